@@ -1,0 +1,27 @@
+"""Writing a file so that a crash or a full disk leaves either the old bytes or the new."""
+
+import os
+import secrets
+import stat
+from pathlib import Path
+
+PARTIAL_SUFFIX = ".studio-partial"
+
+
+def write_atomically(path: Path, data: bytes, *, executable: bool | None = None) -> None:
+    """Replace `path`, keeping its permissions unless `executable` says otherwise."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        model = path if path.is_file() and not path.is_symlink() else partial
+        mode = stat.S_IMODE(model.stat().st_mode)
+        if executable is not None and executable != bool(mode & stat.S_IXUSR):
+            mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+        partial.chmod(mode)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,90 @@
+"""Real repositories for tests, cut off from the user's git configuration, settings and keys."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+
+GIT_CONFIG = "[user]\nname = Test Curator\nemail = curator@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+
+
+class Folder:
+    """A folder that a test fills, commits and inspects with plain git."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+
+    def git(self, *args, check=True):
+        done = subprocess.run(["git", *map(str, args)], cwd=self.path, capture_output=True)
+        assert not check or done.returncode == 0, done.stderr.decode()
+        return done.stdout.decode().strip()
+
+    def write(self, files):
+        """Write text as UTF-8, bytes as they are, and delete a file given as None."""
+        for name, content in files.items():
+            file = self.path / name
+            if content is None:
+                file.unlink()
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def commit(self, files=None, message="Change files"):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def read(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def committed(self, name, revision="HEAD"):
+        return subprocess.check_output(["git", "show", f"{revision}:./{name}"], cwd=self.path)
+
+    def open(self):
+        from studio.workspace import Workspace
+
+        return Workspace(self.path)
+
+
+@pytest.fixture(autouse=True)
+def isolated_user(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text(GIT_CONFIG)
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "OPENAI_", "ANTHROPIC_", "XDG_", "KNOWLEDGE_STUDIO_")) or name == "EMAIL":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / ".gitconfig"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("KNOWLEDGE_STUDIO_HOME", str(home / "studio"))
+    return home
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """An empty repository."""
+    folder = Folder(tmp_path / "workspace")
+    folder.path.mkdir()
+    folder.git("init", "-q")
+    return folder
+
+
+@pytest.fixture
+def real_repo(tmp_path):
+    """Clones a bundle from the folder named by STUDIO_REAL_DATA: `real_repo("dark-tower", "peak")`."""
+    bundles = os.environ.get("STUDIO_REAL_DATA")
+    if not bundles:
+        pytest.skip("STUDIO_REAL_DATA is not set")
+
+    def clone(name, branch=None, *options):
+        target = tmp_path / f"{name}-{branch or 'default'}"
+        chosen = ["-b", branch] if branch else []
+        Folder(tmp_path).git("clone", "-q", *options, *chosen, Path(bundles) / f"{name}.bundle", target)
+        return Folder(target)
+
+    return clone
