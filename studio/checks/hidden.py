@@ -1,0 +1,99 @@
+"""Finds text that a model reads but a person looking at the rendered page does not."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from studio.knowledge.lesson import blank_code
+
+
+@dataclass(frozen=True)
+class Hidden:
+    kind: Literal["characters", "comment"]
+    start: int
+    end: int
+    description: str
+
+
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064"
+    "\u2066-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e007f\U000e0100-\U000e01ef]+"
+)
+_COMMENT = re.compile(
+    r"<!--(?P<html>.*?)(?:-->|\Z)"
+    r"|^ {0,3}\[(?://|comment|_)?\]: *(?:#|<>) +[(\"'](?P<link>[^\n]*)[)\"']"
+    r"|<(?P<tag>\w+)\b[^<>]{0,200}?(?:\shidden\b|display: *none|visibility: *hidden|font-size: *0(?![.\d]))"
+    r"[^<>]{0,200}>(?P<styled>.*?)(?:</(?P=tag)>|\Z)",
+    re.S | re.M,
+)
+# Comments that steer a formatter or mark a generated block say nothing to a model.
+_TOOL_MARKER = re.compile(
+    r"(markdownlint|prettier|cspell|vale|textlint)[\w:-]*( [\w=-]+){0,6}|/?toc|tocstop|more|omit (in|from) toc"
+    r"|(begin|start|end)[ :_-]+[\w:./-]+|[\w:./-]+[ :_-](begin|start|end)",
+    re.I,
+)
+_FLAG_TAGS = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
+_TAG_BASE = 0xE0000
+
+
+def find_hidden(text: str) -> list[Hidden]:
+    return sorted([*_invisible_runs(text), *_comments(text)], key=lambda hidden: hidden.start)
+
+
+def reveal(text: str) -> str:
+    """`text` with each invisible character spelled as its code point."""
+    return _INVISIBLE.sub(lambda run: "".join(f"⟨U+{ord(character):04X}⟩" for character in run[0]), text)
+
+
+def without_hidden(text: str) -> str:
+    for hidden in reversed(find_hidden(text)):
+        if hidden.kind == "characters":
+            text = text[: hidden.start] + text[hidden.end :]
+    for hidden in reversed(list(_comments(text))):
+        before, after = text[: hidden.start], text[hidden.end :]
+        own_line = before.endswith("\n") or not before
+        text = before + re.sub(r"\A[ \t]*(\r?\n)?", "", after) if own_line else before.rstrip(" ") + after
+    return text
+
+
+def _invisible_runs(text: str) -> Iterator[Hidden]:
+    for run in _INVISIBLE.finditer(text):
+        if _belongs_to_script(text, run):
+            continue
+        spelled = "".join(chr(ord(c) - _TAG_BASE) for c in run[0] if 0x20 <= ord(c) - _TAG_BASE < 0x7F)
+        if spelled:
+            description = f"invisible characters that spell “{spelled[:200]}”"
+        else:
+            first = run[0][0]
+            name = f"U+{ord(first):04X} {unicodedata.name(first, 'control character').lower()}"
+            many = f"{len(run[0])} invisible characters"
+            description = f"{many if len(run[0]) > 1 else 'an invisible character'} ({name})"
+        yield Hidden("characters", run.start(), run.end(), description)
+
+
+def _belongs_to_script(text: str, run: re.Match[str]) -> bool:
+    """Emoji, Persian, Indic and right-to-left writing need joiners, selectors and marks of their own."""
+    before, after = text[run.start() - 1 : run.start()], text[run.end() : run.end() + 1]
+    if run[0] == "\ufeff":
+        return run.start() == 0
+    if before == "\U0001f3f4":
+        return bool(_FLAG_TAGS.fullmatch(run[0])) or run[0] == "\u200d"
+    if run[0] in ("\u200e", "\u200f", "\u061c"):
+        nearby = text[max(0, run.start() - 20) : run.end() + 20].replace(run[0], "")
+        return any(unicodedata.bidirectional(character) in ("R", "AL") for character in nearby)
+    if run[0] in ("\u200c", "\u200d", "\ufe0e", "\ufe0f", "\ufe0f\u200d"):
+        return after == "\u20e3" or before >= "\u0600" or before in ("©", "®")
+    return False
+
+
+def _comments(text: str) -> Iterator[Hidden]:
+    if "<" not in text and "]:" not in text:
+        return
+    for match in _COMMENT.finditer(blank_code(text)):
+        group = next(name for name in ("html", "link", "styled") if match[name] is not None)
+        words = " ".join(text[match.start(group) : match.end(group)].split())
+        if words and not _TOOL_MARKER.fullmatch(words):
+            place = "a hidden HTML element" if group == "styled" else "a comment"
+            yield Hidden("comment", match.start(), match.end(), f"{place} that says “{words[:200]}”")
