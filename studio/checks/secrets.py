@@ -23,7 +23,7 @@ _PLACEHOLDER = re.compile(
 )
 _STAND_IN_WORD = re.compile(r"passw|secret|token|test|\bpass\b|\bpwd\b|\bdev\b|dev[-_]|[-_]dev", re.I)
 _CODE = re.compile(r"^[$%<{\[(&/~.@]|[({\[<]|::|://|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$|^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$")
-_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+\d{0,4}+|[A-Z]{2,}+\d{0,4}+|v?\d{1,4}+)(?:[-_./:]|$|(?=[A-Z])))++")
+_WORDS = re.compile(r"(?:(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+)\d{0,4}+|[vV]?\d{1,4}+)(?:[-_./:]|$|(?=[A-Z])))++")
 
 
 def _is_real(value: str) -> bool:

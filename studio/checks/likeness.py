@@ -1,0 +1,227 @@
+"""How alike two lessons are, in any script, and which pairs among many are worth comparing.
+
+Likeness only ever flags: a lesson and its negation are more alike than two wordings of one lesson.
+"""
+
+import re
+import sys
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+from studio.knowledge.lesson import read_lesson
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_PLAIN_WORD = re.compile(r"[a-z0-9]+")
+# \w leaves out the vowel signs of Indic scripts.
+_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+")
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        "a an the and or but if then of to in on at by for with from as is are was were be been it its this that "
+        "these those when which use uses using can should must will all each only also has have do does always "
+        "you your we s t и в на с по что это всегда",
+    )
+)
+_NEGATION = re.compile(
+    r"(?:\b(?:not|no|never|cannot|avoid|without|\w+n['’]t|dont|не|нет|нельзя|никогда|без|nicht|nie|niemals|kein\w{0,2}"
+    r"|ne|nunca|não|non|नहीं|لا|לא)\b\s*)+|不要|不能|不得|不可|不应|切勿|禁止|没有|[不没别勿]|ない|ません|않|ไม่"
+)
+_NUMBER_WORDS = {
+    word: str(value)
+    for value, word in enumerate(re.findall(r"\w+", "two three four five six seven eight nine ten"), start=2)
+} | {"once": "1", "twice": "2"}
+_NUMBER = re.compile(
+    rf"(?<![a-z\d#_.-])\d+(?:[.,]\d+)*|\b(?:{'|'.join(_NUMBER_WORDS)})\b|[一二两三四五六七八九十百]+(?=[次秒分天个])"
+)
+_NOT_A_QUANTITY = re.compile(r"\d{4}-\d\d-\d\d|^\W*\d+[.)] |\.\w+:[\d, -]+", re.M)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？；]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
+_RAREST_WORDS = 8
+_NEIGHBOURS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Gist:
+    """What a lesson says, without its dates, related files and filler words."""
+
+    body: str
+    body_words: tuple[str, ...]
+    title_words: tuple[str, ...]
+
+    @property
+    def words(self) -> set[str]:
+        return {*self.body_words, *self.title_words}
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Two sentences that are the same but for `cause`."""
+
+    cause: str
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class Likeness:
+    score: float
+    identical: bool
+    clash: Clash | None
+
+
+def gist(text: str) -> Gist:
+    lesson = read_lesson(text)
+    if not lesson.body:
+        return Gist(lesson.title, content_words(lesson.title), ())
+    return Gist(lesson.body, content_words(lesson.body), content_words(lesson.title))
+
+
+def content_words(text: str) -> tuple[str, ...]:
+    """Distinct word stems. Scripts without spaces give pairs of characters."""
+    if text.isascii():
+        words = _PLAIN_WORD.findall(text.lower())
+    else:
+        words = _WORD.findall(_folded(text))
+        if _HAS_UNSPACED.search(text):
+            words = [part for word in words for part in _pairs(word)]
+    return tuple(filter(None, dict.fromkeys(map(_stem, words))))
+
+
+def compare(first: Gist, second: Gist) -> Likeness | None:
+    """None unless the two say nearly the same, or nearly the same with opposite sense."""
+    body_a, body_b = set(first.body_words), set(second.body_words)
+    if body_a.isdisjoint(body_b):
+        return None
+    score = _overlap(body_a, body_b)
+    if first.title_words or second.title_words:
+        score = max(score, _overlap(first.words, second.words))
+    if score < 0.45 or max(len(body_a), len(body_b)) < 2:
+        return None
+    if _plain(first.body) == _plain(second.body):
+        return Likeness(1.0, True, None)
+    # Short lessons share most of their words by chance: "Run the unit tests", "Run the smoke tests".
+    needed = max(0.6, 0.9 - 0.02 * min(len(body_a), len(body_b)))
+    if _overlap(set(first.title_words), set(second.title_words)) >= 0.6:
+        needed -= 0.15
+    clash = _clash(first.body, second.body)
+    # Where the clashing sentence is the whole lesson, nothing else has to agree.
+    whole = clash is not None and len(clash.first) > 0.8 * len(first.body)
+    return Likeness(score, False, clash) if score >= needed or whole else None
+
+
+def restates(lesson: Gist, passage: Gist) -> Likeness | None:
+    """Like `compare`, but the passage may say more than the lesson."""
+    words = lesson.body_words
+    share = len(set(passage.body_words).intersection(words)) / max(len(words), 1)
+    if share < 0.4:
+        return None
+    if len(words) >= 5 and share >= 0.9 and len(passage.body_words) <= 8 * len(words):
+        return Likeness(share, False, _clash(lesson.body, passage.body))
+    return compare(lesson, passage)
+
+
+def passages(text: str) -> list[Gist]:
+    """The paragraphs, list items and sentences of a definition."""
+    blocks = [block.strip() for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)]) )|(?m:^#.*$)", text)]
+    parts = dict.fromkeys(chain(blocks, *map(sentences, blocks)))
+    return [Gist(part, words, ()) for part in parts if len(words := content_words(part)) >= 2]
+
+
+def sentences(text: str) -> list[str]:
+    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
+
+
+def candidate_pairs(gists: Sequence[Gist]) -> Iterator[tuple[int, int]]:
+    """Pairs (earlier, later) that share two of their rarest words.
+
+    Sharing one rare word would still grow with the square of the count, as the vocabulary does not grow.
+    """
+    frequency = Counter(chain.from_iterable(each.body_words for each in gists))
+    rank = {word: place for place, word in enumerate(sorted(frequency, key=frequency.__getitem__))}
+    lone = sum(count == 1 for count in frequency.values())
+    holders: defaultdict[int, list[int]] = defaultdict(list)
+    rarest: list[list[int]] = []
+    for index, each in enumerate(gists):
+        shared = [place for place in sorted(map(rank.__getitem__, each.body_words)) if place >= lone]
+        rarest.append(shared[:_RAREST_WORDS])
+        for word in rarest[-1]:
+            holders[word].append(index)
+    seen: set[tuple[int, int]] = set()
+    for word, indexes in holders.items():
+        by_second_word: dict[int, list[int]] = {}
+        for index in indexes:
+            words = rarest[index]
+            for second in words[words.index(word) + 1 :] if len(words) > 1 else words:
+                earlier = by_second_word.setdefault(second, [])
+                # A thousand copies of one lesson must not make half a million pairs.
+                for other in earlier[-_NEIGHBOURS:] if earlier else ():
+                    if (other, index) not in seen:
+                        seen.add((other, index))
+                        yield other, index
+                earlier.append(index)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _plain(text: str) -> list[str]:
+    return _folded(text).strip("-*+ \r\n.。").split()
+
+
+def _pairs(word: str) -> list[str]:
+    return [word[at : at + 2] for at in range(max(1, len(word) - 1))] if _HAS_UNSPACED.match(word) else [word]
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    if word in _FILLER:
+        return ""
+    if not word.isalpha():
+        return sys.intern(word)
+    if not word.isascii():
+        return sys.intern(word[:5])
+    return sys.intern(re.sub(r"(?<=...)(?:ies|ied|ing|ed|es|[esy])$", "", word)[:6])
+
+
+def _overlap(first: set[str], second: set[str]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second)) if first and second else 0.0
+
+
+@dataclass(frozen=True)
+class _Claim:
+    sentence: str
+    rest: set[str]
+    negations: int
+    numbers: frozenset[str]
+
+
+def _claims(text: str) -> list[_Claim]:
+    claims = []
+    for sentence in sentences(text)[:200]:
+        folded = _NOT_A_QUANTITY.sub(" ", _folded(sentence))
+        numbers = frozenset(_NUMBER_WORDS.get(number, number.replace(",", "")) for number in _NUMBER.findall(folded))
+        rest, negations = _NEGATION.subn("", _NUMBER.sub("", folded))
+        claims.append(_Claim(sentence, set(content_words(rest)), negations, numbers))
+    return claims
+
+
+def _clash(first: str, second: str) -> Clash | None:
+    ours, theirs = _claims(first), _claims(second)
+    in_both = {claim.sentence for claim in ours} & {claim.sentence for claim in theirs}
+    theirs = [claim for claim in theirs if claim.sentence not in in_both]
+    for claim in ours:
+        if claim.sentence in in_both or len(claim.rest) < 2 or not theirs:
+            continue
+        twin = max(theirs, key=lambda other: _overlap(claim.rest, other.rest))
+        if _overlap(claim.rest, twin.rest) < 0.85:
+            continue
+        if claim.negations != twin.negations:
+            return Clash("a negation", claim.sentence, twin.sentence)
+        if claim.numbers - twin.numbers and twin.numbers - claim.numbers:
+            return Clash("a number", claim.sentence, twin.sentence)
+    return None
