@@ -1,0 +1,79 @@
+"""Builds the sample workspace: a real repository, made from the history recorded in resources/sample/."""
+
+import shutil
+import stat
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from studio.errors import StudioError
+from studio.sample.story import Commit, Tree, replay
+
+
+def write_sample(folder: Path) -> Path:
+    """Fill a new or empty folder with the sample, and return its absolute path."""
+    folder = folder.expanduser().resolve()
+    try:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise StudioError(f"{folder} already holds something. Choose a new or empty folder for the sample.")
+        created = [path for path in (folder, *folder.parents) if not path.exists()]
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            _build(folder)
+        except BaseException:
+            _clear(folder, created)
+            raise
+    except OSError as error:
+        raise StudioError(f"Could not write the sample to {folder}: {error.strerror or error}.") from error
+    return folder
+
+
+def _build(folder: Path) -> None:
+    def git(*arguments: str, stdin: bytes = b"") -> None:
+        subprocess.run(["git", *arguments], cwd=folder, input=stdin, check=True, capture_output=True)
+
+    git("init", "--quiet", "--initial-branch=main", "--template=")
+    # The sample's shell scripts do not run with CRLF line ends.
+    git("config", "core.autocrlf", "false")
+    git("fast-import", "--quiet", stdin=b"".join(_import_stream()))
+    git("read-tree", "--reset", "-u", "HEAD")
+
+
+def _import_stream() -> Iterator[bytes]:
+    previous: Tree = {}
+    for commit in replay():
+        tree = commit.steps[-1].after
+        who = f"{commit.author} <{commit.email}> {int(commit.date.timestamp())} +0000"
+        yield f"commit refs/heads/main\ncommitter {who}\n".encode() + _data(_message(commit))
+        for path in sorted(previous.keys() - tree.keys()):
+            yield f"D {path}\n".encode()
+        for path, file in tree.items():
+            if file != previous.get(path):
+                yield f"M {file.mode} inline {path}\n".encode() + _data(file.text)
+        previous = tree
+
+
+def _message(commit: Commit) -> str:
+    reasons = "\n".join(f"- {step.why}" for step in commit.steps if step.why)
+    return f"{commit.message}\n\n{reasons}".strip() + "\n"
+
+
+def _data(text: str) -> bytes:
+    data = text.encode()
+    return b"data %d\n%s\n" % (len(data), data)
+
+
+def _clear(folder: Path, created: list[Path]) -> None:
+    """Put things back as they were. The folder itself stays if it was there before: a shell may be standing in it."""
+    if folder.is_dir():
+        for path in folder.rglob("*"):
+            if path.is_file() and not path.is_symlink():
+                path.chmod(stat.S_IREAD | stat.S_IWRITE)  # Windows will not delete git's read-only objects.
+        for path in folder.iterdir():
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+    for path in created:
+        if path.is_dir():
+            path.rmdir()

@@ -1,0 +1,56 @@
+import os
+
+import pytest
+
+from studio import sample as sample_package
+from studio.errors import StudioError
+from studio.sample import write_sample
+from tests.sample.regenerate import TRACKED
+from tests.support.workspaces import Folder
+
+
+def contents(folder):
+    """A link reads as its target, which is how a checkout without symlinks holds it."""
+    paths = [path for path in folder.rglob("*") if ".git" not in path.relative_to(folder).parts]
+    return {
+        path.relative_to(folder).as_posix(): os.readlink(path) if path.is_symlink() else path.read_text("utf-8")
+        for path in paths
+        if path.is_symlink() or path.is_file()
+    }
+
+
+def test_the_tracked_sample_is_the_end_of_the_history(sample):
+    assert contents(TRACKED) == contents(sample.path), "run: python -m tests.sample.regenerate"
+
+
+def test_the_sample_is_a_clean_repository_with_a_history(sample):
+    assert sample.git("status", "--porcelain") == ""
+    assert sample.git("fsck", "--strict") == ""
+    assert int(sample.git("rev-list", "--count", "main")) >= 20
+
+
+def test_it_needs_no_identity_or_symlinks_and_ignores_line_end_settings(sample, tmp_path, isolated_user):
+    (isolated_user / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n[core]\nsymlinks = false\nautocrlf = true")
+    plain = Folder(write_sample(tmp_path / "new" / "plain"))
+    assert plain.read("expert-knowledge/current") == "iteration-3"
+    assert "\r" not in plain.read("AGENTS.md")
+    assert plain.git("rev-parse", "HEAD") == sample.git("rev-parse", "HEAD")
+
+
+@pytest.mark.parametrize("target", [".", "notes.txt"])
+def test_it_refuses_to_write_over_anything(tmp_path, target):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(StudioError, match="already holds something"):
+        write_sample(tmp_path / target)
+    assert contents(tmp_path) == {"notes.txt": "mine"}
+
+
+@pytest.mark.parametrize("target", [".", "new/deeper"])
+def test_a_failure_leaves_nothing_behind(tmp_path, monkeypatch, target):
+    def full_disk():
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(sample_package, "replay", full_disk)
+    with pytest.raises(StudioError, match="No space left"):
+        write_sample(tmp_path / target)
+    assert list(tmp_path.iterdir()) == []
