@@ -12,11 +12,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
+from rapidfuzz.distance import Indel
+
 from studio.knowledge.lesson import read_lesson
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_PLAIN_WORD = re.compile(r"[a-z0-9]+")
+_PLAIN_LETTERS = "".join(chr(code).lower() if chr(code).isalnum() else " " for code in range(128))
 # \w leaves out the vowel signs of Indic scripts.
 _WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+")
 _FILLER = frozenset(
@@ -29,8 +31,9 @@ _FILLER = frozenset(
 )
 _NEGATION = re.compile(
     r"(?:\b(?:not|no|never|cannot|avoid|without|\w+n['’]t|dont|не|нет|нельзя|никогда|без|nicht|nie|niemals|kein\w{0,2}"
-    r"|ne|nunca|não|non|नहीं|لا|לא)\b\s*)+|不要|不能|不得|不可|不应|切勿|禁止|没有|[不没别勿]|ない|ません|않|ไม่"
+    r"|ne|nunca|não|नहीं|لا|לא)\b\s*)+|不得|切勿|禁止|[不没勿]|ない|ません|않|ไม่"
 )
+_MODAL = re.compile("必须|务必|总是|应该|可以|[要应能可请]")
 _NUMBER_WORDS = {
     word: str(value)
     for value, word in enumerate(re.findall(r"\w+", "two three four five six seven eight nine ten"), start=2)
@@ -83,7 +86,7 @@ def gist(text: str) -> Gist:
 def content_words(text: str) -> tuple[str, ...]:
     """Distinct word stems. Scripts without spaces give pairs of characters."""
     if text.isascii():
-        words = _PLAIN_WORD.findall(text.lower())
+        words = text.translate(_PLAIN_LETTERS).split()
     else:
         words = _WORD.findall(_folded(text))
         if _HAS_UNSPACED.search(text):
@@ -105,7 +108,7 @@ def compare(first: Gist, second: Gist) -> Likeness | None:
         return Likeness(1.0, True, None)
     # Short lessons share most of their words by chance: "Run the unit tests", "Run the smoke tests".
     needed = max(0.6, 0.9 - 0.02 * min(len(body_a), len(body_b)))
-    if _overlap(set(first.title_words), set(second.title_words)) >= 0.6:
+    if _same_subject(set(first.title_words), set(second.title_words)):
         needed -= 0.15
     clash = _clash(first.body, second.body)
     # Where the clashing sentence is the whole lesson, nothing else has to agree.
@@ -188,6 +191,11 @@ def _stem(word: str) -> str:
     return sys.intern(re.sub(r"(?<=...)(?:ies|ied|ing|ed|es|[esy])$", "", word)[:6])
 
 
+def _same_subject(first: set[str], second: set[str]) -> bool:
+    """Titles that swap one word for another name siblings: "Custom Debug", "Custom Clone"."""
+    return _overlap(first, second) >= 0.6 and not len(first - second) == len(second - first) == 1
+
+
 def _overlap(first: set[str], second: set[str]) -> float:
     return 2 * len(first & second) / (len(first) + len(second)) if first and second else 0.0
 
@@ -195,7 +203,7 @@ def _overlap(first: set[str], second: set[str]) -> float:
 @dataclass(frozen=True)
 class _Claim:
     sentence: str
-    rest: set[str]
+    rest: tuple[str, ...]
     negations: int
     numbers: frozenset[str]
 
@@ -205,8 +213,8 @@ def _claims(text: str) -> list[_Claim]:
     for sentence in sentences(text)[:200]:
         folded = _NOT_A_QUANTITY.sub(" ", _folded(sentence))
         numbers = frozenset(_NUMBER_WORDS.get(number, number.replace(",", "")) for number in _NUMBER.findall(folded))
-        rest, negations = _NEGATION.subn("", _NUMBER.sub("", folded))
-        claims.append(_Claim(sentence, set(content_words(rest)), negations, numbers))
+        rest, negations = _NEGATION.subn("", _MODAL.sub("", _NUMBER.sub("", folded)))
+        claims.append(_Claim(sentence, content_words(rest), negations, numbers))
     return claims
 
 
@@ -217,8 +225,8 @@ def _clash(first: str, second: str) -> Clash | None:
     for claim in ours:
         if claim.sentence in in_both or len(claim.rest) < 2 or not theirs:
             continue
-        twin = max(theirs, key=lambda other: _overlap(claim.rest, other.rest))
-        if _overlap(claim.rest, twin.rest) < 0.85:
+        twin = max(theirs, key=lambda other: Indel.normalized_similarity(claim.rest, other.rest))
+        if Indel.normalized_similarity(claim.rest, twin.rest) < 0.85:
             continue
         if claim.negations != twin.negations:
             return Clash("a negation", claim.sentence, twin.sentence)
