@@ -138,6 +138,7 @@ class Settings(Section):
     base_url: str = ""
     concurrency: int = Field(default=3, ge=1, le=32)
     token_budget: int = Field(default=24_000, ge=1_000, le=2_000_000)
+    model_timeout: float = Field(default=300, gt=0)  # Seconds.
     consents: dict[str, dict[str, bool]] = Field(default_factory=dict)
 
     def _complete(self, changes: dict[str, Any]) -> dict[str, Any]:

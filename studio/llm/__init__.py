@@ -1,0 +1,28 @@
+"""One narrow interface to language models. An SDK is imported only when a call needs it."""
+
+from studio.llm.failures import Failure, ModelError
+from studio.llm.model import (
+    Model,
+    ModelChoice,
+    Reply,
+    check_connection,
+    list_models,
+    open_model,
+    require_model,
+)
+from studio.llm.wire import Message, Usage, estimate_tokens
+
+__all__ = [
+    "Failure",
+    "Message",
+    "Model",
+    "ModelChoice",
+    "ModelError",
+    "Reply",
+    "Usage",
+    "check_connection",
+    "estimate_tokens",
+    "list_models",
+    "open_model",
+    "require_model",
+]

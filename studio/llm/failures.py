@@ -1,0 +1,64 @@
+"""The ways in which a call to a model fails, each with its own plain message."""
+
+import re
+from enum import Enum
+
+from studio.errors import StudioError
+
+
+class Failure(Enum):
+    NO_MODEL = "This needs a model. Choose a provider in Settings, or pass --provider."
+    NO_MODEL_NAME = "No model is named for {server}. Choose one in Settings, or pass --model."
+    BAD_URL = "The server's address must look like http://localhost:11434/v1. Set it in Settings, or pass --base-url."
+    NO_KEY = "There is no API key for {server}. Enter one in Settings, or set {variable}."
+    BAD_KEY = "{server} did not accept the API key. Check it in Settings, or in {variable}."
+    FORBIDDEN = "{server} does not let this key use {model}. Choose another model or key."
+    NOT_FOUND = "{server} does not know {model}, or the address is wrong. Check both in Settings."
+    RATE_LIMIT = "{server} is limiting the rate of requests. Wait a little, or run fewer jobs at once, and retry."
+    QUOTA = "The account at {server} is out of credit or quota. Top it up and retry."
+    SERVER = "{server} had an internal error or is overloaded. Retry in a moment."
+    TOO_LONG = "The request is longer than {model} can read. Lower the token budget in Settings, or shorten the text."
+    REJECTED = "{server} rejected the request."
+    UNREACHABLE = "{server} could not be reached. Check the network and the address, and retry."
+    SILENT = "{server} sent no answer within {timeout:g} seconds. Retry, or choose a faster model."
+    DROPPED = "The connection to {server} dropped before the answer was complete. Retry."
+    GARBLED = "The reply from {server} is not that of a model server. Check the provider and the address."
+    TRUNCATED = "The answer from {model} was cut off at its length limit, so none of it was used. Retry with less."
+    REFUSED = "{model} refused to answer. Reword the request, or choose another model."
+    MALFORMED = "{model} did not answer in the requested JSON form. Retry, or choose a stronger model."
+
+
+class ModelError(StudioError):
+    def __init__(self, kind: Failure, message: str = "", details: str = "") -> None:
+        super().__init__(message or kind.value, details)
+        self.kind = kind
+
+
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|large)|maximum context|too many tokens", re.I)
+_QUOTA = re.compile(r"insufficient_quota|credit balance|billing", re.I)
+_BY_STATUS = {
+    401: Failure.BAD_KEY,
+    402: Failure.QUOTA,
+    403: Failure.FORBIDDEN,
+    404: Failure.NOT_FOUND,
+    413: Failure.TOO_LONG,
+    429: Failure.RATE_LIMIT,
+}
+
+
+def failure_for_status(status: int, body: str) -> Failure:
+    if status in (400, 422, 429, 500) and _TOO_LONG.search(body):
+        return Failure.TOO_LONG
+    if (status == 400 and _QUOTA.search(body)) or "insufficient_quota" in body:
+        return Failure.QUOTA
+    if status < 400:
+        return Failure.GARBLED
+    return _BY_STATUS.get(status, Failure.SERVER if status >= 500 else Failure.REJECTED)
+
+
+def failure_for_connection(error: BaseException) -> Failure:
+    """Both SDKs wrap their HTTP library's error, whose name tells a failed dial from a broken line."""
+    cause = type(error.__cause__).__name__
+    if cause.startswith(("Connect", "Proxy")):
+        return Failure.UNREACHABLE
+    return Failure.SILENT if "Timeout" in cause else Failure.DROPPED

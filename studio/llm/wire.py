@@ -1,0 +1,73 @@
+"""What passes between `Model` and the code for one wire format."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+
+from studio.llm.failures import Failure
+
+RETRIES = 1
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+
+    @property
+    def total(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    key: str = field(repr=False)
+    timeout: float
+
+    @property
+    def http_options(self) -> dict[str, Any]:
+        # A redirect would carry the key elsewhere, and a proxy cannot reach a server on this computer.
+        local = urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
+        return {"follow_redirects": False, "trust_env": not local}
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    instructions: str
+    messages: list[Any]
+    shape: type[BaseModel] | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    usage: Usage
+    failure: Failure | None = None
+
+
+class Wire(Protocol):
+    async def complete(self, request: Request) -> Answer: ...
+
+    async def models(self) -> list[str]: ...
+
+    async def close(self) -> None: ...
+
+    def classify(self, error: Exception) -> Failure: ...
+
+
+def estimate_tokens(text: str) -> int:
+    """About four bytes to a token, which also holds roughly for scripts with longer characters."""
+    return -(-len(text.encode(errors="replace")) // 4)
