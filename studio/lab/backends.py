@@ -1,0 +1,125 @@
+"""The programs that can give a worker an isolated shell: bubblewrap and Docker."""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from studio.errors import StudioError
+
+ROOT = "/lab"
+OUTPUT = "/run/output"
+_PATH = f"{ROOT}/bin:/usr/local/bin:/usr/bin:/bin"
+_VARIABLES = {"PATH": _PATH, "HOME": "/tmp", "LANG": "C.UTF-8", "TERM": "dumb"}
+_MEGABYTE = 2**20
+_SCRATCH_BYTES = {ROOT: 512 * _MEGABYTE, "/tmp": 256 * _MEGABYTE, OUTPUT: 16 * _MEGABYTE}
+_SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
+_SYSTEM_FILES = ("/etc/alternatives", "/etc/ld.so.cache")
+_NETWORK_FILES = ("/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/pki/tls/certs")
+HOW_TO_GET_ONE = (
+    "On Linux, install bubblewrap (for example `sudo apt install bubblewrap`). "
+    "Elsewhere, install Docker and start its engine."
+)
+
+
+class Backend(Protocol):
+    """Starts `sh` in isolation, reading standard input. Files travel that way too, so nothing is mounted."""
+
+    @property
+    def name(self) -> str: ...
+
+    def command(self, instance: str) -> list[str]: ...
+
+    def environment(self) -> dict[str, str]: ...
+
+    def remove(self, instance: str) -> None:
+        """End whatever outlives the process that `command` started."""
+
+
+@dataclass(frozen=True)
+class Bubblewrap:
+    program: str
+    network: bool = False
+    private: tuple[Path, ...] = ()
+    can_limit_size: bool = True
+    name: str = "bubblewrap"
+
+    def command(self, instance: str) -> list[str]:
+        words = [self.program, "--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000"]
+        words += ["--cap-drop", "ALL", "--die-with-parent", "--new-session", "--hostname", "lab"]
+        for folder in map(Path, _SYSTEM_FOLDERS):
+            if folder.is_symlink():
+                words += ["--symlink", os.readlink(folder), str(folder)]
+            elif folder.is_dir():
+                words += ["--ro-bind", str(folder), str(folder)]
+        for path in _SYSTEM_FILES + (_NETWORK_FILES if self.network else ()):
+            words += ["--ro-bind-try", path, path]
+        # A workspace or a home can itself lie under /usr, as /usr/src/app does in many images.
+        for folder in map(Path.resolve, self.private):
+            if folder.is_dir() and any(Path(system) in folder.parents for system in _SYSTEM_FOLDERS):
+                words += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
+        words += ["--proc", "/proc", "--dev", "/dev"]
+        for path, size in _SCRATCH_BYTES.items():
+            words += [*(["--size", str(size)] if self.can_limit_size else []), "--tmpfs", path]
+        return [*words, *(["--share-net"] if self.network else []), "--remount-ro", "/", "--chdir", ROOT, "/bin/sh"]
+
+    def environment(self) -> dict[str, str]:
+        # Not --clearenv: bubblewrap's own environment would still be readable inside, as /proc/1/environ.
+        return dict(_VARIABLES)
+
+    def remove(self, instance: str) -> None:
+        """Everything inside ends with bubblewrap."""
+
+
+@dataclass(frozen=True)
+class Docker:
+    program: str
+    image: str
+    network: bool = False
+    context: str = ""
+    name: str = "Docker"
+
+    def command(self, instance: str) -> list[str]:
+        words = [*self._client(), "run", "--rm", "--interactive", "--init", "--name", instance, "--read-only"]
+        words += ["--user", "1000:1000", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"]
+        words += ["--pids-limit", "512", "--memory", "2g", "--network", "bridge" if self.network else "none"]
+        for path, size in _SCRATCH_BYTES.items():
+            words += ["--tmpfs", f"{path}:exec,mode=1777,size={size}"]
+        for name, value in _VARIABLES.items():
+            words += ["--env", f"{name}={value}"]
+        return [*words, "--workdir", ROOT, "--entrypoint", "/bin/sh", "--", self.image]
+
+    def environment(self) -> dict[str, str]:
+        # The client needs the user's DOCKER_HOST and SSH agent. It passes none of this to the container.
+        return dict(os.environ)
+
+    def remove(self, instance: str) -> None:
+        _ask([*self._client(), "rm", "--force", instance])
+
+    def _client(self) -> list[str]:
+        return [self.program, *([f"--context={self.context}"] if self.context else [])]
+
+
+def find_backends(
+    choice: str, *, network: bool, private: tuple[Path, ...], image: str, contexts: tuple[str, ...] = ()
+) -> list[Backend]:
+    """The places that workers are dealt out to in turn: this machine, or each Docker context."""
+    wants_bubblewrap = choice == "bubblewrap" or (choice == "auto" and not contexts)
+    bwrap = shutil.which("bwrap") if sys.platform == "linux" else None
+    if wants_bubblewrap and bwrap:
+        return [Bubblewrap(bwrap, network, private, can_limit_size="--size" in _ask([bwrap, "--help"]))]
+    docker = shutil.which("docker")
+    if choice != "bubblewrap" and docker:
+        return [Docker(docker, image, network, context) for context in contexts or ("",)]
+    missing = "No sandbox was found" if choice == "auto" else f"The chosen sandbox, {choice}, was not found"
+    raise StudioError(f"{missing}, and the lab never runs a model's commands without one. {HOW_TO_GET_ONE}")
+
+
+def _ask(words: list[str]) -> str:
+    try:
+        return subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=20).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""

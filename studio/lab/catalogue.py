@@ -1,0 +1,254 @@
+"""Everything under .studio/lab as one frozen value, with people's notes applied to it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from studio.checks.secrets import redact
+from studio.errors import StudioError
+from studio.lab.figures import Figures, count_entered, count_runs, pooled
+from studio.lab.phases import PHASES, Phase, counted_phase, pick_for_review
+from studio.lab.runs import Run
+from studio.lab.stored import Analysis, Audience, CohortHeader, Note, Tier, natural_order, slug
+
+FOLDER = ".studio/lab"
+FORMAT = 1
+M = TypeVar("M", bound=BaseModel)
+
+
+def tier_path(tier: str) -> str:
+    return f"{FOLDER}/tiers/{tier}.json"
+
+
+def cohort_path(cohort: str, name: str = "cohort") -> str:
+    return f"{FOLDER}/cohorts/{cohort}/{name}.json"
+
+
+def run_path(cohort: str, number: int) -> str:
+    return cohort_path(cohort, f"runs/worker-{number}")
+
+
+def note_path(note: Note) -> str:
+    return f"{FOLDER}/notes/{note.id}.json"
+
+
+def as_file(record: BaseModel) -> bytes:
+    """Secrets are taken out of what models and commands wrote. A tier stays as it was typed."""
+    fields = {"format": FORMAT} | record.model_dump(mode="json", exclude_defaults=True)
+    text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
+    return (text if isinstance(record, Tier) else redact(text)).encode(errors="replace")
+
+
+def parse(shape: type[M], fields: object, name: str) -> M:
+    if not isinstance(fields, dict):
+        raise StudioError(f"{name} does not hold a record with named fields.")
+    if str(fields.get("format", FORMAT)).isdecimal() and int(fields.get("format", FORMAT)) > FORMAT:
+        raise StudioError(f"{name} was written by a newer Knowledge Studio and is left untouched. Update to read it.")
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        cause = "is missing" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
+        raise StudioError(f"{name}: {place}{' ' if cause == 'is missing' else ': '}{cause}.", str(error)) from None
+
+
+@dataclass(frozen=True)
+class Cohort:
+    id: str
+    header: CohortHeader
+    runs: tuple[Run, ...] = ()
+    analysis: Analysis | None = None
+    notes: tuple[Note, ...] = ()
+    picked: frozenset[str] = frozenset()
+    committed: bool = True
+
+    @property
+    def title(self) -> str:
+        return f"Cohort {self.header.letter}"
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title}, {self.header.tier}"
+
+    @cached_property
+    def figures(self) -> Figures:
+        if self.header.entered:
+            return count_entered(self.header.entered)
+        return count_runs(self.runs, {run.worker_id: self.passed(run) for run in self.runs})
+
+    @property
+    def decision(self) -> Note | None:
+        return _last(self.notes, "decision")
+
+    @property
+    def feedback(self) -> list[Note]:
+        return [note for note in self.notes if note.kind == "feedback"]
+
+    @property
+    def awaiting_review(self) -> list[Run]:
+        return [run for run in self.runs if run.worker_id in self.picked and not self.persons_verdict(run)]
+
+    def persons_verdict(self, run: Run) -> Note | None:
+        return _last([note for note in self.notes if note.worker == run.worker_id], "verdict")
+
+    def passed(self, run: Run) -> bool | None:
+        note = self.persons_verdict(run)
+        return note.value == "PASS" if note else run.passed
+
+    def overruled(self, run: Run) -> bool:
+        return self.passed(run) != run.passed
+
+
+@dataclass(frozen=True)
+class TierRecord:
+    """A tier with its history. A tier known only from imported runs has no assignment."""
+
+    tier: Tier
+    cohorts: tuple[Cohort, ...]  # Oldest first.
+    iterations: int
+    phase: Phase
+    override: Note | None
+    graduated: bool
+
+    @property
+    def results(self) -> dict[int, Figures]:
+        """By expert iteration."""
+        numbers = sorted({cohort.header.iteration for cohort in self.cohorts if cohort.header.iteration is not None})
+        return {
+            number: pooled([cohort.figures for cohort in self.cohorts if cohort.header.iteration == number])
+            for number in numbers
+        }
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """One standing instruction, as its versions from first to latest."""
+
+    versions: tuple[Note, ...]
+
+    @property
+    def latest(self) -> Note:
+        return self.versions[-1]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    tiers: tuple[TierRecord, ...] = ()
+    notes: tuple[Note, ...] = ()
+    problems: tuple[str, ...] = ()
+
+    @property
+    def cohorts(self) -> list[Cohort]:
+        return [cohort for record in self.tiers for cohort in record.cohorts]
+
+    def find_tier(self, name: str) -> TierRecord | None:
+        """By id or title. Other labs number their tiers, so `2` is `tier-2`."""
+        wanted = [name, slug(name), f"tier-{slug(name)}"]
+        by_name = {slug(record.tier.title): record for record in self.tiers} | {r.tier.id: r for r in self.tiers}
+        return next((by_name[key] for key in wanted if key in by_name), None)
+
+    def tier(self, name: str) -> TierRecord:
+        if record := self.find_tier(name):
+            return record
+        known = ", ".join(record.tier.id for record in self.tiers)
+        advice = f"The tiers are {known}." if known else "Make one on the Lab screen."
+        raise StudioError(" ".join([f"There is no tier “{name}”. {advice}", *self.problems]))
+
+    def cohort(self, name: str) -> Cohort:
+        """By id, or by the id without its last, random part."""
+        exact = [cohort for cohort in self.cohorts if cohort.id == name]
+        found = exact or [cohort for cohort in self.cohorts if cohort.id.rpartition("-")[0] == name]
+        if len(found) == 1:
+            return found[0]
+        known = ", ".join(cohort.id for cohort in found or self.cohorts) or "none yet"
+        raise StudioError(" ".join([f"“{name}” does not name one cohort. Cohorts: {known}.", *self.problems]))
+
+    def guidance(self, audience: Audience) -> list[Guidance]:
+        """Withdrawn guidance is included: its latest version has no text."""
+        chains: dict[str, list[Note]] = {}
+        first_of: dict[str, str] = {}
+        for note in self.notes:
+            if note.kind == "feedback" and note.value == audience:
+                first_of[note.id] = first_of.get(note.replaces, note.id)
+                chains.setdefault(first_of[note.id], []).append(note)
+        return [Guidance(tuple(versions)) for versions in chains.values()]
+
+    def standing_guidance(self, audience: Audience) -> list[str]:
+        return [guidance.latest.text for guidance in self.guidance(audience) if guidance.latest.text]
+
+
+def read_catalogue(files: Mapping[str, bytes], uncommitted: frozenset[str] = frozenset()) -> Catalogue:
+    """`uncommitted` names cohorts. One file that cannot be read is a problem, and hides no other."""
+    problems: list[str] = []
+
+    def read(shape: type[M], path: str, **more: str) -> M | None:
+        try:
+            return parse(shape, json.loads(files[path]), path).model_copy(update=more)
+        except (ValueError, RecursionError) as error:
+            problems.append(f"{path} is not valid JSON: {error}.")
+        except StudioError as error:
+            problems.append(error.message)
+        return None
+
+    tiers: dict[str, Tier] = {}
+    notes: list[Note] = []
+    headers: dict[str, CohortHeader] = {}
+    analyses: dict[str, Analysis] = {}
+    runs: dict[str, list[Run]] = defaultdict(list)
+    for path in sorted((path for path in files if path.endswith(".json")), key=natural_order):
+        match path.removeprefix(f"{FOLDER}/").removesuffix(".json").split("/"):
+            case ["tiers", name] if tier := read(Tier, path, id=name):
+                tiers[name] = tier
+            case ["notes", name] if note := read(Note, path, id=name):
+                notes.append(note)
+            case ["cohorts", name, "cohort"] if header := read(CohortHeader, path):
+                headers[name] = header
+            case ["cohorts", name, "analysis"] if analysis := read(Analysis, path):
+                analyses[name] = analysis
+            case ["cohorts", name, "runs", _] if run := read(Run, path):
+                runs[name].append(run)
+    notes.sort(key=lambda note: (note.at, note.id))
+    cohorts: dict[str, list[Cohort]] = defaultdict(list)
+    for name, header in sorted(headers.items(), key=lambda item: item[1].started_at):
+        about = tuple(note for note in notes if note.cohort == name)
+        cohort = Cohort(name, header, tuple(runs[name]), analyses.get(name), about, committed=name not in uncommitted)
+        cohorts[header.tier].append(cohort)
+        tiers.setdefault(header.tier, Tier(id=header.tier, title=header.tier, expert=header.expert))
+    records = [
+        _tier_record(tiers[name], cohorts[name], [note for note in notes if note.tier == name])
+        for name in sorted(tiers, key=natural_order)
+    ]
+    return Catalogue(tuple(records), tuple(notes), tuple(problems))
+
+
+def _tier_record(tier: Tier, cohorts: Sequence[Cohort], notes: Sequence[Note]) -> TierRecord:
+    def phase_under(override: Note | None) -> Phase:
+        return PHASES.get(override.value if override else "") or counted_phase(max(len(seen) - 1, 0))
+
+    seen: set[object] = set()
+    sampled = []
+    for place, cohort in enumerate(cohorts):
+        seen.add(cohort.id if cohort.header.iteration is None else cohort.header.iteration)
+        # A cohort keeps the phase that it ran in, so a later override does not redraw its runs.
+        phase = phase_under(_last([note for note in notes if note.at <= cohort.header.started_at], "phase"))
+        picked = pick_for_review(phase, cohort.id, place, [run.worker_id for run in cohort.runs])
+        sampled.append(replace(cohort, picked=picked))
+    override, decision = _last(notes, "phase"), _last(notes, "decision")
+    return TierRecord(
+        tier=tier,
+        cohorts=tuple(sampled),
+        iterations=len(seen),
+        phase=phase_under(override),
+        override=override if override and override.value in PHASES else None,
+        graduated=bool(decision and decision.value == "graduate"),
+    )
+
+
+def _last(notes: Sequence[Note], kind: str) -> Note | None:
+    return next((note for note in reversed(notes) if note.kind == kind), None)

@@ -1,0 +1,75 @@
+"""A scripted newcomer and expert behind the loopback model server, and a clock that only they move."""
+
+import re
+import shutil
+from dataclasses import dataclass
+
+import pytest
+
+needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
+NO_GAP = {"doc_gap": "", "suggested_doc_fix": ""}
+
+
+@dataclass(frozen=True)
+class Do:
+    """A newcomer's step, how long it takes, and what the expert makes of it. No command means done."""
+
+    command: str = ""
+    outcome: str = "progress"
+    topic: str = "the task"
+    seconds: float = 10
+
+
+DONE = Do()
+
+
+class Cast:
+    """Answers by the shape that is asked for. It keeps no state per worker, so any number can share it."""
+
+    def __init__(self, server, steps, verdicts=("PASSED",), director=None):
+        self.server, self.steps, self.verdicts, self.director = server, list(steps), list(verdicts), director
+        self.now = 0.0
+        self.expert_seconds = 0
+        self.inspections = []
+        server.respond = self._respond
+
+    def clock(self):
+        return self.now
+
+    def requests(self, *keys):
+        return [request for request in self.server.requests if set(keys) & set(request.schema["properties"])]
+
+    @property
+    def newcomer_requests(self):
+        return self.requests("action")
+
+    @property
+    def expert_requests(self):
+        return self.requests("observed", "hint", "verdict")
+
+    def _respond(self, request):
+        asked = set(request.schema["properties"])
+        told = [int(number) for number in re.findall(r"step number (\d+)", request.text)]
+        if "action" in asked:
+            number = told[-1] + 1 if told else 0
+            step = self.steps[min(number, len(self.steps) - 1)]
+            self.now += step.seconds
+            return {
+                "note": f"step number {number}",
+                "action": "run" if step.command else "done",
+                "command": step.command,
+            }
+        self.now += self.expert_seconds
+        if "observed" in asked:
+            step = self.steps[min(told[-1], len(self.steps) - 1)]
+            seen = {"observed": "PRIVATE remark", "wrong_turn": f"PRIVATE mistake in {step.topic}"}
+            return seen | {"topic": step.topic, "outcome": step.outcome, "doc_that_helped": "guide.md"}
+        if "hint" in asked:
+            level = re.search(r"hint of level (\d)", request.text)[1]
+            return {"hint": f"Hint {level}", "doc_gap": "PRIVATE gap", "suggested_doc_fix": "PRIVATE fix"}
+        if "verdict" in asked:
+            verdict = self.verdicts[min(request.text.count("says that it is done"), len(self.verdicts)) - 1]
+            return NO_GAP | {"verdict": verdict, "issues": [] if verdict == "PASSED" else ["The file lacks a title."]}
+        if asked == {"command"}:
+            return {"command": self.inspections.pop(0) if self.inspections else ""}
+        return self.director(request)
