@@ -1,0 +1,1 @@
+"""Jobs that turn context into proposals: learning, reflection, tidying and trials."""

@@ -1,0 +1,152 @@
+"""Reads benchmark results and query files, and says what fell short in each result."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from rapidfuzz import fuzz
+
+from studio.errors import StudioError
+
+PASS_MARK = 0.8
+_ANSWER_KEYS = ("response", "response_summary", "grounding", "grounding_score", "tools_called")
+_NOTHING = ("", "none", "null", "n/a", "na", "nan", "-", "false", "0")
+
+Record = dict[str, Any]
+
+
+class BenchmarkResult(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    key: str  # Ids repeat from file to file and from run to run, so this also covers the file and the content.
+    path: str
+    query: str
+    engine: str = ""
+    response: str = ""
+    score: float | None = None
+    tools_called: tuple[str, ...] = ()
+    missing_tools: tuple[str, ...] = ()
+    hallucinations: tuple[str, ...] = ()
+    missed_facts: tuple[str, ...] = ()
+
+    @property
+    def scored_low(self) -> bool:
+        return self.score is not None and self.score < PASS_MARK
+
+    @property
+    def faults(self) -> list[str]:
+        return [
+            *([f"Scored {self.score:g}"] if self.scored_low else []),
+            *(f"Made up: {claim}" for claim in self.hallucinations),
+            *(f"Missed: {fact}" for fact in self.missed_facts),
+            *(f"Never called {tool}" for tool in self.missing_tools),
+        ]
+
+
+def read_results(files: Iterable[tuple[str, bytes]]) -> tuple[list[BenchmarkResult], list[str]]:
+    """Every result in the files, and what could not be read. One bad file hides no other."""
+    records: list[tuple[str, Record]] = []
+    problems = []
+    for path, data in files:
+        try:
+            records += [(path, record) for record in _records(read_json(path, data))]
+        except StudioError as error:
+            problems.append(error.message)
+    queries = [record for _, record in records if "expected_tools" in record]
+    by_text = {same_query(_text(query.get("query"))): query for query in queries}
+    results = []
+    for path, record in records:
+        if any(key in record for key in _ANSWER_KEYS):
+            asked = same_query(_text(record.get("query")))
+            query = (asked and by_text.get(asked)) or _query_by_id(record, asked, queries)
+            results.append(_result(path, record, query, problems))
+    return list({result.key: result for result in results}.values()), problems
+
+
+def read_json(path: str, data: bytes) -> Any:
+    try:
+        try:
+            text = data.decode(json.detect_encoding(data))
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", "replace")
+        return json.loads(text.strip("\0\x1a \r\n"), strict=False)
+    except json.JSONDecodeError as error:
+        raise StudioError(f"{path} is not valid JSON: {error.msg}, at line {error.lineno}.") from error
+    except (ValueError, RecursionError) as error:
+        raise StudioError(f"{path} is nested too deeply or holds a number that is too long.") from error
+
+
+def same_query(query: str) -> str:
+    return " ".join(query.casefold().split())
+
+
+def _records(value: Any) -> list[Record]:
+    """An object is a summary, and holds no results."""
+    return [_tidy_keys(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _tidy_keys(value: Any) -> Record:
+    if not isinstance(value, dict):
+        return {}
+    return {"_".join(key.lower().replace("-", " ").split()): item for key, item in value.items()}
+
+
+def _query_by_id(record: Record, asked: str, queries: list[Record]) -> Record:
+    """Ids repeat, so one counts only where the wording agrees too, or there is none to go by."""
+    same_id = [query for query in queries if "id" in query and _text(query["id"]) == _text(record.get("id"))]
+    alike = [query for query in same_id if not asked or fuzz.ratio(asked, same_query(_text(query.get("query")))) > 75]
+    return alike[0] if len(alike) == 1 else {}
+
+
+def _result(path: str, record: Record, query: Record, problems: list[str]) -> BenchmarkResult:
+    grounding = _tidy_keys(record.get("grounding"))
+    name = _text(record.get("id"))
+    written = _text(record.get("grounding_score") if grounding.get("score") is None else grounding["score"])
+    score = _score(written)
+    if score is None and written.lower() not in _NOTHING:
+        problems.append(f"{path}: the score “{written[:40]}” of result {name} is not between 0 and 1, and is ignored.")
+    called = _tools(record.get("tools_called"))
+    # A result that does not record its tools cannot be blamed for them.
+    expected = _tools(record.get("expected_tools", query.get("expected_tools"))) if "tools_called" in record else ()
+    response = _text(record.get("response") or record.get("response_summary"))
+    asked, engine = _text(record.get("query") or query.get("query")) or name, _text(record.get("engine"))
+    identity = json.dumps([path, name, asked, engine, response, score, _text(record.get("timestamp"))])
+    return BenchmarkResult(
+        key=hashlib.sha256(identity.encode()).hexdigest()[:16],
+        path=path,
+        query=asked,
+        engine=engine,
+        response=response,
+        score=score,
+        tools_called=called,
+        missing_tools=tuple(tool for tool in expected if tool.casefold() not in map(str.casefold, called)),
+        hallucinations=_texts(grounding.get("hallucinations", record.get("hallucinations"))),
+        missed_facts=_texts(grounding.get("missed_facts", record.get("missed_facts"))),
+    )
+
+
+def _score(written: str) -> float | None:
+    try:
+        score = float(written.replace(",", ".").removesuffix("%")) / (100 if written.endswith("%") else 1)
+    except ValueError:
+        return None
+    return score if math.isfinite(score) and 0 <= score <= 1 else None
+
+
+def _text(value: Any) -> str:
+    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode().strip()
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    texts = map(_text, value if isinstance(value, list) else [value])
+    return tuple(text for text in texts if text.lower() not in _NOTHING)
+
+
+def _tools(value: Any) -> tuple[str, ...]:
+    calls = value if isinstance(value, list) else _text(value).split(",")
+    names = [_tidy_keys(call).get("name") or _tidy_keys(call).get("tool") or call for call in calls]
+    return tuple(dict.fromkeys(_texts(names)))

@@ -1,0 +1,95 @@
+"""Finds where a person corrected an agent in a conversation."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from studio.checks.secrets import redact
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.learning.transcripts import Transcript
+
+KEPT = 200
+_SAID_LENGTH = 2_000
+_CONTEXT_LENGTH = 700
+_REBUKE = re.compile(
+    r"\A\W*(?:no+|nope|nah|wrong|incorrect|stop|wait|actually|not quite|нет|nein|non)\b"
+    r"(?! (?:problem|worries|thanks|need|rush|more|further)\b)"
+    r"|\b(?:that|this|it|you)(?:['’](?:s|re)| is| are| was| were)(?: \w+)? (?:wrong|incorrect|mistaken|not)\b"
+    r"|\byou (?:only|forgot|missed|ignored|skipped|broke|should|must|keep|misread|did ?n[o'’]t|were supposed)"
+    r"|\bI (?:\w+ )?(?:said|told you|meant|asked)\b|\bcorrection\b|неправильно|неверно|不对|错了|違います",
+    re.I,
+)
+_RULE = re.compile(
+    r"\b(?:don['’]?t(?! (?:know|worry|mind|think)\b)|do not|never(?! mind)|always|instead|rather than|wrong|incorrect"
+    r"|from now on|next time|in (?:the )?future|remember|should(?:n['’]t| not| be| have)|must|we (?:use|prefer)"
+    r"|why did you|revert|undo|никогда|всегда|не надо|нельзя|falsch|immer|nunca|siempre|jamais|toujours)\b"
+    r"|, not \w|不要|应该|不是",
+    re.I,
+)
+
+
+class Correction(BaseModel):
+    """What the person said, with the exchange that led to it. Secrets are already taken out."""
+
+    model_config = ConfigDict(frozen=True)
+
+    said: str
+    place: str
+    asked: str = ""
+    answer: str = ""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    name: str
+    corrections: tuple[Correction, ...]
+    other_replies: tuple[Correction, ...]  # Wording alone cannot tell every correction, so these can be picked too.
+    notes: tuple[str, ...]
+
+
+def find_corrections(source: Path | bytes, control: Control) -> Conversation:
+    transcript = Transcript(source, control)
+    found: dict[str, dict[str, Correction]] = {"corrections": {}, "replies": {}, "openings": {}}
+    asked = answer = ""
+    turns = dropped = 0
+    answered = False
+    for turn in transcript:
+        turns += 1
+        if not turn.by_person:
+            answered, answer = True, f"{answer[-8 * _CONTEXT_LENGTH :]}\n{turn.text}".strip()
+            continue
+        opening = turn.text[:_SAID_LENGTH]
+        rule = _RULE.search(opening)
+        corrects = _REBUKE.search(opening) or (rule and answered)
+        kind = "corrections" if corrects else "openings" if rule else "replies"
+        kept = found[kind]
+        if opening not in kept and len(kept) == KEPT:
+            dropped += kind == "corrections"
+        elif opening not in kept and (answered or kind != "replies"):
+            kept[opening] = Correction(
+                said=clip(turn.text, _SAID_LENGTH),
+                place=turn.place,
+                asked=clip(asked, _CONTEXT_LENGTH),
+                answer=clip(answer, _CONTEXT_LENGTH),
+            )
+        asked, answer = turn.text, ""
+    notes = [f"Skipped {count}: {cause}" for cause, count in transcript.skipped.items()]
+    if not turns:
+        raise StudioError(" ".join([f"{transcript.name} holds no messages.", *(f"{note}." for note in notes)]))
+    if dropped:
+        notes.append(f"Only the first {KEPT} corrections are listed; {dropped} more follow")
+    if transcript.guessed_encoding:
+        notes.append("The file is not UTF-8, so Windows-1252 was guessed")
+    # A rule in the opening request is part of the task, unless the text shows no agent at all.
+    found["replies" if answered else "corrections"] |= found["openings"]
+    corrections, replies = tuple(found["corrections"].values()), tuple(found["replies"].values())
+    return Conversation(transcript.name, corrections, replies, tuple(notes))
+
+
+def clip(text: str, length: int) -> str:
+    """The start and the end of `text`. Secrets go first, since half of one would no longer be recognised."""
+    text = redact(text.encode(errors="replace").decode())
+    return text if len(text) <= length else f"{text[: length // 2]} […] {text[-length // 2 :]}"
