@@ -1,0 +1,96 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from studio.lab.catalogue import as_file, cohort_path, note_path, read_catalogue, run_path, tier_path
+from studio.lab.figures import Figures
+from studio.lab.runs import Run
+from studio.lab.stored import CohortHeader, Note
+
+
+def day(number):
+    return datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=number)
+
+
+def cohort(number, iteration, runs, tier="t"):
+    name = f"{tier}-{number}"
+    header = CohortHeader(tier=tier, letter="A", iteration=iteration, started_at=day(number), source="run")
+    records = {run_path(name, at): as_file(Run(worker_id=f"w{at}", **run)) for at, run in enumerate(runs, 1)}
+    return {cohort_path(name): as_file(header)} | records
+
+
+def history(iterations, workers=3):
+    cohorts = [cohort(number, iteration, [{"result": "PASS"}] * workers) for number, iteration in enumerate(iterations)]
+    return {path: data for files in cohorts for path, data in files.items()}
+
+
+def note(number, **fields):
+    written = Note(at=day(number), tier="t", **fields)
+    return {note_path(written): as_file(written)}
+
+
+def test_figures_count_workers_and_follow_a_persons_verdict():
+    hints = [{"hint_level": 1, "doc_gap": "No port."}, {"hint_level": 2, "doc_gap": "no  port"}]
+    files = cohort(
+        0,
+        0,
+        [
+            {"result": "PASS", "swe": {"wrong_turns": [{"what": "a", "self_corrected": True}, {"what": "b"}]}},
+            {"result": "PASS", "interventions": hints},
+            {"result": "FAIL", "interventions": hints[:1]},
+            {"stopped_because": "Cancelled."},
+        ],
+    )
+    figures = read_catalogue(files).cohort("t-0").figures
+    assert (figures.passed_text, figures.workers, figures.at_goal) == ("2 of 3 passed", 4, 1)
+    assert (figures.hints_by_level, figures.self_corrections) == ((2, 1, 0), 1)
+    assert [(gap.text, figures.share(len(gap.workers))) for gap in figures.doc_gaps] == [("No port.", "2 of 4 workers")]
+
+    overruled = read_catalogue(files | note(1, kind="verdict", cohort="t-0", worker="w1", value="FAIL"))
+    assert (overruled.tier("t").results[0].passed_text, overruled.tier("t").results[0].at_goal) == ("1 of 3 passed", 0)
+    assert [run.worker_id for run in overruled.cohort("t-0").awaiting_review] == ["w2", "w3", "w4"]
+
+
+@pytest.mark.parametrize(
+    ("levels", "said"), [((3, 1, 0), "signposts"), ((1, 1, 1), "lack a fact"), ((1, 1, 0), "plain"), ((0, 0, 0), "No ")]
+)
+def test_hint_levels_are_read_as_a_kind_of_doc_gap(levels, said):
+    assert said in Figures(hints_by_level=levels).reading
+
+
+@pytest.mark.parametrize(
+    ("iterations", "phase"),
+    [
+        ([], "cold_start"),
+        ([20, 21, 22, 22, 22], "cold_start"),
+        (range(4), "calibrating"),
+        (range(7), "calibrating"),
+        (range(8), "reliable"),
+    ],
+)
+def test_a_tier_counts_its_own_iterations(iterations, phase):
+    files = history(iterations) | {tier_path("t"): b'{"title": "T"}'}
+    assert read_catalogue(files).tier("t").phase.name == phase
+
+
+def test_the_share_of_runs_picked_falls_with_the_phase():
+    picked = [
+        len(found.picked) for found in read_catalogue(history([0, 1, 2, *[3] * 100, 4, 5, 6, *[7] * 100])).cohorts
+    ]
+    assert picked[:3] == [3, 3, 3]
+    assert sum(picked[3:103]) / 300 == pytest.approx(0.5, abs=0.05)
+    assert sum(picked[-100:]) / 300 == pytest.approx(0.2, abs=0.05)
+
+
+def test_an_autonomous_tier_is_audited_and_a_new_one_is_reviewed_in_full_even_so():
+    declared = history(range(7)) | note(-1, kind="phase", value="autonomous")
+    record = read_catalogue(declared).tier("t")
+    assert record.phase.name == "autonomous"
+    assert [len(found.picked) for found in record.cohorts] == [3, 0, 0, 0, 0, 3, 0]
+    assert read_catalogue(declared | note(9, kind="phase")).tier("t").phase.name == "calibrating"
+
+
+def test_a_broken_or_newer_file_is_named_and_hides_nothing():
+    found = read_catalogue(history([0]) | {tier_path("a"): b"{", tier_path("b"): b'{"format": 2, "title": "B"}'})
+    assert len(found.cohort("t-0").runs) == 3
+    assert "a.json is not valid JSON" in found.problems[0] and "newer" in found.problems[1]
