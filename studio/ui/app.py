@@ -1,0 +1,42 @@
+"""Starts the window."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from studio.ui.system_libraries import why_no_window
+
+
+def run(folder: Path | None) -> int:
+    """Open `folder`, else the last workspace, else a copy of the sample. Returns the exit code."""
+    if obstacle := why_no_window():
+        print(obstacle, file=sys.stderr)
+        return 1
+    gc.disable()
+
+    from PySide6.QtWidgets import QApplication
+
+    from studio import __version__
+    from studio.settings import APP, Settings
+    from studio.ui.error_log import catch_errors
+    from studio.ui.garbage import GarbageCollector
+    from studio.ui.icons import app_icon
+    from studio.ui.shell import NAME, Shell
+
+    app = QApplication([APP])
+    app.setApplicationName(NAME)
+    app.setApplicationVersion(__version__)
+    app.setDesktopFileName(APP)
+    app.setWindowIcon(app_icon())
+    # A worker hands the interpreter back after 1 ms rather than 5, and painting asks for it many times.
+    sys.setswitchinterval(0.001)
+    shell = Shell(Settings.load())
+    catch_errors(lambda error: shell.session.call_soon(lambda: shell.banner.error(error)))
+    for name in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(name, lambda *_: shell.session.call_soon(shell.close))
+    shell.resize(shell.size().boundedTo(shell.screen().availableSize()))
+    shell.start(folder)
+    shell.show()
+    GarbageCollector(app)
+    return app.exec()

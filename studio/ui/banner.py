@@ -1,0 +1,81 @@
+"""The strip that reports a success or an error, without taking the keyboard."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from studio.errors import StudioError
+from studio.ui.error_log import report
+from studio.ui.theme import color
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Link, Notice
+from studio.ui.widgets.layout import row
+
+_SECONDS_SHOWN = 8
+_LONGEST = 600
+
+
+class Banner(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tone = "neutral"
+        self._notice = Notice()
+        self._timer = QTimer(self, singleShot=True, interval=_SECONDS_SHOWN * 1000)
+        self._timer.timeout.connect(self.hide)
+        close = Button(on_click=self.hide, icon="x", kind="quiet", tip="Dismiss")
+        self.setLayout(row(self._notice, close, margins=(10, 2, 12, 3), grow=self._notice))
+        self.setAccessibleName("Banner")
+        self.hide()
+
+    def text(self) -> str:
+        return "" if self.isHidden() else self._notice.text()
+
+    def success(self, text: str, *links: Link, undo: Callable[[], object] | None = None) -> None:
+        self._show(text, "success", [*([("Undo", undo)] if undo else []), *links])
+
+    def info(self, text: str, *links: Link) -> None:
+        self._show(text, "accent", list(links))
+
+    def warning(self, text: str, *links: Link) -> None:
+        self._show(text, "warning", list(links))
+
+    def error(self, error: StudioError | str, *links: Link) -> None:
+        message, details = (error, "") if isinstance(error, str) else (error.message, error.details)
+
+        def show_details() -> None:
+            from studio.ui.widgets.dialog import show_text
+
+            show_text(self, "Details", report(message, details))
+
+        def copy_details() -> None:
+            QGuiApplication.clipboard().setText(report(message, details))
+
+        more = [("Details", show_details), ("Copy details", copy_details)] if details or message[_LONGEST:] else []
+        self._show(message, "danger", list(links), *more)
+
+    def _show(self, text: str, tone: str, links: list[Link], *staying: Link) -> None:
+        self.tone = tone
+        shown = text[:_LONGEST] + ("…" if text[_LONGEST:] else "")
+        self._notice.show_notice(shown, tone, *(self._closing(*link) for link in links), *staying)
+        self.show()
+        self.update()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, shown))
+        # What offers a next step or reports trouble stays until it is dismissed or replaced.
+        if links or tone in ("warning", "danger"):
+            self._timer.stop()
+        else:
+            self._timer.start()
+
+    def _closing(self, name: str, act: Callable[[], object]) -> Link:
+        def close_and_act() -> None:
+            self.hide()
+            act()
+
+        return name, close_and_act
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), color(f"{self.tone}_soft"))
+            painter.fillRect(0, self.height() - 1, self.width(), 1, color("border"))

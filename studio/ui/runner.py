@@ -1,0 +1,179 @@
+"""Sends work to the lanes of `studio.jobs`, and brings each outcome back to the UI thread."""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
+
+from studio.errors import StudioError
+from studio.jobs import Control, Job, Jobs, Lane, State, Status
+
+T = TypeVar("T")
+Work = Callable[[Control], T]
+Done = Callable[[T], object] | None
+Failed = Callable[[StudioError], object] | None
+
+_PATIENCE_FOR_WRITES = 30
+
+
+@dataclass
+class Task:
+    job: Job[Any]
+    done: Done[Any]
+    failed: Failed
+    owner: QObject | None
+    listed: bool
+    refresh: bool
+    lasting: bool
+    wanted: bool = True
+
+
+class Runner(QObject):
+    """Work takes a `Control` and must touch no widget. `done` and `failed` run on the UI thread.
+
+    They are dropped if the workspace has been closed, or if their object or `owner` has been deleted.
+    Without `failed`, an error goes to the banner.
+    """
+
+    failed = Signal(object, object)
+    """A StudioError that nobody handled, and a way to retry or None."""
+    jobs_changed = Signal()
+    _arrived = Signal(object)
+
+    def __init__(self, parent: QObject, concurrency: int) -> None:
+        super().__init__(parent)
+        self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self.jobs = Jobs(concurrency, self._post)
+        self._tasks: dict[int, Task] = {}
+        self._stopped: dict[int, Task] = {}
+
+    def read(
+        self,
+        key: Hashable,
+        work: Work[T],
+        done: Done[T] = None,
+        failed: Failed = None,
+        *,
+        owner: QObject | None = None,
+        title: str = "",
+    ) -> Job[T]:
+        """Only the latest read with this key is answered. With a `title` it shows among the running jobs."""
+        for task in self._tasks.values():
+            if key is not None and task.job.key == key:
+                task.wanted = False
+        job = self.jobs.submit(Lane.READ, title, work, key=key)
+        return self._track(Task(job, done, failed, owner, listed=bool(title), refresh=False, lasting=False))
+
+    def write(
+        self,
+        title: str,
+        work: Work[T],
+        done: Done[T] = None,
+        failed: Failed = None,
+        *,
+        owner: QObject | None = None,
+        listed: bool = False,
+        refresh: bool = True,
+    ) -> Job[T]:
+        """Writes run one at a time, in order. Afterwards the workspace is read again, unless `refresh` is off."""
+        job = self.jobs.submit(Lane.WRITE, title, work)
+        return self._track(Task(job, done, failed, owner, listed=listed, refresh=refresh, lasting=True))
+
+    def job(
+        self, title: str, work: Work[T], done: Done[T] = None, failed: Failed = None, *, owner: QObject | None = None
+    ) -> Job[T]:
+        """Long work, such as a model's. It is listed with its progress, Cancel and Retry."""
+        job = self.jobs.submit(Lane.MODEL, title, work)
+        return self._track(Task(job, done, failed, owner, listed=True, refresh=True, lasting=True))
+
+    def call_soon(self, function: Callable[[], object]) -> None:
+        """Run `function` on the UI thread. Safe to call from any thread."""
+        self._post(function)
+
+    def refresh(self) -> None:
+        """Called after work that may have changed files."""
+
+    @property
+    def idle(self) -> bool:
+        return not self._tasks
+
+    def listed(self) -> list[Job[Any]]:
+        """Jobs to show: those under way, then those that stopped and can be retried."""
+        return [task.job for task in (*self._tasks.values(), *self._stopped.values()) if task.listed]
+
+    def retry(self, job: Job[Any]) -> None:
+        if task := self._stopped.pop(job.id, None):
+            task.job = job.retry()
+            self._track(task)
+
+    def dismiss(self, job: Job[Any]) -> None:
+        self._stopped.pop(job.id, None)
+        self.jobs_changed.emit()
+
+    def abandon(self) -> None:
+        """Stop listening to work under way. Writes and model jobs still run to their end, and are kept."""
+        for task in self._tasks.values():
+            if task.lasting:
+                task.done = task.failed = None
+            else:
+                task.wanted = False
+                task.job.cancel()
+        self._stopped.clear()
+        self.jobs_changed.emit()
+
+    def shutdown(self) -> None:
+        """Let verdicts and drafts reach the disk, then stop everything else."""
+        deadline = time.monotonic() + _PATIENCE_FOR_WRITES
+        for task in self._tasks.values():
+            task.wanted = False
+            if task.listed:
+                task.job.cancel()
+        for job in self.jobs.active(Lane.WRITE):
+            job.wait(max(deadline - time.monotonic(), 0))
+        self.jobs.shutdown()
+
+    def _track(self, task: Task) -> Job[Any]:
+        self._tasks[task.job.id] = task
+        if task.listed:
+            self.jobs_changed.emit()
+        return task.job
+
+    def _post(self, message: object) -> None:
+        if isValid(self):
+            self._arrived.emit(message)
+
+    def _receive(self, message: Status[Any] | Callable[[], object]) -> None:
+        if not isinstance(message, Status):
+            message()
+            return
+        task = self._tasks.get(message.id)
+        if task is None:
+            return
+        if message.state.finished:
+            del self._tasks[message.id]
+            if task.wanted:
+                self._finish(task, message)
+        if task.listed:
+            self.jobs_changed.emit()
+
+    def _finish(self, task: Task, status: Status[Any]) -> None:
+        can_retry = status.lane is Lane.MODEL and status.state is not State.DONE
+        if can_retry:
+            self._stopped[status.id] = task
+        if task.refresh:
+            self.refresh()
+        if status.state is State.DONE and task.done and _alive(task, task.done):
+            task.done(status.result)
+        elif status.error and task.failed and _alive(task, task.failed):
+            task.failed(status.error)
+        elif status.error and (task.lasting or _alive(task, task.done)):
+            job = task.job
+            self.failed.emit(status.error, (lambda: self.retry(job)) if can_retry else None)
+
+
+def _alive(task: Task, callback: object) -> bool:
+    holders = (task.owner, getattr(callback, "__self__", None))
+    return all(isValid(holder) for holder in holders if isinstance(holder, QObject))

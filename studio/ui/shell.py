@@ -1,0 +1,156 @@
+"""The main window. It knows no feature by name: each adds its screens, actions and hooks in `install(shell)`."""
+
+import importlib
+import itertools
+import logging
+import pkgutil
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtGui import QAction, QCloseEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
+
+import studio.ui
+from studio.errors import StudioError
+from studio.settings import Settings
+from studio.ui.banner import Banner
+from studio.ui.catalogue import Action, Catalogue
+from studio.ui.hooks import Hooks
+from studio.ui.screen import Page, Place, Screen
+from studio.ui.session import Session
+from studio.ui.sidebar import AT_THE_FOOT, Sidebar
+from studio.ui.theme import theme
+from studio.ui.top_bar import Slot, TopBar
+from studio.ui.widgets.layout import boxed, column, row
+
+NAME = "Knowledge Studio"
+
+
+class Shell(QMainWindow):
+    def __init__(self, settings: Settings) -> None:
+        theme.choose(settings.theme)
+        super().__init__()
+        self.session = Session(self, settings.concurrency)
+        self.catalogue = Catalogue(self)
+        self.hooks = Hooks()
+        self.banner = Banner()
+        self.sidebar = Sidebar(self.go)
+        self.current = ""
+        self.broken_features: list[str] = []
+        self._top_bar = TopBar(self.session)
+        self._stack = QStackedWidget()
+        self._screens: dict[str, Screen] = {}
+        self._pages: dict[str, Page] = {}
+        content = column(self.banner, self._stack, spacing=0, grow=self._stack)
+        body = row(self.sidebar, content, spacing=0, grow=content)
+        self.setCentralWidget(boxed(column(self._top_bar, body, spacing=0, grow=body)))
+        self.setMinimumSize(900, 560)
+        self.resize(1360, 820)
+        self.setWindowTitle(NAME)
+        self._stack.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self._stack.setFocus()
+        self.session.failed.connect(self._show_failure)
+        self.session.opened.connect(self._opened)
+        self.session.changed.connect(self._show_context)
+        self.session.closed.connect(self._closed)
+        self._install_features()
+        self._show_context()
+
+    # What features call
+
+    def add_screen(self, screen: Screen) -> None:
+        self._screens[screen.id] = screen
+        if screen.icon:
+            self.sidebar.add(screen)
+        if screen.icon and screen.order < AT_THE_FOOT:
+            key = f"Ctrl+{screen.order // 10}" if screen.order % 10 == 0 else ""
+            show = Action(f"go.{screen.id}", screen.title, lambda: self.go(screen.id), "View", key, screen.icon, 0)
+            self._ways_to_screens.append((screen.order, show))
+
+    def add_action(self, action: Action) -> QAction:
+        return self.catalogue.add(action)
+
+    def add_to_top_bar(self, widget: QWidget, slot: Slot = "right", order: int = 50) -> None:
+        """It shows while a workspace is open."""
+        self._top_bar.add(widget, slot, order)
+
+    def set_count(self, screen_id: str, count: int) -> None:
+        self.sidebar.set_count(screen_id, count)
+
+    def has_screen(self, screen_id: str) -> bool:
+        return screen_id in self._screens
+
+    def page(self, screen_id: str) -> Page:
+        """A screen's widget, built now if need be."""
+        if screen_id not in self._pages:
+            self._pages[screen_id] = self._screens[screen_id].build()
+            self._stack.addWidget(self._pages[screen_id])
+        return self._pages[screen_id]
+
+    def go(self, screen_id: str, place: Place | None = None) -> None:
+        page = self.page(screen_id)
+        self.current = screen_id
+        self._show_context()
+        self._stack.setCurrentWidget(page)
+        page.setFocus()
+        if place is not None:
+            page.reveal(place)
+
+    def open_folder(self, folder: Path) -> None:
+        self.session.open(folder)
+
+    # The frame's own work
+
+    def start(self, folder: Path | None) -> None:
+        if folder is not None:
+            self.open_folder(folder)
+
+    def _install_features(self) -> None:
+        self._ways_to_screens: list[tuple[int, Action]] = []
+        for module in pkgutil.iter_modules(studio.ui.__path__):
+            try:
+                if module.ispkg and hasattr(feature := importlib.import_module(f"studio.ui.{module.name}"), "install"):
+                    feature.install(self)
+            except Exception:
+                # One broken feature must not keep people from the rest.
+                logging.getLogger(__name__).exception("Could not install %s", module.name)
+                self.broken_features.append(module.name)
+                self.banner.error(StudioError(f"A part of the window ({module.name}) failed.", traceback.format_exc()))
+        for _, action in sorted(self._ways_to_screens, key=lambda way: way[0]):
+            self.add_action(action)
+        for earlier, later in itertools.pairwise(self.sidebar.items()):
+            self.setTabOrder(earlier, later)
+
+    def _show_failure(self, error: StudioError, retry: Callable[[], object] | None) -> None:
+        self.banner.error(error, *([("Retry", retry)] if retry else []))
+
+    def _show_context(self) -> None:
+        session = self.session
+        self.catalogue.set_context(self.current, session.is_open)
+        self.sidebar.set_context(self.current, session.is_open)
+        self._top_bar.show_workspace(session.folder.name if session.is_open else "", session.branch)
+
+    def _opened(self) -> None:
+        first = min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order)
+        self.go(first.id)
+        self.setWindowTitle(f"{self.session.folder.name} — {NAME}")
+
+    def _closed(self) -> None:
+        for dialog in self.findChildren(QDialog):
+            dialog.close()
+        for page in self._pages.values():
+            self._stack.removeWidget(page)
+            page.hide()
+            page.deleteLater()
+        self._pages.clear()
+        # Deleted now, so that no old page hears of the next workspace.
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        self.current = ""
+        self.setWindowTitle(NAME)
+        self._show_context()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.close()
+        self.session.shutdown()

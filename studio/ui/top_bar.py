@@ -1,0 +1,42 @@
+"""The bar over every screen: where you are, search, running jobs, and the features that are always at hand."""
+
+from typing import Literal
+
+from PySide6.QtWidgets import QWidget
+
+from studio.ui.jobs_indicator import JobsIndicator
+from studio.ui.session import Session
+from studio.ui.widgets.labels import ElidedLabel, Glyph
+from studio.ui.widgets.layout import STRETCH, Pane, boxed, row
+
+Slot = Literal["centre", "right"]
+
+
+class TopBar(Pane):
+    def __init__(self, session: Session) -> None:
+        self._name = ElidedLabel(role="strong")
+        self._branch = ElidedLabel(tone="muted")
+        self._branch.setAccessibleName("Branch")
+        self._branch_box = boxed(row(Glyph("git-branch", size=14), self._branch, spacing=4))
+        self._slots = {"centre": row(), "right": row(spacing=10)}
+        self._widgets: list[tuple[Slot, int, QWidget]] = []
+        left = row(self._name, self._branch_box, STRETCH, spacing=14)
+        right = row(STRETCH, JobsIndicator(session), self._slots["right"])
+        layout = row(left, self._slots["centre"], right, margins=(16, 0, 16, 0), spacing=16)
+        layout.setStretch(0, 1)
+        layout.setStretch(2, 1)
+        super().__init__(layout, edge="bottom")
+        self.setFixedHeight(46)
+
+    def add(self, widget: QWidget, slot: Slot, order: int) -> None:
+        place = sum(other_slot == slot and other <= order for other_slot, other, _ in self._widgets)
+        holder = boxed(row(widget))
+        self._slots[slot].insertWidget(place, holder)
+        self._widgets.append((slot, order, holder))
+
+    def show_workspace(self, name: str, branch: str) -> None:
+        self._name.setText(name or "Knowledge Studio")
+        self._branch.setText(branch)
+        self._branch_box.setVisible(bool(branch))
+        for _, _, holder in self._widgets:
+            holder.setVisible(bool(name))

@@ -1,0 +1,151 @@
+"""The window's one button, with an optional icon and a hint of its key."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QPushButton, QSizePolicy
+
+from studio.ui.icons import paint_icon
+from studio.ui.theme import color, font
+from studio.ui.widgets.labels import plain_tooltip
+
+# Ink, ground, ground under the pointer, border.
+_KINDS = {
+    "default": ("text", "surface", "hover", "control_border"),
+    "primary": ("on_primary", "primary", "primary_hover", ""),
+    "success": ("success", "success_soft", "success_soft", "success"),
+    "danger": ("danger", "danger_soft", "danger_soft", "danger"),
+    "checked": ("accent", "accent_soft", "accent_soft", "accent"),
+    "quiet": ("muted", "", "hover", ""),
+    "link": ("accent", "", "", ""),
+}
+_ICON = 14
+_GAP = 5
+
+
+def key_name(shortcut: str) -> str:
+    """A shortcut as this system writes it."""
+    return QKeySequence(shortcut).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+
+
+class Button(QPushButton):
+    """Kinds: default, primary, success, danger, quiet, link. `key` is only shown; the shortcut belongs to an action.
+
+    Without text it shows its icon alone, and `tip` names it.
+    """
+
+    def __init__(
+        self,
+        text: str = "",
+        on_click: Callable[[], object] | None = None,
+        *,
+        icon: str = "",
+        key: str = "",
+        kind: str = "default",
+        tip: str = "",
+        tone: str = "",
+    ) -> None:
+        super().__init__()
+        self._icon, self._key, self._kind, self._tone = icon, key_name(key), kind, tone
+        self._on_click = on_click
+        self._ring = False
+        self.setText(text)
+        self.setAccessibleName(text or tip)
+        self.setToolTip(plain_tooltip(tip))
+        self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        if kind == "link":
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(self._clicked)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        # Qt reads an ampersand as a mnemonic, and our text may come from a workspace.
+        self.setShortcut(QKeySequence())
+        self.setAccessibleName(text)
+
+    def restyle(self, *, kind: str | None = None, icon: str | None = None, key: str | None = None) -> None:
+        self._kind = kind or self._kind
+        self._icon = self._icon if icon is None else icon
+        self._key = self._key if key is None else key_name(key)
+        self.updateGeometry()
+        self.update()
+
+    def _clicked(self) -> None:
+        if self._on_click is not None:
+            self._on_click()
+
+    def _font(self) -> QFont:
+        result = QFont(font("body" if self._kind in ("link", "quiet") else "button"))
+        result.setUnderline(self._kind == "link" and (bool(self._tone) or self.underMouse()))
+        return result
+
+    def _widths(self) -> list[int]:
+        """Of the icon, the text, the key and the menu arrow; nothing for a part that is absent."""
+        return [
+            _ICON if self._icon else 0,
+            QFontMetrics(self._font()).horizontalAdvance(self.text()),
+            QFontMetrics(font("tiny")).horizontalAdvance(self._key),
+            _ICON if self.menu() is not None and self.text() else 0,
+        ]
+
+    def _content_width(self) -> int:
+        return sum(width + _GAP for width in self._widths() if width) - _GAP
+
+    def sizeHint(self) -> QSize:
+        if self._kind == "link":
+            return QSize(self._content_width() + 4, 20)
+        padding = 14 if not self.text() else 28 if self._kind == "primary" else 16 if self._kind == "quiet" else 22
+        return QSize(self._content_width() + padding, 32 if self._kind == "primary" else 28)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._ring = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        super().focusInEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink, ground, hovered, border = _KINDS["checked" if self.isChecked() else self._kind]
+        ink = self._tone or ink
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if not self.isEnabled():
+                painter.setOpacity(0.45)
+            elif self.underMouse() or self.isDown():
+                ground = hovered
+            self._paint_frame(painter, ground, border)
+            self._paint_content(painter, ink)
+
+    def _paint_frame(self, painter: QPainter, ground: str, border: str) -> None:
+        edge = QColor(color(border)) if border else QColor(Qt.GlobalColor.transparent)
+        if border and border != "control_border":
+            edge.setAlphaF(0.4)
+        painter.setPen(edge)
+        painter.setBrush(color(ground) if ground else Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+        if self.hasFocus() and self._ring:
+            painter.setPen(QPen(color("text" if self._kind == "primary" else "accent"), 2))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
+
+    def _paint_content(self, painter: QPainter, ink: str) -> None:
+        left = (self.width() - self._content_width()) // 2
+        areas = []
+        for width in self._widths():
+            areas.append(QRect(left, 0, width, self.height()))
+            left += width + _GAP if width else 0
+        icon_area, text_area, key_area, arrow_area = areas
+        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
+        if self._icon:
+            paint_icon(painter, self._icon, icon_area, ink, _ICON)
+        if arrow_area.width():
+            paint_icon(painter, "chevron-down", arrow_area, ink, _ICON)
+        painter.setPen(color(ink))
+        painter.setFont(self._font())
+        painter.drawText(text_area, flags, self.text())
+        painter.setOpacity(painter.opacity() * 0.62)
+        painter.setFont(font("tiny"))
+        painter.drawText(key_area.translated(0, 1), flags, self._key)

@@ -1,0 +1,293 @@
+"""The side-by-side word diff. Only rows in view are laid out, so the length of a text hardly matters."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+
+from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QSizePolicy
+
+from studio.knowledge.word_diff import DiffRow, changed_spans, diff_rows
+from studio.ui.theme import color, font
+from studio.ui.widgets.diff_cell import LINE_HEIGHT, DiffCell, Span
+
+_GUTTER = 28
+_PADDING = 5
+_FOLD_HEIGHT = 26
+_KEPT_AROUND = 3
+_MOST_CELLS = 600
+_SIDES = (("−", "removed", "danger"), ("+", "added", "success"))
+
+
+@dataclass(frozen=True)
+class _Fold:
+    rows: Sequence[DiffRow]
+
+
+def _folded(rows: Sequence[DiffRow]) -> list[DiffRow | _Fold]:
+    runs = [(changed, list(run)) for changed, run in groupby(rows, lambda row: row.before != row.after)]
+    result: list[DiffRow | _Fold] = []
+    for index, (changed, run) in enumerate(runs):
+        start = _KEPT_AROUND if index else 0
+        end = len(run) - (_KEPT_AROUND if index < len(runs) - 1 else 0)
+        if changed or end - start < 5 or len(runs) == 1:
+            result += run
+        else:
+            result += [*run[:start], _Fold(run[start:end]), *run[end:]]
+    return result
+
+
+class DiffView(QAbstractScrollArea):
+    """As tall as its text, up to `max_height`, and scrolling beyond. With `max_height=None` it fills its room."""
+
+    def __init__(
+        self, before: str = "", after: str = "", *, context: str = "", max_height: int | None = 460, code: bool = False
+    ) -> None:
+        super().__init__()
+        self._max_height = max_height
+        self._font = font("code" if code else "body")
+        self._rows: list[DiffRow | _Fold] = []
+        self._heights: list[int] = []
+        self._tops = [0]
+        self._cells: dict[tuple[int, int], list[DiffCell | None]] = {}
+        self._side = 1
+        self._selection: tuple[Span, Span] | None = None
+        self.setAccessibleName("Before and after")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().setSingleStep(LINE_HEIGHT)
+        self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
+        if max_height is not None:
+            policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+            policy.setHeightForWidth(True)
+            self.setSizePolicy(policy)
+        self.set_texts(before, after, context=context)
+
+    def set_texts(self, before: str, after: str, *, context: str = "", rows: Sequence[DiffRow] | None = None) -> None:
+        """`context` is unchanged text shown above. For long texts, pass `rows` made by `diff_rows` on a worker."""
+        self.before, self.after = before, after
+        leading = diff_rows(context, context) if context else ()
+        self._show(_folded([*leading, *(diff_rows(before, after) if rows is None else rows)]))
+        self.verticalScrollBar().setValue(0)
+        self.setAccessibleDescription(f"Before: {before[:1000] or 'nothing'}\nAfter: {after[:1000] or 'nothing'}")
+
+    def _show(self, rows: list[DiffRow | _Fold]) -> None:
+        self._rows = rows
+        self._any_changed = any(isinstance(row, DiffRow) and row.changed for row in rows)
+        self._cells.clear()
+        self._selection = None
+        self._estimate()
+        self.updateGeometry()
+        self.viewport().update()
+
+    # Geometry
+
+    def _padding(self, index: int) -> tuple[int, int]:
+        """Room above and below a row. Runs of like rows sit close, as the lines of a paragraph do."""
+
+        def kind(at: int) -> bool | None:
+            row = self._rows[at] if 0 <= at < len(self._rows) else None
+            return row.changed if isinstance(row, DiffRow) else None
+
+        return (_PADDING if kind(index - 1) != kind(index) else 1, _PADDING if kind(index + 1) != kind(index) else 1)
+
+    def _cells_of(self, index: int, width: int) -> list[DiffCell | None]:
+        row = self._rows[index]
+        if isinstance(row, _Fold):
+            return []
+        if (index, width) not in self._cells:
+            if len(self._cells) > _MOST_CELLS:
+                self._cells.clear()
+            spans = changed_spans(row.before, row.after) if row.before and row.after and row.changed else ([], [])
+            room = max(width // 2 - _GUTTER - 12, 40)
+            self._cells[index, width] = [
+                None if text is None else DiffCell(text, spans[side], f"{_SIDES[side][1]}_word", self._font, room)
+                for side, text in enumerate((row.before, row.after))
+            ]
+        return self._cells[index, width]
+
+    def _measure(self, index: int, width: int) -> int:
+        heights = [cell.height for cell in self._cells_of(index, width) if cell]
+        return max(heights) + sum(self._padding(index)) if heights else _FOLD_HEIGHT
+
+    def _estimate(self) -> None:
+        """Guess every row's height from its length; painting corrects the ones that come into view."""
+        width = self.viewport().width()
+        per_line = max((width // 2 - _GUTTER) // 7, 10)
+        self._heights = [
+            (max(len(row.before or ""), len(row.after or "")) // per_line + 1) * LINE_HEIGHT + 2
+            if isinstance(row, DiffRow)
+            else _FOLD_HEIGHT
+            for row in self._rows
+        ]
+        self._tops = [0, *accumulate(self._heights)]
+        self._settle()
+
+    def _settle(self) -> range:
+        """Measure the rows in view and return them."""
+        bar, viewport = self.verticalScrollBar(), self.viewport()
+        first = last = max(min(bisect_right(self._tops, bar.value()), len(self._rows)) - 1, 0)
+        bottom, corrected = self._tops[first], False
+        while self.isVisible() and last < len(self._rows) and bottom <= bar.value() + viewport.height():
+            height = self._measure(last, viewport.width())
+            corrected |= height != self._heights[last]
+            self._heights[last] = height
+            bottom, last = bottom + height, last + 1
+        if corrected:
+            self._tops = [0, *accumulate(self._heights)]
+        fits = self._max_height is not None and self.heightForWidth(self.width()) < self._max_height
+        bar.setRange(0, 0 if fits else max(self._tops[-1] - viewport.height(), 0))
+        bar.setPageStep(viewport.height())
+        return range(first, last)
+
+    def hasHeightForWidth(self) -> bool:
+        return self._max_height is not None
+
+    def heightForWidth(self, width: int) -> int:
+        if self._max_height is None:
+            return -1
+        total = 0
+        for index in range(len(self._rows)):
+            total += self._measure(index, width)
+            if total >= self._max_height:
+                return self._max_height
+        return total
+
+    def sizeHint(self) -> QSize:
+        return QSize(480, 320 if self._max_height is None else LINE_HEIGHT + 2 * _PADDING)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(160, LINE_HEIGHT if self._rows else 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._estimate()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.viewport().update()
+
+    # Painting
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        in_view, width = self._settle(), self.viewport().width()
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), color("surface"))
+            for index in in_view:
+                area = QRect(0, self._tops[index] - self.verticalScrollBar().value(), width, self._heights[index])
+                row = self._rows[index]
+                if not area.intersects(event.rect()):
+                    continue
+                if isinstance(row, _Fold):
+                    painter.fillRect(area, color("sunken"))
+                    painter.setFont(font("small"))
+                    painter.setPen(color("accent"))
+                    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, f"Show {len(row.rows):,} unchanged lines")
+                else:
+                    self._paint_row(painter, index, row, area)
+
+    def _paint_row(self, painter: QPainter, index: int, row: DiffRow, area: QRect) -> None:
+        half, top = area.width() // 2, area.y() + self._padding(index)[0]
+        painter.setFont(font())
+        for side, cell in enumerate(self._cells_of(index, area.width())):
+            sign, ground, ink = _SIDES[side]
+            left = side * half
+            if row.changed:
+                painter.fillRect(left, area.y(), half + side, area.height(), color(ground if cell else "sunken"))
+            if cell and row.changed and not row.continues:
+                painter.setPen(color(ink))
+                painter.drawText(QRect(left + 4, top, _GUTTER - 6, LINE_HEIGHT), Qt.AlignmentFlag.AlignCenter, sign)
+            if cell:
+                tone = "muted" if self._any_changed and not row.changed else "text"
+                cell.paint(painter, QPointF(left + _GUTTER, top), tone, self._selected_in(index, side, cell.text))
+        painter.fillRect(half, area.y(), 1, area.height(), color("border"))
+
+    # Selecting and copying
+
+    def _selected_in(self, index: int, side: int, text: str) -> Span | None:
+        if self._selection is None or side != self._side:
+            return None
+        (first, start), (last, end) = sorted(self._selection)
+        if not first <= index <= last:
+            return None
+        return (start if index == first else 0, end if index == last else len(text))
+
+    def selected_text(self) -> str:
+        pieces = []
+        for index, item in enumerate(self._rows):
+            for row in item.rows if isinstance(item, _Fold) else (item,):
+                text = row.after if self._side else row.before
+                if text is not None and (span := self._selected_in(index, self._side, text)):
+                    pieces += ["" if row.continues else "\n", text[span[0] : span[1]]]
+        return "".join(pieces[1:])
+
+    def _position(self, point: QPoint) -> Span:
+        y, width = point.y() + self.verticalScrollBar().value(), self.viewport().width()
+        index = min(max(bisect_right(self._tops, y) - 1, 0), len(self._rows) - 1)
+        cells = self._cells_of(index, width)
+        cell = cells[self._side] if cells else None
+        inside = QPointF(
+            point.x() - self._side * (width // 2) - _GUTTER, y - self._tops[index] - self._padding(index)[0]
+        )
+        return index, cell.character_at(inside) if cell else 0
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton or not self._rows:
+            return
+        self._side = int(event.position().x() >= self.viewport().width() // 2)
+        index, _ = position = self._position(event.position().toPoint())
+        if isinstance(fold := self._rows[index], _Fold):
+            self._show([*self._rows[:index], *fold.rows, *self._rows[index + 1 :]])
+        else:
+            self._selection = (position, position)
+            self.viewport().update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._selection and event.buttons() & Qt.MouseButton.LeftButton:
+            point, bar = event.position().toPoint(), self.verticalScrollBar()
+            bar.setValue(bar.value() + min(point.y(), 0) + max(point.y() - self.viewport().height(), 0))
+            self._selection = (self._selection[0], self._position(point))
+            self.viewport().update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._selection:
+            index = self._selection[0][0]
+            self._select_rows(index, index)
+
+    def _select_rows(self, first: int, last: int) -> None:
+        self._selection = ((first, 0), (last, len(self.before) + len(self.after)))
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            QGuiApplication.clipboard().setText(self.selected_text() or self.after or self.before)
+        elif event.matches(QKeySequence.StandardKey.SelectAll):
+            self._select_rows(0, len(self._rows) - 1)
+        elif event.key() == Qt.Key.Key_Space and any(isinstance(row, _Fold) for row in self._rows):
+            self._show([row for item in self._rows for row in (item.rows if isinstance(item, _Fold) else (item,))])
+        elif self.verticalScrollBar().maximum():
+            super().keyPressEvent(event)
+        else:
+            event.ignore()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for name, text in (
+            ("Copy", self.selected_text()),
+            ("Copy old text", self.before),
+            ("Copy new text", self.after),
+        ):
+            action = menu.addAction(name)
+            action.setEnabled(bool(text))
+            action.triggered.connect(lambda _=False, text=text: QGuiApplication.clipboard().setText(text))
+        menu.popup(event.globalPos())

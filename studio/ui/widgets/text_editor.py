@@ -1,0 +1,106 @@
+"""A plain text editor that gives back exactly what it was given, apart from what the person changed."""
+
+import re
+
+from PySide6.QtCore import QMimeData, QSize
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor, QTextFormat
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
+
+from studio.ui.theme import color, font
+from studio.ui.widgets.invisible import INVISIBLE
+
+# Qt turns some of these into line breaks and hides the others, so each is held by a sign that remembers it.
+_HELD = re.compile(f"({INVISIBLE.pattern}|[\ufdd0\ufdd1])")
+_ORIGINAL = QTextFormat.Property.UserProperty + 1
+_SIGNS = re.compile("[\u2400-\u241f¤]")
+
+
+def _sign(character: str) -> str:
+    return chr(0x2400 + ord(character)) if character < " " else "¤"
+
+
+class TextEditor(QPlainTextEdit):
+    """Use `text` and `set_text`: Qt's `toPlainText` alters no-break spaces and line ends."""
+
+    def __init__(self, name: str, text: str = "", *, placeholder: str = "", code: bool = False, lines: int = 0):
+        """`lines` fixes the height; without it the editor takes the room that it is given."""
+        super().__init__()
+        self._lines = lines
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        self.setFont(font("code" if code else "body"))
+        self.setTabChangesFocus(True)
+        self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" ") * 4)
+        if lines:
+            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.set_text(text)
+
+    def set_text(self, text: str) -> None:
+        self._line_end = "\r\n" if 0 < text.count("\n") == text.count("\r\n") else "\n"
+        text = text.replace(self._line_end, "\n")
+        was_blocked = self.blockSignals(True)
+        self.setCurrentCharFormat(QTextCharFormat())
+        if _HELD.search(text):
+            self.clear()
+            self._insert(QTextCursor(self.document()), text)
+            self.document().clearUndoRedoStacks()
+            self.moveCursor(QTextCursor.MoveOperation.Start)
+        else:
+            self.setPlainText(text)
+        self.document().setModified(False)
+        self.blockSignals(was_blocked)
+        self.textChanged.emit()
+
+    def text(self) -> str:
+        return self._between(0, self.document().toRawText()).replace("\n", self._line_end)
+
+    def _between(self, start: int, shown: str) -> str:
+        """The true text of what is shown from position `start` on."""
+        cursor = QTextCursor(self.document())
+        position, counted = start, 0
+
+        def original(found: re.Match[str]) -> str:
+            nonlocal position, counted
+            position += len(shown[counted : found.end()].encode("utf-16-le", "surrogatepass")) // 2
+            counted = found.end()
+            cursor.setPosition(position)
+            code = cursor.charFormat().property(_ORIGINAL)
+            return chr(code) if code is not None and _sign(chr(code)) == found[0] else found[0]
+
+        return _SIGNS.sub(original, shown.replace("\u2029", "\n"))
+
+    def _insert(self, cursor: QTextCursor, text: str) -> None:
+        cursor.beginEditBlock()
+        for index, piece in enumerate(_HELD.split(text)):
+            style = QTextCharFormat()
+            if index % 2 and piece not in "\xa0\u202f":
+                style.setProperty(_ORIGINAL, ord(piece))
+                style.setBackground(color("hidden"))
+                piece = _sign(piece)
+            cursor.insertText(piece, style)
+        cursor.endEditBlock()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Typing beside a sign would inherit its mark.
+        if not self.textCursor().hasSelection() and self.currentCharFormat().hasProperty(_ORIGINAL):
+            self.setCurrentCharFormat(QTextCharFormat())
+        if event.matches(QKeySequence.StandardKey.InsertLineSeparator) and not self.isReadOnly():
+            self.insertPlainText("\n")
+        else:
+            super().keyPressEvent(event)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        self._insert(self.textCursor(), source.text().replace("\r\n", "\n"))
+        self.ensureCursorVisible()
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        cursor = self.textCursor()
+        data = QMimeData()
+        data.setText(self._between(cursor.selectionStart(), cursor.selectedText()))
+        return data
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, self.fontMetrics().lineSpacing() * (self._lines or 8) + 20)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(80, self.sizeHint().height() if self._lines else 48)

@@ -1,0 +1,36 @@
+import gc
+
+import pytest
+
+from tests.support.window import Window
+
+
+@pytest.fixture(autouse=True)
+def collect_on_this_thread(qapp):
+    """As in the app: a collection on a worker could destroy Qt objects there."""
+    gc.disable()
+    yield
+    gc.collect(0)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def collector_restored(qapp):
+    yield
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def open_window(qtbot, caplog):
+    """`open_window(repo)` starts the real window. An exception in a slot or a job, or a dialog left open, fails."""
+    windows = []
+
+    def start(folder=None):
+        windows.append(Window(folder))
+        return windows[-1]
+
+    yield start
+    leaked = [title for window in windows for title in window.close()]
+    assert not leaked, f"Dialogs left open: {leaked}"
+    crashes = [record.exc_info for record in caplog.get_records("call") if record.name == "studio.jobs"]
+    assert not crashes, f"Background work crashed: {crashes}"
