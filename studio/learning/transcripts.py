@@ -25,6 +25,9 @@ _AGENTS = frozenset(
 _HARNESS = frozenset(["system", "developer", "tool", "function"])
 _LISTS = ("messages", "chat_messages", "conversation", "conversations", "turns", "history")
 _LIST_START = re.compile(rf'"(?:{"|".join(_LISTS)})"\s*:\s*\[', re.I)
+# JSON copied out of a chat or an editor may stand in a fence or under a comment.
+_JSON_START = re.compile(r'(?:\s*+(?:```|//|#).*+)*+\s*+(?:\[(?=\s*[{\]])|(?P<object>\{)\s*")')
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _NOT_TYPED = ("ismeta", "issidechain", "iscompactsummary", "isvisibleintranscriptonly")
 # Harnesses wrap what they add in tags such as <system-reminder> or <ide_selection>; people's HTML has plain names.
@@ -89,15 +92,16 @@ class Transcript:
         if head.count("\0") > 2 + len(head) // 500:
             raise StudioError(f"{self.name} is not text. Export the conversation as text, JSON or .jsonl.")
         with io.TextIOWrapper(raw, encoding, errors) as text:
-            wrapper = _LIST_START.search(head) if head.lstrip().startswith("{") else None
-            if opening := re.match(r"\s*\[(?=\s*[{\]])", head):
+            opening = _JSON_START.match(head)
+            wrapper = opening and opening["object"] and not self._named_jsonl() and _LIST_START.search(head)
+            if opening and not opening["object"]:
                 yield from self._from_records(self._items(text, raw, opening.end()))
-            elif wrapper and self._parse(head.lstrip().partition("\n")[0]) is None and not self._named_jsonl():
+            elif wrapper and self._parse(head.lstrip().partition("\n")[0]) is None:
                 yield from self._from_records(self._items(text, raw, wrapper.end()))
-            elif self._named_jsonl() or re.match(r'\s*\{\s*"', head):
+            elif opening or self._named_jsonl():
                 yield from self._from_records(self._records(self._lines(text, raw)))
             else:
-                yield from _from_prose(self._lines(text, raw), _speakers(head))
+                yield from _from_prose(self._lines(text, raw), _speakers(_plain(head)))
 
     def _named_jsonl(self) -> bool:
         return self.name.lower().endswith((".jsonl", ".ndjson"))
@@ -169,12 +173,12 @@ class Transcript:
         message = _lowered(record.get("message") or record.get("payload")) or record
         said_by = (message.get(key) for key in ("role", "sender", "from", "speaker", "author"))
         role = str(next(filter(None, said_by), record.get("type"))).strip().lower()
-        known_type = "message" not in record or str(record.get("type", role)).lower() in (role, "message")
+        known_type = "message" not in record or str(record.get("type", role)).strip().lower() in (role, "message")
         if role not in _PEOPLE | _AGENTS | _HARNESS or not known_type:
             self.skipped["of an unknown type"] += 1
             return None
         content = next(filter(None, map(message.get, ("content", "text", "value", "parts", "message"))), "")
-        text = "\n".join(_texts(content))[:_TURN_LIMIT].strip()
+        text = _plain("\n".join(_texts(content))[:_TURN_LIMIT]).strip()
         if role in _PEOPLE:
             text = _WRAPPER.sub("", text).strip()
         if role in _AGENTS and not record.get("issidechain"):
@@ -183,6 +187,10 @@ class Transcript:
             return Turn(True, text, place)
         self.skipped["tool results or notices"] += 1
         return None
+
+
+def _plain(text: str) -> str:
+    return _TERMINAL_CODES.sub("", text).replace("\xa0", " ")
 
 
 def _lowered(value: Any) -> dict[str, Any]:
@@ -222,7 +230,8 @@ def _from_prose(lines: Iterable[tuple[int, str]], speakers: dict[str, bool]) -> 
     """Without labels, a terminal's prompt signs tell who speaks; without those, each paragraph is the person's."""
     by_person, first, length, signs = not speakers, 1, 0, False
     gathered: list[str] = []
-    for number, line in lines:
+    for number, written in lines:
+        line = _plain(written)
         label = _LABEL.match(line) if speakers else None
         starts = None
         if label and label[1].lower() in speakers:

@@ -43,8 +43,10 @@ def result(text):
         f"User: {ASKED}\nAssistant: {ANSWER}\nUser: {SAID}\nAssistant: Sorry.\nUser: No problem, thanks!",
         f"## Human\r\n\r\n{ASKED}\r\n\r\n## Claude\r\n{ANSWER}\r\n## Human\r\n{SAID}\r\n",
         f"[10:02] **Site office:** {ASKED}\n[10:03] **Clerk:** {ANSWER}\n[10:04] **Site office:** {SAID}\n",
+        f"```json\n{json.dumps(CHAT, indent=1)}\n```",
+        f"\x1b[1mUser:\x1b[0m {ASKED}\nAI: {ANSWER}\n\x1b[32mUser: {SAID}\x1b[0m".replace(" ", "\xa0"),
     ],
-    ids=["list", "wrapped", "lines", "labels", "headings", "names"],
+    ids=["list", "wrapped", "lines", "labels", "headings", "names", "fenced", "coloured"],
 )
 def test_every_form_gives_the_same_correction(text, encoding):
     (found,) = find(text, encoding).corrections
