@@ -52,9 +52,10 @@ def changed_spans(before: str, after: str) -> tuple[list[Span], list[Span]]:
     old_at = new_at = old_offset = new_offset = shared = 0
     for old_start, new_start, size in _matches(old, new):
         common = "".join(old[old_start : old_start + size])
-        inside = (old_start or new_start) and (old_start + size < len(old) or new_start + size < len(new))
-        # A lone space or comma between two changes is chance, and marking around it makes confetti.
-        if size and inside and len(common) < 3 and not any(character.isalnum() for character in common):
+        inside = (old_start or new_start) and old_start + size < len(old) and new_start + size < len(new)
+        # A space or a small word between two long changes is chance, and marking around it makes confetti.
+        long_change = max(old_start - old_at, new_start - new_at) > 2
+        if size and inside and common.isascii() and len(common.strip(" ,")) <= (3 if long_change else 0):
             continue
         old_end = old_offset + sum(map(len, old[old_at:old_start]))
         new_end = new_offset + sum(map(len, new[new_at:new_start]))

@@ -51,6 +51,9 @@ class Catalogue:
             self._fill(action.menu)
         return item
 
+    def everything(self) -> list[Action]:
+        return [action for action, _ in self._entries.values()]
+
     def available(self) -> list[Action]:
         return [action for action, item in self._entries.values() if item.isEnabled()]
 

@@ -258,6 +258,9 @@ class DiffView(QAbstractScrollArea):
             self._selection = (self._selection[0], self._position(point))
             self.viewport().update()
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._selection:
             index = self._selection[0][0]

@@ -61,7 +61,7 @@ def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
         if isinstance(field, QWidget) and not field.accessibleName():
             field.setAccessibleName(caption)
         label = Label(caption, tone="muted")
-        label.setMinimumHeight(28)
+        label.setMinimumHeight(30)
         layout.addRow(label, field)
     return layout
 

@@ -2,21 +2,18 @@
 
 import re
 
-from PySide6.QtCore import QMimeData, QSize
-from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor, QTextFormat
+from PySide6.QtCore import QMimeData, QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
-from studio.ui.theme import color, font
-from studio.ui.widgets.invisible import INVISIBLE
+from studio.ui.theme import font
+from studio.ui.widgets.invisible import INVISIBLE, visible_name
 
 # Qt turns some of these into line breaks and hides the others, so each is held by a sign that remembers it.
 _HELD = re.compile(f"({INVISIBLE.pattern}|[\ufdd0\ufdd1])")
 _ORIGINAL = QTextFormat.Property.UserProperty + 1
-_SIGNS = re.compile("[\u2400-\u241f¤]")
-
-
-def _sign(character: str) -> str:
-    return chr(0x2400 + ord(character)) if character < " " else "¤"
+_SIGN = "¤"
+_TINT = QColor(255, 190, 0, 110)
 
 
 class TextEditor(QPlainTextEdit):
@@ -65,9 +62,9 @@ class TextEditor(QPlainTextEdit):
             counted = found.end()
             cursor.setPosition(position)
             code = cursor.charFormat().property(_ORIGINAL)
-            return chr(code) if code is not None and _sign(chr(code)) == found[0] else found[0]
+            return _SIGN if code is None else chr(code)
 
-        return _SIGNS.sub(original, shown.replace("\u2029", "\n"))
+        return re.sub(_SIGN, original, shown.replace("\u2029", "\n"))
 
     def _insert(self, cursor: QTextCursor, text: str) -> None:
         cursor.beginEditBlock()
@@ -75,17 +72,20 @@ class TextEditor(QPlainTextEdit):
             style = QTextCharFormat()
             if index % 2 and piece not in "\xa0\u202f":
                 style.setProperty(_ORIGINAL, ord(piece))
-                style.setBackground(color("hidden"))
-                piece = _sign(piece)
+                style.setBackground(_TINT)
+                style.setToolTip(visible_name(piece))
+                piece = _SIGN
             cursor.insertText(piece, style)
         cursor.endEditBlock()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Typing beside a sign would inherit its mark.
-        if not self.textCursor().hasSelection() and self.currentCharFormat().hasProperty(_ORIGINAL):
-            self.setCurrentCharFormat(QTextCharFormat())
-        if event.matches(QKeySequence.StandardKey.InsertLineSeparator) and not self.isReadOnly():
-            self.insertPlainText("\n")
+        beside_sign = self.currentCharFormat().hasProperty(_ORIGINAL) and event.text().isprintable()
+        typed = event.text() if beside_sign else ""
+        if event.matches(QKeySequence.StandardKey.InsertLineSeparator):
+            typed = "\n"
+        if typed and not self.isReadOnly() and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._insert(self.textCursor(), typed)
         else:
             super().keyPressEvent(event)
 

@@ -1,0 +1,145 @@
+"""A scrolling column of any number of cards. Only those in view exist, and they are used again for other items."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
+
+W = TypeVar("W", bound=QWidget)
+
+_GAP = 12
+_SIDE = 22
+_GUESS = 140
+
+
+class CardColumn(QAbstractScrollArea, Generic[W]):
+    """`create` makes a blank card and `fill` shows an item in one. `head` and `tail` scroll with the cards."""
+
+    def __init__(self, create: Callable[[], W], fill: Callable[[W, int], object], head: QWidget, tail: QWidget) -> None:
+        super().__init__()
+        self._create, self._fill, self._head, self._tail = create, fill, head, tail
+        self._cards: dict[int, W] = {}
+        self._spare: list[W] = []
+        self._heights: list[int] = []
+        self._tops = [0]
+        self._kept = -1
+        self._arranging = False
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # A bar that came and went would change the width, and with it every height.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setSingleStep(28)
+        self.viewport().setAutoFillBackground(False)
+        head.setParent(self.viewport())
+        tail.setParent(self.viewport())
+
+    def set_count(self, count: int, *, keep_scroll: bool = False) -> None:
+        self._spare += self._cards.values()
+        self._cards.clear()
+        self._kept = -1
+        self._heights = (self._heights[:count] if keep_scroll else []) + [_GUESS] * count
+        del self._heights[count:]
+        self._arrange(None if keep_scroll else 0)
+
+    def card(self, index: int) -> W | None:
+        return self._cards.get(index)
+
+    def refill(self, *indexes: int) -> None:
+        """Show these items afresh, or all of them."""
+        for index, card in list(self._cards.items()):
+            if index in indexes or not indexes:
+                self._fill(card, index)
+        self._arrange()
+
+    def bring_into_view(self, index: int) -> None:
+        """Its card then lives on when scrolled away, with its focus and whatever is being typed in it."""
+        self._kept = index
+        room = self.viewport().height()
+        # Heights on the way there were guesses until now, so aim again until nothing moves.
+        for _ in range(4):
+            now = self.verticalScrollBar().value()
+            top, bottom = self._tops[index] - _GAP, self._tops[index + 1]
+            wanted = 0 if bottom <= room else min(max(now, bottom - room), top)
+            if wanted == now and index in self._cards:
+                break
+            self._arrange(wanted)
+
+    def _width(self) -> int:
+        return self.width() - 2 * _SIDE
+
+    def _height_of(self, widget: QWidget) -> int:
+        wrapped = widget.heightForWidth(self._width())
+        return wrapped if wrapped >= 0 else max(widget.sizeHint().height(), 0)
+
+    def _card_for(self, index: int) -> W:
+        if index not in self._cards:
+            card = self._spare.pop() if self._spare else self._create()
+            if card.parentWidget() is None:
+                card.setParent(self.viewport())
+            self._cards[index] = card
+            self._fill(card, index)
+            card.show()
+        return self._cards[index]
+
+    def _sum_heights(self, head: int) -> None:
+        self._tops = [*accumulate((height + _GAP for height in self._heights), initial=head + _GAP)]
+
+    def _arrange(self, scroll: int | None = None) -> None:
+        if self._arranging:
+            return
+        self._arranging = True
+        try:
+            bar, room = self.verticalScrollBar(), self.viewport().height()
+            scroll = bar.value() if scroll is None else scroll
+            head, tail = self._height_of(self._head), self._height_of(self._tail)
+            self._sum_heights(head)
+            while True:
+                self._measure_view(scroll, room)
+                self._sum_heights(head)
+                furthest = max(self._tops[-1] + tail - room, 0)
+                if scroll <= furthest:
+                    break
+                scroll = furthest
+            bar.setRange(0, furthest)
+            bar.setPageStep(room)
+            bar.setValue(scroll)
+            bar.setEnabled(furthest > 0)
+            self._head.setGeometry(_SIDE, -scroll, self._width(), head)
+            self._tail.setGeometry(_SIDE, self._tops[-1] - scroll, self._width(), tail)
+            for index, card in self._cards.items():
+                card.setGeometry(_SIDE, self._tops[index] - scroll, self._width(), self._heights[index])
+            for card in self._spare:
+                card.hide()
+        finally:
+            self._arranging = False
+
+    def _measure_view(self, scroll: int, room: int) -> None:
+        first = index = max(bisect_right(self._tops, scroll) - 1, 0)
+        self._release(range(first, bisect_right(self._tops, scroll + room)))
+        bottom = self._tops[first]
+        while index < len(self._heights) and bottom < scroll + room:
+            self._heights[index] = self._height_of(self._card_for(index))
+            bottom += self._heights[index] + _GAP
+            index += 1
+        self._release(range(first, index))
+        if 0 <= self._kept < len(self._heights):
+            self._heights[self._kept] = self._height_of(self._card_for(self._kept))
+
+    def _release(self, in_view: range) -> None:
+        for index in [index for index in self._cards if index not in in_view and index != self._kept]:
+            self._spare.append(self._cards.pop(index))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._arrange()
+        return super().viewportEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self._arrange()

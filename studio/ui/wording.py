@@ -1,0 +1,17 @@
+"""Counts and ages as people say them."""
+
+from datetime import UTC, datetime
+
+_UNITS = ((86400 * 365, "year"), (86400 * 30, "month"), (86400, "day"))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def age(moment: datetime) -> str:
+    seconds = int((datetime.now(UTC) - moment.astimezone(UTC)).total_seconds())
+    for length, unit in _UNITS:
+        if seconds >= length:
+            return counted(seconds // length, unit)
+    return f"{seconds // 3600} h" if seconds >= 3600 else f"{seconds // 60} min" if seconds >= 60 else "just now"

@@ -1,0 +1,125 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication, QPalette, QTextDocument
+
+from studio.ui.theme import color, theme
+from studio.ui.widgets import diff_view
+from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.invisible import reveal
+from studio.ui.widgets.labels import Label, plain_tooltip
+from studio.ui.widgets.line_chart import LineChart, Point, Series
+from studio.ui.widgets.markdown import MarkdownView
+from studio.ui.widgets.row_list import Row, RowList
+from studio.ui.widgets.text_editor import TextEditor
+
+AWKWARD = ["a\xa0b", "a\rb", "a\r\nb\r\n", "a\r\nb\nc", "😀\x00¤\u2028\u2029\x0c", "\ufeffa\ufdd0\ufffc", "\n\n", ""]
+
+
+@pytest.fixture
+def shown(qtbot):
+    def show(widget, width=800, height=400):
+        qtbot.addWidget(widget)
+        widget.resize(width, height)
+        widget.show()
+        widget.grab()
+        return widget
+
+    return show
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_the_editor_changes_only_what_was_typed(shown, qtbot, text):
+    editor = shown(TextEditor("Text", text))
+    assert editor.text() == text
+    qtbot.keyClick(editor, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClicks(editor, "x")
+    assert editor.text() == text + "x"
+
+
+def test_cut_and_paste_keep_hidden_characters(shown):
+    editor = shown(TextEditor("Text", "a\u200bb\rc"))
+    editor.selectAll()
+    editor.cut()
+    editor.paste()
+    editor.paste()
+    assert editor.text() == "a\u200bb\rc" * 2
+    QGuiApplication.clipboard().clear()
+
+
+def test_labels_and_tooltips_never_take_text_for_html(shown):
+    assert shown(Label("<b>bold</b>")).textFormat() == Qt.TextFormat.PlainText
+    tooltip = QTextDocument()
+    tooltip.setHtml(plain_tooltip("<img src=x> & more"))
+    assert tooltip.toPlainText() == "<img src=x> & more"
+
+
+def test_markdown_shows_html_as_written_and_loads_no_image(shown):
+    view = shown(MarkdownView("**Bold** <b>raw</b> <!-- note --> ![a](pic.png) x\u200by\n\n[//]: # (aside)"))
+    text = view.toPlainText()
+    assert all(part in text for part in ("<b>raw</b>", "<!-- note -->", "U+200B", "aside"))
+    assert "**" not in text and "<img" not in view.toHtml()
+
+
+def test_invisible_characters_get_names():
+    assert reveal("a\u202eb\x00\U000e0041") == "a‹U+202E›b‹NUL›‹U+E0041›"
+
+
+def test_a_long_diff_lays_out_only_what_is_in_view(shown, monkeypatch):
+    laid_out, cell = [], diff_view.DiffCell
+    monkeypatch.setattr(diff_view, "DiffCell", lambda text, *rest: laid_out.append(text) or cell(text, *rest))
+    old = [f"Line {number} says to wait." for number in range(5000)]
+    new = [line.replace("wait", "go") if number % 10 == 0 else line for number, line in enumerate(old)]
+    view = shown(DiffView("\n".join(old), "\n".join(new), max_height=None))
+    assert new[0] in laid_out and len(laid_out) < 200
+    view.verticalScrollBar().setValue(view.verticalScrollBar().maximum())
+    view.grab()
+    assert new[4990] in laid_out and len(laid_out) < 400
+
+
+def test_dragging_in_a_diff_copies_the_real_text(shown, qtbot):
+    view = shown(DiffView("old words", "new\u200b 😀 words\nsecond line"))
+    qtbot.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(410, 10))
+    qtbot.mouseMove(view.viewport(), QPoint(790, 36))
+    qtbot.mouseRelease(view.viewport(), Qt.MouseButton.LeftButton)
+    qtbot.keyClick(view, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert QGuiApplication.clipboard().text() == "new\u200b 😀 words\nsecond line"
+
+
+def test_prose_wraps_and_unchanged_lines_fold(shown, qtbot):
+    prose = DiffView("", "word " * 40)
+    assert prose.heightForWidth(400) > prose.heightForWidth(1200)
+    same = "".join(f"line {number}\n" for number in range(15))
+    view = shown(DiffView(same + "old", same + "new"))
+    folded = view.heightForWidth(800)
+    qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(400, 10))
+    assert view.heightForWidth(800) > 2 * folded
+
+
+def test_a_list_keeps_its_choice_and_hands_it_on(shown, qtmodeltester):
+    rows, chosen = shown(RowList("Things")), []
+    rows.chosen.connect(lambda row: chosen.append(row and row.key))
+    rows.set_rows([Row("top", "Heading", heading=True), Row("a", "A", "first"), Row("b", "B"), Row("c", "C")])
+    qtmodeltester.check(rows.model())
+    rows.select("b")
+    rows.set_rows([Row("new", "New"), Row("b", "B", badge="Draft"), Row("c", "C")])
+    rows.set_rows([Row("new", "New"), Row("c", "C")])
+    rows.set_rows([])
+    assert chosen == ["a", "b", "c", None]
+
+
+def test_a_chart_reports_the_point_that_was_clicked(shown, qtbot):
+    chart, clicked = shown(LineChart("Size"), 400, 170), []
+    chart.point_clicked.connect(clicked.append)
+    chart.set_series([Series("Entries", [Point(3, 50, "half")])], [(3, "March")], top=100, goal=(100, "Goal"))
+    qtbot.mouseMove(chart, QPoint(216, 85))
+    qtbot.mouseClick(chart, Qt.MouseButton.LeftButton, pos=QPoint(216, 85))
+    chart.grab()
+    assert clicked == [Point(3, 50, "half")]
+
+
+def test_a_change_of_theme_reaches_existing_widgets(shown):
+    theme.choose("light")
+    label, light = shown(Label("Quiet", tone="muted")), color("muted")
+    theme.choose("dark")
+    assert label.palette().color(QPalette.ColorRole.WindowText) == color("muted") != light
+    theme.choose("light")
