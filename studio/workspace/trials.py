@@ -1,30 +1,26 @@
 """What a trial found. It waits in the private folder, and is copied into the decision on its proposal."""
 
 import hashlib
-import json
-from datetime import datetime
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AwareDatetime
 
 from studio.errors import StudioError
 from studio.storage import write_atomically
+from studio.workspace.stored import NewerFormat, Record, Stored
 
 Outcome = Literal["better", "worse", "same", "unscored"]
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class Answer(_Frozen):
+class Answer(Record):
     text: str
     score: float | None = None  # The share of the case's demands that it met; None when nothing could score it.
     notes: tuple[str, ...] = ()
 
 
-class CaseResult(_Frozen):
+class CaseResult(Record):
     case: str
     agent: str
     question: str
@@ -40,13 +36,12 @@ class CaseResult(_Frozen):
         return self.overruled or self.scored
 
 
-class Trial(_Frozen):
-    format: Literal[1] = 1
+class Trial(Stored):
     prompts: str  # A digest of the prompts compared, which shows when the result is out of date.
     changes: tuple[str, ...] = ()
     answered_by: str
     judged_by: str = ""
-    ran_at: datetime
+    ran_at: AwareDatetime
     cases: tuple[CaseResult, ...]
 
     def count(self, outcome: Outcome) -> int:
@@ -59,7 +54,11 @@ class Trial(_Frozen):
 
     @property
     def warning(self) -> str:
-        worse = [case.question for case in self.cases if case.outcome == "worse"]
+        return self.warning_about("worse")
+
+    def warning_about(self, loss: Outcome) -> str:
+        """Going the other way, it is the cases that got better which are lost."""
+        worse = [case.question for case in self.cases if case.outcome == loss]
         if not worse:
             return ""
         others = f" and {len(worse) - 1} more" if len(worse) > 1 else ""
@@ -84,25 +83,27 @@ class TrialStore:
     def load(self, subject: str) -> Trial | None:
         """A result that cannot be read counts as not tried: it must never stop a review."""
         try:
-            return Trial.model_validate_json(self._path(subject).read_bytes())
-        except (OSError, ValueError):
+            return Trial.load("The last trial", self._path(subject).read_bytes())
+        except (OSError, StudioError):
             return None
+
+    def load_for(self, proposal_id: str, change_ids: Iterable[str]) -> Trial | None:
+        """Only a trial that held one of these changes: "outside" and "my-edits" name one proposal after another."""
+        trial = self.load(proposal_id)
+        return trial if trial and not set(trial.changes).isdisjoint(change_ids) else None
 
     def save(self, subject: str, trial: Trial) -> None:
         path = self._path(subject)
-        if _is_newer(path):
-            raise StudioError("A newer Knowledge Studio ran the last trial of this. Update before running another.")
         try:
-            write_atomically(path, trial.model_dump_json(indent=2).encode())
+            Trial.load("The last trial", path.read_bytes())
+        except NewerFormat:
+            raise
+        except (OSError, StudioError):
+            pass  # There is none worth keeping.
+        try:
+            write_atomically(path, trial.dump())
         except OSError as error:
             raise StudioError(f"The trial's result could not be saved: {error}") from error
 
     def _path(self, subject: str) -> Path:
         return self._folder / f"{hashlib.sha256(subject.encode()).hexdigest()[:24]}.json"
-
-
-def _is_newer(path: Path) -> bool:
-    try:
-        return bool(json.loads(path.read_bytes())["format"] > 1)
-    except (OSError, ValueError, KeyError, TypeError):
-        return False

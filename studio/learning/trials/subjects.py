@@ -1,0 +1,91 @@
+"""What is put on trial: the workspace before and after some changes, or with one iteration current and another."""
+
+from dataclasses import dataclass
+
+from studio.knowledge.applying import attempt
+from studio.knowledge.change import Change
+from studio.knowledge.document import LINK, File
+from studio.knowledge.layouts.base import Agent, join, name_of
+from studio.knowledge.layouts.expert import CURRENT, Expert, iterations_of
+from studio.knowledge.prompt import Prompt
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import OUTSIDE
+
+
+@dataclass(frozen=True)
+class Sides:
+    before: Snapshot
+    after: Snapshot
+    agents: tuple[Agent, ...]
+    changes: tuple[str, ...] = ()  # The ids of those that `after` holds.
+    left_out: tuple[str, ...] = ()
+
+    def prompts(self, agent: Agent, task: str = "") -> tuple[Prompt, Prompt]:
+        return _prompt(self.before, agent, task), _prompt(self.after, agent, task)
+
+
+@dataclass(frozen=True)
+class ProposalSubject:
+    key: str  # The proposal's id.
+    title: str
+    changes: tuple[Change, ...]
+    captions = ("Before", "After")
+
+    def sides(self, workspace: Workspace) -> Sides:
+        before = workspace.at() if self.key == OUTSIDE else workspace.snapshot()
+        first, routed = before.route(self.changes)
+        files, conflicts = attempt([*first, *routed], before)
+        after = before.with_files(files)
+        failed = {conflict.change.id for conflict in conflicts}
+        paths = [path for change in self.changes for path in change.paths]
+        agents = {agent.id: agent for path in paths if (agent := after.owner(path) or before.owner(path))}
+        for agent in agents.values():
+            # A change to an expert lands in its draft, which loads only once it is current.
+            if agent.layout == Expert.name and join(agent.root, CURRENT) not in files:
+                before, after = (_with_basis_current(side, agent) for side in (before, after))
+        fitting = tuple(change.id for change in self.changes if change.id not in failed)
+        left_out = tuple(f"A change is left out: {conflict.message}" for conflict in conflicts)
+        return Sides(before, after, tuple(agents.values()), fitting, left_out)
+
+
+@dataclass(frozen=True)
+class IterationsSubject:
+    agent: Agent
+    before: str  # An iteration's folder.
+    after: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.before}..{self.after}"
+
+    @property
+    def captions(self) -> tuple[str, str]:
+        before, after = (name_of(folder).replace("-", " ").capitalize() for folder in (self.before, self.after))
+        return before, after
+
+    @property
+    def title(self) -> str:
+        return f"{self.captions[1]} against {self.captions[0].lower()}"
+
+    def sides(self, workspace: Workspace) -> Sides:
+        snapshot = workspace.snapshot()
+        before, after = (_with_current(snapshot, self.agent, folder) for folder in (self.before, self.after))
+        return Sides(before, after, (self.agent,))
+
+
+Subject = ProposalSubject | IterationsSubject
+
+
+def _prompt(snapshot: Snapshot, agent: Agent, task: str) -> Prompt:
+    """An agent may have other documents on each side, or exist on only one."""
+    same = next((each for each in snapshot.agents if each.id == agent.id), None)
+    return snapshot.prompt(same, task) if same else Prompt(())
+
+
+def _with_basis_current(snapshot: Snapshot, agent: Agent) -> Snapshot:
+    basis = iterations_of(snapshot, agent.root).basis
+    return _with_current(snapshot, agent, basis.folder) if basis else snapshot
+
+
+def _with_current(snapshot: Snapshot, agent: Agent, folder: str) -> Snapshot:
+    return snapshot.with_files({join(agent.root, CURRENT): File(name_of(folder).encode(), LINK)})
