@@ -2,31 +2,42 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
+from studio.errors import StudioError
+from studio.jobs import Control, Lane
+from studio.settings import remember_workspace
 from studio.ui.runner import Runner
 
 if TYPE_CHECKING:
+    from studio.ui.reading import Reading, Stamp
     from studio.workspace import Snapshot, Workspace
 
 T = TypeVar("T")
+
+_SECONDS_BETWEEN_LOOKS = 1.0
+_SECONDS_WHEN_AWAY = 3.0
 
 
 @dataclass(frozen=True)
 class Changed:
     paths: frozenset[str] = frozenset()
-    """Knowledge files that appeared, changed or went."""
+    """Knowledge files, and records under .studio, that appeared, changed or went."""
     head: bool = False
     """There is another commit or branch."""
 
 
 class Session(Runner):
     opened = Signal()
+    open_failed = Signal(object, object)
+    """The folder and the StudioError."""
     closing = Signal()
     """The last moment to queue a write for this workspace."""
     closed = Signal()
@@ -36,6 +47,7 @@ class Session(Runner):
 
     workspace: Workspace
     snapshot: Snapshot
+    """Its agents and their lists of documents are loaded. Anything else reads files, so it belongs on a worker."""
 
     def __init__(self, parent: QObject, concurrency: int) -> None:
         super().__init__(parent, concurrency)
@@ -43,6 +55,10 @@ class Session(Runner):
         self.folder = Path()
         self.branch = ""
         self.shared: dict[str, Any] = {}
+        self._watch = QTimer(self, singleShot=True)
+        self._watch.timeout.connect(self.look_outside)
+        if isinstance(app := QGuiApplication.instance(), QGuiApplication):
+            app.applicationStateChanged.connect(self.look_outside)
 
     def share(self, name: str, value: object) -> None:
         """Leave a value for other features. It is forgotten with the workspace."""
@@ -57,12 +73,80 @@ class Session(Runner):
         return kept
 
     def open(self, folder: Path) -> None:
-        raise NotImplementedError
+        """The open workspace stays until the new one has been read."""
+
+        def load(_: Control) -> Reading:
+            from studio.ui.reading import read_workspace
+            from studio.workspace import Workspace
+
+            return read_workspace(Workspace(folder))
+
+        self.read("open", load, self._adopt, lambda error: self.open_failed.emit(folder, error))
 
     def close(self) -> None:
-        if self.is_open:
-            self.closing.emit()
-            self.is_open = False
-            self.abandon()
-            self.shared.clear()
-            self.closed.emit()
+        if not self.is_open:
+            return
+        self.closing.emit()
+        self.is_open = False
+        self.branch = ""
+        self._watch.stop()
+        self.abandon()
+        self.shared.clear()
+        self.closed.emit()
+        workspace = self.workspace
+        self.write("Closing the workspace", lambda _: workspace.close(), refresh=False)
+
+    def refresh(self) -> None:
+        """Read the workspace again, and then emit `changed`."""
+        if not self.is_open:
+            return
+        from studio.ui.reading import read_workspace
+
+        workspace, earlier = self.workspace, self._reading
+
+        def load(_: Control) -> tuple[Reading, Changed]:
+            reading = read_workspace(workspace)
+            moved = (reading.stamp.commit, reading.stamp.branch) != (earlier.stamp.commit, earlier.stamp.branch)
+            return reading, Changed(reading.paths_changed_since(earlier), moved)
+
+        self.read("refresh", load, self._refreshed)
+
+    def look_outside(self) -> None:
+        """Refresh if an editor, an agent, git or a command has changed anything."""
+        if not self.is_open:
+            return
+        from studio.ui.reading import current_stamp
+
+        workspace, started = self.workspace, time.monotonic()
+
+        def compare(stamp: Stamp | StudioError) -> None:
+            # A failure passes in silence, as during a checkout. One that lasts is met by the next real read.
+            busy = self.jobs.active(Lane.WRITE) or any(job.key == "refresh" for job in self.jobs.active())
+            if not isinstance(stamp, StudioError) and stamp != self._reading.stamp and not busy:
+                self.refresh()
+            self._look_again(time.monotonic() - started)
+
+        self.read("look", lambda _: current_stamp(workspace), compare, compare)
+
+    def _look_again(self, cost: float) -> None:
+        here = QGuiApplication.applicationState() == Qt.ApplicationState.ApplicationActive
+        # However large the repository, looking takes at most a twentieth of the time.
+        pause = max(_SECONDS_BETWEEN_LOOKS if here else _SECONDS_WHEN_AWAY, min(20 * cost, 30))
+        self._watch.start(round(pause * 1000))
+
+    def _hold(self, reading: Reading) -> None:
+        self._reading = reading
+        self.workspace, self.snapshot = reading.workspace, reading.snapshot
+        self.folder, self.branch = reading.workspace.folder, reading.stamp.branch
+
+    def _adopt(self, reading: Reading) -> None:
+        self.close()
+        self._hold(reading)
+        self.is_open = True
+        self.opened.emit()
+        self.write("Remembering the workspace", lambda _: remember_workspace(reading.workspace.folder), refresh=False)
+        self._look_again(0)
+
+    def _refreshed(self, result: tuple[Reading, Changed]) -> None:
+        self._hold(result[0])
+        self.changed.emit(result[1])

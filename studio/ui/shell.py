@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
@@ -29,6 +29,9 @@ NAME = "Knowledge Studio"
 
 
 class Shell(QMainWindow):
+    started = Signal(object)
+    """The folder named on the command line, or None."""
+
     def __init__(self, settings: Settings) -> None:
         theme.choose(settings.theme)
         super().__init__()
@@ -104,8 +107,7 @@ class Shell(QMainWindow):
     # The frame's own work
 
     def start(self, folder: Path | None) -> None:
-        if folder is not None:
-            self.open_folder(folder)
+        self.started.emit(folder)
 
     def _install_features(self) -> None:
         self._ways_to_screens: list[tuple[int, Action]] = []
@@ -133,23 +135,28 @@ class Shell(QMainWindow):
         self._top_bar.show_workspace(session.folder.name if session.is_open else "", session.branch)
 
     def _opened(self) -> None:
+        self._drop_pages()
         first = min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order)
+        self.banner.hide()
         self.go(first.id)
         self.setWindowTitle(f"{self.session.folder.name} — {NAME}")
 
     def _closed(self) -> None:
         for dialog in self.findChildren(QDialog):
             dialog.close()
+        self._drop_pages()
+        self.setWindowTitle(NAME)
+        self._show_context()
+
+    def _drop_pages(self) -> None:
         for page in self._pages.values():
             self._stack.removeWidget(page)
             page.hide()
             page.deleteLater()
+            # Deleted now, so that no old page hears of the next workspace.
+            QCoreApplication.sendPostedEvents(page, QEvent.Type.DeferredDelete)
         self._pages.clear()
-        # Deleted now, so that no old page hears of the next workspace.
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         self.current = ""
-        self.setWindowTitle(NAME)
-        self._show_context()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.session.close()

@@ -1,0 +1,69 @@
+"""Reads a workspace on a worker, and tells cheaply whether it has changed since."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.workspace import Snapshot, Workspace
+
+_WATCHED = (".md", ".json", ".toml", "/current")
+_Mark = tuple[int, int, int] | None
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Git's status says which files are uncommitted, and their marks say whether they have changed again."""
+
+    commit: str | None
+    branch: str
+    status: Mapping[str, str]
+    marks: Mapping[str, _Mark]
+    inbox: _Mark
+
+
+@dataclass(frozen=True)
+class Reading:
+    workspace: Workspace
+    snapshot: Snapshot
+    stamp: Stamp
+
+    def paths_changed_since(self, earlier: "Reading") -> frozenset[str]:
+        old, new = earlier.snapshot, self.snapshot
+        differing = {path for path, _ in old.listing.items() ^ new.listing.items()}
+        differing |= {path for path, _ in earlier.stamp.marks.items() ^ self.stamp.marks.items()}
+        known = (old.catalogue.documents, old.catalogue.fixtures, new.catalogue.documents, new.catalogue.fixtures)
+        return frozenset(p for p in differing if p.startswith(".studio/") or any(p in paths for paths in known))
+
+
+def read_workspace(workspace: Workspace) -> Reading:
+    inbox = _inbox_mark(workspace)
+    snapshot = workspace.snapshot()
+    stamp = Stamp(snapshot.revision, workspace.branch, snapshot.status, _marks(workspace, snapshot.status), inbox)
+    # Found here, so that the UI thread may ask for agents and their documents without touching a file.
+    _ = snapshot.catalogue.documents, snapshot.config
+    return Reading(workspace, snapshot, stamp)
+
+
+def current_stamp(workspace: Workspace) -> Stamp:
+    status = workspace.repository.status()
+    commit = workspace.repository.commit_id()
+    return Stamp(commit, workspace.branch, status, _marks(workspace, status), _inbox_mark(workspace))
+
+
+def _marks(workspace: Workspace, status: Mapping[str, str]) -> dict[str, _Mark]:
+    watched = (path for path in status if path.lower().endswith(_WATCHED) or path.startswith(".studio/"))
+    return {path: _mark(workspace.folder / path) for path in watched}
+
+
+def _inbox_mark(workspace: Workspace) -> _Mark:
+    # Records are renamed into place, so their folder changes with any of them.
+    return _mark(workspace.private / "proposals")
+
+
+def _mark(path: Path) -> _Mark:
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size, found.st_ino

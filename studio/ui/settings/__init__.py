@@ -1,0 +1,47 @@
+"""The Settings screen, and the menu items that are about the program itself."""
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from studio.ui.catalogue import Action
+from studio.ui.screen import Page, Screen
+from studio.ui.shell import Shell
+from studio.ui.sidebar import AT_THE_FOOT
+
+
+def install(shell: Shell) -> None:
+    def build() -> Page:
+        from studio.ui.settings.page import SettingsPage
+
+        return SettingsPage(shell)
+
+    def show_shortcuts() -> None:
+        from studio.ui.settings.help import show_shortcuts
+
+        show_shortcuts(shell)
+
+    def show_about() -> None:
+        from studio.ui.settings.help import show_about
+
+        show_about(shell)
+
+    def show_log() -> None:
+        from studio.ui.error_log import log_file
+
+        def open_log(exists: bool) -> None:
+            if not exists:
+                shell.banner.info("Nothing has gone wrong so far, so there is no log.")
+            elif not QDesktopServices.openUrl(QUrl.fromLocalFile(log_file())):
+                shell.banner.info(f"The log is at {log_file()}.")
+
+        shell.session.read("log", lambda _: log_file().exists(), open_log)
+
+    shell.add_screen(Screen("settings", "Settings", build, "settings", AT_THE_FOOT, needs_workspace=False))
+    for name, text, run, menu, key, icon, order in (
+        ("settings", "Settings", lambda: shell.go("settings"), "File", "Ctrl+,", "settings", 80),
+        ("quit", "Quit", shell.close, "File", "Ctrl+Q", "", 90),
+        ("shortcuts", "Keyboard Shortcuts", show_shortcuts, "Help", "F1", "", 10),
+        ("log", "Show Error Log", show_log, "Help", "", "file-text", 11),
+        ("about", "About Knowledge Studio", show_about, "Help", "", "info", 90),
+    ):
+        shell.add_action(Action(name, text, run, menu, key, icon, order, needs_workspace=False))

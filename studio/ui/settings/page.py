@@ -1,0 +1,74 @@
+"""Every setting on one page. Each is saved as it changes."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from studio.settings import Settings
+from studio.ui.hooks import SettingsSection
+from studio.ui.screen import Page
+from studio.ui.settings.model_form import ModelForm
+from studio.ui.shell import Shell
+from studio.ui.theme import theme
+from studio.ui.welcome.git_program import choose_git
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card, Notice
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, ScrollPage, boxed, column, form, row
+
+_THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
+
+
+class SettingsPage(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._sections = column(spacing=8)
+        title = Label("Settings", "title")
+        note = Label("These are yours, on this computer. They are saved as you change them.", tone="muted", wrap=True)
+        content = boxed(column(title, note, self._sections, spacing=4))
+        content.setMaximumWidth(760)
+        self.setLayout(column(ScrollPage(content)))
+        self.session.read("settings", lambda _: (Settings.load(), Settings.problem()), self._fill)
+
+    def _fill(self, loaded: tuple[Settings, str]) -> None:
+        settings, problem = loaded
+        if problem:
+            self._sections.addSpacing(8)
+            self._sections.addWidget(Notice(problem))
+        own = [
+            SettingsSection("Model", lambda: ModelForm(self.shell, settings), 10),
+            SettingsSection("This program", lambda: self._program_form(settings), 20),
+        ]
+        for section in sorted([*own, *self.shell.hooks.settings_sections], key=lambda section: section.order):
+            self._sections.addSpacing(12)
+            self._sections.addWidget(Label(section.title, "strong"))
+            self._sections.addWidget(Card(section.build(), margins=16))
+
+    def _program_form(self, settings: Settings) -> QWidget:
+        self._theme = QComboBox(accessibleName="Theme")
+        for name, label in _THEMES.items():
+            self._theme.addItem(label, name)
+        self._theme.setCurrentIndex(self._theme.findData(settings.theme))
+        self._theme.currentIndexChanged.connect(self._choose_theme)
+        self._git = ElidedLabel()
+        self._usual_git = Button("Use the usual one", self._forget_git, kind="link")
+        locate = Button("Locate…", lambda: choose_git(self.shell, self._show_git))
+        git = row(self._git, locate, self._usual_git, STRETCH, spacing=12)
+        fields = boxed(form(("Theme", row(self._theme, STRETCH)), ("Git program", git)))
+        self._show_git(settings.git_path)
+        return fields
+
+    def _show_git(self, path: str) -> None:
+        self._git.setText(path or "The one installed on this computer")
+        self._usual_git.setVisible(bool(path))
+
+    def _forget_git(self) -> None:
+        self._show_git("")
+        self._save(git_path="")
+
+    def _choose_theme(self) -> None:
+        theme.choose(self._theme.currentData())
+        self._save(theme=theme.choice)
+
+    def _save(self, **changes: Any) -> None:
+        self.session.write("Saving settings", lambda _: Settings.update(**changes), refresh=False)

@@ -1,0 +1,31 @@
+"""Finding a workspace to open: the first start, Open Folder, the recent list, and folders that are not ready yet."""
+
+from studio.ui.catalogue import Action
+from studio.ui.screen import Page, Screen
+from studio.ui.shell import Shell
+from studio.ui.welcome.opening import Opener
+
+
+def install(shell: Shell) -> None:
+    opener = Opener(shell)
+
+    def build_welcome() -> Page:
+        from studio.ui.welcome.page import WelcomePage
+
+        return WelcomePage(shell, opener)
+
+    def build_starter() -> Page:
+        from studio.ui.welcome.starter import StarterPage
+
+        return StarterPage(shell)
+
+    shell.add_screen(Screen("welcome", "Welcome", build_welcome, needs_workspace=False))
+    shell.add_screen(Screen("starter", "Add a Starter", build_starter))
+    for name, text, run, key, icon, order in (
+        ("open", "Open Folder…", opener.choose_folder, "Ctrl+O", "folder-open", 10),
+        ("recent", "Recent Workspaces", lambda: shell.go("welcome"), "Ctrl+Shift+O", "clock", 16),
+        ("sample", "Open the Sample", opener.open_sample, "", "book-open", 17),
+    ):
+        shell.add_action(Action(name, text, run, "File", key, icon, order, needs_workspace=False))
+    shell.add_action(Action("starter", "Add a Starter…", lambda: shell.go("starter"), "File", icon="plus", order=18))
+    shell.add_action(Action("close", "Close Workspace", opener.close, "File", order=19))

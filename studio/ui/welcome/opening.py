@@ -1,0 +1,84 @@
+"""Decides what to open, and what to offer when a folder cannot be opened as it is."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.settings import Settings, data_folder
+from studio.ui.screen import Place
+from studio.ui.shell import Shell
+
+
+def _sample_copy(_: Control) -> Path:
+    """The person's own copy, made once, so that what they tried in it is still there."""
+    folder = data_folder() / "sample-workspace"
+    if not (folder / ".git").exists():
+        from studio.sample import write_sample
+
+        write_sample(folder)
+    return folder
+
+
+def _last_or_sample(control: Control) -> Path:
+    recent = (Path(name) for name in Settings.load().recent_workspaces)
+    return next((folder for folder in recent if folder.is_dir()), None) or _sample_copy(control)
+
+
+class Opener(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shell, self._session = shell, shell.session
+        shell.started.connect(self.start)
+        self._session.open_failed.connect(self._explain)
+        self._session.opened.connect(self._offer_starter)
+
+    def start(self, folder: Path | None) -> None:
+        if folder is None:
+            self._session.write("Finding a workspace", _last_or_sample, self._session.open, self._failed, refresh=False)
+        else:
+            self._session.open(folder)
+
+    def open_sample(self) -> None:
+        self._session.write("Copying the sample", _sample_copy, self._session.open, self._failed, refresh=False)
+
+    def choose_folder(self) -> None:
+        beside = self._session.folder.parent if self._session.is_open else Path.home()
+        dialog = QFileDialog(self._shell, "Open a folder", str(beside))
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+        dialog.fileSelected.connect(lambda name: self._session.open(Path(name)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def close(self) -> None:
+        self._session.close()
+        self._shell.go("welcome")
+
+    def start_history(self, folder: Path) -> None:
+        def initialise(_: Control) -> Path:
+            from studio.workspace import Workspace
+
+            Workspace(folder).init()
+            return folder
+
+        self._session.write("Starting a history", initialise, self._session.open, refresh=False)
+
+    def _failed(self, error: StudioError) -> None:
+        self._explain(None, error)
+
+    def _explain(self, folder: Path | None, error: StudioError) -> None:
+        from studio.repository import GitMissing, NotARepository
+
+        if isinstance(error, GitMissing | NotARepository):
+            self._shell.go("welcome", Place(detail=(folder, error)))
+            return
+        self._shell.banner.error(error)
+        if not self._session.is_open:
+            self._shell.go("welcome")
+
+    def _offer_starter(self) -> None:
+        if not self._session.snapshot.agents:
+            self._shell.go("starter")
