@@ -14,7 +14,7 @@ from itertools import chain
 
 from rapidfuzz.distance import Indel
 
-from studio.knowledge.lesson import read_lesson
+from studio.knowledge.lesson import Lesson, read_lesson
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
@@ -77,7 +77,10 @@ class Likeness:
 
 
 def gist(text: str) -> Gist:
-    lesson = read_lesson(text)
+    return lesson_gist(read_lesson(text))
+
+
+def lesson_gist(lesson: Lesson) -> Gist:
     if not lesson.body:
         return Gist(lesson.title, content_words(lesson.title), ())
     return Gist(lesson.body, content_words(lesson.body), content_words(lesson.title))

@@ -92,6 +92,14 @@ def shape_lesson(lesson: Lesson) -> str:
     return rewrite_lesson(start, replace(lesson, prefix=written.prefix, title=written.title))
 
 
+def without_related(text: str, path: str) -> str:
+    """`text` without one of its related files, and without the line when that was the last."""
+    lesson = read_lesson(text)
+    spelled = rf"(?:`{re.escape(path)}(?::[^`]*)?`|(?<![^\s,]){re.escape(path)}(?![^\s,]))(?: \((?:[^()]|\(\))*\))?"
+    related = re.sub(rf"(?m)^[ \t]*[-*] {spelled}\s*|{spelled}(?:, *|$)|, *{spelled}", "", lesson.related)
+    return text if related == lesson.related else rewrite_lesson(text, replace(lesson, related=related.rstrip(", \n")))
+
+
 def format_related(paths: Iterable[str]) -> str:
     return ", ".join(f"`{path}`" for path in paths)
 

@@ -1,0 +1,68 @@
+"""Finds the files that a cited path, folder or glob stands for."""
+
+import posixpath
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import islice, takewhile
+
+
+class FileIndex:
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._known = set(paths)
+        self._found: dict[str, list[str]] = {}
+
+    def find(self, cited: str, document: str) -> list[str]:
+        """People cite from the workspace's top, from the document's folder, or by the end of a path alone."""
+        if cited in self._known:
+            return [cited]
+        for path in (cited, posixpath.join(posixpath.dirname(document), cited)):
+            if found := self.matching(posixpath.normpath(path.replace("\\", "/")).lstrip("/")):
+                return found
+        return self._ending_in(cited.strip("/"))
+
+    def matching(self, path: str) -> list[str]:
+        """The file itself, the files in the folder, or those that the glob matches."""
+        if path not in self._found:
+            self._found[path] = [path] if path in self._known else self._under(f"{path}/") or self._globbed(path)
+        return self._found[path]
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._known)
+
+    @cached_property
+    def _by_part(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._sorted:
+            for part in set(path.split("/")):
+                paths[part].append(path)
+        return paths
+
+    def _under(self, start: str) -> list[str]:
+        following = islice(self._sorted, bisect_left(self._sorted, start), None)
+        return list(takewhile(lambda path: path.startswith(start), following))
+
+    def _globbed(self, pattern: str) -> list[str]:
+        return list(_fitting(self._under(fixed_start(pattern)), pattern)) if is_glob(pattern) else []
+
+    def _ending_in(self, cited: str) -> list[str]:
+        fixed = [part for part in cited.split("/") if not is_glob(part)]
+        return list(_fitting(self._by_part.get(fixed[-1], []) if fixed else [], f"*/{cited}"))
+
+
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path
+
+
+def fixed_start(pattern: str) -> str:
+    return re.split(r"[*?]", pattern)[0]
+
+
+def _fitting(paths: list[str], pattern: str) -> Iterator[str]:
+    # Brackets are far more often part of a name, as in app/[id]/page.tsx, than a set of characters.
+    pattern = pattern.replace("[", "[[]").replace("**/", "*")
+    return (path for path in paths if fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*"))

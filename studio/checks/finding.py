@@ -1,0 +1,64 @@
+"""What a check noticed, with its evidence and the changes that would mend it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from studio.knowledge.change import Change
+from studio.knowledge.entry import Locator, digest_of
+
+Severity = Literal["error", "warning", "hint"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A caption and a quotation. With a `path`, it is another piece of knowledge that can be opened."""
+
+    label: str
+    text: str = ""
+    path: str = ""
+    locator: Locator | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    label: str
+    changes: tuple[Change, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    agent: str
+    path: str
+    line: int
+    title: str
+    message: str
+    locator: Locator | None = None  # None when it is about a whole file.
+    basis: str = ""  # What it rests on besides the entry's own text.
+    weight: float = 0.0  # From 0 to 1, among findings of its severity.
+    evidence: tuple[Evidence, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Stays the same until the entry or the evidence changes. "Still true" marks store it."""
+        about = self.locator.digest if self.locator else self.path
+        return digest_of(f"{self.rule}\0{self.agent}\0{about}\0{self.basis}")
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """Sorts the most important first."""
+        return SEVERITIES.index(self.severity), -self.weight
+
+
+def brief(text: str, length: int = 90) -> str:
+    line = " ".join(text[: 4 * length].split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def listed(names: list[str], most: int = 3) -> str:
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

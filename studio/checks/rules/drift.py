@@ -1,0 +1,76 @@
+"""Entries whose related files have changed since they did. That is common, so it is a hint, ranked by how much."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from studio.checks.finding import Evidence, Finding, listed
+from studio.checks.past import Commit, Past
+from studio.checks.rule import Rule
+from studio.checks.scope import Scope, Subject
+from studio.knowledge.entry import digest_of
+
+_MOST_MEASURED = 12
+_COMMITS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class _Drift:
+    message: str
+    basis: str
+    weight: float
+    evidence: tuple[Evidence, ...]
+
+
+class Drift(Rule):
+    name = "drift"
+    label = "Related code changed"
+    why = "The code has moved on since the lesson was written. Most such lessons still hold; the first are likeliest not to."
+    order = 40
+
+    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+        for entry, lesson in subject.lessons if scope.past else ():
+            files = [path for path in scope.related_files(entry, lesson) if path != entry.path]
+            written = scope.written(entry) if files else None
+            if written and scope.past:
+                drift = scope.once((self.name, written.age, *files), partial(_measure, scope.past, files, written))
+                if drift:
+                    yield self.finding(
+                        "hint",
+                        subject.agent,
+                        entry,
+                        drift.message,
+                        basis=drift.basis,
+                        weight=drift.weight,
+                        evidence=drift.evidence,
+                    )
+
+
+def _measure(past: Past, files: list[str], written: Commit) -> _Drift | None:
+    changed = [
+        touches for path in files if (touches := past.since(path, written)) and touches[-1].old != touches[0].new
+    ]
+    if not changed:
+        return None
+    changed.sort(key=len, reverse=True)
+    commits = sorted({touch.commit for touches in changed for touch in touches}, key=lambda commit: commit.age)
+    differing = total = 0
+    for touches in changed[:_MOST_MEASURED]:
+        then, now = (Counter(past.text(blob).splitlines()) for blob in (touches[-1].old, touches[0].new))
+        differing += (then - now).total() + (now - then).total()
+        total += then.total() + now.total()
+    # One busy file in a cited folder says little about a lesson on the whole folder.
+    share = differing / max(total, 1) * len(changed) / len(files)
+    names = listed([touches[0].path for touches in changed], 2)
+    times = f"{len(commits)} commits" if len(commits) > 1 else "1 commit"
+    lines = [commit.line for commit in commits[:_COMMITS_SHOWN]]
+    return _Drift(
+        f"{names} changed in {times} since this was written.",
+        digest_of(" ".join(sorted(touches[0].new for touches in changed))),
+        (share + differing / (differing + 100) + len(commits) / (len(commits) + 5)) / 3,
+        (Evidence(f"{differing:,} lines differ since {written.day}", "\n".join(lines)),),
+    )
+
+
+RULE = Drift()

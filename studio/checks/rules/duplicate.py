@@ -1,0 +1,46 @@
+"""The same lesson twice, or one that restates the agent's definition."""
+
+from collections.abc import Iterator
+
+from studio.checks.finding import Finding, brief
+from studio.checks.rule import Rule
+from studio.checks.scope import Scope, Twins, closest
+
+# Agents do not read each other's knowledge, so between them only a plain copy is worth a word.
+_COPIED = 0.9
+
+
+class Duplicate(Rule):
+    name = "duplicate"
+    label = "Duplicates"
+    why = "Two copies cost tokens in every prompt, and drift apart when only one is corrected."
+    order = 21
+
+    def in_workspace(self, scope: Scope) -> Iterator[Finding]:
+        alike = (t for t in scope.twins if not t.likeness.clash and (t.same_agent or t.likeness.score >= _COPIED))
+        for twins in closest(alike):
+            earlier, later = twins.earlier, twins.later
+            yield self.finding(
+                "warning" if twins.same_agent else "hint",
+                later.agent,
+                later.entry,
+                describe(twins),
+                basis=earlier.entry.locator.digest,
+                weight=0.4 + 0.4 * twins.likeness.score if twins.same_agent else 0.1,
+                evidence=[
+                    later.as_evidence("This one"),
+                    earlier.as_evidence("The definition" if earlier.in_definition else "The other"),
+                ],
+                fixes=scope.removals(twins, describe(twins)),
+            )
+
+
+def describe(twins: Twins) -> str:
+    other = twins.earlier
+    if other.in_definition:
+        return f"Restates the definition: “{brief(other.gist.body)}”"
+    where = "an existing entry" if twins.same_agent else f"an entry of {other.agent.name}"
+    return f"{'The same as' if twins.likeness.identical else 'Close to'} {where}: “{brief(other.entry.title)}”"
+
+
+RULE = Duplicate()

@@ -1,0 +1,122 @@
+"""Documents that do not parse, bad front matter, invalid skills, and lessons that break their file's habits."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from studio.checks.finding import Evidence, Finding, Fix, Severity, brief
+from studio.checks.front_matter import Fault, read_front_matter, skill_faults
+from studio.checks.rule import Rule
+from studio.checks.scope import Scope, Subject
+from studio.knowledge.change import edit_entry
+from studio.knowledge.config import CONFIG_PATH
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.base import DocumentInfo, folder_of, name_of
+from studio.knowledge.lesson import Lesson, blank_code, read_lesson, rewrite_lesson
+from studio.workspace.marks import MARKS, unreadable_marks
+
+MOST_SENTENCES = 4
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?](?=[\"')*]*(?:\s|$))|[。！？]")
+_LIST_NUMBER = re.compile(r"^\s*\d+\. ", re.M)
+
+
+class Format(Rule):
+    name = "format"
+    label = "Format"
+    why = "Tools skip a file that they cannot read, and a lesson without a date or files cannot be checked later."
+    order = 35
+
+    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+        document, agent, info = subject.document, subject.agent, subject.info
+        if problem := document.problem:
+            message = f"This file cannot be read: {problem.cause} (line {problem.line})."
+            yield self.finding("error", agent, info, message, line=problem.line, weight=0.9)
+            return
+        if not subject.in_use:
+            return
+        if document.encoding.guessed:
+            message = f"This file is not UTF-8. It is read as {document.encoding.name}, which is a guess."
+            yield self.finding("hint", agent, info, message, weight=0.5)
+        if document.split != "json":
+            yield from self._front_matter(scope, subject)
+            yield from self._lessons(scope, subject)
+
+    def in_workspace(self, scope: Scope) -> Iterator[Finding]:
+        if problem := scope.snapshot.config.problem:
+            yield self.finding("error", None, DocumentInfo(CONFIG_PATH, "Configuration"), problem, weight=0.9)
+        for problem in unreadable_marks(scope.snapshot):
+            yield self.finding("warning", None, DocumentInfo(MARKS, "Marks"), problem)
+
+    def _front_matter(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+        path = subject.info.path
+        header = read_front_matter(subject.document.text)
+        is_skill = name_of(path).lower() == "skill.md"
+        invalid = skill_faults(header, name_of(folder_of(path))) if is_skill else []
+        for fault in (*header.faults, *invalid):
+            severity: Severity = "error" if is_skill and (fault in invalid or header.values is None) else "warning"
+            line = subject.document.text.split("\n")[fault.line - 1].rstrip("\r")
+            yield self.finding(
+                severity,
+                subject.agent,
+                subject.info,
+                fault.message,
+                basis=fault.message + line,
+                line=fault.line,
+                weight=0.7,
+                evidence=[Evidence(f"Line {fault.line}", brief(line, 200))] if fault.line > 1 else [],
+                fixes=_mend(scope, subject, fault, line),
+            )
+
+    def _lessons(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+        if subject.info.access == "people" or subject.document.split not in ("h2", "h3"):
+            return
+        everyone = subject.document.entries
+        if len(subject.entries) == len(everyone):
+            all_lessons = [lesson for _, lesson in subject.lessons]
+        else:
+            all_lessons = [read_lesson(entry.text) for entry in everyone]
+        dated = 3 * sum(bool(lesson.added) for lesson in all_lessons) >= len(everyone)
+        cites = 3 * sum(bool(lesson.related) for lesson in all_lessons) >= len(everyone)
+        for entry, lesson in subject.lessons:
+            if (lesson.added or dated) and not lesson.added_on:
+                yield self._date(scope, subject, entry, lesson)
+            if lesson.updated and not lesson.updated_on:
+                message = (
+                    f"The date “{brief(lesson.updated, 40)}” cannot be read with certainty. Write it as YYYY-MM-DD."
+                )
+                yield self.finding("hint", subject.agent, entry, message, weight=0.3)
+            if cites and not lesson.related:
+                message = "It names no related files, as the other entries here do."
+                yield self.finding("hint", subject.agent, entry, message, weight=0.25)
+            if (dated or cites or subject.info.split == "h2") and (count := _sentences(lesson.body)) > MOST_SENTENCES:
+                message = f"It has {count} sentences; a lesson should need no more than {MOST_SENTENCES}."
+                yield self.finding("hint", subject.agent, entry, message, weight=0.3 * (1 - MOST_SENTENCES / count))
+
+    def _date(self, scope: Scope, subject: Subject, entry: Entry, lesson: Lesson) -> Finding:
+        message = "It has no Added date, as the other entries here do."
+        if lesson.added:
+            message = f"The date “{brief(lesson.added, 40)}” cannot be read with certainty. Write it as YYYY-MM-DD."
+        found = self.finding("warning" if lesson.added else "hint", subject.agent, entry, message, weight=0.3)
+        first = scope.past.written(entry.path, entry.text.partition("\n")[0]) if scope.past else None
+        if not first:
+            return found
+        text = rewrite_lesson(entry.text, replace(lesson, added=first.day.isoformat()))
+        change = edit_entry(subject.document, entry, text, reasoning=f"Git shows that it was added on {first.day}.")
+        evidence = (Evidence("First committed in", first.line),)
+        return replace(found, evidence=evidence, fixes=scope.fix(f"Date it {first.day}", change))
+
+
+def _mend(scope: Scope, subject: Subject, fault: Fault, line: str) -> tuple[Fix, ...]:
+    if not fault.mended:
+        return ()
+    return scope.rewording("Mend the line", subject, subject.info, lambda text: text.replace(line, fault.mended, 1))
+
+
+def _sentences(body: str) -> int:
+    if body.isascii() and sum(map(body.count, ".!?")) < MOST_SENTENCES:
+        return 0
+    prose = _LIST_NUMBER.sub("", blank_code(body))
+    return sum(bool(part.strip("\"')* \n")) for part in _SENTENCE_END.split(prose))
+
+
+RULE = Format()

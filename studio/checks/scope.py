@@ -1,0 +1,193 @@
+"""What rules look at, with everything costly worked out once and only when asked for."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from studio.checks.citations import FileIndex
+from studio.checks.finding import Evidence, Fix, brief
+from studio.checks.likeness import Gist, Likeness, candidate_pairs, compare, lesson_gist, passages, restates
+from studio.checks.past import Commit, Past
+from studio.knowledge.change import Change, edit_entry, file_change, remove_entry
+from studio.knowledge.document import Document, File
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.base import Agent, DocumentInfo
+from studio.knowledge.lesson import Lesson, read_lesson
+from studio.repository.disk import Disk
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.marks import pinned_in
+
+T = TypeVar("T")
+_MOST_RELATED = 200
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One document under check. For a pending change, `entries` are only those that it touches."""
+
+    agent: Agent
+    info: DocumentInfo
+    document: Document
+    entries: tuple[Entry, ...]
+    in_use: bool  # False for a log, an unused twin, or an iteration that is neither the draft nor current.
+
+    @cached_property
+    def lessons(self) -> list[tuple[Entry, Lesson]]:
+        return [(entry, read_lesson(entry.text)) for entry in self.entries if self.in_use and not entry.literal]
+
+    def place_of(self, offset: int) -> Entry | DocumentInfo:
+        """The entry at an offset in the text, or the document when that is in a gap."""
+        entries = self.document.entries
+        at = bisect_right(entries, offset, key=lambda entry: entry.start) - 1
+        return entries[at] if at >= 0 and offset < entries[at].end else self.info
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A lesson, or a passage of a definition, ready to be compared."""
+
+    agent: Agent
+    entry: Entry
+    gist: Gist
+    in_definition: bool = False
+
+    def as_evidence(self, label: str) -> Evidence:
+        return Evidence(label, self.gist.body, self.entry.path, self.entry.locator)
+
+
+@dataclass(frozen=True)
+class Twins:
+    earlier: Known
+    later: Known
+    likeness: Likeness
+
+    @property
+    def same_agent(self) -> bool:
+        return self.earlier.agent.id == self.later.agent.id
+
+
+class Scope:
+    """Without `history`, rules that need git's past find nothing, and the rest stay cheap."""
+
+    def __init__(self, snapshot: Snapshot, workspace: Workspace | None = None, *, history: bool = False) -> None:
+        self.snapshot = snapshot
+        self.workspace = workspace
+        self.known: list[Known] = []
+        self._history = history
+        self._answers: dict[Hashable, Any] = {}
+
+    @cached_property
+    def past(self) -> Past | None:
+        if self._history and self.workspace and self.snapshot.revision:
+            return Past(self.workspace.repository, self.snapshot.revision)
+        return None
+
+    @cached_property
+    def files(self) -> FileIndex:
+        return FileIndex(self.snapshot.listing)
+
+    @cached_property
+    def former_files(self) -> FileIndex:
+        """Every path that was ever committed."""
+        return FileIndex(self.past.touches if self.past else ())
+
+    def subject(self, agent: Agent, info: DocumentInfo, entries: Iterable[Entry] | None = None) -> Subject:
+        document = self.snapshot.document(info.path)
+        located = self.snapshot.locate(self.snapshot.proposal_path(info.path))
+        in_use = info.access != "log" and not info.twin_of and located == info.path
+        return Subject(agent, info, document, document.entries if entries is None else tuple(entries), in_use)
+
+    def written(self, entry: Entry) -> Commit | None:
+        """The commit that last changed an entry."""
+        return self.past.written(entry.path, entry.text) if self.past else None
+
+    def related_files(self, entry: Entry, lesson: Lesson) -> list[str]:
+        """Those that exist, with folders and globs spelled out."""
+        found = dict.fromkeys(path for cited in lesson.paths for path in self.files.find(cited, entry.path))
+        return list(found)[:_MOST_RELATED]
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        if key not in self._answers:
+            self._answers[key] = work()
+        answer: T = self._answers[key]
+        return answer
+
+    @cached_property
+    def disk(self) -> Disk:
+        assert self.workspace
+        return self.workspace.disk()
+
+    def is_ignored(self, path: str) -> bool:
+        workspace = self.workspace
+        return workspace is not None and self.once(
+            ("ignored", path), lambda: bool(workspace.repository.ignored([path]))
+        )
+
+    def fix(self, label: str, *changes: Change) -> tuple[Fix, ...]:
+        """A change to a sealed iteration is aimed at the draft."""
+        paths = {path: self.snapshot.proposal_path(path) for change in changes for path in change.paths}
+        return (Fix(label, tuple(replace(c.repathed(paths), reasoning=c.reasoning or label) for c in changes)),)
+
+    def rewording(
+        self, label: str, subject: Subject, place: Entry | DocumentInfo, reword: Callable[[str], str]
+    ) -> tuple[Fix, ...]:
+        """A fix that passes an entry's text, or else the whole file's, through `reword`."""
+        document, file = subject.document, self.snapshot.file(subject.info.path)
+        if not subject.in_use or file is None:
+            return ()
+        if isinstance(place, Entry):
+            change = edit_entry(document, place, reword(place.text))
+        else:
+            change = file_change(document.path, file, File(document.encoding.encode(reword(document.text)), file.mode))
+        return self.fix(label, change) if change.after != change.before else ()
+
+    def removals(self, twins: Twins, why: str) -> tuple[Fix, ...]:
+        """Either twin can go, unless it is pinned, a definition, a whole file or another agent's."""
+        fixes: tuple[Fix, ...] = ()
+        for label, known in (("Remove this one", twins.later), ("Remove the other", twins.earlier)):
+            entry = known.entry
+            removable = twins.same_agent and not known.in_definition and entry.kind not in ("file", "field")
+            if removable and entry not in pinned_in(self.snapshot, entry.path):
+                reason = why if known is twins.later else f"“{brief(twins.later.entry.title)}” is kept in its place."
+                fixes += self.fix(label, remove_entry(self.snapshot.document(entry.path), entry, reasoning=reason))
+        return fixes
+
+    @cached_property
+    def twins(self) -> list[Twins]:
+        """Each lesson with those before it that it resembles, and with its agent's definition."""
+        lessons = [known for known in self.known if not known.in_definition]
+        found = [
+            Twins(lessons[first], lessons[second], likeness)
+            for first, second in sorted(candidate_pairs([known.gist for known in lessons]))
+            if (likeness := compare(lessons[first].gist, lessons[second].gist))
+        ]
+        definitions: dict[str, list[Known]] = {}
+        for known in self.known:
+            if known.in_definition:
+                definitions.setdefault(known.agent.id, []).append(known)
+        for known in lessons:
+            found += resembling(known, definitions.get(known.agent.id, ()))
+        return found
+
+
+def comparable(subject: Subject) -> list[Known]:
+    agent = subject.agent
+    if subject.info.access == "people":
+        return [Known(agent, entry, part, True) for entry, _ in subject.lessons for part in passages(entry.text)]
+    return [Known(agent, entry, lesson_gist(lesson)) for entry, lesson in subject.lessons]
+
+
+def closest(all_twins: Iterable[Twins]) -> list[Twins]:
+    """One pair for each lesson, so that ten copies give nine findings and not forty-five."""
+    ranked = sorted(all_twins, key=lambda twins: (twins.same_agent, twins.likeness.score))
+    return list({id(twins.later): twins for twins in ranked}.values())
+
+
+def resembling(known: Known, others: Iterable[Known]) -> list[Twins]:
+    return [
+        Twins(other, known, likeness)
+        for other in others
+        if (likeness := restates(known.gist, other.gist) if other.in_definition else compare(other.gist, known.gist))
+    ]
