@@ -1,0 +1,94 @@
+"""The optional .studio/config.toml of a workspace."""
+
+import tomllib
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any
+
+from studio.knowledge.encoding import decode
+from studio.knowledge.entry import Split
+
+CONFIG_PATH = ".studio/config.toml"
+_SPLITS: dict[str, Split] = {"whole": "whole", "h2": "h2", "h3": "h3", "list": "list"}
+_BUDGETS = ("lines", "file_tokens", "prompt_tokens")
+_KEYS = ("format", "include", "exclude", "loaded", "budgets", "split", "principles")
+
+
+@dataclass(frozen=True)
+class Config:
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    loaded: tuple[str, ...] = ()  # Experience fields that this team's harness loads beyond the usual ones.
+    lines: int = 100
+    file_tokens: int = 2500
+    prompt_tokens: int = 12000
+    split: dict[str, Split] = field(default_factory=dict)
+    principles: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    problem: str = ""  # Why the file was not used.
+
+    def split_of(self, path: str) -> Split | None:
+        return next((split for pattern, split in self.split.items() if covers((pattern,), path)), None)
+
+
+def covers(patterns: tuple[str, ...], path: str) -> bool:
+    """Whether a pattern names the path or a folder above it."""
+    return any(
+        path == p or path.startswith(p + "/") or fnmatchcase(path, p) or fnmatchcase(path, p + "/*") for p in patterns
+    )
+
+
+def read_config(data: bytes | None) -> Config:
+    """A file that cannot be used gives the defaults, with the cause in `problem`."""
+    if data is None:
+        return Config()
+    try:
+        return _from_table(_lowered(tomllib.loads(decode(data)[0]), _KEYS, ""))
+    except (ValueError, RecursionError) as error:
+        return Config(problem=f"{CONFIG_PATH} was not used: {error}.")
+
+
+def _from_table(table: dict[str, Any]) -> Config:
+    budgets = _lowered(_table(table, "budgets"), _BUDGETS, "budgets.")
+    for name, value in budgets.items():
+        if isinstance(value, bool) or not isinstance(value, int) or value < 1:
+            raise ValueError(f"budgets.{name} must be a whole number above zero, not {value!r}")
+    splits = {}
+    for pattern, value in _table(table, "split").items():
+        if str(value).lower() not in _SPLITS:
+            raise ValueError(f"the split of “{pattern}” must be one of {', '.join(_SPLITS)}")
+        splits[_pattern(pattern)] = _SPLITS[str(value).lower()]
+    return Config(
+        include=tuple(map(_pattern, _texts("include", table.get("include", [])))),
+        exclude=tuple(map(_pattern, _texts("exclude", table.get("exclude", [])))),
+        loaded=_texts("loaded", table.get("loaded", [])),
+        split=splits,
+        principles={name.lower(): _texts(name, words) for name, words in _table(table, "principles").items()},
+        **budgets,
+    )
+
+
+def _lowered(table: dict[str, Any], known: tuple[str, ...], prefix: str) -> dict[str, Any]:
+    table = {key.lower(): value for key, value in table.items()}
+    if table.get("format", 1) not in (1, "1"):
+        raise ValueError(f"it has format {table['format']}, which needs a newer Knowledge Studio")
+    if unknown := [key for key in table if key not in known]:
+        raise ValueError(f"“{prefix}{unknown[0]}” is not a setting; the settings there are {', '.join(known)}")
+    return table
+
+
+def _table(table: dict[str, Any], name: str) -> dict[str, Any]:
+    value = table.get(name, {})
+    if not isinstance(value, dict):
+        raise ValueError(f"{name} must be a table, written [{name}]")
+    return value
+
+
+def _texts(name: str, value: object) -> tuple[str, ...]:
+    values = [value] if isinstance(value, str) else value
+    if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
+        raise ValueError(f"{name} must be a list of texts")
+    return tuple(values)
+
+
+def _pattern(text: str) -> str:
+    return text.replace("\\", "/").removeprefix("./").strip("/")

@@ -1,0 +1,85 @@
+"""Bytes to text and back without loss, whatever encoding and line ends a file has."""
+
+import codecs
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from studio.errors import StudioError
+
+# Windows-1252 leaves five bytes undefined. Reading those as themselves makes every file decodable, and exactly so.
+_WINDOWS_TABLE = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
+_WINDOWS_MAP = codecs.charmap_build(_WINDOWS_TABLE)
+
+
+@dataclass(frozen=True)
+class Encoding:
+    name: str
+    codec: str
+    bom: bytes = b""
+    guessed: bool = False
+
+    def decode(self, data: bytes) -> str:
+        if self.codec == "cp1252":
+            return codecs.charmap_decode(data, "strict", _WINDOWS_TABLE)[0]
+        return data[len(self.bom) :].decode(self.codec)
+
+    def encode(self, text: str) -> bytes:
+        try:
+            if self.codec == "cp1252":
+                return codecs.charmap_encode(text, "strict", _WINDOWS_MAP)[0]
+            return self.bom + text.encode(self.codec)
+        except UnicodeEncodeError as error:
+            raise StudioError(
+                f"The character {text[error.start]!r} cannot be stored in this file, which "
+                f"{'seems to be' if self.guessed else 'is'} {self.name}. Reword the text, or save the file as UTF-8."
+            ) from None
+
+
+UTF8 = Encoding("UTF-8", "utf-8")
+_WINDOWS = Encoding("Windows-1252", "cp1252", guessed=True)
+_MARKED = (
+    Encoding("UTF-8 with BOM", "utf-8", codecs.BOM_UTF8),
+    Encoding("UTF-32 LE", "utf-32-le", codecs.BOM_UTF32_LE),
+    Encoding("UTF-32 BE", "utf-32-be", codecs.BOM_UTF32_BE),
+    Encoding("UTF-16 LE", "utf-16-le", codecs.BOM_UTF16_LE),
+    Encoding("UTF-16 BE", "utf-16-be", codecs.BOM_UTF16_BE),
+)
+_BARE_LE = Encoding("UTF-16 LE without BOM", "utf-16-le", guessed=True)
+_BARE_BE = Encoding("UTF-16 BE without BOM", "utf-16-be", guessed=True)
+ENCODINGS = {encoding.name: encoding for encoding in (UTF8, _WINDOWS, *_MARKED, _BARE_LE, _BARE_BE)}
+
+
+def decode(data: bytes) -> tuple[str, Encoding]:
+    """Never fails, and `encoding.encode(text)` gives the same bytes again."""
+    candidates = [encoding for encoding in _MARKED if data.startswith(encoding.bom)]
+    head = data[:200]
+    if not candidates and len(head) >= 8:
+        candidates = [bare for bare, at in ((_BARE_LE, 1), (_BARE_BE, 0)) if head[at::2].count(0) > 0.4 * len(head)]
+    for encoding in (*candidates, UTF8):
+        try:
+            return encoding.decode(data), encoding
+        except UnicodeDecodeError:
+            continue
+    return _WINDOWS.decode(data), _WINDOWS
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def usual_line_end(text: str) -> str:
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+
+
+def keep_line_ends(old: str, new: str, usual: str) -> str:
+    """`new`, which has LF line ends, with each line that `old` also has ending as it does there."""
+    if old.count("\r\n") == (old.count("\n") if usual == "\r\n" else 0):
+        return new.replace("\n", usual)
+    old_ends = ["\r\n" if line.endswith("\r") else "\n" for line in old.split("\n")[:-1]] + [usual]
+    old_lines, new_lines = with_lf(old).split("\n"), new.split("\n")
+    ends = [usual] * len(new_lines)
+    for tag, start, stop, new_start, new_stop in SequenceMatcher(None, old_lines, new_lines).get_opcodes():
+        if tag == "equal" or stop - start == new_stop - new_start:
+            ends[new_start:new_stop] = old_ends[start:stop]
+    ends[-1] = ""
+    return "".join(line + end for line, end in zip(new_lines, ends, strict=True))

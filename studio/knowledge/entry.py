@@ -1,0 +1,71 @@
+"""One lesson, and the way to find it again after its file has changed."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+EntryKind = Literal["item", "field", "section", "bullet", "file"]
+Split = Literal["json", "whole", "h2", "h3", "list"]
+
+
+def digest_of(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Locator:
+    path: str
+    group: str
+    digest: str
+    occurrence: int = 0
+    twins: int = 1  # How many identical entries the group held, so that one removal cannot be applied twice.
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """`text` has LF line ends. For JSON it is the string's value, or the value's source when `literal`."""
+
+    path: str
+    group: str
+    kind: EntryKind
+    title: str
+    text: str
+    literal: bool = False
+    start: int = 0
+    end: int = 0
+    line: int = 1
+    occurrence: int = 0
+    twins: int = 1
+
+    @property
+    def locator(self) -> Locator:
+        return Locator(self.path, self.group, digest_of(self.text), self.occurrence, self.twins)
+
+
+class Span(NamedTuple):
+    """What a reader finds: an entry before it has a path and a place among its twins."""
+
+    group: str
+    kind: EntryKind
+    title: str
+    text: str
+    literal: bool
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A JSON list or object, or a Markdown heading above entries. It may be empty."""
+
+    name: str
+    start: int  # Where its key or heading begins.
+    inside: int  # Just after its opening bracket, or where the text under its heading ends.
+    holds_fields: bool = False
+
+
+class Unreadable(Exception):
+    def __init__(self, cause: str, offset: int) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.offset = offset

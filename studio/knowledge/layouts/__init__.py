@@ -1,0 +1,91 @@
+"""The layouts, and the catalogue of agents that they find among a workspace's files."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from studio.errors import StudioError
+from studio.knowledge.config import CONFIG_PATH, covers
+from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree, folder_of
+from studio.knowledge.layouts.experience import Experience
+from studio.knowledge.layouts.expert import CURRENT, Expert
+from studio.knowledge.layouts.notes import Notes
+from studio.knowledge.layouts.specialist import Specialist
+
+# In the order that they claim files, which is also the order of the tree.
+LAYOUTS: dict[str, Layout] = {layout.name: layout for layout in (Experience(), Specialist(), Expert(), Notes())}
+_LEFT_OUT = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|vendored|third[-_]party|\.?venv|site-packages|_*fixtures_*|test[-_]?data)/", re.I
+)
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    agents: tuple[Agent, ...]
+
+    @cached_property
+    def documents(self) -> dict[str, tuple[Agent, DocumentInfo]]:
+        return {info.path: (agent, info) for agent in self.agents for info in agent.documents}
+
+    @cached_property
+    def fixtures(self) -> dict[str, Agent]:
+        return {path: agent for agent in self.agents for path in agent.fixtures}
+
+    @cached_property
+    def _roots(self) -> dict[str, Agent]:
+        # A lone file such as AGENTS.md does not own the folder that it is in.
+        return {agent.root: agent for agent in reversed(self.agents) if agent.id not in self.documents}
+
+    def owner(self, path: str) -> Agent | None:
+        """The agent whose file this is, or in whose folder a new file would be."""
+        if path in self.documents:
+            return self.documents[path][0]
+        if path in self.fixtures:
+            return self.fixtures[path]
+        while path:
+            path = folder_of(path)
+            if path in self._roots:
+                return self._roots[path]
+        return None
+
+    def agent(self, name: str) -> Agent:
+        """By id, name or folder, in any letter case."""
+        wanted = name.strip().rstrip("/").casefold()
+        for key in (lambda a: a.id, lambda a: a.name, lambda a: a.root):
+            found = [agent for agent in self.agents if key(agent).casefold() == wanted]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise StudioError(f"Several agents match “{name}”. Use one of: {', '.join(a.id for a in found)}.")
+        names = [agent.name for agent in self.agents]
+        known = ", ".join(names[:20]) + (" and more" if len(names) > 20 else "")
+        raise StudioError(f"No agent is called “{name}”. " + (f"There are: {known}." if names else "There are none."))
+
+
+def discover(tree: Tree) -> Catalogue:
+    config = tree.config
+    free = [path for path in tree.paths if _eligible(tree, path)]
+    if config.exclude:
+        free = [path for path in free if not covers(config.exclude, path)]
+    agents: list[Agent] = []
+    for layout in LAYOUTS.values():
+        found = layout.discover(tree, free)
+        claimed = {info.path for agent in found for info in agent.documents}
+        free = [path for path in free if path not in claimed]
+        agents += found
+    return Catalogue(tuple(agents))
+
+
+def _eligible(tree: Tree, path: str) -> bool:
+    if path.rpartition("/")[2] != CURRENT and (not path.lower().endswith((".md", ".json")) or tree.is_link(path)):
+        return False
+    if path.startswith(".studio/") or not (path.isascii() or path.isprintable()):
+        return False
+    return not _LEFT_OUT.search(path) or covers(tree.config.include, path)
+
+
+def shapes_the_catalogue(path: str, *, appeared_or_went: bool) -> bool:
+    """Whether a change to this file can alter which agents and documents there are."""
+    if path.startswith(".studio/"):
+        return path == CONFIG_PATH
+    return appeared_or_went or path.rpartition("/")[2].lower() in (CURRENT, "soul.json")

@@ -1,0 +1,178 @@
+"""Splits Markdown into entries: sections, top-level list items, or the whole file."""
+
+import re
+from collections import Counter
+from functools import cache
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+from studio.knowledge.encoding import with_lf
+from studio.knowledge.entry import Group, Span, Split
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?$")
+BULLET = re.compile(r" {0,3}([-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+RULE = re.compile(r" {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})$")
+_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[ \t\r\n]*(?:#[^#\n]*\n\s*)?[\w\"'-]+[ \t]*:)")
+_FRONT_MATTER_END = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
+_NAMING_KEY = re.compile(r"^(name|title|description)[ \t]*:[ \t]*([^\r\n]*)", re.M | re.I)
+_COLLECTION = re.compile(r"\b(learning|lesson|gotcha|pitfall|decision|insight|mistake)s\b|\blearned\b", re.I)
+_LABELLED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\b[A-Z]{1,12}-\d+|#\d+|^\w+[:：]")
+_MAY_HIDE_HEADINGS = re.compile(r"```|~~~|^[ \t]*<|^[ \t]+#", re.M)
+_LIST_SHARE = 0.7
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    line: int
+
+
+class MarkdownSpans(NamedTuple):
+    split: Split
+    spans: list[Span]
+    groups: list[Group]
+
+
+def front_matter(text: str) -> str:
+    """The front matter with its fences, exactly as written, or nothing."""
+    opening = _FRONT_MATTER.match(text)
+    closing = opening and _FRONT_MATTER_END.search(text, opening.end())
+    return text[: closing.end()] if closing else ""
+
+
+def is_spacing(line: str) -> bool:
+    """Whether a line only separates: it is blank or a rule."""
+    return not line.strip(" \t\r\n") or RULE.match(line.rstrip("\r\n")) is not None
+
+
+def title_of(text: str) -> str:
+    """An entry's heading, or its first line without the bullet."""
+    line = text.lstrip("\n").partition("\n")[0]
+    if heading := HEADING.match(line):
+        title = (heading[2] or "").strip(" \t")
+        bare = title.rstrip("#")
+        return bare.rstrip(" \t") if bare[-1:] in ("", " ", "\t") else title
+    return line[bullet.end() :] if (bullet := BULLET.match(line)) else line
+
+
+def headings(text: str) -> list[Heading]:
+    return _Outline(text, with_lists=False).headings
+
+
+def read(text: str, file_name: str, split: Split | None) -> MarkdownSpans:
+    header = front_matter(text)
+    names = {key.lower(): value.strip(" \"'") for key, value in _NAMING_KEY.findall(header)}
+    outline = _Outline(text, with_lists=split == "list" or (split is None and not names))
+    split = split or ("whole" if names else outline.natural_split())
+    if split == "whole":
+        first_heading = outline.headings[0].title if outline.headings else ""
+        title = names.get("title") or names.get("name") or first_heading or file_name
+        return MarkdownSpans(split, outline.whole(title), [])
+    if split == "list":
+        return MarkdownSpans(split, *outline.bullets())
+    return MarkdownSpans(split, *outline.sections(3 if split == "h3" else 2))
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable(["lheading", "reference"])
+
+
+class _Outline:
+    """The top-level headings and list items of a text, by line."""
+
+    def __init__(self, text: str, *, with_lists: bool) -> None:
+        self.text = text
+        self.offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        self.lines = with_lf(text).split("\n")
+        header = front_matter(text)
+        self.first = header.count("\n") + (1 if header and not header.endswith("\n") else 0)
+        self.items: list[tuple[int, int]] = []
+        body = "\n".join(self.lines[self.first :])
+        if with_lists or _MAY_HIDE_HEADINGS.search(body):
+            starts = self._parse(body)
+        else:  # Parsing is twenty times slower, and without fences or HTML it would find the same.
+            starts = [at for at, line in enumerate(self.lines) if at >= self.first and line.startswith("#")]
+        found = ((at, HEADING.match(self.lines[at])) for at in starts)
+        self.headings = [Heading(len(match[1]), title_of(match[0]), at) for at, match in found if match]
+
+    def _parse(self, body: str) -> list[int]:
+        tokens: list[Token] = []
+        _parser().block.parse(body + "\n", _parser(), {}, tokens)
+        starts = []
+        for token in tokens:
+            if token.map and token.type == "heading_open" and token.level == 0:
+                starts.append(self.first + token.map[0])
+            elif token.map and token.type == "list_item_open" and token.level == 1:
+                self.items.append((self.first + token.map[0], min(self.first + token.map[1], len(self.lines))))
+        return starts
+
+    def natural_split(self) -> Split:
+        in_collection = False
+        for heading in self.headings:
+            if heading.level <= 2:
+                in_collection = heading.level == 2 and bool(_COLLECTION.search(heading.title))
+            elif heading.level == 3 and in_collection:
+                return "h3"
+        sections = [heading for heading in self.headings if heading.level == 2]
+        if sections and 2 * sum(bool(_LABELLED.search(section.title)) for section in sections) >= len(sections):
+            return "h2"
+        heading_lines = {heading.line for heading in self.headings}
+        weights = [0 if at in heading_lines or is_spacing(line) else len(line) for at, line in enumerate(self.lines)]
+        body = sum(weights[self.first :])
+        listed = sum(sum(weights[start:stop]) for start, stop in self.items)
+        if self.items and listed >= _LIST_SHARE * body and all(heading.level != 3 for heading in self.headings):
+            return "list"
+        return "h2" if sections or not body else "whole"
+
+    def whole(self, title: str) -> list[Span]:
+        first = next((at for at in range(self.first, len(self.lines)) if not is_spacing(self.lines[at])), None)
+        if first is None:
+            return []
+        return [Span("", "file", title, *self._extent(first, len(self.lines)))]
+
+    def sections(self, level: int) -> tuple[list[Span], list[Group]]:
+        bounds = [heading for heading in self.headings if heading.level <= level]
+        groups = self._groups([heading for heading in bounds if heading.level < level]) if level == 3 else {}
+        spans, group = [], ""
+        for heading, stop in zip(bounds, self._stops(bounds), strict=True):
+            if heading.level == level:
+                spans.append(Span(group, "section", heading.title, *self._extent(heading.line, stop)))
+            elif groups:
+                group = groups[heading.line].name
+        return spans, list(groups.values())
+
+    def bullets(self) -> tuple[list[Span], list[Group]]:
+        groups = self._groups(self.headings)
+        waiting = sorted(groups, reverse=True)
+        spans, group = [], ""
+        for start, stop in self.items:
+            while waiting and waiting[-1] < start:
+                group = groups[waiting.pop()].name
+            spans.append(Span(group, "bullet", title_of(self.lines[start]), *self._extent(start, stop)))
+        return spans, list(groups.values())
+
+    def _groups(self, bounds: list[Heading]) -> dict[int, Group]:
+        seen: Counter[str] = Counter()
+        groups = {}
+        for heading, stop in zip(bounds, self._stops(bounds), strict=True):
+            name = "" if heading is bounds[0] and heading.level == 1 else heading.title
+            seen[name] += 1
+            unique = name if seen[name] == 1 else f"{name} ({seen[name]})"
+            groups[heading.line] = Group(unique, self.offsets[heading.line], self._extent(heading.line, stop)[3])
+        return groups
+
+    def _stops(self, bounds: list[Heading]) -> list[int]:
+        return [heading.line for heading in bounds[1:]] + [len(self.lines)] if bounds else []
+
+    def _extent(self, first: int, stop: int) -> tuple[str, bool, int, int]:
+        while stop - 1 > first and is_spacing(self.lines[stop - 1]):
+            stop -= 1
+        end = self.offsets[stop - 1] + len(self.lines[stop - 1])
+        return "\n".join(self.lines[first:stop]), False, self.offsets[first], end

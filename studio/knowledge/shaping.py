@@ -1,0 +1,84 @@
+"""Gives a new lesson the form that its Markdown file uses, and keeps it from spilling into its neighbours."""
+
+import re
+import textwrap
+
+from studio.knowledge.document import Document
+from studio.knowledge.encoding import with_lf
+from studio.knowledge.entry import Split
+from studio.knowledge.markdown_spans import BULLET, HEADING, headings, is_spacing, title_of
+
+_TITLE_WIDTH = 70
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])")
+
+
+def fit(document: Document, text: str, group: str) -> tuple[str, str, Split]:
+    """The text, group and split with which `text` can join the document."""
+    lines = with_lf(text).split("\n")
+    while lines and is_spacing(lines[-1]):
+        lines.pop()
+    while lines and is_spacing(lines[0]):
+        lines.pop(0)
+    text, group = "\n".join(lines), title_of(group).strip() if HEADING.match(group) else group.strip()
+    split = document.split
+    if not lines or split == "whole":
+        return text, "", split
+    if split == "h2" and not document.entries and BULLET.match(lines[0]) and not _keeps_sections(document):
+        split = "list"
+    if split == "h2":
+        # Text without a heading, aimed at a section, joins that section.
+        if not HEADING.match(lines[0]) and any(entry.title == group for entry in document.entries):
+            return text, group, split
+        return _as_section(text, 2), "", split
+    group = _known_group(document, group)
+    return (_as_section(text, 3) if split == "h3" else _as_bullet(document, text, group)), group, split
+
+
+def spills(text: str) -> bool:
+    """Whether an unclosed fence or comment in `text` would swallow what follows it."""
+    probed = headings(f"{text}\n\n# end")
+    return not probed or probed[-1].line != text.count("\n") + 2
+
+
+def short_title(text: str) -> str:
+    sentence = _SENTENCE_END.split(title_of(text).strip())[0].rstrip(".。")
+    shortened = textwrap.shorten(sentence, _TITLE_WIDTH, placeholder="…")
+    return shortened if shortened != "…" else sentence[:_TITLE_WIDTH] + "…"
+
+
+def _keeps_sections(document: Document) -> bool:
+    return document.path.lower().endswith(("/patterns.md", "/gotchas.md", "/integration.md"))
+
+
+def _known_group(document: Document, group: str) -> str:
+    if not group:
+        ungrouped = not document.entries or any(not entry.group for entry in document.entries)
+        return "" if ungrouped else document.entries[-1].group
+    names = {known.name.casefold(): known.name for known in document.groups}
+    titles = [heading.title.casefold() for heading in headings(document.text)[:1] if heading.level == 1]
+    return names.get(group.casefold(), "" if group.casefold() in titles else group)
+
+
+def _as_section(text: str, level: int) -> str:
+    found = headings(text)
+    if not found or found[0].line:
+        body = text[bullet.end() :] if (bullet := BULLET.match(text)) and "\n" not in text else text
+        return f"{'#' * level} {short_title(text)}\n\n{body}"
+    lines = text.split("\n")
+    for heading in found if found[0].level != level else []:
+        lines[heading.line] = f"{'#' * min(6, max(1, heading.level + level - found[0].level))} {heading.title}"
+    return "\n".join(lines)
+
+
+def _as_bullet(document: Document, text: str, group: str) -> str:
+    first, _, rest = text.partition("\n")
+    if BULLET.match(first):
+        return text
+    siblings = [entry for entry in document.entries if entry.group == group] or document.entries
+    habit = BULLET.match(siblings[-1].text.partition("\n")[0]) if siblings else None
+    marker = habit[1] if habit else "-"
+    if marker[0].isdigit():
+        marker = f"{int(marker[:-1]) + 1 if siblings[-1].group == group else 1}{marker[-1]}"
+    if HEADING.match(first):
+        first = f"**{title_of(first)}**"
+    return f"{marker} {first}\n{textwrap.indent(rest, ' ' * (len(marker) + 1))}".rstrip("\n")

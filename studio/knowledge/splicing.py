@@ -1,0 +1,69 @@
+"""Runs the changes that concern one document, in the one order that `diff` and `apply` both rely on."""
+
+from collections.abc import Sequence
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.knowledge.document import MAX_DOCUMENT_BYTES, Document, parse
+from studio.knowledge.json_tiling import JsonTiling
+from studio.knowledge.markdown_tiling import MarkdownTiling
+from studio.knowledge.tiling import Tiling
+
+Failures = list[tuple[Change, StudioError]]
+
+
+def tiling_of(document: Document) -> Tiling:
+    return JsonTiling(document) if document.split == "json" else MarkdownTiling(document)
+
+
+def lay(tiling: Tiling, changes: Sequence[Change]) -> Failures:
+    """Takes entries out, puts entries in, edits the gaps, and last touches up the spacing."""
+    path = tiling.document.path
+    on_entries = [change for change in changes if change.kind not in ("gap", "spacing")]
+    steps = [
+        *((tiling.edit, c) for c in on_entries if c.action == "edit"),
+        *((tiling.remove, c) for c in on_entries if c.action in ("remove", "move") and c.path == path),
+        *((tiling.add, c) for c in on_entries if c.action in ("add", "move") and c.destination == path),
+        *((tiling.edit_gap, c) for c in changes if c.kind == "gap"),
+    ]
+    failures: Failures = []
+    for step, change in steps:
+        try:
+            step(change)
+        except StudioError as error:
+            failures.append((change, error))
+    for change in changes:
+        for touch_up in change.touch_ups or ():
+            if touch_up.path == path:
+                tiling.touch_up(touch_up)
+    return failures
+
+
+def splice(document: Document, changes: Sequence[Change]) -> tuple[Document, Failures]:
+    """The changed document; or the old one, with the changes that stand in the way."""
+    tiling = tiling_of(document)
+    if failures := lay(tiling, changes):
+        return document, failures
+    try:
+        return _checked(tiling, changes), []
+    except StudioError as error:
+        half = len(changes) // 2
+        culprits = splice(document, changes[:half])[1] + splice(document, changes[half:])[1] if half else []
+        return document, culprits or [(change, error) for change in changes]
+
+
+def _checked(tiling: Tiling, changes: Sequence[Change]) -> Document:
+    old, new = tiling.document, tiling.result()
+    if new is None and len(old.encoding.encode(tiling.render())) > MAX_DOCUMENT_BYTES:
+        raise StudioError(f"{old.path} would be larger than the limit of 8 MB.")
+    if new is None and old.split == "json":
+        raise StudioError(f"The text is not a valid JSON value, so it would break {old.path}.")
+    written = any(change.touch_ups is None and "###" in (change.after or "") for change in changes)
+    if new is None or (written and old.split == "h2" and _would_split_by_h3(new) and not _would_split_by_h3(old)):
+        form = {"h2": "one “## ” section", "h3": "one “### ” section", "list": "one list item"}.get(old.split, "text")
+        raise StudioError(f"An entry of {old.path} must be {form}. This text would split or swallow other entries.")
+    return new
+
+
+def _would_split_by_h3(document: Document) -> bool:
+    return parse(document.path, document.data).split == "h3"
