@@ -1,0 +1,93 @@
+"""Files in a folder, never reached through `..`, an absolute path or a link."""
+
+import os
+import re
+import secrets
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from studio.errors import StudioError
+from studio.knowledge.document import EXECUTABLE, LINK, MAX_DOCUMENT_BYTES, REGULAR, File
+from studio.storage import PARTIAL_SUFFIX, write_atomically
+
+READ_LIMIT = MAX_DOCUMENT_BYTES + 1  # Enough to tell that a file is too large.
+_GIT_FOLDER = re.compile(r"(\.git|git~\d+)([. ]*|:.*)", re.I)
+_IGNORED_BY_MACOS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_CONTROL = re.compile("[\x00-\x1f\ud800-\udfff]")
+
+
+def check_path(path: str) -> str:
+    parts = path.replace("\\", "/").split("/")
+    if not path or _CONTROL.search(path) or any(len(part.encode()) > 255 for part in parts):
+        raise StudioError(f"{path!r} is not a usable file name.")
+    if parts[0] == "" or ".." in parts or re.match(r"[A-Za-z]:", path):
+        raise StudioError(f"{path} is outside the workspace.")
+    if any(_GIT_FOLDER.fullmatch(_IGNORED_BY_MACOS.sub("", part)) for part in parts):
+        raise StudioError(f"{path} is inside git's own folder.")
+    if "" in parts or "." in parts:
+        raise StudioError(f"{path} is not a plain path to a file.")
+    return path
+
+
+class Disk:
+    """`known_mode` gives git's mode for a path, for file systems that have no links or no executable bit."""
+
+    def __init__(
+        self,
+        root: Path,
+        *,
+        symlinks: bool = True,
+        executables: bool = True,
+        known_mode: Callable[[str], str | None] = lambda path: None,
+    ) -> None:
+        self.root = root
+        self.symlinks = symlinks
+        self._executables = executables
+        self._known_mode = known_mode
+
+    def location(self, path: str) -> Path:
+        folder = os.path.dirname(os.path.join(self.root, *check_path(path).split("/")))
+        if os.path.normcase(os.path.realpath(folder)) != os.path.normcase(folder):
+            raise StudioError(f"{path} is behind a link, which the studio does not follow.")
+        return self.root / path
+
+    def file(self, path: str) -> File | None:
+        try:
+            location = self.location(path)
+            status = location.lstat()
+        except (StudioError, FileNotFoundError, NotADirectoryError):
+            return None
+        if stat.S_ISLNK(status.st_mode):
+            return File(os.fsencode(os.readlink(location)), LINK)
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        try:
+            with location.open("rb") as file:
+                data = file.read(READ_LIMIT) if status.st_size >= READ_LIMIT else file.read()
+        except OSError as error:
+            raise StudioError(f"{path} cannot be read: {error.strerror}.") from None
+        known = self._known_mode(path)
+        if known == LINK and not self.symlinks:
+            return File(data, LINK)
+        executable = status.st_mode & stat.S_IXUSR if self._executables else known == EXECUTABLE
+        return File(data, EXECUTABLE if executable else REGULAR)
+
+    def write(self, path: str, file: File | None) -> None:
+        location = self.location(path)
+        if file is None:
+            location.unlink(missing_ok=True)
+            with suppress(OSError):
+                for folder in list(location.relative_to(self.root).parents)[:-1]:
+                    (self.root / folder).rmdir()
+        elif file.mode == LINK and self.symlinks:
+            location.parent.mkdir(parents=True, exist_ok=True)
+            partial = location.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}")
+            try:
+                partial.symlink_to(os.fsdecode(file.data))
+                partial.replace(location)
+            finally:
+                partial.unlink(missing_ok=True)
+        else:
+            write_atomically(location, file.data, executable=file.mode == EXECUTABLE if self._executables else None)

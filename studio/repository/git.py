@@ -1,0 +1,141 @@
+"""Runs the git program."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from studio.errors import StudioError
+
+OLDEST_GIT = (2, 38)
+# A hook that calls the studio passes these on, and they would aim every command at the hook's own index.
+_INHERITED = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_DIFF_OPTS",
+)
+# With these, git runs no configured program, contacts no remote and leaves the index alone.
+_INERT = (
+    "--no-optional-locks",
+    "--literal-pathspecs",
+    *("-c", "core.fsmonitor=false"),
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "log.showSignature=false"),
+    *("-c", "protocol.allow=never"),
+    *("-c", "core.quotePath=false"),
+    *("-c", "color.ui=false"),
+    *("-c", "i18n.logOutputEncoding=UTF-8"),
+)
+_SHOW_DIFFS = ("diff", "log", "show", "diff-tree", "diff-index")
+_INSTALL = {
+    "win32": "Install Git for Windows from git-scm.com",
+    "darwin": "Run “xcode-select --install” in Terminal",
+}.get(sys.platform, "Install the package “git” (on Debian or Ubuntu: sudo apt install git)")
+
+
+class GitError(StudioError):
+    pass
+
+
+class GitMissing(StudioError):
+    """Git is absent or too old."""
+
+
+def user_environment() -> dict[str, str]:
+    """The environment for the user's own programs: a frozen app's library paths would break them."""
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    if bundle := getattr(sys, "_MEIPASS", None):
+        for name, value in list(environment.items()):
+            if name.startswith("_PYI") or bundle in value:
+                kept = [part for part in value.split(os.pathsep) if not part.startswith(bundle)]
+                environment[name] = os.pathsep.join(kept)
+                if name.startswith("_PYI") or not kept:
+                    del environment[name]
+        environment.pop("LD_LIBRARY_PATH_ORIG", None)
+    return environment
+
+
+def find_git() -> str:
+    """The git that the settings name, else one shipped beside the app, else the system's."""
+    from studio.settings import Settings
+
+    shipped = Path(sys.executable).parent / "git" / "cmd" / "git.exe"
+    found = Settings.load().git_path or (str(shipped) if shipped.is_file() else shutil.which("git"))
+    if not found:
+        raise GitMissing(f"Git was not found. {_INSTALL}, then start again.")
+    return check_git(found)
+
+
+@cache
+def check_git(executable: str) -> str:
+    try:
+        said = subprocess.run([executable, "--version"], capture_output=True, **_process_options({})).stdout.decode()
+    except OSError as error:
+        raise GitMissing(f"Git could not be started from {executable}. {_INSTALL}.", str(error)) from None
+    version = re.match(r"git version (\d+)\.(\d+)", said)
+    if not version or (int(version[1]), int(version[2])) < OLDEST_GIT:
+        found = said.strip() if version else f"{executable}, which does not answer as git"
+        raise GitMissing(f"Git {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or newer is needed, but this is {found}. {_INSTALL}.")
+    return executable
+
+
+def _process_options(env: Mapping[str, str]) -> dict[str, Any]:
+    environment = user_environment() | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"} | dict(env)
+    return {"env": environment, "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0)}
+
+
+class Git:
+    """Commands are inert unless `live`, which allows hooks, filters and the network as plain git does."""
+
+    def __init__(self, folder: Path, executable: str | None = None) -> None:
+        self.folder = folder
+        self.executable = executable or find_git()
+        self._inert: tuple[str, ...] = _INERT
+
+    def switch_off(self, settings: list[str]) -> None:
+        """Overrides that inert commands need in this repository, as KEY=VALUE."""
+        self._inert = (*_INERT, *(word for setting in settings for word in ("-c", setting)))
+
+    def start(
+        self, *args: str, env: Mapping[str, str] | None = None, live: bool = False, **options: Any
+    ) -> subprocess.Popen[bytes]:
+        """For streaming or cancelling. All three streams are pipes unless `options` say otherwise."""
+        if not live and args[0] in _SHOW_DIFFS:
+            args = (args[0], "--no-ext-diff", "--no-textconv", *args[1:])
+        command = [self.executable, *(() if live else self._inert), *args]
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder}
+        settings = _process_options({**({} if live else {"GIT_NO_LAZY_FETCH": "1"}), **(env or {})})
+        try:
+            return subprocess.Popen(command, **(streams | settings | options))
+        except OSError as error:
+            raise GitError(f"Git could not be started in {self.folder}: {error.strerror}.") from None
+
+    def attempt(self, *args: str, stdin: bytes = b"", **options: Any) -> subprocess.CompletedProcess[bytes]:
+        with self.start(*args, **options) as process:
+            output, errors = process.communicate(stdin)
+        return subprocess.CompletedProcess(args, process.returncode, output, errors)
+
+    def run(self, *args: str, stdin: bytes = b"", **options: Any) -> bytes:
+        done = self.attempt(*args, stdin=stdin, **options)
+        if done.returncode:
+            details = done.stderr.decode(errors="replace").strip()
+            cause = next((line for line in details.splitlines() if line.startswith(("fatal:", "error:"))), details)
+            raise GitError(f"git {args[0]} failed: {re.sub('^(fatal|error): ', '', cause)[:300]}", details)
+        return done.stdout
+
+    def text(self, *args: str, **options: Any) -> str:
+        return self.run(*args, **options).decode(errors="replace").rstrip("\n")
+
+    def records(self, *args: str, **options: Any) -> list[str]:
+        """The output of a command that was given -z."""
+        return self.run(*args, **options).decode(errors="surrogateescape").split("\0")[:-1]

@@ -1,0 +1,165 @@
+"""What a write is about to do, so that the next start can finish it or take it back."""
+
+import base64
+import json
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from studio.errors import StudioError
+from studio.knowledge.document import File
+from studio.repository.disk import Disk
+from studio.repository.repository import Busy, Repository
+from studio.storage import PARTIAL_SUFFIX, write_atomically
+
+# Our index.lock holds this text. Git's own holds an index, so the two cannot be confused.
+LOCK_TEXT = b"Knowledge Studio is writing. It removes this file itself, after a crash too.\n"
+Packed = list[str] | None
+
+
+def pack(file: File | None) -> Packed:
+    return [base64.b64encode(file.data).decode(), file.mode] if file else None
+
+
+def _unpack(packed: Packed) -> File | None:
+    return File(base64.b64decode(packed[0]), packed[1]) if packed else None
+
+
+@dataclass
+class Journal:
+    """Work-tree paths are relative to the top of the work tree, private ones to the studio's private folder."""
+
+    work: dict[str, list[Packed]] = field(default_factory=dict)  # Old and new.
+    private: dict[str, Packed] = field(default_factory=dict)
+    index_rows: str = ""
+    ref: str = ""
+    commit: str = ""  # Once the ref holds this, the write has happened.
+    index_ready: bool = False  # With no commit, the write has happened once the prepared index is installed.
+    format: int = 1
+
+
+class Bookkeeper:
+    """The files under the git directory that a write uses, and the two ways that it can end."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.scratch = repository.private / "writing"
+        self.journal_file = self.scratch / "journal.json"
+        self.next_index = self.scratch / "index.next"
+        self.index_lock = repository.git_dir / "index.lock"
+        self.disk = Disk(
+            repository.top,
+            symlinks=repository.flag("core.symlinks", True),
+            executables=repository.flag("core.filemode", True),
+        )
+
+    def lock_index(self) -> None:
+        self.scratch.mkdir(parents=True, exist_ok=True)
+        token = self.scratch / "token"
+        token.unlink(missing_ok=True)
+        token.write_bytes(LOCK_TEXT)
+        try:
+            try:
+                os.link(token, self.index_lock)  # Appears with its text at once, so a crash cannot leave it unowned.
+            except OSError:
+                with self.index_lock.open("xb") as lock:
+                    lock.write(LOCK_TEXT)
+        except FileExistsError:
+            raise Busy(
+                "Another git program is using this repository: its index.lock exists. Let it finish, or delete "
+                f"{self.index_lock} if none is running, then try again."
+            ) from None
+
+    def owns_index_lock(self) -> bool:
+        try:
+            return self.index_lock.read_bytes() == LOCK_TEXT
+        except FileNotFoundError:
+            return False
+
+    def unlock_index(self) -> None:
+        if self.owns_index_lock():
+            self.index_lock.unlink()
+
+    def save(self, journal: Journal) -> None:
+        write_atomically(self.journal_file, json.dumps(asdict(journal)).encode())
+
+    def prepare_index(self, journal: Journal) -> None:
+        self.next_index.with_name("index.next.lock").unlink(missing_ok=True)
+        self.next_index.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):  # Its time is kept: git compares it with the files' to spot late edits.
+            shutil.copy2(self.repository.git_dir / "index", self.next_index)
+        self.update_index(self.next_index, journal.index_rows)
+
+    def update_index(self, index: Path, rows: str) -> None:
+        options = {"env": {"GIT_INDEX_FILE": str(index)}, "cwd": self.repository.top}
+        self.repository.git.run("update-index", "-z", "--index-info", stdin=os.fsencode(rows), **options)
+
+    def install_index(self) -> None:
+        self.next_index.replace(self.repository.git_dir / "index")
+
+    def finish(self, journal: Journal) -> None:
+        private = Disk(self.repository.private.resolve())
+        for path, packed in journal.private.items():
+            private.write(path, _unpack(packed))
+        self.clear()
+
+    def take_back(self, journal: Journal, *, whatever_is_there: bool = False) -> None:
+        """A file that is neither old nor new has been edited since. That edit stays, unless a hook made it."""
+        for path, (old, new) in journal.work.items():
+            now, before, after = self.disk.file(path), _unpack(old), _unpack(new)
+            if _data(now) != _data(before) and (whatever_is_there or _data(now) == _data(after)):
+                self.disk.write(path, before)
+            for partial in self.disk.location(path).parent.glob(f".*{PARTIAL_SUFFIX}"):
+                partial.unlink()
+        self.journal_file.unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        self.journal_file.unlink(missing_ok=True)
+        self.unlock_index()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def recover(self) -> None:
+        """Ends a write that was interrupted. The studio's lock must be held."""
+        if not self.journal_file.exists():
+            self.clear()
+            return
+        journal = self._load()
+        if not self.happened(journal):
+            self.take_back(journal)
+            self.clear()
+            return
+        if journal.commit and self.repository.commit_id() == journal.commit:
+            if not self.owns_index_lock():
+                self.lock_index()
+            self.prepare_index(journal)
+            self.install_index()
+        self.finish(journal)
+
+    def happened(self, journal: Journal) -> bool:
+        if journal.commit:
+            return (
+                self.repository.git.attempt("merge-base", "--is-ancestor", journal.commit, journal.ref).returncode == 0
+            )
+        return journal.index_ready and not self.next_index.exists()
+
+    def _load(self) -> Journal:
+        try:
+            fields = json.loads(self.journal_file.read_bytes())
+            if fields["format"] == 1:
+                return Journal(**fields)
+        except (ValueError, TypeError, KeyError) as error:
+            raise StudioError(f"An interrupted write left {self.journal_file}, which cannot be read.") from error
+        raise StudioError("A newer Knowledge Studio was interrupted while writing here. Open the workspace with it.")
+
+
+def recover_if_needed(repository: Repository) -> None:
+    bookkeeper = Bookkeeper(repository)
+    if bookkeeper.scratch.exists():
+        with suppress(Busy), repository.lock(patience=0):  # If the lock is held, that writer is alive.
+            bookkeeper.recover()
+
+
+def _data(file: File | None) -> bytes | None:
+    return file.data if file else None

@@ -1,0 +1,152 @@
+"""What git knows about the folder that a workspace is in."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from studio.errors import StudioError
+from studio.repository.git import Git, GitError
+from studio.repository.objects import Objects
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_LOCK_PATIENCE = 120
+_SUBMODULE = "160000"
+_MOST_PATHSPECS = 100  # Windows caps a command line at 32,000 characters.
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick or revert",
+}
+
+
+class NotARepository(StudioError):
+    pass
+
+
+class IdentityNeeded(StudioError):
+    pass
+
+
+class Busy(StudioError):
+    pass
+
+
+class Blob(NamedTuple):
+    mode: str
+    id: str  # Empty for a work-tree file that differs from the index.
+
+
+class Repository:
+    def __init__(self, folder: Path) -> None:
+        self.git = Git(folder)
+        query = ("--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix")
+        try:
+            top, git_dir, common_dir, self.prefix = os.fsdecode(self.git.run("rev-parse", *query)).split("\n")[:4]
+        except GitError as error:
+            if "not a git repository" in error.details:
+                raise NotARepository(f"{folder} is not a git repository. Run “git init” there first.") from None
+            raise
+        self.top, self.git_dir, self.common_dir = Path(top).resolve(), Path(git_dir), Path(common_dir)
+        self.private = self.git_dir / "studio"
+        self.objects = Objects(self.git)
+        self.config: dict[str, str] = {}
+        self.read_config()
+
+    def read_config(self) -> None:
+        listed = self.git.attempt("config", "-z", "--list", live=True).stdout
+        pairs = (record.partition("\n") for record in listed.decode(errors="replace").split("\0")[:-1])
+        self.config = {key: value if separator else "true" for key, separator, value in pairs}
+        # Even a status runs the clean filter of a file that looks modified.
+        filters = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
+        settings = [f"{name}.{key}" for name in sorted(filters) for key in ("clean=", "process=", "required=false")]
+        self.git.switch_off(settings)
+
+    def flag(self, key: str, default: bool) -> bool:
+        return self.config[key].lower() in ("true", "yes", "on", "1") if key in self.config else default
+
+    def commit_id(self, revision: str = "HEAD") -> str | None:
+        found = self.objects.read(f"{revision}^{{commit}}", 0)
+        return found[0] if found else None
+
+    def branch(self) -> str | None:
+        """The full name of the checked-out branch, which may have no commit yet. None when detached."""
+        head = (self.git_dir / "HEAD").read_bytes().decode(errors="surrogateescape").strip()
+        if head.endswith("/.invalid"):  # The reftable format keeps only a placeholder in this file.
+            return self.git.attempt("symbolic-ref", "-q", "HEAD").stdout.decode().strip() or None
+        return head.removeprefix("ref: ") if head.startswith("ref: ") else None
+
+    def tree(self, revision: str) -> dict[str, Blob]:
+        rows = (record.partition("\t") for record in self.git.records("ls-tree", "-r", "-z", revision))
+        return {path: Blob(head[:6], head[12:]) for head, _, path in rows if head[:6] != _SUBMODULE}
+
+    def index(self, paths: Iterable[str] = ()) -> dict[str, Blob]:
+        """The staged files: all of them, or at least those among `paths`."""
+        wanted = list(paths)
+        listed = self.git.records("ls-files", "-z", "-s", "--", *(wanted if len(wanted) <= _MOST_PATHSPECS else ()))
+        rows = (record.partition("\t") for record in listed)
+        return {path: Blob(head[:6], head[7:-2]) for head, _, path in rows if head[:6] != _SUBMODULE}
+
+    def status(self) -> dict[str, str]:
+        """Git's two status letters for each path that differs between HEAD, the index and the work tree."""
+        options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+        records = self.git.records("status", *options, "--", ".")
+        return {record[3 + len(self.prefix) :]: record[:2] for record in records if not record.endswith("/")}
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those that git ignores. A tracked file is never ignored."""
+        listed = "".join(f"./{path}\0" for path in paths).encode(errors="surrogateescape")
+        # check-ignore refuses literal pathspecs; the leading ./ keeps a name from being read as magic.
+        found = self.git.attempt("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=listed).stdout
+        return {path[2:] for path in found.decode(errors="surrogateescape").split("\0")[:-1]}
+
+    def operation_under_way(self) -> str | None:
+        return next((name for marker, name in _UNDER_WAY.items() if (self.git_dir / marker).exists()), None)
+
+    def identity(self) -> tuple[str, str]:
+        """The user's name and email. Git's guess from the host name is not accepted."""
+        name, email = (
+            os.environ.get(f"GIT_AUTHOR_{key.upper()}")
+            or self.config.get(f"author.{key}")
+            or self.config.get(f"user.{key}")
+            for key in ("name", "email")
+        )
+        if name and (email := email or os.environ.get("EMAIL")):
+            return name, email
+        raise IdentityNeeded(
+            "Your name and email are needed to record who approved this. Set them once with "
+            "“git config --global user.name NAME” and “git config --global user.email ADDRESS”."
+        )
+
+    def set_identity(self, name: str, email: str) -> None:
+        if not name.strip() or "@" not in email:
+            raise StudioError("Enter your name and an email address.")
+        for key, value in (("user.name", name), ("user.email", email)):
+            self.git.run("config", "--global", "--", key, " ".join(value.split()))
+        self.read_config()
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        self.private.mkdir(exist_ok=True)
+        return FileLock(self.private / "lock")
+
+    @contextmanager
+    def lock(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
+        """One writer at a time in this work tree, across threads and processes. A thread may take it again."""
+        try:
+            self._lock.acquire(timeout=patience)
+        except TimeoutError:
+            raise Busy("Another Knowledge Studio is still writing to this workspace. Try again shortly.") from None
+        try:
+            yield
+        finally:
+            self._lock.release()
