@@ -1,0 +1,84 @@
+"""A person's notes on entries: pinned, or still true. They follow an entry that is reworded or moved."""
+
+from contextlib import suppress
+from typing import Literal, Self
+from weakref import WeakKeyDictionary
+
+from pydantic import AwareDatetime, Field
+
+from studio.errors import StudioError
+from studio.knowledge.entry import Entry, EntryKind
+from studio.knowledge.matching import match_entries
+from studio.workspace.records import ID_PATTERN
+from studio.workspace.snapshot import Snapshot
+from studio.workspace.stored import Stored, new_id, now
+
+MARKS = ".studio/marks"
+
+
+class Mark(Stored):
+    id: str = Field(default_factory=new_id, pattern=ID_PATTERN)
+    kind: Literal["pinned", "still_true"]
+    path: str  # As a proposal names it, so that a mark carries over to the next iteration.
+    group: str = ""
+    entry_kind: EntryKind = "file"
+    title: str = ""
+    text: str = ""  # Empty for a mark on a whole document.
+    rule: str = ""
+    evidence: str = ""  # For "still true": what the finding rested on when it was silenced.
+    by: str = ""
+    created: AwareDatetime = Field(default_factory=now)
+
+    @property
+    def file(self) -> str:
+        return f"{MARKS}/{self.id}.json"
+
+    def on(self, snapshot: Snapshot, entry: Entry) -> Self:
+        where = {"path": snapshot.proposal_path(entry.path), "group": entry.group, "entry_kind": entry.kind}
+        return self.model_copy(update=where | {"title": entry.title, "text": entry.text})
+
+
+_by_snapshot: WeakKeyDictionary[Snapshot, tuple[Mark, ...]] = WeakKeyDictionary()
+
+
+def all_marks(snapshot: Snapshot) -> tuple[Mark, ...]:
+    if snapshot not in _by_snapshot:
+        marks = []
+        for path in snapshot.listing:
+            if path.startswith(MARKS + "/"):
+                with suppress(StudioError):  # `unreadable_marks` reports these.
+                    marks.append(Mark.load(path, snapshot.read(path) or b""))
+        _by_snapshot[snapshot] = tuple(marks)
+    return _by_snapshot[snapshot]
+
+
+def unreadable_marks(snapshot: Snapshot) -> list[str]:
+    problems = []
+    for path in snapshot.under(MARKS):
+        try:
+            Mark.load(path, snapshot.read(path) or b"")
+        except StudioError as error:
+            problems.append(error.message)
+    return problems
+
+
+def marks_in(snapshot: Snapshot, path: str) -> dict[Entry, list[Mark]]:
+    """The marked entries of one document. Compare `mark.text` with the entry's to see if it was reworded since."""
+    marks = [mark for mark in all_marks(snapshot) if mark.text]
+    entries = snapshot.document(path).entries if marks else ()
+    named, texts = snapshot.proposal_path(path), {entry.text for entry in entries}
+    found: dict[Entry, list[Mark]] = {}
+    for mark in marks:
+        if mark.path == named or (mark.text in texts and not _at_home(snapshot, mark)):
+            as_marked = Entry(path, mark.group, mark.entry_kind, mark.title, mark.text)
+            if (index := match_entries([as_marked], entries).get(0)) is not None:
+                found.setdefault(entries[index], []).append(mark)
+    return found
+
+
+def pinned_in(snapshot: Snapshot, path: str) -> set[Entry]:
+    return {entry for entry, marks in marks_in(snapshot, path).items() if any(m.kind == "pinned" for m in marks)}
+
+
+def _at_home(snapshot: Snapshot, mark: Mark) -> bool:
+    return any(entry.text == mark.text for entry in snapshot.document(snapshot.locate(mark.path)).entries)

@@ -1,0 +1,164 @@
+"""Proposals, the verdicts given so far, and the decisions that end them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.knowledge.entry import digest_of
+from studio.workspace.snapshot import Snapshot
+from studio.workspace.stored import Record, Stored, new_id, now
+from studio.workspace.trials import Trial
+
+OUTSIDE, MY_EDITS = "outside", "my-edits"
+DECISIONS, SHARED_INBOX = ".studio/decisions", ".studio/inbox"
+MAX_CHANGES, MAX_PROPOSAL_BYTES = 2000, 16 * 1024 * 1024
+ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"
+# "shared" is a colleague's proposal: what only a person may do needs the reviewer's explicit consent.
+Rights = Literal["model", "person", "shared"]
+ORIGINS = {
+    "feedback": "Feedback",
+    "benchmark": "Benchmark",
+    "transcript": "Conversation",
+    "reflection": "Reflection",
+    "tidy": "Tidy",
+    "health": "Health",
+    "lab": "Lab",
+    "script": "Script",
+    "edits": "By hand",
+    "outside": "Uncommitted",
+    "undo": "Undo",
+    "restore": "Restore",
+    "iteration": "Iteration",
+    "hook": "Commit hook",
+}
+
+
+class Note(Record):
+    label: str
+    text: str = ""
+
+
+class Proposal(Stored):
+    id: str = Field(default_factory=new_id, pattern=ID_PATTERN)
+    title: str
+    origin: str  # A key of ORIGINS.
+    rights: Rights = "model"
+    created: AwareDatetime = Field(default_factory=now)
+    author: str = ""  # Who shared it.
+    agents: tuple[str, ...] = ()  # Names, filled in when it is filed.
+    trigger: str = ""
+    query: str = ""
+    engine: str = ""
+    grounding_score: float | None = None
+    model: str = ""  # Empty when no model wrote it.
+    input_tokens: int = 0
+    output_tokens: int = 0
+    evidence: tuple[Note, ...] = ()
+    sent: tuple[Note, ...] = ()  # Names and sizes of what the model was given, never the content.
+    left_out: tuple[Note, ...] = ()
+    skipped: tuple[Note, ...] = ()  # Updates that could not become changes, each with its cause.
+    sources: tuple[str, ...] = ()  # Keys of what it was learned from, such as benchmark results or a cohort.
+    scope: tuple[str, ...] = ()  # Folders besides knowledge whose files it may patch.
+    attachments: dict[str, str] = Field(default_factory=dict)  # Bulky context. It is left out of decision records.
+    changes: tuple[Change, ...] = ()
+
+    def change(self, change_id: str) -> Change:
+        for change in self.changes:
+            if change.id == change_id:
+                return change
+        raise StudioError(f"That change of “{self.title}” is no longer pending.")
+
+    def with_changes(self, changes: "tuple[Change, ...] | list[Change]") -> "Proposal":
+        """Changes that have no id yet get one, and the next free number."""
+        following = max((change.number for change in (*self.changes, *changes)), default=0)
+        numbered = []
+        for change in changes:
+            if not change.id:
+                following += 1
+                change = replace(change, id=new_id(), number=following)
+            numbered.append(change)
+        return self.model_copy(update={"changes": tuple(numbered)})
+
+
+def fingerprint(change: Change) -> str:
+    """What a reviewer sees of a change. A verdict on another fingerprint is void."""
+    seen = (change.action, change.path, change.to, change.group, change.before, change.after, change.mode)
+    return digest_of(repr(seen))
+
+
+class Verdict(Record):
+    state: Literal["approved", "rejected"] | None = None
+    reason: str = ""
+    amended: Change | None = None  # The reviewer's version: reworded, placed elsewhere, or fitted to a conflict.
+    draft: str | None = None  # Text still being typed.
+    overridden: bool = False  # The reviewer accepts it in spite of a guard.
+    seen: str = ""
+
+
+class Verdicts(Stored):
+    by_change: dict[str, Verdict] = Field(default_factory=dict)
+
+
+class DecidedChange(Record):
+    change: Change  # With its final text and the path that was written.
+    verdict: Literal["approved", "edited", "rejected"]
+    reason: str = ""
+    proposed: str | None = None  # The text before the reviewer edited it.
+    overridden: bool = False
+
+
+class DecidedProposal(Record):
+    proposal: Proposal  # Without its changes.
+    changes: tuple[DecidedChange, ...]
+    trial: Trial | None = None
+
+
+class Decision(Stored):
+    id: str = Field(default_factory=new_id, pattern=ID_PATTERN)
+    decided: AwareDatetime = Field(default_factory=now)
+    reviewer: str = ""
+    proposals: tuple[DecidedProposal, ...]
+    paths: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return f"{DECISIONS}/{self.decided:%Y%m%d-%H%M%S}-{self.id}.json"
+
+
+class Rejection(Record):
+    proposal: Proposal
+    change: Change
+    reason: str
+    reviewer: str
+    decided: AwareDatetime
+
+
+def rejections_in(decision: Decision) -> Iterator[Rejection]:
+    for part in decision.proposals:
+        for each in part.changes:
+            if each.verdict == "rejected":
+                who_and_when = {"reviewer": decision.reviewer, "decided": decision.decided}
+                yield Rejection(proposal=part.proposal, change=each.change, reason=each.reason, **who_and_when)
+
+
+_decisions_by_blob: dict[str, Decision] = {}
+
+
+def decisions(snapshot: Snapshot, problems: list[str] | None = None) -> dict[str, Decision]:
+    """The decision records by path, oldest first. One that cannot be read is named in `problems`."""
+    found = {}
+    for path in snapshot.under(DECISIONS):
+        blob = snapshot.listing[path].id
+        try:
+            found[path] = _decisions_by_blob.get(blob) or Decision.load(path, snapshot.read(path) or b"")
+        except StudioError as error:
+            if problems is not None:
+                problems.append(error.message)
+            continue
+        if blob:
+            _decisions_by_blob[blob] = found[path]
+    return found

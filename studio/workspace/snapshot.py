@@ -1,0 +1,180 @@
+"""The workspace, read-only, at one revision or as the work tree stands."""
+
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+
+from studio.errors import StudioError
+from studio.knowledge.applying import Files
+from studio.knowledge.change import Change
+from studio.knowledge.config import CONFIG_PATH, Config, read_config
+from studio.knowledge.document import LINK, Document, File, Problem, parse
+from studio.knowledge.encoding import UTF8
+from studio.knowledge.entry import Entry, Split
+from studio.knowledge.layouts import LAYOUTS, Catalogue, discover, shapes_the_catalogue
+from studio.knowledge.layouts.base import Agent, DocumentInfo, label_of
+from studio.knowledge.prompt import Prompt
+from studio.repository import Blob
+
+_LARGEST_CACHED = 256 * 1024
+_parse_cached = lru_cache(maxsize=256)(parse)
+
+
+class Snapshot:
+    """Files are read when first asked for. Any thread may use one, but never the UI thread."""
+
+    def __init__(
+        self,
+        listing: Mapping[str, Blob],
+        load: Callable[[str], File | None],
+        committed: Container[str] | None = None,
+        revision: str | None = None,
+        status: Mapping[str, str] | None = None,
+    ) -> None:
+        self.listing = listing
+        self.revision = revision  # The commit that it shows, or that the work tree stands on.
+        self.status = status or {}  # For the work tree: git's status letters of each uncommitted path.
+        self._load = lru_cache(maxsize=256)(load)
+        self._committed = listing if committed is None else committed
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        """Every file that git does not ignore, sorted."""
+        return sorted(self.listing)
+
+    @cached_property
+    def config(self) -> Config:
+        return read_config(self.read(CONFIG_PATH))
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return discover(self)
+
+    @property
+    def agents(self) -> tuple[Agent, ...]:
+        return self.catalogue.agents
+
+    def agent(self, name: str) -> Agent:
+        return self.catalogue.agent(name)
+
+    def owner(self, path: str) -> Agent | None:
+        return self.catalogue.owner(path)
+
+    def info(self, path: str) -> DocumentInfo | None:
+        found = self.catalogue.documents.get(path)
+        return found[1] if found else None
+
+    def is_link(self, path: str) -> bool:
+        return path in self.listing and self.listing[path].mode == LINK
+
+    def is_committed(self, path: str) -> bool:
+        return path in self._committed
+
+    def file(self, path: str) -> File | None:
+        """Cut off just past the 8 MB limit."""
+        return self._load(path) if path in self.listing else None
+
+    def read(self, path: str) -> bytes | None:
+        """None for a file that is absent, ignored or a link."""
+        file = self.file(path)
+        return file.data if file and file.mode != LINK else None
+
+    def under(self, folder: str) -> list[str]:
+        return [path for path in self.paths if path.startswith(folder + "/")]
+
+    def split_of(self, path: str) -> Split | None:
+        info = self.info(path)
+        return self.config.split_of(path) or (info.split if info else None)
+
+    def parse(self, path: str, data: bytes, split: Split | None = None) -> Document:
+        return (_parse_cached if len(data) <= _LARGEST_CACHED else parse)(path, data, split or self.split_of(path))
+
+    def document(self, path: str) -> Document:
+        """A file that is gone or cannot be read is a document with a problem."""
+        try:
+            if (data := self.read(path)) is not None:
+                return self.parse(path, data)
+            cause = "it is a link, which is not followed" if self.is_link(path) else "there is no such file"
+        except StudioError as error:
+            cause = error.message.rpartition(": ")[2].rstrip(".").lower()
+        return Document(path, b"", "", UTF8, "whole", problem=Problem(cause))
+
+    def entries(self, agent: Agent | None = None) -> Iterator[Entry]:
+        """Those of one agent or of all, without the records of learning logs."""
+        for each in (agent,) if agent else self.agents:
+            for info in each.documents:
+                if info.access != "log":
+                    yield from self.document(info.path).entries
+
+    def prompt(self, agent: Agent, task: str = "", design: str = "") -> Prompt:
+        return LAYOUTS[agent.layout].prompt(self, agent, task, design)
+
+    def never_loaded(self, entry: Entry) -> str:
+        agent = self.owner(entry.path)
+        return LAYOUTS[agent.layout].never_loaded(self, agent, entry) if agent else ""
+
+    def writable(self, agent: Agent) -> list[str]:
+        return LAYOUTS[agent.layout].writable(self, agent)
+
+    def is_sealed(self, path: str) -> bool:
+        agent = self.owner(path)
+        return bool(agent and LAYOUTS[agent.layout].is_sealed(self, agent, path))
+
+    def proposal_path(self, path: str) -> str:
+        """How a proposal names a file: any iteration's is `current/…`."""
+        agent = self.owner(path)
+        return LAYOUTS[agent.layout].proposal_path(self, agent, path) if agent else path
+
+    def locate(self, path: str) -> str:
+        """The file that a proposal's path stands for: `current/…` is the draft's, or else the current iteration's."""
+        agent = self.owner(path)
+        return LAYOUTS[agent.layout].locate(self, agent, path) if agent else path
+
+    def scaffold(self, path: str) -> str:
+        agent = self.owner(path)
+        return LAYOUTS[agent.layout].scaffold(agent, path) if agent else f"# {label_of(path)}\n"
+
+    def target(self, path: str) -> Document:
+        """The document to write a change against, under its proposal path. One that does not exist yet is empty."""
+        located = self.locate(path)
+        if located in self.listing:
+            found = self.document(located).readable()
+            return found if located == path else self.parse(path, found.data, found.split)
+        empty = self.scaffold(path).encode()
+        return self.parse(path, empty, self.with_files({located: File(empty)}).split_of(located))
+
+    def route(self, changes: Sequence[Change]) -> tuple[list[Change], list[Change]]:
+        """What must be done first, such as starting a draft, and the changes with the paths that get written."""
+        by_agent: dict[str, tuple[Agent, list[str]]] = {}
+        for path in {path for change in changes for path in change.paths}:
+            if agent := self.owner(path):
+                by_agent.setdefault(agent.id, (agent, []))[1].append(path)
+        routes: dict[str, str] = {}
+        first: list[Change] = []
+        for agent, paths in by_agent.values():
+            found, needed = LAYOUTS[agent.layout].route(self, agent, paths)
+            routes, first = routes | found, first + needed
+        return first, [change.repathed(routes) if routes else change for change in changes]
+
+    def with_files(self, files: Files) -> "Snapshot":
+        """As it would be with these files written, or deleted where None."""
+        listing = dict(self.listing)
+        for path, file in files.items():
+            if file:
+                listing[path] = Blob(file.mode, "")
+            else:
+                listing.pop(path, None)
+        files, load = dict(files), self._load
+        changed = Snapshot(listing, lambda path: files.get(path) or load(path), self._committed, self.revision)
+        changed.inherit(self, list(files))
+        return changed
+
+    def inherit(self, other: "Snapshot", altered: Sequence[str]) -> None:
+        """Takes over the agents of a snapshot that differs only in `altered`, unless that could change them."""
+
+        def mode(snapshot: Snapshot, path: str) -> str | None:
+            return snapshot.listing[path].mode if path in snapshot.listing else None
+
+        if "catalogue" in vars(other) and not any(
+            shapes_the_catalogue(path, appeared_or_went=mode(self, path) != mode(other, path)) for path in altered
+        ):
+            self.catalogue = other.catalogue

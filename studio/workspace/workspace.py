@@ -1,0 +1,152 @@
+"""Opens a folder, which may be a repository, a subfolder of one, a linked worktree, or none of these yet."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from studio.errors import StudioError
+from studio.knowledge.applying import Files
+from studio.knowledge.document import LINK, REGULAR, File
+from studio.repository import Blob, Git, NotARepository, Repository
+from studio.repository.disk import READ_LIMIT, Disk
+from studio.repository.journal import recover_if_needed
+from studio.storage import PARTIAL_SUFFIX
+from studio.workspace.snapshot import Snapshot
+
+_NEVER_WALKED = {".git", "node_modules", ".venv", "venv", "__pycache__"}
+_MOST_WALKED = 200_000
+
+
+class Workspace:
+    """Opening one runs nothing from it, and writes only to end a write that was interrupted."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        if not self.folder.is_dir():
+            raise StudioError(
+                f"{self.folder} is not a folder." if self.folder.exists() else f"{self.folder} does not exist."
+            )
+        self._head: Snapshot | None = None
+        self._work: Snapshot | None = None
+        self._repository: Repository | None = None
+        try:
+            self._repository = Repository(self.folder)
+        except NotARepository:
+            return
+        recover_if_needed(self._repository)
+
+    @property
+    def is_repository(self) -> bool:
+        return self._repository is not None
+
+    @property
+    def repository(self) -> Repository:
+        if self._repository is None:
+            raise NotARepository(f"{self.folder} is not a git repository. Run “git init” there first.")
+        return self._repository
+
+    @property
+    def private(self) -> Path:
+        """Where this workspace's unshared records and caches are. It may not exist yet."""
+        prefix = self.repository.prefix
+        name = hashlib.sha256(os.fsencode(prefix)).hexdigest()[:12]
+        return self.repository.private / "folders" / name if prefix else self.repository.private
+
+    @property
+    def branch(self) -> str:
+        """For display: the branch, or the commit when detached, or nothing outside a repository."""
+        if self._repository is None:
+            return ""
+        return (self._repository.branch() or (self._repository.commit_id() or "")[:8]).removeprefix("refs/heads/")
+
+    def init(self) -> None:
+        if self._repository is None:
+            Git(self.folder).run("init", "-q")
+            self._repository = Repository(self.folder)
+
+    def close(self) -> None:
+        if self._repository:
+            self._repository.objects.close()
+
+    def snapshot(self) -> Snapshot:
+        """The work tree as it stands."""
+        if self._repository is None:
+            return Snapshot(self._walk(), Disk(self.folder).file, committed=())
+        head, status, listing = self.at(), self._repository.status(), self._repository.index()
+        for path, letters in status.items():
+            location = self.folder / path
+            if path.endswith(PARTIAL_SUFFIX) or not (location.is_symlink() or location.is_file()):
+                listing.pop(path, None)
+            elif letters[1] != " " or path not in listing:
+                known = listing[path].mode if path in listing and letters[1] != "T" else REGULAR
+                listing[path] = Blob(LINK if location.is_symlink() else known, "")
+        work = Snapshot(listing, self.disk(listing).file, head.listing, head.revision, status)
+        work.inherit(head, list(status))
+        if (last := self._work) and last.revision == work.revision:
+            work.inherit(last, [*status, *last.status])
+        self._work = work
+        return work
+
+    def at(self, revision: str = "HEAD") -> Snapshot:
+        """One commit. Before the first commit, HEAD is empty."""
+        commit = self.repository.commit_id(revision)
+        if commit is None and revision != "HEAD":
+            raise StudioError(f"“{revision}” is not a commit in this repository.")
+        if (head := self._head) and head.revision == commit:
+            return head
+        listing = self.repository.tree(commit) if commit else {}
+        snapshot = Snapshot(listing, partial(self._blob, listing), revision=commit)
+        if revision == "HEAD":
+            self._head = snapshot
+        return snapshot
+
+    def staged(self, paths: Iterable[str] = ()) -> Snapshot:
+        """The index: all of it, or at least `paths`."""
+        head, listing = self.at(), self.repository.index(paths)
+        return Snapshot(listing, partial(self._blob, listing), head.listing, head.revision)
+
+    def disk(self, listing: dict[str, Blob] | None = None) -> Disk:
+        """Direct reads, of ignored files too."""
+        if self._repository is None:
+            return Disk(self.folder)
+        known = self.at().listing if listing is None else listing
+        return Disk(
+            self.folder,
+            symlinks=self._repository.flag("core.symlinks", True),
+            executables=self._repository.flag("core.filemode", True),
+            known_mode=lambda path: known[path].mode if path in known else None,
+        )
+
+    def advance(self, head: Snapshot, commit: str, files: Files, blob_ids: dict[bytes, str]) -> None:
+        """Notes a commit made on `head`, so that the next write need not list and sort out every file again."""
+        listing = dict(head.listing)
+        for path, file in files.items():
+            if file:
+                listing[path] = Blob(file.mode, blob_ids[file.data])
+            else:
+                listing.pop(path, None)
+        snapshot = Snapshot(listing, partial(self._blob, listing), revision=commit)
+        snapshot.inherit(head, list(files))
+        self._head = snapshot
+
+    def _blob(self, listing: dict[str, Blob], path: str) -> File:
+        found = self.repository.objects.read(listing[path].id, READ_LIMIT)
+        if found is None:
+            raise StudioError(f"{path} cannot be read: this clone does not have that version.")
+        return File(found[1], listing[path].mode)
+
+    def _walk(self) -> dict[str, Blob]:
+        listing = {}
+        for folder, folders, files in os.walk(self.folder):
+            links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
+            folders[:] = [name for name in folders if name not in _NEVER_WALKED]
+            for name in files + links:
+                location = Path(folder, name)
+                listing[location.relative_to(self.folder).as_posix()] = Blob(
+                    LINK if location.is_symlink() else REGULAR, ""
+                )
+            if len(listing) > _MOST_WALKED:
+                raise StudioError(f"{self.folder} holds over {_MOST_WALKED:,} files. Open the project's own folder.")
+        return listing
