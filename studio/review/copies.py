@@ -1,0 +1,78 @@
+"""Applies approved changes to the copies of a file that HEAD, the index and the work tree each hold."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from studio.knowledge.applying import Files, attempt
+from studio.knowledge.change import Change, Conflict
+from studio.repository import Blob
+from studio.workspace import Snapshot, Workspace
+
+WAITS = "It rests on text that is not committed yet. Approve that first, under “Edits made outside the studio”."
+
+
+def on_disk(workspace: Workspace, paths: Iterable[str]) -> Snapshot:
+    """Just these files of the work tree, which spares a look at all the others."""
+    disk = workspace.disk()
+    files = {path: disk.file(path) for path in paths}
+    return Snapshot({path: Blob(file.mode, "") for path, file in files.items() if file}, files.get)
+
+
+def paths_of(changes: Iterable[Change]) -> set[str]:
+    return {path for change in changes for path in change.paths}
+
+
+def apply_to_both(
+    changes: Sequence[Change], base: Snapshot, work: Snapshot, known: Snapshot
+) -> tuple[Files, Files, list[Conflict]]:
+    """The new files of `base` and of the work tree, and the conflicts of either."""
+    changes = [_startable(change, base, work, known) for change in changes]
+    base_files, in_base = attempt(changes, base)
+    work_files, in_work = apply_to_copy(changes, base, work)
+    failed_in_work = {id(conflict.change) for conflict in in_work}
+    conflicts = [
+        Conflict(c.change, WAITS)
+        for c in in_base
+        if id(c.change) not in failed_in_work and _differs(c.change, base, work)
+    ]
+    explained = failed_in_work | {id(conflict.change) for conflict in conflicts}
+    return base_files, work_files, [*in_work, *conflicts, *(c for c in in_base if id(c.change) not in explained)]
+
+
+def apply_to_copy(changes: Sequence[Change], base: Snapshot, copy: Snapshot) -> tuple[Files, list[Conflict]]:
+    """An entry that the copy has already gained by itself is not added a second time."""
+    gained: dict[str, Counter[tuple[str, str]]] = {}
+    needed = []
+    for change in changes:
+        if change.action == "add" and _differs(change, base, copy):
+            if change.path not in gained:
+                gained[change.path] = _texts(copy, change) - _texts(base, change)
+            if gained[change.path][key := (change.group, change.after or "")] > 0:
+                gained[change.path][key] -= 1
+                continue
+        needed.append(change)
+    return attempt(needed, copy)
+
+
+def _differs(change: Change, base: Snapshot, copy: Snapshot) -> bool:
+    return any(base.file(path) != copy.file(path) for path in change.paths)
+
+
+def _texts(snapshot: Snapshot, change: Change) -> Counter[tuple[str, str]]:
+    data = snapshot.read(change.path)
+    entries = snapshot.parse(change.path, data, change.split).entries if data is not None else ()
+    return Counter((entry.group, entry.text) for entry in entries)
+
+
+def _startable(change: Change, base: Snapshot, work: Snapshot, known: Snapshot) -> Change:
+    """A lesson for a file that was never committed is committed in a bare file. The rest waits for its own review."""
+    path = change.destination
+    if (
+        change.action in ("add", "move")
+        and change.scaffold is None
+        and path not in base.listing
+        and path in work.listing
+    ):
+        return replace(change, scaffold=known.scaffold(path))
+    return change

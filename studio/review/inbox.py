@@ -1,0 +1,237 @@
+"""The one door to reviewing: file a proposal, look at it, give verdicts, and settle them."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from studio.errors import StudioError
+from studio.knowledge.applying import apply
+from studio.knowledge.change import Change
+from studio.review.copies import paths_of
+from studio.review.intake import read_proposal, with_scaffold
+from studio.review.message import default_message
+from studio.review.outside import Outside, find_outside
+from studio.review.preview import Review, review_of
+from studio.review.rights import refuse_beyond_rights
+from studio.review.ruling import Ruling
+from studio.review.store import Store, shared_proposals
+from studio.review.undo import inverse_of
+from studio.review.writing import Receipt, settle
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import (
+    OUTSIDE,
+    Decision,
+    Note,
+    Proposal,
+    Rejection,
+    Verdict,
+    decisions,
+    fingerprint,
+    rejections_in,
+)
+
+
+@dataclass(frozen=True)
+class Pending:
+    proposals: tuple[Proposal, ...]  # `outside` first, then the newest.
+    verdicts: Mapping[str, Mapping[str, Verdict]]  # By proposal id, then change id.
+    problems: tuple[str, ...]  # Stored files that could not be read.
+
+
+class Inbox:
+    """Where a method takes a `snapshot`, it is the work tree's; pass one that you have to spare making another."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._store = Store(workspace)
+        self._outside: tuple[Snapshot, Outside] | None = None
+
+    def propose(self, data: bytes, name: str = "The proposal") -> Proposal:
+        """Files the JSON that the `propose` command takes."""
+        snapshot = self.workspace.snapshot()
+        return self.file(read_proposal(snapshot, data, name), snapshot)
+
+    def file(self, proposal: Proposal, snapshot: Snapshot | None = None) -> Proposal:
+        """Checks a new proposal's rights and that it applies, numbers its changes, and stores it."""
+        proposal = self._checked(proposal, snapshot or self.workspace.snapshot())
+        self._store.save(proposal)
+        return proposal
+
+    def update(self, proposal_id: str, alter: Callable[[Proposal | None], Proposal | None]) -> Proposal | None:
+        """Rewrites a private proposal under the lock. With no changes left, or None, it is removed."""
+        with self.workspace.repository.lock():
+            proposal = alter(self._store.proposal(proposal_id))
+            if proposal is None or not proposal.changes:
+                self._store.write({self._store.proposal_file(proposal_id): None})
+                return None
+            snapshot = self.workspace.snapshot()
+            refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
+            proposal = _with_agents(proposal.with_changes(proposal.changes), snapshot)
+            self._store.save(proposal)
+            return proposal
+
+    def pending(self, snapshot: Snapshot | None = None) -> Pending:
+        problems: list[str] = []
+        outside = self._outside_of(snapshot or self.workspace.snapshot())
+        proposals = [*([outside.proposal] if outside.changes else []), *self._stored(problems)]
+        verdicts = {}
+        for proposal in proposals:
+            try:
+                verdicts[proposal.id] = self._store.verdicts(proposal)
+            except StudioError as error:
+                verdicts[proposal.id] = {}
+                problems.append(error.message)
+        return Pending(tuple(proposals), verdicts, tuple(problems))
+
+    def get(self, proposal_id: str, snapshot: Snapshot | None = None) -> Proposal:
+        return self._get(proposal_id, snapshot)[0]
+
+    def review(self, proposal: Proposal, snapshot: Snapshot | None = None, pending: Pending | None = None) -> Review:
+        """Works for a proposal that is not filed too, once `with_changes` has numbered it."""
+        snapshot = snapshot or self.workspace.snapshot()
+        outside = self._outside_of(snapshot) if proposal.id == OUTSIDE else None
+        others = [other for other in (pending or self.pending(snapshot)).proposals if other.id != proposal.id]
+        ruling = Ruling(proposal, self._store.verdicts(proposal))
+        return review_of(self.workspace, snapshot, ruling, outside, others, self.rejections(snapshot))
+
+    def set_verdicts(self, proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> None:
+        """`proposal` is the one that the reviewer saw. None clears a verdict."""
+        seen = {change.id: fingerprint(change) for change in proposal.changes}
+        stamped = {key: v and v.model_copy(update={"seen": seen[key]}) for key, v in verdicts.items()}
+        self._store.set_verdicts(proposal.id, stamped)
+
+    def message(self, pending: Pending, ids: Collection[str] | None = None) -> str:
+        """The commit message that the verdicts would get, or nothing if there are none."""
+        chosen = [proposal for proposal in pending.proposals if ids is None or proposal.id in ids]
+        parts = [Ruling(proposal, pending.verdicts.get(proposal.id, {})).record() for proposal in chosen]
+        parts = [part for part in parts if part.changes]
+        return default_message(parts) if parts else ""
+
+    def commit(self, ids: Collection[str] | None = None, *, message: str | None = None, stage: bool = False) -> Receipt:
+        """Settles the verdicts given on these proposals, or on all, in one commit."""
+
+        def decide() -> tuple[Sequence[Ruling], Outside | None]:
+            proposals = [p for p in reversed(self._stored([])) if ids is None or p.id in ids]
+            wanted = (ids is None or OUTSIDE in ids) and self._store.has_verdicts(OUTSIDE)
+            outside = self._outside_of(self.workspace.snapshot()) if wanted else None
+            proposals = [outside.proposal, *proposals] if outside else proposals
+            return [Ruling(proposal, self._store.verdicts(proposal)) for proposal in proposals], outside
+
+        return settle(self.workspace, self._store, decide, message=message, stage=stage)
+
+    def approve(
+        self, proposal_id: str, only: Collection[int] = (), *, stage: bool = False, override: bool = False
+    ) -> Receipt:
+        """Commits the changes with these numbers, or all that have not been rejected."""
+        return self._decide(proposal_id, only, "approved", {"overridden": True} if override else {}, stage)
+
+    def reject(self, proposal_id: str, only: Collection[int] = (), reason: str = "") -> Receipt:
+        return self._decide(proposal_id, only, "rejected", {"reason": reason} if reason else {}, False)
+
+    def commit_now(self, proposal: Proposal, *, message: str | None = None) -> Receipt:
+        """For a person's own act that they have just confirmed, such as a promotion. If it fails, nothing is filed."""
+
+        def decide() -> tuple[Sequence[Ruling], None]:
+            checked = self._checked(proposal, self.workspace.snapshot())
+            return [Ruling(checked, {change.id: Verdict(state="approved") for change in checked.changes})], None
+
+        return settle(self.workspace, self._store, decide, message=message)
+
+    def undo(self, commit: str) -> Receipt:
+        return self.commit_now(inverse_of(self.workspace, commit))
+
+    def decisions(self, snapshot: Snapshot | None = None) -> list[Decision]:
+        """Private rejections, then the committed and staged records."""
+        return [*self._store.all_rejected(), *decisions(snapshot or self.workspace.snapshot()).values()]
+
+    def rejections(self, snapshot: Snapshot | None = None) -> list[Rejection]:
+        """Newest first. Text discarded from the work tree is among them."""
+        found = [rejection for decision in self.decisions(snapshot) for rejection in rejections_in(decision)]
+        with_text = [r for r in found if r.change.before is not None or r.change.after is not None]
+        return sorted(with_text, key=lambda rejection: rejection.decided, reverse=True)
+
+    def bring_back(self, rejection: Rejection) -> Proposal:
+        """Files a rejected or discarded change again. If it no longer fits, it shows as a conflict."""
+        snapshot, was = self.workspace.snapshot(), rejection.proposal
+        change = rejection.change.repathed({path: snapshot.proposal_path(path) for path in rejection.change.paths})
+        change = with_scaffold(snapshot, replace(change, id="", number=0, tie=""))
+        note = Note(label="Rejected before", text=rejection.reason or "No reason was given.")
+        # A decision record may come from anyone, so only what this machine kept has its old rights.
+        private = any(rejection in rejections_in(decision) for decision in self._store.all_rejected())
+        fields = was.model_dump(exclude={"id", "created", "changes", "rights", "scope", "evidence"})
+        fields |= {"origin": "restore", "title": "Discarded text, brought back"} if was.id == OUTSIDE else {}
+        trusted = {"rights": was.rights, "scope": was.scope} if private else {}
+        proposal = Proposal(**fields | trusted, evidence=(*was.evidence, note)).with_changes([change])
+        refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
+        self._store.save(proposal)
+        return proposal
+
+    def _checked(self, proposal: Proposal, snapshot: Snapshot) -> Proposal:
+        if not proposal.changes:
+            raise StudioError("The proposal has no changes.")
+        proposal = proposal.with_changes(proposal.changes)
+        refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
+        new = {path for path in paths_of(proposal.changes) if snapshot.locate(path) not in snapshot.listing}
+        for path in new:
+            self.workspace.disk().location(snapshot.locate(path))
+        if new and (ignored := self.workspace.repository.ignored(map(snapshot.locate, new))):
+            raise StudioError(f"Git ignores {min(ignored)}, so a change to it cannot be committed.")
+        first, routed = snapshot.route(proposal.changes)
+        apply([*first, *routed], snapshot)
+        return _with_agents(proposal, snapshot)
+
+    def _stored(self, problems: list[str]) -> list[Proposal]:
+        private = {proposal.id: proposal for proposal in self._store.proposals(problems)}
+        merged = private | shared_proposals(self.workspace.at(), problems)
+        return sorted(merged.values(), key=lambda proposal: proposal.created, reverse=True)
+
+    def _outside_of(self, snapshot: Snapshot) -> Outside:
+        if not (known := self._outside) or known[0] is not snapshot:
+            known = self._outside = (snapshot, find_outside(self.workspace, snapshot))
+        return known[1]
+
+    def _get(self, proposal_id: str, snapshot: Snapshot | None = None) -> tuple[Proposal, Outside | None]:
+        if proposal_id == OUTSIDE:
+            outside = self._outside_of(snapshot or self.workspace.snapshot())
+            if not outside.changes:
+                raise StudioError("There are no uncommitted edits to knowledge.")
+            return outside.proposal, outside
+        proposal = shared_proposals(self.workspace.at(), []).get(proposal_id) or self._store.proposal(proposal_id)
+        if proposal is None:
+            raise StudioError(f"There is no pending proposal “{proposal_id}”.")
+        return proposal, None
+
+    def _decide(
+        self,
+        proposal_id: str,
+        only: Collection[int],
+        state: Literal["approved", "rejected"],
+        more: dict[str, object],
+        stage: bool,
+    ) -> Receipt:
+        def decide() -> tuple[Sequence[Ruling], Outside | None]:
+            proposal, outside = self._get(proposal_id)
+            numbers = [change.number for change in proposal.changes]
+            if unknown := sorted(set(only) - set(numbers)):
+                listed = ", ".join(map(str, numbers[:30]))
+                raise StudioError(f"Change {unknown[0]} of {proposal_id} is not pending. Pending are: {listed}.")
+            earlier = self._store.verdicts(proposal)
+
+            def verdict(change: Change) -> Verdict:
+                was = earlier.get(change.id, Verdict())
+                return (
+                    was
+                    if was.state == "rejected" and not only and not more.get("reason")
+                    else was.model_copy(update={"state": state, **more})
+                )
+
+            chosen = [change for change in proposal.changes if not only or change.number in only]
+            return [Ruling(proposal, {change.id: verdict(change) for change in chosen})], outside
+
+        return settle(self.workspace, self._store, decide, stage=stage)
+
+
+def _with_agents(proposal: Proposal, snapshot: Snapshot) -> Proposal:
+    owners = (snapshot.owner(path) for change in proposal.changes for path in change.paths)
+    names = tuple(dict.fromkeys(owner.name for owner in owners if owner))
+    return proposal.model_copy(update={"agents": names or proposal.agents})

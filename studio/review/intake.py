@@ -1,0 +1,240 @@
+"""Turns what a script or a model asks for into changes, with a model's rights."""
+
+import json
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from studio.errors import StudioError
+from studio.knowledge.applying import apply
+from studio.knowledge.change import Change, add_entry, edit_entry, move_entry, remove_entry
+from studio.knowledge.document import Document, load_json
+from studio.knowledge.encoding import with_lf
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.base import Agent, join
+from studio.knowledge.markdown_spans import BULLET, HEADING, title_of
+from studio.knowledge.shaping import short_title
+from studio.repository.disk import check_path
+from studio.review.rights import refuse_beyond_rights, refuse_unwritable
+from studio.workspace import Snapshot
+from studio.workspace.records import MAX_CHANGES, MAX_PROPOSAL_BYTES, Note, Proposal
+from studio.workspace.stored import FORMAT, NewerFormat
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_ACTIONS = "add, edit, remove, move, append_to_FIELD, append_to_list or set_field"
+
+
+def read_proposal(snapshot: Snapshot, data: bytes, name: str = "The proposal") -> Proposal:
+    """From the JSON that `propose` takes. One bad update refuses it all, so that a script notices."""
+    if len(data) > MAX_PROPOSAL_BYTES:
+        raise StudioError(f"{name} is larger than the limit of 16 MB.")
+    loaded = load_json(name, data)
+    fields = _lowered(loaded) if isinstance(loaded, dict) else {}
+    if fields.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
+        raise NewerFormat(f"{name} has format {fields['format']}, which needs a newer Knowledge Studio.")
+    updates = fields.get("updates")
+    if not isinstance(updates, list) or not updates:
+        raise StudioError(f'{name} must be a JSON object with a list of one or more "updates".')
+    if len(updates) > MAX_CHANGES:
+        raise StudioError(f"{name} has {len(updates):,} changes, past the limit of {MAX_CHANGES:,}.")
+    agent = snapshot.agent(named) if (named := _text(fields, "agent")) else None
+    changes = []
+    for number, update in enumerate(updates, start=1):
+        try:
+            changes.append(_change(snapshot, update, agent))
+        except StudioError as error:
+            raise StudioError(f"Update {number}: {error.message}") from None
+    query = _text(fields, "query")
+    return Proposal(
+        title=" ".join(_text(fields, "title").split()) or title_for(changes),
+        origin="script",
+        trigger=_text(fields, "trigger"),
+        query=query,
+        evidence=(Note(label="Asked", text=query),) if query else (),
+        changes=tuple(changes),
+    )
+
+
+def change_from_update(snapshot: Snapshot, update: Mapping[str, Any], agent: Agent | None = None) -> Change:
+    """One checked change: it is within a model's rights, and it applies. Otherwise the error says why not."""
+    change = _change(snapshot, update, agent)
+    refuse_beyond_rights(snapshot, [change], "model")
+    first, routed = snapshot.route([change])
+    apply([*first, *routed], snapshot)
+    return change
+
+
+def title_for(changes: list[Change]) -> str:
+    title = short_title((changes[0].after or changes[0].before or changes[0].path).strip())
+    return f"{title} (and {len(changes) - 1} more)" if len(changes) > 1 else title
+
+
+def with_scaffold(snapshot: Snapshot, change: Change) -> Change:
+    """Lets an add or a move start its file when there is none."""
+    if change.action in ("add", "move") and snapshot.locate(change.destination) not in snapshot.listing:
+        return replace(change, scaffold=snapshot.scaffold(change.destination))
+    return change
+
+
+def _change(snapshot: Snapshot, update: object, agent: Agent | None) -> Change:
+    if not isinstance(update, Mapping):
+        raise StudioError('It must be an object with "file" and "action".')
+    fields = _lowered(update)
+    document = snapshot.target(_resolve(snapshot, _text(fields, "file", required=True), agent))
+    action, group = _text(fields, "action", required=True).strip(), _text(fields, "field").strip()
+    reasoning, verb = _text(fields, "reasoning"), action.lower()
+    if verb.startswith("append_to_"):
+        verb, group = "add", group if verb == "append_to_list" else action[len("append_to_") :]
+    group = _spelled_as_in(document, group)
+    single = next((e for e in document.entries if e.kind == "field" and e.group == group), None)
+
+    if verb == "add" or (verb == "set_field" and not single):
+        if document.split == "json" and not group and (verb == "set_field" or document.groups[0].holds_fields):
+            raise StudioError(f'Give the "field" of {document.path} to add to.')
+        if single:
+            raise StudioError(f"“{group}” holds one value, not a list. Use set_field or edit to change it.")
+        text, literal = _value(fields, document)
+        change = add_entry(document, text, group=group, reasoning=reasoning, field=verb != "add", literal=literal)
+        if not change.after:
+            raise StudioError('The "value" is empty.')
+        return with_scaffold(snapshot, change)
+    if verb not in ("edit", "set_field", "remove", "move"):
+        raise StudioError(f"“{action}” is not an action. Use {_ACTIONS}.")
+
+    entry = single if single and verb != "move" and (verb == "set_field" or not fields.get("target")) else None
+    entry = entry or _target(document, fields, "" if verb == "move" else group)
+    if verb == "remove":
+        return remove_entry(document, entry, reasoning=reasoning)
+    if verb == "move":
+        to = _text(fields, "to")
+        if not to and not group:
+            raise StudioError('A move needs "to", the new file, or "field", the new place in this one.')
+        destination = (
+            snapshot.target(_resolve(snapshot, to, agent or snapshot.owner(document.path))) if to else document
+        )
+        place = _spelled_as_in(destination, group) or None
+        return with_scaffold(snapshot, move_entry(document, entry, destination, group=place, reasoning=reasoning))
+    text, literal = _value(fields, document)
+    change = edit_entry(document, entry, _whole_text(entry, text), reasoning=reasoning)
+    if (change.after, literal) == (entry.text, entry.literal):
+        raise StudioError("The entry already says exactly that.")
+    return replace(change, literal=literal)
+
+
+def _lowered(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {str(key).strip().lower(): value for key, value in fields.items()}
+
+
+def _text(fields: dict[str, Any], key: str, *, required: bool = False) -> str:
+    value = fields.get(key)
+    if value is None or value == "":
+        if required:
+            raise StudioError(f'"{key}" is missing.')
+        return ""
+    if not isinstance(value, str):
+        raise StudioError(f'"{key}" must be text.')
+    return _LONE_SURROGATE.sub("\ufffd", value)
+
+
+def _value(fields: dict[str, Any], document: Document) -> tuple[str, bool]:
+    value = fields.get("value")
+    if value is not None and not isinstance(value, str) and document.split == "json":
+        return _LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)), True
+    text = _text(fields, "value", required=True)
+    if not text.strip():
+        raise StudioError('The "value" is empty.')
+    return text, False
+
+
+def _whole_text(entry: Entry, text: str) -> str:
+    """A new wording that leaves out the heading or bullet keeps the old one."""
+    old, first = entry.text.partition("\n")[0], with_lf(text).lstrip("\n").partition("\n")[0]
+    if entry.kind == "section" and not HEADING.match(first):
+        return f"{old}\n\n{text.strip()}"
+    if entry.kind == "bullet" and not BULLET.match(first) and (bullet := BULLET.match(old)):
+        return bullet[0] + text.strip()
+    return text
+
+
+def _spelled_as_in(document: Document, group: str) -> str:
+    names = [*(known.name for known in document.groups), *(entry.group for entry in document.entries)]
+    return group if group in names else next((name for name in names if name.casefold() == group.casefold()), group)
+
+
+def _target(document: Document, fields: dict[str, Any], group: str) -> Entry:
+    raw = fields.get("target")
+    wanted = with_lf(_text(fields, "target") if raw is None or isinstance(raw, str) else json.dumps(raw)).strip()
+    entries = [entry for entry in document.entries if entry.group == group and group] or list(document.entries)
+    if not wanted:
+        if document.split == "whole" and entries:
+            return entries[0]
+        raise StudioError('"target" is missing: give the title or the full text of the entry.')
+    title = title_of(wanted) if "\n" not in wanted else wanted
+    for fits in (
+        lambda e: with_lf(e.text).strip() == wanted,
+        lambda e: e.title.strip() in (wanted, title),
+        lambda e: title.casefold() in (e.title.casefold(), e.title.partition(": ")[2].casefold()),
+        lambda e: e.kind == "field" and e.group == wanted,
+    ):
+        found = [entry for entry in entries if fits(entry)]
+        # Among identical twins it makes no difference which one goes, so the first is the one that stays.
+        if len({(entry.group, entry.text) for entry in found}) == 1 and (len(found) == 1 or found[0].text == wanted):
+            return found[-1]
+        if found:
+            listed = "; ".join(f"line {entry.line}: {' '.join(entry.text.split())[:90]}" for entry in found[:10])
+            raise StudioError(
+                f"The target “{title}” is ambiguous in {document.path}. Give the full text of one: {listed}"
+            )
+    raise StudioError(f"{document.path} has no entry “{' '.join(wanted.split())[:90]}”.")
+
+
+def _resolve(snapshot: Snapshot, file: str, agent: Agent | None) -> str:
+    """The proposal path for a file named from the workspace, or from an agent's folder."""
+    name = check_path(file.strip().replace("\\", "/").removeprefix("./"))
+    if snapshot.is_link(name):
+        name = _link_target(snapshot, name)
+
+    def within(owner: Agent) -> list[str]:
+        own = [info.path for info in owner.documents if info.path.endswith("/" + name) and info.access == "people"]
+        home = join(owner.root, name)
+        usual = next(iter(snapshot.writable(owner)), "").removeprefix(join(owner.root, "")).partition("/")[0]
+        # An expert's files are named without the iteration that they are in.
+        inside = join(owner.root, f"{usual}/{name}")
+        return [home, *own, *([inside] if snapshot.locate(inside) != inside else [])]
+
+    def exists(path: str) -> bool:
+        return snapshot.info(snapshot.locate(path)) is not None
+
+    candidates = [*(within(agent) if agent else []), name]
+    found = [path for path in candidates if exists(path)][:1]
+    if not found:
+        by_case = {path.casefold(): path for path in snapshot.catalogue.documents}
+        found = [by_case[path.casefold()] for path in candidates if path.casefold() in by_case][:1]
+    if not found and not agent and not snapshot.owner(name):
+        relative = [within(owner) for owner in snapshot.agents if owner.root]
+        found = [known[0] for paths in relative if (known := [path for path in paths if exists(path)])]
+        folder = name.rpartition("/")[0]
+        if not found and folder:
+            near = [
+                a for a in snapshot.agents if any(i.path.startswith(join(a.root, folder) + "/") for i in a.documents)
+            ]
+            found = [join(owner.root, name) for owner in near]
+    if len(found) > 1:
+        raise StudioError(f"“{file}” is ambiguous. Name the agent, or use one of: {', '.join(found[:10])}.")
+    path = (
+        found[0] if found else name if not agent or snapshot.owner(name) or name in snapshot.listing else candidates[-2]
+    )
+    refuse_unwritable(snapshot, path)
+    return snapshot.proposal_path(path)
+
+
+def _link_target(snapshot: Snapshot, path: str) -> str:
+    link = snapshot.file(path)
+    target = posixpath.normpath(
+        posixpath.join(posixpath.dirname(path), link.data.decode(errors="replace") if link else "")
+    )
+    if not snapshot.info(target):
+        raise StudioError(f"{path} is a link, and not to a knowledge file of this workspace.")
+    return target

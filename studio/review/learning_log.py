@@ -1,0 +1,88 @@
+"""The record that each commit to an experience tree appends to its learning log."""
+
+import json
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from studio.checks.secrets import redact
+from studio.errors import StudioError
+from studio.knowledge.change import Change, add_entry
+from studio.knowledge.document import parse
+from studio.knowledge.json_tiling import JsonTiling
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.experience import log_path
+from studio.workspace import Snapshot
+from studio.workspace.records import Proposal
+
+_EMPTY_LOG = "[]\n"
+
+
+def log_changes(
+    known: Snapshot, base: Snapshot, approved: Sequence[tuple[Proposal, Change]], when: datetime
+) -> list[Change]:
+    """One record for each tree that the changes touch. `known` names the agents; `base` is what is appended to."""
+    by_log: dict[str, list[tuple[Agent, Proposal, Change]]] = defaultdict(list)
+    for proposal, change in approved:
+        for agent in dict.fromkeys(filter(None, map(known.owner, change.paths))):
+            if (path := log_path(agent)) and change.path != path:
+                by_log[path].append((agent, proposal, change))
+    changes = []
+    for path, parts in by_log.items():
+        data = base.read(path)
+        log = parse(path, _EMPTY_LOG.encode() if data is None else data).readable()
+        if not log.groups or log.groups[0].holds_fields:
+            raise StudioError(f"{path} must be a JSON array of records. Mend it as text first.")
+        tiling = JsonTiling(log)
+        indent = tiling.indent if not log.entries or "\n" in log.entries[-1].text else None
+        text = json.dumps(_record(parts, when), indent=indent, ensure_ascii=tiling.escapes)
+        changes.append(replace(add_entry(log, text, literal=True), scaffold=_EMPTY_LOG))
+    return changes
+
+
+def lessons_in_record(source: str) -> set[str]:
+    """Every text in a log record, whatever its shape."""
+
+    def texts(value: object) -> Iterator[str]:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from texts(item)
+
+    try:
+        return set(texts(json.loads(source)))
+    except ValueError:
+        return set()
+
+
+def _about(proposal: Proposal) -> dict[str, Any]:
+    known = {"query": redact(proposal.query), "engine": proposal.engine, "grounding_score": proposal.grounding_score}
+    about = {"trigger": proposal.trigger or proposal.origin, "model": proposal.model or None}
+    return about | {key: value for key, value in known.items() if value not in ("", None)}
+
+
+def _record(parts: list[tuple[Agent, Proposal, Change]], when: datetime) -> dict[str, Any]:
+    common = _about(parts[0][1])
+    updates = []
+    for agent, proposal, change in parts:
+        own = _about(proposal) if _about(proposal) != common else {}
+        updates += [update | {"reasoning": redact(change.reasoning)} | own for update in _updates(agent, change)]
+    return {"timestamp": when.isoformat(timespec="seconds"), **common, "updates": updates}
+
+
+def _updates(agent: Agent, change: Change) -> list[dict[str, Any]]:
+    def update(path: str, group: str, **texts: str | None) -> dict[str, Any]:
+        where = {"file": posixpath.relpath(f"/{path}", f"/{agent.root}"), "field": group}
+        return where | {key: redact(text) for key, text in texts.items() if text is not None}
+
+    if change.action == "move":
+        origin = change.target.group if change.target else change.group
+        return [
+            update(change.path, origin, removed=change.before),
+            update(change.destination, change.group, added=change.after),
+        ]
+    return [update(change.path, change.group, added=change.after, removed=change.before)]

@@ -1,0 +1,140 @@
+"""Uncommitted edits to knowledge, as a proposal. It is worked out afresh each time and never stored."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from studio.errors import StudioError
+from studio.knowledge.applying import Files, apply, attempt
+from studio.knowledge.change import Change
+from studio.knowledge.comparing import compare, with_needs
+from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
+from studio.knowledge.entry import digest_of
+from studio.review.learning_log import lessons_in_record
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import DECISIONS, OUTSIDE, Decision, Proposal, fingerprint
+
+
+@dataclass(frozen=True)
+class Outside:
+    base: Snapshot  # HEAD, with whatever has been reviewed and staged since.
+    work: Snapshot  # The work tree, with the line ends that git would store.
+    changes: tuple[Change, ...] = ()
+    # Log records that an agent appended itself, each with the ids of its lessons. They share those lessons' fate.
+    records: tuple[tuple[Change, frozenset[str]], ...] = ()
+
+    @property
+    def proposal(self) -> Proposal:
+        owners = (self.work.owner(change.path) or self.base.owner(change.path) for change in self.changes)
+        return Proposal(
+            id=OUTSIDE,
+            title="Edits made outside the studio",
+            origin="outside",
+            rights="person",
+            agents=tuple(dict.fromkeys(owner.name for owner in owners if owner)),
+            changes=self.changes,
+        )
+
+    def records_of(self, ids: set[str]) -> list[Change]:
+        return [record for record, lessons in self.records if lessons & ids]
+
+    def revised(self, dropped: set[str], amended: Mapping[str, Change]) -> Files:
+        """The files that differ once the dropped changes are taken back and the amended ones rewritten."""
+        if not dropped and not amended:
+            return {}
+        # A deletion cannot stand once one of the file's entries is back.
+        kept = [c for c in self.changes if c.id not in dropped]
+        kept = [c for c in kept if c.action != "delete" or not {n.id for n in with_needs([c], self.changes)} & dropped]
+        kept = [amended.get(change.id, change) for change in kept]
+        kept += [record for record, lessons in self.records if not lessons <= dropped]
+        files = apply(kept, self.base)
+        everything = (*self.changes, *(record for record, _ in self.records), *kept)
+        wanted = {path: files.get(path, self.base.file(path)) for change in everything for path in change.paths}
+        return {path: file for path, file in wanted.items() if file != self.work.file(path)}
+
+
+def find_outside(workspace: Workspace, snapshot: Snapshot) -> Outside:
+    head = workspace.at()
+    dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]
+    if not dirty:
+        return Outside(head, snapshot)
+    base = _with_staged_reviews(workspace, head, snapshot)
+    files = {path: snapshot.file(path) for path in dirty}
+    dirty = [path for path in dirty if all(_is_whole(file) for file in (files[path], base.file(path)))]
+    work = snapshot.with_files(_as_git_would_store(workspace, base, {path: files[path] for path in dirty}))
+    changes = _identified(compare(base, work, dirty))
+
+    def in_log(change: Change) -> bool:
+        info = work.info(change.path)
+        return bool(info and info.access == "log")
+
+    lessons = [change for change in changes if not in_log(change)]
+    records = []
+    for change in changes:
+        if in_log(change) and change.action == "add":
+            texts, owner = lessons_in_record(change.after or ""), work.owner(change.path)
+            ids = frozenset(c.id for c in lessons if {c.before, c.after} & texts and work.owner(c.path) == owner)
+            if ids:
+                records.append((replace(change, scaffold="[]\n"), ids))
+    hidden = {record.id for record, _ in records}
+    hidden |= {c.id for c in changes if c.action == "create" and any(c.path == r.path for r, _ in records)}
+    shown = (change for change in changes if change.id not in hidden)
+    shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
+    return Outside(base, work, tuple(replace(c, number=n) for n, c in enumerate(shown, start=1)), tuple(records))
+
+
+def carry(old: Snapshot, files: Files, onto: Snapshot, *, strict: bool) -> Files:
+    """Makes the same alterations in another copy of the files. Unless `strict`, those that do not fit are left out."""
+    carried: Files = {}
+    for path, file in files.items():
+        if onto.file(path) in (old.file(path), file):
+            carried[path] = file
+            continue
+        present = {fingerprint(change) for change in compare(old, onto, [path])}
+        steps = [c for c in compare(old, old.with_files({path: file}), [path]) if fingerprint(c) not in present]
+        carried |= apply(steps, onto) if strict else attempt(steps, onto)[0]
+    return carried
+
+
+def _is_knowledge(snapshot: Snapshot, path: str) -> bool:
+    return path in snapshot.catalogue.documents or path in snapshot.catalogue.fixtures
+
+
+def _is_whole(file: File | None) -> bool:
+    return file is None or len(file.data) <= MAX_DOCUMENT_BYTES
+
+
+def _with_staged_reviews(workspace: Workspace, head: Snapshot, snapshot: Snapshot) -> Snapshot:
+    paths: set[str] = set()
+    for path, letters in snapshot.status.items():
+        if letters[0] == "A" and path.startswith(DECISIONS + "/"):
+            with suppress(StudioError):
+                paths.update(Decision.load(path, snapshot.read(path) or b"").paths)
+    if not paths:
+        return head
+    staged = workspace.staged()
+    return head.with_files({path: staged.file(path) for path in paths})
+
+
+def _as_git_would_store(workspace: Workspace, base: Snapshot, files: Files) -> Files:
+    """Under autocrlf or a text attribute, git stores LF for a file that has CRLF on disk."""
+    cleaned: Files = {}
+    for path, file in files.items():
+        if file and file.mode != LINK and b"\r\n" in file.data and b"\r\n" not in (base.read(path) or b""):
+            git, plain = workspace.repository.git, file.data.replace(b"\r\n", b"\n")
+            stored = git.attempt("hash-object", "--stdin", f"--path={path}", stdin=file.data).stdout
+            if stored == git.run("hash-object", "--stdin", "--no-filters", stdin=plain):
+                cleaned[path] = File(plain, file.mode)
+    return cleaned
+
+
+def _identified(changes: Sequence[Change]) -> list[Change]:
+    """Ids come from content, so a verdict on text that has changed since is void."""
+    seen: Counter[str] = Counter()
+    identified = []
+    for change in changes:
+        key = fingerprint(change)
+        seen[key] += 1
+        identified.append(replace(change, id=digest_of(f"{key}{seen[key]}")))
+    return identified

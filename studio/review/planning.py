@@ -1,0 +1,217 @@
+"""Works out the bytes that a set of rulings puts in the commit, the index, the work tree and the private folder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from studio.errors import StudioError
+from studio.knowledge.applying import Files, apply
+from studio.knowledge.change import Change, Conflict
+from studio.knowledge.document import File
+from studio.knowledge.layouts import LAYOUTS
+from studio.knowledge.matching import follow
+from studio.repository.transaction import Plan
+from studio.review.copies import apply_to_both, apply_to_copy, on_disk, paths_of
+from studio.review.guards import enforce
+from studio.review.learning_log import log_changes
+from studio.review.message import default_message, with_trailers
+from studio.review.outside import Outside, carry
+from studio.review.ruling import Ruling, for_publishing, published_bytes
+from studio.review.store import Store, shared_path
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.marks import all_marks, marks_in
+from studio.workspace.records import OUTSIDE, DecidedProposal, Decision, Proposal
+from studio.workspace.stored import new_id, now
+from studio.workspace.trials import TrialStore
+
+
+def knowing(workspace: Workspace, changes: Sequence[Change]) -> Snapshot:
+    """A snapshot that knows the agents of these changes. HEAD usually does, and is much cheaper than the work tree."""
+    head = workspace.at()
+    settled = all(head.info(head.locate(path)) for path in paths_of(changes))
+    return head if settled else workspace.snapshot()
+
+
+def redirected(base: Snapshot, change: Change) -> Change | None:
+    """An outside edit to a sealed iteration, as a change to the draft."""
+    if not any(map(base.is_sealed, change.paths)):
+        return None
+    return change.repathed({path: base.proposal_path(path) for path in change.paths})
+
+
+class Planner:
+    """`base` is what is built on: HEAD, or the index when staging."""
+
+    def __init__(
+        self, workspace: Workspace, store: Store, rulings: Sequence[Ruling], outside: Outside | None, stage: bool
+    ):
+        self.workspace, self.store, self.rulings, self.outside, self.stage = workspace, store, rulings, outside, stage
+        self.head = workspace.at()
+        self.base = workspace.staged() if stage else self.head
+        self._before = self.base  # With the outside edits that were approved.
+        self.when = now()
+        self.adopted: Files = {}  # Outside edits: they go to `base`, and the work tree has them already.
+        self.revised: Files = {}  # Outside edits taken back or reworded: these go to the work tree.
+        self.landed: Files = {}
+        self.in_work: Files = {}
+        self.changes: list[Change] = []
+        self.written: dict[str, dict[str, Change]] = {}
+
+    def plan(self, message: str | None) -> Plan:
+        approved = [(ruling.proposal, change) for ruling in self.rulings for change in ruling.approved]
+        known = self.outside.work if self.outside else knowing(self.workspace, [change for _, change in approved])
+        for ruling in self.rulings:
+            enforce(known, ruling)
+        inside, logged = self._take_outside(approved)
+        self._splice(known, inside, logged)
+        publishes = bool(approved) or any(ruling.proposal.rights == "shared" for ruling in self.rulings)
+        plan = Plan()
+        parts = [self._record(ruling, plan, publishes) for ruling in self.rulings]
+        records: Files = {}
+        if publishes:
+            name, email = self.workspace.repository.identity()
+            parts = [for_publishing(part) for part in parts]
+            paths = tuple(sorted({*self.adopted, *self.landed}))
+            decision = Decision(decided=self.when, reviewer=name, proposals=tuple(parts), paths=paths)
+            records = {decision.path: File(published_bytes(decision))} | self._followed_marks() | self._settled_shares()
+            plan.message = with_trailers(message or default_message(parts), parts, f"{name} <{email}>")
+            plan.commit = {} if self.stage else self.adopted | self.landed | records
+        plan.index = self._index() | records
+        work = self.in_work | records
+        was = on_disk(self.workspace, work)
+        plan.work = {path: (was.file(path), file) for path, file in work.items() if file != was.file(path)}
+        return plan
+
+    def _take_outside(
+        self, approved: list[tuple[Proposal, Change]]
+    ) -> tuple[list[tuple[Proposal, Change]], list[tuple[Proposal, Change]]]:
+        """Returns the changes that are still to be applied, and the outside ones that need a log record."""
+        inside = [(proposal, change) for proposal, change in approved if proposal.id != OUTSIDE]
+        ruling = next((ruling for ruling in self.rulings if ruling.proposal.id == OUTSIDE), None)
+        if not ruling or not (outside := self.outside):
+            return inside, []
+        to_draft = {c.id: moved for c in ruling.approved if (moved := redirected(self.head, c))}
+        direct = [change for change in ruling.approved if change.id not in to_draft]
+        amended = {change.id: change for change in direct if ruling.verdict(change).amended}
+        self.revised = outside.revised({*to_draft, *(change.id for change in ruling.rejected)}, amended)
+        self.in_work = carry(outside.work, self.revised, on_disk(self.workspace, self.revised), strict=True)
+
+        ids = {change.id for change in direct}
+        self.adopted = apply([*direct, *outside.records_of(ids)], self.head if not self.stage else outside.base)
+        grown = self.head.with_files(self.adopted)
+        for agent in dict.fromkeys(filter(None, map(grown.owner, self.adopted))):
+            completions = LAYOUTS[agent.layout].completions(self.head, grown, agent)
+            self.adopted, self.in_work = self.adopted | completions, self.in_work | completions
+        self_logged = {lesson for _, lessons in outside.records for lesson in lessons} - amended.keys()
+        logged = [(ruling.proposal, change) for change in direct if change.id not in self_logged]
+        return inside + [(ruling.proposal, change) for change in to_draft.values()], logged
+
+    def _splice(
+        self, known: Snapshot, inside: list[tuple[Proposal, Change]], logged: list[tuple[Proposal, Change]]
+    ) -> None:
+        base = self.base.with_files(self._staged_outside(self.base) if self.stage else self.adopted)
+        first, routed = base.route([change for _, change in inside])
+        if waiting := next((c for c in routed if any(known.locate(path) != path for path in c.paths)), None):
+            raise Conflict(
+                waiting, "This expert is not committed yet. Approve it under “Edits made outside the studio”."
+            )
+        for (proposal, _), change in zip(inside, routed, strict=True):
+            self.written.setdefault(proposal.id, {})[change.id] = change
+        # A log that these very changes mend is appended to as mended.
+        mending = [
+            change for change in routed if change.on_file and (i := known.info(change.path)) and i.access == "log"
+        ]
+        logs = log_changes(known, base.with_files(apply(mending, base)), [*logged, *inside], self.when)
+        self.changes = [*first, *routed, *logs]
+        work = on_disk(self.workspace, paths_of(self.changes)).with_files(self.in_work)
+        self.landed, in_work, conflicts = apply_to_both(self.changes, base, work, known)
+        if conflicts:
+            raise self._explained(conflicts[0])
+        self.in_work |= in_work
+        self._before = base
+
+    def _staged_outside(self, index: Snapshot) -> Files:
+        """What the verdicts on outside edits do to the index."""
+        if not self.outside:
+            return {}
+        staged = {path for path in self.revised if index.file(path) != self.outside.base.file(path)}
+        files = carry(self.outside.work, {path: self.revised[path] for path in staged}, index, strict=False)
+        before = self.outside.base if self.stage else self.head
+        return files | carry(before, self.adopted, index.with_files(files), strict=False)
+
+    def _index(self) -> Files:
+        touched = {*self.adopted, *self.revised, *paths_of(self.changes)}
+        index = self.base if self.stage else self.workspace.staged(touched) if touched else self.head
+        files = self._staged_outside(index)
+        if self.stage:
+            return files | self.landed
+        index = index.with_files(files)
+        if all(index.file(path) == self._before.file(path) for path in paths_of(self.changes)):
+            return files | self.landed
+        startable = [
+            c if c.scaffold is not None or c.on_file else replace(c, scaffold=self._bare(c)) for c in self.changes
+        ]
+        spliced, conflicts = apply_to_copy(startable, self._before, index)
+        if conflicts:
+            raise self._explained(conflicts[0], " That is in the version staged for your next commit.")
+        return files | spliced
+
+    def _bare(self, change: Change) -> str | None:
+        return None if change.destination in self._before.listing else self.head.scaffold(change.destination)
+
+    def _explained(self, conflict: Conflict, suffix: str = "") -> StudioError:
+        titles = [r.proposal.title for r in self.rulings if conflict.change.id in self.written.get(r.proposal.id, ())]
+        where = f"Change {conflict.change.number} of “{titles[0]}” has a conflict. " if titles else ""
+        return Conflict(conflict.change, where + conflict.message + suffix, conflict.current)
+
+    def _record(self, ruling: Ruling, plan: Plan, publishes: bool) -> DecidedProposal:
+        """Also plans what becomes of the proposal's private files."""
+        proposal, store = ruling.proposal, self.store
+        part = ruling.record(self.written.get(proposal.id))
+        part = part.model_copy(update={"trial": TrialStore(self.workspace.private).load(proposal.id)})
+        if proposal.id == OUTSIDE:
+            if discarded := tuple(each for each in part.changes if each.verdict == "rejected"):
+                kept = Decision(
+                    reviewer=reviewer_of(self.workspace), proposals=(part.model_copy(update={"changes": discarded}),)
+                )
+                plan.private[store.rejected_file(f"{OUTSIDE}-{new_id()}")] = kept.dump()
+            return part
+        if store.proposal_file(proposal.id).exists():
+            rest = ruling.remaining()
+            plan.private[store.proposal_file(proposal.id)] = (
+                rest.dump() if rest.changes and rest.rights != "shared" else None
+            )
+        if earlier := store.rejected(proposal.id):
+            part = part.model_copy(update={"changes": earlier.proposals[0].changes + part.changes})
+        kept = Decision(reviewer=reviewer_of(self.workspace), proposals=(part,))
+        if not publishes or earlier:
+            plan.private[store.rejected_file(proposal.id)] = None if publishes else kept.dump()
+        return part
+
+    def _followed_marks(self) -> Files:
+        """A mark is rewritten with its entry, so that many small rewordings cannot shake it off."""
+        altered = self.adopted | self.landed
+        if not all_marks(self.base):
+            return {}
+        after = self.base.with_files(altered)
+        sources = {self.base.locate(self.base.proposal_path(path)) for path in altered}
+        old = [entry for path in sorted(sources) for entry in self.base.document(path).entries]
+        new = [entry for path in sorted(altered) if after.info(path) for entry in after.document(path).entries]
+        files: Files = {}
+        for path in sources:
+            for entry, marks in marks_in(self.base, path).items():
+                if successor := follow(entry, old, new):
+                    moved = [(mark, mark.on(after, successor)) for mark in marks if mark.kind == "pinned"]
+                    files |= {now.file: File(now.dump()) for was, now in moved if now != was}
+        return files
+
+    def _settled_shares(self) -> Files:
+        done = [r.proposal.id for r in self.rulings if r.proposal.rights == "shared" and not r.remaining().changes]
+        names = [shared_path(proposal_id) for proposal_id in done]
+        return dict.fromkeys(path for name in names for path in (name, *self.base.under(name.removesuffix(".json"))))
+
+
+def reviewer_of(workspace: Workspace) -> str:
+    try:
+        return workspace.repository.identity()[0]
+    except StudioError:
+        return ""

@@ -1,0 +1,70 @@
+"""Who may change what. Rights come from how a change entered the studio, never from what a file claims."""
+
+from collections.abc import Sequence
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.knowledge.config import covers
+from studio.knowledge.document import EXECUTABLE, LINK, File
+from studio.repository.disk import check_path
+from studio.workspace import Snapshot
+from studio.workspace.marks import pinned_in
+from studio.workspace.records import Rights
+
+
+def refuse_unwritable(snapshot: Snapshot, path: str) -> None:
+    """What nobody may write."""
+    check_path(path)
+    if snapshot.is_sealed(path):
+        raise StudioError(
+            f"{path} is in a sealed iteration, which never changes. Aim at {snapshot.proposal_path(path)}."
+        )
+
+
+def refuse_beyond_rights(
+    snapshot: Snapshot, changes: Sequence[Change], rights: Rights, scope: tuple[str, ...] = ()
+) -> None:
+    for path in {path for change in changes for path in change.paths}:
+        refuse_unwritable(snapshot, path)
+    if rights == "model":
+        for cause in people_only(snapshot, changes, scope):
+            if cause:
+                raise StudioError(cause)
+
+
+def people_only(snapshot: Snapshot, changes: Sequence[Change], scope: tuple[str, ...] = ()) -> list[str]:
+    """For each change, why a model may not make it, or nothing."""
+    paths = {path for change in changes for path in change.paths}
+    located = {path: snapshot.locate(path) for path in paths}
+    unborn = {real: File(b"") for real in located.values() if real not in snapshot.listing}
+    grown = snapshot.with_files(dict(unborn)) if unborn else snapshot
+    causes = {path: _closed(grown, path, located[path], scope) for path in paths}
+    pins = {path: pinned_in(snapshot, located[path]) for path in paths}
+
+    def cause(change: Change) -> str:
+        if closed := next(filter(None, (causes[path] for path in change.paths)), ""):
+            return closed
+        if (change.mode in (LINK, EXECUTABLE) and change.action == "create") or snapshot.is_link(change.path):
+            return f"Only a person may make or change a link or a program, such as {change.path}."
+        for entry in pins[change.path]:
+            # An add to a file that is one entry, or under a section's heading, lengthens that entry.
+            joins = change.action == "add" and (
+                entry.kind == "file" or (entry.kind == "section" and change.group == entry.title)
+            )
+            if change.on_file or joins or (change.target and change.before == entry.text):
+                return f"“{entry.title}” is pinned, so no model may change or remove it."
+        return ""
+
+    return [cause(change) for change in changes]
+
+
+def _closed(snapshot: Snapshot, path: str, located: str, scope: tuple[str, ...]) -> str:
+    info = snapshot.info(located)
+    if info is None:
+        patchable = covers(scope, path) and not path.lower().startswith(".studio/") and not snapshot.owner(path)
+        return "" if patchable else f"{path} is not one of an agent's knowledge files."
+    if info.access == "people":
+        return f"Only people may change {path}; a model may not."
+    if info.access == "log":
+        return f"{path} is the learning log, which only grows when a change is approved."
+    return ""

@@ -1,0 +1,102 @@
+"""What a reviewer decided about one proposal, and the record of it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from studio.checks.secrets import redact
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.knowledge.comparing import with_needs
+from studio.workspace.records import OUTSIDE, DecidedChange, DecidedProposal, Decision, Proposal, Verdict
+
+_NO_VERDICT = Verdict()
+
+
+@dataclass(frozen=True)
+class Ruling:
+    proposal: Proposal
+    verdicts: Mapping[str, Verdict]
+
+    def verdict(self, change: Change) -> Verdict:
+        return self.verdicts.get(change.id, _NO_VERDICT)
+
+    def final(self, change: Change) -> Change:
+        amended = self.verdict(change).amended
+        return replace(amended, id=change.id, number=change.number) if amended else change
+
+    @cached_property
+    def rejected(self) -> list[Change]:
+        """With those that fall with them: their ties, and the entries of a file that is not to be created."""
+        named = [change for change in self.proposal.changes if self.verdict(change).state == "rejected"]
+        ids, ties = {change.id for change in named}, {change.tie for change in named if change.tie}
+        unmade = {change.path for change in named if change.action == "create"}
+        return [c for c in self.proposal.changes if c.id in ids or c.tie in ties or c.destination in unmade]
+
+    @cached_property
+    def approved(self) -> list[Change]:
+        """In the reviewer's wording, with those that they cannot land without."""
+        named = [change for change in self.proposal.changes if self.verdict(change).state == "approved"]
+        needed = with_needs(named, self.proposal.changes)
+        rejected = {change.id for change in self.rejected}
+        if clash := next((change for change in needed if change.id in rejected), None):
+            raise StudioError(
+                f"Change {clash.number} of “{self.proposal.title}” belongs together with another, "
+                "and one is approved while the other is rejected. Give them the same verdict."
+            )
+        return [self.final(change) for change in needed]
+
+    @property
+    def decided_ids(self) -> set[str]:
+        return {change.id for change in (*self.approved, *self.rejected)}
+
+    def remaining(self) -> Proposal:
+        decided = self.decided_ids
+        return self.proposal.model_copy(
+            update={"changes": tuple(c for c in self.proposal.changes if c.id not in decided)}
+        )
+
+    def record(self, written: Mapping[str, Change] | None = None) -> DecidedProposal:
+        """`written` gives, by id, the approved changes with the paths that they landed in."""
+        proposed = {change.id: change.after for change in self.proposal.changes}
+        decided = []
+        for change in self.approved:
+            verdict = self.verdict(change)
+            decided.append(
+                DecidedChange(
+                    change=(written or {}).get(change.id, change),
+                    verdict="edited" if verdict.amended else "approved",
+                    reason=verdict.reason,
+                    proposed=proposed[change.id] if proposed[change.id] != change.after else None,
+                    overridden=verdict.overridden,
+                )
+            )
+        decided += [DecidedChange(change=c, verdict="rejected", reason=self.verdict(c).reason) for c in self.rejected]
+        bare = self.proposal.model_copy(update={"changes": (), "attachments": {}})
+        return DecidedProposal(proposal=bare, changes=tuple(sorted(decided, key=lambda each: each.change.number)))
+
+
+def for_publishing(part: DecidedProposal) -> DecidedProposal:
+    """Without what git has anyway, and without uncommitted text that was discarded: that stays private."""
+
+    def slim(each: DecidedChange) -> DecidedChange:
+        change = replace(each.change, touch_ups=None, anchor=None, leads=False, scaffold=None)
+        if (each.verdict == "rejected" and part.proposal.id == OUTSIDE) or (
+            change.on_file and each.verdict != "rejected"
+        ):
+            change = replace(change, before=None, after=None)
+        return each.model_copy(update={"change": change})
+
+    return part.model_copy(update={"changes": tuple(map(slim, part.changes))})
+
+
+def published_bytes(decision: Decision) -> bytes:
+    def redacted(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: redacted(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [redacted(item) for item in value]
+        return redact(value) if isinstance(value, str) else value
+
+    return (json.dumps(redacted(json.loads(decision.dump())), indent=2, ensure_ascii=False) + "\n").encode()

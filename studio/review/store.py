@@ -1,0 +1,159 @@
+"""Where pending proposals, verdicts and private rejections are kept."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from studio.errors import StudioError
+from studio.storage import write_atomically
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import (
+    ID_PATTERN,
+    MAX_CHANGES,
+    MAX_PROPOSAL_BYTES,
+    MY_EDITS,
+    OUTSIDE,
+    SHARED_INBOX,
+    Decision,
+    Proposal,
+    Verdict,
+    Verdicts,
+    decisions,
+    fingerprint,
+)
+from studio.workspace.stored import Stored
+
+Kept = TypeVar("Kept", bound=Stored)
+
+
+def shared_path(proposal_id: str) -> str:
+    """Its comments are files in a folder of the same name, without the ending."""
+    return f"{SHARED_INBOX}/{proposal_id}.json"
+
+
+def shared_proposals(head: Snapshot, problems: list[str]) -> dict[str, Proposal]:
+    """The team's inbox, less what a committed decision has settled. Nothing that a file claims gives it rights."""
+    paths = [p for p in head.listing if p.startswith(SHARED_INBOX + "/") and p.count("/") == 2 and p.endswith(".json")]
+    settled = {
+        (part.proposal.id, each.change.id)
+        for decision in (decisions(head).values() if paths else ())
+        for part in decision.proposals
+        for each in part.changes
+    }
+    found = {}
+    for path in paths:
+        try:
+            proposal = Proposal.load(path, head.read(path) or b"")
+            ids = [change.id for change in proposal.changes]
+            if (
+                path != shared_path(proposal.id)
+                or proposal.id in (OUTSIDE, MY_EDITS)
+                or len(set(ids) - {""}) < len(ids)
+            ):
+                raise StudioError(f"{path} cannot be read: its ids are not usable.")
+        except StudioError as error:
+            problems.append(error.message)
+            continue
+        if changes := tuple(change for change in proposal.changes if (proposal.id, change.id) not in settled):
+            found[proposal.id] = proposal.model_copy(update={"rights": "shared", "scope": (), "changes": changes})
+    return found
+
+
+class Store:
+    def __init__(self, workspace: Workspace) -> None:
+        self._folder = workspace.private
+        self._loaded: dict[Path, tuple[tuple[int, int, int], Stored]] = {}
+
+    def proposal_file(self, proposal_id: str) -> Path:
+        return self._file("proposals", proposal_id)
+
+    def rejected_file(self, name: str) -> Path:
+        return self._file("rejected", name)
+
+    def proposal(self, proposal_id: str) -> Proposal | None:
+        return self._load(Proposal, self.proposal_file(proposal_id))
+
+    def proposals(self, problems: list[str]) -> list[Proposal]:
+        return list(self._load_all(Proposal, "proposals", problems))
+
+    def rejected(self, name: str) -> Decision | None:
+        return self._load(Decision, self.rejected_file(name))
+
+    def all_rejected(self) -> list[Decision]:
+        return list(self._load_all(Decision, "rejected", []))
+
+    def save(self, proposal: Proposal) -> None:
+        data = proposal.dump()
+        if len(proposal.changes) > MAX_CHANGES:
+            raise StudioError(f"The proposal has {len(proposal.changes):,} changes, past the limit of {MAX_CHANGES:,}.")
+        if len(data) > 4 * MAX_PROPOSAL_BYTES:  # Stored, it also holds each entry's old text.
+            raise StudioError("The proposal is larger than the limit of 16 MB.")
+        self.proposal(proposal.id)  # Raises rather than overwrite one in a newer format.
+        self.write({self.proposal_file(proposal.id): data if proposal.changes else None})
+
+    def write(self, files: Mapping[Path, bytes | None]) -> None:
+        try:
+            for path, data in files.items():
+                if data is None:
+                    path.unlink(missing_ok=True)
+                else:
+                    write_atomically(path, data)
+        except OSError as error:
+            raise StudioError(f"The inbox could not be saved: {error.strerror}.", str(error)) from error
+
+    def verdicts(self, proposal: Proposal) -> dict[str, Verdict]:
+        """Only those given on the text as it is now."""
+        kept = self._load(Verdicts, self._file("verdicts", proposal.id))
+        given = kept.by_change if kept else {}
+        return {c.id: given[c.id] for c in proposal.changes if c.id in given and given[c.id].seen == fingerprint(c)}
+
+    def has_verdicts(self, proposal_id: str) -> bool:
+        return self._file("verdicts", proposal_id).exists()
+
+    def set_verdicts(self, proposal_id: str, verdicts: Mapping[str, Verdict | None]) -> None:
+        path = self._file("verdicts", proposal_id)
+        if not any(verdicts.values()) and not path.exists():
+            return
+        with self._verdict_lock():
+            kept = self._load(Verdicts, path)
+            merged = {key: v for key, v in {**(kept.by_change if kept else {}), **verdicts}.items() if v is not None}
+            self.write({path: Verdicts(by_change=merged).dump() if merged else None})
+
+    @contextmanager
+    def _verdict_lock(self) -> Iterator[None]:
+        """Its own lock, so that a slow commit hook does not hold up reviewing."""
+        from filelock import FileLock
+
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._folder / "verdicts.lock"):
+            yield
+
+    def _file(self, kind: str, name: str) -> Path:
+        if not re.fullmatch(ID_PATTERN, name):
+            raise StudioError(f"There is no pending proposal “{name}”.")
+        return self._folder / kind / f"{name}.json"
+
+    def _load(self, kind: type[Kept], path: Path) -> Kept | None:
+        try:
+            status = path.stat()
+            stamp = (status.st_mtime_ns, status.st_size, status.st_ino)
+            known, record = self._loaded.get(path, (None, None))
+            if known != stamp or not isinstance(record, kind):
+                record = kind.load(str(path), path.read_bytes())
+                self._loaded[path] = (stamp, record)
+        except FileNotFoundError:
+            self._loaded.pop(path, None)
+            return None
+        return record
+
+    def _load_all(self, kind: type[Kept], name: str, problems: list[str]) -> Iterator[Kept]:
+        folder = self._folder / name
+        for file in sorted(os.listdir(folder)) if folder.is_dir() else ():
+            try:
+                if file.endswith(".json") and (record := self._load(kind, folder / file)):
+                    yield record
+            except StudioError as error:
+                problems.append(error.message)

@@ -1,0 +1,50 @@
+"""The inverse of a commit's changes to knowledge. Records and logs only grow, so they are left as they are."""
+
+from dataclasses import replace
+
+from studio.errors import StudioError
+from studio.knowledge.applying import InMemory
+from studio.knowledge.change import Change
+from studio.knowledge.comparing import compare
+from studio.knowledge.config import CONFIG_PATH
+from studio.knowledge.layouts.base import folder_of, name_of
+from studio.knowledge.layouts.expert import DRAFT
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import Note, Proposal
+
+
+def inverse_of(workspace: Workspace, commit: str) -> Proposal:
+    repository = workspace.repository
+    head, after = workspace.at(), workspace.at(commit)
+    parent = repository.commit_id(f"{after.revision}^")
+    before = workspace.at(parent) if parent else Snapshot({}, lambda path: None)
+
+    def is_undone(path: str) -> bool:
+        info = after.info(path) or before.info(path)
+        return not (info and info.access == "log") and (not path.startswith(".studio/") or path == CONFIG_PATH)
+
+    paths = sorted(filter(is_undone, {path for path, _ in before.listing.items() ^ after.listing.items()}))
+    # A draft that this commit started can go as a whole only if nothing has happened to it since.
+    started = [folder_of(path) for path in paths if name_of(path) == DRAFT and path in after.listing]
+    grown = tuple(f"{folder}/" for folder in started if _contents(head, folder) != _contents(after, folder))
+    moved_on = [path for path in paths if head.is_sealed(path) or path.startswith(grown)]
+    changes = compare(after, before, set(paths) - set(moved_on))
+    changes += [change for path in moved_on if name_of(path) != DRAFT for change in _in_draft(before, after, path)]
+    if not changes:
+        raise StudioError("That commit changed no knowledge, so there is nothing to undo.")
+    subject = repository.git.text("log", "-1", "--format=%s", str(after.revision))
+    reason = f"Undoes {str(after.revision)[:8]}."
+    proposal = Proposal(
+        title=f"Undo: {subject}", origin="undo", rights="person", evidence=(Note(label="Undoes", text=subject),)
+    )
+    return proposal.with_changes([replace(change, reasoning=reason) for change in changes])
+
+
+def _contents(snapshot: Snapshot, folder: str) -> dict[str, str]:
+    return {path: snapshot.listing[path].id for path in snapshot.under(folder)}
+
+
+def _in_draft(before: Snapshot, after: Snapshot, path: str) -> list[Change]:
+    named = after.proposal_path(path)
+    was = before.file(path if path in before.listing else before.locate(named))
+    return compare(InMemory({named: after.file(path)}), InMemory({named: was}), [named])
