@@ -1,0 +1,100 @@
+"""The `knowledge-studio` program. Each module in `commands` is one command, named after it."""
+
+import argparse
+import importlib
+import io
+import json
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from studio import __version__
+from studio.cli import commands
+from studio.cli.output import Output
+from studio.errors import StudioError
+
+_PROGRAM = "knowledge-studio"
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if getattr(sys, "frozen", False):
+        from studio.jobs import serve_if_child
+
+        serve_if_child()
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        return _run(arguments)
+    except StudioError as error:
+        print(error.message, file=sys.stderr)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again as it exits.
+    except OSError as error:
+        print(f"{error.filename or 'A file'} could not be used: {error.strerror}.", file=sys.stderr)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 1
+
+
+def command_names() -> list[str]:
+    return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+
+def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog=_PROGRAM,
+        usage="%(prog)s [FOLDER]\n       %(prog)s COMMAND [ARGUMENTS] [-C FOLDER] [--json]",
+        description="With no command, opens the window: on FOLDER, else on the last workspace, else on the sample.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.set_defaults(workspace=Path(), json=False)
+    _add_common_options(parser)
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True, prog=_PROGRAM)
+    for name in names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        command = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        _add_common_options(command)
+        command.set_defaults(run_command=module.run)
+    return parser
+
+
+def _add_common_options(parser: argparse.ArgumentParser) -> None:
+    """At every level of subcommand, so that they may stand anywhere on the line."""
+    absent = argparse.SUPPRESS
+    parser.add_argument("-C", dest="workspace", metavar="FOLDER", type=Path, default=absent, help="the workspace")
+    parser.add_argument("--json", action="store_true", default=absent, help="print JSON")
+    for action in parser._actions:
+        if isinstance(action.choices, dict):
+            for nested in action.choices.values():
+                _add_common_options(nested)
+
+
+def _run(arguments: list[str]) -> int:
+    names = command_names()
+    if not arguments or (len(arguments) == 1 and arguments[0] not in names and _means_a_folder(arguments[0])):
+        from studio.ui.app import run
+
+        if arguments and not Path(arguments[0]).is_dir():
+            raise StudioError(f"{arguments[0]} is not a folder.")
+        return run(Path(arguments[0]) if arguments else None)
+    # Loading only the command that is named keeps a hook's call quick.
+    args = build_parser([arguments[0]] if arguments[0] in names else names).parse_args(arguments)
+    output: Output = args.run_command(args)
+    for warning in output.warnings:
+        print(warning, file=sys.stderr)
+    if args.json:
+        print(json.dumps(output.data, indent=2, ensure_ascii=False))
+    elif output.text:
+        print(output.printable(for_terminal=sys.stdout.isatty()), end="\n" if output.newline else "")
+    sys.stdout.flush()
+    return output.exit_code
+
+
+def _means_a_folder(word: str) -> bool:
+    return not word.startswith("-") and (os.path.exists(word) or "/" in word or os.sep in word)

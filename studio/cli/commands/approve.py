@@ -1,0 +1,24 @@
+"""Commit a proposal's changes, or only stage them. Those not named stay pending."""
+
+import argparse
+
+from studio.cli.change_numbers import add_proposal_arguments
+from studio.cli.output import Output, counted
+from studio.review import Inbox
+from studio.workspace import Workspace
+from studio.workspace.trials import TrialStore
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_proposal_arguments(parser)
+    parser.add_argument("--stage", action="store_true", help="stage for your next commit instead of committing")
+    parser.add_argument("--override", action="store_true", help="approve a blocked change all the same")
+
+
+def run(args: argparse.Namespace) -> Output:
+    workspace = Workspace(args.workspace)
+    trial = TrialStore(workspace.private).load(args.id)
+    receipt = Inbox(workspace).approve(args.id, args.only, stage=args.stage, override=args.override)
+    changes = counted(receipt.approved, "change")
+    text = f"Committed {changes} as {receipt.commit[:8]}." if receipt.commit else f"Staged {changes}."
+    return Output({"commit": receipt.commit}, text, [trial.warning] if trial and trial.warning else [])

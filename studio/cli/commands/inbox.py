@@ -1,0 +1,55 @@
+"""Show the pending proposals. Uncommitted edits to knowledge have the id outside."""
+
+import argparse
+
+from studio.checks.hidden import reveal
+from studio.cli.output import Output
+from studio.review import ChangeView, Inbox
+from studio.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes only the common options."""
+
+
+def run(args: argparse.Namespace) -> Output:
+    workspace = Workspace(args.workspace)
+    inbox, snapshot = Inbox(workspace), workspace.snapshot()
+    pending = inbox.pending(snapshot)
+    rows, lines = [], []
+    for proposal in pending.proposals:
+        views = inbox.review(proposal, snapshot, pending).changes
+        about = {"id": proposal.id, "title": proposal.title, "origin": proposal.origin, "model": proposal.model or None}
+        skipped = [f"{note.label}: {note.text}" for note in proposal.skipped]
+        rows.append(about | {"changes": [_row(view) for view in views], "skipped": skipped})
+        lines += [f"{proposal.id}  {proposal.title} ({proposal.origin})", *(line for v in views for line in _lines(v))]
+        lines += [*(f"  Skipped: {cause}" for cause in skipped), ""]
+    return Output(rows, "\n".join(lines).rstrip() or "Nothing is waiting for review.", pending.problems)
+
+
+def _row(view: ChangeView) -> dict[str, object]:
+    change = view.change
+    return {
+        "number": change.number,
+        "path": change.path,
+        "action": change.action,
+        "field": change.group,
+        "to": change.to,
+        "before": change.before,
+        "after": change.after,
+        "reasoning": change.reasoning,
+        "conflict": view.conflict.message if view.conflict else None,
+        "current": view.conflict.current if view.conflict else None,
+        "warnings": [notice.message for notice in view.notices],
+        "blocked": view.blocked,
+    }
+
+
+def _lines(view: ChangeView) -> list[str]:
+    change = view.change
+    lines = [f"  {change.number}. {change.action} {' → '.join(change.paths)} {change.group}".rstrip()]
+    for sign, text in (("-", change.before), ("+", change.after)):
+        lines += [f"     {sign} {reveal(line)}" for line in (text.split("\n") if text else ())]
+    remarks = [("Why", change.reasoning), ("Conflict", view.conflict.message if view.conflict else "")]
+    remarks += [("Blocked" if notice.blocks else "Warning", notice.message) for notice in view.notices]
+    return lines + [f"     {label}: {text}" for label, text in remarks if text]

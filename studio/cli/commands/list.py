@@ -1,0 +1,27 @@
+"""List every entry."""
+
+import argparse
+
+from studio.cli.output import Output, entry_row
+from studio.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--agent", metavar="NAME", help="only this agent's entries")
+
+
+def run(args: argparse.Namespace) -> Output:
+    snapshot = Workspace(args.workspace).snapshot()
+    rows, lines, warnings = [], [], [snapshot.config.problem]
+    for agent in [snapshot.agent(args.agent)] if args.agent else snapshot.agents:
+        lines.append(f"{agent.name} ({agent.layout})")
+        for info in agent.documents:
+            document = snapshot.document(info.path)
+            warnings.append(document.complaint)
+            if document.encoding.guessed:
+                warnings.append(f"{info.path} is not UTF-8. It was read as {document.encoding.name}, which is a guess.")
+            if info.access != "log":
+                lines.append(f"  {info.path}")
+                rows += [entry_row(agent, entry) for entry in document.entries]
+                lines += [f"  {entry.line:>6}  {entry.title}" for entry in document.entries]
+    return Output(rows, "\n".join(lines) or "No knowledge was found here.", list(filter(None, warnings)))

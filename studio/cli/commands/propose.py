@@ -1,0 +1,25 @@
+"""File a proposal from a JSON file. It has a model's rights, not a person's."""
+
+import argparse
+import sys
+
+from studio.cli.output import Output, counted
+from studio.review import Inbox
+from studio.workspace import Workspace
+from studio.workspace.records import MAX_PROPOSAL_BYTES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the proposal, or - for standard input")
+
+
+def run(args: argparse.Namespace) -> Output:
+    inbox = Inbox(Workspace(args.workspace))
+    if args.file == "-":
+        proposal = inbox.propose(sys.stdin.buffer.read(MAX_PROPOSAL_BYTES + 1))
+    else:
+        with open(args.file, "rb") as file:
+            proposal = inbox.propose(file.read(MAX_PROPOSAL_BYTES + 1), args.file)
+    return Output(
+        {"id": proposal.id}, f"Filed {proposal.id}: {proposal.title} ({counted(len(proposal.changes), 'change')})"
+    )

@@ -1,0 +1,18 @@
+"""Reject a proposal's changes and remember why."""
+
+import argparse
+
+from studio.cli.change_numbers import add_proposal_arguments
+from studio.cli.output import Output, counted
+from studio.review import Inbox
+from studio.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_proposal_arguments(parser)
+    parser.add_argument("--reason", default="", metavar="TEXT", help="later learning jobs are told this")
+
+
+def run(args: argparse.Namespace) -> Output:
+    receipt = Inbox(Workspace(args.workspace)).reject(args.id, args.only, args.reason)
+    return Output({"rejected": receipt.rejected}, f"Rejected {counted(receipt.rejected, 'change')}.")
