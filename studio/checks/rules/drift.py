@@ -26,7 +26,7 @@ class _Drift:
 class Drift(Rule):
     name = "drift"
     label = "Related code changed"
-    why = "The code has moved on since the lesson was written. Most such lessons still hold; the first are likeliest not to."
+    why = "The code has moved on since these were written. Most still hold; those with the most change come first."
     order = 40
 
     def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from studio.knowledge.layouts.expert import DRAFT, PROMPT_NAME, Expert, Iteratio
 class IterationRule(Rule):
     name = "iteration"
     label = "Iterations"
-    why = "An expert is given only what its current iteration holds, and results can be compared only if old ones stay put."
+    why = "An expert is given only its current iteration, and results compare only if the old ones stay put."
     order = 5
 
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
