@@ -2,12 +2,16 @@
 
 import shutil
 import stat
-import subprocess
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.sample.story import Commit, Tree, replay
+from studio.repository import Git
+from studio.sample.proposals import file_proposals
+from studio.sample.reviews import record_review
+from studio.sample.story import Tree, replay
+from studio.workspace import Workspace
 
 
 def write_sample(folder: Path) -> Path:
@@ -29,37 +33,32 @@ def write_sample(folder: Path) -> Path:
 
 
 def _build(folder: Path) -> None:
-    def git(*arguments: str, stdin: bytes = b"") -> None:
-        subprocess.run(["git", *arguments], cwd=folder, input=stdin, check=True, capture_output=True)
-
-    git("init", "--quiet", "--initial-branch=main", "--template=")
+    git = Git(folder)
+    git.run("init", "--quiet", "--initial-branch=main", "--template=")
     # The sample's shell scripts do not run with CRLF line ends.
-    git("config", "core.autocrlf", "false")
-    git("fast-import", "--quiet", stdin=b"".join(_import_stream()))
-    git("read-tree", "--reset", "-u", "HEAD")
+    git.run("config", "core.autocrlf", "false")
+    git.run("fast-import", "--quiet", stdin=b"".join(_import_stream()))
+    git.run("read-tree", "--reset", "-u", "HEAD")
+    with closing(Workspace(folder)) as workspace:
+        file_proposals(workspace)
 
 
 def _import_stream() -> Iterator[bytes]:
     previous: Tree = {}
     for commit in replay():
         tree = commit.steps[-1].after
-        who = f"{commit.author} <{commit.email}> {int(commit.date.timestamp())} +0000"
-        yield f"commit refs/heads/main\ncommitter {who}\n".encode() + _data(_message(commit))
+        message, records = record_review(commit)
+        who = f"{commit.identity} {int(commit.date.timestamp())} +0000"
+        yield f"commit refs/heads/main\ncommitter {who}\n".encode() + _data(message.encode())
         for path in sorted(previous.keys() - tree.keys()):
             yield f"D {path}\n".encode()
-        for path, file in tree.items():
+        for path, file in {**tree, **records}.items():
             if file != previous.get(path):
-                yield f"M {file.mode} inline {path}\n".encode() + _data(file.text)
+                yield f"M {file.mode} inline {path}\n".encode() + _data(file.data)
         previous = tree
 
 
-def _message(commit: Commit) -> str:
-    reasons = "\n".join(f"- {step.why}" for step in commit.steps if step.why)
-    return f"{commit.message}\n\n{reasons}".strip() + "\n"
-
-
-def _data(text: str) -> bytes:
-    data = text.encode()
+def _data(data: bytes) -> bytes:
     return b"data %d\n%s\n" % (len(data), data)
 
 

@@ -8,15 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from studio.assets import resource_path
-
-LINK_MODE = "120000"
-
-
-@dataclass(frozen=True)
-class File:
-    text: str
-    mode: str = "100644"
-
+from studio.knowledge.document import EXECUTABLE, LINK, REGULAR, File
 
 Tree = Mapping[str, File]
 Table = Mapping[str, Any]
@@ -38,8 +30,8 @@ class Commit:
     steps: tuple[Step, ...]
 
     @property
-    def email(self) -> str:
-        return f"{self.author.split()[-1].lower()}@example.com"
+    def identity(self) -> str:
+        return f"{self.author} <{self.author.split()[-1].lower()}@example.com>"
 
 
 def replay() -> Iterator[Commit]:
@@ -59,20 +51,20 @@ def _take(step: Table, before: Tree) -> Tree:
     tree, path = dict(before), step["file"]
     match step:
         case {"text": text}:
-            tree[path] = File(text, "100755" if step.get("executable") else "100644")
+            tree[path] = File(text.encode(), EXECUTABLE if step.get("executable") else REGULAR)
         case {"link": target}:
-            tree[path] = File(target, LINK_MODE)
+            tree[path] = File(target.encode(), LINK)
         case {"rename": source}:
             tree[path] = tree.pop(source)
         case {"copy": source}:
             inside = [name for name in before if name.startswith(f"{source}/")]
             tree |= {path + name.removeprefix(source): before[name] for name in inside}
         case {"move": heading, "to": target, "new": new_heading}:
-            rest, section = _cut_section(tree[path].text, heading)
-            tree[path] = File(rest)
-            tree[target] = File(f"{tree[target].text}\n{section.replace(heading, new_heading)}")
+            rest, section = _cut_section(tree[path].data.decode(), heading)
+            tree[path] = File(rest.encode())
+            tree[target] = File(tree[target].data + f"\n{section.replace(heading, new_heading)}".encode())
         case _:
-            tree[path] = File(_edit(step, tree[path].text), tree[path].mode)
+            tree[path] = File(_edit(step, tree[path].data.decode()).encode(), tree[path].mode)
     return tree
 
 

@@ -1,0 +1,16 @@
+"""Write the sample workspace, with its history and pending proposals."""
+
+import argparse
+from pathlib import Path
+
+from studio.cli.output import Output
+from studio.sample import write_sample
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help="a new or empty folder")
+
+
+def run(args: argparse.Namespace) -> Output:
+    folder = write_sample(args.workspace / args.folder.expanduser())
+    return Output({"path": str(folder)}, f"The sample is in {folder}.")
