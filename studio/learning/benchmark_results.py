@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from rapidfuzz import fuzz
 
 from studio.errors import StudioError
+from studio.knowledge.document import load_json
+from studio.learning.corrections import clip
 
 PASS_MARK = 0.8
 _ANSWER_KEYS = ("response", "response_summary", "grounding", "grounding_score", "tools_called")
@@ -45,6 +47,11 @@ class BenchmarkResult(BaseModel):
             *(f"Never called {tool}" for tool in self.missing_tools),
         ]
 
+    def describe(self, length: int) -> str:
+        lines = [f"Question: {self.query}", f"Answer by {self.engine or 'the agent'}: {self.response}"]
+        lines += [f"Tools called: {', '.join(self.tools_called) or 'none recorded'}", *(self.faults or ["No fault"])]
+        return "\n".join(clip(line, length) for line in lines)
+
 
 def read_results(files: Iterable[tuple[str, bytes]]) -> tuple[list[BenchmarkResult], list[str]]:
     """Every result in the files, and what could not be read. One bad file hides no other."""
@@ -52,7 +59,7 @@ def read_results(files: Iterable[tuple[str, bytes]]) -> tuple[list[BenchmarkResu
     problems = []
     for path, data in files:
         try:
-            records += [(path, record) for record in _records(read_json(path, data))]
+            records += [(path, record) for record in _records(load_json(path, data))]
         except StudioError as error:
             problems.append(error.message)
     queries = [record for _, record in records if "expected_tools" in record]
@@ -64,19 +71,6 @@ def read_results(files: Iterable[tuple[str, bytes]]) -> tuple[list[BenchmarkResu
             query = (asked and by_text.get(asked)) or _query_by_id(record, asked, queries)
             results.append(_result(path, record, query, problems))
     return list({result.key: result for result in results}.values()), problems
-
-
-def read_json(path: str, data: bytes) -> Any:
-    try:
-        try:
-            text = data.decode(json.detect_encoding(data))
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
-        return json.loads(text.strip("\0\x1a \r\n"), strict=False)
-    except json.JSONDecodeError as error:
-        raise StudioError(f"{path} is not valid JSON: {error.msg}, at line {error.lineno}.") from error
-    except (ValueError, RecursionError) as error:
-        raise StudioError(f"{path} is nested too deeply or holds a number that is too long.") from error
 
 
 def same_query(query: str) -> str:

@@ -1,5 +1,6 @@
 """One narrow interface to language models. An SDK is imported only when a call needs it."""
 
+from studio.knowledge.prompt import estimate_tokens
 from studio.llm.failures import Failure, ModelError
 from studio.llm.model import (
     Model,
@@ -10,7 +11,7 @@ from studio.llm.model import (
     open_model,
     require_model,
 )
-from studio.llm.wire import Message, Usage, estimate_tokens
+from studio.llm.wire import Message, Usage
 
 __all__ = [
     "Failure",

@@ -66,8 +66,3 @@ class Wire(Protocol):
     async def close(self) -> None: ...
 
     def classify(self, error: Exception) -> Failure: ...
-
-
-def estimate_tokens(text: str) -> int:
-    """About four bytes to a token, which also holds roughly for scripts with longer characters."""
-    return -(-len(text.encode(errors="replace")) // 4)

@@ -1,25 +1,30 @@
-"""A small specialist to plant faults in."""
+"""Scripted answers to a learning request, which name their targets by a few words instead of by number."""
 
-DEFINITION = ".claude/agents/billing.md"
-GOTCHAS = ".claude/agents/billing/gotchas.md"
-REFUNDS = "A refund can arrive before its charge. Hold the refund until the charge is in the ledger."
-CENTS = "Amounts are whole cents. Convert with `to_minor_units` at the edge of the service."
-WEBHOOKS = "Webhook signatures expire after 5 minutes, so verify them before queueing."
+import re
 
 
-def lesson(title, body, related="`src/ledger.py`", added="2026-03-02"):
-    fields = [f"**{name}**: {value}" for name, value in (("Added", added), ("Related files", related)) if value]
-    return "\n".join([f"## Gotcha: {title}", *fields, "", body])
+def lessons(*updates, summary="A lesson"):
+    return lambda request: {"updates": [update(request) for update in updates], "summary": summary}
 
 
-def gotchas(*more):
-    entries = [lesson("Refund order", REFUNDS), lesson("Cents", CENTS), lesson("Signatures", WEBHOOKS), *more]
-    return "# Gotchas\n\n" + "\n\n".join(entries) + "\n"
+def aimed(target, text="", **fields):
+    """`target` is sent as it is, or computed from the request."""
+    fields = {"title": "", "text": text, "justification": "It went wrong."} | fields
+    return lambda request: {"target": target(request) if callable(target) else target} | fields
 
 
-def billing(*more):
-    return {
-        DEFINITION: "# Billing\n\nYou own invoices. Every payment request must carry an idempotency key from the caller.\n",
-        GOTCHAS: gotchas(*more),
-        "src/ledger.py": "def to_minor_units(amount):\n    return round(amount * 100)\n",
-    }
+def add(place, text, **fields):
+    return aimed(lambda request: next(target for target in request.choices() if place in target), text, **fields)
+
+
+def reword(words, text, **fields):
+    return aimed(lambda request: f"reword {_number_of(request, words)}", text, **fields)
+
+
+def remove(words, **fields):
+    return aimed(lambda request: f"remove {_number_of(request, words)}", **fields)
+
+
+def _number_of(request, words):
+    entries = re.findall(r"^\[(\d+)(?:, pinned)?\] (.*?)(?=^\[\d+[],]|^===|\Z)", request.messages[0], re.M | re.S)
+    return next(number for number, text in entries if words in text)

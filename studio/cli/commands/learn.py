@@ -1,0 +1,95 @@
+"""Propose lessons from feedback, benchmark results or a conversation."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from studio.cli.model_options import add_model_options, model_from
+from studio.cli.output import Output, counted
+from studio.cli.teaching import teach_all
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.layouts.base import Agent
+from studio.learning.benchmarks import NEEDS_CONSENT, scan_benchmarks
+from studio.learning.corrections import find_corrections
+from studio.learning.feedback import corrections_to_learn
+from studio.learning.surroundings import IGNORED_CONTEXT
+from studio.learning.transcripts import SIZE_LIMIT
+from studio.learning.triggers import Feedback, Trigger, unfinished
+from studio.llm import Failure, ModelError
+from studio.settings import consent, set_consent
+from studio.workspace import Snapshot, Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--feedback", metavar="TEXT", help="what was wrong, or what to remember")
+    source.add_argument("--benchmarks", action="store_true", help="every result that fell short and is new")
+    source.add_argument("--transcript", metavar="FILE", help="a conversation, or - for standard input")
+    source.add_argument("--retry", action="store_true", help="run the jobs that failed or were interrupted")
+    parser.add_argument("--agent", help="who learns; needed unless there is one agent, or one experience tree")
+    parser.add_argument("--query", default="", help="the question that the feedback is about")
+    parser.add_argument("--response", default="", help="the answer that it got")
+    parser.add_argument(
+        "--trigger",
+        choices=["explicit_feedback", "self_correction", "new_pattern"],
+        default="explicit_feedback",
+        help="the kind of feedback, for the learning log",
+    )
+    parser.add_argument(
+        "--send-ignored",
+        action="store_true",
+        help="consent, for this workspace, to sending knowledge-store and benchmark files that git ignores",
+    )
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> Output:
+    workspace, model = Workspace(args.workspace), model_from(args)
+    snapshot, notes = workspace.snapshot(), list[str]()
+    if args.send_ignored:
+        set_consent(workspace.folder, IGNORED_CONTEXT, True)
+    triggers: Sequence[Trigger]
+    if args.retry:
+        triggers = [each.trigger for each in unfinished(workspace, notes)]
+    elif args.benchmarks:
+        triggers = _shortfalls(workspace, snapshot, _agent(snapshot, args.agent), notes)
+        if triggers and model is None:
+            raise ModelError(Failure.NO_MODEL)
+    elif args.transcript is not None:
+        agent = _agent(snapshot, args.agent)
+        source = sys.stdin.buffer.read(SIZE_LIMIT + 1) if args.transcript == "-" else Path(args.transcript)
+        found = find_corrections(source, Control())
+        notes += [f"Found {counted(len(found.corrections), 'correction')}.", *(f"{note}." for note in found.notes)]
+        # Where no wording marks a correction, a model can still tell one among the other replies.
+        triggers = corrections_to_learn(agent, found, found.corrections or (found.other_replies[-24:] if model else ()))
+    else:
+        if not args.feedback.strip():
+            raise StudioError("The feedback is empty. Say what was wrong, or what to remember.")
+        told = {
+            name: getattr(args, name).encode(errors="replace").decode() for name in ("feedback", "query", "response")
+        }
+        triggers = [Feedback(kind="feedback", agent=_agent(snapshot, args.agent).id, trigger=args.trigger, **told)]
+    return teach_all(workspace, triggers, model, notes)
+
+
+def _agent(snapshot: Snapshot, name: str | None) -> Agent:
+    if name:
+        return snapshot.agent(name)
+    likely = [agent for agent in snapshot.agents if agent.layout == "experience"] or list(snapshot.agents)
+    if len(likely) == 1:
+        return likely[0]
+    names = ", ".join(agent.name for agent in snapshot.agents[:20])
+    raise StudioError(f"Say who learns, with --agent. There are: {names}." if names else "This workspace has no agent.")
+
+
+def _shortfalls(workspace: Workspace, snapshot: Snapshot, agent: Agent, notes: list[str]) -> list[Trigger]:
+    scan = scan_benchmarks(workspace, snapshot, agent, Control())
+    if not scan.results:
+        raise StudioError(" ".join([f"{agent.name} has no benchmark results under benchmarks/.", *scan.problems[:3]]))
+    paths = {result.path for shortfall in scan.shortfalls for result in shortfall.results}
+    if paths & scan.ignored and not consent(workspace.folder, IGNORED_CONTEXT):
+        raise StudioError(NEEDS_CONSENT)
+    notes += scan.problems
+    return list(scan.shortfalls)

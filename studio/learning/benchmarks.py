@@ -1,0 +1,118 @@
+"""Finds the benchmark results that fell short and have not been learned from, and learns from them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.checks.secrets import redact
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.experience import log_path
+from studio.learning.benchmark_results import BenchmarkResult, same_query
+from studio.learning.budget import Material
+from studio.learning.drafting import evidence
+from studio.learning.feedback import ask_for_lessons
+from studio.learning.surroundings import IGNORED_CONTEXT, Surroundings
+from studio.learning.triggers import Shortfall
+from studio.llm import Model
+from studio.review import Inbox
+from studio.settings import consent
+from studio.storage import write_atomically
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import Proposal
+from studio.workspace.stored import Stored
+
+NEEDS_CONSENT = (
+    "Git ignores these benchmark results, so they go to a model only with your consent. "
+    "Give it once, in the Teach dialog or with --send-ignored."
+)
+
+
+@dataclass(frozen=True)
+class Scan:
+    shortfalls: tuple[Shortfall, ...]  # The worst first.
+    results: int
+    learned: int
+    ignored: frozenset[str]  # Knowledge-store and benchmark files that git ignores.
+    problems: tuple[str, ...]
+
+
+class _Barren(Stored):
+    """Results in which a model found nothing to learn. The others are known from their proposals."""
+
+    sources: tuple[str, ...] = ()
+
+
+def scan_benchmarks(workspace: Workspace, snapshot: Snapshot, agent: Agent, control: Control) -> Scan:
+    around = Surroundings(workspace, agent, control)
+    failed = [result for result in around.results if result.faults]
+    fresh = list(_not_learned_from(workspace, snapshot, agent, failed)) if failed else []
+    by_query: dict[str, list[BenchmarkResult]] = defaultdict(list)
+    for result in sorted(fresh, key=lambda result: 1.0 if result.score is None else result.score):
+        by_query[same_query(result.query)].append(result)
+    shortfalls = tuple(Shortfall(kind="benchmark", agent=agent.id, results=tuple(each)) for each in by_query.values())
+    return Scan(
+        shortfalls, len(around.results), len(failed) - len(fresh), frozenset(around.ignored), tuple(around.problems)
+    )
+
+
+def _not_learned_from(
+    workspace: Workspace, snapshot: Snapshot, agent: Agent, results: list[BenchmarkResult]
+) -> Iterator[BenchmarkResult]:
+    inbox = Inbox(workspace)
+    decided = [part.proposal for decision in inbox.decisions(snapshot) for part in decision.proposals]
+    known = {key for proposal in (*decided, *inbox.pending(snapshot).proposals) for key in proposal.sources}
+    known.update(_barren(workspace).sources)
+    # An agent's own harness leaves only a log record. Ours have keys, which tell a later run that fails alike apart.
+    logged = set(_logged(snapshot, agent)) - {(each.query, each.engine, each.grounding_score) for each in decided}
+    return (r for r in results if r.key not in known and (r.query, r.engine, r.score) not in logged)
+
+
+def _logged(snapshot: Snapshot, agent: Agent) -> Iterator[tuple[str, str, float]]:
+    for entry in snapshot.document(log_path(agent) or "").entries:
+        with suppress(ValueError, KeyError, TypeError):
+            record = json.loads(entry.text)
+            yield str(record["query"]), str(record.get("engine", "")), float(record["grounding_score"])
+
+
+def learn_from_shortfall(
+    workspace: Workspace, snapshot: Snapshot, given: Shortfall, model: Model, control: Control
+) -> Proposal:
+    results, worst = given.results, given.results[0]
+    if workspace.repository.ignored(result.path for result in results) and not consent(
+        workspace.folder, IGNORED_CONTEXT
+    ):
+        raise StudioError(NEEDS_CONSENT)
+    told = [
+        Material(f"Benchmark result in {result.path}", result.describe(4_000), essential=True) for result in results
+    ]
+    keys = tuple(result.key for result in results)
+    drafted = ask_for_lessons(workspace, snapshot, snapshot.agent(given.agent), told, model, control, without=keys)
+    if not drafted.changes and not drafted.skipped:
+        with workspace.repository.lock():
+            write_atomically(_barren_file(workspace), _Barren(sources=_barren(workspace).sources + keys).dump())
+    is_gap = any(result.scored_low or result.hallucinations for result in results)
+    faults = [("Fell short", f"{' · '.join(result.faults)} ({result.path})") for result in results]
+    return drafted.proposal(
+        drafted.summary or worst.query,
+        "benchmark",
+        trigger="benchmark_gap" if is_gap else "self_correction",
+        query=redact(worst.query),
+        engine=worst.engine,
+        grounding_score=worst.score,
+        sources=keys,
+        evidence=evidence(("Asked", worst.query), ("Answered", worst.response), *faults),
+    )
+
+
+def _barren_file(workspace: Workspace) -> Path:
+    return workspace.private / "nothing-to-learn.json"
+
+
+def _barren(workspace: Workspace) -> _Barren:
+    path = _barren_file(workspace)
+    return _Barren.load(str(path), path.read_bytes()) if path.exists() else _Barren()

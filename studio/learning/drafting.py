@@ -1,0 +1,195 @@
+"""From a brief to a proposal: context within the budget, real targets as one enum, and checked updates."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from studio.assets import resource_text
+from studio.checks.secrets import redact
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.applying import apply
+from studio.knowledge.change import Change
+from studio.knowledge.layouts.base import Agent, text_of
+from studio.knowledge.prompt import estimate_tokens
+from studio.learning.budget import Material, Packed, pack
+from studio.learning.corrections import clip
+from studio.learning.earlier import earlier_changes
+from studio.learning.places import Wording
+from studio.learning.targets import Knowledge, Offer, Updates, checked_related, fullness
+from studio.llm import Failure, Message, Model, ModelError, Usage
+from studio.review.rights import refuse_beyond_rights
+from studio.settings import Settings
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import Note, Proposal
+
+_SMALLEST_BUDGET = 1_500
+_ESSENTIAL_SHARE, _BACKGROUND_SHARE = 0.5, 0.2  # Of the budget, when there is more to send than fits.
+_MOST_NOTES = 40
+_EVIDENCE_LENGTH = 20_000
+_budgets_that_fitted: dict[tuple[str, str], int] = {}
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What one job asks. The agent's definition and knowledge, pending changes and rejections are added to it."""
+
+    agent: Agent
+    instructions: str
+    materials: Sequence[Material]  # The most important first.
+    subject: str = ""  # What relevance is measured against. The essential materials, if empty.
+    left_out: Sequence[Note] = ()  # What the caller itself held back.
+    sources: Mapping[str, str] = field(default_factory=dict)  # Each update cites a key; its reason gains the value.
+    may_add: bool = True
+    hold_line_budget: bool = False  # Ask once more if additions alone take a file past its budget.
+    most_updates: int = 6
+    replacing: str = ""  # The id of a pending change that this job revises.
+
+
+@dataclass(frozen=True)
+class Draft:
+    summary: str
+    changes: tuple[Change, ...]
+    skipped: tuple[Note, ...]
+    sent: tuple[Note, ...] = ()
+    left_out: tuple[Note, ...] = ()
+    model: str = ""
+    usage: Usage = field(default_factory=Usage)
+
+    def proposal(self, title: str, origin: str, **fields: object) -> Proposal:
+        """Not filed yet. `fields` are any others of Proposal, such as its evidence."""
+        account = {
+            "model": self.model,
+            "input_tokens": self.usage.input_tokens,
+            "output_tokens": self.usage.output_tokens,
+            "sent": self.sent,
+            "left_out": self.left_out,
+            "skipped": self.skipped,
+        }
+        proposal = Proposal.model_validate({"title": headline(title), "origin": origin} | account | fields)
+        return proposal.with_changes(self.changes)
+
+
+def headline(text: str, length: int = 90) -> str:
+    line = " ".join(redact(text).split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def evidence(*told: tuple[str, str]) -> tuple[Note, ...]:
+    """Labels and texts for a proposal. They end up in a commit, so secrets are taken out."""
+    return tuple(Note(label=label, text=clip(text.strip(), _EVIDENCE_LENGTH)) for label, text in told if text.strip())
+
+
+def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, control: Control) -> Draft:
+    """Ask the model. If it turns out to read less than the token budget allows, send it less."""
+    control.progress("Reading what the agent knows")
+    subject = brief.subject or " ".join(material.text for material in brief.materials if material.essential)
+    knowledge = Knowledge(snapshot, brief.agent, subject, brief.may_add)
+    earlier = earlier_changes(workspace, snapshot, brief.agent, subject, brief.replacing)
+    materials = [*_definition(snapshot, brief.agent), *earlier, *brief.materials]
+    instructions = f"{brief.instructions.strip()}\n\n{resource_text('instructions/updates.md')}"
+    reader = (model.choice.base_url, model.name)
+    budget = Settings.load().token_budget
+    budget = min(budget, _budgets_that_fitted.get(reader, budget))
+    while True:
+        offer, packed = _fit(knowledge, materials, budget - estimate_tokens(instructions))
+        if not offer.targets:
+            causes = [note.text for note in offer.left_out] or ["It has no entries that a model may change."]
+            raise StudioError(f"Nothing can be proposed for {brief.agent.name}. {causes[0]}")
+        control.progress(f"Asking {model.name}")
+        try:
+            drafted = _converse(model, instructions, brief, offer, packed, control)
+            break
+        except ModelError as error:
+            if error.kind is not Failure.TOO_LONG or budget <= _SMALLEST_BUDGET:
+                raise
+            used = offer.tokens + packed.tokens + estimate_tokens(instructions)
+            budget = _budgets_that_fitted[reader] = max(min(budget, used) // 2, _SMALLEST_BUDGET)
+    sent, left_out = [*packed.sent, *offer.sent], [*brief.left_out, *offer.left_out, *packed.left_out]
+    return replace(drafted, sent=_brief_list(sent), left_out=_brief_list(left_out), model=model.name)
+
+
+def _definition(snapshot: Snapshot, agent: Agent) -> list[Material]:
+    paths = [info.path for info in agent.documents if info.access == "people" and not info.twin_of]
+    readable = [path for path in paths if not snapshot.document(path).problem]
+    return [Material(f"Definition, which only people change: {path}", text_of(snapshot, path)) for path in readable]
+
+
+def _fit(knowledge: Knowledge, materials: Sequence[Material], room: int) -> tuple[Offer, Packed]:
+    """Essentials, background and knowledge each have a share, and what one does not need goes to the others."""
+    essentials = [material for material in materials if material.essential]
+    background = [material for material in materials if not material.essential]
+    essential_need, background_need = (sum(each.tokens for each in kind) for kind in (essentials, background))
+    for_background = min(background_need, int(room * _BACKGROUND_SHARE))
+    offer = knowledge.offer(room - min(essential_need, int(room * _ESSENTIAL_SHARE)) - for_background)
+    last = pack(essentials, room - offer.tokens - for_background)
+    first = pack(background, room - offer.tokens - last.tokens)
+    # What the job is about comes last, where small models heed it best.
+    return offer, Packed(
+        [*first.materials, *last.materials], [*last.sent, *first.sent], [*last.left_out, *first.left_out]
+    )
+
+
+def _converse(model: Model, instructions: str, brief: Brief, offer: Offer, packed: Packed, control: Control) -> Draft:
+    shape = offer.shape(list(brief.sources), brief.most_updates)
+    background = [material for material in packed.materials if not material.essential]
+    shown = [*background, *offer.materials, *packed.materials[len(background) :]]
+    messages = [Message("user", Packed(shown).text)]
+    reply = model.ask(instructions, messages, shape, control)
+    drafted = replace(_checked(reply.value, offer, brief), usage=reply.usage)
+    if brief.hold_line_budget and (crowded := _crowded(offer.snapshot, drafted.changes)):
+        control.progress(f"Asking {model.name} to make room")
+        plea = resource_text("instructions/make-room.md").format(files=", ".join(crowded))
+        messages += [Message("assistant", reply.value.model_dump_json()), Message("user", plea)]
+        with suppress(ModelError):  # The first answer still stands, and the review warns of the size.
+            reply = model.ask(instructions, messages, shape, control)
+            second = _checked(reply.value, offer, brief)
+            drafted = replace(second if second.changes else drafted, usage=drafted.usage + reply.usage)
+    return drafted
+
+
+def _checked(answer: Updates, offer: Offer, brief: Brief) -> Draft:
+    changes: list[Change] = []
+    skipped = []
+    for update in answer.updates:
+        cited = brief.sources.get(getattr(update, "source", ""), "")
+        reasoning = f"{update.justification.strip()} {cited}".strip()
+        written = Wording(update.text, update.title.strip(), tuple(getattr(update, "related_files", ())), reasoning)
+        wording, unknown = checked_related(offer.snapshot, written)
+        try:
+            change = offer.change(update.target.strip(), wording)
+            _refuse_unfit(offer.snapshot, changes, change)
+        except StudioError as error:
+            skipped.append(Note(label=headline(f"{update.target or 'No target'}: {update.text}"), text=error.message))
+            continue
+        changes.append(change)
+        for name in unknown if change.action != "remove" else ():
+            skipped.append(Note(label=headline(f"Related file {name}"), text="The workspace has no such file."))
+    return Draft(answer.summary.strip(), tuple(changes), _brief_list(skipped))
+
+
+def _refuse_unfit(snapshot: Snapshot, accepted: list[Change], change: Change) -> None:
+    for other in accepted:
+        if change.target and change.target == other.target:
+            raise StudioError("Another update already changes that entry.")
+        if change.after and (change.path, change.group, change.after) == (other.path, other.group, other.after):
+            raise StudioError("It repeats another update.")
+    refuse_beyond_rights(snapshot, [change], "model")
+    first, routed = snapshot.route([*accepted, change])
+    apply([*first, *routed], snapshot)
+
+
+def _crowded(snapshot: Snapshot, changes: Sequence[Change]) -> list[str]:
+    """Files that had entries, and that additions alone would take past their budget."""
+    crowded = []
+    for path in dict.fromkeys(change.path for change in changes if not change.on_file):
+        own, document = [change for change in changes if change.path == path], snapshot.target(path)
+        if document.entries and all(change.action == "add" for change in own):
+            grown = replace(document, text="\n\n".join([document.text, *(change.after or "" for change in own)]))
+            crowded += [path] if fullness(snapshot, grown) > 1 else []
+    return crowded
+
+
+def _brief_list(notes: Sequence[Note]) -> tuple[Note, ...]:
+    more = len(notes) - _MOST_NOTES
+    return (*notes[:_MOST_NOTES], *([Note(label=f"{more} more")] if more > 0 else []))

@@ -1,0 +1,204 @@
+"""Where an agent can be given a new lesson, and the change that puts one there in the file's own form."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from json import dumps
+from typing import Literal
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change, add_entry, edit_entry, file_change
+from studio.knowledge.document import Document, File
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.base import Agent, in_words, join, label_of, name_of
+from studio.knowledge.layouts.expert import CURRENT
+from studio.knowledge.lesson import PREFIXES, Lesson, format_related, read_lesson, rewrite_lesson, shape_lesson
+from studio.knowledge.markdown_spans import BULLET
+from studio.knowledge.shaping import short_title
+from studio.learning.budget import relevance
+from studio.review.intake import with_scaffold
+from studio.workspace import Snapshot
+
+_TOOL_FIELDS = ("strategy", "search_tips", "vision_strategy")
+_FOR_LESSONS = re.compile(r"learn|lesson|gotcha|pitfall|project.specific", re.I)
+_FRONT_MATTER = re.compile(r"---\n.*?\n---\n+", re.S)
+
+
+@dataclass(frozen=True)
+class Place:
+    """The end of a list or a file, an absent JSON field, or the folder of a discipline or skill to be started."""
+
+    path: str
+    group: str = ""
+    kind: Literal["entry", "field", "discipline", "skill"] = "entry"
+    loaded: bool = True
+
+    @property
+    def label(self) -> str:
+        if self.kind in ("discipline", "skill"):
+            return f"A new {self.kind}"
+        return " › ".join(filter(None, (label_of(self.path), in_words(self.group))))
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A lesson before it has the form of any file."""
+
+    text: str
+    title: str = ""
+    related: tuple[str, ...] = ()
+    reasoning: str = ""
+
+
+@dataclass(frozen=True)
+class Habits:
+    prefix: str = ""
+    dated: bool = False
+    related: bool = False
+
+
+def open_documents(snapshot: Snapshot, agent: Agent, problems: list[str] | None = None) -> list[Document]:
+    """What a model may change, under the paths that proposals use. A file that is yet to be made is empty."""
+    documents = []
+    for path in snapshot.writable(agent):
+        try:
+            documents.append(snapshot.target(path))
+        except StudioError as error:
+            if problems is not None:
+                problems.append(error.message)
+    return documents
+
+
+def places_in(snapshot: Snapshot, agent: Agent, documents: Sequence[Document]) -> list[Place]:
+    places = [place for document in documents for place in _places_of(snapshot, document)]
+    places = [replace(place, loaded=_is_loaded(snapshot, place)) for place in places]
+    if agent.layout == "experience":
+        known = next((d.path for d in documents if "/disciplines/" in f"/{d.path.lower()}"), "")
+        places.append(Place(known.rpartition("/")[0] or join(agent.root, "disciplines"), "learned", "discipline"))
+    if agent.layout == "expert":
+        places.append(Place(join(agent.root, f"{CURRENT}/skills"), kind="skill"))
+    return sorted(places, key=lambda place: not place.loaded)
+
+
+def _places_of(snapshot: Snapshot, document: Document) -> list[Place]:
+    path = document.path
+    if document.split in ("h2", "whole"):
+        return [Place(path)]
+    if document.split != "json":
+        return [Place(path, group) for group in dict.fromkeys(entry.group for entry in document.entries) or [""]]
+    usual = snapshot.parse(path, snapshot.scaffold(path).encode()).groups
+    no_texts = {entry.group for entry in document.entries if entry.literal or entry.kind == "field"}
+    no_texts |= {group.name for group in document.groups if group.holds_fields}
+    lists = [group.name for group in (*document.groups, *usual) if not group.holds_fields]
+    places = [Place(path, name) for name in dict.fromkeys(lists) if name not in no_texts]
+    if name_of(path).lower() == "tools.json":
+        places += [Place(path, name, "field") for name in _TOOL_FIELDS if name not in {*no_texts, *lists}]
+    return places
+
+
+def _is_loaded(snapshot: Snapshot, place: Place) -> bool:
+    located = snapshot.locate(place.path)
+    end = len(snapshot.document(located).text)
+    return not snapshot.never_loaded(Entry(located, place.group, "item", "", "", end=end))
+
+
+def ranked_places(snapshot: Snapshot, agent: Agent, subject: str) -> list[Place]:
+    """The existing places, best match for `subject` first. A place that is meant for lessons wins a close call."""
+    documents = {document.path: document for document in open_documents(snapshot, agent)}
+    places = [place for place in places_in(snapshot, agent, list(documents.values())) if place.kind == "entry"]
+    by_file = dict(zip(documents, relevance(subject, [_gist(d) for d in documents.values()]), strict=True))
+    by_place = relevance(subject, [_gist(documents[place.path], place.group) for place in places])
+
+    def merit(at: int) -> tuple[bool, float, bool]:
+        place = places[at]
+        for_lessons = bool(_FOR_LESSONS.search(f"{name_of(place.path)} {place.group}"))
+        whole = documents[place.path].split == "whole"
+        score = (2 * by_file[place.path] + by_place[at] + 0.1) * (2 if for_lessons else 0.5 if whole else 1)
+        return place.loaded, score, "/disciplines/" not in place.path
+
+    return [places[at] for at in sorted(range(len(places)), key=merit, reverse=True)]
+
+
+def _gist(document: Document, group: str = "") -> str:
+    texts = [entry.text for entry in document.entries if group in ("", entry.group)]
+    return " ".join([label_of(document.path), in_words(group), *texts])
+
+
+def habits_of(snapshot: Snapshot, document: Document) -> Habits:
+    """What at least half of the sections have. A specialist's empty file starts with the usual form."""
+    lessons = [read_lesson(entry.text) for entry in document.entries if entry.kind == "section"]
+    if not lessons:
+        owner, prefix = snapshot.owner(document.path), PREFIXES.get(name_of(document.path).lower())
+        return Habits(prefix, True, True) if prefix and owner and owner.layout == "specialist" else Habits()
+    prefix, count = Counter(lesson.prefix for lesson in lessons).most_common(1)[0]
+    return Habits(
+        prefix if 2 * count >= len(lessons) and prefix.isalpha() else "",
+        2 * sum(bool(lesson.added) for lesson in lessons) >= len(lessons),
+        2 * sum(bool(lesson.related) for lesson in lessons) >= len(lessons),
+    )
+
+
+def add_lesson(snapshot: Snapshot, place: Place, wording: Wording) -> Change:
+    if place.kind == "skill":
+        return _new_skill(snapshot, place, wording)
+    path = (
+        join(place.path, f"{_slug(wording.title, place.kind, '_')}.json") if place.kind == "discipline" else place.path
+    )
+    document, text = snapshot.target(path), wording.text.strip()
+    if document.split in ("h2", "h3"):
+        habits, written = habits_of(snapshot, document), read_lesson(text)
+        title = wording.title.lstrip("# ") or written.title or short_title(text)
+        related = format_related(wording.related) if habits.related else ""
+        added = date.today().isoformat() if habits.dated else ""
+        text = shape_lesson(Lesson(habits.prefix, title, added, related=related, body=written.body or written.title))
+    change = add_entry(document, text, group=place.group, reasoning=wording.reasoning, field=place.kind == "field")
+    return with_scaffold(snapshot, change)
+
+
+def reword_lesson(snapshot: Snapshot, document: Document, entry: Entry, wording: Wording) -> Change:
+    """The entry keeps its heading level, bullet, first date and front matter."""
+    text = wording.text.strip()
+    if entry.kind == "section":
+        old, new = read_lesson(entry.text), read_lesson(text)
+        title = read_lesson(f"## {wording.title.lstrip('# ')}")
+        title_text = title.title if title.prefix in ("", old.prefix) else f"{title.prefix}: {title.title}"
+        related = wording.related and set(wording.related) != set(old.paths) and habits_of(snapshot, document).related
+        lesson = replace(
+            old,
+            title=title_text or new.title or old.title,
+            body=new.body or old.body,
+            related=format_related(wording.related) if related else old.related,
+        )
+        stamped = replace(lesson, updated=date.today().isoformat()) if old.added and lesson != old else lesson
+        text = rewrite_lesson(entry.text, stamped)
+    elif entry.kind == "bullet" and not BULLET.match(text) and (marker := BULLET.match(entry.text)):
+        text = marker[0] + text.replace("\n", "\n" + " " * len(marker[0]))
+    elif entry.kind == "file" and not text.startswith("---") and (front := _FRONT_MATTER.match(entry.text)):
+        text = front[0] + text
+    if text == entry.text:
+        raise StudioError("It would change nothing.")
+    return edit_entry(document, entry, text, reasoning=wording.reasoning)
+
+
+def _new_skill(snapshot: Snapshot, place: Place, wording: Wording) -> Change:
+    name = _slug(wording.title, place.kind, "-")
+    siblings = snapshot.under(snapshot.locate(place.path))
+    flat = siblings and not any(name_of(path).lower() == "skill.md" for path in siblings)
+    path = join(place.path, f"{name}.md" if flat else f"{name}/SKILL.md")
+    if snapshot.locate(path) in snapshot.listing:
+        raise StudioError(f"The skill “{name}” exists already.")
+    body = _FRONT_MATTER.sub("", wording.text.strip(), 1) if wording.text.startswith("---") else wording.text.strip()
+    text = f"---\nname: {name}\ndescription: {dumps(wording.title[:500], ensure_ascii=False)}\n---\n\n{body}\n"
+    return file_change(path, None, File(text.encode()), reasoning=wording.reasoning)
+
+
+def _slug(title: str, kind: str, joiner: str) -> str:
+    name = title.lower().removesuffix(".json").removeprefix("disciplines/")
+    if ".." in name:
+        raise StudioError(f"“{title}” is a path, not the name of a {kind}.")
+    words = re.findall(r"[a-z0-9]+" if kind == "skill" else r"[^\W_]+", name)
+    if not words:
+        raise StudioError(f"A new {kind} needs a name.")
+    return joiner.join(words)[:60].rstrip(joiner)

@@ -1,0 +1,136 @@
+"""After a task, each specialist who took part updates its own knowledge, and sees no other's."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+from studio.assets import resource_text
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.change import Change, file_change
+from studio.knowledge.document import File
+from studio.knowledge.layouts.base import Agent, folder_of, name_of
+from studio.knowledge.lesson import PREFIXES, read_lesson
+from studio.learning.budget import Material, most_relevant, relevance
+from studio.learning.drafting import Brief, draft, evidence, headline
+from studio.learning.task_diff import TaskDiff, is_code, source_text
+from studio.learning.triggers import FinishedTask
+from studio.llm import Model
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import Note, Proposal
+
+CODE_DIFF = "Code diff"  # The name of the proposal's attachment.
+_MOST_EXISTING_FILES = 8
+_PATH = re.compile(r"[\w.-]+/[\w./-]+")
+
+
+@dataclass(frozen=True)
+class Involvement:
+    agent: Agent
+    why: str  # Empty when nothing that changed points to this agent.
+    weight: int
+
+
+def who_was_involved(snapshot: Snapshot, changed: Sequence[str]) -> list[Involvement]:
+    """Everyone who could reflect, the likeliest implementer first."""
+    agents = [agent for agent in snapshot.agents if agent.layout == "specialist"] or snapshot.agents
+    return sorted((_involvement(snapshot, agent, changed) for agent in agents), key=lambda each: -each.weight)
+
+
+def _involvement(snapshot: Snapshot, agent: Agent, changed: Sequence[str]) -> Involvement:
+    cited = {path for entry in snapshot.entries(agent) for path in read_lesson(entry.text).paths}
+    defined = {path.rstrip("./") for path in _PATH.findall(_definition(snapshot, agent))}
+    near = {folder for path in cited if "/" in (folder := folder_of(path))}
+    spelled = "[-_]".join(map(re.escape, agent.name.lower().split("-")))
+    named = re.compile(rf"(?<![a-z]){spelled}(?![a-z])")
+    signs = (
+        (4, "Its lessons cite", [path for path in changed if _among(path, cited)]),
+        (4, "Its name is in", [path for path in changed if named.search(path.lower())]),
+        (3, "Its definition covers", [path for path in changed if _among(path, defined)]),
+        (1, "Its lessons cite files beside", [path for path in changed if folder_of(path) in near]),
+    )
+    reasons = [
+        f"{sign} {paths[0]}" + (f" and {len(paths) - 1} more" if paths[1:] else "") for _, sign, paths in signs if paths
+    ]
+    return Involvement(agent, reasons[0] if reasons else "", sum(weight * len(paths) for weight, _, paths in signs))
+
+
+def _among(path: str, names: set[str]) -> bool:
+    return path in names or any(
+        fnmatchcase(path, name) if "*" in name else path.startswith(name.rstrip("/") + "/") for name in names
+    )
+
+
+def _definition(snapshot: Snapshot, agent: Agent) -> str:
+    return "\n".join(snapshot.document(info.path).text for info in agent.documents if info.access == "people")
+
+
+def finished_task(
+    agents: Sequence[Agent], task: str, diff: TaskDiff, revisions: str = "", notes: str = ""
+) -> list[FinishedTask]:
+    """A trigger for each agent, so that each job stands or fails alone. The first implemented; the others reviewed."""
+    if not task.strip():
+        raise StudioError("Describe the task in a sentence or two.")
+    shared = {"task": task, "notes": notes, "revisions": revisions, "files": diff.files, "left_out": diff.left_out}
+    return [
+        FinishedTask.model_validate({"kind": "reflection", "agent": name, "implemented": not at} | shared)
+        for at, name in enumerate(dict.fromkeys(agent.id for agent in agents))
+    ]
+
+
+def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model: Model, control: Control) -> Proposal:
+    agent = snapshot.agent(done.agent)
+    own = [info.path for info in agent.documents if info.access == "open"]
+    first = agent.layout == "specialist" and not any(snapshot.document(path).entries for path in own)
+    role = "You implemented it." if done.implemented else "You reviewed it."
+    concerns = " ".join([done.task, done.notes, *(entry.text for entry in snapshot.entries(agent))])
+    files = [done.files[at] for at in most_relevant(concerns, [f"{file.path} {file.patch}" for file in done.files])]
+    materials = [
+        Material("The task", f"{done.task}\n\n{role}", essential=True),
+        Material("Review notes", done.notes, essential=True),
+        *(Material(f"Diff of {file.path}", file.patch, essential=True) for file in files),
+        *(_existing_code(snapshot, agent, done) if first else ()),
+    ]
+    names = ("reflect", "first-reflection") if first else ("reflect",)
+    instructions = "\n".join(resource_text(f"instructions/{name}.md") for name in names)
+    left_out = [Note(label=path, text="generated, too large or not text") for path in done.left_out]
+    brief = Brief(
+        agent, instructions, materials, left_out=left_out, hold_line_budget=True, most_updates=9 if first else 6
+    )
+    drafted = draft(workspace, snapshot, brief, model, control)
+    if first:
+        drafted = replace(drafted, changes=(*drafted.changes, *_empty_files(snapshot, agent, drafted.changes)))
+    code = f"{done.revisions or 'Uncommitted changes'}, {len(done.files)} file{'s' * (len(done.files) != 1)}"
+    return drafted.proposal(
+        f"{agent.name}: {headline(done.task)}",
+        "reflection",
+        trigger="reflection",
+        evidence=evidence(
+            ("Task", done.task),
+            ("Role", "Implementer" if done.implemented else "Reviewer"),
+            ("Review notes", done.notes),
+            ("Code", code if done.files else "No code changes were found"),
+        ),
+        attachments={CODE_DIFF: "\n".join(file.patch for file in done.files)} if done.files else {},
+    )
+
+
+def _existing_code(snapshot: Snapshot, agent: Agent, done: FinishedTask) -> list[Material]:
+    """The files nearest to the task and to the specialist's definition."""
+    changed = {file.path for file in done.files}
+    folders = set(map(folder_of, changed))
+    paths = [path for path in snapshot.paths if not path.startswith(".") and is_code(path, snapshot)]
+    scores = relevance(f"{agent.name} {done.task} {_definition(snapshot, agent)}", paths)
+    ranked = sorted(zip(paths, scores, strict=True), key=lambda each: -each[1] - 2 * (folder_of(each[0]) in folders))
+    whole_in_diff = {file.path for file in done.files if file.patch.startswith("--- /dev/null")}
+    chosen = [path for path, _ in ranked if path not in whole_in_diff][:_MOST_EXISTING_FILES]
+    return [Material(f"Existing code: {path}", source_text(path, snapshot.file(path)) or "") for path in chosen]
+
+
+def _empty_files(snapshot: Snapshot, agent: Agent, changes: Sequence[Change]) -> list[Change]:
+    """Those of the three files that no lesson starts."""
+    present = {*snapshot.listing, *(change.path for change in changes)}
+    missing = [path for path in snapshot.writable(agent) if path not in present and name_of(path) in PREFIXES]
+    reasoning = "A specialist's first reflection starts its three files."
+    return [file_change(path, None, File(snapshot.scaffold(path).encode()), reasoning=reasoning) for path in missing]
