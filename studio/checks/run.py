@@ -10,7 +10,7 @@ from studio.checks.secrets import redact
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.marks import Mark, all_marks
+from studio.workspace.marks import all_marks
 
 
 @dataclass(frozen=True)
@@ -54,17 +54,6 @@ def check(
     if not marked:
         return Checked(found, [])
     return Checked([f for f in found if f.key not in marked], [f for f in found if f.key in marked])
-
-
-def still_true_mark(snapshot: Snapshot, finding: Finding, by: str) -> Mark:
-    """Commit it, and the finding is silent until its entry or its evidence changes."""
-    mark = Mark(
-        kind="still_true", path=finding.path, title=finding.title, rule=finding.rule, evidence=finding.key, by=by
-    )
-    entry = snapshot.document(finding.path).find(finding.locator) if finding.locator else None
-    if entry is None:
-        return mark
-    return mark.on(snapshot, replace(entry, title=redact(entry.title), text=redact(entry.text)))
 
 
 def _without_secrets(finding: Finding) -> Finding:

@@ -1,8 +1,8 @@
 import pytest
 
-from studio.checks.run import check, still_true_mark
+from studio.checks.answers import fix_proposal, still_true_mark
+from studio.checks.run import check
 from studio.review import Inbox, commit_records
-from studio.workspace.records import Proposal
 from tests.support.lessons import CENTS, DEFINITION, GOTCHAS, REFUNDS, WEBHOOKS, billing, gotchas, lesson
 from tests.support.tokens import github_token
 
@@ -15,9 +15,8 @@ def found(repo, rule=None):
 
 
 def apply_fix(repo, finding, which=0):
-    Inbox(repo.open()).commit_now(
-        Proposal(title="Fix", origin="health", rights="person", changes=finding.fixes[which].changes)
-    )
+    workspace = repo.open()
+    Inbox(workspace).commit_now(fix_proposal(workspace.snapshot(), [(finding, finding.fixes[which])]))
 
 
 def mark_still_true(repo, finding):

@@ -1,0 +1,45 @@
+"""The two answers to a finding: propose its fix, or mark it as still true."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from studio.checks.finding import Finding, Fix, brief
+from studio.checks.secrets import redact
+from studio.knowledge.applying import attempt
+from studio.workspace import Snapshot
+from studio.workspace.marks import Mark, all_marks
+from studio.workspace.records import Note, Proposal
+
+_MOST_NOTES = 8
+
+
+def fix_proposal(snapshot: Snapshot, fixes: Sequence[tuple[Finding, Fix]]) -> Proposal:
+    """Of several fixes to one entry only the first fits; the others come back with the next check."""
+    first, routed = snapshot.route([change for _, fix in fixes for change in fix.changes])
+    refused = {id(conflict.change) for conflict in attempt([*first, *routed], snapshot)[1]}
+    fits = iter([id(change) not in refused for change in routed])
+    fitting = [(finding, fix) for finding, fix in fixes if all([next(fits) for _ in fix.changes])] or list(fixes[:1])  # noqa: C419
+    finding, fix = fitting[0]
+    return Proposal(
+        title=f"{fix.label}: {brief(finding.title, 60)}" if len(fitting) == 1 else f"Fix {len(fitting)} findings",
+        origin="health",
+        rights="person",
+        evidence=tuple(Note(label="Finding", text=finding.message) for finding, _ in fitting[:_MOST_NOTES]),
+        sources=tuple(finding.key for finding, _ in fitting),
+        changes=tuple(change for _, fix in fitting for change in fix.changes),
+    )
+
+
+def still_true_mark(snapshot: Snapshot, finding: Finding, by: str) -> Mark:
+    """Commit it, and the finding is silent until its entry or its evidence changes."""
+    mark = Mark(
+        kind="still_true", path=finding.path, title=finding.title, rule=finding.rule, evidence=finding.key, by=by
+    )
+    entry = snapshot.document(finding.path).find(finding.locator) if finding.locator else None
+    if entry is None:
+        return mark
+    return mark.on(snapshot, replace(entry, title=redact(entry.title), text=redact(entry.text)))
+
+
+def marks_silencing(snapshot: Snapshot, finding: Finding) -> list[Mark]:
+    return [mark for mark in all_marks(snapshot) if mark.kind == "still_true" and mark.evidence == finding.key]

@@ -1,0 +1,38 @@
+"""Find stale, repeated, oversized and unsafe knowledge. Exits 1 if any finding is an error."""
+
+import argparse
+from collections import Counter
+
+from studio.checks.finding import SEVERITIES, Finding
+from studio.checks.rule import all_rules
+from studio.checks.run import check
+from studio.cli.output import Output, counted
+from studio.workspace import Workspace
+
+_KEYS = ("rule", "severity", "path", "line", "title", "message")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    names = [rule.name for rule in all_rules()]
+    parser.add_argument("--agent", metavar="NAME", help="only this agent's knowledge")
+    parser.add_argument("--rule", action="append", default=[], choices=names, metavar="RULE", help=", ".join(names))
+    parser.add_argument("--hints", action="store_true", help="list hints too, as --json and --rule always do")
+
+
+def run(args: argparse.Namespace) -> Output:
+    workspace = Workspace(args.workspace)
+    snapshot = workspace.snapshot()
+    agents = [snapshot.agent(args.agent)] if args.agent else None
+    findings = check(workspace, snapshot, agents=agents, rules=args.rule).findings
+    counts = Counter(finding.severity for finding in findings)
+    shown = [finding for finding in findings if args.hints or args.rule or finding.severity != "hint"]
+    summary = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
+    more = " (--hints lists them)" if len(shown) < len(findings) else ""
+    text = "\n".join([*map(_line, shown), f"{summary}{more}." if findings else "Nothing was found."])
+    rows = [{key: getattr(finding, key) for key in _KEYS} for finding in findings]
+    return Output(rows, text, exit_code=1 if counts["error"] else 0)
+
+
+def _line(finding: Finding) -> str:
+    title = f"{finding.title[:80]}: " if finding.locator else ""
+    return f"{finding.path}:{finding.line}: {finding.severity}: {title}{finding.message} [{finding.rule}]"

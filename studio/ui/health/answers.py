@@ -1,0 +1,94 @@
+"""What the buttons on a finding do, wherever it is shown."""
+
+from collections.abc import Sequence
+
+from studio.checks.finding import Evidence, Finding, Fix, brief
+from studio.jobs import Control
+from studio.ui.health.monitor import monitor_of
+from studio.ui.screen import Place
+from studio.ui.shell import Shell
+
+TONES = {"error": "danger", "warning": "warning", "hint": "neutral"}
+# Of these one does not say that they are still true, but that they are meant.
+_ACCEPTED = {"secret": "Not a secret", "duplicate": "Keep both", "conflict": "Both are true"}
+_ABOUT_TRUTH = ("drift", "missing-file", "vanished-name")
+
+
+def silencing_label(finding: Finding) -> str:
+    return "Still true" if finding.rule in _ABOUT_TRUTH else _ACCEPTED.get(finding.rule, "Leave as it is")
+
+
+def propose(shell: Shell, fixes: Sequence[tuple[Finding, Fix]]) -> None:
+    workspace = shell.session.workspace
+
+    def work(_: Control) -> str:
+        from studio.checks.answers import fix_proposal
+        from studio.review import Inbox
+
+        inbox, snapshot = Inbox(workspace), workspace.snapshot()
+        proposal = fix_proposal(snapshot, fixes)
+        twin = next((p for p in inbox.pending(snapshot).proposals if p.sources == proposal.sources), None)
+        return (twin or inbox.file(proposal, snapshot)).id
+
+    def done(proposal_id: str) -> None:
+        what = "The fix is" if len(fixes) == 1 else "The fixes are"
+        shell.banner.success(f"{what} in the Inbox.", ("Review", lambda: review(shell, proposal_id)))
+
+    shell.session.write("Proposing a fix", work, done)
+
+
+def review(shell: Shell, proposal_id: str) -> None:
+    shell.go("inbox", Place(proposal=proposal_id))
+
+
+def silence(shell: Shell, finding: Finding) -> None:
+    workspace, monitor = shell.session.workspace, monitor_of(shell)
+
+    def work(_: Control) -> None:
+        from studio.checks.answers import marks_silencing, still_true_mark
+        from studio.review import commit_records
+
+        snapshot = workspace.snapshot()
+        if not marks_silencing(snapshot, finding):
+            mark = still_true_mark(snapshot, finding, workspace.repository.identity()[0])
+            subject = f"{silencing_label(finding)}: {brief(finding.title, 50)}"
+            commit_records(workspace, {mark.file: mark.dump()}, subject, f"{finding.path}: {finding.message}")
+
+    def done(_: None) -> None:
+        if monitor.report:
+            monitor.publish(monitor.report.silencing(finding))
+        if monitor.running:  # That check began before the mark, and would bring the finding back.
+            monitor.check_now()
+        text = "Marked. This stays quiet until the entry or its evidence changes."
+        shell.banner.success(text, undo=lambda: reopen(shell, finding))
+
+    shell.session.write("Marking a finding", work, done)
+
+
+def reopen(shell: Shell, finding: Finding) -> None:
+    workspace = shell.session.workspace
+
+    def work(_: Control) -> None:
+        from studio.checks.answers import marks_silencing
+        from studio.review import commit_records
+
+        marks = marks_silencing(workspace.snapshot(), finding)
+        commit_records(workspace, {mark.file: None for mark in marks}, f"Check again: {brief(finding.title, 50)}")
+
+    def done(_: None) -> None:
+        shell.banner.success("The mark is removed.")
+        monitor_of(shell).check_now()
+
+    shell.session.write("Removing a mark", work, done)
+
+
+def screen_for(shell: Shell, finding: Finding) -> str:
+    """Where the thing that a finding is about can be seen, if anywhere."""
+    screen = "knowledge" if shell.session.snapshot.info(finding.path) else "iterations" * (finding.rule == "iteration")
+    return screen if shell.has_screen(screen) else ""
+
+
+def show(shell: Shell, place: Finding | Evidence, screen: str = "knowledge") -> None:
+    agent = shell.session.snapshot.owner(place.path)
+    path = place.path if screen == "knowledge" else ""
+    shell.go(screen, Place(agent=agent.id if agent else "", path=path, locator=place.locator))

@@ -1,0 +1,95 @@
+"""Keeps the findings up to date. Each check is a child process that ends with it, so none idles in memory."""
+
+from __future__ import annotations
+
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from studio.errors import StudioError
+from studio.jobs import Control, run_in_process
+from studio.ui.session import Changed
+from studio.ui.shell import Shell
+
+if TYPE_CHECKING:
+    from studio.checks.report import Report
+
+SHARED = "findings"
+_QUIET_SECONDS = 3.0
+
+
+class Monitor(QObject):
+    changed = Signal()
+    """There is a new report, or a check has started or failed."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shell, self._session = shell, shell.session
+        self.running = False
+        self.error: StudioError | None = None
+        self._pause = _QUIET_SECONDS
+        self._due = QTimer(self, singleShot=True)
+        self._due.timeout.connect(self.check_now)
+        self._session.opened.connect(self._opened)
+        self._session.changed.connect(self._note_change)
+        self._session.closed.connect(self._forget)
+
+    @property
+    def report(self) -> Report | None:
+        return self._session.shared.get(SHARED)
+
+    def catch_up(self) -> None:
+        """Someone is looking, so a check that is due need not wait for quiet."""
+        if self._due.isActive() or not (self.report or self.running or self.error):
+            self.check_now()
+
+    def check_now(self) -> None:
+        self._due.stop()
+        if not self._session.is_open:
+            return
+        folder, started = self._session.folder, time.monotonic()
+
+        def work(control: Control) -> Report:
+            from studio.checks.report import report_on
+
+            return run_in_process(control, partial(report_on, folder))
+
+        def done(report: Report) -> None:
+            self.running, self.error = False, None
+            self._pause = max(_QUIET_SECONDS, time.monotonic() - started)
+            self.publish(report)
+
+        self.running = True
+        self._session.read("health.check", work, done, self._failed)
+        self.changed.emit()
+
+    def publish(self, report: Report) -> None:
+        self._shell.set_count("health", report.everyone.count("", "error", "warning"))
+        self._session.share(SHARED, report)
+        self.changed.emit()
+
+    def _failed(self, error: StudioError) -> None:
+        self.running, self.error = False, error
+        self.changed.emit()
+
+    def _opened(self) -> None:
+        if not self.running:
+            self._check_later()
+
+    def _note_change(self, changed: Changed) -> None:
+        if changed.paths or changed.head:
+            self._check_later()
+
+    def _check_later(self) -> None:
+        self._due.start(round(1000 * self._pause))
+
+    def _forget(self) -> None:
+        self._due.stop()
+        self.running, self.error, self._pause = False, None, _QUIET_SECONDS
+        self._shell.set_count("health", 0)
+
+
+def monitor_of(shell: Shell) -> Monitor:
+    return shell.findChild(Monitor) or Monitor(shell)
