@@ -81,7 +81,9 @@ class AgentCommand:
             control.check()
             said.seek(0)
             errors.seek(0)
-            answer, complaint = (file.read(_MOST_BYTES_READ).decode(errors="replace").strip() for file in (said, errors))
+            answer, complaint = (
+                file.read(_MOST_BYTES_READ).decode(errors="replace").strip() for file in (said, errors)
+            )
         if status or not answer:
             what = f"failed with exit status {status}" if status else "printed no answer"
             raise StudioError(f"Your agent command {what}.", complaint)

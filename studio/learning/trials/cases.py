@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent, stem_of
+from studio.learning.benchmark_results import same_query
 from studio.workspace import Snapshot
 from studio.workspace.stored import Stored, new_id
 
@@ -44,8 +45,8 @@ class Cases:
     def of(self, agent: Agent) -> list[Case]:
         return self.by_agent.get(agent.id, [])
 
-    def asks(self, agent: Agent, question: str) -> bool:
-        return any(case.question.casefold().split() == question.casefold().split() for case in self.of(agent))
+    def asking(self, agent: Agent, question: str) -> Case | None:
+        return next((case for case in self.of(agent) if same_query(case.question) == same_query(question)), None)
 
 
 def read_cases(snapshot: Snapshot) -> Cases:

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+from studio.errors import StudioError
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.document import LINK, File
 from studio.knowledge.layouts.base import Agent, join, name_of
-from studio.knowledge.layouts.expert import CURRENT, Expert, iterations_of
+from studio.knowledge.layouts.expert import CURRENT, Expert, Iteration, iterations_of
 from studio.knowledge.prompt import Prompt
+from studio.review import Inbox
+from studio.review.ruling import Ruling
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import OUTSIDE
 
@@ -74,6 +77,33 @@ class IterationsSubject:
 
 
 Subject = ProposalSubject | IterationsSubject
+
+
+def proposal_subject(workspace: Workspace, proposal_id: str) -> ProposalSubject:
+    """The changes that have not been rejected, in the reviewer's wording."""
+    inbox, snapshot = Inbox(workspace), workspace.snapshot()
+    proposal = inbox.get(proposal_id, snapshot)
+    ruling = Ruling(proposal, inbox.pending(snapshot).verdicts.get(proposal.id, {}))
+    standing = tuple(ruling.final(change) for change in proposal.changes if change not in ruling.rejected)
+    return ProposalSubject(proposal.id, proposal.title, standing)
+
+
+def iterations_subject(snapshot: Snapshot, after: str, before: str | None = None) -> IterationsSubject:
+    """Without `before`, the current iteration."""
+    agent, iteration = _find_iteration(snapshot, after)
+    owner, other = _find_iteration(snapshot, before) if before else (agent, iterations_of(snapshot, agent.root).current)
+    if other is None or other == iteration or owner != agent:
+        raise StudioError(f"Name another iteration of {agent.name} to compare {name_of(iteration.folder)} with.")
+    return IterationsSubject(agent, other.folder, iteration.folder)
+
+
+def _find_iteration(snapshot: Snapshot, folder: str) -> tuple[Agent, Iteration]:
+    wanted = "/" + folder.replace("\\", "/").removeprefix("./").strip("/")
+    experts = [agent for agent in snapshot.agents if agent.layout == Expert.name]
+    found = [(a, i) for a in experts for i in iterations_of(snapshot, a.root).all if f"/{i.folder}".endswith(wanted)]
+    if len(found) != 1:
+        raise StudioError(f"“{folder}” does not name one iteration. Give its folder, from the top of the workspace.")
+    return found[0]
 
 
 def _prompt(snapshot: Snapshot, agent: Agent, task: str) -> Prompt:

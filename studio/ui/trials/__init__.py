@@ -1,0 +1,61 @@
+"""Trial cases, and trying a proposal or an iteration before and after."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from studio.ui.catalogue import Action
+from studio.ui.hooks import Committed, ProposalAction, ProposalPanel, SettingsSection, ShownProposal
+from studio.ui.screen import Page, Place, Screen
+from studio.ui.shell import Shell
+from studio.ui.widgets.cards import Link
+
+if TYPE_CHECKING:
+    from studio.learning.trials.subjects import Subject
+
+
+def install(shell: Shell) -> None:
+    def page() -> Page:
+        from studio.ui.trials.page import TrialsPage
+
+        return TrialsPage(shell)
+
+    def try_proposal(shown: ShownProposal) -> None:
+        from studio.ui.trials.status import subject_of
+
+        show_trial(shell, subject_of(shown))
+
+    def status(shown: ShownProposal) -> QWidget:
+        from studio.ui.trials.status import TrialStatus
+
+        return TrialStatus(shell, shown)
+
+    def warning(shown: ShownProposal) -> QWidget:
+        from studio.ui.trials.status import RegressionWarning
+
+        return RegressionWarning(shell, shown)
+
+    def offer_case(committed: Committed) -> Link | None:
+        from studio.ui.trials.case_dialog import offer_to_keep
+
+        return offer_to_keep(shell, committed)
+
+    def settings() -> QWidget:
+        from studio.ui.trials.settings import TrialSettingsForm
+
+        return TrialSettingsForm(shell)
+
+    shell.add_screen(Screen("trials", "Trials", page))
+    shell.add_action(Action("trials", "Trial Cases", lambda: show_trial(shell, None), "View", "", "list-checks", 41))
+    hooks = shell.hooks
+    hooks.proposal_actions.append(ProposalAction("Try before and after", try_proposal, "flask-conical", prominent=True))
+    hooks.proposal_panels.extend([ProposalPanel(status, "above"), ProposalPanel(warning, "footer")])
+    hooks.after_commit.append(offer_case)
+    hooks.settings_sections.append(SettingsSection("Trials", settings, 40))
+
+
+def show_trial(shell: Shell, subject: Subject | None) -> None:
+    """Without a subject, the screen lists every case."""
+    shell.go("trials", Place(detail=subject))

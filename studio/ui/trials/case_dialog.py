@@ -1,0 +1,86 @@
+"""Writing and editing a case, and the offer to keep a lesson's question as one."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+
+from studio.errors import StudioError
+from studio.knowledge.layouts.base import Agent
+from studio.learning.trials.cases import Case
+from studio.learning.trials.keeping import case_from, save_cases
+from studio.ui.hooks import Committed
+from studio.ui.shell import Shell
+from studio.ui.widgets.agent_box import AgentBox
+from studio.ui.widgets.cards import Link
+from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.layout import form
+from studio.ui.widgets.text_editor import TextEditor
+
+_INTRO = "Say what a good answer must contain, or describe it for a model to judge. With neither, you judge it."
+
+
+class CaseDialog(Dialog):
+    saved = Signal(str)
+
+    def __init__(self, shell: Shell, agents: Sequence[Agent], agent_id: str, case: Case | None) -> None:
+        super().__init__(shell, "Trial case", _INTRO, width=620)
+        self._shell, self._case = shell, case
+        self._agents = AgentBox(agents, agent_id)
+        self._question = TextEditor("Question", case.question if case else "", lines=2)
+        self._must = _phrase_editor("Must contain", case.must_contain if case else ())
+        self._must_not = _phrase_editor("Must not contain", case.must_not_contain if case else ())
+        self._rubric = TextEditor("Rubric", case.rubric if case else "", placeholder="A good answer…", lines=3)
+        fields = (self._agents, self._question, self._must, self._must_not, self._rubric)
+        self.body.addLayout(form(*((field.accessibleName(), field) for field in fields)))
+        self._save_button = self.add_button("Save case", self._save)
+        (self._must if case else self._question).setFocus()
+
+    def _save(self) -> None:
+        if not self._question.text().strip():
+            self.show_error("A case needs a question.")
+            return
+        case = Case(
+            agent=self._agents.agent.id,
+            question=self._question.text(),
+            must_contain=tuple(self._must.text().splitlines()),
+            must_not_contain=tuple(self._must_not.text().splitlines()),
+            rubric=self._rubric.text().strip(),
+        )
+        self._case = case = case.model_copy(update={"id": self._case.id}) if self._case else case
+        workspace = self._shell.session.workspace
+        self._save_button.setEnabled(False)
+        self._shell.session.write("Save a case", lambda _: save_cases(workspace, [case]), self._finish, self._fail)
+
+    def _finish(self, _: object) -> None:
+        self._shell.banner.success("The case is saved and committed.")
+        self.saved.emit(self._case.id if self._case else "")
+        self.accept()
+
+    def _fail(self, error: StudioError) -> None:
+        self._save_button.setEnabled(True)
+        self.show_error(error)
+
+
+def _phrase_editor(name: str, phrases: Sequence[str]) -> TextEditor:
+    return TextEditor(name, "\n".join(phrases), placeholder="One word or phrase on each line", lines=2)
+
+
+def offer_to_keep(shell: Shell, committed: Committed) -> Link | None:
+    """A link for the banner, if an approved lesson came with its question."""
+    asked = [proposal for proposal in committed.proposals if proposal.query.strip() and proposal.changes]
+    if not asked:
+        return None
+
+    def find() -> None:
+        snapshot = shell.session.snapshot
+        shell.session.read("keep-case", lambda _: [case for p in asked if (case := case_from(snapshot, p))], offer)
+
+    def offer(cases: list[Case]) -> None:
+        if cases:
+            dialog = CaseDialog(shell, shell.session.snapshot.agents, cases[0].agent, cases[0])
+            if cases[1:]:
+                dialog.add_button("Skip this one", dialog.accept, kind="default")
+                dialog.accepted.connect(lambda: offer(cases[1:]))
+            dialog.open()
+
+    return "Keep as a case" if len(asked) == 1 else "Keep as cases", find
