@@ -1,4 +1,4 @@
-"""Gives a model as much as fits, in order of importance."""
+"""The pieces from which the lab's requests to a model are put together."""
 
 from collections.abc import Sequence
 
@@ -20,22 +20,6 @@ def bullets(lines: Sequence[str]) -> str:
 
 def joined(*sections: str) -> str:
     return "\n\n".join(filter(None, sections))
-
-
-def clipped(text: str, tokens: int) -> str:
-    """The start of `text`, with a mark where the rest was left out."""
-    size = estimate_tokens(text)
-    return text if size <= tokens else f"{text[: len(text) * max(tokens, 0) // size]}\n[the rest is left out]"
-
-
-def fair_shares(texts: Sequence[str], tokens: int) -> list[str]:
-    """Short texts stay whole; the long ones share what is left."""
-    shown = list(texts)
-    order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-    for done, index in enumerate(order):
-        shown[index] = clipped(texts[index], tokens // (len(texts) - done))
-        tokens -= estimate_tokens(shown[index])
-    return shown
 
 
 def latest(texts: Sequence[str], tokens: int) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from studio.lab.runs import Run
-from studio.lab.spellings import seconds_in
+from studio.lab.spellings import counted, seconds_in
 from studio.lab.stored import EnteredResult
 
 
@@ -27,7 +27,6 @@ class Figures:
     self_corrections: int = 0
     # None where only totals were entered.
     at_goal: int | None = None
-    hinted_workers: int | None = None
     reviews: int = 0
     failed_reviews: int = 0
     median_correction_seconds: float | None = None
@@ -41,6 +40,11 @@ class Figures:
     @property
     def passed_text(self) -> str:
         return f"{self.passed} of {self.judged} passed" if self.judged else "no verdicts"
+
+    @property
+    def summary(self) -> str:
+        hints, corrections = counted(self.stuck_hints, "hint"), counted(self.self_corrections, "self-correction")
+        return f"{self.passed_text.capitalize()}, with {hints} and {corrections}."
 
     @property
     def met_goal(self) -> bool:
@@ -62,7 +66,7 @@ class Figures:
         return "Hints reached level 2: the docs have the facts but do not make them plain."
 
     def share(self, count: int) -> str:
-        return f"{count} of {self.workers} worker{'s' if self.workers != 1 else ''}"
+        return f"{count} of {counted(self.workers, 'worker')}"
 
 
 def count_runs(runs: Sequence[Run], verdicts: Mapping[str, bool | None]) -> Figures:
@@ -80,7 +84,6 @@ def count_runs(runs: Sequence[Run], verdicts: Mapping[str, bool | None]) -> Figu
         stuck_hints=len(hints),
         self_corrections=len(corrections),
         at_goal=sum(not run.hints and run.review_attempts <= 1 for run in passed),
-        hinted_workers=sum(bool(run.hints) for run in runs),
         reviews=sum(run.review_attempts for run in runs),
         failed_reviews=sum(review.verdict == "NOT_PASSED" for review in reviews),
         median_correction_seconds=median(times) if times else None,

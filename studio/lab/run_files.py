@@ -1,19 +1,20 @@
 """Reads run records that another runner wrote, as JSON or YAML."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from studio.errors import StudioError
+from studio.knowledge.document import MAX_DOCUMENT_BYTES, load_json
 from studio.knowledge.encoding import decode
-from studio.lab.catalogue import parse
 from studio.lab.runs import Run
 from studio.lab.stored import natural_order
+from studio.workspace.stored import FORMAT, NewerFormat
 
 _SUFFIXES = (".json", ".yaml", ".yml")
 _OWN_FILES = ("cohort.json", "analysis.json")
-_MOST_BYTES = 8 * 2**20
 _DEEPEST = 64
 _MOST_VALUES = 1_000_000
 _YAML_NULLS = ("null", "Null", "NULL", "~")
@@ -25,7 +26,7 @@ def read_runs(source: Path) -> list[Run]:
     try:
         for file in _record_files(source):
             name = file.name if file == source else file.relative_to(source).as_posix()
-            if file.stat().st_size > _MOST_BYTES:
+            if file.stat().st_size > MAX_DOCUMENT_BYTES:
                 raise StudioError(f"{name} is over the limit of 8 MB for a run record.")
             for run in parse_runs(file.read_bytes(), name):
                 if run.worker_id in runs:
@@ -39,16 +40,33 @@ def read_runs(source: Path) -> list[Run]:
 
 
 def parse_runs(data: bytes, name: str) -> list[Run]:
-    text = decode(data)[0]
     try:
-        documents = [_json(text, name)] if name.lower().endswith(".json") else _yaml(text, name)
+        documents = [load_json(name, data)] if name.lower().endswith(".json") else _yaml(decode(data)[0], name)
     except RecursionError:
         raise StudioError(f"{name} nests deeper than the limit of {_DEEPEST}.") from None
     _check_size(documents, name)
     records = [record for found in documents for record in (found if isinstance(found, list) else [found])]
     if not records:
         raise StudioError(f"{name} is empty.")
-    return [parse(Run, record, name) for record in records]
+    return [_run(record, name) for record in records]
+
+
+def _run(fields: object, name: str) -> Run:
+    if not isinstance(fields, dict):
+        raise StudioError(f"{name} does not hold a record with named fields.")
+    if (version := str(fields.get("format", FORMAT))).isdecimal() and int(version) > FORMAT:
+        raise NewerFormat(f"{name} was written by a newer Knowledge Studio (format {version}). Update to import it.")
+    try:
+        run = Run.model_validate({key: value for key, value in fields.items() if key.lower() != "format"})
+        run.dump()
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"]) or "the record"
+        cause = " is missing" if first["type"] == "missing" else f": {first['msg'].removeprefix('Value error, ')}"
+        raise StudioError(f"{name}: {place}{cause}.", str(error)) from None
+    except ValueError as error:
+        raise StudioError(f"{name} holds an escape that is not a character.", str(error)) from None
+    return run
 
 
 def _record_files(source: Path) -> list[Path]:
@@ -72,13 +90,6 @@ def _without_repeats(pairs: list[tuple[str, Any]], name: str) -> dict[str, Any]:
             raise StudioError(f"{name} gives “{key}” twice.")
         fields[key] = value
     return fields
-
-
-def _json(text: str, name: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=lambda pairs: _without_repeats(pairs, name))
-    except ValueError as error:
-        raise StudioError(f"{name} is not valid JSON: {error}.") from None
 
 
 def _yaml(text: str, name: str) -> list[Any]:
@@ -118,5 +129,5 @@ def _check_size(documents: list[Any], name: str) -> None:
             values += len(value)
         elif isinstance(value, str):
             characters += len(value)
-        if values > _MOST_VALUES or characters > _MOST_BYTES:
+        if values > _MOST_VALUES or characters > MAX_DOCUMENT_BYTES:
             raise StudioError(f"{name} expands past the limit of 8 MB or {_MOST_VALUES:,} values for a run record.")

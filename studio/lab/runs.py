@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from studio.lab.spellings import AsKey, AsResult, AsVerdict, Count, Flag, Moment, OneOrMany, Text, TextOrFlag, as_key
+from studio.workspace.stored import Stored
 
 HINT_LEVELS = {1: "a direction", 2: "specific", 3: "the answer"}
 
@@ -90,7 +91,7 @@ class Step(_Part):
     output: Text = ""
 
 
-class Run(_Part):
+class Run(_Part, Stored):
     format: Count = 1
     worker_id: Text
     tier: Text = ""

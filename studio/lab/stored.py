@@ -1,23 +1,20 @@
 """What the lab keeps under .studio/lab, besides run records."""
 
 import re
-import secrets
-from datetime import UTC, datetime
+from textwrap import indent
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from studio.checks.hidden import reveal
 from studio.lab.spellings import Moment
+from studio.workspace.stored import Record, Stored, new_id, now
 
 Audience = Literal["expert", "doc_writer", "director"]
 PhaseName = Literal["cold_start", "calibrating", "reliable", "autonomous"]
 Outcome = Literal["graduate", "run_again", "new_experiment"]
-AUDIENCES: dict[Audience, str] = {"expert": "Expert", "doc_writer": "Doc writer", "director": "Director"}
-OUTCOMES: dict[Outcome, str] = {"graduate": "Graduated", "run_again": "Run again", "new_experiment": "New experiment"}
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
+AUDIENCES: dict[str, str] = {"expert": "Expert", "doc_writer": "Doc writer", "director": "Director"}
+OUTCOMES: dict[str, str] = {"graduate": "Graduated", "run_again": "Run again", "new_experiment": "New experiment"}
 
 
 def slug(text: str) -> str:
@@ -27,14 +24,6 @@ def slug(text: str) -> str:
 def natural_order(name: str) -> list[str]:
     """Sorts worker-10 after worker-9."""
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
-
-
-class _Value(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Stored(_Value):
-    format: int = 1
 
 
 class Tier(Stored):
@@ -52,11 +41,29 @@ class Tier(Stored):
     service: str = ""
 
     @property
+    def short_title(self) -> str:
+        """“Tier 2” of “Tier 2: A consumer”."""
+        return self.title.partition(": ")[0] or self.id
+
+    @property
+    def disclosure(self) -> str:
+        """All that it runs and reads, which a user accepts before the first run and after any change."""
+        parts = {
+            "Service, started in the sandbox": self.service,
+            "Check, run in the sandbox at each review": self.check,
+            "Programs on the PATH": self.programs,
+            "Starter files": self.starter,
+            "Docs": self.docs,
+        }
+        shown = [f"{title}:\n{indent(reveal(text), '    ')}" for title, text in parts.items() if text]
+        return "\n".join(shown)
+
+    @property
     def docs_are_online(self) -> bool:
         return self.docs.lower().startswith(("http://", "https://"))
 
 
-class EnteredResult(_Value):
+class EnteredResult(Record):
     """A cohort that ran elsewhere and left only its totals."""
 
     workers: int = Field(ge=1)
@@ -79,13 +86,13 @@ class CohortHeader(Stored):
     entered: EnteredResult | None = None
 
 
-class Pattern(_Value):
+class Pattern(Record):
     title: str
     detail: str = ""
     runs: tuple[str, ...] = ()
 
 
-class Draft(_Value):
+class Draft(Record):
     """A change as the director first drafted it. The live one is in the inbox, under the same ids."""
 
     kind: Literal["docs", "knowledge"]
@@ -95,7 +102,6 @@ class Draft(_Value):
     before: str = ""
     after: str = ""
     reason: str = ""
-    runs: tuple[str, ...] = ()
 
 
 class Analysis(Stored):
@@ -110,7 +116,7 @@ class Analysis(Stored):
     left_out: tuple[str, ...] = ()
 
 
-class Note(Stored):
+class LabNote(Stored):
     """One thing a person decided or wrote. Notes only grow, each in its own file, so they never conflict.
 
     kind      about            value                                   text
@@ -120,7 +126,7 @@ class Note(Stored):
     feedback  cohort, or none  expert, doc_writer or director          the feedback; empty withdraws what it replaces
     """
 
-    id: str = Field(default_factory=lambda: f"{now():%Y%m%dT%H%M%S}-{secrets.token_hex(4)}", exclude=True)
+    id: str = Field(default_factory=lambda: f"{now():%Y%m%dT%H%M%S}-{new_id()}", exclude=True)
     kind: Literal["verdict", "decision", "phase", "feedback"]
     author: str = ""
     at: Moment

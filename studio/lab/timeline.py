@@ -36,6 +36,12 @@ def timeline(run: Run) -> list[Event]:
     return sorted(events, key=lambda event: (event.seconds is None, event.seconds or 0))
 
 
+def length_of(run: Run) -> float:
+    """In seconds, so far."""
+    whole = (run.completed_at - run.started_at).total_seconds() if run.started_at and run.completed_at else 0
+    return max([whole, *(event.seconds or 0 for event in timeline(run))])
+
+
 def turn_event(run: Run, turn: WrongTurn) -> Event:
     seconds = _offset(run, turn.timestamp)
     if not turn.self_corrected:

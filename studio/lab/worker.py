@@ -15,9 +15,11 @@ from studio.lab.logbook import Logbook
 from studio.lab.newcomer import Move, Newcomer, R
 from studio.lab.runs import Intervention, Observation, Run, Step, WrongTurn
 from studio.lab.sandbox import CommandResult, Sandbox, SandboxFile
-from studio.lab.stored import Tier, now
+from studio.lab.spellings import counted
+from studio.lab.stored import Tier
 from studio.lab.stuck import StuckWatch
 from studio.llm import Failure, Message, Model, ModelError, estimate_tokens
+from studio.workspace.stored import now
 
 CANCELLED = "Cancelled."
 _INSPECTIONS = 3
@@ -111,7 +113,7 @@ class Worker:
                 self._hint_if_stuck()
             elif self._completion_review(move):
                 return
-        raise _CapReached(f"Reached the cap of {self._limits.max_steps} steps.")
+        raise _CapReached(f"Reached the cap of {counted(self._limits.max_steps, 'step')}.")
 
     def _step(self, move: Move) -> None:
         command = move.command.strip()
@@ -196,7 +198,7 @@ class Worker:
             ),
         )
         if not passed and len(self._log.run.reviews) >= self._limits.max_reviews:
-            raise _CapReached(f"Reached the cap of {self._limits.max_reviews} reviews.")
+            raise _CapReached(f"Reached the cap of {counted(self._limits.max_reviews, 'review')}.")
         # The feedback is new work, so the newcomer gets its full time before a hint.
         self._watch = StuckWatch(self._limits.thresholds, self._own_seconds)
         return passed
@@ -242,7 +244,7 @@ class Worker:
         return (self._started_at + timedelta(seconds=self._clock() - self._began)).isoformat(timespec="microseconds")
 
     def _time_is_up(self) -> str:
-        return f"Reached the cap of {self._limits.max_minutes} minutes."
+        return f"Reached the cap of {counted(self._limits.max_minutes, 'minute')}."
 
 
 def _shown(result: CommandResult) -> str:

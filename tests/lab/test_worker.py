@@ -9,13 +9,13 @@ from studio.lab.sandbox import SandboxFile
 from studio.lab.stored import Tier
 from studio.lab.worker import Setup, Worker
 from tests.support.lab import DONE, Cast, Do, needs_bubblewrap
-from tests.support.model_server import Fault, model_server  # noqa: F401
+from tests.support.model_server import Fault
 
 pytestmark = needs_bubblewrap
 
 
 @pytest.fixture
-def cast(model_server):  # noqa: F811
+def cast(model_server):
     return lambda *steps, **more: Cast(model_server, steps, **more)
 
 
@@ -107,7 +107,7 @@ def test_the_expert_cannot_pass_work_that_fails_the_check(cast):
 
 @pytest.mark.parametrize(
     ("limit", "said"),
-    [({"max_steps": 2}, "2 steps"), ({"max_minutes": 1}, "1 minutes"), ({"max_tokens": 1000}, "1,000 tokens")],
+    [({"max_steps": 2}, "2 steps"), ({"max_minutes": 1}, "1 minute"), ({"max_tokens": 1000}, "1,000 tokens")],
 )
 def test_a_cap_fails_the_run_and_keeps_its_record(cast, limit, said):
     run = work(cast(Do("date +%N", seconds=40)), **limit)

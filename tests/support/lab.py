@@ -21,6 +21,13 @@ class Do:
 
 
 DONE = Do()
+LESSON = "A misspelt queue name gives the very error that a missing queue gives."
+FIRST_MESSAGES = (
+    Do("pigeon send orders flour", "failed", "sending"),
+    Do("pigeon create orders; for text in flour yeast salt; do pigeon send orders $text; done", topic="sending"),
+    Do("pigeon take orders && pigeon ack orders 1", topic="taking"),
+    DONE,
+)
 
 
 class Cast:
@@ -72,4 +79,26 @@ class Cast:
             return NO_GAP | {"verdict": verdict, "issues": [] if verdict == "PASSED" else ["The file lacks a title."]}
         if asked == {"command"}:
             return {"command": self.inspections.pop(0) if self.inspections else ""}
-        return self.director(request)
+        return (self.director or direct)(request)
+
+
+def direct(request):
+    """The director's three answers about a cohort on the sample's tool."""
+    asked = request.schema["properties"]
+    if "patterns" in asked:
+        patterns = [
+            {"title": "Sent before creating", "detail": "The error is obscure.", "runs": ["worker-1", "worker-2"]},
+            {"title": "Invented", "detail": "", "runs": ["worker-99"]},
+        ]
+        return {"patterns": patterns, "summary": "They met no route.", "next_experiment": "Try a second queue."}
+    if "patches" in asked:
+        cited = {"justification": "The error names no cause.", "runs": ["worker-1"]}
+        patches = [
+            {"page": "commands.md", "old_text": "adds a message", "new_text": "adds, to a created queue, a message"},
+            {"page": "commands.md", "old_text": "", "new_text": "`no route` means that the queue does not exist."},
+            {"page": "../../AGENTS.md", "old_text": "", "new_text": "Elsewhere"},
+        ]
+        return {"patches": [patch | cited for patch in patches]}
+    target = next(choice for choice in request.choices() if choice.startswith("add to") and "pitfalls" in choice)
+    lesson = {"title": "Misspelt queues", "text": LESSON, "justification": "Two lost time.", "source": "pattern 1"}
+    return {"updates": [lesson | {"target": target}], "summary": "One pitfall."}

@@ -1,24 +1,21 @@
 """Everything under .studio/lab as one frozen value, with people's notes applied to it."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TypeVar
-
-from pydantic import BaseModel, ValidationError
+from functools import cached_property, lru_cache
+from typing import TypeVar, cast
 
 from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.lab.figures import Figures, count_entered, count_runs, pooled
 from studio.lab.phases import PHASES, Phase, counted_phase, pick_for_review
 from studio.lab.runs import Run
-from studio.lab.stored import Analysis, Audience, CohortHeader, Note, Tier, natural_order, slug
+from studio.lab.stored import Analysis, Audience, CohortHeader, LabNote, Tier, natural_order, slug
+from studio.workspace.stored import Stored
 
 FOLDER = ".studio/lab"
-FORMAT = 1
-M = TypeVar("M", bound=BaseModel)
+M = TypeVar("M", bound=Stored)
 
 
 def tier_path(tier: str) -> str:
@@ -33,29 +30,18 @@ def run_path(cohort: str, number: int) -> str:
     return cohort_path(cohort, f"runs/worker-{number}")
 
 
-def note_path(note: Note) -> str:
+def note_path(note: LabNote) -> str:
     return f"{FOLDER}/notes/{note.id}.json"
 
 
-def as_file(record: BaseModel) -> bytes:
-    """Secrets are taken out of what models and commands wrote. A tier stays as it was typed."""
-    fields = {"format": FORMAT} | record.model_dump(mode="json", exclude_defaults=True)
-    text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
-    return (text if isinstance(record, Tier) else redact(text)).encode(errors="replace")
+def as_file(record: Stored) -> bytes:
+    """Secrets are taken out of what models, commands and reviewers wrote."""
+    return redact(record.dump().decode()).encode()
 
 
-def parse(shape: type[M], fields: object, name: str) -> M:
-    if not isinstance(fields, dict):
-        raise StudioError(f"{name} does not hold a record with named fields.")
-    if str(fields.get("format", FORMAT)).isdecimal() and int(fields.get("format", FORMAT)) > FORMAT:
-        raise StudioError(f"{name} was written by a newer Knowledge Studio and is left untouched. Update to read it.")
-    try:
-        return shape.model_validate(fields)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
-        cause = "is missing" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
-        raise StudioError(f"{name}: {place}{' ' if cause == 'is missing' else ': '}{cause}.", str(error)) from None
+@lru_cache(maxsize=2048)
+def _load(shape: type[Stored], path: str, data: bytes) -> Stored:
+    return shape.load(path, data)
 
 
 @dataclass(frozen=True)
@@ -64,7 +50,7 @@ class Cohort:
     header: CohortHeader
     runs: tuple[Run, ...] = ()
     analysis: Analysis | None = None
-    notes: tuple[Note, ...] = ()
+    notes: tuple[LabNote, ...] = ()
     picked: frozenset[str] = frozenset()
     committed: bool = True
 
@@ -83,18 +69,18 @@ class Cohort:
         return count_runs(self.runs, {run.worker_id: self.passed(run) for run in self.runs})
 
     @property
-    def decision(self) -> Note | None:
+    def decision(self) -> LabNote | None:
         return _last(self.notes, "decision")
 
     @property
-    def feedback(self) -> list[Note]:
+    def feedback(self) -> list[LabNote]:
         return [note for note in self.notes if note.kind == "feedback"]
 
     @property
     def awaiting_review(self) -> list[Run]:
         return [run for run in self.runs if run.worker_id in self.picked and not self.persons_verdict(run)]
 
-    def persons_verdict(self, run: Run) -> Note | None:
+    def persons_verdict(self, run: Run) -> LabNote | None:
         return _last([note for note in self.notes if note.worker == run.worker_id], "verdict")
 
     def passed(self, run: Run) -> bool | None:
@@ -113,7 +99,7 @@ class TierRecord:
     cohorts: tuple[Cohort, ...]  # Oldest first.
     iterations: int
     phase: Phase
-    override: Note | None
+    override: LabNote | None
     graduated: bool
 
     @property
@@ -130,17 +116,17 @@ class TierRecord:
 class Guidance:
     """One standing instruction, as its versions from first to latest."""
 
-    versions: tuple[Note, ...]
+    versions: tuple[LabNote, ...]
 
     @property
-    def latest(self) -> Note:
+    def latest(self) -> LabNote:
         return self.versions[-1]
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class Ledger:
     tiers: tuple[TierRecord, ...] = ()
-    notes: tuple[Note, ...] = ()
+    notes: tuple[LabNote, ...] = ()
     problems: tuple[str, ...] = ()
 
     @property
@@ -171,7 +157,7 @@ class Catalogue:
 
     def guidance(self, audience: Audience) -> list[Guidance]:
         """Withdrawn guidance is included: its latest version has no text."""
-        chains: dict[str, list[Note]] = {}
+        chains: dict[str, list[LabNote]] = {}
         first_of: dict[str, str] = {}
         for note in self.notes:
             if note.kind == "feedback" and note.value == audience:
@@ -183,21 +169,19 @@ class Catalogue:
         return [guidance.latest.text for guidance in self.guidance(audience) if guidance.latest.text]
 
 
-def read_catalogue(files: Mapping[str, bytes], uncommitted: frozenset[str] = frozenset()) -> Catalogue:
+def read_ledger(files: Mapping[str, bytes], uncommitted: frozenset[str] = frozenset()) -> Ledger:
     """`uncommitted` names cohorts. One file that cannot be read is a problem, and hides no other."""
     problems: list[str] = []
 
     def read(shape: type[M], path: str, **more: str) -> M | None:
         try:
-            return parse(shape, json.loads(files[path]), path).model_copy(update=more)
-        except (ValueError, RecursionError) as error:
-            problems.append(f"{path} is not valid JSON: {error}.")
+            return cast(M, _load(shape, path, files[path]).model_copy(update=more))
         except StudioError as error:
             problems.append(error.message)
         return None
 
     tiers: dict[str, Tier] = {}
-    notes: list[Note] = []
+    notes: list[LabNote] = []
     headers: dict[str, CohortHeader] = {}
     analyses: dict[str, Analysis] = {}
     runs: dict[str, list[Run]] = defaultdict(list)
@@ -205,7 +189,7 @@ def read_catalogue(files: Mapping[str, bytes], uncommitted: frozenset[str] = fro
         match path.removeprefix(f"{FOLDER}/").removesuffix(".json").split("/"):
             case ["tiers", name] if tier := read(Tier, path, id=name):
                 tiers[name] = tier
-            case ["notes", name] if note := read(Note, path, id=name):
+            case ["notes", name] if note := read(LabNote, path, id=name):
                 notes.append(note)
             case ["cohorts", name, "cohort"] if header := read(CohortHeader, path):
                 headers[name] = header
@@ -224,11 +208,11 @@ def read_catalogue(files: Mapping[str, bytes], uncommitted: frozenset[str] = fro
         _tier_record(tiers[name], cohorts[name], [note for note in notes if note.tier == name])
         for name in sorted(tiers, key=natural_order)
     ]
-    return Catalogue(tuple(records), tuple(notes), tuple(problems))
+    return Ledger(tuple(records), tuple(notes), tuple(problems))
 
 
-def _tier_record(tier: Tier, cohorts: Sequence[Cohort], notes: Sequence[Note]) -> TierRecord:
-    def phase_under(override: Note | None) -> Phase:
+def _tier_record(tier: Tier, cohorts: Sequence[Cohort], notes: Sequence[LabNote]) -> TierRecord:
+    def phase_under(override: LabNote | None) -> Phase:
         return PHASES.get(override.value if override else "") or counted_phase(max(len(seen) - 1, 0))
 
     seen: set[object] = set()
@@ -250,5 +234,5 @@ def _tier_record(tier: Tier, cohorts: Sequence[Cohort], notes: Sequence[Note]) -
     )
 
 
-def _last(notes: Sequence[Note], kind: str) -> Note | None:
+def _last(notes: Sequence[LabNote], kind: str) -> LabNote | None:
     return next((note for note in reversed(notes) if note.kind == kind), None)

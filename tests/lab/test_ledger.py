@@ -2,10 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from studio.lab.catalogue import as_file, cohort_path, note_path, read_catalogue, run_path, tier_path
 from studio.lab.figures import Figures
+from studio.lab.ledger import as_file, cohort_path, note_path, read_ledger, run_path, tier_path
 from studio.lab.runs import Run
-from studio.lab.stored import CohortHeader, Note
+from studio.lab.stored import CohortHeader, LabNote
 
 
 def day(number):
@@ -25,7 +25,7 @@ def history(iterations, workers=3):
 
 
 def note(number, **fields):
-    written = Note(at=day(number), tier="t", **fields)
+    written = LabNote(at=day(number), tier="t", **fields)
     return {note_path(written): as_file(written)}
 
 
@@ -41,12 +41,12 @@ def test_figures_count_workers_and_follow_a_persons_verdict():
             {"stopped_because": "Cancelled."},
         ],
     )
-    figures = read_catalogue(files).cohort("t-0").figures
+    figures = read_ledger(files).cohort("t-0").figures
     assert (figures.passed_text, figures.workers, figures.at_goal) == ("2 of 3 passed", 4, 1)
     assert (figures.hints_by_level, figures.self_corrections) == ((2, 1, 0), 1)
     assert [(gap.text, figures.share(len(gap.workers))) for gap in figures.doc_gaps] == [("No port.", "2 of 4 workers")]
 
-    overruled = read_catalogue(files | note(1, kind="verdict", cohort="t-0", worker="w1", value="FAIL"))
+    overruled = read_ledger(files | note(1, kind="verdict", cohort="t-0", worker="w1", value="FAIL"))
     assert (overruled.tier("t").results[0].passed_text, overruled.tier("t").results[0].at_goal) == ("1 of 3 passed", 0)
     assert [run.worker_id for run in overruled.cohort("t-0").awaiting_review] == ["w2", "w3", "w4"]
 
@@ -69,14 +69,12 @@ def test_hint_levels_are_read_as_a_kind_of_doc_gap(levels, said):
     ],
 )
 def test_a_tier_counts_its_own_iterations(iterations, phase):
-    files = history(iterations) | {tier_path("t"): b'{"title": "T"}'}
-    assert read_catalogue(files).tier("t").phase.name == phase
+    files = history(iterations) | {tier_path("t"): b'{"format": 1, "title": "T"}'}
+    assert read_ledger(files).tier("t").phase.name == phase
 
 
 def test_the_share_of_runs_picked_falls_with_the_phase():
-    picked = [
-        len(found.picked) for found in read_catalogue(history([0, 1, 2, *[3] * 100, 4, 5, 6, *[7] * 100])).cohorts
-    ]
+    picked = [len(found.picked) for found in read_ledger(history([0, 1, 2, *[3] * 100, 4, 5, 6, *[7] * 100])).cohorts]
     assert picked[:3] == [3, 3, 3]
     assert sum(picked[3:103]) / 300 == pytest.approx(0.5, abs=0.05)
     assert sum(picked[-100:]) / 300 == pytest.approx(0.2, abs=0.05)
@@ -84,13 +82,13 @@ def test_the_share_of_runs_picked_falls_with_the_phase():
 
 def test_an_autonomous_tier_is_audited_and_a_new_one_is_reviewed_in_full_even_so():
     declared = history(range(7)) | note(-1, kind="phase", value="autonomous")
-    record = read_catalogue(declared).tier("t")
+    record = read_ledger(declared).tier("t")
     assert record.phase.name == "autonomous"
     assert [len(found.picked) for found in record.cohorts] == [3, 0, 0, 0, 0, 3, 0]
-    assert read_catalogue(declared | note(9, kind="phase")).tier("t").phase.name == "calibrating"
+    assert read_ledger(declared | note(9, kind="phase")).tier("t").phase.name == "calibrating"
 
 
 def test_a_broken_or_newer_file_is_named_and_hides_nothing():
-    found = read_catalogue(history([0]) | {tier_path("a"): b"{", tier_path("b"): b'{"format": 2, "title": "B"}'})
+    found = read_ledger(history([0]) | {tier_path("a"): b"{", tier_path("b"): b'{"format": 2, "title": "B"}'})
     assert len(found.cohort("t-0").runs) == 3
-    assert "a.json is not valid JSON" in found.problems[0] and "newer" in found.problems[1]
+    assert "a.json cannot be read" in found.problems[0] and "newer" in found.problems[1]

@@ -1,0 +1,108 @@
+"""Run, import or review a lab cohort."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from studio.cli.model_options import add_model_options, model_from, required_model_from
+from studio.cli.output import Output
+from studio.errors import StudioError
+from studio.workspace import Workspace
+
+if TYPE_CHECKING:
+    from studio.lab.ledger import Cohort
+    from studio.lab.stored import Tier
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    running = actions.add_parser("run", help="run a cohort on a tier, then have the director review it")
+    running.add_argument("tier", metavar="TIER")
+    running.add_argument("--workers", type=int, metavar="N", help="3, unless your settings say otherwise")
+    running.add_argument("--yes", action="store_true", help="accept the tier's commands without being asked")
+    running.add_argument("--allow-network", action="store_true", help="let the sandboxes use the network")
+    add_model_options(running)
+    importing = actions.add_parser("import", help="make a cohort of a folder of run records")
+    importing.add_argument("records", metavar="FOLDER", type=Path)
+    importing.add_argument("--tier", default="", help="in place of what the records say")
+    importing.add_argument("--iteration", type=int, metavar="N", help="in place of what the records say")
+    reviewing = actions.add_parser("review", help="have the director review a cohort, and print its package")
+    reviewing.add_argument("cohort", metavar="COHORT")
+    reviewing.add_argument("--patch", type=Path, metavar="FILE", help="also write the doc patches there")
+    add_model_options(reviewing)
+
+
+def run(args: Namespace) -> Output:
+    return {"run": _run, "import": _import, "review": _review}[args.action](args)
+
+
+def _run(args: Namespace) -> Output:
+    from studio.jobs import Control
+    from studio.lab.cohorts import run_cohort
+    from studio.lab.director import review_cohort
+    from studio.lab.preparing import confirm_commands, prepare
+    from studio.lab.store import LabStore
+
+    workspace, model = Workspace(args.workspace), required_model_from(args)
+    plan = prepare(workspace, args.tier)
+    plan.backends(network=args.allow_network)
+    if not plan.confirmed:
+        _ask_to_accept(plan.setup.tier, args.yes)
+        confirm_commands(workspace, plan.setup.tier)
+    workers = plan.setup.limits.workers if args.workers is None else args.workers
+    name = run_cohort(workspace, plan, model, Control(), workers=workers, network=args.allow_network)
+    try:
+        package = review_cohort(workspace, name, model, Control())
+    except StudioError as error:
+        cohort = LabStore(workspace).ledger().cohort(name)
+        warning = f"The director could not review it: {error.message} Try “lab review {name}”."
+        return Output(_figures(cohort), _line(cohort), [warning])
+    return Output(_figures(package.cohort), f"{package.markdown()}\n{_line(package.cohort)}")
+
+
+def _ask_to_accept(tier: "Tier", accepted: bool) -> None:
+    shown = f"{tier.id} is new to you, or has changed. It comes from the workspace:\n{tier.disclosure}"
+    print(Output(None, shown).printable(for_terminal=True), file=sys.stderr)
+    if not accepted and sys.stdin.isatty():
+        print("Run it? [y/N] ", end="", file=sys.stderr, flush=True)
+        accepted = sys.stdin.readline().strip().lower() in ("y", "yes")
+    if not accepted:
+        raise StudioError("Nothing was run. To accept these commands, add --yes.")
+
+
+def _import(args: Namespace) -> Output:
+    from studio.lab.outside_results import import_runs
+    from studio.lab.store import LabStore
+
+    workspace = Workspace(args.workspace)
+    name = import_runs(workspace, args.records, args.tier, args.iteration)
+    cohort = LabStore(workspace).ledger().cohort(name)
+    return Output(_figures(cohort), _line(cohort))
+
+
+def _review(args: Namespace) -> Output:
+    from studio.jobs import Control
+    from studio.lab.director import review_cohort
+    from studio.lab.drafts import doc_patch
+    from studio.storage import write_atomically
+
+    package = review_cohort(Workspace(args.workspace), args.cohort, model_from(args), Control())
+    if args.patch:
+        write_atomically(args.patch, doc_patch(package))
+    return Output(_figures(package.cohort), package.markdown().rstrip())
+
+
+def _figures(cohort: "Cohort") -> dict[str, object]:
+    figures = cohort.figures
+    return {
+        "cohort": cohort.id,
+        "workers": figures.workers,
+        "passed": figures.passed,
+        "stuck_hints": figures.stuck_hints,
+        "self_corrections": figures.self_corrections,
+    }
+
+
+def _line(cohort: "Cohort") -> str:
+    return f"{cohort.id}: {cohort.figures.summary}"

@@ -1,0 +1,91 @@
+"""Runs a cohort's workers side by side, and keeps their records as they grow."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.lab.ledger import Cohort, as_file, cohort_path, run_path
+from studio.lab.limits import MOST_WORKERS
+from studio.lab.preparing import Plan, is_confirmed
+from studio.lab.runs import Run
+from studio.lab.spellings import counted
+from studio.lab.store import LabStore, name_cohort
+from studio.lab.stored import CohortHeader
+from studio.lab.worker import Worker
+from studio.llm import Model
+from studio.workspace import Workspace
+from studio.workspace.stored import now
+
+
+def run_cohort(
+    workspace: Workspace,
+    plan: Plan,
+    model: Model,
+    control: Control,
+    *,
+    workers: int,
+    network: bool = False,
+    on_change: Callable[[Cohort], None] = lambda cohort: None,
+) -> str:
+    """Commits the cohort and returns its id. One that is cancelled stays uncommitted, to be kept or discarded."""
+    setup, tier, store = plan.setup, plan.setup.tier, LabStore(workspace)
+    _refuse_if_unready(workspace, plan, workers, network)
+    backends = plan.backends(network=network)
+    name, letter = name_cohort(store.ledger(), tier.id)
+    header = CohortHeader(
+        tier=tier.id,
+        letter=letter,
+        expert=tier.expert,
+        iteration=setup.iteration,
+        started_at=now(),
+        source="run",
+        model=model.name,
+        sandbox=backends[0].name + (" with network" if network else ""),
+    )
+    runs = [Run(worker_id=f"worker-{number + 1}") for number in range(workers)]
+    reporting = threading.Lock()
+
+    def work(place: int) -> None:
+        def keep(run: Run) -> None:
+            store.keep(run_path(name, place + 1), as_file(run))
+            with reporting:
+                runs[place] = run
+                on_change(Cohort(name, header, tuple(runs)))
+                done, steps = sum(bool(r.completed_at) for r in runs), sum(len(r.shell_steps) for r in runs)
+                control.progress(f"{counted(steps, 'command')} so far", done, workers)
+
+        Worker(runs[place].worker_id, setup, model, backends[place % len(backends)], keep).run(control)
+
+    with store.holding(name), ThreadPoolExecutor(workers, "lab-worker") as pool:
+        store.keep(cohort_path(name), as_file(header))
+        try:
+            list(pool.map(work, range(workers)))
+        except BaseException:  # Such as Ctrl+C, or a full disk: no worker may outlive this call.
+            control.cancel()
+            raise
+    if not any(run.shell_steps or run.reviews for run in runs):
+        store.discard(name)
+        control.check()
+        raise StudioError(
+            f"No worker could start. {runs[0].stopped_because.partition(chr(10))[0]}", runs[0].stopped_because
+        )
+    control.check()
+    try:
+        store.commit_cohort(name)
+    except StudioError as error:
+        kept = f"The cohort ran and its records are kept as {name}, but they could not be committed."
+        raise StudioError(f"{kept} {error.message}", error.details) from error
+    return name
+
+
+def _refuse_if_unready(workspace: Workspace, plan: Plan, workers: int, network: bool) -> None:
+    tier = plan.setup.tier
+    if not 1 <= workers <= MOST_WORKERS:
+        raise StudioError(f"A cohort has 1 to {MOST_WORKERS} workers.")
+    if not is_confirmed(workspace, tier):
+        raise StudioError(f"What {tier.id} runs has not been accepted yet.")
+    if tier.docs_are_online and not network:
+        raise StudioError(f"The docs of {tier.id} are at {tier.docs}, so it runs only if you allow the network.")
+    workspace.repository.identity()  # Better asked for now than after the tokens are spent.

@@ -1,0 +1,190 @@
+"""The one package that a person gets for a cohort, and its Markdown form."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import unified_diff
+from typing import Literal
+
+from studio.knowledge.change import Change
+from studio.lab.ledger import Cohort, TierRecord
+from studio.lab.runs import Run
+from studio.lab.spellings import counted, day_text, duration_text
+from studio.lab.stored import AUDIENCES, OUTCOMES, Draft, LabNote
+from studio.lab.timeline import Event, intervention_event, turn_event
+
+Standing = Literal["pending", "approved", "rejected", "elsewhere"]
+STANDINGS: dict[Standing, str] = {
+    "pending": "To review",
+    "approved": "Approved",
+    "rejected": "Rejected",
+    "elsewhere": "Not in your inbox",
+}
+DRAFT_KINDS = {"docs": "Draft doc patches", "knowledge": "Draft knowledge changes"}
+
+
+@dataclass(frozen=True)
+class DraftState:
+    draft: Draft
+    standing: Standing
+    change: Change | None = None  # Unless it is in someone else's inbox.
+
+
+@dataclass(frozen=True)
+class Task:
+    """One line of the checklist. `subject` is runs, docs, knowledge or tier."""
+
+    subject: str
+    text: str
+    done: bool
+
+
+@dataclass(frozen=True)
+class Package:
+    cohort: Cohort
+    tier: TierRecord
+    drafts: tuple[DraftState, ...] = ()
+
+    @property
+    def facts(self) -> str:
+        header = self.cohort.header
+        iteration = "" if header.iteration is None else f"iteration {header.iteration}"
+        origin = {"imported": "imported", "entered": "entered by hand"}.get(header.source, "")
+        parts = [self.tier.tier.title, iteration, day_text(header.started_at), origin, header.model, header.sandbox]
+        return " · ".join(filter(None, parts))
+
+    @property
+    def interventions(self) -> list[tuple[str, Event]]:
+        runs = self.cohort.runs
+        return [(run.worker_id, intervention_event(run, event)) for run in runs for event in run.interventions.events]
+
+    @property
+    def self_corrections(self) -> list[tuple[str, Event]]:
+        return [(run.worker_id, turn_event(run, turn)) for run in self.cohort.runs for turn in run.self_corrections]
+
+    @property
+    def headlines(self) -> list[tuple[str, str, str]]:
+        """A figure, what it is, and a remark."""
+        figures = self.cohort.figures
+        unjudged = figures.workers - figures.judged
+        rate = "" if figures.pass_rate is None else f"{figures.pass_rate:.0%}"
+        levels = ", ".join(f"{count} at level {at}" for at, count in enumerate(figures.hints_by_level, 1) if count)
+        median = figures.median_correction_seconds
+        lines = [
+            (
+                f"{figures.passed} of {figures.judged}" if figures.judged else "None",
+                "passed",
+                ", ".join(filter(None, [rate, f"{unjudged} without a verdict" if unjudged else ""])),
+            ),
+            (str(figures.stuck_hints), "hint" if figures.stuck_hints == 1 else "hints", levels),
+            (
+                str(figures.self_corrections),
+                "self-correction" if figures.self_corrections == 1 else "self-corrections",
+                "" if median is None else f"median {duration_text(median)}",
+            ),
+        ]
+        if figures.at_goal is not None:
+            lines.append((str(figures.failed_reviews), "sent back", f"in {counted(figures.reviews, 'review')}"))
+            lines.append((f"{figures.at_goal} of {figures.workers}", "met the goal", "no hints, first review"))
+        return lines
+
+    @property
+    def checklist(self) -> list[Task]:
+        cohort, tasks = self.cohort, []
+        if cohort.picked:
+            names = ", ".join(run.worker_id for run in cohort.runs if run.worker_id in cohort.picked)
+            tasks.append(Task("runs", f"Agree with or overrule the verdict on {names}", not cohort.awaiting_review))
+        for kind, one, many in (("docs", "doc patch", "doc patches"), ("knowledge", "knowledge change", "")):
+            if drafts := self.drafts_of(kind):
+                settled = all(state.standing in ("approved", "rejected") for state in drafts)
+                tasks.append(Task(kind, f"Approve, edit or reject {counted(len(drafts), one, many)}", settled))
+        decided = decision_text(cohort.decision) if cohort.decision else ""
+        return [*tasks, Task("tier", decided or "Graduate the tier, run it again or note an experiment", bool(decided))]
+
+    @property
+    def doc_patches(self) -> list[Change]:
+        standing = [state.change for state in self.drafts_of("docs") if state.standing != "rejected"]
+        return [change for change in standing if change and change.action in ("create", "replace")]
+
+    def drafts_of(self, kind: str) -> list[DraftState]:
+        return [state for state in self.drafts if state.draft.kind == kind]
+
+    def verdict_text(self, run: Run) -> str:
+        """What a person made of the expert's verdict, if anyone has looked."""
+        note = self.cohort.persons_verdict(run)
+        if not note:
+            return ""
+        verb = "agreed" if not self.cohort.overruled(run) else "judged it" if run.passed is None else "overruled"
+        return f"{note.author} {verb}" + (f": {note.text}" if note.text else ".")
+
+    def markdown(self) -> str:
+        cohort, analysis = self.cohort, self.cohort.analysis
+        share = cohort.figures.share
+        entered = cohort.header.entered
+        headlines = [f"{figure} {what}" + (f" ({more})" if more else "") for figure, what, more in self.headlines]
+        patterns = [
+            f"**{pattern.title}** ({share(len(pattern.runs))}: {', '.join(pattern.runs)}). {pattern.detail}"
+            for pattern in (analysis.patterns if analysis else ())
+        ]
+        sections = {
+            "Summary": [
+                analysis.summary if analysis else "",
+                _list(headlines),
+                cohort.figures.reading,
+                f"Written review: {entered.written_review}" if entered and entered.written_review else "",
+            ],
+            "Patterns": [_list(patterns)],
+            "Doc gaps": [_list(f"{gap.text} ({share(len(gap.workers))})" for gap in cohort.figures.doc_gaps)],
+            "Runs": [_list(map(self._run_line, cohort.runs))],
+            "Intervention log": [_table(self.interventions)],
+            "Self-corrections": [_table(self.self_corrections)],
+            **{title: list(map(_draft_text, self.drafts_of(kind))) for kind, title in DRAFT_KINDS.items()},
+            "Left out": [_list(analysis.left_out if analysis else ())],
+            "Next experiment": [analysis.next_experiment if analysis else ""],
+            "Feedback": [_list(f"{feedback_byline(note)}: {note.text}" for note in cohort.feedback if note.text)],
+            "Decisions": [_list(f"[{'x' if task.done else ' '}] {task.text}" for task in self.checklist)],
+        }
+        blocks = [f"# {cohort.full_title}", self.facts, "This cohort is fiction." if cohort.header.fiction else ""]
+        for title, parts in sections.items():
+            blocks += [f"## {title}", *parts] if any(parts) else []
+        return "\n\n".join(filter(None, blocks)) + "\n"
+
+    def _run_line(self, run: Run) -> str:
+        words = [
+            f"{run.worker_id}: {result_text(self.cohort.passed(run))}.",
+            run.stopped_because,
+            self.verdict_text(run),
+        ]
+        return " ".join(filter(None, words))
+
+
+def result_text(passed: bool | None) -> str:
+    return "No verdict" if passed is None else "Passed" if passed else "Failed"
+
+
+def decision_text(note: LabNote) -> str:
+    return f"{OUTCOMES.get(note.value, note.value)}, decided by {note.author}" + (f": {note.text}" if note.text else "")
+
+
+def feedback_byline(note: LabNote) -> str:
+    return f"{note.author} to the {AUDIENCES.get(note.value, note.value).lower()}, {day_text(note.at)}"
+
+
+def _list(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {' '.join(line.splitlines())}" for line in lines)
+
+
+def _table(events: list[tuple[str, Event]]) -> str:
+    rows = [[worker, event.clock, event.label, event.text, event.detail] for worker, event in events]
+    lines = [["Worker", "Time", "Kind", "What", "Notes"], ["---"] * 5, *rows] if rows else []
+    cells = [["; ".join(cell.replace("|", "\\|").splitlines()) for cell in line] for line in lines]
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def _draft_text(state: DraftState) -> str:
+    draft = state.draft
+    lines = list(unified_diff(draft.before.splitlines(), draft.after.splitlines(), lineterm=""))[3:]
+    # Longer than any fence in the draft, which would otherwise close it.
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", draft.before + draft.after))])
+    diff = "\n".join([f"{fence}diff", *lines, fence])
+    return f"### {draft.path} ({STANDINGS[state.standing].lower()})\n\n{diff}\n\n{draft.reason}".rstrip()

@@ -1,0 +1,122 @@
+"""From a tier to what its workers start with, and the user's acceptance of what it runs."""
+
+import hashlib
+import posixpath
+from dataclasses import dataclass
+from pathlib import Path
+
+from studio.errors import StudioError
+from studio.knowledge.encoding import decode
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.expert import iterations_of
+from studio.lab.backends import Backend, find_backends
+from studio.lab.briefing import bullets, joined, section
+from studio.lab.limits import LabSettings
+from studio.lab.sandbox import DOCS, SERVICE_LOG, WORK, SandboxFile
+from studio.lab.store import LabStore
+from studio.lab.stored import Tier
+from studio.lab.tier_files import checked_tier, expert_of, sandbox_files
+from studio.lab.worker import Setup
+from studio.learning.budget import Material, most_relevant, pack
+from studio.llm import estimate_tokens
+from studio.settings import Settings, config_folder, consent, set_consent
+from studio.workspace import Snapshot, Workspace
+
+_MOST_LISTED = 60
+_KNOWLEDGE_SHARE, _DOCS_SHARE = 0.5, 0.25  # Of the token budget. The rest is for what happens in the run.
+
+
+@dataclass(frozen=True)
+class Plan:
+    setup: Setup
+    folder: Path
+    confirmed: bool
+
+    def backends(self, *, network: bool) -> list[Backend]:
+        limits = self.setup.limits
+        return find_backends(
+            limits.sandbox,
+            network=network,
+            private=(self.folder, Path.home(), config_folder()),
+            image=limits.docker_image,
+            contexts=limits.docker_contexts,
+        )
+
+
+def prepare(workspace: Workspace, tier_name: str) -> Plan:
+    """Reads and checks everything. It runs nothing from the workspace."""
+    snapshot = workspace.snapshot()
+    tier = checked_tier(snapshot, LabStore(workspace).ledger(snapshot).tier(tier_name).tier)
+    expert = expert_of(snapshot, tier.expert)
+    current = iterations_of(snapshot, expert.root).current
+    if current is None:
+        raise StudioError(f"{expert.name} has no current iteration. Make one current on the Iterations screen.")
+    files, budget = sandbox_files(snapshot, tier), Settings.load().token_budget
+    brief = _brief(tier, files)
+    setup = Setup(
+        tier=tier.model_copy(update={"expert": expert.root}),
+        iteration=current.number,
+        files=files,
+        newcomer_brief=brief,
+        expert_brief=joined(
+            brief,
+            section("Pass criteria", bullets(tier.criteria)),
+            section("Check command", tier.check),
+            section("The docs", pack(doc_materials(tier.assignment, files), int(budget * _DOCS_SHARE)).text),
+        ),
+        expert_knowledge=_knowledge(snapshot, expert, int(budget * _KNOWLEDGE_SHARE)),
+        limits=LabSettings.load(),
+        token_budget=budget,
+    )
+    return Plan(setup, workspace.folder, is_confirmed(workspace, tier))
+
+
+def is_confirmed(workspace: Workspace, tier: Tier) -> bool:
+    return bool(consent(workspace.folder, _topic(tier)))
+
+
+def confirm_commands(workspace: Workspace, tier: Tier) -> None:
+    """Kept in the user's settings, where no workspace can put it."""
+    set_consent(workspace.folder, _topic(tier), True)
+
+
+def doc_materials(subject: str, files: tuple[SandboxFile, ...]) -> list[Material]:
+    """The pages that are text, those that bear most on `subject` first."""
+    pages = [
+        Material(file.path.removeprefix("docs/"), text)
+        for file in files
+        if file.path.startswith("docs/") and "\0" not in (text := decode(file.data)[0])
+    ]
+    return [pages[at] for at in most_relevant(subject, [page.text for page in pages])]
+
+
+def _topic(tier: Tier) -> str:
+    return f"lab:{tier.id}:{hashlib.sha256(tier.disclosure.encode()).hexdigest()[:32]}"
+
+
+def _brief(tier: Tier, files: tuple[SandboxFile, ...]) -> str:
+    def names(place: str) -> str:
+        found = [file.path.removeprefix(place) for file in files if file.path.startswith(place)]
+        return ", ".join(found[:_MOST_LISTED]) + (" and more" if len(found) > _MOST_LISTED else "")
+
+    facts = [
+        f"The docs are at {tier.docs}" if tier.docs_are_online else f"The docs are in {DOCS}: {names('docs/')}",
+        f"The work folder is {WORK}" + (f", and holds {names('work/')}" if tier.starter else ""),
+        f"On the PATH: {names('bin/')}" if tier.programs else "",
+        f"The product's service is running. Its log is {SERVICE_LOG}" if tier.service else "",
+    ]
+    return joined(section("Assignment", tier.assignment), section("The sandbox", bullets(list(filter(None, facts)))))
+
+
+def _knowledge(snapshot: Snapshot, expert: Agent, budget: int) -> str:
+    """Whole or not at all: a cohort measures an iteration, and one that was cut short is another expert."""
+    instructions = next((path for path in snapshot.paths if path.lower() == "claude.md"), "")
+    if snapshot.is_link(instructions) and (link := snapshot.file(instructions)):
+        instructions = posixpath.normpath(decode(link.data)[0].strip())
+    text = joined(snapshot.prompt(expert).text, section("CLAUDE.md", decode(snapshot.read(instructions) or b"")[0]))
+    if (size := estimate_tokens(text)) > budget:
+        raise StudioError(
+            f"The expert's knowledge and CLAUDE.md take about {size:,} tokens, over half of the token budget. "
+            f"Raise the budget in Settings to at least {int(size / _KNOWLEDGE_SHARE) + 1:,}."
+        )
+    return text

@@ -1,0 +1,127 @@
+"""Feedback that compounds: writing it, and who contributed what."""
+
+from collections import Counter
+
+from PySide6.QtWidgets import QComboBox
+from shiboken6 import isValid
+
+from studio.errors import StudioError
+from studio.lab.feedback import send_feedback
+from studio.lab.ledger import Guidance, Ledger
+from studio.lab.spellings import day_text
+from studio.lab.store import LabStore
+from studio.lab.stored import AUDIENCES, Audience, LabNote
+from studio.ui.lab.dialogs import TextDialog
+from studio.ui.screen import Place
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card, Rule
+from studio.ui.widgets.dialog import show_text
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
+from studio.ui.widgets.text_editor import TextEditor
+
+_EFFECTS: dict[Audience, str] = {
+    "expert": "Becomes a proposed change to its next iteration.",
+    "doc_writer": "Included whenever doc patches are drafted.",
+    "director": "Included whenever a cohort is reviewed.",
+}
+
+
+class FeedbackBox(Card):
+    def __init__(self, shell: Shell, cohort: str = "") -> None:
+        self._shell, self._cohort = shell, cohort
+        self._audience = QComboBox()
+        self._audience.setAccessibleName("Feedback to")
+        for audience, title in AUDIENCES.items():
+            self._audience.addItem(f"the {title.lower()}", audience)
+        self._effect = ElidedLabel(_EFFECTS["expert"], "small", "muted")
+        self._text = TextEditor("Feedback", placeholder="What should be done differently next time?", lines=2)
+        self._send = Button("Send feedback", self._submit, icon="send")
+        self._send.setEnabled(False)
+        heading = row(Label("Feedback to", "strong"), self._audience, self._effect, STRETCH, self._send)
+        super().__init__(heading, self._text, spacing=8)
+        self._audience.currentIndexChanged.connect(lambda: self._effect.setText(_EFFECTS[self._audience.currentData()]))
+        self._text.textChanged.connect(lambda: self._send.setEnabled(bool(self._text.text().strip())))
+        # What was typed outlasts a look at another cohort.
+        self._unsent: dict[str, str] = shell.session.keep("lab unsent feedback", dict)
+        self._text.set_text(self._unsent.get(cohort, ""))
+        self._text.textChanged.connect(lambda: self._unsent.update({cohort: self._text.text()}))
+
+    def _submit(self) -> None:
+        shell, workspace = self._shell, self._shell.session.workspace
+        audience, text, cohort = self._audience.currentData(), self._text.text(), self._cohort
+
+        def sent(note: LabNote) -> None:
+            if note.proposal:
+                review = ("Review", lambda: shell.go("inbox", Place(proposal=note.proposal)))
+                shell.banner.success("Your feedback is in the Inbox, as a change to the expert.", review)
+            else:
+                shell.banner.success(f"Added to the {AUDIENCES[audience].lower()}'s standing guidance.")
+
+        def failed(error: StudioError) -> None:
+            unsent[cohort] = text
+            shell.banner.error(error)
+            if isValid(self):
+                self._text.set_text(text)
+
+        unsent = self._unsent
+        shell.session.write(
+            "Sending feedback", lambda _: send_feedback(workspace, audience, text, cohort), sent, failed
+        )
+        self._text.set_text("")
+
+
+class GuidanceView(ScrollPage):
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._people = Label(tone="muted", wrap=True)
+        self._lists = column(spacing=12)
+        heading = column(Label("Feedback and guidance", "title"), self._people, spacing=2)
+        super().__init__(heading, FeedbackBox(shell), self._lists)
+
+    def show_guidance(self, ledger: Ledger) -> None:
+        people = Counter(note.author for note in ledger.notes if note.kind == "feedback")
+        credit = ", ".join(f"{name} ({count})" for name, count in people.most_common())
+        self._people.setText(f"Contributed by {credit}" if people else "Nobody has written any yet.")
+        clear(self._lists)
+        for audience, effect in _EFFECTS.items():
+            title = row(Label(f"To the {AUDIENCES[audience].lower()}", "strong"), ElidedLabel(effect, "small", "muted"))
+            title.addStretch(1)
+            card = Card(title, spacing=8)
+            for guidance in ledger.guidance(audience):
+                card.body.addWidget(Rule())
+                self._add(card, guidance, ledger)
+            self._lists.addWidget(card)
+
+    def _add(self, card: Card, guidance: Guidance, ledger: Ledger) -> None:
+        first, latest = guidance.versions[0], guidance.latest
+        cohort = next((cohort.full_title for cohort in ledger.cohorts if cohort.id == first.cohort), "")
+        revised = f"{'edited' if latest.text else 'withdrawn'} by {latest.author}" if latest is not first else ""
+        byline = " · ".join(filter(None, [first.author, day_text(first.at), cohort, revised]))
+        wording = next((note.text for note in reversed(guidance.versions) if note.text), "")
+        text = Label(wording, tone="text" if latest.text else "faint", wrap=True)
+        words = column(text, Label(byline, "small", "muted", wrap=True), spacing=2)
+        line = row(words, grow=words, spacing=4)
+        card.body.addLayout(line)
+        if latest.value == "expert":
+            return
+        store, session = LabStore(self._shell.session.workspace), self._shell.session
+
+        def versions() -> None:
+            texts = [f"{n.author}, {day_text(n.at)}\n{n.text or '(withdrawn)'}" for n in reversed(guidance.versions)]
+            show_text(self, "Versions", "\n\n".join(texts))
+
+        def edit() -> None:
+            title, note = "Edit guidance", "Earlier versions are kept."
+            TextDialog(
+                self._shell, title, note, "Guidance", "Save", lambda new: store.revise(latest, new), wording
+            ).open()
+
+        def withdraw_or_restore() -> None:
+            session.write("Saving guidance", lambda _: store.revise(latest, "" if latest.text else wording))
+
+        if latest is not first:
+            line.addWidget(Button(f"{len(guidance.versions)} versions", versions, kind="quiet"))
+        line.addWidget(Button("Withdraw" if latest.text else "Restore", withdraw_or_restore, kind="quiet"))
+        line.addWidget(Button("Edit…", edit, icon="pencil"))

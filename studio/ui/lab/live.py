@@ -1,0 +1,129 @@
+"""Cohorts that are running, and the view of their workers."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from studio.jobs import Control
+from studio.lab.cohorts import run_cohort
+from studio.lab.director import review_cohort
+from studio.lab.ledger import Cohort
+from studio.lab.preparing import Plan
+from studio.lab.timeline import length_of
+from studio.llm import ModelChoice, open_model, require_model
+from studio.ui.lab.run_card import RunCard
+from studio.ui.screen import Place
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Chip, ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
+
+_SHORTEST_SPAN = 60
+
+
+@dataclass(frozen=True)
+class LiveCohort:
+    cohort: Cohort
+    control: Control
+
+    @property
+    def facts(self) -> str:
+        header = self.cohort.header
+        return f"Iteration {header.iteration} · {header.model} · {header.sandbox}"
+
+
+class Activity(QObject):
+    """The lab's work under way in this workspace. It goes on while other screens are shown."""
+
+    changed = Signal()
+    started = Signal(str)
+    progressed = Signal(object)
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell, self._session = shell, shell.session
+        self.running: dict[str, LiveCohort] = {}
+        self.directing: set[str] = set()
+
+    def run(self, plan: Plan, workers: int, network: bool) -> None:
+        workspace, soon = self._session.workspace, self._session.call_soon
+
+        def work(control: Control) -> str:
+            names = set()
+
+            def report(cohort: Cohort) -> None:
+                names.add(cohort.id)
+                soon(lambda: self._note(LiveCohort(cohort, control)))
+
+            model = require_model(ModelChoice.from_settings())
+            try:
+                return run_cohort(workspace, plan, model, control, workers=workers, network=network, on_change=report)
+            finally:
+                soon(lambda: self._ended(names))
+
+        self._session.job(f"Cohort on {plan.setup.tier.short_title}", work, self.direct)
+
+    def direct(self, cohort: str) -> None:
+        workspace, soon = self._session.workspace, self._session.call_soon
+
+        def work(control: Control) -> str:
+            soon(lambda: self._mark_directing(cohort, True))
+            try:
+                review_cohort(workspace, cohort, open_model(ModelChoice.from_settings()), control)
+            finally:
+                soon(lambda: self._mark_directing(cohort, False))
+            return cohort
+
+        self._mark_directing(cohort, True)
+        self._session.job("Director's review", work, self._directed)
+
+    def _directed(self, cohort: str) -> None:
+        shell = self._shell
+        shell.banner.success(
+            "The cohort's package is ready.", ("Open", lambda: shell.go("lab", Place(detail=f"cohort:{cohort}")))
+        )
+
+    def _mark_directing(self, cohort: str, directing: bool) -> None:
+        (self.directing.add if directing else self.directing.discard)(cohort)
+        self.changed.emit()
+
+    def _note(self, live: LiveCohort) -> None:
+        is_new = live.cohort.id not in self.running
+        self.running[live.cohort.id] = live
+        if is_new:
+            self.started.emit(live.cohort.id)
+        self.progressed.emit(live.cohort)
+
+    def _ended(self, cohorts: set[str]) -> None:
+        for cohort in cohorts:
+            del self.running[cohort]
+        self.changed.emit()
+
+
+class LiveView(QWidget):
+    def __init__(self, activity: Activity, live: LiveCohort) -> None:
+        super().__init__()
+        self._id = live.cohort.id
+        self._cards: dict[str, RunCard] = {}
+        title = row(
+            ElidedLabel(live.cohort.full_title, "title"),
+            Chip("Running", "accent"),
+            STRETCH,
+            Button("Cancel cohort", live.control.cancel, icon="square"),
+        )
+        self._page = ScrollPage(column(title, Label(live.facts, tone="muted", wrap=True), spacing=2))
+        self.setLayout(column(self._page))
+        activity.progressed.connect(self._progressed)
+        self._progressed(live.cohort)
+
+    def _progressed(self, cohort: Cohort) -> None:
+        if cohort.id != self._id:
+            return
+        span = max([_SHORTEST_SPAN, *map(length_of, cohort.runs)])
+        for run in cohort.runs:
+            name = run.worker_id
+            if name not in self._cards:
+                self._cards[name] = RunCard(name)
+                self._page.body.addWidget(self._cards[name])
+            self._cards[name].show_run(run, run.passed, span, live=run.completed_at is None)

@@ -1,0 +1,182 @@
+"""The Lab screen: a list of tiers and cohorts, and the chosen one beside it."""
+
+from collections.abc import Iterator
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from studio.lab.drafts import read_packages
+from studio.lab.ledger import Cohort, Ledger, TierRecord
+from studio.lab.package import Package
+from studio.lab.spellings import counted, day_text
+from studio.lab.store import LabStore
+from studio.lab.stored import Tier
+from studio.ui.lab.dialogs import ImportDialog, ResultDialog, open_run_dialog
+from studio.ui.lab.guidance_view import GuidanceView
+from studio.ui.lab.live import Activity, LiveView
+from studio.ui.lab.package_view import PackageView
+from studio.ui.lab.tier_dialog import TierDialog
+from studio.ui.lab.tier_view import TierView
+from studio.ui.screen import Page, Place
+from studio.ui.session import Changed
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.dialog import show_text
+from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, clear, column, row
+from studio.ui.widgets.row_list import Row, RowList
+
+_GUIDANCE = "guidance"
+
+
+class LabPage(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._activity = self.session.keep("lab activity", lambda: Activity(shell))
+        self._ledger: Ledger | None = None
+        self._packages: dict[str, Package] = {}
+        self._wanted = ""
+        self._view: tuple[str, QWidget] | None = None
+        self._list = RowList("Tiers and cohorts")
+        results = Button("Add results")
+        menu = QMenu(results)
+        menu.addAction("Import run records…", self._import)
+        menu.addAction("Enter a cohort's result…", self._enter)
+        results.setMenu(menu)
+        buttons = row(Button("New tier…", self._edit_tier, icon="plus"), results, STRETCH, margins=12)
+        self._side = Pane(column(self._list, buttons, spacing=0), edge="right", width=LIST_WIDTH)
+        self._problems = Notice()
+        self._holder = column()
+        main = column(self._problems, self._holder, spacing=0, grow=self._holder)
+        self.setLayout(row(self._side, main, spacing=0, grow=main))
+        self._problems.hide()
+        self.setFocusProxy(self._list)
+        self._list.chosen.connect(self._show_chosen)
+        self._activity.changed.connect(self._load)
+        self._activity.started.connect(self._started)
+
+    def refresh(self, changed: Changed) -> None:
+        self._load()
+
+    def reveal(self, place: Place) -> None:
+        self._go(str(place.detail or ""))
+
+    def _go(self, key: str) -> None:
+        """It may name something that was only just written, so it is looked for after the next load."""
+        self._wanted = key
+        self._load()
+
+    def _started(self, cohort: str) -> None:
+        self._list.set_rows(self._rows())
+        self._list.select(f"cohort:{cohort}")
+
+    def _load(self) -> None:
+        workspace = self.session.workspace
+
+        def read() -> tuple[Ledger, dict[str, Package]]:
+            snapshot = workspace.snapshot()
+            ledger = LabStore(workspace).ledger(snapshot)
+            return ledger, read_packages(workspace, ledger, snapshot)
+
+        self.session.read("lab", lambda _: read(), self._loaded)
+
+    def _loaded(self, found: tuple[Ledger, dict[str, Package]]) -> None:
+        self._ledger, self._packages = found
+        problems = self._ledger.problems
+        details = ("Details", lambda: show_text(self, "Lab files that cannot be read", "\n\n".join(problems)))
+        self._problems.show_notice(f"{counted(len(problems), 'lab file')} cannot be read.", "warning", details)
+        self._problems.setVisible(bool(problems))
+        self._side.setVisible(bool(self._ledger.tiers))
+        self._list.set_rows(self._rows())
+        wanted, self._wanted = self._wanted, ""
+        if wanted == "new tier":
+            self._edit_tier()
+        elif wanted == "import":
+            self._import()
+        self._list.select(wanted)
+        self._show_chosen()
+
+    def _rows(self) -> Iterator[Row]:
+        if not self._ledger or not self._ledger.tiers:
+            return
+        yield Row("tiers", "Tiers", heading=True)
+        yield from map(_tier_row, self._ledger.tiers)
+        written = sum(note.kind == "feedback" and not note.replaces for note in self._ledger.notes)
+        yield Row("reviewers", "Reviewers", heading=True)
+        yield Row(_GUIDANCE, "Feedback and guidance", counted(written, "contribution"))
+        running = self._activity.running
+        cohorts = sorted(self._ledger.cohorts, key=lambda cohort: cohort.header.started_at, reverse=True)
+        if running or cohorts:
+            yield Row("cohorts", "Cohorts", heading=True)
+        for name, live in running.items():
+            yield Row(f"cohort:{name}", live.cohort.full_title, live.facts, "Running", "accent")
+        yield from (self._cohort_row(cohort) for cohort in cohorts if cohort.id not in running)
+
+    def _cohort_row(self, cohort: Cohort) -> Row:
+        header = cohort.header
+        iteration = "" if header.iteration is None else f"iteration {header.iteration}"
+        day = day_text(header.started_at).rpartition(" ")[0]
+        detail = " · ".join(filter(None, [day, iteration, cohort.figures.passed_text]))
+        waiting = not all(task.done for task in self._packages[cohort.id].checklist)
+        badge = "Not committed" if not cohort.committed else "To review" if waiting else ""
+        return Row(f"cohort:{cohort.id}", cohort.full_title, detail, badge, "warning")
+
+    def _show_chosen(self) -> None:
+        if not self._ledger:
+            return
+        chosen = self._list.current()
+        kind, _, name = (chosen.key if chosen else "").partition(":")
+        kind = "live" if kind == "cohort" and name in self._activity.running else kind
+        if not self._view or self._view[0] != f"{kind}:{name}":
+            clear(self._holder)
+            self._view = (f"{kind}:{name}", self._build(kind, name))
+            self._holder.addWidget(self._view[1])
+        match self._view[1]:
+            case TierView() as view:
+                view.show_tier(self._ledger.tier(name))
+            case PackageView() as view if name in self._packages:
+                view.show_package(self._packages[name])
+            case GuidanceView() as view:
+                view.show_guidance(self._ledger)
+
+    def _build(self, kind: str, name: str) -> QWidget:
+        if kind == "tier":
+            return TierView(self.shell, self._edit_tier, lambda: open_run_dialog(self.shell, self._activity, name))
+        if kind == "live":
+            return LiveView(self._activity, self._activity.running[name])
+        if kind == "cohort":
+            return PackageView(self.shell, self._activity, name)
+        if kind == _GUIDANCE:
+            return GuidanceView(self.shell)
+        return EmptyState(
+            "flask-conical",
+            "Find out what your docs leave out",
+            "A newcomer agent attempts an assignment with only the docs, while your expert watches in silence. "
+            "Where it struggles, the docs or the expert have something to learn.",
+            ("New tier…", self._edit_tier),
+            ("Import run records…", self._import),
+            ("Enter a result…", self._enter),
+        )
+
+    @property
+    def _tiers(self) -> tuple[TierRecord, ...]:
+        return self._ledger.tiers if self._ledger else ()
+
+    def _edit_tier(self, tier: Tier | None = None) -> None:
+        TierDialog(self.shell, tier, lambda name: self._go(f"tier:{name}")).open()
+
+    def _import(self) -> None:
+        def imported(cohort: str) -> None:
+            self._go(f"cohort:{cohort}")
+            if cohort not in self._packages:
+                self._activity.direct(cohort)
+
+        ImportDialog(self.shell, self._tiers, imported).open()
+
+    def _enter(self) -> None:
+        ResultDialog(self.shell, self._tiers, lambda cohort: self._go(f"cohort:{cohort}")).open()
+
+
+def _tier_row(record: TierRecord) -> Row:
+    detail = f"{record.phase.title} · {counted(len(record.cohorts), 'cohort')}"
+    icon = "graduation-cap" if record.graduated else ""
+    return Row(f"tier:{record.tier.id}", record.tier.title, detail, tone="success", icon=icon)

@@ -1,0 +1,81 @@
+"""A tier: its results, its assignment and its phase."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QComboBox
+
+from studio.lab.briefing import bullets
+from studio.lab.ledger import TierRecord
+from studio.lab.phases import PHASES
+from studio.lab.spellings import counted, day_text
+from studio.lab.store import LabStore
+from studio.lab.stored import Tier
+from studio.ui.lab.results_chart import ResultsChart
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card, Notice
+from studio.ui.widgets.dialog import show_text
+from studio.ui.widgets.labels import Chip, ElidedLabel, Label
+from studio.ui.widgets.layout import ScrollPage, clear, column, row
+from studio.ui.widgets.markdown import MarkdownView
+
+
+class TierView(ScrollPage):
+    def __init__(self, shell: Shell, edit: Callable[[Tier], object], run: Callable[[], object]) -> None:
+        self._shell, self._edit, self._run = shell, edit, run
+        self._top, self._rest = column(spacing=12), column(spacing=12)
+        self._chart = ResultsChart()
+        super().__init__(self._top, self._chart, self._rest)
+
+    def show_tier(self, record: TierRecord) -> None:
+        tier = record.tier
+        clear(self._top)
+        clear(self._rest)
+        title = row(ElidedLabel(tier.title, "title"), *([Chip("Graduated", "success")] if record.graduated else []))
+        title.addStretch(1)
+        title.addWidget(Button("Edit…", lambda: self._edit(tier), icon="pencil"))
+        self._top.addLayout(title)
+        self._chart.setVisible(bool(record.results))
+        self._chart.show_tier(record)
+        if tier.assignment:
+            title.addWidget(Button("Run cohort…", self._run, icon="play", kind="primary"))
+            self._rest.addWidget(self._assignment(record))
+        else:
+            text = "This tier is known only from its results. Give it an assignment and docs to run it here."
+            self._rest.addWidget(Notice(text, "neutral", ("Write it", lambda: self._edit(tier))))
+        self._rest.addWidget(self._maturity(record))
+
+    def _assignment(self, record: TierRecord) -> Card:
+        tier = record.tier
+        card = Card(Label("Assignment", "strong"), MarkdownView(tier.assignment, name="Assignment"))
+        card.body.addWidget(Label("Pass criteria", "strong"))
+        card.body.addWidget(MarkdownView(bullets(tier.criteria), name="Pass criteria"))
+        places = {"Docs": tier.docs, "Starter files": tier.starter, "Programs": tier.programs, "Expert": tier.expert}
+        facts = " · ".join(f"{name}: {place}" for name, place in places.items() if place)
+        label = Label(facts, "small", "muted", wrap=True)
+        line = row(label, grow=label)
+        if tier.check or tier.service:
+            line.addWidget(Button("Show commands", lambda: show_text(self, tier.title, tier.disclosure), kind="link"))
+        card.body.addLayout(line)
+        return card
+
+    def _maturity(self, record: TierRecord) -> Card:
+        choice = QComboBox()
+        choice.setAccessibleName("Phase")
+        choice.addItem("Count iterations", "")
+        for phase in PHASES.values():
+            choice.addItem(phase.title, phase.name)
+        override = record.override
+        choice.setCurrentIndex(choice.findData(override.value if override else ""))
+        store = LabStore(self._shell.session.workspace)
+
+        def chosen() -> None:
+            phase = choice.currentData()
+            self._shell.session.write("Setting the phase", lambda _: store.set_phase(record.tier.id, phase))
+
+        choice.currentIndexChanged.connect(chosen)
+        text = f"Run on {counted(record.iterations, 'iteration')} of the expert. "
+        text += f"{record.phase.title}: {record.phase.advice}."
+        text += f" Set by {override.author} on {day_text(override.at)}." if override else ""
+        words = column(Label("Maturity", "strong"), Label(text, tone="muted", wrap=True), spacing=3)
+        return Card(row(words, choice, grow=words))
