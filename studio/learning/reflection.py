@@ -20,7 +20,6 @@ from studio.llm import Model
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
-CODE_DIFF = "Code diff"  # The name of the proposal's attachment.
 _MOST_EXISTING_FILES = 8
 _PATH = re.compile(r"[\w.-]+/[\w./-]+")
 
@@ -32,9 +31,13 @@ class Involvement:
     weight: int
 
 
+def who_can_reflect(snapshot: Snapshot) -> Sequence[Agent]:
+    return [agent for agent in snapshot.agents if agent.layout == "specialist"] or snapshot.agents
+
+
 def who_was_involved(snapshot: Snapshot, changed: Sequence[str]) -> list[Involvement]:
     """Everyone who could reflect, the likeliest implementer first."""
-    agents = [agent for agent in snapshot.agents if agent.layout == "specialist"] or snapshot.agents
+    agents = who_can_reflect(snapshot)
     return sorted((_involvement(snapshot, agent, changed) for agent in agents), key=lambda each: -each.weight)
 
 
@@ -112,7 +115,7 @@ def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model:
             ("Review notes", done.notes),
             ("Code", code if done.files else "No code changes were found"),
         ),
-        attachments={CODE_DIFF: "\n".join(file.patch for file in done.files)} if done.files else {},
+        attachments={file.path: file.patch for file in done.files},
     )
 
 

@@ -9,7 +9,6 @@ from studio.knowledge.change import Change
 from studio.learning.budget import Material
 from studio.learning.drafting import Brief, Draft, draft, evidence
 from studio.learning.earlier import describe
-from studio.learning.reflection import CODE_DIFF
 from studio.learning.triggers import SentBack
 from studio.llm import Model
 from studio.review import Inbox
@@ -36,7 +35,7 @@ def revise(workspace: Workspace, snapshot: Snapshot, sent: SentBack, model: Mode
             "The change that was sent back", f"{describe(seen, 20_000)}\nIts reason: {seen.reasoning}", essential=True
         ),
         Material("The reviewer's comment", sent.comment, essential=True),
-        Material(CODE_DIFF, proposal.attachments.get(CODE_DIFF, "")),
+        *(Material(name, text) for name, text in proposal.attachments.items()),
     ]
     brief = Brief(agent, resource_text("instructions/revise.md"), materials, most_updates=3, replacing=change.id)
     drafted = draft(workspace, snapshot, brief, model, control)

@@ -84,6 +84,22 @@ def _patch(path: str, old: File | None, new: File | None) -> str | None:
     return patch if len(patch) <= _LARGEST_PATCH else f"{patch[:_LARGEST_PATCH]}\n[The rest is left out.]"
 
 
+def sides_of(patch: str) -> tuple[str, str]:
+    """The lines that a patch shows before and after, with a mark where it skips some."""
+    lines = patch.split("\n")
+    if not patch.startswith("--- "):
+        return "", patch
+    shown = [" ⋯" if line.startswith("@@") else line if line[:1] in " +-" else f" {line}" for line in lines[3:]]
+    before, after = ("\n".join(line[1:] for line in shown if line[:1] != other) for other in "+-")
+    return before, after
+
+
+def recent_commits(workspace: Workspace, count: int) -> dict[str, str]:
+    """Subjects by short id, newest first."""
+    listed = workspace.repository.git.attempt("log", f"-{count}", "--format=%h %s", "--", ".").stdout
+    return dict(line.partition(" ")[::2] for line in listed.decode(errors="replace").split("\n") if line)
+
+
 def _ends(workspace: Workspace, snapshot: Snapshot, revisions: str) -> tuple[Snapshot, Snapshot]:
     if not revisions:
         return workspace.at(), snapshot

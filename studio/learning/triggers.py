@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field
 
 from studio.errors import StudioError
 from studio.knowledge.entry import digest_of
+from studio.learning import KEPT_TRIGGERS
 from studio.learning.benchmark_results import BenchmarkResult
 from studio.learning.corrections import Correction
 from studio.learning.places import Place
@@ -104,7 +105,7 @@ def forget(workspace: Workspace, trigger: Trigger) -> None:
 def unfinished(workspace: Workspace, problems: list[str] | None = None) -> list[Unfinished]:
     """Triggers whose jobs failed, were cancelled or are still running, oldest first."""
     found = []
-    for path in (workspace.private / "triggers").glob("*.json") if workspace.is_repository else ():
+    for path in (workspace.private / KEPT_TRIGGERS).glob("*.json") if workspace.is_repository else ():
         try:
             with suppress(FileNotFoundError):
                 found.append(Unfinished.load(str(path), path.read_bytes()))
@@ -116,4 +117,4 @@ def unfinished(workspace: Workspace, problems: list[str] | None = None) -> list[
 
 def _file(workspace: Workspace, trigger: Trigger) -> Path:
     # Named by content, so that giving the same feedback again keeps one copy.
-    return workspace.private / "triggers" / f"{digest_of(trigger.model_dump_json(exclude_defaults=True))}.json"
+    return workspace.private / KEPT_TRIGGERS / f"{digest_of(trigger.model_dump_json(exclude_defaults=True))}.json"

@@ -1,0 +1,102 @@
+"""Teaching an agent: the Teach dialog, sending a change back, and the code diff behind a reflection."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from studio.learning import KEPT_TRIGGERS
+from studio.ui.catalogue import Action
+from studio.ui.hooks import ChangeAction, ProposalAction, ShownProposal
+from studio.ui.widgets.buttons import Button
+from studio.ui.wording import counted
+
+if TYPE_CHECKING:
+    from studio.jobs import Control
+    from studio.knowledge.change import Change
+    from studio.ui.shell import Shell
+    from studio.ui.teach.opening import Opening
+    from studio.workspace.records import Proposal
+
+_WAYS_IN = (
+    ("teach", "Give Feedback…", "Feedback", "message-square", "Ctrl+T"),
+    ("teach.benchmarks", "Learn from Benchmarks…", "Benchmarks", "chart-line", ""),
+    ("teach.conversation", "Learn from a Conversation…", "Conversation", "file-text", ""),
+    ("teach.reflect", "Reflect on a Task…", "Reflection", "lightbulb", ""),
+)
+
+
+def install(shell: Shell) -> None:
+    for order, (action, text, tab, icon, shortcut) in enumerate(_WAYS_IN):
+        shell.add_action(Action(action, text, partial(_open, shell, tab), "Teach", shortcut, icon, 10 + order))
+    shell.add_to_top_bar(Button("Teach…", partial(_open, shell, "Feedback"), icon="sparkles"), "right", 10)
+    shell.hooks.change_actions.append(
+        ChangeAction("Send back", partial(_send_back, shell), "corner-up-left", _can_be_sent_back)
+    )
+    shell.hooks.proposal_actions.append(
+        ProposalAction(
+            "Show the code diff",
+            partial(_show_code, shell),
+            "file-diff",
+            lambda proposal: proposal.origin == "reflection" and bool(proposal.attachments),
+        )
+    )
+    shell.session.opened.connect(partial(_mention_unfinished, shell))
+
+
+def _open(shell: Shell, tab: str) -> None:
+    workspace, snapshot = shell.session.workspace, shell.session.snapshot
+
+    def load(control: Control) -> Opening:
+        from studio.ui.teach.opening import read_opening
+
+        return read_opening(workspace, snapshot, control)
+
+    def show(opening: Opening) -> None:
+        from studio.ui.teach.dialog import TeachDialog
+
+        TeachDialog(shell, opening, tab).open()
+
+    shell.session.read("teach", load, show)
+
+
+def _can_be_sent_back(proposal: Proposal, change: Change) -> bool:
+    on_an_entry = change.action in ("add", "edit", "remove") and change.kind not in ("gap", "spacing")
+    return on_an_entry and proposal.rights != "person"
+
+
+def _send_back(shell: Shell, proposal: Proposal, change: Change) -> None:
+    def load(_: Control) -> str:
+        from studio.ui.teach.opening import model_name
+
+        return model_name()
+
+    def show(model: str) -> None:
+        from studio.ui.teach.send_back import SendBackDialog
+
+        if model:
+            SendBackDialog(shell, proposal, change, model).open()
+        else:
+            shell.banner.info("Revising a change needs a model.", ("Open Settings", lambda: shell.go("settings")))
+
+    shell.session.read("teach", load, show)
+
+
+def _show_code(shell: Shell, shown: ShownProposal) -> None:
+    from studio.ui.teach.code_diff import CodeDiffDialog
+
+    CodeDiffDialog(shell, shell.session, shown.proposal.attachments).open()
+
+
+def _mention_unfinished(shell: Shell) -> None:
+    workspace = shell.session.workspace
+
+    def count(_: Control) -> int:
+        return len(list((workspace.private / KEPT_TRIGGERS).glob("*.json"))) if workspace.is_repository else 0
+
+    def mention(number: int) -> None:
+        if number:
+            text = f"{counted(number, 'learning job')} did not finish. What you gave is kept."
+            shell.banner.info(text, ("Show", partial(_open, shell, "Unfinished")))
+
+    shell.session.read("teach.unfinished", count, mention)

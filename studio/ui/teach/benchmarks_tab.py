@@ -1,0 +1,80 @@
+"""The benchmark results that fell short, by query."""
+
+from collections.abc import Sequence
+
+from studio.errors import StudioError
+from studio.knowledge.layouts.base import name_of
+from studio.learning.benchmarks import Scan, scan_benchmarks
+from studio.learning.triggers import Shortfall, Trigger
+from studio.ui.session import Session
+from studio.ui.teach.opening import Opening
+from studio.ui.teach.pick_list import Pick, PickList
+from studio.ui.teach.starting import is_under_way
+from studio.ui.teach.tab import MARGINS, AgentPicker, Tab
+from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.layout import column, form
+from studio.ui.wording import counted
+
+_WHERE = "Results are JSON files in a folder named benchmarks, above an agent's experience tree."
+
+
+class BenchmarksTab(Tab):
+    name = "Benchmarks"
+    needs_model = True
+
+    def __init__(self, session: Session, opening: Opening) -> None:
+        super().__init__(session, opening)
+        trees = [agent for agent in opening.agents if agent.layout == "experience"]
+        self._agents = AgentPicker(trees or opening.agents)
+        self._agents.currentIndexChanged.connect(self.activate)
+        self._list = PickList("Results that fell short")
+        self._list.changed.connect(self.changed)
+        self._empty = EmptyState("chart-line", "Reading the results…")
+        self._problems = Notice()
+        filling = column(self._list, self._empty)
+        self.setLayout(column(form(("Agent", self._agents)), self._problems, filling, margins=MARGINS, grow=filling))
+        self._list.hide()
+        self._problems.hide()
+        self.setFocusProxy(self._agents)
+
+    def activate(self) -> None:
+        opening, agent = self.opening, self._agents.agent
+        self._list.show_picks([])
+        self.session.read(
+            "teach.benchmarks",
+            lambda control: scan_benchmarks(opening.workspace, opening.snapshot, agent, control),
+            self._show,
+            self.failed.emit,
+            owner=self,
+        )
+
+    def verb(self) -> str:
+        number = len(self._list.ticked())
+        return f"Learn from {counted(number, 'query', 'queries')}" if number else "Learn"
+
+    def triggers(self) -> Sequence[Trigger]:
+        if not self._list.ticked():
+            raise StudioError(
+                "Tick the results to learn from." if self._list.picks else "There is nothing to learn from."
+            )
+        return self._list.ticked()
+
+    def _show(self, scan: Scan) -> None:
+        picks = [_pick(each) for each in scan.shortfalls if not is_under_way(self.session, each)]
+        summary = f"{counted(scan.results, 'result')} read"
+        summary += f", {scan.learned} already learned from" if scan.learned else ""
+        self._list.show_picks(picks, f"{counted(len(picks), 'query', 'queries')} fell short · {summary}")
+        self._list.setVisible(bool(picks))
+        self._empty.setVisible(not picks)
+        self._empty.title.setText("Nothing new fell short" if scan.results else "No benchmark results")
+        self._empty.text.setText(f"{summary}." if scan.results else _WHERE)
+        more = f" And {len(scan.problems) - 2} more." if scan.problems[2:] else ""
+        self._problems.show_notice(" ".join(scan.problems[:2]) + more)
+        self._problems.setVisible(bool(scan.problems))
+
+
+def _pick(shortfall: Shortfall) -> Pick:
+    details = [
+        " · ".join(filter(None, [name_of(result.path), result.engine, *result.faults])) for result in shortfall.results
+    ]
+    return Pick(shortfall, shortfall.results[0].query, tuple(details))

@@ -1,0 +1,87 @@
+"""What the Teach dialog needs from disk. A worker imports and reads this, so the window never waits for it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+import studio.learning.teaching  # noqa: F401
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.layouts.base import Agent
+from studio.learning.surroundings import IGNORED_CONTEXT, Surroundings
+from studio.learning.task_diff import recent_commits
+from studio.learning.triggers import Unfinished, unfinished
+from studio.llm import ModelChoice, open_model
+from studio.settings import PROVIDERS, consent
+from studio.storage import write_atomically
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.stored import NewerFormat, Stored
+
+_COMMITS_LISTED = 30
+
+
+class Typed(Stored):
+    """What stands in the dialog's fields and has not been sent."""
+
+    fields: dict[str, str] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Opening:
+    workspace: Workspace
+    snapshot: Snapshot
+    agents: tuple[Agent, ...]
+    model: str  # Empty when none is set.
+    typed: dict[str, str]
+    commits: dict[str, str]
+    unfinished: tuple[Unfinished, ...]
+    problems: tuple[str, ...]
+    has_ignored_context: bool
+    consented: bool
+
+
+def read_opening(workspace: Workspace, snapshot: Snapshot, control: Control) -> Opening:
+    if not snapshot.agents:
+        raise StudioError("This workspace has no agent to teach yet. Start one on the Knowledge screen.")
+    problems: list[str] = []
+    return Opening(
+        workspace,
+        snapshot,
+        snapshot.agents,
+        model_name(),
+        _read_typed(workspace),
+        recent_commits(workspace, _COMMITS_LISTED),
+        tuple(unfinished(workspace, problems)),
+        tuple(problems),
+        any(
+            Surroundings(workspace, agent, control).ignored for agent in snapshot.agents if agent.layout == "experience"
+        ),
+        bool(consent(workspace.folder, IGNORED_CONTEXT)),
+    )
+
+
+def model_name() -> str:
+    model = open_model(ModelChoice.from_settings())
+    return model.name or PROVIDERS[model.choice.provider].label if model else ""
+
+
+def save_typed(workspace: Workspace, fields: dict[str, str]) -> None:
+    write_atomically(_typed_file(workspace), Typed(fields=fields).dump())
+
+
+def _read_typed(workspace: Workspace) -> dict[str, str]:
+    path = _typed_file(workspace)
+    with suppress(FileNotFoundError):
+        try:
+            return Typed.load(str(path), path.read_bytes()).fields
+        except NewerFormat:
+            raise
+        except StudioError:
+            path.replace(path.with_suffix(".unreadable"))
+    return {}
+
+
+def _typed_file(workspace: Workspace) -> Path:
+    return workspace.private / "typed-in-teach.json"

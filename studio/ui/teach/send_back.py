@@ -1,0 +1,43 @@
+"""Asks for the comment with which a change goes back to the model."""
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.learning.triggers import SentBack
+from studio.ui.shell import Shell
+from studio.ui.teach.starting import start
+from studio.ui.widgets.cards import Card
+from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.text_editor import TextEditor
+from studio.workspace.records import Proposal
+
+
+class SendBackDialog(Dialog):
+    def __init__(self, shell: Shell, proposal: Proposal, change: Change, model: str) -> None:
+        text = f"{model} revises the change as you ask, and the revision takes its place for you to review."
+        super().__init__(shell, "Send back with a comment", text, width=680)
+        self._shell, self._proposal, self._change = shell, proposal, change
+        self._unsent: dict[str, str] = shell.session.keep("teach.comments", dict)
+        hint = "What should be different? It can be the wording, or the place."
+        self._comment = TextEditor("Comment", self._unsent.get(change.id, ""), placeholder=hint, lines=4)
+        self._comment.textChanged.connect(self._remember)
+        self.body.addWidget(Card(DiffView(change.before or "", change.after or "", max_height=200), margins=0))
+        self.body.addWidget(self._comment)
+        self._send = self.add_button("Send back", self._start)
+        self._comment.setFocus()
+
+    def _remember(self) -> None:
+        self._unsent[self._change.id] = self._comment.text()
+
+    def _start(self) -> None:
+        comment = self._comment.text().strip()
+        if not comment:
+            self.show_error("Say what should be different.")
+            return
+        self._send.setEnabled(False)
+        trigger = SentBack(kind="revision", proposal=self._proposal.id, change=self._change.id, comment=comment)
+        start(self._shell, [trigger], self.accept, self._not_started, self)
+
+    def _not_started(self, error: StudioError) -> None:
+        self._send.setEnabled(True)
+        self.show_error(error)

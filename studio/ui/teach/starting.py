@@ -1,0 +1,76 @@
+"""Starts learning jobs from the window, and tells how each one ends."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject
+from shiboken6 import isValid
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.learning.drafting import headline
+from studio.learning.teaching import teach
+from studio.learning.triggers import SentBack, Trigger, keep
+from studio.llm import ModelChoice, open_model
+from studio.ui.screen import Place
+from studio.ui.session import Session
+from studio.ui.shell import Shell
+from studio.ui.wording import counted
+from studio.workspace import Workspace
+from studio.workspace.records import Proposal
+
+
+def start(
+    shell: Shell,
+    triggers: Sequence[Trigger],
+    started: Callable[[], object],
+    failed: Callable[[StudioError], object],
+    dialog: QObject,
+) -> None:
+    """The triggers reach the disk before `started` lets go of what was typed."""
+    session, workspace = shell.session, shell.session.workspace
+
+    def keep_all(_: Control) -> None:
+        for trigger in triggers:
+            keep(workspace, trigger)
+
+    def queue(_: None) -> None:
+        for trigger in triggers:
+            dismiss_stopped(session, trigger)
+            session.job(_title(trigger), partial(_work, workspace, trigger), partial(_report, shell, trigger))
+        if isValid(dialog):
+            started()
+
+    session.write("Keeping what you gave", keep_all, queue, failed, refresh=False)
+
+
+def is_under_way(session: Session, trigger: Trigger) -> bool:
+    title = _title(trigger)
+    return any(job.title == title and not job.status.state.finished for job in session.listed())
+
+
+def dismiss_stopped(session: Session, trigger: Trigger) -> None:
+    title = _title(trigger)
+    for job in session.listed():
+        if job.title == title and job.status.state.finished:
+            session.dismiss(job)
+
+
+def _title(trigger: Trigger) -> str:
+    return headline(trigger.title[:1_000])
+
+
+def _work(workspace: Workspace, trigger: Trigger, control: Control) -> Proposal | None:
+    # Read when the job runs, so that a retry uses the key or model that was put right meanwhile.
+    return teach(workspace, trigger, open_model(ModelChoice.from_settings()), control)
+
+
+def _report(shell: Shell, trigger: Trigger, proposal: Proposal | None) -> None:
+    if proposal is None:
+        shell.banner.info(f"Nothing to learn. The model proposed no change for “{_title(trigger)}”.")
+        return
+    if isinstance(trigger, SentBack):
+        text = f"A change of “{proposal.title}” was revised."
+    else:
+        text = f"“{proposal.title}” is in the Inbox, with {counted(len(proposal.changes), 'change')}."
+    shell.banner.success(text, ("Review", lambda: shell.go("inbox", Place(proposal=proposal.id))))
