@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from studio.ui.widgets.cards import Link
 
 if TYPE_CHECKING:
-    from studio.knowledge import Change
+    from studio.knowledge.change import Change
     from studio.workspace.records import Proposal
 
 
@@ -44,8 +44,8 @@ class ProposalAction:
 class ProposalPanel:
     build: Callable[[ShownProposal], QWidget | None]
     """Called each time a proposal is opened, so it must be quick. The widget may hide itself until it has news."""
-    position: Literal["above", "below", "footer"] = "above"
-    """Above or below the changes, or just over the commit button."""
+    position: Literal["evidence", "above", "below", "footer"] = "above"
+    """A few words at the foot of the evidence, above or below the changes, or just over the commit button."""
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ class Reading:
 
 
 def read_workspace(workspace: Workspace) -> Reading:
+    """Raises `NotARepository` for a plain folder, before any time goes into listing it."""
     inbox = _inbox_mark(workspace)
     snapshot = workspace.snapshot()
     stamp = Stamp(snapshot.revision, workspace.branch, snapshot.status, _marks(workspace, snapshot.status), inbox)

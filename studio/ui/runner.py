@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -15,6 +16,9 @@ T = TypeVar("T")
 Work = Callable[[Control], T]
 Done = Callable[[T], object] | None
 Failed = Callable[[StudioError], object] | None
+
+Remedy = Callable[[StudioError, Callable[[], object], Callable[[], object]], bool]
+"""Says whether it takes on an error. If so, it later calls the first function to try again or the second to give up."""
 
 _PATIENCE_FOR_WRITES = 30
 
@@ -49,6 +53,7 @@ class Runner(QObject):
         self.jobs = Jobs(concurrency, self._post)
         self._tasks: dict[int, Task] = {}
         self._stopped: dict[int, Task] = {}
+        self.remedies: list[Remedy] = []
 
     def read(
         self,
@@ -106,8 +111,11 @@ class Runner(QObject):
 
     def retry(self, job: Job[Any]) -> None:
         if task := self._stopped.pop(job.id, None):
-            task.job = job.retry()
-            self._track(task)
+            self._run_again(task)
+
+    def _run_again(self, task: Task) -> None:
+        task.job = task.job.retry()
+        self._track(task)
 
     def dismiss(self, job: Job[Any]) -> None:
         self._stopped.pop(job.id, None)
@@ -154,10 +162,14 @@ class Runner(QObject):
             return
         if message.state.finished:
             del self._tasks[message.id]
-            if task.wanted:
+            if task.wanted and not self._remedied(task, message):
                 self._finish(task, message)
         if task.listed:
             self.jobs_changed.emit()
+
+    def _remedied(self, task: Task, status: Status[Any]) -> bool:
+        again, give_up = partial(self._run_again, task), partial(self._finish, task, status)
+        return status.error is not None and any(remedy(status.error, again, give_up) for remedy in self.remedies)
 
     def _finish(self, task: Task, status: Status[Any]) -> None:
         can_retry = status.lane is Lane.MODEL and status.state is not State.DONE

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from studio.ui.session import Changed
 
 if TYPE_CHECKING:
-    from studio.knowledge import Locator
+    from studio.knowledge.entry import Locator
     from studio.ui.shell import Shell
 
 

@@ -5,6 +5,11 @@ import pytest
 from tests.support.window import Window
 
 
+def pytest_configure(config):
+    # The offscreen platform remarks on each window feature that it lacks.
+    config.addinivalue_line("qt_log_ignore", "^This plugin does not support")
+
+
 @pytest.fixture(autouse=True)
 def collect_on_this_thread(qapp):
     """As in the app: a collection on a worker could destroy Qt objects there."""

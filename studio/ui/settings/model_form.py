@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QSpinBox, QWidget
 
 from studio.errors import StudioError
 from studio.llm import ModelChoice, check_connection, list_models
@@ -11,7 +11,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Notice
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import STRETCH, boxed, column, form, row
+from studio.ui.widgets.layout import STRETCH, column, form, row
 from studio.ui.wording import counted
 
 _WITHOUT_MODEL = (
@@ -36,15 +36,18 @@ class ModelForm(QWidget):
     def __init__(self, shell: Shell, settings: Settings) -> None:
         super().__init__()
         self._session = shell.session
-        self._provider = QComboBox(accessibleName="Provider")
+        self._provider = QComboBox()
+        self._provider.setAccessibleName("Provider")
         for name, info in PROVIDERS.items():
             self._provider.addItem(info.label, name)
         self._provider.setCurrentIndex(self._provider.findData(settings.provider))
         self._url = QLineEdit(settings.base_url)
-        self._key = QLineEdit(accessibleName="API key", echoMode=QLineEdit.EchoMode.Password)
+        self._key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self._key.setAccessibleName("API key")
         self._key_note = Label(role="small", tone="muted", wrap=True)
         self._forget = Button("Forget key", lambda: self._store_key(""))
-        self._model = QComboBox(accessibleName="Model", editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self._model = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self._model.setAccessibleName("Model")
         self._model.setEditText(settings.model)
         self._outcome = Notice()
         self._without = Label(_WITHOUT_MODEL, tone="muted", wrap=True)
@@ -64,7 +67,7 @@ class ModelForm(QWidget):
         self._model.currentTextChanged.connect(self._save_model)
         self._show_provider()
 
-    def _limits(self, settings: Settings) -> list[tuple[str, QWidget]]:
+    def _limits(self, settings: Settings) -> list[tuple[str, QLayout]]:
         jobs = _Number("Jobs at once", settings.concurrency, 1, 32)
         jobs.valueChanged.connect(self._save_concurrency)
         budget = _Number("Token budget", settings.token_budget, 1_000, 2_000_000, 1_000)
@@ -72,7 +75,7 @@ class ModelForm(QWidget):
         patience = _Number("Wait at most", round(settings.model_timeout), 1, 7200, 30)
         patience.valueChanged.connect(lambda value: self._save(model_timeout=value))
         return [
-            (number.accessibleName(), boxed(row(number, Label(note, "small", "muted"), STRETCH, spacing=12)))
+            (number.accessibleName(), row(number, Label(note, "small", "muted"), STRETCH, spacing=12))
             for number, note in (
                 (jobs, "more wait their turn"),
                 (budget, "the most that one job sends"),

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QWidget
 
 from studio.settings import Settings
 from studio.ui.hooks import SettingsSection
@@ -43,9 +44,20 @@ class SettingsPage(Page):
             self._sections.addSpacing(12)
             self._sections.addWidget(Label(section.title, "strong"))
             self._sections.addWidget(Card(section.build(), margins=16))
+        for control in (*self.findChildren(QComboBox), *self.findChildren(QAbstractSpinBox)):
+            control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            control.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Scrolling the page must not change the setting that passes under the pointer."""
+        if event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
 
     def _program_form(self, settings: Settings) -> QWidget:
-        self._theme = QComboBox(accessibleName="Theme")
+        self._theme = QComboBox()
+        self._theme.setAccessibleName("Theme")
         for name, label in _THEMES.items():
             self._theme.addItem(label, name)
         self._theme.setCurrentIndex(self._theme.findData(settings.theme))

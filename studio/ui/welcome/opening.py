@@ -1,5 +1,6 @@
 """Decides what to open, and what to offer when a folder cannot be opened as it is."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -34,6 +35,7 @@ class Opener(QObject):
         shell.started.connect(self.start)
         self._session.open_failed.connect(self._explain)
         self._session.opened.connect(self._offer_starter)
+        self._session.remedies.append(self._ask_for_identity)
 
     def start(self, folder: Path | None) -> None:
         if folder is None:
@@ -78,6 +80,16 @@ class Opener(QObject):
         self._shell.banner.error(error)
         if not self._session.is_open:
             self._shell.go("welcome")
+
+    def _ask_for_identity(self, error: StudioError, again: Callable[[], object], give_up: Callable[[], object]) -> bool:
+        from studio.repository import IdentityNeeded
+
+        if not isinstance(error, IdentityNeeded) or not self._session.is_open:
+            return False
+        from studio.ui.welcome.identity import IdentityDialog
+
+        IdentityDialog(self._shell, again, give_up).open()
+        return True
 
     def _offer_starter(self) -> None:
         if not self._session.snapshot.agents:

@@ -45,7 +45,7 @@ class WelcomePage(Page):
         logo.setPixmap(app_icon().pixmap(56, 56))
         name = column(STRETCH, Label(NAME, "title"), Label(_PURPOSE, tone="muted"), STRETCH, spacing=2)
         ways = row(
-            Button("Open Folder…", opener.choose_folder, icon="folder-open", kind="primary"),
+            Button("Open Folder…", opener.choose_folder, icon="folder-open"),
             *(Button(option.text, option.run, icon=option.icon) for option in shell.hooks.welcome_options),
             Button("Open the sample", opener.open_sample, icon="book-open"),
             STRETCH,

@@ -97,7 +97,7 @@ class Button(QPushButton):
 
     def sizeHint(self) -> QSize:
         if self._kind == "link":
-            return QSize(self._content_width() + 4, 20)
+            return QSize(self._content_width() + 2, 20)
         padding = 14 if not self.text() else 28 if self._kind == "primary" else 16 if self._kind == "quiet" else 22
         return QSize(self._content_width() + padding, 32 if self._kind == "primary" else 28)
 

@@ -12,21 +12,24 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 W = TypeVar("W", bound=QWidget)
 
 _GAP = 12
-_SIDE = 22
 _GUESS = 140
 
 
 class CardColumn(QAbstractScrollArea, Generic[W]):
     """`create` makes a blank card and `fill` shows an item in one. `head` and `tail` scroll with the cards."""
 
-    def __init__(self, create: Callable[[], W], fill: Callable[[W, int], object], head: QWidget, tail: QWidget) -> None:
+    def __init__(
+        self, create: Callable[[], W], fill: Callable[[W, int], object], head: QWidget, tail: QWidget, *, side: int = 22
+    ) -> None:
         super().__init__()
         self._create, self._fill, self._head, self._tail = create, fill, head, tail
         self._cards: dict[int, W] = {}
         self._spare: list[W] = []
         self._heights: list[int] = []
         self._tops = [0]
+        self._side = side
         self._kept = -1
+        self._following = False
         self._arranging = False
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -53,11 +56,19 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         for index, card in list(self._cards.items()):
             if index in indexes or not indexes:
                 self._fill(card, index)
-        self._arrange()
+        self._rearrange()
+
+    def keep(self, index: int) -> None:
+        """Let one card live on when scrolled away, with its focus and whatever is being typed in it."""
+        self._following &= index == self._kept
+        self._kept = index
+
+    def is_in_view(self, index: int) -> bool:
+        scroll = self.verticalScrollBar().value()
+        return self._tops[index] + 40 < scroll + self.viewport().height() and self._tops[index + 1] - 40 > scroll
 
     def bring_into_view(self, index: int) -> None:
-        """Its card then lives on when scrolled away, with its focus and whatever is being typed in it."""
-        self._kept = index
+        """It stays in view as things around it grow, until the person scrolls."""
         room = self.viewport().height()
         # Heights on the way there were guesses until now, so aim again until nothing moves.
         for _ in range(4):
@@ -69,7 +80,7 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
             self._arrange(wanted)
 
     def _width(self) -> int:
-        return self.width() - 2 * _SIDE
+        return self.width() - self._side - max(self._side, 14)
 
     def _height_of(self, widget: QWidget) -> int:
         wrapped = widget.heightForWidth(self._width())
@@ -87,6 +98,11 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
 
     def _sum_heights(self, head: int) -> None:
         self._tops = [*accumulate((height + _GAP for height in self._heights), initial=head + _GAP)]
+
+    def _rearrange(self) -> None:
+        self._arrange()
+        if self._following and not self._arranging and 0 <= self._kept < len(self._heights):
+            self.bring_into_view(self._kept)
 
     def _arrange(self, scroll: int | None = None) -> None:
         if self._arranging:
@@ -108,10 +124,10 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
             bar.setPageStep(room)
             bar.setValue(scroll)
             bar.setEnabled(furthest > 0)
-            self._head.setGeometry(_SIDE, -scroll, self._width(), head)
-            self._tail.setGeometry(_SIDE, self._tops[-1] - scroll, self._width(), tail)
+            self._head.setGeometry(self._side, -scroll, self._width(), head)
+            self._tail.setGeometry(self._side, self._tops[-1] - scroll, self._width(), tail)
             for index, card in self._cards.items():
-                card.setGeometry(_SIDE, self._tops[index] - scroll, self._width(), self._heights[index])
+                card.setGeometry(self._side, self._tops[index] - scroll, self._width(), self._heights[index])
             for card in self._spare:
                 card.hide()
         finally:
@@ -135,11 +151,12 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
-            self._arrange()
+            self._rearrange()
         return super().viewportEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+        self._rearrange()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self._following &= self._arranging
         self._arrange()

@@ -50,7 +50,7 @@ def _fill(layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margins: Ma
             layout.addWidget(item, int(item is grow))
 
 
-def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
+def form(*fields: tuple[str, QWidget | QLayout], caption_width: int = 0) -> QFormLayout:
     """Captions beside their fields. A caption also becomes its field's accessible name."""
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
@@ -61,7 +61,8 @@ def form(*fields: tuple[str, QWidget | QLayout]) -> QFormLayout:
         if isinstance(field, QWidget) and not field.accessibleName():
             field.setAccessibleName(caption)
         label = Label(caption, tone="muted")
-        label.setMinimumHeight(30)
+        label.setFixedHeight(30)
+        label.setMinimumWidth(max(label.sizeHint().width(), caption_width))
         layout.addRow(label, field)
     return layout
 

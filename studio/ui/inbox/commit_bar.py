@@ -1,0 +1,193 @@
+"""The bar under a proposal, and what its button does: one commit for every verdict given so far."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.change import Conflict
+from studio.ui.hooks import Committed
+from studio.ui.inbox import verdicts
+from studio.ui.inbox.state import InboxState
+from studio.ui.screen import Place
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.layout import Pane, column, row
+from studio.ui.wording import counted
+from studio.workspace.records import MY_EDITS, OUTSIDE, Proposal
+
+if TYPE_CHECKING:
+    from studio.review import Receipt
+
+_VARIANTS = ("inbox.message", "inbox.commit_one", "inbox.stage")
+
+
+class CommitBar(Pane):
+    def __init__(self, shell: Shell, state: InboxState) -> None:
+        self._shell, self._state = shell, state
+        self._proposals: list[Proposal] = []
+        self._busy = False
+        self._message = ""
+        self.saving_edits = False
+        """The person came here by saving their edits."""
+        self.panels = column(spacing=6)
+        self._summary = ElidedLabel(tone="muted")
+        self._summary.setAccessibleName("Progress")
+        self._approve_all = Button("Approve all without warnings", self.approve_all)
+        self._commit = Button("Commit", self.commit, kind="primary", key="Ctrl+Return")
+        self._more = Button(on_click=self._open_menu, icon="chevron-up", kind="quiet", tip="More ways to commit")
+        line = row(self._summary, self._approve_all, 2, row(self._commit, self._more, spacing=4), grow=self._summary)
+        super().__init__(column(self.panels, line, margins=(22, 10, 10, 10)), edge="top")
+        state.verdicts_changed.connect(self._show)
+
+    def show_for(self, proposals: list[Proposal]) -> None:
+        self._proposals = proposals
+        self._show()
+
+    def _own_edits(self) -> Proposal | None:
+        """A person need not approve their own edits one by one, but these never ride along with other verdicts."""
+        if [proposal.id for proposal in self._proposals] != [MY_EDITS] or any(self._state.tally(MY_EDITS)):
+            return None
+        return self._proposals[0] if self.saving_edits or not self._state.decided() else None
+
+    def _totals(self, ids: list[str]) -> tuple[int, int]:
+        tallies = [self._state.tally(key) for key in ids]
+        return sum(tally[0] for tally in tallies), sum(tally[1] for tally in tallies)
+
+    def _show(self) -> None:
+        approved, rejected = self._totals([proposal.id for proposal in self._proposals])
+        all_approved, all_rejected = self._totals(self._state.decided())
+        waiting = sum(len(proposal.changes) for proposal in self._proposals) - approved - rejected
+        elsewhere = all_approved + all_rejected - approved - rejected
+        counts = {"approved": approved, "rejected": rejected, "undecided": waiting, "decided elsewhere": elsewhere}
+        self._summary.setText(" · ".join(f"{number:,} {word}" for word, number in counts.items() if number))
+        own = self._own_edits()
+        if self._busy:
+            text = "Committing…"
+        elif own:
+            text = f"Commit {counted(len(own.changes), 'edit')}"
+        elif all_rejected and not all_approved:
+            text = f"Confirm {counted(all_rejected, 'rejection')}"
+        else:
+            text = f"Commit {counted(all_approved, 'change')}" if all_approved else "Commit"
+        ready = not self._busy and bool(own or all_approved or all_rejected)
+        self._commit.setText(text)
+        self._commit.setEnabled(ready)
+        self._more.setEnabled(ready)
+        self._approve_all.setEnabled(waiting > 0)
+        for action, enabled in {
+            "inbox.approve_all": waiting > 0,
+            "inbox.commit": ready,
+            "inbox.message": ready and bool(own or all_approved),
+            "inbox.stage": ready and bool(own or all_approved),
+            "inbox.commit_one": ready and bool(approved or rejected),
+        }.items():
+            self._shell.catalogue.set_enabled(action, enabled)
+
+    def _open_menu(self) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self._shell.catalogue.item(action) for action in _VARIANTS])
+        size = menu.sizeHint()
+        menu.popup(self._more.mapToGlobal(QPoint(self._more.width() - size.width(), -size.height() - 6)))
+
+    def approve_all(self) -> None:
+        verdicts.approve_unwarned(self._state, self._proposals, self._shell.banner)
+
+    def _chosen(self) -> list[str]:
+        if own := self._own_edits():
+            verdicts.approve(self._state, own, own.changes)
+            return [own.id]
+        return self._state.decided()
+
+    def commit(self) -> None:
+        self._settle(self._chosen())
+
+    def commit_shown(self) -> None:
+        self._settle([proposal.id for proposal in self._proposals])
+
+    def stage(self) -> None:
+        self._settle(self._chosen(), stage=True)
+
+    def edit_message(self) -> None:
+        from studio.ui.widgets.dialog import Dialog
+        from studio.ui.widgets.text_editor import TextEditor
+
+        ids, state, snapshot = self._chosen(), self._state, self._state.session.snapshot
+
+        def ask(default: str) -> None:
+            note = "This is what the history will say. Your name and the model's are added below it."
+            dialog = Dialog(self, "Commit message", note, width=680, height=460)
+            editor = TextEditor("Message", self._message or default)
+            dialog.body.addWidget(editor)
+
+            def send() -> None:
+                if not editor.text().strip():
+                    dialog.show_error("The message is empty.")
+                    return
+                # Kept until a commit succeeds, so that a hook's refusal does not cost the typing.
+                self._message = editor.text()
+                dialog.accept()
+                self._settle(ids, message=self._message)
+
+            dialog.add_button("Commit", send)
+            dialog.open()
+            editor.setFocus()
+
+        def draft(_: Control) -> str:
+            return state.inbox.message(state.inbox.pending(snapshot), ids)
+
+        # Among the writes, so that it follows the verdicts that are still being saved.
+        state.session.write("Drafting the message", draft, ask, owner=self, refresh=False)
+
+    def _settle(self, ids: list[str], *, message: str | None = None, stage: bool = False) -> None:
+        state = self._state
+        self._busy = True
+        self._show()
+        settled = {key: state.decided_in(key) for key in ids}
+        discards = OUTSIDE in ids and state.tally(OUTSIDE)[1] > 0
+
+        def work(_: Control) -> Receipt:
+            return state.inbox.commit(ids, message=message, stage=stage)
+
+        state.session.write("Committing", work, partial(self._settled, settled, discards), self._failed, owner=self)
+
+    def _settled(self, settled: dict[str, set[str]], discards: bool, receipt: Receipt) -> None:
+        self._busy, self._message, self.saving_edits = False, "", False
+        self._state.forget(settled)
+        banner, changes = self._shell.banner, counted(receipt.approved, "change")
+        rejected = f"Rejected {counted(receipt.rejected, 'change')}." if receipt.rejected else ""
+        rejected += " The old text is back in its file." * discards
+        if not receipt.approved:
+            banner.success(rejected, ("Bring back…", partial(self._shell.catalogue.trigger, "inbox.rejected")))
+        elif receipt.commit is None:
+            banner.success(f"Staged {changes} for your next commit. {rejected}".strip())
+        else:
+            offers = [hook(Committed(receipt.commit, receipt.proposals)) for hook in self._shell.hooks.after_commit]
+            undo = partial(self._undo, receipt.commit)
+            banner.success(f"Committed {changes}. {rejected}".strip(), *filter(None, offers), undo=undo)
+
+    def _failed(self, error: StudioError) -> None:
+        self._busy = False
+        self._show()
+        links = []
+        if isinstance(error, Conflict):
+            for proposal in self._state.proposals.values():
+                if any(change.id == error.change.id for change in proposal.changes):
+                    place = Place(proposal=proposal.id, change=error.change.id)
+                    links = [("Show it", partial(self._shell.go, "inbox", place))]
+        self._shell.banner.error(error, *links)
+
+    def _undo(self, commit: str) -> None:
+        state, banner = self._state, self._shell.banner
+
+        def undone(_: Receipt) -> None:
+            banner.success("Undone. The history keeps both the change and its undoing.")
+
+        state.session.write("Undoing", lambda _: state.inbox.undo(commit), undone)

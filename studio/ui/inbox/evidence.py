@@ -1,0 +1,113 @@
+"""Where a proposal came from: what prompted it, who drafted it, and what the model was given."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from studio.knowledge.prompt import estimate_tokens
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card, Link, Notice
+from studio.ui.widgets.dialog import Dialog, show_text
+from studio.ui.widgets.invisible import reveal
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
+from studio.ui.wording import counted
+from studio.workspace.records import MY_EDITS, OUTSIDE, Note, Proposal
+
+_MOST_NOTES = 5
+_MOST_LINES = 4
+_LONGEST_NOTE = 360
+_ABOUT = {
+    OUTSIDE: "An agent or an editor changed these files directly. Approving records a change. Rejecting puts the old "
+    "text back, and keeps the new text under “Rejected and discarded”.",
+    MY_EDITS: "What you changed on the Knowledge screen. No file changes until you commit.",
+}
+_DRAFTED_BY_A_MODEL = ("feedback", "benchmark", "transcript", "reflection")
+
+
+def _shortened(text: str) -> str:
+    short = "\n".join(text.strip()[:_LONGEST_NOTE].split("\n")[:_MOST_LINES])
+    return short if short == text.strip() else short.rstrip() + "…"
+
+
+def _notes(proposal: Proposal) -> list[Note]:
+    told = any(note.text.strip() == proposal.query.strip() for note in proposal.evidence)
+    return [*([Note(label="Asked", text=proposal.query)] if proposal.query and not told else []), *proposal.evidence]
+
+
+def _byline(proposal: Proposal) -> str:
+    parts = [f"Shared by {proposal.author}"] if proposal.author else []
+    if proposal.model:
+        parts.append(f"Drafted by {proposal.model}")
+    elif proposal.origin in _DRAFTED_BY_A_MODEL:
+        parts.append("Not written by a model")
+    if used := proposal.input_tokens + proposal.output_tokens:
+        parts.append(f"{counted(used, 'token')} used")
+    changes = [change for change in proposal.changes if change.action != "rename"]
+    if growth := sum(estimate_tokens(c.after or "") - estimate_tokens(c.before or "") for c in changes):
+        parts.append(f"knowledge {'grows' if growth > 0 else 'shrinks'} by about {counted(abs(growth), 'token')}")
+    line = " · ".join(parts)
+    return line[:1].upper() + line[1:]
+
+
+def _note_line(label: str, text: str) -> QHBoxLayout:
+    caption, words = Label(label[:40], "small", "muted"), Label(reveal(text), wrap=True)
+    caption.setContentsMargins(0, 1, 0, 0)
+    line = row(caption, words, spacing=7, grow=words)
+    line.setAlignment(caption, Qt.AlignmentFlag.AlignTop)
+    return line
+
+
+def _show_notes(parent: QWidget, title: str, text: str, groups: dict[str, Sequence[Note]]) -> None:
+    dialog = Dialog(parent, title, text, width=680, height=520, close="Close")
+    page = ScrollPage(spacing=8, margins=0)
+    for heading, notes in groups.items():
+        if notes:
+            lines = "\n".join(f"{note.label}: {note.text}" if note.text else note.label for note in notes)
+            page.body.addWidget(Card(Label(heading, "strong"), Label(reveal(lines), wrap=True)))
+    dialog.body.addWidget(page)
+    dialog.open()
+
+
+class Evidence(Card):
+    def __init__(self) -> None:
+        self._notes = column(spacing=4)
+        self._byline = Label(role="small", tone="muted", wrap=True)
+        self._links = row(spacing=12)
+        self._skipped = Notice()
+        self.corner = row()
+        foot = row(self._links, STRETCH, self.corner)
+        words = column(self._notes, self._byline, foot, spacing=4, margins=(12, 10, 12, 9))
+        super().__init__(words, self._skipped, margins=0, spacing=0)
+        self.setAccessibleName("Evidence")
+
+    def show_proposal(self, proposal: Proposal, more: Sequence[Link]) -> None:
+        clear(self._notes)
+        clear(self._links)
+        notes = _notes(proposal)
+        if proposal.id in _ABOUT:
+            self._notes.addWidget(Label(_ABOUT[proposal.id], wrap=True))
+        for note in notes[:_MOST_NOTES]:
+            self._notes.addLayout(_note_line(note.label, _shortened(note.text)))
+        self._byline.setText(_byline(proposal))
+        self._byline.setVisible(bool(self._byline.text()))
+        links: list[Link] = []
+        if notes[_MOST_NOTES:] or any(_shortened(note.text) != note.text.strip() for note in notes):
+            everything = "\n\n".join(f"{note.label}\n{note.text}" for note in notes)
+            links.append(("All the evidence", partial(show_text, self, "Evidence", everything)))
+        if proposal.sent or proposal.left_out:
+            links.append(("What was sent", partial(self._show_sent, proposal)))
+        for text, act in (*links, *more):
+            self._links.addWidget(Button(text, act, kind="link"))
+        self._skipped.setVisible(bool(proposal.skipped))
+        if skipped := proposal.skipped:
+            see = partial(_show_notes, self, "Suggestions that were left out", "", {"Each with its cause": skipped})
+            text = f"{counted(len(skipped), 'more suggestion')} could not be used."
+            self._skipped.show_notice(text, "neutral", ("See why", see))
+
+    def _show_sent(self, proposal: Proposal) -> None:
+        usage = f"{proposal.model} read {proposal.input_tokens:,} tokens and wrote {proposal.output_tokens:,}."
+        groups: dict[str, Sequence[Note]] = {"Sent": proposal.sent, "Left out": proposal.left_out}
+        _show_notes(self, "What was sent", usage if proposal.input_tokens else "", groups)

@@ -1,0 +1,233 @@
+"""The Inbox: proposals on the left, the open one on the right, and the keys that move through them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.ui.inbox.commit_bar import CommitBar
+from studio.ui.inbox.proposal_list import ProposalList
+from studio.ui.inbox.proposal_view import ProposalView
+from studio.ui.inbox.state import InboxState
+from studio.ui.screen import Page, Place
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.layout import LIST_WIDTH, boxed, column, row
+from studio.workspace.records import MY_EDITS, Proposal
+
+if TYPE_CHECKING:
+    from studio.ui.inbox.selection import Selection
+    from studio.ui.inbox.whole_files import WholeFiles
+
+_ON_A_CHANGE = ("approve", "edit", "reject", "reject_why", "clear", "next", "previous", "files")
+_CHECKED_AHEAD = 2
+
+
+class InboxPage(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.state = InboxState(self.session, self)
+        self.list = ProposalList(self.state, self.show_rejected)
+        self.bar = CommitBar(shell, self.state)
+        self.view = ProposalView(shell, self.state, self.bar.panels)
+        self._wanted: Place | None = None
+        self._steering = False
+        self._title = ElidedLabel(role="title")
+        self._title.setAccessibleName("Proposal")
+        self._files_button = Button("Whole files", self._switch_view, icon="file-diff", tip="Show the raw files (W)")
+        self._files_button.setCheckable(True)
+        self._offers = [
+            (action, Button(action.text, partial(self._run, action.run), icon=action.icon))
+            for action in shell.hooks.proposal_actions
+            if action.prominent
+        ]
+        buttons = (self._files_button, *(button for _, button in self._offers))
+        self._heading = boxed(row(self._title, *buttons, margins=(22, 18, 22, 12), grow=self._title))
+        self._problems = Notice()
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.view)
+        right = column(self._problems, self._heading, self._stack, self.bar, spacing=0, grow=self._stack)
+        self.setLayout(row(self.list, right, spacing=0, grow=right))
+        self.setFocusProxy(self.view)
+        for widget in (self._problems, self._heading, self._stack, self.bar):
+            widget.hide()
+        self.state.listed.connect(self._listed)
+        self.state.reviewed.connect(self._reviewed)
+        self.view.decided.connect(self._next_undecided)
+        self.list.rows.selectionModel().selectionChanged.connect(self._selection_changed)
+
+    @cached_property
+    def _empty(self) -> QWidget:
+        steps = [("Teach an agent…", "teach"), ("Browse the knowledge", "go.knowledge")]
+        catalogue = self.shell.catalogue
+        links = [(text, partial(catalogue.trigger, action)) for text, action in steps if catalogue.has(action)]
+        text = "New lessons wait here for your review, whether they come from feedback, an agent or a colleague."
+        return EmptyState("inbox", "Nothing to review", text, *links)
+
+    @cached_property
+    def _selection(self) -> Selection:
+        from studio.ui.inbox.selection import Selection
+
+        return Selection(self.shell, self.state)
+
+    @cached_property
+    def _files(self) -> WholeFiles:
+        from studio.ui.inbox.whole_files import WholeFiles
+
+        return WholeFiles(self.session)
+
+    # What is shown
+
+    def reveal(self, place: Place) -> None:
+        self._wanted = place
+        if not self._show_wanted():
+            self.session.refresh()
+
+    def _show_wanted(self) -> bool:
+        place = self._wanted
+        if place is None or (proposal := self.state.proposals.get(place.proposal)) is None:
+            return False
+        self._wanted = None
+        self._files_button.setChecked(False)
+        self._open(
+            proposal, next((at for at, change in enumerate(proposal.changes) if change.id == place.change), None)
+        )
+        self.bar.saving_edits = proposal.id == MY_EDITS
+        self.bar.show_for([proposal])
+        return True
+
+    def _listed(self) -> None:
+        self.shell.set_count("inbox", len(self.state.proposals))
+        problems = self.state.pending.problems if self.state.pending else ()
+        self._problems.setVisible(bool(problems))
+        if problems:
+            self._problems.show_notice("\n".join(problems[:3]))
+        self._steering = True
+        self.list.show_proposals()
+        self._steering = False
+        if not self._show_wanted():
+            self._show_selected()
+
+    def _selection_changed(self) -> None:
+        if not self._steering:
+            self._wanted, self.bar.saving_edits = None, False
+            self._show_selected()
+
+    def _selected(self) -> list[Proposal]:
+        rows = self.list.rows.selected() or [row for row in [self.list.rows.current()] if row]
+        return [self.state.proposals[row.key] for row in rows]
+
+    def _open(self, proposal: Proposal, index: int | None) -> None:
+        self._steering = True
+        self.list.select(proposal.id)
+        self._steering = False
+        self.bar.saving_edits = False
+        self._show_selected(index)
+
+    def _show_selected(self, index: int | None = None) -> None:
+        proposals = self._selected()
+        single = len(proposals) == 1
+        self._heading.setVisible(single)
+        self.bar.setVisible(bool(proposals))
+        self.bar.show_for(proposals)
+        for name in _ON_A_CHANGE:
+            self.shell.catalogue.set_enabled(f"inbox.{name}", single)
+        self.shell.catalogue.set_enabled("inbox.reject_all", bool(proposals))
+        if not single:
+            self.view.show_nothing()
+            if proposals:
+                self._selection.show_proposals(proposals)
+            self._raise(self._selection if proposals else self._empty)
+            return
+        self._title.setText(proposals[0].title)
+        for action, button in self._offers:
+            button.setVisible(action.applies(proposals[0]))
+        self._raise(self._files if self._files_button.isChecked() else self.view)
+        self.view.show_proposal(proposals[0], index)
+        self._show_files()
+        for _, following in zip(range(_CHECKED_AHEAD), self._following(), strict=False):
+            self.state.check(following.id)
+
+    def _raise(self, widget: QWidget) -> None:
+        if self._stack.indexOf(widget) < 0:
+            self._stack.addWidget(widget)
+        self._stack.setCurrentWidget(widget)
+        self._stack.show()
+
+    def _reviewed(self, proposal_id: str) -> None:
+        if proposal_id == self.view.proposal.id:
+            self._show_files()
+
+    def _show_files(self) -> None:
+        if self._files_button.isChecked():
+            proposal = self.view.proposal
+            self._files.show_review(self.state.review(proposal), proposal.changes[self.view.index].destination)
+
+    def _switch_view(self) -> None:
+        self._show_selected()
+        self._stack.currentWidget().setFocus()
+
+    def toggle_files(self) -> None:
+        self._files_button.click()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        roomy = self.width() >= 1000
+        self.list.setFixedWidth(LIST_WIDTH if roomy else 232)
+        self._files_button.setText("Whole files" if roomy else "")
+        self._files_button.setAccessibleName("Whole files")
+
+    # The keys
+
+    def _run(self, act: Callable[..., object]) -> None:
+        act(self.view.shown)
+
+    def on_change(self, act: Callable[[int], object]) -> None:
+        """A verdict is only ever given on a change that is in sight."""
+        if self._files_button.isChecked():
+            self.toggle_files()
+        elif self.view.in_sight():
+            act(self.view.index)
+            return
+        self.view.go_to(self.view.index)
+
+    def step(self, direction: int) -> None:
+        if 0 <= self.view.index + direction < len(self.view.proposal.changes) and not self._files_button.isChecked():
+            self.view.go_to(self.view.index + direction)
+            return
+        rows, place = self.list.rows.rows, self.list.rows.currentIndex().row() + direction
+        if 0 <= place < len(rows):
+            proposal = self.state.proposals[rows[place].key]
+            self._open(proposal, 0 if direction > 0 else len(proposal.changes) - 1)
+
+    def _following(self) -> Iterator[Proposal]:
+        """The other listed proposals that have undecided changes, going on from this one and round again."""
+        rows, place = self.list.rows.rows, self.list.rows.currentIndex().row()
+        for listed in (*rows[place + 1 :], *rows[:place]):
+            proposal = self.state.proposals[listed.key]
+            if sum(self.state.tally(proposal.id)) < len(proposal.changes):
+                yield proposal
+
+    def _next_undecided(self) -> None:
+        proposal, here = self.view.proposal, self.view.index
+        for index in (*range(here + 1, len(proposal.changes)), *range(min(here, len(proposal.changes)))):
+            if not self.state.verdict(proposal, proposal.changes[index]).state:
+                self.view.go_to(index)
+                return
+        if following := next(self._following(), None):
+            self._open(following, None)
+
+    def reject_all(self) -> None:
+        from studio.ui.inbox.selection import reject_all
+
+        reject_all(self.shell, self.state, self._selected())
+
+    def show_rejected(self) -> None:
+        from studio.ui.inbox.rejected import RejectedDialog
+
+        RejectedDialog(self.shell, self.state).open()

@@ -1,0 +1,94 @@
+"""The pending proposals, with a filter by agent and origin."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from studio.ui.inbox.state import InboxState
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, column, row
+from studio.ui.widgets.row_list import Row, RowList
+from studio.ui.wording import age, counted
+from studio.workspace.records import MY_EDITS, ORIGINS, OUTSIDE, Proposal
+
+
+def origin_of(proposal: Proposal) -> str:
+    return "Draft" if proposal.id == MY_EDITS else ORIGINS.get(proposal.origin, proposal.origin.capitalize())
+
+
+class ProposalList(Pane):
+    def __init__(self, state: InboxState, show_rejected: Callable[[], object]) -> None:
+        self._state = state
+        self._wanted = {"agent": "", "origin": ""}
+        self.rows = RowList("Proposals", many=True)
+        self._count = ElidedLabel(role="caption", tone="muted")
+        self._filter = Button("Filter", icon="list-filter", kind="quiet")
+        heading = row(self._count, self._filter, margins=(18, 6, 8, 0), grow=self._count)
+        rejected = Button("Rejected and discarded", show_rejected, icon="archive-restore", kind="quiet")
+        layout = column(heading, self.rows, row(rejected, STRETCH, margins=(10, 4, 8, 12)), spacing=0)
+        super().__init__(layout, edge="right", width=LIST_WIDTH)
+        self.rows.setViewportMargins(0, 4, 0, 0)
+        self._menu = QMenu(self)
+        self._menu.aboutToShow.connect(self._fill_menu)
+        self._filter.setMenu(self._menu)
+        state.verdicts_changed.connect(self._show_progress)
+
+    def show_proposals(self) -> None:
+        everything = self._state.proposals.values()
+        shown = [proposal for proposal in everything if self._passes(proposal)]
+        if not shown:
+            self._wanted, shown = dict.fromkeys(self._wanted, ""), list(everything)
+        chosen = " · ".join(filter(None, self._wanted.values()))
+        self._count.setText(
+            f"{len(shown)} of {len(everything)}: {chosen}" if chosen else counted(len(shown), "proposal")
+        )
+        self._count.set_tone("accent" if chosen else "muted")
+        self.rows.set_rows(map(self._row, shown))
+
+    def select(self, proposal_id: str) -> None:
+        """Lifts the filter if that hides it."""
+        if not self.rows.select(proposal_id):
+            self._wanted = dict.fromkeys(self._wanted, "")
+            self.show_proposals()
+            self.rows.select(proposal_id)
+
+    def _passes(self, proposal: Proposal) -> bool:
+        return self._wanted["agent"] in ("", *proposal.agents) and self._wanted["origin"] in ("", origin_of(proposal))
+
+    def _row(self, proposal: Proposal) -> Row:
+        agents = proposal.agents[0] if len(proposal.agents) == 1 else counted(len(proposal.agents), "agent")
+        total, decided = len(proposal.changes), sum(self._state.tally(proposal.id))
+        parts = [origin_of(proposal), agents if proposal.agents else "", counted(total, "change")]
+        parts += [] if proposal.id in (OUTSIDE, MY_EDITS) else [age(proposal.created)]
+        detail = " · ".join(filter(None, parts))
+        if decided == total:
+            return Row(proposal.id, proposal.title, detail, tone="success", icon="circle-check")
+        shared = "users" if proposal.rights == "shared" else ""
+        return Row(proposal.id, proposal.title, detail, f"{decided}/{total}" if decided else "", icon=shared)
+
+    def _show_progress(self, proposal_id: str) -> None:
+        if proposal := self._state.proposals.get(proposal_id):
+            self.rows.replace_row(self._row(proposal))
+
+    def _fill_menu(self) -> None:
+        self._menu.clear()
+        proposals = self._state.proposals.values()
+        self._add_choices("origin", "Any origin", map(origin_of, proposals))
+        self._menu.addSeparator()
+        self._add_choices("agent", "Any agent", (name for proposal in proposals for name in proposal.agents))
+
+    def _add_choices(self, facet: str, anything: str, values: Iterable[str]) -> None:
+        for value, number in [("", 0), *sorted(Counter(values).items())]:
+            item = self._menu.addAction(f"{value.replace('&', '&&')} ({number})" if value else anything)
+            item.setCheckable(True)
+            item.setChecked(self._wanted[facet] == value)
+            item.triggered.connect(partial(self._narrow, facet, value))
+
+    def _narrow(self, facet: str, value: str, _: bool = False) -> None:
+        self._wanted[facet] = value
+        if not any(map(self._passes, self._state.proposals.values())):
+            self._wanted = dict.fromkeys(self._wanted, "") | {facet: value}
+        self.show_proposals()

@@ -1,0 +1,193 @@
+"""What is pending, with the verdicts as the reviewer has just given them. Saving and checking happen behind."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import count
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.change import Change
+from studio.ui.session import Session
+from studio.workspace.records import Proposal, Verdict
+
+if TYPE_CHECKING:
+    from studio.review import ChangeView, Inbox, Pending, Review
+
+NO_VERDICT = Verdict()
+_MOST_REVIEWS = 12
+
+
+@dataclass
+class _Given:
+    """A verdict that a listing may not show yet."""
+
+    change: Change
+    verdict: Verdict | None
+    saved_at: int | None = None
+
+
+@dataclass(frozen=True)
+class _Checked:
+    review: Review
+    views: Mapping[str, ChangeView]
+
+
+class InboxState(QObject):
+    listed = Signal()
+    verdicts_changed = Signal(str, object)
+    """A proposal's id, and the ids of its changes."""
+    reviewed = Signal(str)
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.workspace = session.workspace
+        self.proposals: dict[str, Proposal] = {}
+        self.pending: Pending | None = None
+        self._verdicts: dict[str, dict[str, Verdict]] = {}
+        self._given: dict[tuple[str, str], _Given] = {}
+        self._checked: dict[str, _Checked] = {}
+        self._asked: dict[str, int] = {}
+        self._clock = count(1)
+        self._listed_at = 0
+        self._altered_at: dict[str, int] = {}
+        session.changed.connect(self._reload)
+        self._reload()
+
+    @cached_property
+    def inbox(self) -> Inbox:
+        """For workers only. The first one imports the write path, which would hold up the first paint."""
+        from studio.review import Inbox
+
+        return Inbox(self.workspace)
+
+    # Listing
+
+    def _reload(self) -> None:
+        snapshot, asked_at = self.session.snapshot, next(self._clock)
+        self.session.read("inbox", lambda _: self.inbox.pending(snapshot), partial(self._take, asked_at))
+
+    def _take(self, asked_at: int, pending: Pending) -> None:
+        self.pending, self._listed_at = pending, next(self._clock)
+        self.proposals = {proposal.id: proposal for proposal in pending.proposals}
+        self._verdicts = {key: dict(verdicts) for key, verdicts in pending.verdicts.items()}
+        self._given = {key: given for key, given in self._given.items() if (given.saved_at or asked_at) >= asked_at}
+        touched = {key: self.proposals[key] for key in {key for key, _ in self._given} & self.proposals.keys()}
+        changes = {(key, change.id): change for key, proposal in touched.items() for change in proposal.changes}
+        for key, given in self._given.items():
+            if changes.get(key) == given.change:
+                self._note(*key, given.verdict)
+        self.listed.emit()
+
+    def forget(self, settled: Mapping[str, set[str]]) -> None:
+        """Drop the changes that a commit has settled, so that they cannot be acted on while the list is read again."""
+        for key in settled.keys() & self.proposals.keys():
+            proposal = self.proposals[key]
+            for change_id in settled[key]:
+                self._note(key, change_id, None)
+            if rest := tuple(change for change in proposal.changes if change.id not in settled[key]):
+                self.proposals[key] = proposal.model_copy(update={"changes": rest})
+            else:
+                del self.proposals[key]
+        self.listed.emit()
+
+    # Verdicts
+
+    def verdict(self, proposal: Proposal, change: Change) -> Verdict:
+        return self._verdicts.get(proposal.id, {}).get(change.id, NO_VERDICT)
+
+    def final(self, proposal: Proposal, change: Change) -> Change:
+        return self.verdict(proposal, change).amended or change
+
+    def tally(self, proposal_id: str) -> tuple[int, int]:
+        """How many of its changes are approved, and how many rejected."""
+        states = [verdict.state for verdict in self._verdicts.get(proposal_id, {}).values()]
+        return states.count("approved"), states.count("rejected")
+
+    def decided(self) -> list[str]:
+        return [key for key, verdicts in self._verdicts.items() if verdicts and any(self.tally(key))]
+
+    def decided_in(self, proposal_id: str) -> set[str]:
+        return {key for key, verdict in self._verdicts.get(proposal_id, {}).items() if verdict.state}
+
+    def amend(self, proposal: Proposal, changes: list[Change], **fields: object) -> None:
+        """Set fields of these changes' verdicts."""
+        verdicts: dict[str, Verdict | None] = {}
+        batch = []
+        for change in changes:
+            verdict = self.verdict(proposal, change).model_copy(update=fields)
+            blank = not (verdict.state or verdict.amended or verdict.reason or verdict.draft is not None)
+            verdicts[change.id] = None if blank else verdict
+            batch.append(_Given(change, verdicts[change.id]))
+            self._given[proposal.id, change.id] = batch[-1]
+            self._note(proposal.id, change.id, verdicts[change.id])
+        seen = proposal.model_copy(update={"changes": tuple(changes)})
+
+        def saved(_: object = None) -> None:
+            for given in batch:
+                given.saved_at = next(self._clock)
+            # Another wording has other warnings, and a rejection alters the files as they would be.
+            if "amended" in fields or "state" in fields:
+                self._altered_at[proposal.id] = next(self._clock)
+            if "amended" in fields:
+                self.check(proposal.id)
+
+        def not_saved(error: StudioError) -> None:
+            saved()
+            self.session.failed.emit(error, None)
+            self._reload()
+
+        def save(_: Control) -> None:
+            self.inbox.set_verdicts(seen, verdicts)
+
+        self.verdicts_changed.emit(proposal.id, set(verdicts))
+        self.session.write("Saving verdicts", save, saved, not_saved, refresh=False)
+
+    def _note(self, proposal_id: str, change_id: str, verdict: Verdict | None) -> None:
+        verdicts = self._verdicts.setdefault(proposal_id, {})
+        if verdict:
+            verdicts[change_id] = verdict
+        else:
+            verdicts.pop(change_id, None)
+
+    # Conflicts and warnings
+
+    def review(self, proposal: Proposal) -> Review | None:
+        """The latest check of this proposal. A newer one may be on its way."""
+        checked = self._checked.get(proposal.id)
+        return checked.review if checked else None
+
+    def view(self, proposal: Proposal, change: Change) -> ChangeView | None:
+        """Nothing until this very wording has been checked."""
+        checked = self._checked.get(proposal.id)
+        view = checked.views.get(change.id) if checked else None
+        return view if view and view.change == self.final(proposal, change) else None
+
+    def check(self, proposal_id: str) -> None:
+        """Have a proposal checked, unless it has been since anything changed."""
+        proposal, snapshot, pending = self.proposals.get(proposal_id), self.session.snapshot, self.pending
+        if not proposal or self._asked.get(proposal_id, 0) > max(self._listed_at, self._altered_at.get(proposal_id, 0)):
+            return
+        self._asked[proposal_id] = next(self._clock)
+
+        def review(_: Control) -> _Checked:
+            found = self.inbox.review(proposal, snapshot, pending)
+            return _Checked(found, {view.proposed.id: view for view in found.changes})
+
+        self.session.read(("review", proposal_id), review, self._keep)
+
+    def _keep(self, checked: _Checked) -> None:
+        key = checked.review.proposal.id
+        self._checked.pop(key, None)
+        self._checked[key] = checked
+        if len(self._checked) > _MOST_REVIEWS:
+            oldest = next(iter(self._checked))
+            del self._checked[oldest]
+            self._asked.pop(oldest, None)
+        self.reviewed.emit(key)

@@ -1,0 +1,79 @@
+"""Giving verdicts. Changes that can only land together always get the same one."""
+
+from collections.abc import Collection, Sequence
+
+from studio.jobs import Control
+from studio.knowledge.change import Change
+from studio.knowledge.comparing import with_needs
+from studio.ui.banner import Banner
+from studio.ui.inbox.state import InboxState
+from studio.ui.wording import counted
+from studio.workspace.records import Proposal
+
+
+def with_dependents(proposal: Proposal, chosen: Collection[Change]) -> list[Change]:
+    """The chosen changes and those that cannot land without them."""
+    ids, ties = {change.id for change in chosen}, {change.tie for change in chosen if change.tie}
+    unmade = {change.path for change in chosen if change.action == "create"}
+    not_emptied = {change.path for change in chosen if not change.on_file}
+    return [
+        change
+        for change in proposal.changes
+        if change.id in ids
+        or change.tie in ties
+        or change.destination in unmade
+        or (change.action == "delete" and change.path in not_emptied)
+    ]
+
+
+def approve(state: InboxState, proposal: Proposal, changes: Sequence[Change]) -> None:
+    state.amend(proposal, with_needs(changes, proposal.changes), state="approved", reason="")
+
+
+def reject(state: InboxState, proposal: Proposal, changes: Sequence[Change], reason: str = "") -> None:
+    reasons = {"reason": reason} if reason else {}
+    state.amend(proposal, with_dependents(proposal, changes), state="rejected", overridden=False, **reasons)
+
+
+def clear(state: InboxState, proposal: Proposal, changes: Sequence[Change]) -> None:
+    """A reviewer's rewording stays."""
+    state.amend(proposal, with_dependents(proposal, changes), state=None, overridden=False, reason="")
+
+
+def undecided(state: InboxState, proposal: Proposal) -> list[Change]:
+    return [change for change in proposal.changes if not state.verdict(proposal, change).state]
+
+
+def approve_unwarned(state: InboxState, proposals: Sequence[Proposal], banner: Banner) -> None:
+    """Checks each proposal afresh, and approves what is undecided and has no warning, conflict or open draft."""
+    snapshot, pending = state.session.snapshot, state.pending
+
+    def find_warned(control: Control) -> list[set[str]]:
+        warned = []
+        for done, proposal in enumerate(proposals):
+            control.check()
+            control.progress(proposal.title, done, len(proposals))
+            views = state.inbox.review(proposal, snapshot, pending).changes
+            warned.append({view.proposed.id for view in views if view.needs_a_look})
+        return warned
+
+    def approve_the_rest(warned: list[set[str]]) -> None:
+        approved = left = 0
+        for proposal, flagged in zip(proposals, warned, strict=True):
+            held = [
+                change
+                for change in proposal.changes
+                if (verdict := state.verdict(proposal, change)).state != "approved"
+                and (verdict.state or verdict.draft is not None or change.id in flagged)
+            ]
+            held_ids = {change.id for change in with_dependents(proposal, held)}
+            waiting = undecided(state, proposal)
+            if safe := [change for change in waiting if change.id not in held_ids]:
+                approve(state, proposal, safe)
+            approved, left = approved + len(safe), left + len(waiting) - len(safe)
+        if left:
+            rest = f"{counted(left, 'change')} {'needs' if left == 1 else 'need'} a look from you."
+            banner.info(f"Approved {counted(approved, 'change')}. {rest}" if approved else rest)
+
+    title = "Checking proposals" if len(proposals) > 1 else ""
+    state.session.read("approve all", find_warned, approve_the_rest, title=title)

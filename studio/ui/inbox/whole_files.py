@@ -1,0 +1,66 @@
+"""A proposal as the files would change, for those who want to see them raw."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from studio.jobs import Control
+from studio.knowledge.word_diff import DiffRow, diff_rows
+from studio.ui.session import Session
+from studio.ui.widgets.cards import Card, Rule
+from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.layout import column, row
+
+if TYPE_CHECKING:
+    from studio.review import Review
+
+_File = tuple[str, str, str, tuple[DiffRow, ...]]
+
+
+class WholeFiles(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._files: list[_File] = []
+        self._choice = QComboBox(minimumContentsLength=24)
+        self._choice.setAccessibleName("File")
+        self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._choice.activated.connect(self._show_file)
+        self._note = ElidedLabel(role="small", tone="muted")
+        self._diff = DiffView(max_height=None, code=True)
+        self._diff.setAccessibleName("Whole file")
+        heading = row(self._choice, self._note, margins=(10, 8, 12, 8), spacing=12, grow=self._choice)
+        self.setLayout(column(Card(heading, Rule(), self._diff, margins=0, spacing=0), margins=(22, 0, 22, 16)))
+        self.setFocusProxy(self._diff)
+
+    def show_review(self, review: Review | None, prefer: str) -> None:
+        """`prefer` is the file to show first."""
+
+        def load(_: Control) -> tuple[list[_File], str]:
+            if review is None:
+                return [], ""
+            files = [(path, old, new, diff_rows(old, new)) for path, old, new in review.whole_files()]
+            return files, review.after.locate(prefer)
+
+        self._session.read("inbox.files", load, self._loaded)
+
+    def _loaded(self, result: tuple[list[_File], str]) -> None:
+        files, prefer = result
+        paths = [file[0] for file in files]
+        if paths != [file[0] for file in self._files] or not paths:
+            self._choice.clear()
+            self._choice.addItems(paths)
+            self._choice.setCurrentIndex(paths.index(prefer) if prefer in paths else 0)
+        self._files = files
+        self._show_file()
+
+    def _show_file(self) -> None:
+        place = self._choice.currentIndex()
+        _, old, new, rows = self._files[place] if self._files else ("", "", "", ())
+        if (old, new) != (self._diff.before, self._diff.after):
+            self._diff.set_texts(old, new, rows=rows)
+        count = f"File {place + 1} of {len(self._files)}, without what you rejected"
+        self._note.setText(count if self._files else "No file would change")
