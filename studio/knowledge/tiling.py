@@ -135,7 +135,7 @@ class Tiling(ABC):
     def _usual_gap(self, group: str | None) -> str | None:
         """The commonest gap between neighbours, in one group or in any."""
         between = Counter(
-            gap
+            with_lf(gap).replace("\n", self.line_end)
             for gap, left, right in zip(self.gaps[1:], self.tiles, self.tiles[1:], strict=False)
             if left.group == right.group and group in (None, left.group)
         )

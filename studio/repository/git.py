@@ -113,7 +113,7 @@ class Git:
         if not live and args[0] in _SHOW_DIFFS:
             args = (args[0], "--no-ext-diff", "--no-textconv", *args[1:])
         command = [self.executable, *(() if live else self._inert), *args]
-        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder}
+        streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | {"cwd": self.folder}
         settings = _process_options({**({} if live else {"GIT_NO_LAZY_FETCH": "1"}), **(env or {})})
         try:
             return subprocess.Popen(command, **(streams | settings | options))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from studio.errors import StudioError
 from studio.knowledge.applying import Files
@@ -82,7 +83,7 @@ class Transaction:
         self._books = books
         self._git = repository.git
         self._index = books.scratch / "index.commit"
-        self._on_index = {"env": {"GIT_INDEX_FILE": str(self._index)}, "cwd": repository.top}
+        self._on_index: dict[str, Any] = {"env": {"GIT_INDEX_FILE": str(self._index)}, "cwd": repository.top}
 
     def land(self, plan: Plan) -> str | None:
         books, prefix = self._books, self.repository.prefix

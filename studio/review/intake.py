@@ -1,7 +1,6 @@
 """Turns what a script or a model asks for into changes, with a model's rights."""
 
 import json
-import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,11 +12,11 @@ from studio.knowledge.change import Change, add_entry, edit_entry, move_entry, r
 from studio.knowledge.document import Document, load_json
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts.base import Agent, join
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.markdown_spans import BULLET, HEADING, title_of
 from studio.knowledge.shaping import short_title
-from studio.repository.disk import check_path
-from studio.review.rights import refuse_beyond_rights, refuse_unwritable
+from studio.review.naming import resolve_file
+from studio.review.rights import refuse_beyond_rights
 from studio.workspace import Snapshot
 from studio.workspace.records import MAX_CHANGES, MAX_PROPOSAL_BYTES, Note, Proposal
 from studio.workspace.stored import FORMAT, NewerFormat
@@ -82,7 +81,7 @@ def _change(snapshot: Snapshot, update: object, agent: Agent | None) -> Change:
     if not isinstance(update, Mapping):
         raise StudioError('It must be an object with "file" and "action".')
     fields = _lowered(update)
-    document = snapshot.target(_resolve(snapshot, _text(fields, "file", required=True), agent))
+    document = snapshot.target(resolve_file(snapshot, _text(fields, "file", required=True), agent))
     action, group = _text(fields, "action", required=True).strip(), _text(fields, "field").strip()
     reasoning, verb = _text(fields, "reasoning"), action.lower()
     if verb.startswith("append_to_"):
@@ -112,7 +111,7 @@ def _change(snapshot: Snapshot, update: object, agent: Agent | None) -> Change:
         if not to and not group:
             raise StudioError('A move needs "to", the new file, or "field", the new place in this one.')
         destination = (
-            snapshot.target(_resolve(snapshot, to, agent or snapshot.owner(document.path))) if to else document
+            snapshot.target(resolve_file(snapshot, to, agent or snapshot.owner(document.path))) if to else document
         )
         place = _spelled_as_in(destination, group) or None
         return with_scaffold(snapshot, move_entry(document, entry, destination, group=place, reasoning=reasoning))
@@ -188,53 +187,3 @@ def _target(document: Document, fields: dict[str, Any], group: str) -> Entry:
                 f"The target “{title}” is ambiguous in {document.path}. Give the full text of one: {listed}"
             )
     raise StudioError(f"{document.path} has no entry “{' '.join(wanted.split())[:90]}”.")
-
-
-def _resolve(snapshot: Snapshot, file: str, agent: Agent | None) -> str:
-    """The proposal path for a file named from the workspace, or from an agent's folder."""
-    name = check_path(file.strip().replace("\\", "/").removeprefix("./"))
-    if snapshot.is_link(name):
-        name = _link_target(snapshot, name)
-
-    def within(owner: Agent) -> list[str]:
-        own = [info.path for info in owner.documents if info.path.endswith("/" + name) and info.access == "people"]
-        home = join(owner.root, name)
-        usual = next(iter(snapshot.writable(owner)), "").removeprefix(join(owner.root, "")).partition("/")[0]
-        # An expert's files are named without the iteration that they are in.
-        inside = join(owner.root, f"{usual}/{name}")
-        return [home, *own, *([inside] if snapshot.locate(inside) != inside else [])]
-
-    def exists(path: str) -> bool:
-        return snapshot.info(snapshot.locate(path)) is not None
-
-    candidates = [*(within(agent) if agent else []), name]
-    found = [path for path in candidates if exists(path)][:1]
-    if not found:
-        by_case = {path.casefold(): path for path in snapshot.catalogue.documents}
-        found = [by_case[path.casefold()] for path in candidates if path.casefold() in by_case][:1]
-    if not found and not agent and not snapshot.owner(name):
-        relative = [within(owner) for owner in snapshot.agents if owner.root]
-        found = [known[0] for paths in relative if (known := [path for path in paths if exists(path)])]
-        folder = name.rpartition("/")[0]
-        if not found and folder:
-            near = [
-                a for a in snapshot.agents if any(i.path.startswith(join(a.root, folder) + "/") for i in a.documents)
-            ]
-            found = [join(owner.root, name) for owner in near]
-    if len(found) > 1:
-        raise StudioError(f"“{file}” is ambiguous. Name the agent, or use one of: {', '.join(found[:10])}.")
-    path = (
-        found[0] if found else name if not agent or snapshot.owner(name) or name in snapshot.listing else candidates[-2]
-    )
-    refuse_unwritable(snapshot, path)
-    return snapshot.proposal_path(path)
-
-
-def _link_target(snapshot: Snapshot, path: str) -> str:
-    link = snapshot.file(path)
-    target = posixpath.normpath(
-        posixpath.join(posixpath.dirname(path), link.data.decode(errors="replace") if link else "")
-    )
-    if not snapshot.info(target):
-        raise StudioError(f"{path} is a link, and not to a knowledge file of this workspace.")
-    return target

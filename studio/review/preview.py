@@ -89,7 +89,7 @@ def review_of(
         usable = [change for change in finals if change.id not in conflicts]
         conflicts |= _conflicts(workspace, snapshot, usable)
         files, paths = _files_after(snapshot, [change for change in kept if change.id not in conflicts])
-    found = notices(before, proposal.model_copy(update={"changes": tuple(finals)}), others, rejections)
+    found = notices(before, proposal.model_copy(update={"changes": tuple(finals)}), others, rejections, workspace)
     extra = rights_notices(snapshot, proposal, finals)
     views = tuple(
         ChangeView(

@@ -51,8 +51,8 @@ class Catalogue:
     def agent(self, name: str) -> Agent:
         """By id, name or folder, in any letter case."""
         wanted = name.strip().rstrip("/").casefold()
-        for key in (lambda a: a.id, lambda a: a.name, lambda a: a.root):
-            found = [agent for agent in self.agents if key(agent).casefold() == wanted]
+        for key in ("id", "name", "root"):
+            found = [agent for agent in self.agents if getattr(agent, key).casefold() == wanted]
             if len(found) == 1:
                 return found[0]
             if found:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from studio.knowledge.document import File
+from studio.knowledge.entry import Split
 from studio.knowledge.layouts.base import (
     Agent,
     DocumentInfo,
@@ -19,9 +20,9 @@ from studio.knowledge.layouts.base import (
     stem_of,
 )
 from studio.knowledge.layouts.principles import matching_principles
+from studio.knowledge.lesson import PREFIXES
 from studio.knowledge.prompt import Prompt
 
-PREFIXES = {"patterns.md": "Pattern", "gotchas.md": "Gotcha", "integration.md": "Integration"}
 DEFINITIONS = ".claude/agents"
 _SHELF_NAME = re.compile(r"specialist|knowledge")
 _NOT_SPECIALISTS = re.compile(r"(^|/)(\.claude/agent-memory|\.squad|\.learnings|\.jules|memory-bank|skills)(/|$)", re.I)
@@ -82,7 +83,7 @@ class Specialist(Layout):
         order = list(PREFIXES)
         documents = [DocumentInfo(definition, "Definition", "people")] if definition else []
         for path in sorted(files, key=lambda p: order.index(n) if (n := name_of(p).lower()) in order else len(order)):
-            split = "h2" if name_of(path).lower() in PREFIXES else None
+            split: Split | None = "h2" if name_of(path).lower() in PREFIXES else None
             section = folder_of(path) if len(homes) > 1 else ""
             documents.append(DocumentInfo(path, label_of(path), "open", split, section))
         name = stem_of(definition) if definition else name_of(homes[0])
