@@ -46,6 +46,7 @@ def run_cohort(
     )
     runs = [Run(worker_id=f"worker-{number + 1}") for number in range(workers)]
     reporting = threading.Lock()
+    stop = Control()
 
     def work(place: int) -> None:
         def keep(run: Run) -> None:
@@ -56,14 +57,14 @@ def run_cohort(
                 done, steps = sum(bool(r.completed_at) for r in runs), sum(len(r.shell_steps) for r in runs)
                 control.progress(f"{counted(steps, 'command')} so far", done, workers)
 
-        Worker(runs[place].worker_id, setup, model, backends[place % len(backends)], keep).run(control)
+        Worker(runs[place].worker_id, setup, model, backends[place % len(backends)], keep).run(stop)
 
-    with store.holding(name), ThreadPoolExecutor(workers, "lab-worker") as pool:
+    with store.holding(name), control.on_cancel(stop.cancel), ThreadPoolExecutor(workers, "lab-worker") as pool:
         store.keep(cohort_path(name), as_file(header))
         try:
             list(pool.map(work, range(workers)))
         except BaseException:  # Such as Ctrl+C, or a full disk: no worker may outlive this call.
-            control.cancel()
+            stop.cancel()
             raise
     if not any(run.shell_steps or run.reviews for run in runs):
         store.discard(name)

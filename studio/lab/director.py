@@ -48,10 +48,14 @@ def review_cohort(workspace: Workspace, name: str, model: Model | None, control:
     cohort = package.cohort
     if not cohort.runs or (model is None and cohort.analysis):
         return package
+    path = cohort_path(cohort.id, "analysis")
+    if (earlier := snapshot.read(path)) is not None:
+        Analysis.load(path, earlier)  # Raises rather than overwrite one that is broken or in a newer format.
+    workspace.repository.identity()
     with store.holding(cohort.id):
         analysis = _with_model(workspace, snapshot, ledger, package, model, control) if model else _counted(cohort)
-    control.check()
-    store.commit({cohort_path(cohort.id, "analysis"): as_file(analysis)}, f"Review {cohort.full_title}", cohort.id)
+        store.keep(path, as_file(analysis))
+    store.commit({}, f"Review {cohort.full_title}", cohort.id)
     return _read(store, cohort.id)[2]
 
 

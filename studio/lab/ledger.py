@@ -60,7 +60,7 @@ class Cohort:
 
     @property
     def full_title(self) -> str:
-        return f"{self.title}, {self.header.tier}"
+        return f"{self.title}, {self.header.tier.replace('-', ' ')}"
 
     @cached_property
     def figures(self) -> Figures:

@@ -33,7 +33,7 @@ class LabStore:
     def ledger(self, snapshot: Snapshot | None = None) -> Ledger:
         snapshot = snapshot or self.workspace.snapshot()
         files = {path: snapshot.read(path) or b"" for path in snapshot.under(FOLDER)}
-        waiting = self._private.glob("*/cohort.json") if self.workspace.is_repository else ()
+        waiting = self._private.glob("*/*.json") if self.workspace.is_repository else ()
         uncommitted = frozenset(file.parent.name for file in waiting)
         for cohort in uncommitted:
             files |= self._kept(cohort)
@@ -45,11 +45,17 @@ class LabStore:
         tier = checked_tier(snapshot, tier)
         known = self.ledger(snapshot).find_tier(tier.id or tier.short_title)
         name = known.tier.id if known else tier.id or slug(tier.short_title) or "tier"
-        if not tier.id and tier_path(name) in snapshot.listing:
-            raise StudioError(f"There is already a tier “{tier.short_title}”. Give this one another title.")
-        verb = "Change" if tier_path(name) in snapshot.listing else "Add"
-        commit_records(self.workspace, {tier_path(name): tier.dump()}, f"{verb} the lab tier {name}")
+        path = tier_path(name)
+        if (old := snapshot.read(path)) is not None:
+            if not tier.id:
+                raise StudioError(f"There is already a tier “{tier.short_title}”. Give this one another title.")
+            Tier.load(path, old)  # Raises rather than overwrite one that is broken or in a newer format.
+        commit_records(self.workspace, {path: tier.dump()}, f"{'Change' if old else 'Add'} the lab tier {name}")
         return name
+
+    def remove_tier(self, tier: str) -> None:
+        """Its cohorts stay."""
+        commit_records(self.workspace, {tier_path(tier): None}, f"Remove the lab tier {tier}")
 
     def give_verdict(self, cohort_id: str, worker: str, passed: bool, reason: str = "") -> None:
         cohort = self.ledger().cohort(cohort_id)
@@ -118,7 +124,9 @@ class LabStore:
         try:
             lock = FileLock(self._private / f"{cohort}.lock").acquire(timeout=0)
         except Timeout:
-            raise StudioError("That cohort is still running. Wait for it to end, or cancel it.") from None
+            raise StudioError(
+                "That cohort is still being run or reviewed. Wait for that to end, or cancel it."
+            ) from None
         with lock:
             yield
 

@@ -28,9 +28,9 @@ def timeline(run: Run) -> list[Event]:
         Event("command", _offset(run, step.timestamp), f"Exit {step.exit_status}", step.command, step.output)
         for step in run.shell_steps
     ]
-    events += [
-        Event("observation", _offset(run, seen.timestamp), "Noted", seen.observed) for seen in run.expert_observations
-    ]
+    turns = {turn.what for turn in run.swe.wrong_turns}
+    noted = [seen for seen in run.expert_observations if seen.observed not in turns]
+    events += [Event("observation", _offset(run, seen.timestamp), "Noted", seen.observed) for seen in noted]
     events += [turn_event(run, turn) for turn in run.swe.wrong_turns]
     events += [intervention_event(run, event) for event in run.interventions.events]
     return sorted(events, key=lambda event: (event.seconds is None, event.seconds or 0))

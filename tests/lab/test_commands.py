@@ -44,7 +44,7 @@ def test_a_cohort_is_run_committed_and_reviewed_and_its_patch_applies_to_the_doc
     assert [pattern.runs for pattern in package.cohort.analysis.patterns] == [("worker-1", "worker-2")]
     assert "not a page of the tier's docs" in package.cohort.analysis.left_out[0]
     patch, lesson = (state.draft for state in package.drafts)
-    assert lesson.reason == "Two lost time. (Cohort C, tier-1: worker-1, worker-2)"
+    assert lesson.reason == "Two lost time. (Cohort C, tier 1: worker-1, worker-2)"
 
     docs = Folder(tmp_path / "docs-repository")
     docs.write({"commands.md": sample.read("pigeon/docs/commands.md")})

@@ -145,6 +145,7 @@ class ImportDialog(SavingDialog):
         chooser = QFileDialog(self, "Run records", self._folder.text())
         chooser.setFileMode(QFileDialog.FileMode.Directory)
         chooser.fileSelected.connect(self._folder.setText)
+        chooser.finished.connect(chooser.deleteLater)
         chooser.open()
 
     def submit(self) -> None:

@@ -246,7 +246,8 @@ class PackageView(QWidget):
             banner = self._shell.banner
             self._session.write("Exporting", work, lambda _: banner.success(f"Exported to {name}."))
 
-        chooser = QFileDialog(self, "Export", str(Path.home() / f"{self._id}.{suffix}"))
+        chooser = QFileDialog(self._shell, "Export", str(Path.home() / f"{self._id}.{suffix}"))
         chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         chooser.fileSelected.connect(save)
+        chooser.finished.connect(chooser.deleteLater)
         chooser.open()

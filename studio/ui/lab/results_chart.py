@@ -22,6 +22,7 @@ class ResultsChart(Card):
         self._measure = QComboBox()
         self._measure.setAccessibleName("Measure")
         self._measure.addItems(_MEASURES)
+        self._measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._phase = Chip()
         self._advice = ElidedLabel(role="small", tone="muted")
         self._flag = Glyph("flag", size=13)

@@ -10,7 +10,7 @@ from studio.lab.spellings import duration_text
 from studio.lab.timeline import Event, Kind
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
-from studio.ui.widgets.labels import Chip, Label, plain_tooltip
+from studio.ui.widgets.labels import Chip, ElidedLabel, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
 
 _LOOKS: dict[Kind, tuple[str, str]] = {
@@ -83,7 +83,7 @@ class RunTrack(QWidget):
 
 def event_row(event: Event, lead: str | None = None) -> QWidget:
     """`lead` stands first in place of the time, such as the worker's name."""
-    first = Label(event.clock if lead is None else lead[:12], "small", "muted")
+    first = ElidedLabel(event.clock if lead is None else lead, "small", "muted")
     first.setFixedSize(40 if lead is None else 62, 18)
     chip = boxed(row(Chip(event.label, _LOOKS[event.kind][0]), STRETCH))
     chip.setFixedWidth(104)

@@ -1,6 +1,7 @@
 """Making or changing a tier."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit
@@ -9,6 +10,8 @@ from studio.lab.store import LabStore
 from studio.lab.stored import Tier
 from studio.ui.lab.dialogs import SavingDialog
 from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.layout import ScrollPage, form
 from studio.ui.widgets.text_editor import TextEditor
 
@@ -46,6 +49,8 @@ class TierDialog(SavingDialog):
             ("Expert", self._expert),
         )
         self.body.addWidget(ScrollPage(fields, margins=(0, 0, 4, 0)))
+        if tier.id and tier.assignment:
+            self.footer.insertWidget(0, Button("Remove tier", self._remove, icon="trash-2", kind="quiet"))
         self._title.setFocus()
         snapshot = shell.session.snapshot
 
@@ -63,6 +68,12 @@ class TierDialog(SavingDialog):
             completer = QCompleter(folders, field)
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             field.setCompleter(completer)
+
+    def _remove(self) -> None:
+        store, name = LabStore(self.workspace), self._tier.id
+        remove = partial(self.save, partial(store.remove_tier, name), lambda _: self._then(name))
+        text = "Its cohorts stay, and git keeps the assignment in its history."
+        confirm(self, "Remove this tier?", text, "Remove", remove, danger=True)
 
     def submit(self) -> None:
         tier = Tier(
