@@ -47,9 +47,12 @@ class Surroundings:
     @cached_property
     def results(self) -> list[BenchmarkResult]:
         """The newest file's first."""
-        results, problems = read_results(self._read(self._newest_first(self._benchmarks)))
+        results, problems = read_results(self.benchmark_files())
         self.problems += problems
         return results
+
+    def benchmark_files(self) -> list[tuple[str, bytes]]:
+        return list(self._read(self._newest_first(self._benchmarks)))
 
     def materials(self, subject: str, without: Sequence[str] = ()) -> tuple[list[Material], list[Note]]:
         """What may be sent and bears on `subject`, and what is held back. `without` holds keys of results."""

@@ -10,7 +10,8 @@ from studio.ui.session import Session
 from studio.ui.teach.opening import Opening
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.starting import is_under_way
-from studio.ui.teach.tab import MARGINS, AgentPicker, Tab
+from studio.ui.teach.tab import MARGINS, Tab
+from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.layout import column, form
 from studio.ui.wording import counted
@@ -25,7 +26,7 @@ class BenchmarksTab(Tab):
     def __init__(self, session: Session, opening: Opening) -> None:
         super().__init__(session, opening)
         trees = [agent for agent in opening.agents if agent.layout == "experience"]
-        self._agents = AgentPicker(trees or opening.agents)
+        self._agents = AgentBox(trees or opening.agents)
         self._agents.currentIndexChanged.connect(self.activate)
         self._list = PickList("Results that fell short")
         self._list.changed.connect(self.changed)

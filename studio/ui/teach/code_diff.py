@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtWidgets import QWidget
 
 from studio.jobs import Control
-from studio.knowledge.layouts.base import folder_of, name_of
 from studio.knowledge.word_diff import DiffRow, diff_rows
 from studio.ui.session import Session
+from studio.ui.teach.tab import narrow_combo
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import row
-from studio.ui.widgets.row_list import Row, RowList
+from studio.ui.wording import counted
 
 Sides = tuple[str, str, Sequence[DiffRow]]
 
@@ -23,15 +24,15 @@ class CodeDiffDialog(Dialog):
         super().__init__(parent, "The task's code diff", text, width=1140, height=680, close="Close")
         self._session, self._patches = session, patches
         self._view = DiffView(max_height=None, code=True)
-        files = RowList("Changed files")
-        files.setFixedWidth(230)
-        card = Card(self._view, margins=0)
-        self.body.addLayout(row(files, card, grow=card), 1)
-        files.chosen.connect(self._load)
-        files.set_rows(Row(path, name_of(path), folder_of(path)) for path in patches)
+        files = narrow_combo("File")
+        files.addItems(list(patches))
+        files.currentTextChanged.connect(self._load)
+        self.body.addLayout(row(files, Label(counted(len(patches), "file"), tone="muted"), grow=files))
+        self.body.addWidget(Card(self._view, margins=0), 1)
+        self._load(files.currentText())
 
-    def _load(self, chosen: Row | None) -> None:
-        patch = self._patches[chosen.key] if chosen else ""
+    def _load(self, path: str) -> None:
+        patch = self._patches[path]
 
         def work(_: Control) -> Sides:
             from studio.learning.task_diff import sides_of

@@ -16,7 +16,8 @@ from studio.learning.triggers import Trigger
 from studio.ui.session import Session
 from studio.ui.teach.opening import Opening
 from studio.ui.teach.pick_list import Pick, PickList
-from studio.ui.teach.tab import MARGINS, AgentPicker, Tab
+from studio.ui.teach.tab import MARGINS, Tab
+from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.labels import ElidedLabel, Label
@@ -34,7 +35,7 @@ class ConversationTab(Tab):
         super().__init__(session, opening)
         self._found: Conversation | None = None
         self._reading: Job[Conversation] | None = None
-        self._agents = AgentPicker(opening.agents, opening.typed.get("Agent", ""))
+        self._agents = AgentBox(opening.agents, opening.typed.get("Agent", ""))
         self._source = ElidedLabel(tone="muted")
         choose = Button("Choose a file…", self._choose, icon="folder-open")
         sources = row(choose, Button("Paste", self._paste, icon="copy"), self._source, grow=self._source)

@@ -9,7 +9,8 @@ from studio.learning.places import Place, ranked_places
 from studio.learning.triggers import Feedback, Trigger
 from studio.ui.session import Session
 from studio.ui.teach.opening import Opening
-from studio.ui.teach.tab import MARGINS, AgentPicker, Tab, narrow_combo
+from studio.ui.teach.tab import MARGINS, Tab, narrow_combo
+from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.layout import form
 
 _KINDS = {
@@ -25,7 +26,7 @@ class FeedbackTab(Tab):
 
     def __init__(self, session: Session, opening: Opening) -> None:
         super().__init__(session, opening)
-        self.agents = AgentPicker(opening.agents, opening.typed.get("Agent", ""))
+        self.agents = AgentBox(opening.agents, opening.typed.get("Agent", ""))
         self._query = self.editor("Question", "What was it asked? Optional.", lines=2)
         self._response = self.editor("Answer", "What did it say? Optional.", lines=3)
         hint = (

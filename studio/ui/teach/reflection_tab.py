@@ -14,7 +14,8 @@ from studio.ui.session import Session
 from studio.ui.teach.code_diff import CodeDiffDialog
 from studio.ui.teach.opening import Opening
 from studio.ui.teach.pick_list import Pick, PickList
-from studio.ui.teach.tab import MARGINS, AgentPicker, Tab, narrow_combo
+from studio.ui.teach.tab import MARGINS, Tab, narrow_combo
+from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.layout import form, row
 from studio.ui.wording import counted
@@ -42,7 +43,9 @@ class ReflectionTab(Tab):
         self._range = QLineEdit(placeholderText="main..HEAD")
         self._range.setAccessibleName("Range")
         self._show_diff = Button("Reading…", self._open_diff, kind="link")
-        self._implementer = AgentPicker(who_can_reflect(opening.snapshot))
+        self._agents = who_can_reflect(opening.snapshot)
+        self._implementer = AgentBox(self._agents)
+        self._implementer.setAccessibleName("Implementer")
         self._reviewers = PickList("Reviewers")
         layout = form(
             ("Code", row(self._code, self._range, self._show_diff, grow=self._code)),
@@ -110,7 +113,7 @@ class ReflectionTab(Tab):
         self.failed.emit("")
         self._set_diff(diff, f"Show {counted(len(diff.files), 'changed file')}" if diff.files else "No code changed")
         if self._involved[0].why:
-            self._implementer.choose(self._involved[0].agent.id)
+            self._implementer.setCurrentIndex(self._agents.index(self._involved[0].agent))
         self._list_reviewers()
 
     def _list_reviewers(self) -> None:

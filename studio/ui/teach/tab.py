@@ -1,16 +1,19 @@
 """What the tabs of the Teach dialog have in common."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from studio.knowledge.layouts import LAYOUTS
-from studio.knowledge.layouts.base import Agent
-from studio.learning.triggers import Trigger
 from studio.ui.session import Session
-from studio.ui.teach.opening import Opening
 from studio.ui.widgets.text_editor import TextEditor
+
+if TYPE_CHECKING:
+    from studio.learning.triggers import Trigger
+    from studio.ui.teach.opening import Opening
 
 MARGINS = (0, 14, 0, 0)
 
@@ -55,21 +58,3 @@ def narrow_combo(name: str) -> QComboBox:
     combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     combo.setMinimumContentsLength(12)
     return combo
-
-
-class AgentPicker(QComboBox):
-    def __init__(self, agents: Sequence[Agent], chosen: str = "") -> None:
-        super().__init__()
-        self._agents = agents
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        names = [agent.name for agent in agents]
-        for agent in agents:
-            self.addItem(f"{agent.name} · {agent.id if names.count(agent.name) > 1 else LAYOUTS[agent.layout].label}")
-        self.choose(chosen)
-
-    @property
-    def agent(self) -> Agent:
-        return self._agents[self.currentIndex()]
-
-    def choose(self, agent_id: str) -> None:
-        self.setCurrentIndex(next((at for at, agent in enumerate(self._agents) if agent.id == agent_id), 0))
