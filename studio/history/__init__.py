@@ -1,0 +1,8 @@
+"""Timelines of the workspace, an agent, a document and one entry, read from plain git."""
+
+from studio.history.chronicle import Filter
+from studio.history.events import Difference, Event, Reason, Timeline
+from studio.history.history import Deleted, History
+from studio.history.log import Commit
+
+__all__ = ["Commit", "Deleted", "Difference", "Event", "Filter", "History", "Reason", "Timeline"]

@@ -1,0 +1,122 @@
+"""What history is told in: a difference between two versions, and an event, which is one with its commit and reason."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from studio.history.log import Commit
+from studio.history.versions import iteration_path
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.base import folder_of, in_words, label_of, name_of
+from studio.workspace.records import ORIGINS
+
+Kind = Literal["added", "edited", "moved", "removed", "restored"]
+# "text" is what stands around a file's entries, and "link" is an expert's `current`.
+Part = Literal["entry", "file", "text", "link"]
+UNREVIEWED = "git"
+ORIGIN_LABELS = {**ORIGINS, "outside": "Outside edit", "log": "Learning log", UNREVIEWED: "Plain commit"}
+
+
+@dataclass(frozen=True)
+class Difference:
+    kind: Kind
+    part: Part
+    path: str  # Where it is afterwards, or where it was removed from.
+    source: str  # Where it was before.
+    before: str = ""
+    after: str = ""
+    old: Entry | None = None
+    new: Entry | None = None
+    with_file: bool = False  # Its whole file was renamed, or copied into a new iteration.
+
+    @property
+    def title(self) -> str:
+        entry = self.new or self.old
+        return entry.title if entry else ""
+
+    @property
+    def carried(self) -> bool:
+        """Whether it went from one iteration into another, which leaves the original where it was."""
+        was, now = iteration_path(self.source), iteration_path(self.path)
+        return bool(was and now and was.root == now.root and was.number != now.number)
+
+    @property
+    def where(self) -> tuple[str, ...]:
+        """In words: the document, then the group or the entry."""
+        entry = self.new or self.old
+        if entry is None:
+            return (label_of(self.path), "Text around the entries") if self.part == "text" else (label_of(self.path),)
+        group = in_words(entry.group.replace(".", " › ")) if entry.kind in ("item", "field") else entry.group
+        return tuple(filter(None, (label_of(self.path), entry.title if entry.kind == "section" else group)))
+
+    @property
+    def headline(self) -> str:
+        if self.part == "link":
+            return f"Made {in_words(self.after.strip('./')).lower()} current" if self.after else "Removed the link"
+        if self.kind == "edited" and self.part != "entry":
+            return "Changed"
+        if self.kind == "edited":
+            return "Retitled" if self._only_retitled() else "Reworded"
+        if self.kind != "moved":
+            return self.kind.capitalize()
+        if self.carried and (place := iteration_path(self.source)):
+            return f"Carried from iteration {place.number}"
+        if self.with_file and self.part == "entry":
+            moved = "Moved with its file"
+        elif self.source == self.path and self.old:
+            moved = f"Moved from {in_words(self.old.group) or 'the top'}"
+        elif folder_of(self.source) == folder_of(self.path):
+            moved = f"{'Renamed' if self.with_file else 'Moved'} from {label_of(self.source)}"
+        else:
+            moved = f"Moved from {self.source if self.with_file else name_of(folder_of(self.source)) or self.source}"
+        return moved if self.before == self.after or self._only_retitled() else f"{moved} and reworded"
+
+    def _only_retitled(self) -> bool:
+        sections = self.old and self.new and self.old.kind == self.new.kind == "section"
+        return bool(sections) and self.before.partition("\n")[2] == self.after.partition("\n")[2]
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What a decision record or the learning log says. Plain git says none of it."""
+
+    reasoning: str = ""
+    origin: str = UNREVIEWED  # A key of ORIGIN_LABELS.
+    trigger: str = ""
+    query: str = ""
+    model: str = ""
+    reviewer: str = ""
+
+    @property
+    def origin_label(self) -> str:
+        return ORIGIN_LABELS.get(self.origin, in_words(self.origin))
+
+
+@dataclass(frozen=True)
+class Event:
+    commit: Commit
+    difference: Difference
+    reason: Reason = Reason()
+    at_boundary: bool = False  # A shallow clone begins here, so the entry may be older.
+
+    @property
+    def headline(self) -> str:
+        return "Already there" if self.at_boundary and self.difference.kind == "added" else self.difference.headline
+
+
+@dataclass(frozen=True)
+class Timeline:
+    events: tuple[Event, ...] = ()  # Newest first.
+    stops_at: Commit | None = None  # Where a shallow clone cuts it off.
+
+    @property
+    def note(self) -> str:
+        return shallow_note(self.stops_at)
+
+
+def shallow_note(boundary: Commit | None) -> str:
+    if boundary is None:
+        return ""
+    return (
+        f"This is a shallow clone: history stops at {boundary.id[:7]} ({boundary.date:%Y-%m-%d}). "
+        "Run “git fetch --unshallow” to see what came before."
+    )

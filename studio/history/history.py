@@ -1,0 +1,264 @@
+"""The one door to history. Keep a `History` for as long as its workspace is open: it remembers what it has read."""
+
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from studio.errors import StudioError
+from studio.history.chronicle import EVERYTHING, Chronicle, Filter
+from studio.history.events import Difference, Event, Timeline
+from studio.history.lineage import Lineage
+from studio.history.log import Commit, Touch, real_parents, shallow_commits, touches_between
+from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, steps_of
+from studio.history.reasons import Reasons
+from studio.history.sizes import Size, sizes_over_time
+from studio.history.versions import Versions
+from studio.knowledge.encoding import decode
+from studio.knowledge.entry import Entry, Split
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.matching import follow
+from studio.workspace import Snapshot, Workspace
+
+Check = Callable[[], object]  # Called now and then during long work, which it may end by raising.
+_HEADING_LINE = re.compile(rb"^#.*", re.M)
+
+
+@dataclass(frozen=True)
+class Deleted:
+    agent: Agent  # It may have gone too.
+    entry: Entry
+    event: Event
+
+
+class History:
+    """Any thread may use it, but never the UI thread."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.versions = Versions(workspace.repository)
+        self.reasons = Reasons(self.versions)
+        self._lock = threading.Lock()
+        self._forget(frozenset())
+
+    def _forget(self, boundary: frozenset[str]) -> None:
+        self._boundary = boundary
+        self._lineage = Lineage(self.versions)
+        self._chronicle: Chronicle | None = None
+        self._traced = lru_cache(maxsize=256)(self._trace)
+        self._events = lru_cache(maxsize=256)(self._read_events)
+        self._removals: dict[str, list[Event]] = {}
+
+    def _head(self) -> str | None:
+        if (boundary := shallow_commits(self.workspace.repository)) != self._boundary:
+            self._forget(boundary)
+        return self.workspace.repository.commit_id()
+
+    def chronicle(self) -> Chronicle:
+        with self._lock:
+            head = self._head()
+            if self._chronicle is None or self._chronicle.head != head:
+                self._chronicle = Chronicle(self.versions, head, self._chronicle)
+            return self._chronicle
+
+    def stops_at(self) -> Commit | None:
+        """The oldest commit of a shallow clone."""
+        commits = self.chronicle().commits
+        return next((commit for commit in reversed(commits.values()) if commit.id in self._boundary), None)
+
+    def of_entry(self, snapshot: Snapshot, entry: Entry) -> Timeline:
+        """`entry` is one of the snapshot's. One that was never committed has no events."""
+        self._head()
+        shown = snapshot.document(entry.path)
+        committed = self.versions.at(snapshot.revision, entry.path, shown.split) if snapshot.revision else None
+        if not snapshot.revision or not committed or entry not in shown.entries:
+            return Timeline()
+        same = entry if committed.data == shown.data else follow(entry, shown.entries, committed.entries)
+        return self._traced(snapshot.revision, same, shown.split) if same else Timeline()
+
+    def of_deleted(self, removal: Event) -> Timeline:
+        """The life of an entry up to the event that removed it."""
+        entry, commit = removal.difference.old, removal.commit
+        revision = commit.id if removal.difference.carried else self.workspace.repository.commit_id(f"{commit.id}^")
+        if entry is None or revision is None:
+            return Timeline((removal,))
+        earlier = self._traced(revision, entry, self.chronicle().known.split_of(entry.path))
+        return replace(earlier, events=(removal, *earlier.events))
+
+    def _trace(self, revision: str, entry: Entry, split: Split | None) -> Timeline:
+        document = self.versions.at(revision, entry.path, split)
+        if document is None:
+            return Timeline()
+        found = self._lineage.trace(revision, Placed(document, entry), lambda path: self.workspace.at().split_of(path))
+        events = tuple(self._event(commit, difference, revision) for commit, difference in found)
+        return Timeline(events, next((event.commit for event in events if event.at_boundary), None))
+
+    def _event(self, commit: Commit, difference: Difference, head: str) -> Event:
+        return self.reasons.event(commit, difference, head, at_boundary=commit.id in self._boundary)
+
+    def commits(self, only: Filter = EVERYTHING, check: Check = bool) -> list[tuple[Commit, frozenset[str] | None]]:
+        """Those that changed knowledge, newest first, each with the paths that the filter asks about."""
+        chronicle = self.chronicle()
+        paths = self._paths(chronicle, only)
+        found = []
+        for commit_id, touches in chronicle.touched.items():
+            check()
+            commit, wanted = chronicle.commits[commit_id], paths
+            if wanted is not None and not any(touch.path in wanted for touch in touches):
+                continue
+            if wanted and only.path in wanted and any(touch.path in wanted and not touch.old for touch in touches):
+                moves = (event.difference for event in self.events(commit, wanted))
+                paths = wanted | {move.source for move in moves if move.part == "file" and move.path in wanted}
+            if self._passes(commit, only) and (len(commit.parents) < 2 or self.events(commit, wanted)):
+                found.append((commit, wanted))
+        return found
+
+    def _paths(self, chronicle: Chronicle, only: Filter) -> frozenset[str] | None:
+        paths = frozenset(chronicle.paths_of(only.agent)) if only.agent else None
+        if only.path:
+            inside = frozenset((only.path, *chronicle.known.under(only.path)))
+            return inside if paths is None else inside & paths
+        return paths
+
+    def _passes(self, commit: Commit, only: Filter) -> bool:
+        day = commit.date.date()
+        return (
+            (only.since or day) <= day <= (only.until or day)
+            and (only.person in ("", commit.author) or only.person in self.reasons.reviewers(commit))
+            and (not only.origin or only.origin in self.reasons.origins(commit))
+        )
+
+    def events(self, commit: Commit, paths: frozenset[str] | None = None) -> list[Event]:
+        """What one commit did, entry by entry: all of it, or what concerns `paths`."""
+        touches = self.chronicle().touched.get(commit.id, ())
+        if paths is not None and all(not touch.old for touch in touches):
+            touches = tuple(touch for touch in touches if touch.path in paths)  # A first commit may be huge.
+        return [event for event in self._events(commit, touches) if _concerns(event.difference, paths)]
+
+    def _read_events(self, commit: Commit, touches: tuple[Touch, ...]) -> list[Event]:
+        repository = self.workspace.repository
+        differences = self._differences(commit.id, touches)
+        for parent in real_parents(repository, commit.id)[1:] if len(commit.parents) > 1 else ():
+            # What a merge did itself is what neither side had done.
+            theirs = touches_between(repository, parent, commit.id).values()
+            outcomes = {_outcome(each) for each in self._differences(commit.id, theirs)}
+            differences = [each for each in differences if _outcome(each) in outcomes and each.part != "file"]
+        head = str(self.chronicle().head)
+        return [self._event(commit, difference, head) for difference in differences]
+
+    def _differences(self, revision: str, touches: Iterable[Touch]) -> list[Difference]:
+        chronicle = self.chronicle()
+        touches = list(filter(chronicle.is_knowledge, touches))
+        links = []
+        for path, old, new, _ in (touch for touch in touches if not holds_entries(touch)):
+            before, after = (decode(self.versions.data(blob))[0].strip() if blob else "" for blob in (old, new))
+            links.append(Difference("edited" if old else "added", "link", path, path, before, after))
+        steps = steps_of(self.versions, revision, filter(holds_entries, touches), chronicle.known.split_of)
+        return [*links, *differences_of(steps)]
+
+    def timeline(self, only: Filter = EVERYTHING, *, most: int | None = None, check: Check = bool) -> Timeline:
+        """Of the workspace, an agent or a document. With `most`, it ends with the commit that reaches that many."""
+        events: list[Event] = []
+        for commit, paths in self.commits(only, check):
+            check()
+            events += self.events(commit, paths)
+            if most is not None and len(events) >= most:
+                return Timeline(tuple(_with_restorations(events)))
+        return Timeline(tuple(_with_restorations(events)), self.stops_at())
+
+    def between(self, old: str, new: str, only: Filter = EVERYTHING) -> list[Difference]:
+        """What differs from one revision to another, whichever is older."""
+        repository, ids = self.workspace.repository, []
+        for revision in (old, new):
+            if not (commit := repository.commit_id(revision)):
+                raise StudioError(f"“{revision}” is not a commit in this repository.")
+            ids.append(commit)
+        paths = None
+        if only.agent or only.path:
+            wanted = [each for _, each in self.commits(Filter(only.agent, only.path)) if each]
+            paths = wanted[-1] if wanted else frozenset()
+        touches = touches_between(repository, *ids).values()
+        return self._differences(ids[1], (touch for touch in touches if paths is None or touch.path in paths))
+
+    def explain(self, differences: Sequence[Difference], only: Filter, check: Check = bool) -> list[Event | None]:
+        """For each difference, the latest event among those filtered that brought it about."""
+        causes: dict[tuple[str, str], Event] = {}
+        wanted = {_outcome(difference) for difference in differences}
+        paths = {path for difference in differences for path in (difference.path, difference.source)}
+        for commit, within in self.commits(only, check):
+            if len(causes) == len(wanted):
+                break
+            check()
+            for event in self.events(commit, within) if within or not paths.isdisjoint(commit.touches) else ():
+                done = event.difference
+                # A rename says nothing about why an entry was written.
+                if _outcome(done) in wanted and (event.reason.reasoning or done.kind != "moved"):
+                    causes.setdefault(_outcome(done), event)
+        return [causes.get(_outcome(difference)) for difference in differences]
+
+    def deleted(self, snapshot: Snapshot, check: Check = bool) -> list[Deleted]:
+        """The entries that were removed and that their agent still lacks in `snapshot`, latest first."""
+        chronicle = self.chronicle()
+        found, seen = [], set()
+        held: dict[str, set[str]] = {}
+        for commit_id, touches in chronicle.touched.items():
+            if commit_id not in self._removals:
+                check()
+                commit = chronicle.commits[commit_id]
+                events = self.events(commit) if any(self._may_remove(chronicle, touch) for touch in touches) else []
+                self._removals[commit_id] = [e for e in events if e.difference.kind == "removed" and e.difference.old]
+            for event in self._removals[commit_id]:
+                entry, agent = event.difference.old, chronicle.known.owner(event.difference.path)
+                if entry and agent:
+                    if agent.id not in held:
+                        held[agent.id] = set(map(_identity, _live_entries(snapshot, chronicle.paths_of(agent.id))))
+                    if (name := _identity(entry)) not in held[agent.id] and (agent.id, name) not in seen:
+                        seen.add((agent.id, name))
+                        found.append(Deleted(agent, entry, event))
+        return found
+
+    def _may_remove(self, chronicle: Chronicle, touch: Touch) -> bool:
+        """Sections with unchanged headings are all still there, which spares parsing most of a long history."""
+        if not touch.old or not touch.new or chronicle.known.split_of(touch.path) != "h2":
+            return bool(touch.old)
+        old, new = (_HEADING_LINE.findall(self.versions.data(blob)) for blob in (touch.old, touch.new))
+        return old != new[: len(old)] or not old
+
+    def sizes(self, agent_id: str) -> list[Size]:
+        return sizes_over_time(self.versions, self.chronicle(), agent_id)
+
+
+def _concerns(difference: Difference, paths: frozenset[str] | None) -> bool:
+    return paths is None or difference.path in paths or (difference.source in paths and not difference.carried)
+
+
+def _outcome(difference: Difference) -> tuple[str, str]:
+    if difference.kind == "removed":
+        return "gone", difference.before
+    return difference.part, difference.after or difference.path
+
+
+def _identity(entry: Entry) -> str:
+    return entry.title if entry.kind == "section" else entry.group if entry.kind == "field" else entry.text
+
+
+def _live_entries(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[Entry]:
+    """For an expert, those that its next change would build on."""
+    owners = {owner.id: owner for path in paths if (owner := snapshot.owner(path))}
+    for info in (info for owner in owners.values() for info in owner.documents):
+        if info.access != "log" and snapshot.locate(snapshot.proposal_path(info.path)) == info.path:
+            yield from snapshot.document(info.path).entries
+
+
+def _with_restorations(events: list[Event]) -> list[Event]:
+    removed: dict[str, Entry] = {}
+    marked = []
+    for event in reversed(events):
+        old, new, kind = event.difference.old, event.difference.new, event.difference.kind
+        if kind == "removed" and old:
+            removed[_identity(old)] = old
+        elif kind == "added" and new and (was := removed.pop(_identity(new), None)) and same_lesson(was, new):
+            event = replace(event, difference=replace(event.difference, kind="restored"))
+        marked.append(event)
+    return marked[::-1]

@@ -1,0 +1,164 @@
+"""Finds out why a change was made, from the decision record in its commit or from the agent's learning log."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from studio.errors import StudioError
+from studio.history.events import UNREVIEWED, Difference, Event, Reason
+from studio.history.log import Commit
+from studio.history.versions import Versions
+from studio.knowledge.change import Change
+from studio.knowledge.document import is_json
+from studio.knowledge.layouts.base import folder_of, join, name_of
+from studio.knowledge.layouts.experience import LOG_NAME
+from studio.workspace.records import DECISIONS, Decision
+
+
+@dataclass(frozen=True)
+class _Logged:
+    """One update of a learning log, whatever the shape of its record."""
+
+    record: str
+    when: datetime | None
+    file: str
+    added: str
+    removed: str
+    reason: Reason
+
+
+class Reasons:
+    def __init__(self, versions: Versions) -> None:
+        self._versions = versions
+        self._decision = lru_cache(maxsize=512)(self._read_decision)
+        self._log = lru_cache(maxsize=8)(self._read_log)
+
+    def event(self, commit: Commit, difference: Difference, head: str, *, at_boundary: bool = False) -> Event:
+        """At the start of a shallow clone every record seems new, so one speaks only for the very text it names."""
+        decided = self._decided(commit, difference, exact=at_boundary)
+        reason = decided or self._logged(commit, difference, head) or Reason()
+        if difference.kind == "added" and reason.origin in ("restore", "undo"):
+            difference = replace(difference, kind="restored")
+        return Event(commit, difference, reason, at_boundary)
+
+    def origins(self, commit: Commit) -> tuple[str, ...]:
+        """How the commit's changes came about, as keys of ORIGIN_LABELS."""
+        parts = [part for decision in self._decisions(commit) for part in decision.proposals]
+        origins = [part.proposal.origin for part in parts if any(each.verdict != "rejected" for each in part.changes)]
+        return tuple(dict.fromkeys(origins)) or ("log" if f"{LOG_NAME}\0" in commit.raw else UNREVIEWED,)
+
+    def reviewers(self, commit: Commit) -> set[str]:
+        return {decision.reviewer for decision in self._decisions(commit) if decision.reviewer}
+
+    def _decisions(self, commit: Commit) -> list[Decision]:
+        if f"\0{DECISIONS}/" not in commit.raw:
+            return []
+        added = [t for t in commit.touches.values() if t.path.startswith(f"{DECISIONS}/") and t.new and not t.old]
+        return [decision for touch in added if (decision := self._decision(touch.new))]
+
+    def _read_decision(self, blob: str) -> Decision | None:
+        try:
+            return Decision.load("A decision record", self._versions.data(blob))
+        except StudioError:
+            return None  # A damaged record, or a newer one, must not hide the history that git has.
+
+    def _decided(self, commit: Commit, difference: Difference, *, exact: bool) -> Reason | None:
+        best, found = 2 if exact else 0, None
+        for decision in reversed(self._decisions(commit)):
+            for part in decision.proposals:
+                for each in part.changes:
+                    fit = _fit(each.change, difference) if each.verdict != "rejected" else 0
+                    if fit > best:
+                        best, about = fit, part.proposal
+                        reasoning = (each.change.reasoning or each.reason) if fit > 1 else ""
+                        found = Reason(
+                            reasoning, about.origin, about.trigger, about.query, about.model, decision.reviewer
+                        )
+        return found
+
+    def _logged(self, commit: Commit, difference: Difference, head: str) -> Reason | None:
+        if difference.part != "entry" or not is_json(difference.path):
+            return None
+        folder = folder_of(difference.path)
+        paths = [join(each, LOG_NAME) for each in (folder, folder_of(folder), join(folder, "experience"))]
+        for touch in filter(None, map(commit.touch, paths)):
+            earlier = {update.record for update in self._log(touch.old)}
+            new = [update for update in self._log(touch.new) if update.record not in earlier]
+            if reason := _nearest(new, difference, commit.date):
+                return reason
+        if difference.kind == "moved":
+            return None
+        # Some harnesses commit their log apart from the lesson.
+        blobs = (self._versions.blob(head, path) for path in paths)
+        return _nearest([update for blob in blobs for update in self._log(blob)], difference, commit.date)
+
+    def _read_log(self, blob: str) -> tuple[_Logged, ...]:
+        entries = self._versions.document(LOG_NAME, blob, None).entries if blob else ()
+        return tuple(update for entry in entries if entry.literal for update in _updates(entry.text))
+
+
+def _fit(change: Change, difference: Difference) -> int:
+    """3 for the change that made this difference, 2 for one on its whole file, 1 for another in that file."""
+    if not {difference.path, difference.source} & set(change.paths):
+        return 0
+    if change.on_file:
+        return 2
+    if difference.part == "entry":
+        same = change.after == difference.after if difference.new else change.before == difference.before
+    else:
+        same = change.kind in ("gap", "spacing") or (difference.part == "file" and change.action == "move")
+    return 3 if same else 1
+
+
+def _nearest(updates: list[_Logged], difference: Difference, moment: datetime) -> Reason | None:
+    def fits(update: _Logged) -> bool:
+        return update.added == difference.after if difference.new else update.removed == difference.before
+
+    def distance(update: _Logged) -> tuple[bool, float]:
+        seconds = abs((update.when - moment).total_seconds()) if update.when else float("inf")
+        return name_of(update.file) != name_of(difference.path), seconds
+
+    found = min(filter(fits, updates), key=distance, default=None) if difference.before or difference.after else None
+    return found.reason if found else None
+
+
+def _updates(source: str) -> Iterator[_Logged]:
+    try:
+        record = json.loads(source)
+    except (ValueError, RecursionError):
+        return
+    if not isinstance(record, dict):
+        return
+    listed = record.get("updates")
+    # A flat record is its own update, and may keep the tool's arguments in an object.
+    flat = {key: value for inner in record.values() if isinstance(inner, dict) for key, value in inner.items()}
+    for update in listed if isinstance(listed, list) else [flat]:
+        if isinstance(update, dict):
+            fields = record | update
+            removes = _text(fields, "action").startswith(("remove", "delete"))
+            value = _text(fields, "value", "lesson", "content")
+            reasoning, trigger = _text(fields, "reasoning", "reason"), _text(fields, "trigger", "tool")
+            yield _Logged(
+                source,
+                _moment(_text(fields, "timestamp")),
+                _text(fields, "file"),
+                _text(fields, "added") or ("" if removes else value),
+                _text(fields, "removed") or (value if removes else ""),
+                Reason(reasoning, "log", trigger, _text(fields, "query"), _text(fields, "model")),
+            )
+
+
+def _text(fields: dict[str, Any], *keys: str) -> str:
+    value = next((fields[key] for key in keys if fields.get(key) is not None), "")
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _moment(text: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
