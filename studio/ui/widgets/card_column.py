@@ -69,6 +69,7 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
 
     def bring_into_view(self, index: int) -> None:
         """It stays in view as things around it grow, until the person scrolls."""
+        self._kept, self._following = index, True
         room = self.viewport().height()
         # Heights on the way there were guesses until now, so aim again until nothing moves.
         for _ in range(4):
