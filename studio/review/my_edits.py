@@ -1,0 +1,148 @@
+"""The "My edits" proposal: what a person changes by hand, with undo and redo that outlive the program."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.review.edit_folding import Laid, fold, lay_over
+from studio.review.inbox import Inbox
+from studio.review.rights import refuse_beyond_rights
+from studio.review.store import Store
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import MY_EDITS, Proposal
+from studio.workspace.stored import NewerFormat, Record, Stored
+
+TITLE = "My edits"
+_MOST_STEPS = 100
+Changes = tuple[Change, ...]
+
+
+class Step(Record):
+    label: str = ""  # What led to this state, such as "Move".
+    changes: tuple[int, ...] = ()  # Places in `Steps.changes`, since most states share most of theirs.
+
+
+class Steps(Stored):
+    changes: Changes = ()
+    steps: tuple[Step, ...] = (Step(),)
+    at: int = 0
+
+    def states(self) -> list[tuple[str, Changes]]:
+        return [(step.label, tuple(self.changes[place] for place in step.changes)) for step in self.steps]
+
+    @classmethod
+    def of(cls, states: Sequence[tuple[str, Changes]], at: int) -> "Steps":
+        places: dict[Change, int] = {}
+        steps = [
+            Step(label=label, changes=tuple(places.setdefault(change, len(places)) for change in changes))
+            for label, changes in states
+        ]
+        return cls(changes=tuple(places), steps=tuple(steps), at=at)
+
+
+@dataclass(frozen=True)
+class Edited:
+    """The workspace as its editor sees it."""
+
+    laid: Laid
+    proposal: Proposal | None = None
+    undo: str = ""  # What Undo would take back, or nothing.
+    redo: str = ""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.laid.snapshot
+
+    @property
+    def changes(self) -> Changes:
+        return self.proposal.changes if self.proposal else ()
+
+
+class MyEdits:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._store = Store(workspace)
+        self._file = workspace.private / "my-edits-steps.json"
+
+    def view(self, work: Snapshot) -> Edited:
+        proposal = self._store.proposal(MY_EDITS)
+        changes = proposal.changes if proposal else ()
+        states, at = self._history(changes)
+        redo = states[at + 1][0] if at + 1 < len(states) else ""
+        return Edited(lay_over(work, changes), proposal, states[at][0] if at else "", redo)
+
+    def make(self, label: str, build: Callable[[Snapshot], Change]) -> Change:
+        """`build` gets the workspace with the earlier edits in it, and names files as a proposal does."""
+        with self._workspace.repository.lock():
+            work, changes = self._workspace.snapshot(), self._changes()
+            step = build(lay_over(work, changes).snapshot)
+            refuse_beyond_rights(work, [step], "person")
+            self._refuse_uncommittable(work, step.destination)
+            self._push(label, changes, fold(work, changes, step))
+        return step
+
+    def discard(self, ids: Collection[str]) -> None:
+        with self._workspace.repository.lock():
+            changes = self._changes()
+            created = {change.path for change in changes if change.id in ids and change.action == "create"}
+            self._push("Discard", changes, [c for c in changes if c.id not in ids and created.isdisjoint(c.paths)])
+
+    def undo(self) -> Change | None:
+        """Returns one of the changes that this took back or altered."""
+        return self._travel(-1)
+
+    def redo(self) -> Change | None:
+        return self._travel(1)
+
+    def _changes(self) -> Changes:
+        proposal = self._store.proposal(MY_EDITS)
+        return proposal.changes if proposal else ()
+
+    def _refuse_uncommittable(self, work: Snapshot, named: str) -> None:
+        if (path := work.locate(named)) not in work.listing:
+            self._workspace.disk().location(path)
+            if self._workspace.repository.ignored([path]):
+                raise StudioError(f"Git ignores {path}, so a change to it cannot be committed.")
+
+    def _history(self, changes: Changes) -> tuple[list[tuple[str, Changes]], int]:
+        """A commit or a rejection ends the history: the states before it no longer fit the files."""
+        try:
+            kept = Steps.load(str(self._file), self._file.read_bytes())
+            if (states := kept.states())[kept.at][1] == changes:
+                return states, kept.at
+        except NewerFormat:
+            raise
+        except (OSError, StudioError, IndexError):
+            pass
+        return [("", changes)], 0
+
+    def _push(self, label: str, before: Changes, after: Sequence[Change]) -> None:
+        if tuple(after) == before:
+            return
+        states, at = self._history(before)
+        states = [*states[: at + 1], (label, self._save(after))][-_MOST_STEPS:]
+        self._remember(states, len(states) - 1)
+
+    def _travel(self, direction: int) -> Change | None:
+        with self._workspace.repository.lock():
+            before = self._changes()
+            states, at = self._history(before)
+            if not 0 <= at + direction < len(states):
+                return None
+            after = self._save(states[at + direction][1])
+            self._remember(states, at + direction)
+        return next(iter([c for c in after if c not in before] or [c for c in before if c not in after]), None)
+
+    def _save(self, changes: Sequence[Change]) -> Changes:
+        def alter(proposal: Proposal | None) -> Proposal:
+            proposal = proposal or Proposal(id=MY_EDITS, title=TITLE, origin="edits", rights="person")
+            return proposal.with_changes(list(changes))
+
+        saved = Inbox(self._workspace).update(MY_EDITS, alter)
+        return saved.changes if saved else ()
+
+    def _remember(self, states: Sequence[tuple[str, Changes]], at: int) -> None:
+        with suppress(StudioError):  # The edit is safe already; only its undo is lost.
+            self._store.write({self._file: Steps.of(states, at).dump()})

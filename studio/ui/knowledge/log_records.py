@@ -1,0 +1,84 @@
+"""A learning log's record, of any shape, in words."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from studio.knowledge.layouts.base import in_words, label_of
+from studio.knowledge.lesson import read_date
+
+_TRIGGERS = {
+    "explicit_feedback": "after feedback",
+    "benchmark_gap": "after a benchmark gap",
+    "self_correction": "as a self-correction",
+    "new_pattern": "on noticing a pattern",
+    "edits": "by hand",
+    "outside": "outside the studio",
+}
+_OF_AN_UPDATE = ("file", "field", "action", "value", "added", "removed", "reasoning")
+
+
+@dataclass(frozen=True)
+class Update:
+    action: str
+    where: tuple[str, ...]
+    removed: str
+    added: str
+    why: str
+
+
+@dataclass(frozen=True)
+class LogRecord:
+    sentence: str
+    facts: tuple[tuple[str, str], ...] = ()
+    updates: tuple[Update, ...] = ()
+
+
+def read_record(source: str) -> LogRecord:
+    try:
+        fields = json.loads(source)
+    except (ValueError, RecursionError):
+        fields = source
+    if not isinstance(fields, dict):
+        return LogRecord(_in_words(fields))
+    listed = fields.get("updates")
+    if isinstance(listed, list):
+        parts, told = [part if isinstance(part, dict) else {"value": part} for part in listed], {"updates"}
+    elif fields.keys() & {"value", "added", "removed"}:
+        parts, told = [fields], set(_OF_AN_UPDATE)
+    else:
+        parts, told = [], set()
+    updates = tuple(map(_update, parts))
+    facts = [(in_words(key), _in_words(value)) for key, value in fields.items() if key not in told]
+    return LogRecord(_sentence(fields, updates), tuple(fact for fact in facts if fact[1]), updates)
+
+
+def _sentence(fields: dict[str, Any], updates: tuple[Update, ...]) -> str:
+    day = read_date(_in_words(fields.get("timestamp")))
+    trigger = _in_words(fields.get("trigger"))
+    cause = _TRIGGERS.get(trigger, f"({in_words(trigger).lower()})" if trigger else "")
+    if len(updates) == 1:
+        verb = {"add": "added to", "remove": "removed from", "edit": "changed"}[updates[0].action]
+        what = f"{verb} {updates[0].where[0] if updates[0].where else 'its knowledge'}"
+    else:
+        what = f"made {len(updates)} changes" if updates else "changed nothing"
+    said = f"{what} {cause}".strip()
+    return f"{day.day} {day:%b %Y}: {said}" if day else said[:1].upper() + said[1:]
+
+
+def _update(fields: dict[str, Any]) -> Update:
+    verb, value = _in_words(fields.get("action")), _in_words(fields.get("value"))
+    removed = _in_words(fields.get("removed")) or (value if verb.startswith(("remove", "delete")) else "")
+    added = _in_words(fields.get("added")) or (value if value != removed else "")
+    implied = verb.removeprefix("append_to_") if verb.startswith("append_to_") and verb != "append_to_list" else ""
+    where = (label_of(_in_words(fields.get("file"))), in_words(_in_words(fields.get("field")) or implied))
+    action = "edit" if (added and removed) or verb == "set_field" else "remove" if removed else "add"
+    return Update(action, tuple(filter(None, where)), removed, added, _in_words(fields.get("reasoning")))
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{in_words(key)}: {_in_words(inner)}" for key, inner in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, value))
+    return "" if value is None else str(value)

@@ -1,0 +1,116 @@
+"""The rows of the tree, as plain values, and the keys that name them from one reading to the next."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from studio.knowledge.change import Change
+from studio.knowledge.entry import Entry, Locator, digest_of
+from studio.knowledge.layouts import LAYOUTS
+from studio.knowledge.layouts.base import Agent, in_words
+from studio.knowledge.lesson import read_lesson
+from studio.knowledge.markdown_spans import title_of
+
+Kind = Literal["heading", "agent", "section", "document", "group", "entry", "removed", "more"]
+ROOT = ""
+
+
+@dataclass(frozen=True)
+class Spot:
+    """What to select. The nearest thing that still exists is chosen."""
+
+    agent: str = ""
+    section: str = ""
+    path: str = ""
+    group: str = ""
+    locator: Locator | None = None
+    text: str = ""  # The entry's, to follow it when it has been reworded.
+
+    @classmethod
+    def after(cls, change: Change) -> "Spot":
+        text = (change.before if change.action == "remove" else change.after) or ""
+        if change.on_file or change.kind in ("gap", "spacing"):
+            return cls(path=change.destination)
+        locator = Locator(change.destination, change.group, digest_of(text))
+        return cls(path=change.destination, group=change.group, locator=locator, text=text)
+
+
+@dataclass(frozen=True)
+class Node:
+    key: str
+    kind: Kind
+    label: str
+    agent: str = ""  # Its id.
+    section: str = ""
+    path: str = ""
+    group: str = ""
+    entry: Entry | None = None  # A document that is one entry has it too.
+    note: str = ""  # A count or a status.
+    icon: str = ""
+    pending: bool = False
+    opens: bool = False
+    writable: bool = field(default=False, kw_only=True)
+
+    @property
+    def spot(self) -> Spot:
+        locator, text = (self.entry.locator, self.entry.text) if self.entry else (None, "")
+        return Spot(self.agent, self.section, self.path, self.group, locator, text)
+
+    @property
+    def movable(self) -> bool:
+        return self.writable and self.kind == "entry" and self.entry is not None and self.entry.kind != "field"
+
+
+def is_one_file(agent: Agent) -> bool:
+    """Such an agent and its document share a row."""
+    return agent.layout == "notes" and len(agent.documents) == 1
+
+
+def agent_key(agent: Agent) -> str:
+    return document_key(agent.documents[0].path) if is_one_file(agent) else f"agent\n{agent.id}"
+
+
+def section_key(agent: Agent, section: str) -> str:
+    return f"section\n{agent.id}\n{section}"
+
+
+def document_key(path: str) -> str:
+    return f"document\n{path}"
+
+
+def group_key(path: str, group: str) -> str:
+    return f"group\n{path}\n{group}"
+
+
+def entry_key(path: str, locator: Locator) -> str:
+    return f"entry\n{path}\n{locator.group}\n{locator.digest}\n{locator.occurrence}"
+
+
+def group_label(path: str, group: str) -> str:
+    return in_words(group.replace(".", " › ")) if path.lower().endswith(".json") else group
+
+
+def entry_label(entry: Entry) -> str:
+    if entry.kind == "field":
+        return group_label(entry.path, entry.group) or entry.title
+    if entry.kind == "section":
+        return (read_lesson(entry.text.partition("\n")[0]).title or entry.title).replace("`", "")
+    title = title_of(entry.text) if entry.kind == "bullet" else entry.title
+    return title[:200].replace("**", "").replace("`", "") or "(empty)"
+
+
+def bare_node(agent: Agent) -> Node:
+    """An agent's row as far as it is known without reading a file."""
+    if is_one_file(agent):
+        return Node(agent_key(agent), "document", agent.name, agent.id, path=agent.documents[0].path, opens=True)
+    return Node(agent_key(agent), "agent", agent.name, agent.id, note=agent.status, opens=bool(agent.documents))
+
+
+def under_headings(rows: Iterable[tuple[Agent, Node]]) -> tuple[Node, ...]:
+    nodes, layout = [], ""
+    for agent, node in rows:
+        if agent.layout != layout:
+            layout = agent.layout
+            nodes.append(Node(f"heading\n{layout}", "heading", LAYOUTS[layout].label))
+        nodes.append(node)
+    return tuple(nodes)
