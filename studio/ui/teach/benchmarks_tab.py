@@ -32,6 +32,7 @@ class BenchmarksTab(Tab):
         self._list.changed.connect(self.changed)
         self._empty = EmptyState("chart-line", "Reading the results…")
         self._problems = Notice()
+        self._ignored: frozenset[str] = frozenset()
         filling = column(self._list, self._empty)
         self.setLayout(column(form(("Agent", self._agents)), self._problems, filling, margins=MARGINS, grow=filling))
         self._list.hide()
@@ -60,7 +61,11 @@ class BenchmarksTab(Tab):
             )
         return self._list.ticked()
 
+    def needs_consent(self) -> bool:
+        return any(result.path in self._ignored for each in self._list.ticked() for result in each.results)
+
     def _show(self, scan: Scan) -> None:
+        self._ignored = scan.ignored
         picks = [_pick(each) for each in scan.shortfalls if not is_under_way(self.session, each)]
         summary = f"{counted(scan.results, 'result')} read"
         summary += f", {scan.learned} already learned from" if scan.learned else ""

@@ -98,6 +98,9 @@ class TeachDialog(Dialog):
         except StudioError as error:
             self.show_error(error)
             return
+        if self._tab.needs_consent() and not self._consent.isChecked():
+            self.show_error("Git ignores these results. Tick the box above to let the model read them.")
+            return
         self._starting, self._sent = True, self._tab
         self._update_button()
         start(self._shell, triggers, self._started, self._not_started, self)

@@ -43,6 +43,10 @@ class Tab(QWidget):
     def activate(self) -> None:
         """Called when the tab is first shown."""
 
+    def needs_consent(self) -> bool:
+        """Whether what is chosen is itself a file that git ignores."""
+        return False
+
     def verb(self) -> str:
         raise NotImplementedError
 
