@@ -28,8 +28,8 @@ _WAYS_IN = (
 
 def install(shell: Shell) -> None:
     for order, (action, text, tab, icon, shortcut) in enumerate(_WAYS_IN):
-        shell.add_action(Action(action, text, partial(_open, shell, tab), "Teach", shortcut, icon, 10 + order))
-    shell.add_to_top_bar(Button("Teach…", partial(_open, shell, "Feedback"), icon="sparkles"), "right", 10)
+        shell.add_action(Action(action, text, partial(show_teach, shell, tab=tab), "Teach", shortcut, icon, 10 + order))
+    shell.add_to_top_bar(Button("Teach…", partial(show_teach, shell), icon="sparkles"), "right", 10)
     shell.hooks.change_actions.append(
         ChangeAction("Send back", partial(_send_back, shell), "corner-up-left", _can_be_sent_back)
     )
@@ -44,13 +44,14 @@ def install(shell: Shell) -> None:
     shell.session.opened.connect(partial(_mention_unfinished, shell))
 
 
-def _open(shell: Shell, tab: str) -> None:
+def show_teach(shell: Shell, agent_id: str = "", tab: str = "Feedback") -> None:
     workspace, snapshot = shell.session.workspace, shell.session.snapshot
+    browsed = shell.session.shared.get("agent") or ""
 
     def load(control: Control) -> Opening:
         from studio.ui.teach.opening import read_opening
 
-        return read_opening(workspace, snapshot, control)
+        return read_opening(workspace, snapshot, agent_id, browsed, control)
 
     def show(opening: Opening) -> None:
         from studio.ui.teach.dialog import TeachDialog
@@ -97,6 +98,6 @@ def _mention_unfinished(shell: Shell) -> None:
     def mention(number: int) -> None:
         if number:
             text = f"{counted(number, 'learning job')} did not finish. What you gave is kept."
-            shell.banner.info(text, ("Show", partial(_open, shell, "Unfinished")))
+            shell.banner.info(text, ("Show", partial(show_teach, shell, tab="Unfinished")))
 
     shell.session.read("teach.unfinished", count, mention)

@@ -26,7 +26,7 @@ class BenchmarksTab(Tab):
     def __init__(self, session: Session, opening: Opening) -> None:
         super().__init__(session, opening)
         trees = [agent for agent in opening.agents if agent.layout == "experience"]
-        self._agents = AgentBox(trees or opening.agents)
+        self._agents = AgentBox(trees or opening.agents, opening.chosen)
         self._agents.currentIndexChanged.connect(self.activate)
         self._list = PickList("Results that fell short")
         self._list.changed.connect(self.changed)

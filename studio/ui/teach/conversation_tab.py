@@ -35,7 +35,7 @@ class ConversationTab(Tab):
         super().__init__(session, opening)
         self._found: Conversation | None = None
         self._reading: Job[Conversation] | None = None
-        self._agents = AgentBox(opening.agents, opening.typed.get("Agent", ""))
+        self._agents = AgentBox(opening.agents, opening.chosen)
         self._source = ElidedLabel(tone="muted")
         choose = Button("Choose a file…", self._choose, icon="folder-open")
         sources = row(choose, Button("Paste", self._paste, icon="copy"), self._source, grow=self._source)

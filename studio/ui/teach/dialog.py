@@ -46,7 +46,8 @@ class TeachDialog(Dialog):
         self._starting = False
         self._tabs = QTabWidget()
         self._tabs.setAccessibleName("Ways to teach")
-        self._consent = QCheckBox(_CONSENT, checked=opening.consented)
+        self._consent = QCheckBox(_CONSENT)
+        self._consent.setChecked(opening.consented)
         self._consent.setAccessibleName(_CONSENT)
         self._consent.toggled.connect(self._save_consent)
         self.body.addWidget(self._tabs, 1)

@@ -26,7 +26,7 @@ class FeedbackTab(Tab):
 
     def __init__(self, session: Session, opening: Opening) -> None:
         super().__init__(session, opening)
-        self.agents = AgentBox(opening.agents, opening.typed.get("Agent", ""))
+        self.agents = AgentBox(opening.agents, opening.chosen)
         self._query = self.editor("Question", "What was it asked? Optional.", lines=2)
         self._response = self.editor("Answer", "What did it say? Optional.", lines=3)
         hint = (

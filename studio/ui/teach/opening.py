@@ -33,6 +33,7 @@ class Opening:
     workspace: Workspace
     snapshot: Snapshot
     agents: tuple[Agent, ...]
+    chosen: str  # The id of the agent to start with.
     model: str  # Empty when none is set.
     typed: dict[str, str]
     commits: dict[str, str]
@@ -42,16 +43,21 @@ class Opening:
     consented: bool
 
 
-def read_opening(workspace: Workspace, snapshot: Snapshot, control: Control) -> Opening:
+def read_opening(workspace: Workspace, snapshot: Snapshot, named: str, browsed: str, control: Control) -> Opening:
+    """`named` is the agent that was asked for, and `browsed` the one last looked at. Either may be empty."""
     if not snapshot.agents:
         raise StudioError("This workspace has no agent to teach yet. Start one on the Knowledge screen.")
     problems: list[str] = []
+    typed = _read_typed(workspace)
+    # Feedback that is half typed stays with its agent.
+    half_taught = typed.get("Agent") if "Your feedback" in typed else ""
     return Opening(
         workspace,
         snapshot,
         snapshot.agents,
+        named or half_taught or browsed or typed.get("Agent", ""),
         model_name(),
-        _read_typed(workspace),
+        typed,
         recent_commits(workspace, _COMMITS_LISTED),
         tuple(unfinished(workspace, problems)),
         tuple(problems),
