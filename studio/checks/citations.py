@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import islice, takewhile
 
 
 class FileIndex:
@@ -30,6 +29,18 @@ class FileIndex:
             self._found[path] = [path] if path in self._known else self._under(f"{path}/") or self._globbed(path)
         return self._found[path]
 
+    def most_like(self, path: str) -> str:
+        """A file in the same folder with nearly the same name, or nothing."""
+        from rapidfuzz import fuzz, process
+
+        folder = path[: path.rstrip("/").rfind("/") + 1]
+        names = [other[len(folder) :] for other in self._under(folder)] if folder else []
+        stem, ending = posixpath.splitext(path[len(folder) :].rstrip("/"))
+        names = [name for name in names if name.endswith(ending)]
+        lengthened = [name for name in names if re.match(rf"{re.escape(stem)}[-_/.]", name)]
+        close = process.extractOne(stem + ending, names, scorer=fuzz.ratio, score_cutoff=85)
+        return folder + lengthened[0] if len(lengthened) == 1 else folder + close[0] if close else ""
+
     @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self._known)
@@ -43,8 +54,7 @@ class FileIndex:
         return paths
 
     def _under(self, start: str) -> list[str]:
-        following = islice(self._sorted, bisect_left(self._sorted, start), None)
-        return list(takewhile(lambda path: path.startswith(start), following))
+        return self._sorted[bisect_left(self._sorted, start) : bisect_left(self._sorted, start + "\U0010ffff")]
 
     def _globbed(self, pattern: str) -> list[str]:
         return list(_fitting(self._under(fixed_start(pattern)), pattern)) if is_glob(pattern) else []

@@ -35,6 +35,7 @@ _TOOL_MARKER = re.compile(
     re.I,
 )
 _FLAG_TAGS = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
+_PLAIN = bytes(range(0x20, 0x7F)) + b"\t\r\n"
 _TAG_BASE = 0xE0000
 
 
@@ -59,6 +60,8 @@ def without_hidden(text: str) -> str:
 
 
 def _invisible_runs(text: str) -> Iterator[Hidden]:
+    if text.isascii() and not text.encode().translate(None, _PLAIN):
+        return
     for run in _INVISIBLE.finditer(text):
         if _belongs_to_script(text, run):
             continue

@@ -6,10 +6,10 @@ Likeness only ever flags: a lesson and its negation are more alike than two word
 import re
 import sys
 import unicodedata
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 
 from rapidfuzz.distance import Indel
@@ -45,6 +45,7 @@ _NOT_A_QUANTITY = re.compile(r"\d{4}-\d\d-\d\d|^\W*\d+[.)] |\.\w+:[\d, -]+", re.
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？；]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
 _RAREST_WORDS = 8
 _NEIGHBOURS = 6
+_MOST_STEMS = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,14 +95,15 @@ def content_words(text: str) -> tuple[str, ...]:
         words = _WORD.findall(_folded(text))
         if _HAS_UNSPACED.search(text):
             words = [part for word in words for part in _pairs(word)]
-    return tuple(filter(None, dict.fromkeys(map(_stem, words))))
+    return tuple(filter(None, dict.fromkeys(map(_STEMS.__getitem__, words))))
 
 
 def compare(first: Gist, second: Gist) -> Likeness | None:
     """None unless the two say nearly the same, or nearly the same with opposite sense."""
-    body_a, body_b = set(first.body_words), set(second.body_words)
-    if body_a.isdisjoint(body_b):
+    body_a = set(first.body_words)
+    if 3 * len(body_a.intersection(second.body_words)) < max(1, min(len(body_a), len(second.body_words))):
         return None
+    body_b = set(second.body_words)
     score = _overlap(body_a, body_b)
     if first.title_words or second.title_words:
         score = max(score, _overlap(first.words, second.words))
@@ -141,7 +143,7 @@ def sentences(text: str) -> list[str]:
     return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
 
 
-def candidate_pairs(gists: Sequence[Gist]) -> Iterator[tuple[int, int]]:
+def candidate_pairs(gists: Sequence[Gist]) -> list[tuple[int, int]]:
     """Pairs (earlier, later) that share two of their rarest words.
 
     Sharing one rare word would still grow with the square of the count, as the vocabulary does not grow.
@@ -152,23 +154,25 @@ def candidate_pairs(gists: Sequence[Gist]) -> Iterator[tuple[int, int]]:
     holders: defaultdict[int, list[int]] = defaultdict(list)
     rarest: list[list[int]] = []
     for index, each in enumerate(gists):
-        shared = [place for place in sorted(map(rank.__getitem__, each.body_words)) if place >= lone]
-        rarest.append(shared[:_RAREST_WORDS])
-        for word in rarest[-1]:
+        places = sorted(map(rank.__getitem__, each.body_words))
+        rarest.append(places[bisect_left(places, lone) :][:_RAREST_WORDS])
+        # The last word has no second after it, unless it is the only one.
+        for word in rarest[-1][:-1] or rarest[-1]:
             holders[word].append(index)
     seen: set[tuple[int, int]] = set()
     for word, indexes in holders.items():
-        by_second_word: dict[int, list[int]] = {}
+        latest: dict[int, int] = {}
+        runs: dict[int, list[int]] = {}
         for index in indexes:
             words = rarest[index]
-            for second in words[words.index(word) + 1 :] if len(words) > 1 else words:
-                earlier = by_second_word.setdefault(second, [])
-                # A thousand copies of one lesson must not make half a million pairs.
-                for other in earlier[-_NEIGHBOURS:] if earlier else ():
-                    if (other, index) not in seen:
-                        seen.add((other, index))
-                        yield other, index
-                earlier.append(index)
+            for second in words[words.index(word) + 1 :] or words:
+                if second in latest:
+                    run = runs.setdefault(second, [])
+                    run.append(latest[second])
+                    # A thousand copies of one lesson must not make half a million pairs.
+                    seen.update((other, index) for other in run[-_NEIGHBOURS:])
+                latest[second] = index
+    return sorted(seen)
 
 
 def _folded(text: str) -> str:
@@ -183,7 +187,19 @@ def _pairs(word: str) -> list[str]:
     return [word[at : at + 2] for at in range(max(1, len(word) - 1))] if _HAS_UNSPACED.match(word) else [word]
 
 
-@lru_cache(maxsize=1 << 16)
+class _Stems(dict[str, str]):
+    """Cheaper than `lru_cache`, on a path that every word takes."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > _MOST_STEMS:
+            self.clear()
+        stem = self[word] = _stem(word)
+        return stem
+
+
+_STEMS = _Stems()
+
+
 def _stem(word: str) -> str:
     if word in _FILLER:
         return ""

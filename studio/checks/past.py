@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from studio.history.log import read_log
 from studio.knowledge.document import MAX_DOCUMENT_BYTES
 from studio.knowledge.encoding import decode, with_lf
 from studio.repository import Repository
@@ -42,23 +43,14 @@ class Past:
     def __init__(self, repository: Repository, revision: str) -> None:
         self._repository = repository
         self.touches: dict[str, list[Touch]] = defaultdict(list)  # Newest first.
-        self._by_commit: dict[int, list[Touch]] = defaultdict(list)
+        self._by_commit: dict[int, list[Touch]] = {}
         self.text = lru_cache(maxsize=512)(self._text)
         self._renames = lru_cache(maxsize=256)(self._renames_in)
-        options = ("--raw", "-z", "--no-renames", "--no-abbrev", "--relative", "--first-parent", "-m", "--root")
-        log = repository.git.records("log", *options, f"-n{_MOST_COMMITS}", "--format=%H %ct %s", revision, "--")
-        records, age = iter(log), -1
-        commit = Commit("", age, date.min, "")
-        for record in records:
-            if record.lstrip("\n").startswith(":"):
-                old, new = (blob if blob.strip("0") else "" for blob in record.split()[2:4])
-                touch = Touch(commit, next(records), old, new)
+        for age, logged in enumerate(read_log(repository, "--first-parent", f"-n{_MOST_COMMITS}", revision).values()):
+            commit = Commit(logged.id, age, logged.date.date(), logged.subject)
+            self._by_commit[age] = [Touch(commit, each.path, each.old, each.new) for each in logged.touches.values()]
+            for touch in self._by_commit[age]:
                 self.touches[touch.path].append(touch)
-                self._by_commit[age].append(touch)
-            else:
-                commit_id, seconds, subject = record.split(" ", 2)
-                age += 1
-                commit = Commit(commit_id, age, datetime.fromtimestamp(int(seconds or 0), UTC).date(), subject)
         self.touches = dict(self.touches)
 
     def since(self, path: str, commit: Commit) -> list[Touch]:
@@ -92,7 +84,7 @@ class Past:
 
     def _origins(self, arrival: Touch) -> Iterator[Touch]:
         """The other documents that the same commit took text from, those of the same name first."""
-        if arrival.commit.age + 1 not in self._by_commit and not arrival.old:
+        if arrival.commit.age + 1 not in self._by_commit:
             return
         name, suffix = arrival.path.rpartition("/")[2], arrival.path[-3:]
         others = [t for t in self._by_commit[arrival.commit.age] if t.old and t.path[-3:] == suffix and t != arrival]

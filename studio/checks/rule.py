@@ -17,6 +17,7 @@ class Rule:
     label: str
     why: str  # One sentence on why such findings matter.
     order: int
+    compares_lessons = False  # Whether it needs `scope.twins`, which are costly.
 
     def in_document(self, scope: Scope, subject: Subject) -> Iterable[Finding]:
         """Also run before and after each pending change."""

@@ -1,16 +1,24 @@
 """Runs every rule on a snapshot."""
 
-from collections.abc import Collection, Iterable
+import gc
+import os
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 from studio.checks.finding import Finding
 from studio.checks.rule import all_rules
 from studio.checks.scope import Scope, comparable
 from studio.checks.secrets import redact
-from studio.jobs import Control
+from studio.jobs import Control, run_in_process
 from studio.knowledge.layouts.base import Agent
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks
+
+_WORTH_A_PROCESS = 600  # Documents.
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,19 @@ class Checked:
     silenced: list[Finding]
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A check makes millions of objects and no cycles, so the collector would walk them again and again in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def check(
     workspace: Workspace,
     snapshot: Snapshot | None = None,
@@ -35,6 +56,7 @@ def check(
     # The secret rule always runs: what it finds must be kept out of the other findings.
     active = [rule for rule in all_rules() if not rules or rule.name in (*rules, "secret")]
     scope = Scope(snapshot, workspace, history=workspace.is_repository)
+    comparing = any(rule.compares_lessons for rule in active)
     found: list[Finding] = []
     for done, agent in enumerate(chosen):
         control.check()
@@ -42,7 +64,7 @@ def check(
             control.progress("Checking", done, len(chosen))
         for info in agent.documents:
             subject = scope.subject(agent, info)
-            scope.known += comparable(subject)
+            scope.known += comparable(subject) if comparing else ()
             found += (finding for rule in active for finding in rule.in_document(scope, subject))
         found += (finding for rule in active for finding in rule.in_agent(scope, agent))
     names = {"", *(agent.name for agent in chosen)}
@@ -54,6 +76,21 @@ def check(
     if not marked:
         return Checked(found, [])
     return Checked([f for f in found if f.key not in marked], [f for f in found if f.key in marked])
+
+
+def check_everything(workspace: Workspace, snapshot: Snapshot) -> list[Finding]:
+    """On a large workspace, a second process compares the lessons while this one reads the history."""
+    if len(snapshot.catalogue.documents) < _WORTH_A_PROCESS or (os.cpu_count() or 1) < 2:
+        return check(workspace, snapshot).findings
+    theirs, ours = ([rule.name for rule in all_rules() if rule.compares_lessons is side] for side in (True, False))
+    with ThreadPoolExecutor(1) as pool:
+        compared = pool.submit(run_in_process, Control(), partial(_check_folder, workspace.folder, theirs))
+        findings = check(workspace, snapshot, rules=ours).findings + compared.result()
+    return sorted(findings, key=lambda finding: finding.rank)
+
+
+def _check_folder(folder: Path, rules: list[str], control: Control) -> list[Finding]:
+    return check(Workspace(folder), rules=rules, control=control).findings
 
 
 def _without_secrets(finding: Finding) -> Finding:

@@ -160,7 +160,7 @@ class Scope:
         lessons = [known for known in self.known if not known.in_definition]
         found = [
             Twins(lessons[first], lessons[second], likeness)
-            for first, second in sorted(candidate_pairs([known.gist for known in lessons]))
+            for first, second in candidate_pairs([known.gist for known in lessons])
             if (likeness := compare(lessons[first].gist, lessons[second].gist))
         ]
         definitions: dict[str, list[Known]] = {}

@@ -9,11 +9,12 @@ from functools import lru_cache
 PREFIXES = {"patterns.md": "Pattern", "gotchas.md": "Gotcha", "integration.md": "Integration"}
 
 _HEADING = re.compile(
-    r" {0,3}#{1,6}[ \t]+(?:(?P<prefix>[^\W\d_][\w-]{1,19}):[ \t]+)?(?P<title>[^\n]*?)(?:[ \t]+#+)?[ \t]*(?:\r?\n|\Z)"
+    r" {0,3}#{1,6}[ \t]+(?:(?P<prefix>[^\W\d_][\w-]{1,19}):[ \t]+)?"
+    r"(?P<title>(?:[^\n]*(?:[^ \t\r\n#]|(?<![ \t#])#++))?)[ \t\r#]*(?:\n|\Z)"
 )
 _FIELD_LINE = re.compile(
     r"(?:[ \t]*\r?\n)*(?:[-*] )?(?:\*\*|__)?(?P<label>added|updated|last updated|related files?)"
-    r"(?::\*\*|\*\*:|:__|__:|:)[ \t]*(?P<value>[^\n]*?)[ \t]*(?:\r?\n|\Z)",
+    r"(?::\*\*|\*\*:|:__|__:|:)[ \t]*(?P<value>(?:[^\n]*[^ \t\r\n])?)[ \t\r]*(?:\n|\Z)",
     re.I,
 )
 _OTHER_FIELD_LINE = re.compile(r"\*\*[^*\n]{1,30}(?::\*\*|\*\*:)[^\n]*\n")
@@ -126,7 +127,8 @@ def read_date(text: str) -> date | None:
         return None
 
 
-def mentioned_paths(related: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def mentioned_paths(related: str) -> tuple[str, ...]:
     """The paths on a Related files line, each as it is spelled there, less any `:12-40` or `:name()`."""
     found = []
     for match in _MENTION.finditer(related):
@@ -143,12 +145,12 @@ def mentioned_paths(related: str) -> list[str]:
             is_path = "/" in path or (named_like_file and not in_remark and "::" not in mention)
         if is_path:
             found.append(path)
-    return found
+    return tuple(found)
 
 
 def expand_braces(path: str) -> list[str]:
     paths = [path]
-    while len(paths) <= _MAX_ALTERNATIVES and (group := re.search(r"\{[^{}]*,[^{}]*\}", paths[0])):
+    while "{" in path and len(paths) <= _MAX_ALTERNATIVES and (group := re.search(r"\{[^{}]*,[^{}]*\}", paths[0])):
         choices = [choice.strip() for choice in group[0][1:-1].split(",")]
         paths = [path.replace(group[0], choice, 1) for path in paths for choice in choices]
     return paths
@@ -209,7 +211,7 @@ def _next_field(text: str, position: int, among_fields: bool) -> re.Match[str] |
 
 
 def _date_place(text: str, start: int, end: int) -> tuple[int, int]:
-    stop = _DATE_END.search(text, start, end)
+    stop = _DATE_END.search(text, start, end) if text[start:end].strip("0123456789-") else None
     return start, stop.start() if stop else end
 
 

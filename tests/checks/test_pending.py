@@ -4,7 +4,7 @@ import pytest
 
 from studio.errors import StudioError
 from studio.review import Inbox
-from tests.support.lessons import CENTS, GOTCHAS, REFUNDS, WEBHOOKS, billing, lesson
+from tests.support.planted import CENTS, GOTCHAS, REFUNDS, WEBHOOKS, billing, lesson
 from tests.support.tokens import github_token, private_key
 
 NEW = "Invoices freeze at midnight UTC, so schedule corrections for the afternoon before."

@@ -3,7 +3,7 @@ import pytest
 from studio.checks.answers import fix_proposal, still_true_mark
 from studio.checks.run import check
 from studio.review import Inbox, commit_records
-from tests.support.lessons import CENTS, DEFINITION, GOTCHAS, REFUNDS, WEBHOOKS, billing, gotchas, lesson
+from tests.support.planted import CENTS, DEFINITION, GOTCHAS, REFUNDS, WEBHOOKS, billing, gotchas, lesson
 from tests.support.tokens import github_token
 
 FREEZE = "Invoices freeze at midnight."

@@ -16,6 +16,7 @@ class Conflict(Rule):
     label = "Conflicts"
     why = "Two lessons say nearly the same with opposite sense, and the agent may follow either."
     order = 20
+    compares_lessons = True
 
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
         for twins in closest(disagreeing(scope.twins)):

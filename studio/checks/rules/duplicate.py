@@ -15,6 +15,7 @@ class Duplicate(Rule):
     label = "Duplicates"
     why = "Two copies cost tokens in every prompt, and drift apart when only one is corrected."
     order = 21
+    compares_lessons = True
 
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
         alike = (t for t in scope.twins if not t.likeness.clash and (t.same_agent or t.likeness.score >= _COPIED))

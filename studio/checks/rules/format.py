@@ -113,7 +113,7 @@ def _mend(scope: Scope, subject: Subject, fault: Fault, line: str) -> tuple[Fix,
 
 
 def _sentences(body: str) -> int:
-    if body.isascii() and sum(map(body.count, ".!?")) < MOST_SENTENCES:
+    if body.isascii() and sum(map(body.rstrip(".!?").count, ".!?")) < MOST_SENTENCES:
         return 0
     prose = _LIST_NUMBER.sub("", blank_code(body))
     return sum(bool(part.strip("\"')* \n")) for part in _SENTENCE_END.split(prose))

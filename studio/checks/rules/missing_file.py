@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from urllib.parse import unquote
 
 from studio.checks.citations import fixed_start
@@ -50,16 +51,20 @@ class MissingFile(Rule):
     def _finding(self, scope: Scope, subject: Subject, entry: Entry, gone: list[_Gone]) -> Finding:
         paths = [each.path for each in gone]
         message = " ".join(each.sentence for each in gone) if len(gone) <= 2 else f"{listed(paths)} are gone."
-        renamed = dropped = entry.text
-        for each in gone:
-            if each.now and (spelling := _respelled(each)):
-                renamed = re.sub(
-                    rf"(?<![\w/.-]){re.escape(each.written)}(?![\w-])", spelling.replace("\\", "/"), renamed
-                )
-            elif each.written == each.path:
-                dropped = without_related(dropped, each.written)
-        label, text = ("Use the new path", renamed) if renamed != entry.text else ("Drop the reference", dropped)
-        change = edit_entry(subject.document, entry, text, reasoning=message)
+        guesses = [
+            replace(each, now=like) for each in gone if not each.now and (like := scope.files.most_like(each.path))
+        ]
+        texts = {"Use the new path": _repointed(entry.text, gone)}
+        if texts["Use the new path"] == entry.text:
+            texts["Use the similar file"] = _repointed(entry.text, guesses)
+            texts["Drop the reference"] = reduce(without_related, paths, entry.text)
+        fixes = [
+            scope.fix(label, edit_entry(subject.document, entry, text, reasoning=message))[0]
+            for label, text in texts.items()
+            if text != entry.text
+        ]
+        commits = {each.commit.line: "Moved in" if each.now else "Deleted in" for each in gone if each.commit}
+        evidence = [Evidence(label, line) for line, label in commits.items()]
         return self.finding(
             "warning",
             subject.agent,
@@ -67,13 +72,16 @@ class MissingFile(Rule):
             message,
             basis=repr(paths),
             weight=0.8 if any(each.commit and not each.now for each in gone) else 0.6,
-            evidence=[
-                Evidence(f"{each.path} was {'moved' if each.now else 'deleted'} in", each.commit.line)
-                for each in gone
-                if each.commit
-            ],
-            fixes=scope.fix(label, change) if text != entry.text else (),
+            evidence=[*evidence, *(Evidence("A similar file", each.now) for each in guesses)],
+            fixes=tuple(fixes),
         )
+
+
+def _repointed(text: str, gone: list[_Gone]) -> str:
+    for each in gone:
+        if each.now and (spelling := _respelled(each)):
+            text = re.sub(rf"(?<![\w/.-]){re.escape(each.written)}(?![\w/-])", spelling.replace("\\", "/"), text)
+    return text
 
 
 def _cited(lesson: Lesson) -> list[tuple[str, str]]:

@@ -8,11 +8,11 @@ from studio.checks.past import Past, Touch
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
 from studio.knowledge.encoding import decode
-from studio.knowledge.lesson import code_spans
+from studio.knowledge.lesson import Lesson, code_spans
 
 _NAME = re.compile(r"[^\W\d]\w{2,}")
 _DISTINCTIVE = re.compile(r"_|[a-z][A-Z]|^[A-Z]{4}")
-_FILE_ENDING = re.compile(r"\S*/[^\s:]*")
+_PATH = re.compile(r"(?<!\S)[^\s/]*+/[^\s:]*")
 
 
 class VanishedName(Rule):
@@ -23,7 +23,7 @@ class VanishedName(Rule):
 
     def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
         for entry, lesson in subject.lessons if scope.past else ():
-            names = _quoted_names(entry.text) if lesson.related else []
+            names = _quoted_names(lesson) if lesson.related else []
             written = scope.written(entry) if names else None
             if not (written and scope.past):
                 continue
@@ -49,15 +49,16 @@ class VanishedName(Rule):
                     f"{listed(gone)} {'is' if len(gone) == 1 else 'are'} no longer in {where}.",
                     basis=repr(gone),
                     weight=0.9,
-                    evidence=[Evidence(f"{name} left in", t.commit.line) for name, t in removals.items() if t],
+                    evidence=[Evidence(f"{name} was taken out in", t.commit.line) for name, t in removals.items() if t],
                 )
 
 
-def _quoted_names(text: str) -> list[str]:
+def _quoted_names(lesson: Lesson) -> list[str]:
     """A plain word such as `error` counts only when it is the whole quotation or is called."""
     names = []
+    text = f"{lesson.title}\n{lesson.related if '(' in lesson.related else ''}\n{lesson.body}"
     for span in code_spans(text) if "`" in text else ():
-        code = _FILE_ENDING.sub(" ", span)
+        code = _PATH.sub(" ", span)
         names += [
             name for name in _NAME.findall(code) if _DISTINCTIVE.search(name) or name == span or f"{name}(" in code
         ]

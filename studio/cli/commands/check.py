@@ -5,7 +5,7 @@ from collections import Counter
 
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.rule import all_rules
-from studio.checks.run import check
+from studio.checks.run import check, check_everything
 from studio.cli.output import Output, counted
 from studio.workspace import Workspace
 
@@ -23,7 +23,10 @@ def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
     snapshot = workspace.snapshot()
     agents = [snapshot.agent(args.agent)] if args.agent else None
-    findings = check(workspace, snapshot, agents=agents, rules=args.rule).findings
+    if agents or args.rule:
+        findings = check(workspace, snapshot, agents=agents, rules=args.rule).findings
+    else:
+        findings = check_everything(workspace, snapshot)
     counts = Counter(finding.severity for finding in findings)
     shown = [finding for finding in findings if args.hints or args.rule or finding.severity != "hint"]
     summary = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])

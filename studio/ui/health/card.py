@@ -23,15 +23,21 @@ class FindingCard(Card):
         self._glyph = Glyph("info", size=15)
         self._rule = Chip()
         self._title = ElidedLabel(role="strong")
-        self._where = ElidedLabel(tone="muted")
+        self._where = ElidedLabel(role="small", tone="muted")
         self._message = Label(wrap=True)
         self._evidence = column(spacing=8)
         self._buttons = row()
         header = row(self._glyph, self._title, STRETCH, self._rule)
         super().__init__(
-            column(header, self._message, self._evidence, margins=(12, 11, 12, 11), spacing=7),
+            column(
+                column(header, row(23, self._where, STRETCH, spacing=0), spacing=1),
+                self._message,
+                self._evidence,
+                margins=(12, 11, 12, 11),
+                spacing=7,
+            ),
             Rule(),
-            row(self._where, STRETCH, self._buttons, margins=(12, 7, 12, 7)),
+            row(STRETCH, self._buttons, margins=(12, 7, 12, 7)),
             margins=0,
             spacing=0,
         )

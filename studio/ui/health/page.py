@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
-from studio.checks.finding import SEVERITIES, Finding
+from studio.checks.finding import SEVERITIES, Finding, listed
 from studio.checks.report import Report, Selection
 from studio.jobs import Control
 from studio.ui.health import answers
@@ -115,11 +115,11 @@ class HealthPage(Page):
     def _list(self, selection: Selection) -> None:
         self._selection = selection
         rows = [Row(_START, "Start here", badge=str(len(selection.leading()) or ""), tone="accent")]
-        listed: set[str] = set()
+        placed: set[str] = set()
         for severity in SEVERITIES:
             rules = [r for r in self._report.rules if selection.count(r.name, severity)] if self._report else []
-            if rules := [rule for rule in rules if rule.name not in listed]:
-                listed |= {rule.name for rule in rules}
+            if rules := [rule for rule in rules if rule.name not in placed]:
+                placed |= {rule.name for rule in rules}
                 rows.append(Row(severity, _HEADINGS[severity], heading=True))
                 tone = answers.TONES[severity]
                 rows += [
@@ -159,7 +159,7 @@ class HealthPage(Page):
         else:
             shown, total = selection.leading(), selection.count()
             counts = [counted(n, severity) for severity in SEVERITIES if (n := selection.count("", severity))]
-            title, why = "Start here", f"The findings most worth your time, out of {', '.join(counts)}."
+            title, why = "Start here", f"The findings most worth your time, out of {listed(counts)}."
             rest = f"{counted(total - len(shown), 'more finding')} can be found by kind on the left."
         if not shown:
             text = "No check found anything. A model can still look for lessons to merge or correct."

@@ -1,0 +1,110 @@
+"""Turns a query into the palette's rows. It runs on a worker; only the rows' own calls touch the window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from studio.jobs import Control
+from studio.knowledge.entry import Locator
+from studio.knowledge.lesson import read_lesson
+from studio.knowledge.search import Hit, Shelf, excerpt, fold, search, shelve, terms
+from studio.ui.catalogue import Action
+from studio.ui.screen import Place
+from studio.ui.search.index import Shelves
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import key_name
+from studio.ui.widgets.row_list import Row
+from studio.workspace import Snapshot
+from studio.workspace.records import Proposal
+
+if TYPE_CHECKING:
+    from studio.history import Deleted
+
+_MOST_COMMANDS, _MOST_CHANGES, _MOST_ENTRIES, _MOST_DELETED = 5, 6, 30, 20
+
+
+def command_shelf(shell: Shell) -> Shelf[list[Row]]:
+    """The commands that work now. Build it on the UI thread."""
+
+    def as_row(action: Action) -> Row:
+        title = f"Go to {action.text}" if action.id.startswith("go.") else action.text
+        run = partial(shell.catalogue.trigger, action.id)
+        return Row(
+            f"command {action.id}", title, badge=key_name(action.shortcut), icon=action.icon or "terminal", value=run
+        )
+
+    actions = sorted(shell.catalogue.available(), key=lambda action: not action.id.startswith("go."))
+    rows = [as_row(action) for action in actions if action.id != "search"]
+    return shelve(rows, ((each.title, "") for each in rows))
+
+
+def find_rows(shell: Shell, snapshot: Snapshot, query: str, commands: Shelf[list[Row]], shelves: Shelves) -> list[Row]:
+    if not terms(query):
+        return _section("Commands", commands.source)
+    entries = search(shelves.entries, query, _MOST_ENTRIES + 1)
+    changes = search(shelves.pending, query, _MOST_CHANGES)
+    deleted = search(shelves.deleted, query, _MOST_DELETED)
+    more = f" (the first {_MOST_ENTRIES})" if len(entries) > _MOST_ENTRIES else ""
+    return [
+        *_section("Commands", [commands.source[hit.position] for hit in search([commands], query, _MOST_COMMANDS)]),
+        *_section("Pending changes", [_change_row(shell, hit, query) for hit in changes]),
+        *_section(f"Entries{more}", [_entry_row(shell, snapshot, hit, query) for hit in entries[:_MOST_ENTRIES]]),
+        *_section("Deleted entries", [_deleted_row(shell, hit, query) for hit in deleted]),
+    ]
+
+
+def _section(title: str, rows: Sequence[Row]) -> list[Row]:
+    return [Row(title, title, heading=True), *rows] if rows else []
+
+
+def _detail(text: str, query: str) -> str:
+    """From the body, unless the match is only in the dates or related files."""
+    lesson = read_lesson(text)
+    body = lesson.body.lstrip("-*+ ")
+    related_only = any(t in fold(lesson.related) for t in terms(query)) and not any(
+        t in fold(body) for t in terms(query)
+    )
+    return excerpt(lesson.related if related_only else body, query) or " "
+
+
+def _change_row(shell: Shell, hit: Hit[Proposal], query: str) -> Row:
+    proposal = hit.shelf.source
+    change = proposal.changes[hit.position]
+    show = partial(shell.go, "inbox", Place(proposal=proposal.id, change=change.id))
+    key = f"change {proposal.id} {change.id}"
+    return Row(key, hit.title, _detail(hit.text, query), proposal.title, icon="inbox", value=show)
+
+
+def _entry_row(shell: Shell, snapshot: Snapshot, hit: Hit[str], query: str) -> Row:
+    path = hit.shelf.source
+    agent, info = snapshot.catalogue.documents.get(path, (None, None))
+    where = " › ".join(dict.fromkeys(filter(None, (agent.name, info.section, info.label)))) if agent and info else path
+    detail = _detail(hit.text, query)
+    # A short list item is its own title, and saying it twice would only take room.
+    detail = "" if detail == " ".join(hit.title.split()) and len(detail) < 60 else detail
+    show = partial(_show_entry, shell, agent.id if agent else "", hit)
+    return Row(f"entry {path} {hit.position}", hit.title, detail, where, icon="file-text", value=show)
+
+
+def _deleted_row(shell: Shell, hit: Hit[Deleted], query: str) -> Row:
+    gone = hit.shelf.source
+    where = f"{gone.agent.name} · deleted {gone.event.commit.date:%Y-%m-%d}"
+    key = f"deleted {gone.event.commit.id} {gone.entry.path} {gone.entry.start}"
+    show = partial(shell.go, "history", Place(detail=gone))
+    return Row(key, hit.title, _detail(hit.text, query), where, icon="archive-restore", value=show)
+
+
+def _show_entry(shell: Shell, agent_id: str, hit: Hit[str]) -> None:
+    snapshot, path = shell.session.snapshot, hit.shelf.source
+
+    def locate(_: Control) -> Locator | None:
+        entries = snapshot.document(path).entries
+        candidates = (*entries[hit.position : hit.position + 1], *entries)
+        return next((entry.locator for entry in candidates if entry.text == hit.text), None)
+
+    def show(locator: Locator | None) -> None:
+        shell.go("knowledge", Place(agent=agent_id, path=path, locator=locator))
+
+    shell.session.read("search.locate", locate, show)
