@@ -3,7 +3,11 @@ import os
 import pytest
 
 from studio import sample as sample_package
+from studio.checks.run import check
 from studio.errors import StudioError
+from studio.jobs import Control
+from studio.learning.surroundings import Surroundings
+from studio.review import Inbox
 from studio.sample import write_sample
 from tests.sample.regenerate import TRACKED
 from tests.support.workspaces import Folder
@@ -54,3 +58,25 @@ def test_a_failure_leaves_nothing_behind(tmp_path, monkeypatch, target):
     with pytest.raises(StudioError, match="No space left"):
         write_sample(tmp_path / target)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_command_writes_it_with_proposals_that_can_all_be_approved(tmp_path, cli):
+    folder = Folder(cli(tmp_path, "sample", tmp_path / "new").data["path"])
+    proposals = cli(folder, "inbox").data
+    assert [proposal["origin"] for proposal in proposals] == ["feedback", "reflection", "benchmark", "lab"]
+    assert {proposal["model"] for proposal in proposals} == {"sample fiction"}
+    assert [cli(folder, "approve", proposal["id"]).code for proposal in proposals] == [0, 0, 0, 0]
+    assert folder.git("status", "--porcelain") == ""
+
+
+def test_health_has_something_to_show_but_no_error(sample):
+    findings = check(sample.open()).findings
+    assert {finding.rule for finding in findings} >= {"missing-file", "vanished-name", "duplicate", "drift"}
+    assert [finding.message for finding in findings if finding.severity == "error"] == []
+
+
+def test_the_pending_benchmark_lesson_names_its_result(sample):
+    workspace = sample.open()
+    results = Surroundings(workspace, workspace.snapshot().agent("Site Clerk"), Control()).results
+    proposal = Inbox(workspace).get("sewer-handoff")
+    assert proposal.sources == tuple(result.key for result in results if result.query == proposal.query)

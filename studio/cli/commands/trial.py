@@ -38,7 +38,8 @@ def run(args: argparse.Namespace) -> Output:
     calls = planned.calls()
     if args.dry_run:
         return Output({"calls": calls.total}, str(calls), comparison.notes)
-    trial = planned.run(Control(lambda progress: progress.done or print(calls, file=sys.stderr)))
+    print(calls, file=sys.stderr, flush=True)
+    trial = planned.run(Control())
     counts = {outcome: trial.count(outcome) for outcome in ("better", "worse", "same", "unscored")}
     lines = [line for result in trial.cases for line in _lines(result, subject.captions)]
     text = "\n".join([*lines, f"{trial.summary}. Answered by {trial.answered_by}."])

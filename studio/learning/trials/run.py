@@ -68,7 +68,7 @@ class TrialRun:
         """Each answer is cached as it arrives, so a trial that fails or is cancelled resumes where it stopped."""
         comparison = self._comparison
         comparison.require_cases()
-        self._expected = self.calls().total
+        self._made, self._expected = 0, self.calls().total
         results = [self._try(pairing, control) for pairing in comparison.pairings]
         if all(result.problem for result in results):
             raise StudioError(results[0].problem)

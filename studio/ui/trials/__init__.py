@@ -27,6 +27,11 @@ def install(shell: Shell) -> None:
 
         show_trial(shell, subject_of(shown))
 
+    def not_tried(shown: ShownProposal) -> QWidget:
+        from studio.ui.trials.status import NotTried
+
+        return NotTried(shell, shown)
+
     def status(shown: ShownProposal) -> QWidget:
         from studio.ui.trials.status import TrialStatus
 
@@ -51,7 +56,9 @@ def install(shell: Shell) -> None:
     shell.add_action(Action("trials", "Trial Cases", lambda: show_trial(shell, None), "View", "", "list-checks", 41))
     hooks = shell.hooks
     hooks.proposal_actions.append(ProposalAction("Try before and after", try_proposal, "flask-conical", prominent=True))
-    hooks.proposal_panels.extend([ProposalPanel(status, "above"), ProposalPanel(warning, "footer")])
+    hooks.proposal_panels.extend(
+        [ProposalPanel(not_tried, "evidence"), ProposalPanel(status, "above"), ProposalPanel(warning, "footer")]
+    )
     hooks.after_commit.append(offer_case)
     hooks.settings_sections.append(SettingsSection("Trials", settings, 40))
 

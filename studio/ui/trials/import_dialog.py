@@ -25,7 +25,8 @@ class ImportDialog(Dialog):
         self._shell = shell
         self._found = Importable((), ())
         self._agents = AgentBox(agents)
-        self._queries = QListWidget(accessibleName="Queries")
+        self._queries = QListWidget()
+        self._queries.setAccessibleName("Queries")
         self._queries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._notice = Notice()
         self._notice.hide()

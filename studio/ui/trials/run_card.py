@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
 from studio.errors import StudioError
@@ -48,11 +49,14 @@ def _offer(comparison: Comparison, folder: Path, who: str, repeats: int | None, 
 
 class RunCard(Card):
     def __init__(self, shell: Shell) -> None:
-        self._who = QComboBox(accessibleName="Answered by")
+        self._who = QComboBox()
+        self._who.setAccessibleName("Answered by")
         self._who.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._who.setMaximumWidth(200)
-        self._repeats = QSpinBox(minimum=1, maximum=MOST_REPEATS, suffix=" ×", accessibleName="Answers per question")
-        self._fresh = QCheckBox("Ignore the cache", accessibleName="Ignore the cache")
+        self._repeats = QSpinBox(minimum=1, maximum=MOST_REPEATS, suffix=" ×")
+        self._repeats.setAccessibleName("Answers per question")
+        self._fresh = QCheckBox("Ignore the cache")
+        self._fresh.setAccessibleName("Ignore the cache")
         self._options = boxed(row(Label("Ask", tone="muted"), self._who, self._repeats, 6, self._fresh, STRETCH))
         self._sentence = Label(wrap=True)
         self._start = Button("Run trial", self._run, kind="primary", icon="play")
@@ -73,6 +77,9 @@ class RunCard(Card):
     def show_comparison(self, subject: Subject, comparison: Comparison) -> None:
         self._shown = subject, comparison
         self._count_calls()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._count_calls()  # The settings may have changed meanwhile.
 
     def _choose_repeats(self, repeats: int) -> None:
         self._chosen_repeats = repeats
@@ -105,10 +112,10 @@ class RunCard(Card):
     def _show_state(self) -> None:
         job, offer = self._running(), self._offer
         unusable = offer is not None and offer.run is None
-        if job or offer:
-            self._sentence.setText(
-                (job.status.progress.text or "Waiting to start") if job else offer.sentence if offer else ""
-            )
+        if job:
+            self._sentence.setText(job.status.progress.text or "Waiting to start")
+        elif offer:
+            self._sentence.setText(offer.sentence)
         self._options.setEnabled(job is None)
         self._cancel.setVisible(job is not None)
         self._settings.setVisible(unusable and job is None)

@@ -20,8 +20,10 @@ class TrialSettingsForm(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._session = shell.session
-        self._repeats = QSpinBox(minimum=1, maximum=MOST_REPEATS, accessibleName="Answers per question")
-        self._timeout = QSpinBox(minimum=1, maximum=3600, suffix=" seconds", accessibleName="Wait for it")
+        self._repeats = QSpinBox(minimum=1, maximum=MOST_REPEATS)
+        self._repeats.setAccessibleName("Answers per question")
+        self._timeout = QSpinBox(minimum=1, maximum=3600, suffix=" seconds")
+        self._timeout.setAccessibleName("Wait for it")
         self._command = QLineEdit(placeholderText=f"my-agent --system-prompt {PROMPT_FILE}")
         self._problem = Notice(tone="danger")
         self._problem.hide()

@@ -1,0 +1,94 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from studio import api
+
+HOOK = Path(__file__).parents[1] / "docs" / "examples" / "agent_hook.py"
+LESSON = {"file": "disciplines/civil.json", "action": "append_to_learned", "value": "Call before you dig."}
+DECISION = "docs/decisions/0001-retainage-per-line.md"
+
+
+def test_the_public_names_are_few_and_import_no_qt():
+    code = "import sys, studio.api as a; print(a.__all__, [m for m in sys.modules if m in ('PySide6', 'openai')])"
+    names = "['Entry', 'Prompt', 'PromptPart', 'StudioError', 'build_prompt', 'file_proposal', 'list_entries']"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == f"{names} []"
+
+
+def test_a_filed_lesson_reaches_the_prompt_only_once_approved(sample, cli):
+    proposal = api.file_proposal(sample.path, [LESSON], agent="Site Clerk", title="Digging")
+    assert "Call before" not in api.build_prompt(sample.path, "Site Clerk").text
+    assert cli(sample, "approve", proposal).code == 0
+    assert "- Learned: Call before you dig.\n" in api.build_prompt(sample.path, "Site Clerk").text
+    (entry,) = [entry for entry in api.list_entries(sample.path, "site clerk") if entry.text == LESSON["value"]]
+    assert (entry.agent, entry.layout, entry.field) == ("Site Clerk", "experience", "learned")
+
+
+def test_a_specialists_prompt_has_its_parts_in_order(sample):
+    prompt = api.build_prompt(sample.path, "billing", task="Release retainage early", design=sample.path / DECISION)
+    labels = ["Definition", "Principle: Money", "Patterns", "Gotchas", "Integration", "Design context", "Task"]
+    assert [part.label for part in prompt.parts] == labels
+    assert "“retainage”" in prompt.parts[1].why
+    assert "two logins" not in prompt.text
+
+
+def test_entries_are_those_of_the_list_command(sample, cli):
+    assert [vars(entry) for entry in api.list_entries(str(sample.path))] == cli(sample, "list").data
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda folder: api.build_prompt(folder / "nowhere", "billing"), "does not exist"),
+        (lambda folder: api.build_prompt(folder, "nobody"), "No agent is called"),
+        (lambda folder: api.build_prompt(folder, "billing", design="../x.md"), "outside the workspace"),
+        (lambda folder: api.build_prompt(folder, "billing", design=".git/config"), "not a file of this workspace"),
+        (lambda folder: api.file_proposal(folder, []), "one or more"),
+        (lambda folder: api.file_proposal(folder, [{"value": object()}]), "cannot be written as JSON"),
+        (lambda folder: api.file_proposal(folder, [LESSON, LESSON | {"file": "identity/soul.json"}]), "Only people"),
+    ],
+)
+def test_bad_input_is_a_clear_error(sample, call, cause):
+    with pytest.raises(api.StudioError, match=cause):
+        call(sample.path)
+
+
+def test_a_broken_document_is_not_taken_for_empty(sample):
+    sample.write({"identity/experience/tone.json": '{"style": '})
+    for call in (api.build_prompt, api.list_entries):
+        with pytest.raises(api.StudioError, match=r"tone\.json"):
+            call(sample.path, "Site Clerk")
+
+
+def test_the_prompt_command_prints_exactly_the_prompt(sample, cli):
+    prompt = api.build_prompt(sample.path, "Site Clerk")
+    assert cli(sample, "prompt", "Site Clerk", json=False).out == prompt.text
+    data = cli(sample, "prompt", "billing", "--task", "an invoice", "--design", DECISION).data
+    assert data["tokens"] > 0
+    assert data["text"].index("# Money") < data["text"].index("# Decision 1") < data["text"].index("# Task")
+
+
+def run_hook(sample, agent, message):
+    """The tests may run from a checkout that is not installed, so they bring their own launcher."""
+    launcher = sample.path.parent / "knowledge-studio"
+    launcher.write_text(f'#!/bin/sh\ncd "{HOOK.parents[2]}" && exec "{sys.executable}" -m studio "$@"\n')
+    launcher.chmod(0o755)
+    path = os.pathsep.join([str(launcher.parent), os.environ["PATH"]])
+    event = json.dumps({"prompt": message, "cwd": str(sample.path)})
+    command = [sys.executable, HOOK, agent]
+    return subprocess.run(command, input=event, capture_output=True, encoding="utf-8", env=os.environ | {"PATH": path})
+
+
+def test_the_example_hook_gives_knowledge_and_files_lessons(sample, cli):
+    assert "Hold amounts as whole cents" in run_hook(sample, "billing", "--fix the invoice total").stdout
+    filed = run_hook(sample, "billing", "Remember: the bank is closed on Founders’ Day.")
+    newest = cli(sample, "inbox").data[0]
+    assert newest["id"] in filed.stdout
+    assert "Founders’ Day" in newest["changes"][0]["after"]
+    refused = run_hook(sample, "nobody", "Hello")
+    assert (refused.returncode, refused.stdout) == (1, "")
+    assert "No agent is called" in refused.stderr
