@@ -17,6 +17,8 @@ from studio.errors import StudioError
 
 _PROGRAM = "knowledge-studio"
 _INTERRUPTED = 130
+# After these, the team settings may share a new proposal or send a new commit.
+_PASSED_ON = ("propose", "learn", "reflect", "tidy", "approve", "reject", "promote", "share")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,6 +27,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         serve_if_child()
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments[:1] == ["--askpass"]:  # Git calls the program itself to ask the window for a password.
+        from studio.sync.askpass import answer
+
+        return answer(arguments[1:])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -93,6 +99,11 @@ def _run(arguments: list[str]) -> int:
     elif output.text:
         print(output.printable(for_terminal=sys.stdout.isatty()), end="\n" if output.newline else "")
     sys.stdout.flush()
+    if args.command in _PASSED_ON:
+        from studio.sync.automatic import follow_up
+
+        for line in follow_up(args.workspace):
+            print(line, file=sys.stderr)
     return output.exit_code
 
 

@@ -21,7 +21,7 @@ _FRONT_MATTER_END = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
 _NAMING_KEY = re.compile(r"^(name|title|description)[ \t]*:[ \t]*([^\r\n]*)", re.M | re.I)
 _COLLECTION = re.compile(r"\b(learning|lesson|gotcha|pitfall|decision|insight|mistake)s\b|\blearned\b", re.I)
 _LABELLED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\b[A-Z]{1,12}-\d+|#\d+|^\w+[:：]")
-_MAY_HIDE_HEADINGS = re.compile(r"```|~~~|^[ \t]*<|^[ \t]+#", re.M)
+_HTML_OR_INDENTED = re.compile(r"\n(?:[ \t]*<|[ \t]+#)")
 _LIST_SHARE = 0.7
 
 
@@ -95,7 +95,7 @@ class _Outline:
         self.first = header.count("\n") + (1 if header and not header.endswith("\n") else 0)
         self.items: list[tuple[int, int]] = []
         body = "\n".join(self.lines[self.first :])
-        if with_lists or _MAY_HIDE_HEADINGS.search(body):
+        if with_lists or "```" in body or "~~~" in body or _HTML_OR_INDENTED.search("\n" + body):
             starts = self._parse(body)
         else:  # Parsing is twenty times slower, and without fences or HTML it would find the same.
             starts = [at for at, line in enumerate(self.lines) if at >= self.first and line.startswith("#")]

@@ -41,11 +41,13 @@ class Disk:
         symlinks: bool = True,
         executables: bool = True,
         known_mode: Callable[[str], str | None] = lambda path: None,
+        whole: bool = False,
     ) -> None:
         self.root = root
         self.symlinks = symlinks
         self._executables = executables
         self._known_mode = known_mode
+        self._limit = None if whole else READ_LIMIT
 
     def location(self, path: str) -> Path:
         folder = os.path.dirname(os.path.join(self.root, *check_path(path).split("/")))
@@ -65,7 +67,7 @@ class Disk:
             return None
         try:
             with location.open("rb") as file:
-                data = file.read(READ_LIMIT) if status.st_size >= READ_LIMIT else file.read()
+                data = file.read(self._limit) if status.st_size >= READ_LIMIT else file.read()
         except OSError as error:
             raise StudioError(f"{path} cannot be read: {error.strerror}.") from None
         known = self._known_mode(path)

@@ -53,6 +53,7 @@ class Bookkeeper:
             repository.top,
             symlinks=repository.flag("core.symlinks", True),
             executables=repository.flag("core.filemode", True),
+            whole=True,
         )
 
     def lock_index(self) -> None:
@@ -111,8 +112,9 @@ class Bookkeeper:
             now, before, after = self.disk.file(path), _unpack(old), _unpack(new)
             if _data(now) != _data(before) and (whatever_is_there or _data(now) == _data(after)):
                 self.disk.write(path, before)
-            for partial in self.disk.location(path).parent.glob(f".*{PARTIAL_SUFFIX}"):
-                partial.unlink()
+            with suppress(StudioError, NotADirectoryError):
+                for partial in self.disk.location(path).parent.glob(f".*{PARTIAL_SUFFIX}"):
+                    partial.unlink()
         self.journal_file.unlink(missing_ok=True)
 
     def clear(self) -> None:

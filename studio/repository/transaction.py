@@ -106,6 +106,20 @@ class Transaction:
         if tree and not hooks:
             journal.commit = self._commit_object(tree, plan.message)
         journal.index_ready = not tree
+        self._carry_out(journal, plan, tree, hooks)
+        return journal.commit or None
+
+    def fast_forward(
+        self, commit: str, work: dict[str, tuple[File | None, File | None]], index_rows: str, reflog: str
+    ) -> None:
+        """Moves to a commit that exists already. `work` has been through git's filters, and no hook is run."""
+        packed = {self.repository.prefix + path: [pack(old), pack(new)] for path, (old, new) in work.items()}
+        journal = Journal(packed, index_rows=index_rows, ref=self.branch or "HEAD", commit=commit)
+        self._books.prepare_index(journal)
+        self._carry_out(journal, Plan(work=work, message=reflog), "", [])
+
+    def _carry_out(self, journal: Journal, plan: Plan, tree: str, hooks: list[str]) -> None:
+        books = self._books
         books.save(journal)
         in_hooks = False
         try:
@@ -116,7 +130,7 @@ class Transaction:
                 in_hooks = False
                 journal.commit = self._commit_object(tree, message)
                 books.save(journal)
-            if tree:
+            if journal.commit:
                 self._move_branch(journal.commit, plan.message)
             else:
                 books.install_index()
@@ -126,10 +140,9 @@ class Transaction:
                     books.take_back(journal, whatever_is_there=in_hooks)
             raise
         with suppress(OSError):  # It has happened. If tidying up fails, the journal stays and the next start finishes.
-            if tree:
+            if journal.commit:
                 books.install_index()
             books.finish(journal)
-        return journal.commit or None
 
     def _refuse_what_cannot_be_kept(self, plan: Plan) -> None:
         for path, (old, _) in plan.work.items():

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from studio.errors import StudioError
 from studio.knowledge.applying import Files
@@ -74,7 +75,13 @@ def settle(
     )
 
 
-def commit_records(workspace: Workspace, files: Mapping[str, bytes | None], subject: str, body: str = "") -> Receipt:
+def commit_records(
+    workspace: Workspace,
+    files: Mapping[str, bytes | None],
+    subject: str,
+    body: str = "",
+    private: Mapping[Path, bytes | None] | None = None,
+) -> Receipt:
     """Commits the studio's own files under .studio/, such as marks, cases and lab records. None deletes one."""
     for path in files:
         if not check_path(path).startswith(".studio/"):
@@ -88,7 +95,7 @@ def commit_records(workspace: Workspace, files: Mapping[str, bytes | None], subj
             return Receipt(None, ())
         paragraphs = (one_line(subject, 72), body.strip(), f"Reviewed-by: {one_line(f'{name} <{email}>')}\n")
         work = {path: (disk.file(path), file) for path, file in records.items()}
-        plan = Plan(dict(records), dict(records), work, message="\n\n".join(filter(None, paragraphs)))
+        plan = Plan(dict(records), dict(records), work, dict(private or {}), "\n\n".join(filter(None, paragraphs)))
         commit = _land(workspace, Store(workspace), writing, plan, ())
     run_post_commit(workspace.repository, commit)
     return Receipt(commit, tuple(sorted(records)))
