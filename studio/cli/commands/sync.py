@@ -1,0 +1,114 @@
+"""Get the team's commits, merge knowledge entry by entry, and send yours."""
+
+import argparse
+import getpass
+import sys
+from dataclasses import replace
+from typing import cast, get_args
+
+from studio.checks.hidden import reveal
+from studio.cli.output import Output, counted
+from studio.jobs import Control
+from studio.sync.choices import Choice, ChoicesNeeded, Side
+from studio.sync.exchange import Consent, Exchange, Outcome
+from studio.sync.outgoing import OtherCommits
+from studio.sync.sign_in import Answer, Question, SignIn
+from studio.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--choose",
+        metavar="ID=SIDE",
+        type=_answer,
+        action="append",
+        default=[],
+        help="settle a choice that sync listed: SIDE is mine, theirs or both, and the ID all stands for every one",
+    )
+    sending = parser.add_mutually_exclusive_group()
+    sending.add_argument("--send-all", action="store_true", help="also send commits that the studio did not make")
+    sending.add_argument("--receive-only", action="store_true", help="send nothing")
+    parser.add_argument("--review-branch", action="store_true", help="send to a branch for review instead")
+    parser.add_argument("--publish", action="store_true", help="share a branch that the team does not have yet")
+    parser.add_argument("--connect", metavar="ADDRESS", help="first give the workspace its team's address")
+
+
+def run(args: argparse.Namespace) -> Output:
+    at_a_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+    exchange = Exchange(Workspace(args.workspace), SignIn(_ask if at_a_terminal else None), Control())
+    if args.connect:
+        exchange.connect(args.connect)
+    consent = Consent(
+        dict(args.choose),
+        send_all=args.send_all,
+        receive_only=args.receive_only,
+        publish=args.publish or bool(args.connect),
+        review_branch=args.review_branch,
+    )
+    while True:
+        try:
+            return _report(exchange.sync(consent))
+        except ChoicesNeeded as needed:
+            return _listing(needed)
+        except OtherCommits as others:
+            if not at_a_terminal:
+                raise
+            print(others.message.rpartition("\n")[0], file=sys.stderr)
+            agreed = _agrees("Send them too? If not, sync only receives.")
+            consent = replace(consent, commits=frozenset(c.id for c in others.commits), receive_only=not agreed)
+
+
+def _answer(word: str) -> tuple[str, Side]:
+    name, _, side = word.partition("=")
+    if side not in get_args(Side):
+        raise argparse.ArgumentTypeError("write ID=mine, ID=theirs or ID=both")
+    return name, cast(Side, side)
+
+
+def _report(outcome: Outcome) -> Output:
+    where = f" to the branch {outcome.review_branch}" if outcome.review_branch else ""
+    text = f"Received {counted(outcome.received, 'commit')} and sent {outcome.sent}{where}. {outcome.review_page}"
+    data = {"received": outcome.received, "sent": outcome.sent, "review_branch": outcome.review_branch or None}
+    return Output(data, text.strip() if outcome.received or outcome.sent else "Up to date.", outcome.notes)
+
+
+def _listing(needed: ChoicesNeeded) -> Output:
+    rows = [
+        {"id": c.id, "kind": c.kind, "path": c.path, "mine": vars(c.mine), "theirs": vars(c.theirs)}
+        for c in needed.choices
+    ]
+    places = ", ".join(dict.fromkeys(choice.path for choice in needed.choices))
+    message = (
+        f"You and a colleague changed the same thing in {places}. Nothing was changed. Sync again with "
+        + " ".join(f"--choose {c.id}=mine|theirs{'|both' * c.can_keep_both}" for c in needed.choices)
+    )
+    text = "\n\n".join(map(_described, needed.choices))
+    return Output({"received": 0, "sent": 0, "choices": rows}, text, [message], exit_code=1)
+
+
+def _described(choice: Choice) -> str:
+    lines = [f"{choice.id}  {' › '.join(choice.where)}"]
+    for side, version in (("mine", choice.mine), ("theirs", choice.theirs)):
+        lines += [f"  {side}: {version.what}", *(f"    {reveal(line)}" for line in version.text.splitlines())]
+    return "\n".join(lines)
+
+
+def _line(prompt: str) -> str:
+    print(prompt, end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
+
+
+def _agrees(question: str) -> bool:
+    return _line(f"{question} [y/N]").lower() in ("y", "yes")
+
+
+def _ask(question: Question) -> Answer | None:
+    if question.kind == "confirm":
+        return Answer() if _agrees(question.text) else None
+    try:
+        if question.kind == "secret":
+            return Answer(getpass.getpass(question.text + " "))
+        user = question.user or _line(f"User name for {question.text}:")
+        return Answer(getpass.getpass("Password or access token: "), user)
+    except EOFError:
+        return None

@@ -1,0 +1,191 @@
+"""Merges documents entry by entry: both sides' changes since their common version are applied to it together."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass, replace
+
+from studio.knowledge.applying import Files, attempt
+from studio.knowledge.change import Change
+from studio.knowledge.comparing import compare
+from studio.knowledge.document import File, is_json
+from studio.knowledge.encoding import decode
+from studio.knowledge.layouts.base import label_of
+from studio.review.preview import where_of
+from studio.sync.choices import Choice, Chooser, Version
+from studio.workspace import Snapshot
+
+
+@dataclass(frozen=True)
+class Sides:
+    base: Snapshot
+    mine: Snapshot
+    theirs: Snapshot
+
+    def with_files(self, base: Files, mine: Files, theirs: Files) -> "Sides":
+        return Sides(self.base.with_files(base), self.mine.with_files(mine), self.theirs.with_files(theirs))
+
+    def is_contested(self, path: str) -> bool:
+        return not any(
+            same(one, other, path)
+            for one, other in ((self.base, self.mine), (self.base, self.theirs), (self.mine, self.theirs))
+        )
+
+    def changed_side(self, path: str) -> Snapshot:
+        return self.theirs if same(self.base, self.mine, path) else self.mine
+
+
+def same(one: Snapshot, other: Snapshot, path: str) -> bool:
+    left, right = one.listing.get(path), other.listing.get(path)
+    return left == right if not (left and right) or (left.id and right.id) else one.file(path) == other.file(path)
+
+
+def merge_entries(sides: Sides, paths: Collection[str], reviewed: Collection[Change], choose: Chooser) -> Files:
+    """The contested files among `paths`, and those tied to them by a move. `reviewed` is what decisions recorded."""
+    merged: Files = {}
+    paths = {path for path in paths if not same(sides.mine, sides.theirs, path)}
+    while contested := set(filter(sides.is_contested, paths)):
+        mine, theirs = (compare(sides.base, side, paths) for side in (sides.mine, sides.theirs))
+        involved = _linked(contested, [*mine, *theirs])
+        mine, theirs = ([c for c in changes if c.path in involved] for changes in (mine, theirs))
+        combination = _Combination(sides, reviewed, choose)
+        files, conflicts = attempt(combination.of(mine, theirs), sides.base)
+        stuck = combination.stuck or {path for conflict in conflicts for path in conflict.change.paths}
+        if not stuck:
+            return merged | {path: files.get(path, sides.base.file(path)) for path in involved}
+        renames = [change for change in (*mine, *theirs) if change.action == "rename"]
+        together = _linked({min(stuck & contested or stuck)}, renames)
+        merged |= _whole_files(sides, sorted(together), choose)
+        paths -= together
+    return merged
+
+
+def _linked(paths: set[str], changes: list[Change]) -> set[str]:
+    links = [set(change.paths) for change in changes if change.to]
+    while more := {path for link in links if link & paths for path in link} - paths:
+        paths = paths | more
+    return paths
+
+
+def _whole_files(sides: Sides, paths: list[str], choose: Chooser) -> Files:
+    if not any(map(sides.is_contested, paths)):
+        return {path: sides.changed_side(path).file(path) for path in paths}
+
+    def version(side: Snapshot) -> Version:
+        files = {path: file for path in paths if (file := side.file(path))}
+        what = "Deleted the file" if not files else f"Has it as {', '.join(files)}" if paths[1:] else "Wrote the file"
+        return Version(what, "\n".join(map(_shown, files.values())))
+
+    where = (label_of(paths[0]), "Whole file")
+    side = choose(Choice("file", paths[0], where, version(sides.mine), version(sides.theirs)))
+    return {path: (sides.mine if side == "mine" else sides.theirs).file(path) for path in paths}
+
+
+def _shown(file: File) -> str:
+    text = decode(file.data)[0]
+    return f"(A file of {len(file.data):,} bytes that is not text.)" if "\0" in text else text
+
+
+def _subject(change: Change) -> Hashable | None:
+    """What a change lays claim to. Two changes with one subject must become one."""
+    if change.on_file:
+        return change.action, change.path
+    if change.kind == "gap":
+        return "gap", change.path, change.anchor, change.before
+    if change.target:
+        return change.path, change.target.group, change.target.digest, change.target.occurrence
+    return ("field", change.path, change.group) if change.kind == "field" else None
+
+
+def _place(change: Change) -> tuple[str, str] | None:
+    """Where an entry was taken, if that is more than a new order."""
+    left = change.action == "move" and change.target and (change.to or change.group != change.target.group)
+    return (change.destination, change.group) if left else None
+
+
+def _what(change: Change) -> str:
+    if place := _place(change):
+        return f"Moved it to {' › '.join(filter(None, (label_of(place[0]), place[1])))}"
+    return {"remove": "Removed it", "rename": "Renamed the file", "add": "Added it"}.get(change.action, "Reworded it")
+
+
+class _Combination:
+    def __init__(self, sides: Sides, reviewed: Collection[Change], choose: Chooser) -> None:
+        self._sides, self._choose = sides, choose
+        self._rewrites = {(c.before, c.after) for c in reviewed if c.action in ("edit", "move")}
+        self._additions = {c.after for c in reviewed if c.action == "add"}
+        self._filled: set[str] = set()
+        self.stuck: set[str] = set()  # Files that entries cannot reconcile.
+
+    def of(self, mine: list[Change], theirs: list[Change]) -> list[Change]:
+        """Theirs come first, so that what the team has published keeps its place in a list or a log."""
+        shared = ({_subject(c) for c in mine} & {_subject(c) for c in theirs}) - {None}
+        mine, theirs = self._with_rewrites(mine, shared), self._with_rewrites(theirs, shared)
+        self._filled = _gaining(mine) & _gaining(theirs)
+        rivals = {_subject(change): change for change in mine if _subject(change) in shared}
+        combined = []
+        for change in theirs:
+            rival = rivals.get(_subject(change))
+            combined += self._settled(rival, change) if rival else [change]
+        arrived = Counter((c.destination, c.group, c.after) for c in theirs if c.action == "add")
+        for change in mine:
+            if change.action == "add" and arrived[key := (change.path, change.group, change.after)] > 0:
+                arrived[key] -= 1
+            elif _subject(change) not in shared:
+                combined.append(change)
+        return combined
+
+    def _with_rewrites(self, changes: list[Change], shared: set[Hashable | None]) -> list[Change]:
+        """An entry rewritten past recognition looks like a removal and an addition. It is still the same entry."""
+        for removal in [c for c in changes if c.action == "remove" and c.kind != "field" and _subject(c) in shared]:
+            added = [c for c in changes if c.action == "add" and (c.path, c.group) == (removal.path, removal.group)]
+            found = [c for c in added if (removal.before, c.after) in self._rewrites]
+            if not found:
+                entries = self._sides.base.parse(
+                    removal.path, self._sides.base.read(removal.path) or b"", removal.split
+                )
+                locators = [*(entry.locator for entry in entries.entries), None]
+                following = locators[locators.index(removal.target) + 1] if removal.target in locators else None
+                found = [c for c in added if c.anchor == following and c.after not in self._additions]
+            if len(found) == 1:
+                edit = replace(removal, action="edit", after=found[0].after, literal=found[0].literal, touch_ups=())
+                changes = [edit if c is removal else c for c in changes if c is not found[0]]
+        return changes
+
+    def _settled(self, mine: Change, theirs: Change) -> list[Change]:
+        if (mine.after, mine.literal, mine.mode, _place(mine)) == (
+            theirs.after,
+            theirs.literal,
+            theirs.mode,
+            _place(theirs),
+        ):
+            return [mine if mine.action == "move" else theirs]
+        if mine.action == "create" and mine.path in self._filled and is_json(mine.path):
+            return [theirs]  # The bare files differ only in their lists, and each entry makes the one that it needs.
+        if mine.action == "replace":
+            return [theirs, mine]  # Applying the second merges it, or fails.
+        if mine.on_file and mine.action != "rename" and mine.path not in self._filled:
+            self.stuck.add(mine.path)
+            return []
+        for moved, other in ((mine, theirs), (theirs, mine)):
+            if moved.action == "move" and moved.after == moved.before:
+                if other.action == "edit" or (other.action == "move" and _place(other) in (None, _place(moved))):
+                    return [replace(moved, after=other.after, literal=other.literal)]
+                if not _place(moved):
+                    return [other]
+        return self._chosen(mine, theirs)
+
+    def _chosen(self, mine: Change, theirs: Change) -> list[Change]:
+        both = mine.kind in ("item", "section", "bullet") and None not in (mine.after, theirs.after)
+        both = both and mine.after != theirs.after
+        own, other = (Version(_what(change), change.after or "") for change in (mine, theirs))
+        owner = self._sides.mine.owner(mine.path)
+        where = (*([owner.name] if owner else []), *where_of(self._sides.mine, replace(mine, to=None)))
+        side = self._choose(Choice("entry", mine.path, where, own, other, before=mine.before or "", can_keep_both=both))
+        if side == "both":
+            extra = replace(mine, action="add", path=mine.destination, to=None, before=None, target=None, touch_ups=())
+            return [theirs, replace(extra, anchor=mine.anchor or mine.target)]
+        return [mine if side == "mine" else theirs]
+
+
+def _gaining(changes: Iterable[Change]) -> set[str]:
+    return {change.destination for change in changes if change.action in ("add", "move")}

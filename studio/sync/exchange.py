@@ -1,0 +1,162 @@
+"""Sync: fetch, merge, land, send. It never forces, and it starts again when either branch has moved meanwhile."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.repository.journal import recover_if_needed
+from studio.sync.choices import Side
+from studio.sync.cloning import clean_address
+from studio.sync.landing import land
+from studio.sync.merging import merge
+from studio.sync.network import Connection, Said, failure
+from studio.sync.outgoing import OtherCommits, other_commits
+from studio.sync.sharing import share_new
+from studio.sync.sign_in import SignIn
+from studio.sync.upstream import HEADS, Unpublished, Upstream, count, track, upstream_of
+from studio.workspace import Workspace
+
+_ATTEMPTS = 8
+_OVERTAKEN = re.compile(r"\[rejected\]|cannot lock ref|failed to update ref|failed to lock|incorrect old value")
+_DECLINED = re.compile(r"\[remote rejected\] (?!\((unpacker error|unable to|missing necessary))")
+_WEB_PAGE = re.compile(r"^remote:\s+(https://\S+)$", re.M)
+
+
+@dataclass(frozen=True)
+class Consent:
+    """What the person has said so far. Sync raises when it needs more, and is then called again."""
+
+    answers: Mapping[str, Side] = field(default_factory=dict)
+    commits: frozenset[str] = frozenset()  # Not made in the studio, and to be sent all the same.
+    send_all: bool = False
+    receive_only: bool = False
+    publish: bool = False
+    review_branch: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    received: int = 0
+    sent: int = 0
+    review_branch: str = ""
+    review_page: str = ""  # Where the server says that a review can be opened.
+    notes: tuple[str, ...] = ()
+
+
+class Protected(StudioError):
+    def __init__(self, branch: str, details: str) -> None:
+        super().__init__(
+            f"The server does not take changes straight into “{branch}”. You have the team's changes. "
+            "To send yours for review, run “knowledge-studio sync --review-branch”.",
+            details,
+        )
+        self.branch = branch
+
+
+class Exchange:
+    def __init__(self, workspace: Workspace, sign_in: SignIn, control: Control) -> None:
+        self._workspace, self._repository, self._control = workspace, workspace.repository, control
+        self._connection = Connection(self._repository.git, sign_in, control)
+
+    def connect(self, address: str) -> None:
+        """Gives a workspace that is only on this computer its team's address, once that is known to fit."""
+        repository = self._repository
+        if repository.git.text("remote"):
+            raise StudioError("This workspace has a team's address already. Change it with “git remote set-url”.")
+        address = clean_address(address, self._connection.sign_in)
+        said = self._connection.run("ls-remote", "--heads", "--", address)
+        if not said.ok:
+            raise failure("Connecting", said)
+        tips = [line.split()[0] for line in said.output.splitlines()]
+        if tips and repository.commit_id() and not self._shares_history(address, tips):
+            raise StudioError("That address holds a different workspace. Use a new, empty repository.")
+        repository.git.run("remote", "add", "--", "origin", address, start_new_session=True)
+
+    def check(self) -> None:
+        """Only learns what is waiting."""
+        if (upstream := upstream_of(self._repository)).tracked:
+            self._fetch(upstream)
+
+    def sync(self, consent: Consent) -> Outcome:
+        repository = self._repository
+        recover_if_needed(repository)
+        upstream = upstream_of(repository)
+        if not upstream.tracked and not consent.publish:
+            raise Unpublished(upstream)
+        if operation := repository.operation_under_way():
+            raise StudioError(f"A {operation} is under way in this repository. Finish or abort it, then sync.")
+        received, notes = 0, share_new(self._workspace)
+        for attempt in range(_ATTEMPTS):
+            self._control.sleep(0.1 * attempt)
+            theirs, mine = self._fetch(upstream), repository.commit_id()
+            if repository.branch() != upstream.local:
+                raise StudioError("Another branch was checked out during the sync. Sync again.")
+            if not theirs and not consent.publish and repository.commit_id(upstream.tracking_ref):
+                raise Unpublished(upstream)  # The team has deleted it.
+            if mine and not (consent.send_all or consent.receive_only):
+                others = other_commits(repository, mine, theirs)
+                if any(commit.id not in consent.commits for commit in others):
+                    raise OtherCommits(others)
+            if theirs and (arriving := count(repository, theirs, mine)):
+                self._control.progress("Bringing in the team's changes")
+                joined = merge(self._workspace, mine or theirs, theirs, consent.answers)
+                self._control.check()
+                if not land(repository.top, upstream.local, mine, joined.commit):
+                    continue
+                mine, received, notes = joined.commit, received + arriving, [*notes, *joined.notes]
+            sent = 0 if consent.receive_only else count(repository, mine, theirs)
+            if mine and sent and consent.review_branch:
+                return Outcome(received, sent, *self._send_for_review(upstream, mine), tuple(notes))
+            if mine and sent and not self._push(upstream, mine, upstream.branch):
+                continue
+            if not upstream.tracked:
+                track(repository, upstream)
+            return Outcome(received, sent, notes=tuple(notes))
+        raise StudioError("The workspace kept changing during the sync. Nothing is lost; sync again in a moment.")
+
+    def _shares_history(self, address: str, tips: list[str]) -> bool:
+        self._connection.run("fetch", "--no-tags", "--no-write-fetch-head", "--", address, *tips)
+        return any(self._repository.git.attempt("merge-base", "HEAD", tip).returncode == 0 for tip in tips)
+
+    def _fetch(self, upstream: Upstream) -> str | None:
+        self._control.progress("Looking for the team's changes")
+        options = ("--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
+        refspec = f"+{HEADS}{upstream.branch}:{upstream.tracking_ref}"
+        for attempt in range(_ATTEMPTS):
+            said = self._connection.run("fetch", *options, "--", upstream.remote, refspec)
+            if said.ok:
+                return self._repository.commit_id(upstream.tracking_ref)
+            if "couldn't find remote ref" in said.errors:
+                return None
+            if "cannot lock ref" not in said.errors:  # Otherwise another fetch is at work.
+                break
+            self._control.sleep(0.1 * attempt)
+        raise failure("Getting the team's changes", said)
+
+    def _push(self, upstream: Upstream, commit: str, branch: str) -> Said | None:
+        """None when someone else got there first."""
+        self._control.progress("Sending your changes")
+        options = ("--porcelain", "--progress", "--no-follow-tags", "--no-force")
+        said = self._connection.run("push", *options, "--", upstream.remote, f"{commit}:{HEADS}{branch}")
+        if said.ok:
+            return said
+        if _OVERTAKEN.search(said.output):
+            return None
+        if _DECLINED.search(said.output):
+            details = f"{said.errors}\n{said.output}"
+            if branch == upstream.branch:
+                raise Protected(branch, details)
+            raise StudioError("The server refused the review branch too. Its reasons are in the details.", details)
+        raise failure("Sending", said)
+
+    def _send_for_review(self, upstream: Upstream, commit: str) -> tuple[str, str]:
+        """To the same branch each time, so that an open review grows, unless someone has added to that one."""
+        person = re.sub(r"\W+", "-", self._repository.identity()[0].lower()).strip("-") or "studio"
+        usual = f"review/{person}-{upstream.branch.replace('/', '-')}"
+        for branch in (usual, f"{usual}-{commit[:8]}"):
+            if said := self._push(upstream, commit, branch):
+                page = _WEB_PAGE.search(said.errors)
+                return branch, page[1] if page else ""
+        raise StudioError(f"The server has a branch “{usual}” with other work on it. Sync again.")

@@ -1,0 +1,150 @@
+"""Brings the branch, the index and the files to a later commit together, through the journal of the write path.
+
+`git merge --ff-only` is not used: killed half way, it leaves some files new, some old, and a lock that nobody owns.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from studio.errors import StudioError
+from studio.knowledge.document import LINK, File
+from studio.repository import Blob, Repository
+from studio.repository.disk import Disk
+from studio.repository.transaction import transaction
+
+_SUBMODULE, _ABSENT = "160000", "000000"
+_MOST_NAMED = 8
+
+
+class Blocked(StudioError):
+    def __init__(self, cause: str, paths: Iterable[str], advice: str) -> None:
+        self.paths = sorted(paths)
+        more = f" and {len(self.paths) - _MOST_NAMED} more" if self.paths[_MOST_NAMED:] else ""
+        named = ", ".join(self.paths[:_MOST_NAMED]) + more
+        super().__init__(f"{cause}: {named}. Nothing was changed. {advice}", "\n".join(self.paths) if more else "")
+
+
+class Uncommitted(Blocked):
+    pass
+
+
+def index_rows(blobs: Mapping[str, Blob | None], id_length: int) -> str:
+    ordered = sorted(blobs.items(), key=lambda item: item[1] is not None)
+    return "".join(f"{' '.join(blob or ('0', '0' * id_length))}\t{path}\0" for path, blob in ordered)
+
+
+def land(top: Path, branch: str, old: str | None, new: str) -> bool:
+    """False, with nothing done, if the branch is no longer at `old`."""
+    repository = Repository(top)
+    try:
+        before, after = _differences(repository, old, new)
+        incoming = _checked_out(repository, new, [path for path, blob in after.items() if _is_file(blob)])
+        with transaction(repository) as writing:
+            if (writing.branch, writing.head) != (branch, old):
+                return False
+            work = _work(repository, before, after, incoming)
+            writing.fast_forward(new, work, index_rows(after, len(new)), "Sync")
+        # The index has no file times for what arrived, and without them every status reads those files again.
+        repository.git.attempt("update-index", "-q", "--refresh", live=True, start_new_session=True)
+        repository.git.attempt("hook", "run", "--ignore-missing", "post-merge", "--", "0", live=True)
+        return True
+    finally:
+        repository.objects.close()
+
+
+def _is_file(blob: Blob | None) -> bool:
+    return blob is not None and blob.mode != _SUBMODULE
+
+
+def _differences(
+    repository: Repository, old: str | None, new: str
+) -> tuple[dict[str, Blob | None], dict[str, Blob | None]]:
+    start = old or repository.git.text("hash-object", "-t", "tree", "--stdin")
+    records = repository.git.records("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", start, new)
+    before, after = {}, {}
+    for header, path in zip(records[::2], records[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = header[1:].split()
+        before[path] = None if old_mode == _ABSENT else Blob(old_mode, old_id)
+        after[path] = None if new_mode == _ABSENT else Blob(new_mode, new_id)
+    return before, after
+
+
+def _disk(repository: Repository, root: Path, blobs: Mapping[str, Blob | None]) -> Disk:
+    return Disk(
+        root,
+        symlinks=repository.flag("core.symlinks", True),
+        executables=repository.flag("core.filemode", True),
+        known_mode=lambda path: blob.mode if (blob := blobs.get(path)) else None,
+        whole=True,
+    )
+
+
+def _checked_out(repository: Repository, commit: str, paths: list[str]) -> dict[str, File | None]:
+    """The files as git would write them here, with this computer's line ends and filters."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root, environment = Path(scratch).resolve() / "files", {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
+        repository.git.run("read-tree", commit, env=environment)
+        names = os.fsencode("".join(f"{path}\0" for path in paths))
+        command = ("checkout-index", "-z", "--stdin", f"--prefix={root.as_posix()}/")
+        repository.git.run(*command, stdin=names, env=environment, live=True, start_new_session=True)
+        disk = _disk(repository, root, repository.tree(commit))
+        files = {path: disk.file(path) for path in paths}
+    if odd := [path for path, file in files.items() if file is None]:
+        raise Blocked("The studio does not write files with such names", odd, "Get them with “git pull”.")
+    return files
+
+
+def _work(
+    repository: Repository,
+    before: Mapping[str, Blob | None],
+    after: Mapping[str, Blob | None],
+    incoming: Mapping[str, File | None],
+) -> dict[str, tuple[File | None, File | None]]:
+    """Each file as it is and as it will be, new ones first. Contents are compared: a status can be told to lie."""
+    disk = _disk(repository, repository.top, before)
+    paths = [path for path in before if _is_file(before[path]) or _is_file(after[path])]
+    leaving = {path for path in paths if path not in incoming}
+    now = {path: disk.file(path) for path in paths}
+    if repository.flag("core.ignorecase", False):  # A file that only changes its case is not in its own way.
+        renamed = {path.casefold() for path in leaving}
+        now |= {path: None for path in incoming if before[path] is None and path.casefold() in renamed}
+    staged, stored = repository.index(paths), _stored_ids(repository, now)
+
+    def is_untouched(path: str) -> bool:
+        file, blob = now[path], before[path] if _is_file(before[path]) else None
+        if staged.get(path) not in (blob, after[path]):
+            return False
+        if file == incoming.get(path) or file is None or blob is None:
+            return file == incoming.get(path) or (file is None and blob is None)
+        return file.mode == blob.mode and (
+            stored.get(path) == blob.id or repository.objects.read(blob.id) == (blob.id, file.data)
+        )
+
+    in_the_way = {path for path in paths if not is_untouched(path)}
+    in_the_way |= {found for path in incoming for found in _obstacles(repository.top, path) if found not in leaving}
+    if in_the_way:
+        raise Uncommitted(
+            "The team changed files in which you have unfinished edits",
+            in_the_way,
+            "Review those edits in the inbox, or commit or move them, then sync again.",
+        )
+    work = {path: (now[path], incoming.get(path)) for path in sorted(paths, key=lambda path: path in leaving)}
+    return {path: (old, new) for path, (old, new) in work.items() if old != new}
+
+
+def _stored_ids(repository: Repository, files: Mapping[str, File | None]) -> dict[str, str]:
+    paths = [path for path, file in files.items() if file and file.mode != LINK]
+    names = os.fsencode("".join(f"./{path}\n" for path in paths))
+    ids = repository.git.text("hash-object", "--stdin-paths", stdin=names, live=True).split()
+    return dict(zip(paths, ids, strict=True))
+
+
+def _obstacles(top: Path, path: str) -> list[str]:
+    """A file or link where the path needs a folder, or the files of a folder where it needs a file."""
+    location = top / path
+    found = [top / folder for folder in Path(path).parents if (top / folder).is_symlink() or (top / folder).is_file()]
+    if not found and location.is_dir() and not location.is_symlink():
+        found = [inner for inner in location.rglob("*") if inner.is_symlink() or not inner.is_dir()] or [location]
+    return [each.relative_to(top).as_posix() for each in found]

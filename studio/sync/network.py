@@ -1,0 +1,127 @@
+"""Runs the git commands that reach a server, with progress, Cancel, no hidden prompt and failures in plain words."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.repository import Git
+from studio.sync.sign_in import SignIn
+
+_STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
+_PROGRESS = re.compile(r"(?:remote: )?([A-Z][a-z]+) [a-z ]+: +\d+% \((\d+)/(\d+)\)")
+_STAGES = {"Receiving": "Downloading", "Writing": "Sending", "Resolving": "Unpacking", "Updating": "Writing files"}
+_REFUSED = re.compile(
+    r"Authentication failed|could not read (Username|Password)|Permission denied \(|Access denied|error: 401", re.I
+)
+_UNREACHABLE = re.compile(
+    r"Could not resolve|Failed to connect|Couldn't connect|Connection (refused|reset|closed|timed out)|unreachable"
+    r"|No route to host|timed out|Operation too slow|Empty reply|error: 50[234]|early EOF|unexpected disconnect",
+    re.I,
+)
+_ABSENT = re.compile(r"not found|does not exist|not appear to be a git repo|is this a git repo|error: 404", re.I)
+
+
+class Offline(StudioError):
+    pass
+
+
+class SignInFailed(StudioError):
+    pass
+
+
+@dataclass(frozen=True)
+class Said:
+    """What git printed, with no password in it."""
+
+    ok: bool
+    output: str
+    errors: str
+
+
+@dataclass(frozen=True)
+class Connection:
+    git: Git
+    sign_in: SignIn
+    control: Control
+
+    def run(self, *args: str) -> Said:
+        """Raises when the server cannot be reached or entered. Any other failure is the caller's to read."""
+        self.control.check()
+        with self.sign_in.listening() as asking:
+            # In a session of its own, ssh has no terminal to prompt on, and a kill of ours leaves git's locks tidy.
+            process = self.git.start(
+                *args, live=True, env=_STALLED | asking, stdin=subprocess.DEVNULL, start_new_session=True
+            )
+            with process, self.control.on_cancel(lambda: _stop(process)):
+                try:
+                    output, errors = self._listen(process)
+                except BaseException:
+                    _stop(process)
+                    raise
+        self.control.check()
+        said = Said(process.returncode == 0, self.sign_in.scrubbed(output), self.sign_in.scrubbed(errors))
+        if not said.ok and not said.output:
+            self._raise_if_shut_out(said.errors)
+        return said
+
+    def _listen(self, process: subprocess.Popen[bytes]) -> tuple[str, str]:
+        assert process.stdout and process.stderr
+        stdout, stderr = process.stdout, process.stderr
+        output: list[bytes] = []
+        reader = threading.Thread(target=lambda: output.append(stdout.read()), daemon=True)
+        reader.start()
+        lines, rest = [], b""
+        while chunk := os.read(stderr.fileno(), 65536):
+            *whole, rest = re.split(rb"[\r\n]", rest + chunk)
+            for line in (line.decode(errors="replace").rstrip() for line in whole):
+                if found := _PROGRESS.match(line):
+                    self.control.progress(_STAGES.get(found[1], "Preparing"), int(found[2]), int(found[3]))
+                elif line:
+                    lines.append(line)
+        reader.join()
+        return b"".join(output).decode(errors="replace"), "\n".join([*lines, rest.decode(errors="replace")]).strip()
+
+    def _raise_if_shut_out(self, errors: str) -> None:
+        if self.sign_in.declined:
+            unasked = (
+                "The server wants you to sign in. Do it in a terminal or the window, or set up a credential helper."
+            )
+            raise SignInFailed("Sign-in was cancelled." if self.sign_in.ask else unasked, errors)
+        if "Host key verification failed" in errors:
+            raise SignInFailed("The server's identity is not the one this computer knows. Ask whoever runs it.", errors)
+        if _REFUSED.search(errors):
+            self.sign_in.forget()
+            raise SignInFailed(
+                "The server did not accept your sign-in. Many want an access token in place of a password.", errors
+            )
+        if "error: 403" in errors:
+            self.sign_in.forget()
+            raise SignInFailed("Your account is not allowed to do this. Ask the workspace's owner for access.", errors)
+        if _UNREACHABLE.search(errors):
+            raise Offline("The server cannot be reached. Your work is safe on this computer; try again later.", errors)
+
+
+def failure(doing: str, said: Said) -> StudioError:
+    details = f"{said.errors}\n{said.output}".strip()
+    if _ABSENT.search(said.errors) and "fatal:" in said.errors:
+        return StudioError("No workspace was found at the team's address. Check it, and that you have access.", details)
+    lines = said.errors.splitlines()
+    cause = next((line for line in lines if line.startswith("fatal:")), lines[0] if lines else "git gave no reason")
+    return StudioError(f"{doing} failed: {cause.removeprefix('fatal: ')[:300]}", details)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """With the helpers that git started, which would otherwise keep the pipes open."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            command = ["taskkill", "/T", "/F", "/PID", str(process.pid)]
+            subprocess.Popen(command, creationflags=subprocess.CREATE_NO_WINDOW)
+        else:
+            os.killpg(process.pid, signal.SIGTERM)

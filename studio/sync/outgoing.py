@@ -1,0 +1,66 @@
+"""Tells the commits that the studio made for this person from those that it should ask about before sending."""
+
+import re
+from dataclasses import dataclass
+
+from studio.errors import StudioError
+from studio.repository import Repository
+from studio.workspace.records import DECISIONS, Decision
+
+MERGE_TRAILER = "Synced-by"
+_MOST_LISTED = 20
+_MOST_EXAMINED = 500
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    author: str
+    subject: str
+
+
+class OtherCommits(StudioError):
+    def __init__(self, commits: list[Commit]) -> None:
+        lines = [f"  {c.id[:8]}  {c.subject} ({c.author})" for c in commits[:_MOST_LISTED]]
+        lines += [f"  and {len(commits) - _MOST_LISTED} more"] if commits[_MOST_LISTED:] else []
+        opening = "Sync would also send these commits, which you did not make in the studio:"
+        super().__init__("\n".join([opening, *lines, "Add --send-all to send them, or --receive-only."]))
+        self.commits = commits
+
+
+def other_commits(repository: Repository, mine: str, theirs: str | None) -> list[Commit]:
+    """Newest first. Another author's commit counts: the team may have taken it out of their history on purpose."""
+    span = [mine, *([f"^{theirs}"] if theirs else [])]
+    found = []
+    for at, record in enumerate(repository.git.records("log", "-z", "--format=%H%n%P%n%an%n%ae%n%B", *span, "--")):
+        commit, parents, author, email, message = record.encode(errors="replace").decode().split("\n", 4)
+        trailer = re.search(rf"^(Reviewed-by|{MERGE_TRAILER}): .*<{re.escape(email)}>$", message, re.M)
+        if not (
+            trailer
+            and email == _own_email(repository)
+            and at < _MOST_EXAMINED
+            and (trailer[1] == MERGE_TRAILER if " " in parents else _holds_only_reviewed_files(repository, commit))
+        ):
+            found.append(Commit(commit, author, message.partition("\n")[0]))
+    return found
+
+
+def _own_email(repository: Repository) -> str:
+    try:
+        return repository.identity()[1]
+    except StudioError:
+        return ""
+
+
+def _holds_only_reviewed_files(repository: Repository, commit: str) -> bool:
+    """People write Reviewed-by too, and amend the studio's commits, so the files are held against its record."""
+    options = ("-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames")
+    paths, prefix = repository.git.records("diff-tree", *options, commit, cwd=repository.top), repository.prefix
+    reviewed: set[str] = set()
+    for path in paths:
+        if path.startswith(f"{prefix}{DECISIONS}/") and (found := repository.objects.read(f"{commit}:{path}")):
+            try:
+                reviewed |= {prefix + name for name in Decision.load(path, found[1]).paths}
+            except StudioError:
+                return False
+    return all(path in reviewed or path.startswith(f"{prefix}.studio/") for path in paths)

@@ -1,0 +1,67 @@
+"""Working with a team: Open from URL, the Sync button, sharing and comments, and who decided what."""
+
+from PySide6.QtWidgets import QWidget
+
+from studio.ui.catalogue import Action
+from studio.ui.hooks import ProposalAction, ProposalPanel, SettingsSection, ShownProposal, WelcomeOption
+from studio.ui.screen import Page, Screen
+from studio.ui.shell import Shell
+from studio.ui.sync.team import Team
+
+
+def install(shell: Shell) -> None:
+    team = Team(shell)
+
+    def open_url() -> None:
+        from studio.ui.sync.open_url import OpenUrlDialog
+
+        OpenUrlDialog(shell, team.sign_in).open()
+
+    def share(shown: ShownProposal) -> None:
+        from studio.ui.sync.discussion import share_proposal
+
+        share_proposal(shell, shown.proposal)
+
+    def comment(shown: ShownProposal) -> None:
+        from studio.ui.sync.discussion import CommentDialog
+
+        CommentDialog(shell, shown.proposal).open()
+
+    def discussion(shown: ShownProposal) -> QWidget | None:
+        if shown.proposal.rights != "shared":
+            return None
+        from studio.ui.sync.discussion import Discussion
+
+        return Discussion(shell, shown.proposal)
+
+    def decisions() -> Page:
+        from studio.ui.sync.decisions import DecisionsPage
+
+        return DecisionsPage(shell)
+
+    def settings() -> QWidget:
+        from studio.ui.sync.settings import TeamSettingsForm
+
+        return TeamSettingsForm(shell)
+
+    shell.add_to_top_bar(team.button, "right", 20)
+    shell.add_screen(Screen("decisions", "Who Decided What", decisions))
+    for action in (
+        Action("open_url", "Open from URL…", open_url, "File", icon="globe", order=11, needs_workspace=False),
+        Action("sync", "Sync", team.sync, "Team", "Ctrl+Shift+Y", "refresh-cw", 10),
+        Action("team.check", "Check for the Team's Changes", team.check, "Team", icon="download", order=11),
+        Action("team.decisions", "Who Decided What", lambda: shell.go("decisions"), "Team", icon="users", order=20),
+    ):
+        shell.add_action(action)
+    hooks = shell.hooks
+    hooks.welcome_options.append(WelcomeOption("Open from URL…", open_url, "globe"))
+    hooks.proposal_actions.extend(
+        [
+            ProposalAction(
+                "Share with the team", share, "share-2", lambda p: p.rights != "shared" and p.id != "outside"
+            ),
+            ProposalAction("Add a comment…", comment, "message-square", lambda p: p.rights == "shared"),
+        ]
+    )
+    hooks.proposal_panels.append(ProposalPanel(discussion, "above"))
+    hooks.settings_sections.append(SettingsSection("Team", settings, 30))

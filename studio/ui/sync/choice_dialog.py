@@ -1,0 +1,91 @@
+"""Two versions of one thing, side by side, and the choice between them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from studio.sync.choices import Choice, Side, Version
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card, Notice, Rule
+from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.labels import Chip, ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
+
+_AT_ONCE = 30  # The rest are asked next, since a card takes a few milliseconds to build.
+_KINDS = {"entry": "Changed twice", "file": "Changed twice", "decision": "Decided twice", "promotion": "Promoted twice"}
+_REMARKS = {
+    "promotion": "What the other version learned is kept in the next draft.",
+    "file": "This file cannot be combined lesson by lesson, so the one that you keep is kept whole.",
+}
+
+
+class ChoiceDialog(Dialog):
+    def __init__(self, parent: QWidget, choices: list[Choice], then: Callable[[dict[str, Side]], object]) -> None:
+        text = (
+            "You and a colleague changed the same thing. Everything else is combined for you, and what you do not "
+            "keep stays in the history. Nothing changes until you finish."
+        )
+        super().__init__(parent, "Choose what to keep", text, width=920, height=420 if len(choices) == 1 else 660)
+        self._then, self._later = then, len(choices[_AT_ONCE:])
+        self._cards = [_ChoiceCard(choice, self._count) for choice in choices[:_AT_ONCE]]
+        self._tally = Label(tone="muted")
+        self.body.addWidget(ScrollPage(*self._cards, margins=0))
+        self.footer.insertWidget(0, self._tally)
+        self._finish = self.add_button("Finish sync", self._submit)
+        self._count()
+
+    def _count(self) -> None:
+        chosen = sum(card.side is not None for card in self._cards)
+        self._tally.setText(
+            f"{chosen} of {len(self._cards)} chosen" + f", and {self._later} to come" * bool(self._later)
+        )
+        self._finish.setEnabled(chosen == len(self._cards))
+
+    def _submit(self) -> None:
+        answers = {card.choice.id: card.side for card in self._cards if card.side}
+        self.accept()
+        self._then(answers)
+
+
+class _ChoiceCard(Card):
+    def __init__(self, choice: Choice, chosen: Callable[[], None]) -> None:
+        self.choice, self._chosen = choice, chosen
+        self.side: Side | None = None
+        self._buttons: dict[Side, Button] = {}
+        place = ElidedLabel(choice.where[0], "strong")
+        within = ElidedLabel(" ".join(f"› {part}" for part in choice.where[1:]), tone="muted")
+        header = row(Chip(_KINDS[choice.kind], "warning"), place, within, STRETCH, margins=(12, 8, 12, 8))
+        header.addStrut(28)
+        if choice.can_keep_both:
+            header.addWidget(self._button("both", "Keep both"))
+        halves = row(spacing=0)
+        halves.addLayout(self._half("mine", "Yours", "Keep mine", choice.mine), 1)
+        halves.addLayout(self._half("theirs", "The team's", "Keep theirs", choice.theirs), 1)
+        texts = DiffView(choice.mine.text, choice.theirs.text, max_height=260)
+        texts.setAccessibleName("Yours and the team's")
+        super().__init__(header, Rule(), halves, Rule(), texts, margins=0, spacing=0)
+        if choice.before:
+            was = Label(f"Before either change: {choice.before[:400]}", "small", "muted", wrap=True)
+            self.body.addWidget(Rule())
+            self.body.addLayout(row(was, margins=(12, 8, 12, 8)))
+        if choice.kind in _REMARKS:
+            self.body.addWidget(Notice(_REMARKS[choice.kind], "neutral"))
+        self.setAccessibleName(" › ".join(choice.where))
+
+    def _half(self, side: Side, whose: str, verb: str, version: Version) -> QVBoxLayout:
+        words = column(Label(whose, "strong"), Label(version.what, "small", "muted", wrap=True), spacing=1)
+        return column(row(words, self._button(side, verb), grow=words), STRETCH, margins=(12, 8, 12, 8), spacing=0)
+
+    def _button(self, side: Side, text: str) -> Button:
+        self._buttons[side] = Button(text, partial(self._choose, side))
+        self._buttons[side].setCheckable(True)
+        return self._buttons[side]
+
+    def _choose(self, side: Side) -> None:
+        self.side = side
+        for each, button in self._buttons.items():
+            button.setChecked(each == side)
+            button.restyle(icon="check" if each == side else "")
+        self._chosen()

@@ -1,0 +1,97 @@
+"""Who decided what: every recorded approval and rejection, the newest first."""
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.jobs import Control
+from studio.knowledge.change import Change
+from studio.review.preview import where_of
+from studio.sync.sharing import Decided, who_decided
+from studio.ui.inbox.review_card import action_name, texts_of
+from studio.ui.screen import Page
+from studio.ui.session import Changed
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.change_card import ChangeCard
+from studio.ui.widgets.labels import Chip, Label
+from studio.ui.widgets.layout import LIST_WIDTH, Pane, ScrollPage, boxed, clear, column, row
+from studio.ui.widgets.row_list import Row, RowList
+from studio.ui.wording import age, counted
+from studio.workspace.records import DecidedChange
+
+_AT_ONCE = 20
+_VERDICTS = {"approved": "Approved", "edited": "Edited and approved", "rejected": "Rejected"}
+
+
+class DecisionsPage(Page):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._where: dict[Change, tuple[str, ...]] = {}
+        self._list = RowList("Decisions")
+        self._detail = ScrollPage()
+        heading = row(Label("Who decided what", "strong"), margins=(18, 14, 18, 2))
+        side = Pane(column(heading, self._list, margins=(0, 0, 0, 8)), edge="right", width=LIST_WIDTH + 40)
+        self._filled = boxed(row(side, self._detail, spacing=0, grow=self._detail))
+        text = "Each approval, and each rejection of a shared proposal, is listed here with the reviewer's name."
+        self._empty = EmptyState("users", "No decisions yet", text, ("Go to the inbox", lambda: shell.go("inbox")))
+        self._stack = QStackedWidget()
+        for widget in (self._filled, self._empty):
+            self._stack.addWidget(widget)
+        self.setLayout(column(self._stack))
+        self.setFocusProxy(self._list)
+        self._list.chosen.connect(self._show_one)
+
+    def refresh(self, changed: Changed) -> None:
+        workspace = self.session.workspace
+
+        def read(_: Control) -> tuple[list[Decided], dict[Change, tuple[str, ...]]]:
+            head = workspace.at()
+            found = who_decided(head)
+            return found, {each.change: where_of(head, each.change) for one in found for each in one.changes}
+
+        if changed.head:
+            self.session.read("decisions", read, self._show_all)
+
+    def _show_all(self, read: tuple[list[Decided], dict[Change, tuple[str, ...]]]) -> None:
+        found, places = read
+        self._where |= places
+        self._stack.setCurrentWidget(self._filled if found else self._empty)
+        keys = [f"{each.when} {each.proposal.id} {each.changes[0].change.id}" for each in found]
+        rows = [
+            Row(key, each.proposal.title, f"{each.summary} · {age(each.when)}", value=each)
+            for key, each in zip(keys, found, strict=True)
+        ]
+        self._list.set_rows(rows)
+        if rows and self._list.current() is None:
+            self._list.select(rows[0].key)
+
+    def _show_one(self, chosen: Row | None) -> None:
+        clear(self._detail.body)
+        if chosen is None:
+            return
+        decided: Decided = chosen.value
+        facts = [f"Decided by {decided.reviewer or 'someone'} on {decided.when.astimezone():%d %B %Y at %H:%M}"]
+        facts += [f"shared by {decided.proposal.author}"] if decided.proposal.author else []
+        title = Label(decided.proposal.title, "title", wrap=True)
+        self._detail.body.addLayout(column(title, Label(" · ".join(facts), tone="muted", wrap=True), spacing=4))
+        self._add_cards(decided.changes)
+
+    def _add_cards(self, changes: tuple[DecidedChange, ...]) -> None:
+        for each in changes[:_AT_ONCE]:
+            self._detail.body.addWidget(self._card(each))
+        if rest := changes[_AT_ONCE:]:
+
+            def show_more() -> None:
+                more.hide()
+                self._add_cards(rest)
+
+            more = Button(f"Show {counted(len(rest), 'more change')}", show_more)
+            self._detail.body.addWidget(more)
+
+    def _card(self, each: DecidedChange) -> QWidget:
+        change, rejected = each.change, each.verdict == "rejected"
+        card = ChangeCard(action_name(change), self._where[change], *texts_of(change), change.reasoning)
+        card.add_button(Chip(_VERDICTS[each.verdict], "danger" if rejected else "success"))
+        if each.reason:
+            card.body.addWidget(Notice(each.reason, "neutral", icon="message-square"))
+        return card

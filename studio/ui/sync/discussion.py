@@ -1,0 +1,106 @@
+"""Sharing a proposal, and what colleagues have said and decided about it."""
+
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.sync.sharing import Comment, Decided, Shared, comment, comments_on, share, share_new, who_decided
+from studio.ui.screen import Place
+from studio.ui.session import Changed
+from studio.ui.shell import Shell
+from studio.ui.widgets.cards import Card
+from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.invisible import reveal
+from studio.ui.widgets.labels import ElidedLabel, Glyph, Label
+from studio.ui.widgets.layout import STRETCH, clear, column, row
+from studio.ui.widgets.text_editor import TextEditor
+from studio.ui.wording import age
+from studio.workspace.records import Proposal
+
+
+def share_proposal(shell: Shell, proposal: Proposal) -> None:
+    workspace = shell.session.workspace
+
+    def shared(result: Shared) -> None:
+        _offer_sync(shell, f"“{proposal.title}” is shared.")
+        if result.id != proposal.id:
+            shell.go("inbox", Place(proposal=result.id))
+
+    shell.session.write("Sharing", lambda _: share(workspace, proposal.id), shared)
+
+
+def share_new_proposals(shell: Shell) -> None:
+    workspace = shell.session.workspace
+
+    def report(problems: list[str]) -> None:
+        if problems:
+            shell.banner.warning(" ".join(problems))
+
+    shell.session.write("Sharing", lambda _: share_new(workspace), report)
+
+
+def _offer_sync(shell: Shell, news: str) -> None:
+    shell.banner.success(
+        f"{news} The team sees it after a sync.", ("Sync now", partial(shell.catalogue.trigger, "sync"))
+    )
+
+
+class CommentDialog(Dialog):
+    def __init__(self, shell: Shell, proposal: Proposal) -> None:
+        super().__init__(shell, "Add a comment", f"Everyone who reviews “{proposal.title}” sees it.")
+        self._shell, self._proposal = shell, proposal
+        self._text = TextEditor("Comment", placeholder="Ask for a second opinion, or give one", lines=5)
+        self.body.addWidget(self._text)
+        self._add = self.add_button("Add comment", self._submit)
+        self._text.setFocus()
+
+    def _submit(self) -> None:
+        workspace, proposal_id, text = self._shell.session.workspace, self._proposal.id, self._text.text()
+        self._add.setEnabled(False)
+        self._shell.session.write(
+            "Commenting", lambda _: comment(workspace, proposal_id, text), self._added, self._fail
+        )
+
+    def _added(self, _: str | None) -> None:
+        self.accept()
+        _offer_sync(self._shell, "Your comment is saved.")
+
+    def _fail(self, error: StudioError) -> None:
+        self._add.setEnabled(True)
+        self.show_error(error)
+
+
+class Discussion(Card):
+    def __init__(self, shell: Shell, proposal: Proposal) -> None:
+        super().__init__(spacing=10)
+        self._session, self._id = shell.session, proposal.id
+        self.setAccessibleName("Discussion")
+        self.hide()
+        self._session.changed.connect(self._load)
+        self._load(Changed(head=True))
+
+    def _load(self, changed: Changed) -> None:
+        workspace, proposal_id = self._session.workspace, self._id
+
+        def read(_: Control) -> tuple[list[Comment], list[Decided]]:
+            return comments_on(workspace.at(), proposal_id), who_decided(workspace.at(), proposal_id)
+
+        if changed.head:
+            self._session.read(("discussion", id(self)), read, self._show)
+
+    def _show(self, found: tuple[list[Comment], list[Decided]]) -> None:
+        remarks = [(c.created, "message-square", c.author, c.text) for c in found[0]]
+        remarks += [(d.when, "list-checks", d.summary, d.reasons) for d in found[1]]
+        clear(self.body)
+        for remark in sorted(remarks):
+            self.body.addLayout(_remark(*remark))
+        self.setVisible(bool(remarks))
+
+
+def _remark(when: datetime, icon: str, who: str, text: str) -> QVBoxLayout:
+    heading = row(Glyph(icon, size=14), ElidedLabel(who, "strong"), Label(age(when), "small", "muted"), STRETCH)
+    words = [row(Label(reveal(text), wrap=True), margins=(22, 0, 0, 0))] if text else []
+    return column(heading, *words, spacing=2)

@@ -1,0 +1,74 @@
+"""The short questions that a sync may ask."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from studio.sync.exchange import Protected
+from studio.sync.outgoing import Commit
+from studio.ui.widgets.cards import Card
+from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import form
+from studio.ui.widgets.row_list import Row, RowList
+from studio.ui.wording import counted
+
+EXAMPLE_ADDRESS = "https://example.com/team/knowledge.git"
+
+
+def _closing(dialog: Dialog, then: Callable[[], object]) -> Callable[[], None]:
+    def close_and_go_on() -> None:
+        dialog.accept()
+        then()
+
+    return close_and_go_on
+
+
+def ask_about_commits(
+    parent: QWidget, commits: list[Commit], send: Callable[[], object], receive: Callable[[], object]
+) -> None:
+    text = (
+        f"This folder also holds {counted(len(commits), 'saved change')} that you did not make in the studio. "
+        "Yours cannot be sent without the rest."
+    )
+    dialog = Dialog(parent, "Send this other work too?", text, width=580, height=190 + 56 * min(len(commits), 5))
+    listing = RowList("Other work")
+    listing.set_rows([Row(c.id, c.subject, f"{c.author} · {c.id[:8]}", icon="git-commit-horizontal") for c in commits])
+    dialog.body.addWidget(Card(listing, margins=(0, 4, 0, 4)))
+    dialog.add_button("Only get the team's changes", _closing(dialog, receive), kind="default")
+    dialog.add_button("Send everything", _closing(dialog, send))
+    dialog.open()
+
+
+def offer_review_branch(parent: QWidget, refusal: Protected, send: Callable[[], object]) -> None:
+    text = (
+        f"Your team's server does not take changes straight into “{refusal.branch}”. Yours can go to a separate "
+        "review branch, where the owner accepts them. You have the team's changes already."
+    )
+    dialog = Dialog(parent, "Send for review instead?", text, close="Not now")
+    said = [line.removeprefix("remote:").strip() for line in refusal.details.splitlines() if line.startswith("remote:")]
+    if reason := "\n".join(filter(None, said))[:600]:
+        dialog.body.addWidget(Card(Label("The server said", "small", "muted"), Label(reason, wrap=True), spacing=2))
+    dialog.add_button("Send for review", _closing(dialog, send))
+    dialog.open()
+
+
+def ask_for_address(parent: QWidget, connect: Callable[[str], object]) -> None:
+    text = (
+        "This workspace is only on this computer. To share it, make an empty repository on your team's git server "
+        "and paste its address here. Colleagues then use File › Open from URL."
+    )
+    dialog = Dialog(parent, "Connect to a team", text, width=560)
+    address = QLineEdit(placeholderText=EXAMPLE_ADDRESS)
+    dialog.body.addLayout(form(("Address", address)))
+
+    def submit() -> None:
+        if typed := address.text().strip():
+            dialog.accept()
+            connect(typed)
+        else:
+            dialog.show_error("Paste the address first.")
+
+    dialog.add_button("Connect and sync", submit)
+    address.setFocus()
+    dialog.open()

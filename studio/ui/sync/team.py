@@ -1,0 +1,116 @@
+"""Keeps the Sync button's counts true, and does what the team settings ask for after each change."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from studio.jobs import Control
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import plain_tooltip
+from studio.ui.wording import counted
+
+if TYPE_CHECKING:
+    from studio.sync.sign_in import SignIn
+    from studio.sync.upstream import Standing
+    from studio.ui.sync.syncing import Syncing
+
+
+class Team(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shell, self._session = shell, shell.session
+        self.button = Button("Sync", self.sync, icon="refresh-cw")
+        self._sent_up_to: str | None = None
+        self._offered: set[str] = set()
+        self._session.opened.connect(self._opened)
+        self._session.changed.connect(self._changed)
+
+    @cached_property
+    def sign_in(self) -> SignIn:
+        from studio.sync.sign_in import SignIn
+
+        return SignIn()
+
+    @cached_property
+    def _syncing(self) -> Syncing:
+        from studio.ui.sync.syncing import Syncing
+
+        syncing = Syncing(self._shell, self.sign_in)
+        syncing.busy_changed.connect(self._busy_changed)
+        return syncing
+
+    def sync(self) -> None:
+        self._syncing.start()
+
+    def check(self) -> None:
+        self._syncing.check()
+
+    def _busy_changed(self, busy: bool) -> None:
+        self.button.setEnabled(not busy)
+
+    def _opened(self) -> None:
+        self._sent_up_to, self._offered = self._session.snapshot.revision, set()
+        self.button.setText("Sync")
+        workspace = self._session.workspace
+
+        def look(_: Control) -> Standing:
+            from studio.sync.upstream import standing_of
+
+            return standing_of(workspace)
+
+        # Only the counts: opening must neither write nor reach the network, whatever the settings say.
+        self._session.read("team-standing", look, self._show)
+
+    def _changed(self) -> None:
+        workspace, offered, sent_up_to = self._session.workspace, frozenset(self._offered), self._sent_up_to
+
+        def look(_: Control) -> tuple[Standing, list[str], str | None]:
+            from studio.sync.outgoing import other_commits
+            from studio.sync.settings import TeamSettings
+            from studio.sync.upstream import standing_of
+
+            settings, standing, head = TeamSettings.load(), standing_of(workspace), workspace.repository.commit_id()
+            new = []
+            if settings.share_since:
+                from studio.sync.sharing import unshared_new
+
+                new = [proposal.id for proposal in unshared_new(workspace) if proposal.id not in offered]
+            if not (settings.send_on_commit and standing.outgoing and head and head != sent_up_to):
+                return standing, new, None
+            # A commit made with git is no reason to send, and nor is the merge of a sync that could not.
+            parent = workspace.repository.commit_id(f"{head}^")
+            unprompted = workspace.repository.commit_id(f"{head}^2") or other_commits(
+                workspace.repository, head, parent
+            )
+            return standing, new, None if unprompted else head
+
+        self._session.read("team-standing", look, self._follow_up)
+
+    def _follow_up(self, found: tuple[Standing, list[str], str | None]) -> None:
+        standing, new, to_send = found
+        self._show(standing)
+        if new:
+            from studio.ui.sync.discussion import share_new_proposals
+
+            self._offered.update(new)
+            share_new_proposals(self._shell)
+        elif to_send and not self._syncing.busy:
+            self._sent_up_to = to_send
+            self._syncing.start(by_itself=True)
+
+    def _show(self, standing: Standing) -> None:
+        counts = [
+            f"{arrow}{number}" for arrow, number in (("↓", standing.incoming), ("↑", standing.outgoing)) if number
+        ]
+        self.button.setText("  ".join(["Sync", *counts]))
+        self.button.setAccessibleName("Sync")
+        words = "This workspace is only on this computer. Sync connects it to a team."
+        if standing.upstream:
+            waiting = f"{counted(standing.incoming, 'update')} to get, as far as is known; {standing.outgoing} to send."
+            words = f"{waiting}\n{standing.upstream.address}"
+        self.button.setToolTip(plain_tooltip(words))
+        self.button.setAccessibleDescription(words)
