@@ -68,6 +68,8 @@ class Catalogue:
         self.item(action_id).trigger()
 
     def set_enabled(self, action_id: str, enabled: bool) -> None:
+        if enabled != (action_id in self._switched_off):
+            return
         (self._switched_off.discard if enabled else self._switched_off.add)(action_id)
         action, item = self._entries[action_id]
         item.setEnabled(self._works(action))

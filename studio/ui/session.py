@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -81,7 +82,7 @@ class Session(Runner):
 
             return read_workspace(Workspace(folder))
 
-        self.read("open", load, self._adopt, lambda error: self.open_failed.emit(folder, error))
+        self.read("open", load, self._adopt, partial(self.open_failed.emit, folder), title="Opening")
 
     def close(self) -> None:
         if not self.is_open:

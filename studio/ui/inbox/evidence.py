@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.knowledge.prompt import estimate_tokens
-from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.buttons import Links
 from studio.ui.widgets.cards import Card, Link, Notice
 from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
+from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
 from studio.ui.wording import counted
 from studio.workspace.records import MY_EDITS, OUTSIDE, Note, Proposal
 
@@ -52,12 +52,19 @@ def _byline(proposal: Proposal) -> str:
     return line[:1].upper() + line[1:]
 
 
-def _note_line(label: str, text: str) -> QHBoxLayout:
-    caption, words = Label(label[:40], "small", "muted"), Label(reveal(text), wrap=True)
-    caption.setContentsMargins(0, 1, 0, 0)
-    line = row(caption, words, spacing=7, grow=words)
-    line.setAlignment(caption, Qt.AlignmentFlag.AlignTop)
-    return line
+class _NoteLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._caption, self._words = Label(role="small", tone="muted"), Label(wrap=True)
+        self._caption.setContentsMargins(0, 1, 0, 0)
+        line = row(self._caption, self._words, spacing=7, grow=self._words)
+        line.setAlignment(self._caption, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(line)
+
+    def show_note(self, note: Note) -> None:
+        self._caption.setText(note.label[:40])
+        self._caption.setVisible(bool(note.label))
+        self._words.setText(reveal(_shortened(note.text)))
 
 
 def _show_notes(parent: QWidget, title: str, text: str, groups: dict[str, Sequence[Note]]) -> None:
@@ -73,24 +80,22 @@ def _show_notes(parent: QWidget, title: str, text: str, groups: dict[str, Sequen
 
 class Evidence(Card):
     def __init__(self) -> None:
-        self._notes = column(spacing=4)
+        self._lines = [_NoteLine() for _ in range(_MOST_NOTES)]
         self._byline = Label(role="small", tone="muted", wrap=True)
-        self._links = row(spacing=12)
+        self._links = Links()
         self._skipped = Notice()
         self.corner = row()
         foot = row(self._links, STRETCH, self.corner)
-        words = column(self._notes, self._byline, foot, spacing=4, margins=(12, 10, 12, 9))
+        words = column(*self._lines, self._byline, foot, spacing=4, margins=(12, 10, 12, 9))
         super().__init__(words, self._skipped, margins=0, spacing=0)
         self.setAccessibleName("Evidence")
 
     def show_proposal(self, proposal: Proposal, more: Sequence[Link]) -> None:
-        clear(self._notes)
-        clear(self._links)
-        notes = _notes(proposal)
-        if proposal.id in _ABOUT:
-            self._notes.addWidget(Label(_ABOUT[proposal.id], wrap=True))
-        for note in notes[:_MOST_NOTES]:
-            self._notes.addLayout(_note_line(note.label, _shortened(note.text)))
+        notes = [Note(label="", text=_ABOUT[proposal.id])] if proposal.id in _ABOUT else _notes(proposal)
+        for place, line in enumerate(self._lines):
+            if place < len(notes):
+                line.show_note(notes[place])
+            line.setVisible(place < len(notes))
         self._byline.setText(_byline(proposal))
         self._byline.setVisible(bool(self._byline.text()))
         links: list[Link] = []
@@ -99,8 +104,7 @@ class Evidence(Card):
             links.append(("All the evidence", partial(show_text, self, "Evidence", everything)))
         if proposal.sent or proposal.left_out:
             links.append(("What was sent", partial(self._show_sent, proposal)))
-        for text, act in (*links, *more):
-            self._links.addWidget(Button(text, act, kind="link"))
+        self._links.set_links([*links, *more])
         self._skipped.setVisible(bool(proposal.skipped))
         if skipped := proposal.skipped:
             see = partial(_show_notes, self, "Suggestions that were left out", "", {"Each with its cause": skipped})

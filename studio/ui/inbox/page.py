@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -57,8 +59,12 @@ class InboxPage(Page):
         self.setFocusProxy(self.view)
         for widget in (self._problems, self._heading, self._stack, self.bar):
             widget.hide()
+        # It waits for the paint, which a busy worker would slow.
+        self._look_ahead = QTimer(self, singleShot=True, interval=60)
+        self._look_ahead.timeout.connect(self._check_ahead)
         self.state.listed.connect(self._listed)
         self.state.reviewed.connect(self._reviewed)
+        self.state.saved.connect(self._check_files)
         self.view.decided.connect(self._next_undecided)
         self.list.rows.selectionModel().selectionChanged.connect(self._selection_changed)
 
@@ -86,8 +92,9 @@ class InboxPage(Page):
 
     def reveal(self, place: Place) -> None:
         self._wanted = place
-        if not self._show_wanted():
-            self.session.refresh()
+        self._show_wanted()
+        # It may have been filed or altered a moment ago.
+        self.session.refresh()
 
     def _show_wanted(self) -> bool:
         place = self._wanted
@@ -151,7 +158,10 @@ class InboxPage(Page):
         self._raise(self._files if self._files_button.isChecked() else self.view)
         self.view.show_proposal(proposals[0], index)
         self._show_files()
-        for _, following in zip(range(_CHECKED_AHEAD), self._following(), strict=False):
+        self._look_ahead.start()
+
+    def _check_ahead(self) -> None:
+        for following in islice(self._following(), _CHECKED_AHEAD):
             self.state.check(following.id)
 
     def _raise(self, widget: QWidget) -> None:
@@ -164,8 +174,12 @@ class InboxPage(Page):
         if proposal_id == self.view.proposal.id:
             self._show_files()
 
-    def _show_files(self) -> None:
+    def _check_files(self) -> None:
         if self._files_button.isChecked():
+            self.state.check(self.view.proposal.id)
+
+    def _show_files(self) -> None:
+        if self._files_button.isChecked() and self.view.proposal.changes:
             proposal = self.view.proposal
             self._files.show_review(self.state.review(proposal), proposal.changes[self.view.index].destination)
 

@@ -42,6 +42,7 @@ class InboxState(QObject):
     listed = Signal()
     verdicts_changed = Signal(str, object)
     """A proposal's id, and the ids of its changes."""
+    saved = Signal()
     reviewed = Signal(str)
 
     def __init__(self, session: Session, parent: QObject) -> None:
@@ -57,8 +58,8 @@ class InboxState(QObject):
         self._clock = count(1)
         self._listed_at = 0
         self._altered_at: dict[str, int] = {}
-        session.changed.connect(self._reload)
-        self._reload()
+        session.changed.connect(self.reload)
+        self.reload()
 
     @cached_property
     def inbox(self) -> Inbox:
@@ -69,7 +70,7 @@ class InboxState(QObject):
 
     # Listing
 
-    def _reload(self) -> None:
+    def reload(self) -> None:
         snapshot, asked_at = self.session.snapshot, next(self._clock)
         self.session.read("inbox", lambda _: self.inbox.pending(snapshot), partial(self._take, asked_at))
 
@@ -137,11 +138,12 @@ class InboxState(QObject):
                 self._altered_at[proposal.id] = next(self._clock)
             if "amended" in fields:
                 self.check(proposal.id)
+            self.saved.emit()
 
         def not_saved(error: StudioError) -> None:
             saved()
             self.session.failed.emit(error, None)
-            self._reload()
+            self.reload()
 
         def save(_: Control) -> None:
             self.inbox.set_verdicts(seen, verdicts)
@@ -171,6 +173,8 @@ class InboxState(QObject):
 
     def check(self, proposal_id: str) -> None:
         """Have a proposal checked, unless it has been since anything changed."""
+        if proposal_id in self._checked:
+            self._checked[proposal_id] = self._checked.pop(proposal_id)  # Now the last to be dropped.
         proposal, snapshot, pending = self.proposals.get(proposal_id), self.session.snapshot, self.pending
         if not proposal or self._asked.get(proposal_id, 0) > max(self._listed_at, self._altered_at.get(proposal_id, 0)):
             return

@@ -25,6 +25,7 @@ class WholeFiles(QWidget):
         super().__init__()
         self._session = session
         self._files: list[_File] = []
+        self._ready = False
         self._choice = QComboBox(minimumContentsLength=24)
         self._choice.setAccessibleName("File")
         self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -54,7 +55,7 @@ class WholeFiles(QWidget):
             self._choice.clear()
             self._choice.addItems(paths)
             self._choice.setCurrentIndex(paths.index(prefer) if prefer in paths else 0)
-        self._files = files
+        self._files, self._ready = files, bool(prefer)
         self._show_file()
 
     def _show_file(self) -> None:
@@ -63,4 +64,4 @@ class WholeFiles(QWidget):
         if (old, new) != (self._diff.before, self._diff.after):
             self._diff.set_texts(old, new, rows=rows)
         count = f"File {place + 1} of {len(self._files)}, without what you rejected"
-        self._note.setText(count if self._files else "No file would change")
+        self._note.setText(count if self._files else "No file would change" if self._ready else "Reading…")

@@ -1,10 +1,11 @@
 """The window's one button, with an optional icon and a hint of its key."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QPushButton, QSizePolicy
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy
 
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
@@ -22,11 +23,25 @@ _KINDS = {
 }
 _ICON = 14
 _GAP = 5
+_ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
+
+Link = tuple[str, Callable[[], object]]
 
 
 def key_name(shortcut: str) -> str:
     """A shortcut as this system writes it."""
     return QKeySequence(shortcut).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+
+
+@lru_cache(maxsize=512)
+def _measure(icon: bool, text: str, key: str, arrow: bool, role: str) -> tuple[int, ...]:
+    """The widths of a button's four parts, with nothing for one that is absent."""
+    words, hint = QFontMetrics(font(role)).horizontalAdvance(text), QFontMetrics(font("tiny")).horizontalAdvance(key)
+    return _ICON * icon, words, hint, _ICON * arrow
+
+
+def _spread(widths: tuple[int, ...]) -> int:
+    return sum(width + _GAP for width in widths if width) - _GAP
 
 
 class Button(QPushButton):
@@ -62,44 +77,41 @@ class Button(QPushButton):
         self.clicked.connect(self._clicked)
 
     def setText(self, text: str) -> None:
+        if text == self.text():
+            return
         super().setText(text)
         # Qt reads an ampersand as a mnemonic, and our text may come from a workspace.
         self.setShortcut(QKeySequence())
         self.setAccessibleName(text)
 
-    def restyle(self, *, kind: str | None = None, icon: str | None = None, key: str | None = None) -> None:
+    def restyle(
+        self, *, kind: str | None = None, icon: str | None = None, key: str | None = None, tone: str | None = None
+    ) -> None:
+        was = (self._kind, self._icon, self._key, self._tone)
         self._kind = kind or self._kind
         self._icon = self._icon if icon is None else icon
         self._key = self._key if key is None else key_name(key)
-        self.updateGeometry()
-        self.update()
+        self._tone = self._tone if tone is None else tone
+        if was != (self._kind, self._icon, self._key, self._tone):
+            self.updateGeometry()
+            self.update()
 
     def _clicked(self) -> None:
         if self._on_click is not None:
             self._on_click()
 
-    def _font(self) -> QFont:
-        result = QFont(font("body" if self._kind in ("link", "quiet") else "button"))
-        result.setUnderline(self._kind == "link" and (bool(self._tone) or self.underMouse()))
-        return result
+    def _widths(self) -> tuple[int, ...]:
+        arrow = self.menu() is not None and bool(self.text())
+        return _measure(bool(self._icon), self.text(), self._key, arrow, self._role())
 
-    def _widths(self) -> list[int]:
-        """Of the icon, the text, the key and the menu arrow; nothing for a part that is absent."""
-        return [
-            _ICON if self._icon else 0,
-            QFontMetrics(self._font()).horizontalAdvance(self.text()),
-            QFontMetrics(font("tiny")).horizontalAdvance(self._key),
-            _ICON if self.menu() is not None and self.text() else 0,
-        ]
-
-    def _content_width(self) -> int:
-        return sum(width + _GAP for width in self._widths() if width) - _GAP
+    def _role(self) -> str:
+        return "body" if self._kind in ("link", "quiet") else "button"
 
     def sizeHint(self) -> QSize:
         if self._kind == "link":
-            return QSize(self._content_width() + 2, 20)
+            return QSize(_spread(self._widths()) + 2, 20)
         padding = 14 if not self.text() else 28 if self._kind == "primary" else 16 if self._kind == "quiet" else 22
-        return QSize(self._content_width() + padding, 32 if self._kind == "primary" else 28)
+        return QSize(_spread(self._widths()) + padding, 32 if self._kind == "primary" else 28)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
@@ -132,20 +144,47 @@ class Button(QPushButton):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
 
     def _paint_content(self, painter: QPainter, ink: str) -> None:
-        left = (self.width() - self._content_width()) // 2
+        widths, height = self._widths(), self.height()
+        left = (self.width() - _spread(widths)) // 2
         areas = []
-        for width in self._widths():
-            areas.append(QRect(left, 0, width, self.height()))
+        for width in widths:
+            areas.append(QRect(left, 0, width, height))
             left += width + _GAP if width else 0
         icon_area, text_area, key_area, arrow_area = areas
-        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
         if self._icon:
             paint_icon(painter, self._icon, icon_area, ink, _ICON)
         if arrow_area.width():
             paint_icon(painter, "chevron-down", arrow_area, ink, _ICON)
         painter.setPen(color(ink))
-        painter.setFont(self._font())
-        painter.drawText(text_area, flags, self.text())
-        painter.setOpacity(painter.opacity() * 0.62)
-        painter.setFont(font("tiny"))
-        painter.drawText(key_area.translated(0, 1), flags, self._key)
+        lettering = QFont(font(self._role()))
+        lettering.setUnderline(self._kind == "link" and (bool(self._tone) or self.underMouse()))
+        painter.setFont(lettering)
+        painter.drawText(text_area, _ONE_LINE, self.text())
+        if self._key:
+            painter.setOpacity(painter.opacity() * 0.62)
+            painter.setFont(font("tiny"))
+            painter.drawText(key_area.translated(0, 1), _ONE_LINE, self._key)
+
+
+class Links(QHBoxLayout):
+    """A row of links that uses its buttons again, since making them anew is too slow for each press of a key."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSpacing(12)
+        self._buttons: list[Button] = []
+        self._links: Sequence[Link] = ()
+
+    def set_links(self, links: Sequence[Link], tone: str = "") -> None:
+        self._links = links
+        for place in range(len(self._buttons), len(links)):
+            self._buttons.append(Button(on_click=partial(self._follow, place), kind="link"))
+            self.addWidget(self._buttons[-1])
+        for place, button in enumerate(self._buttons):
+            if place < len(links):
+                button.setText(links[place][0])
+                button.restyle(tone=tone)
+            button.setVisible(place < len(links))
+
+    def _follow(self, place: int) -> None:
+        self._links[place][1]()

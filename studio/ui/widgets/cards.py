@@ -1,17 +1,14 @@
 """Cards, the tinted strips that carry notices, and the page shown when there is nothing to show."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.ui.theme import color
-from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.buttons import Button, Links
+from studio.ui.widgets.buttons import Link as Link
 from studio.ui.widgets.labels import Glyph, Label
 from studio.ui.widgets.layout import STRETCH, Item, Margins, column, row
-
-Link = tuple[str, Callable[[], object]]
 
 _RADIUS = 8
 TONE_ICONS = {
@@ -93,10 +90,11 @@ class Notice(QWidget):
     def __init__(self, text: str = "", tone: str = "warning", *links: Link, icon: str = "") -> None:
         super().__init__()
         self._glyph = Glyph("info", size=14)
+        self._glyph.setFixedHeight(20)
         self.label = Label(wrap=True)
-        self._links: list[Button] = []
-        self._row = row(column(2, self._glyph, STRETCH, spacing=0), self.label, margins=(12, 7, 12, 7), grow=self.label)
-        self.setLayout(self._row)
+        self._links = Links()
+        glyph = column(self._glyph, STRETCH, spacing=0)
+        self.setLayout(row(glyph, self.label, self._links, margins=(12, 7, 12, 7), grow=self.label))
         self.show_notice(text, tone, *links, icon=icon)
 
     def show_notice(self, text: str, tone: str = "warning", *links: Link, icon: str = "") -> None:
@@ -104,14 +102,7 @@ class Notice(QWidget):
         self._glyph.set_icon(icon or TONE_ICONS[tone], tone)
         self.label.setText(text)
         self.label.set_tone(tone)
-        for old in self._links:
-            self._row.removeWidget(old)
-            old.hide()
-            old.deleteLater()
-        self._links = [Button(name, act, kind="link", tone=tone) for name, act in links]
-        for link in self._links:
-            self._row.addWidget(link)
-            link.show()
+        self._links.set_links(links, tone)
         self.update()
 
     def text(self) -> str:

@@ -61,6 +61,7 @@ class DiffView(QAbstractScrollArea):
         self._heights: list[int] = []
         self._tops = [0]
         self._cells: dict[tuple[int, int], list[DiffCell | None]] = {}
+        self._fitted: dict[int, int] = {}
         self._side = 1
         self._selection: tuple[Span, Span] | None = None
         self.setAccessibleName("Before and after")
@@ -86,6 +87,7 @@ class DiffView(QAbstractScrollArea):
         self._rows = rows
         self._any_changed = any(isinstance(row, DiffRow) and row.changed for row in rows)
         self._cells.clear()
+        self._fitted.clear()
         self._selection = None
         self._estimate()
         self.updateGeometry()
@@ -132,24 +134,29 @@ class DiffView(QAbstractScrollArea):
             for row in self._rows
         ]
         self._tops = [0, *accumulate(self._heights)]
-        self._settle()
+        self._fit_scroll_bar()
 
     def _settle(self) -> range:
         """Measure the rows in view and return them."""
         bar, viewport = self.verticalScrollBar(), self.viewport()
         first = last = max(min(bisect_right(self._tops, bar.value()), len(self._rows)) - 1, 0)
         bottom, corrected = self._tops[first], False
-        while self.isVisible() and last < len(self._rows) and bottom <= bar.value() + viewport.height():
+        while last < len(self._rows) and bottom <= bar.value() + viewport.height():
             height = self._measure(last, viewport.width())
             corrected |= height != self._heights[last]
             self._heights[last] = height
             bottom, last = bottom + height, last + 1
         if corrected:
             self._tops = [0, *accumulate(self._heights)]
-        fits = self._max_height is not None and self.heightForWidth(self.width()) < self._max_height
-        bar.setRange(0, 0 if fits else max(self._tops[-1] - viewport.height(), 0))
-        bar.setPageStep(viewport.height())
+        self._fit_scroll_bar()
         return range(first, last)
+
+    def _fit_scroll_bar(self) -> None:
+        bar, room = self.verticalScrollBar(), self.viewport().height()
+        sized = self.testAttribute(Qt.WidgetAttribute.WA_Resized)
+        fits = self._max_height is not None and (not sized or self.heightForWidth(self.width()) < self._max_height)
+        bar.setRange(0, 0 if fits else max(self._tops[-1] - room, 0))
+        bar.setPageStep(room)
 
     def hasHeightForWidth(self) -> bool:
         return self._max_height is not None
@@ -157,12 +164,14 @@ class DiffView(QAbstractScrollArea):
     def heightForWidth(self, width: int) -> int:
         if self._max_height is None:
             return -1
-        total = 0
-        for index in range(len(self._rows)):
-            total += self._measure(index, width)
-            if total >= self._max_height:
-                return self._max_height
-        return total
+        if width not in self._fitted:
+            total = 0
+            for index in range(len(self._rows)):
+                total += self._measure(index, width)
+                if total >= self._max_height:
+                    break
+            self._fitted[width] = min(total, self._max_height)
+        return self._fitted[width]
 
     def sizeHint(self) -> QSize:
         return QSize(480, 320 if self._max_height is None else LINE_HEIGHT + 2 * _PADDING)

@@ -29,7 +29,8 @@ class Label(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)
         self.setFont(font(role))
-        self.set_tone(tone)
+        self._tone = tone
+        self._recolor()
         theme.changed.connect(self._recolor)
         if wrap:
             self.setWordWrap(True)
@@ -39,8 +40,9 @@ class Label(QLabel):
             self.setMinimumWidth(1)
 
     def set_tone(self, tone: str) -> None:
-        self._tone = tone
-        self._recolor()
+        if tone != self._tone:
+            self._tone = tone
+            self._recolor()
 
     def _recolor(self) -> None:
         palette = QPalette()
