@@ -40,6 +40,11 @@ class Difference:
         return bool(was and now and was.root == now.root and was.number != now.number)
 
     @property
+    def only_went_along(self) -> bool:
+        """An unchanged entry in a file that moved, or an unchanged file in an iteration that was copied."""
+        return self.with_file and self.before == self.after and (self.part == "entry" or self.carried)
+
+    @property
     def where(self) -> tuple[str, ...]:
         """In words: the document, then the group or the entry."""
         entry = self.new or self.old
@@ -101,6 +106,11 @@ class Event:
     @property
     def headline(self) -> str:
         return "Already there" if self.at_boundary and self.difference.kind == "added" else self.difference.headline
+
+    @property
+    def can_be_undone(self) -> bool:
+        """`current` moves by promotion alone."""
+        return not (self.difference.only_went_along or self.at_boundary or self.difference.part == "link")
 
 
 @dataclass(frozen=True)

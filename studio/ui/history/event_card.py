@@ -1,0 +1,103 @@
+"""One past change: its diff, its reason, who made it, and the way to take it back."""
+
+from PySide6.QtWidgets import QWidget
+
+from studio.history import Difference, Event
+from studio.ui.history.restoring import restore
+from studio.ui.history.telling import ACTIONS, provenance, when
+from studio.ui.screen import Place
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card, Rule
+from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.labels import Chip, ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, boxed, column, row
+
+_TONES = {"added": "success", "restored": "success", "removed": "danger"}
+
+
+class EventCard(Card):
+    """Shows a difference, with the event that explains it where there is one. It can be filled again and again."""
+
+    def __init__(self, shell: Shell, *, titled: bool = True, undoable: bool = True) -> None:
+        self._shell, self._undoable = shell, undoable
+        self._event: Event | None = None
+        self._action = Chip()
+        self._place, self._within = ElidedLabel(role="strong"), ElidedLabel(tone="muted")
+        self._agent = ElidedLabel(role="small", tone="muted")
+        heading = row(self._action, self._place, self._within, STRETCH, self._agent, margins=(12, 8, 12, 8))
+        self._header = boxed(column(heading, Rule(), spacing=0))
+        self.diff = DiffView()
+        self._route = Label(tone="muted", wrap=True)
+        self._route.setContentsMargins(12, 9, 12, 9)
+        self._caption, self._why = Label("Why", "strong"), Label(wrap=True)
+        self._who = Label(role="small", tone="muted", wrap=True)
+        self._undo = Button("Undo this change", self._take_back, icon="rotate-ccw")
+        self._restore = Button("Restore", self._take_back, icon="archive-restore")
+        self._reason = boxed(row(column(self._caption, STRETCH, spacing=0), self._why, spacing=7, grow=self._why))
+        story = column(STRETCH, self._reason, self._who, STRETCH, spacing=3)
+        bottom = row(story, self._undo, self._restore, margins=(12, 8, 12, 8), spacing=12, grow=story)
+        self._footer = boxed(column(Rule(), bottom, spacing=0))
+        super().__init__(self._header, self._route, self.diff, self._footer, margins=0, spacing=0)
+        self._header.setVisible(titled)
+
+    def show_difference(self, done: Difference, event: Event | None, agent: str = "") -> None:
+        self._event = event
+        self._action.setText("Copy" if done.carried and done.kind == "moved" else ACTIONS[done.kind])
+        self._action.set_tone(_TONES.get(done.kind, "neutral"))
+        self._action.updateGeometry()
+        self._place.setText(done.where[0])
+        self._within.setText(" ".join(f"› {part}" for part in done.where[1:]))
+        self._agent.setText(agent)
+        self._route.setText(route := _route(done))
+        self._route.setVisible(bool(route))
+        has_diff = done.part != "link" and bool(done.before or done.after) and not (route and done.before == done.after)
+        self.diff.set_texts(*((done.before, done.after) if has_diff else ("", "")))
+        self.diff.setVisible(has_diff)
+        self.setAccessibleName(f"{done.headline}: {done.title or done.where[0]}")
+        self._footer.setVisible(event is not None)
+        if event:
+            self._caption.setText("Why" if event.reason.reasoning else "Commit")
+            self._why.setText(event.reason.reasoning or event.commit.subject)
+            self._who.setText(provenance(event))
+            offered = self._undoable and event.can_be_undone
+            self._restore.setVisible(offered and done.kind == "removed")
+            self._undo.setVisible(offered and done.kind != "removed")
+
+    def _take_back(self) -> None:
+        if self._event:
+            restore(self._shell, self._event)
+
+
+def _route(done: Difference) -> str:
+    """For what has no diff to speak for it."""
+    if done.part == "link" or (done.kind == "moved" and (done.carried or done.source == done.path)):
+        return f"{done.headline}."
+    if done.kind == "moved":
+        return f"From {done.source}\nto {done.path}"
+    return "" if done.before or done.after else f"{done.headline} {done.path}, which is empty."
+
+
+class EventSection(QWidget):
+    """An event under a heading, for a page that already says which entry or document it is about."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell = shell
+        self._event: Event | None = None
+        self._title = ElidedLabel(role="strong")
+        self._card = EventCard(shell, titled=False)
+        link = Button("Show the whole commit", self._show_commit, kind="link")
+        self.setLayout(column(row(self._title, STRETCH, link), self._card, spacing=10, margins=(0, 10, 0, 0)))
+        self.hide()
+
+    def show_event(self, event: Event | None) -> None:
+        self._event = event
+        if event:
+            self._title.setText(f"{event.headline} on {when(event)}")
+            self._card.show_difference(event.difference, event)
+        self.setVisible(event is not None)
+
+    def _show_commit(self) -> None:
+        if self._event:
+            self._shell.go("history", Place(commit=self._event.commit.id))

@@ -1,0 +1,144 @@
+"""The timeline that stands beside an entry, a document or an agent."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Signal
+
+from studio.errors import StudioError
+from studio.history import Event, Filter, Timeline
+from studio.jobs import Control
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.base import Agent
+from studio.ui.history import history_of
+from studio.ui.history.telling import how, when
+from studio.ui.history.timeline_list import Dot, TimelineList
+from studio.ui.screen import Place
+from studio.ui.session import Changed
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import STRETCH, Pane, column, row
+
+_WIDTH = 250
+_MOST_EVENTS = 60  # Of a document or an agent; the History screen has the rest.
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something that is not history yet, shown above it."""
+
+    title: str
+    detail: str = ""
+    on_click: Callable[[], object] | None = None
+
+
+class TimelinePanel(Pane):
+    chosen = Signal(object)
+    """The Event that is selected, or None."""
+
+    def __init__(self, shell: Shell) -> None:
+        self._shell, self._session = shell, shell.session
+        self._subject: Entry | Filter | None = None
+        self._events: tuple[Event, ...] = ()
+        self._remarks: tuple[Remark, ...] = ()
+        self._chosen: Event | None = None
+        self.list = TimelineList()
+        self._status, self._note = (Label(role="small", tone="muted", wrap=True) for _ in range(2))
+        self._status.setContentsMargins(18, 8, 14, 4)
+        self._note.setContentsMargins(18, 4, 14, 14)
+        self._more = Button("All history", self._show_all, kind="link")
+        title = row(Label("Timeline", "strong"), STRETCH, self._more, margins=(18, 18, 14, 6))
+        layout = column(title, self._status, self.list, self._note, spacing=0, grow=self.list)
+        super().__init__(layout, edge="left", width=_WIDTH)
+        self.list.selectionModel().currentChanged.connect(self._moved)
+        self.list.clicked.connect(self._act)
+        self.list.activated.connect(self._act)
+        self._session.changed.connect(self._changed)
+        self._show(Timeline())
+
+    def show_entry(self, entry: Entry) -> None:
+        self._show_subject(entry)
+
+    def show_document(self, path: str) -> None:
+        self._show_subject(Filter(path=path))
+
+    def show_agent(self, agent: Agent) -> None:
+        self._show_subject(Filter(agent=agent.id))
+
+    def clear(self) -> None:
+        self._show_subject(None)
+
+    def set_remarks(self, remarks: Sequence[Remark]) -> None:
+        self._remarks = tuple(remarks)
+        self._fill()
+
+    def _show_subject(self, subject: Entry | Filter | None) -> None:
+        if subject != self._subject:
+            self._subject, self._remarks = subject, ()
+            self._show(Timeline(), "Reading history…" if subject else "")
+            self._load()
+
+    def _changed(self, changed: Changed) -> None:
+        if changed.head and self._subject:
+            self._load()
+
+    def _load(self) -> None:
+        subject, snapshot, history = self._subject, self._session.snapshot, history_of(self._session)
+
+        def read(control: Control) -> Timeline:
+            if isinstance(subject, Filter):
+                return history.timeline(subject, most=_MOST_EVENTS, check=control.check)
+            return history.of_entry(snapshot, subject) if subject else Timeline()
+
+        shown = partial(self._show, when_empty="This has not been committed yet." if subject else "")
+        self._session.read(("timeline", id(self)), read, shown, self._failed, owner=self)
+
+    def _failed(self, error: StudioError) -> None:
+        self._show(Timeline(), error.message)
+
+    def _show(self, timeline: Timeline, when_empty: str = "") -> None:
+        self._events = timeline.events if isinstance(self._subject, Entry) else timeline.events[:_MOST_EVENTS]
+        self._status.setText("" if self._events else when_empty)
+        self._note.setText(timeline.note)
+        for label in (self._status, self._note):
+            label.setVisible(bool(label.text()))
+        self._more.setVisible(bool(self._events))
+        if self._chosen not in self._events:
+            # The latest real change says more than a file's move, or a copy into the next iteration.
+            telling = (event for event in self._events if not event.difference.only_went_along)
+            self._choose(next(telling, self._events[0] if self._events else None))
+        self._fill()
+
+    def _fill(self) -> None:
+        dots = [Dot(remark.title, (remark.detail,) if remark.detail else (), True) for remark in self._remarks]
+        dots += map(self._dot, self._events)
+        chosen = len(self._remarks) + self._events.index(self._chosen) if self._chosen in self._events else None
+        if tuple(dots) != self.list.dots:
+            self.list.set_dots(dots, chosen)
+
+    def _dot(self, event: Event) -> Dot:
+        done, reviewer = event.difference, event.reason.reviewer
+        lines = [done.title or done.where[-1]] if isinstance(self._subject, Filter) else []
+        lines.append(f"{when(event)} · {how(event)}")
+        return Dot(event.headline, (*lines, f"approved by {reviewer}") if reviewer else tuple(lines))
+
+    def _moved(self, index: QModelIndex) -> None:
+        if index.row() >= len(self._remarks):
+            self._choose(self._events[index.row() - len(self._remarks)])
+
+    def _choose(self, event: Event | None) -> None:
+        if event != self._chosen:
+            self._chosen = event
+            self.chosen.emit(event)
+
+    def _act(self, index: QModelIndex) -> None:
+        if 0 <= index.row() < len(self._remarks) and (act := self._remarks[index.row()].on_click):
+            act()
+
+    def _show_all(self) -> None:
+        subject = self._subject
+        if subject:
+            agent = subject.agent if isinstance(subject, Filter) else ""
+            self._shell.go("history", Place(agent=agent, path=subject.path))
