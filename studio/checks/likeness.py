@@ -43,6 +43,9 @@ _NUMBER = re.compile(
 )
 _NOT_A_QUANTITY = re.compile(r"\d{4}-\d\d-\d\d|^\W*\d+[.)] |\.\w+:[\d, -]+", re.M)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？；]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
+_PATH = re.compile(r"(?<=`)[^\s`/:]*+/[^\s`]++|(?<![^\s(])[\w.-]++(?:/[\w.-]++)++(?:/|(?<=\.\w\w)|(?<=\.\w{3}))")
+_NAME = re.compile(r"\b(?:[A-Z]{2,}|[A-Za-z]+(?:_|[a-z][A-Z]))\w*", re.A)
+_SHORT = 25  # Words.
 _RAREST_WORDS = 8
 _NEIGHBOURS = 6
 _MOST_STEMS = 200_000
@@ -88,7 +91,13 @@ def lesson_gist(lesson: Lesson) -> Gist:
 
 
 def content_words(text: str) -> tuple[str, ...]:
-    """Distinct word stems. Scripts without spaces give pairs of characters."""
+    """Distinct word stems. Scripts without spaces give pairs of characters, and a path is one word."""
+    if "/" in text and (paths := _PATH.findall(text)):
+        return (*_stems(_PATH.sub(" ", text)), *dict.fromkeys(paths))
+    return _stems(text)
+
+
+def _stems(text: str) -> tuple[str, ...]:
     if text.isascii():
         words = text.translate(_PLAIN_LETTERS).split()
     else:
@@ -111,6 +120,12 @@ def compare(first: Gist, second: Gist) -> Likeness | None:
         return None
     if _plain(first.body) == _plain(second.body):
         return Likeness(1.0, True, None)
+    is_short = min(len(body_a), len(body_b)) < _SHORT
+    paths_a, paths_b = _paths(first), _paths(second)
+    # The lines of an index are alike in all but where they point.
+    point_apart = paths_a != paths_b if is_short else bool(paths_a and paths_b and paths_a.isdisjoint(paths_b))
+    if (point_apart and score < 0.9) or (is_short and _name_different_things(first, second)):
+        return None
     # Short lessons share most of their words by chance: "Run the unit tests", "Run the smoke tests".
     needed = max(0.6, 0.9 - 0.02 * min(len(body_a), len(body_b)))
     if _same_subject(set(first.title_words), set(second.title_words)):
@@ -125,9 +140,9 @@ def restates(lesson: Gist, passage: Gist) -> Likeness | None:
     """Like `compare`, but the passage may say more than the lesson."""
     words = lesson.body_words
     share = len(set(passage.body_words).intersection(words)) / max(len(words), 1)
-    if share < 0.4:
+    if share < 0.4 or not _paths(lesson) <= _paths(passage):
         return None
-    if len(words) >= 5 and share >= 0.9 and len(passage.body_words) <= 8 * len(words):
+    if sum(not word.isdigit() for word in words) >= 5 and share >= 0.9 and len(passage.body_words) <= 8 * len(words):
         return Likeness(share, False, _clash(lesson.body, passage.body))
     return compare(lesson, passage)
 
@@ -210,6 +225,24 @@ def _stem(word: str) -> str:
     return sys.intern(re.sub(r"(?<=...)(?:ies|ied|ing|ed|es|[esy])$", "", word)[:6])
 
 
+def _paths(lesson: Gist) -> set[str]:
+    return {word for word in lesson.body_words if "/" in word}
+
+
+def _name_different_things(first: Gist, second: Gist) -> bool:
+    """ "API settings are in `api/config.py`" and "Worker settings are in `worker/config.py`" are siblings."""
+
+    def names_more(one: Gist, other: Gist) -> bool:
+        prose = _PATH.sub(" ", one.body)
+        names = {
+            *_PATH.findall(one.body),
+            *(name for name in _NAME.findall(prose) if not _NEGATION.match(name.lower())),
+        }
+        return any(content_words(f"`{name}`") and name.lower() not in other.body.lower() for name in names)
+
+    return names_more(first, second) and names_more(second, first)
+
+
 def _same_subject(first: set[str], second: set[str]) -> bool:
     """Titles that swap one word for another name siblings: "Custom Debug", "Custom Clone"."""
     return _overlap(first, second) >= 0.6 and not len(first - second) == len(second - first) == 1
@@ -224,14 +257,14 @@ class _Claim:
     sentence: str
     rest: tuple[str, ...]
     negations: int
-    numbers: frozenset[str]
+    numbers: Counter[str]
 
 
 def _claims(text: str) -> list[_Claim]:
     claims = []
     for sentence in sentences(text)[:200]:
         folded = _NOT_A_QUANTITY.sub(" ", _folded(sentence))
-        numbers = frozenset(_NUMBER_WORDS.get(number, number.replace(",", "")) for number in _NUMBER.findall(folded))
+        numbers = Counter(_NUMBER_WORDS.get(number, number.replace(",", "")) for number in _NUMBER.findall(folded))
         rest, negations = _NEGATION.subn("", _MODAL.sub("", _NUMBER.sub("", folded)))
         claims.append(_Claim(sentence, content_words(rest), negations, numbers))
     return claims

@@ -148,6 +148,15 @@ def mentioned_paths(related: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+def nested_related(body: str) -> list[str]:
+    """The Related files lines of subsections, which some entries use for a list of their own."""
+    if "elated file" not in body:
+        return []
+    outside_code = blank_code(body).split("\n")
+    lines = (line for line, shown in zip(body.split("\n"), outside_code, strict=True) if "elated file" in shown)
+    return [field["value"] for line in lines if (field := _FIELD_LINE.match(line))]
+
+
 def expand_braces(path: str) -> list[str]:
     paths = [path]
     while "{" in path and len(paths) <= _MAX_ALTERNATIVES and (group := re.search(r"\{[^{}]*,[^{}]*\}", paths[0])):

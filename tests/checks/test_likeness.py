@@ -44,7 +44,15 @@ def test_twins_that_disagree_clash(first, second, cause):
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("Run the unit tests.", "Run the smoke tests."), ("None", "None"), ("按时间戳排序。", "金额以分为单位。")],
+    [
+        ("Run the unit tests.", "Run the smoke tests."),
+        ("None", "None"),
+        (
+            "Service health probe config is in `infra/api/deploy.yaml`",
+            "Service health probe config is in `infra/web/deploy.yaml`",
+        ),
+        ("按时间戳排序。", "金额以分为单位。"),
+    ],
 )
 def test_different_lessons_are_not_alike(first, second):
     assert compare(gist(first), gist(second)) is None

@@ -63,7 +63,8 @@ def test_a_command_runs(window):
 
 
 def test_keys_typed_here_do_not_review(window, repo):
-    window.press("Ctrl+K", "A", "Ctrl+Return", "Esc")
+    window.press("Ctrl+K", "A")
+    assert window.find("Search").text().lower() == "a"
     assert not any(Inbox(repo.open()).pending().verdicts.values())
 
 

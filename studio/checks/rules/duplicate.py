@@ -7,7 +7,7 @@ from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Twins, closest
 
 # Agents do not read each other's knowledge, so between them only a plain copy is worth a word.
-_COPIED = 0.9
+_COPIED, _SUBSTANTIAL = 0.9, 12
 
 
 class Duplicate(Rule):
@@ -18,7 +18,7 @@ class Duplicate(Rule):
     compares_lessons = True
 
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
-        alike = (t for t in scope.twins if not t.likeness.clash and (t.same_agent or t.likeness.score >= _COPIED))
+        alike = (t for t in scope.twins if not t.likeness.clash and (t.same_agent or _is_copy(t)))
         for twins in closest(alike):
             earlier, later = twins.earlier, twins.later
             yield self.finding(
@@ -34,6 +34,12 @@ class Duplicate(Rule):
                 ],
                 fixes=scope.removals(twins, describe(twins)),
             )
+
+
+def _is_copy(twins: Twins) -> bool:
+    """Lone files such as AGENTS.md and lessons.md may well have one reader, so there a short copy counts too."""
+    lone_files = all(known.agent.id == known.entry.path for known in (twins.earlier, twins.later))
+    return twins.likeness.score >= _COPIED and (lone_files or len(twins.later.gist.body_words) >= _SUBSTANTIAL)
 
 
 def describe(twins: Twins) -> str:

@@ -15,7 +15,7 @@ from studio.checks.scope import Scope, Subject
 from studio.errors import StudioError
 from studio.knowledge.change import edit_entry
 from studio.knowledge.entry import Entry
-from studio.knowledge.lesson import Lesson, blank_code, expand_braces, mentioned_paths, without_related
+from studio.knowledge.lesson import Lesson, blank_code, expand_braces, mentioned_paths, nested_related, without_related
 
 _LINK = re.compile(r"(?<!\w)!?\[[^\]\n]*\]\(\s*(?:<([^<>\n]+)>|([^()\s]+))(?:\s+\"[^\"\n]*\")?\s*\)")
 _NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]+:|//|www\.|~|[a-z]:[/\\])|[<>$]|\{\{|\.\.\.|path/to/|[NX]{3}", re.I)
@@ -85,7 +85,8 @@ def _repointed(text: str, gone: list[_Gone]) -> str:
 
 
 def _cited(lesson: Lesson) -> list[tuple[str, str]]:
-    cited = [(written, path) for written in mentioned_paths(lesson.related) for path in expand_braces(written)]
+    lines = [lesson.related, *nested_related(lesson.body)]
+    cited = [(written, path) for line in lines for written in mentioned_paths(line) for path in expand_braces(written)]
     for link in _LINK.finditer(blank_code(lesson.body)) if "](" in lesson.body else ():
         written = re.split(r"[#?]|:\d", link[1] or link[2])[0]
         # "/login" is a route on a site, and "[x](url)" an example.
