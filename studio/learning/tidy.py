@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
 
 from studio.assets import resource_text
 from studio.checks.citations import FileIndex
@@ -15,7 +16,7 @@ from studio.knowledge.design_records import decision_records_among, principles_a
 from studio.knowledge.encoding import decode
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.lesson import read_lesson
+from studio.knowledge.lesson import mentioned_paths, read_lesson
 from studio.learning.budget import Material, most_relevant
 from studio.learning.drafting import Brief, Draft, draft, headline
 from studio.learning.places import open_documents
@@ -32,8 +33,9 @@ GROUNDS = {
     "contradiction": "(A contradiction.)",
     "in the definition": "(The definition says so already.)",
 }
-_MOST_UPDATES, _MOST_FINDINGS, _MOST_FILES, _MOST_RECORDS = 12, 30, 30, 12
+_MOST_UPDATES, _MOST_FINDINGS, _MOST_FILES, _MOST_RECORDS = 12, 30, 30, 6
 _FILES_OF_THE_FIRST_FINDINGS = 4
+_FILES_PER_CITATION = 3  # One cited folder must not crowd out the files that other entries name.
 _AGE = re.compile(r"\b(?:old(?:er|est)?|aged?|ago|(?:out)?dated|stale|ancient)\b", re.I)
 _EVIDENCE = re.compile(
     r"[`\"“/_]|\.\w|\b(?:duplicat|same|repeat|restat|merg|contradict|conflict|renam|remov|delet|replac|supersed|chang|"
@@ -57,7 +59,7 @@ def tidy(workspace: Workspace, agent_name: str, model: Model, control: Control) 
     drafted = _with_grounds(draft(workspace, snapshot, _brief(snapshot, agent, entries, findings), model, control))
     if not drafted.changes:
         return Tidied(None, drafted.skipped)
-    evidence = tuple(Note(label="Finding", text=f"{each.title}: {each.message}") for each in findings[:3])
+    evidence = tuple(Note(label="Finding", text=f"In “{each.title}”: {each.message}") for each in findings[:3])
     control.check()
     proposal = inbox.file(drafted.proposal(f"Tidy {agent.name}", "tidy", trigger="tidy", evidence=evidence))
     return Tidied(proposal, drafted.skipped)
@@ -73,22 +75,21 @@ def _brief(snapshot: Snapshot, agent: Agent, entries: Sequence[Entry], findings:
         Material(f"Related code, as it is today: {path}", _text(snapshot, path), essential=path in urgent)
         for path in related[:_MOST_FILES]
     ]
-    records = [
-        Material(f"{kind}, which only people change: {path}", _text(snapshot, path))
-        for kind, among in (("Principle", principles_among), ("Decision record", decision_records_among))
-        for path in among(snapshot.paths)
-    ]
-    ranked = [records[at] for at in most_relevant(knowledge, [record.text for record in records])]
+    principles = _records(snapshot, "Principle", principles_among(snapshot.paths), knowledge)
+    decisions = _records(snapshot, "Decision record", decision_records_among(snapshot.paths), knowledge)
+    # In turns, so that when the budget runs out no one kind has had it all.
+    turns = zip_longest(code, principles[:_MOST_RECORDS], decisions[:_MOST_RECORDS])
     held_back = {
         "findings": len(findings) - _MOST_FINDINGS,
         "related files": len(related) - _MOST_FILES,
-        "principles and decision records": len(records) - _MOST_RECORDS,
+        "principles": len(principles) - _MOST_RECORDS,
+        "decision records": len(decisions) - _MOST_RECORDS,
     }
     report = "\n".join(map(_described, shown)) or "They found nothing."
     return Brief(
         agent,
         resource_text("instructions/tidy.md"),
-        [Material("What the checks found", report, essential=True), *ranked[:_MOST_RECORDS], *code],
+        [Material("What the checks found", report, essential=True), *filter(None, chain(*turns))],
         subject=" ".join([*(entry.text for entry in flagged), report]),
         left_out=[
             Note(label=f"{more} more {what}", text="less relevant") for what, more in held_back.items() if more > 0
@@ -97,6 +98,13 @@ def _brief(snapshot: Snapshot, agent: Agent, entries: Sequence[Entry], findings:
         may_add=False,
         most_updates=_MOST_UPDATES,
     )
+
+
+def _records(snapshot: Snapshot, kind: str, paths: Sequence[str], knowledge: str) -> list[Material]:
+    """Those that bear most on the agent's knowledge come first."""
+    texts = [_text(snapshot, path) for path in paths]
+    ranked = most_relevant(knowledge, [f"{path} {text}" for path, text in zip(paths, texts, strict=True)])
+    return [Material(f"{kind}, which only people change: {paths[at]}", texts[at]) for at in ranked]
 
 
 def _described(finding: Finding) -> str:
@@ -111,8 +119,8 @@ def _related_paths(snapshot: Snapshot, entries: Sequence[Entry], findings: Seque
     mended = {each.locator: change.after for each in findings for fix in each.fixes for change in fix.changes}
     for entry in entries:
         for text in filter(None, (entry.text, mended.get(entry.locator))):
-            for cited in read_lesson(text).paths:
-                found = index.find(cited, entry.path)[:_MOST_FILES]
+            for cited in read_lesson(text).paths or mentioned_paths(text):
+                found = index.find(cited, entry.path)[:_FILES_PER_CITATION]
                 yield from (path for path in found if not snapshot.info(path) and not path.startswith(".studio/"))
 
 
