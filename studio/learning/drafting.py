@@ -24,10 +24,9 @@ from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
 _SMALLEST_BUDGET = 1_500
-_ESSENTIAL_SHARE, _BACKGROUND_SHARE = 0.5, 0.2  # Of the budget, when there is more to send than fits.
-_MOST_NOTES = 40
+_SHARES = (0.4, 0.1, 0.08, 0.15)  # For essentials, the definition, earlier changes and background.
+_MOST_NOTES = 80
 _EVIDENCE_LENGTH = 20_000
-_budgets_that_fitted: dict[tuple[str, str], int] = {}
 
 
 @dataclass(frozen=True)
@@ -83,29 +82,35 @@ def evidence(*told: tuple[str, str]) -> tuple[Note, ...]:
 def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, control: Control) -> Draft:
     """Ask the model. If it turns out to read less than the token budget allows, send it less."""
     control.progress("Reading what the agent knows")
-    subject = brief.subject or " ".join(material.text for material in brief.materials if material.essential)
+    essentials = [material for material in brief.materials if material.essential]
+    subject = brief.subject or " ".join(material.text for material in essentials)
     knowledge = Knowledge(snapshot, brief.agent, subject, brief.may_add)
-    earlier = earlier_changes(workspace, snapshot, brief.agent, subject, brief.replacing)
-    materials = [*_definition(snapshot, brief.agent), *earlier, *brief.materials]
+    kinds = [
+        essentials,
+        _definition(snapshot, brief.agent),
+        earlier_changes(workspace, snapshot, brief.agent, subject, brief.replacing),
+        [material for material in brief.materials if not material.essential],
+    ]
     instructions = f"{brief.instructions.strip()}\n\n{resource_text('instructions/updates.md')}"
-    reader = (model.choice.base_url, model.name)
     budget = Settings.load().token_budget
-    budget = min(budget, _budgets_that_fitted.get(reader, budget))
     while True:
-        offer, packed = _fit(knowledge, materials, budget - estimate_tokens(instructions))
+        offer, packs = _fit(knowledge, kinds, budget - estimate_tokens(instructions))
         if not offer.targets:
             causes = [note.text for note in offer.left_out] or ["It has no entries that a model may change."]
             raise StudioError(f"Nothing can be proposed for {brief.agent.name}. {causes[0]}")
+        # What the job is about comes last, where small models heed it best.
+        parts = [*(each for packed in packs[1:] for each in packed.materials), *offer.materials, *packs[0].materials]
+        message = Packed(parts).text
         control.progress(f"Asking {model.name}")
         try:
-            drafted = _converse(model, instructions, brief, offer, packed, control)
+            drafted = _converse(model, instructions, message, brief, offer, control)
             break
         except ModelError as error:
             if error.kind is not Failure.TOO_LONG or budget <= _SMALLEST_BUDGET:
                 raise
-            used = offer.tokens + packed.tokens + estimate_tokens(instructions)
-            budget = _budgets_that_fitted[reader] = max(min(budget, used) // 2, _SMALLEST_BUDGET)
-    sent, left_out = [*packed.sent, *offer.sent], [*brief.left_out, *offer.left_out, *packed.left_out]
+            budget = max(min(budget, estimate_tokens(instructions + message)) // 2, _SMALLEST_BUDGET)
+    sent = [*offer.sent, *(note for packed in packs for note in packed.sent)]
+    left_out = [*brief.left_out, *offer.left_out, *(note for packed in packs for note in packed.left_out)]
     return replace(drafted, sent=_brief_list(sent), left_out=_brief_list(left_out), model=model.name)
 
 
@@ -115,26 +120,22 @@ def _definition(snapshot: Snapshot, agent: Agent) -> list[Material]:
     return [Material(f"Definition, which only people change: {path}", text_of(snapshot, path)) for path in readable]
 
 
-def _fit(knowledge: Knowledge, materials: Sequence[Material], room: int) -> tuple[Offer, Packed]:
-    """Essentials, background and knowledge each have a share, and what one does not need goes to the others."""
-    essentials = [material for material in materials if material.essential]
-    background = [material for material in materials if not material.essential]
-    essential_need, background_need = (sum(each.tokens for each in kind) for kind in (essentials, background))
-    for_background = min(background_need, int(room * _BACKGROUND_SHARE))
-    offer = knowledge.offer(room - min(essential_need, int(room * _ESSENTIAL_SHARE)) - for_background)
-    last = pack(essentials, room - offer.tokens - for_background)
-    first = pack(background, room - offer.tokens - last.tokens)
-    # What the job is about comes last, where small models heed it best.
-    return offer, Packed(
-        [*first.materials, *last.materials], [*last.sent, *first.sent], [*last.left_out, *first.left_out]
-    )
+def _fit(knowledge: Knowledge, kinds: Sequence[Sequence[Material]], room: int) -> tuple[Offer, list[Packed]]:
+    """Each kind of material is sure of its share. The rest goes to the knowledge, and then to the kinds in turn."""
+    needs = [sum(material.tokens for material in kind) for kind in kinds]
+    reserved = [min(need, int(room * share)) for need, share in zip(needs, _SHARES, strict=True)]
+    offer = knowledge.offer(room - sum(reserved))
+    spare = room - sum(reserved) - offer.tokens
+    packs = []
+    for kind, own in zip(kinds, reserved, strict=True):
+        packs.append(pack(kind, own + max(spare, 0)))
+        spare += own - packs[-1].tokens
+    return offer, packs
 
 
-def _converse(model: Model, instructions: str, brief: Brief, offer: Offer, packed: Packed, control: Control) -> Draft:
+def _converse(model: Model, instructions: str, message: str, brief: Brief, offer: Offer, control: Control) -> Draft:
     shape = offer.shape(list(brief.sources), brief.most_updates)
-    background = [material for material in packed.materials if not material.essential]
-    shown = [*background, *offer.materials, *packed.materials[len(background) :]]
-    messages = [Message("user", Packed(shown).text)]
+    messages = [Message("user", message)]
     reply = model.ask(instructions, messages, shape, control)
     drafted = replace(_checked(reply.value, offer, brief), usage=reply.usage)
     if brief.hold_line_budget and (crowded := _crowded(offer.snapshot, drafted.changes)):

@@ -36,7 +36,7 @@ def earlier_changes(
                 waiting.append(f"- {describe(change, _LENGTH)}")
     refused += [rejected(each.change, each.reason) for each in inbox.rejections(snapshot) if own(each.change)]
     return [
-        Material(label, "\n".join(lines[at] for at in most_relevant(subject, lines)[:_MOST]))
+        Material(label, "\n".join(lines[at] for at in most_relevant(subject, lines)[:_MOST]), essential=True)
         for label, lines in (("Rejected by reviewers", refused), ("Pending changes, already proposed", waiting))
     ]
 

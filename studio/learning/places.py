@@ -148,11 +148,13 @@ def add_lesson(snapshot: Snapshot, place: Place, wording: Wording) -> Change:
     )
     document, text = snapshot.target(path), wording.text.strip()
     if document.split in ("h2", "h3"):
-        habits, written = habits_of(snapshot, document), read_lesson(text)
+        habits, written = habits_of(snapshot, document), _as_written(text)
         title = wording.title.lstrip("# ") or written.title or short_title(text)
         related = format_related(wording.related) if habits.related else ""
         added = date.today().isoformat() if habits.dated else ""
-        text = shape_lesson(Lesson(habits.prefix, title, added, related=related, body=written.body or written.title))
+        text = (
+            f"{shape_lesson(Lesson(habits.prefix, title, added, related=related))}\n\n{written.body or written.title}"
+        )
     change = add_entry(document, text, group=place.group, reasoning=wording.reasoning, field=place.kind == "field")
     return with_scaffold(snapshot, change)
 
@@ -161,7 +163,7 @@ def reword_lesson(snapshot: Snapshot, document: Document, entry: Entry, wording:
     """The entry keeps its heading level, bullet, first date and front matter."""
     text = wording.text.strip()
     if entry.kind == "section":
-        old, new = read_lesson(entry.text), read_lesson(text)
+        old, new = read_lesson(entry.text), _as_written(text)
         title = read_lesson(f"## {wording.title.lstrip('# ')}")
         title_text = title.title if title.prefix in ("", old.prefix) else f"{title.prefix}: {title.title}"
         related = wording.related and set(wording.related) != set(old.paths) and habits_of(snapshot, document).related
@@ -180,6 +182,12 @@ def reword_lesson(snapshot: Snapshot, document: Document, entry: Entry, wording:
     if text == entry.text:
         raise StudioError("It would change nothing.")
     return edit_entry(document, entry, text, reasoning=wording.reasoning)
+
+
+def _as_written(text: str) -> Lesson:
+    """A writer's own heading and date lines give way to ours, but a sentence that opens with “Updated:” is no date."""
+    lesson = read_lesson(text)
+    return lesson if lesson.title or (text.startswith("**") and lesson.body) else Lesson(body=text)
 
 
 def _new_skill(snapshot: Snapshot, place: Place, wording: Wording) -> Change:

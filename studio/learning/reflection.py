@@ -28,7 +28,7 @@ _PATH = re.compile(r"[\w.-]+/[\w./-]+")
 class Involvement:
     agent: Agent
     why: str  # Empty when nothing that changed points to this agent.
-    weight: int
+    weight: float
 
 
 def who_can_reflect(snapshot: Snapshot) -> Sequence[Agent]:
@@ -56,7 +56,15 @@ def _involvement(snapshot: Snapshot, agent: Agent, changed: Sequence[str]) -> In
     reasons = [
         f"{sign} {paths[0]}" + (f" and {len(paths) - 1} more" if paths[1:] else "") for _, sign, paths in signs if paths
     ]
-    return Involvement(agent, reasons[0] if reasons else "", sum(weight * len(paths) for weight, _, paths in signs))
+    # A reviewer cites files everywhere. Whoever cites little but the parts that changed is likelier to own them.
+    parts = set(map(_part_of, changed))
+    focus = (1 + sum(_part_of(path) in parts for path in cited)) / (1 + len(cited))
+    weight = focus**2 * sum(weight * len(paths) for weight, _, paths in signs)
+    return Involvement(agent, reasons[0] if reasons else "", weight)
+
+
+def _part_of(path: str) -> tuple[str, ...]:
+    return tuple(folder_of(path).split("/")[:2])
 
 
 def _among(path: str, names: set[str]) -> bool:

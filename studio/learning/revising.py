@@ -17,15 +17,20 @@ from studio.workspace.records import Proposal
 from studio.workspace.stored import new_id
 
 
+class AlreadyDecided(StudioError):
+    """No retry can help."""
+
+
 def revise(workspace: Workspace, snapshot: Snapshot, sent: SentBack, model: Model, control: Control) -> Proposal:
     """Stores the revision, and returns the proposal that holds it."""
     inbox = Inbox(workspace)
-    proposal = inbox.get(sent.proposal, snapshot)
+    pending = inbox.pending(snapshot)
+    proposal = _still_holding(next((each for each in pending.proposals if each.id == sent.proposal), None), sent)
     change = proposal.change(sent.change)
     agent = snapshot.owner(change.path)
     if agent is None:
         raise StudioError(f"{change.path} is not an agent's knowledge. Edit the change yourself.")
-    verdict = inbox.pending(snapshot).verdicts[proposal.id].get(change.id)
+    verdict = pending.verdicts[proposal.id].get(change.id)
     seen = verdict.amended if verdict and verdict.amended else change
     # The evidence of a proposal for several agents may quote the knowledge of the others.
     told = "\n".join(f"{note.label}: {note.text}" for note in proposal.evidence if len(proposal.agents) < 2)
@@ -52,10 +57,16 @@ def revise(workspace: Workspace, snapshot: Snapshot, sent: SentBack, model: Mode
         return inbox.file(revision, snapshot)
 
     def swap(current: Proposal | None) -> Proposal:
-        current = current or proposal.model_copy(update={"changes": ()})
+        current = _still_holding(current, sent)
         return _revised(current.model_copy(update={"evidence": (*current.evidence, *notes)}), change, drafted)
 
     return inbox.update(proposal.id, swap) or proposal
+
+
+def _still_holding(proposal: Proposal | None, sent: SentBack) -> Proposal:
+    if proposal and any(change.id == sent.change for change in proposal.changes):
+        return proposal
+    raise AlreadyDecided("The change that was sent back has been decided or revised since, so it stays as it is.")
 
 
 def _revised(proposal: Proposal, old: Change, drafted: Draft) -> Proposal:

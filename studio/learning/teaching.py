@@ -5,7 +5,7 @@ from studio.jobs import Control, as_studio_error
 from studio.learning.benchmarks import learn_from_shortfall
 from studio.learning.feedback import learn_from_corrections, learn_from_feedback
 from studio.learning.reflection import reflect
-from studio.learning.revising import revise
+from studio.learning.revising import AlreadyDecided, revise
 from studio.learning.triggers import Corrections, Feedback, SentBack, Shortfall, Trigger, forget, keep
 from studio.llm import Failure, Model, ModelError
 from studio.review import Inbox
@@ -18,6 +18,9 @@ def teach(workspace: Workspace, trigger: Trigger, model: Model | None, control: 
     keep(workspace, trigger)
     try:
         proposal = _run(workspace, trigger, model, control)
+    except AlreadyDecided:
+        forget(workspace, trigger)
+        raise
     except Exception as error:
         failure = as_studio_error(error)
         keep(workspace, trigger, failure.message)

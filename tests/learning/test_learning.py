@@ -11,7 +11,7 @@ from studio.learning.triggers import Feedback, SentBack, unfinished
 from studio.review import Inbox
 from studio.settings import Settings
 from studio.workspace.marks import Mark
-from tests.support.lessons import add, aimed, lessons, remove, reword
+from tests.support.model_replies import add, aimed, lessons, remove, reword
 from tests.support.model_server import Fault
 from tests.support.teaching import CIVIL, EXPERIENCE, SPECIALISTS, TREE, dumped, result
 from tests.support.tokens import github_token
@@ -300,3 +300,18 @@ def test_wrong_input_is_refused_plainly(repo, cli):
     for arguments, cause in refusals.items():
         ran = cli(repo, "learn", *arguments)
         assert (ran.code, cause in ran.err) == (1, True), ran.err
+
+
+def test_own_words_that_look_like_a_date_line_are_kept(repo, cli):
+    repo.commit(SPECIALISTS)
+    words = "Added: a refund is retried three times."
+    assert filed(repo, cli(repo, "learn", "--agent", "billing", "--feedback", words)).changes[0].after.endswith(words)
+
+
+def test_a_comment_on_a_change_that_was_decided_meanwhile_is_dropped(clerk, cli, model_server):
+    proposal, workspace = filed(clerk, cli(clerk, "learn", "--feedback", "Dig deeper.")), clerk.open()
+    back = SentBack(kind="revision", proposal=proposal.id, change=proposal.changes[0].id, comment="Shorter")
+    model_server.reply(lambda request: Inbox(workspace).reject(proposal.id) and LEARN(request))
+    with pytest.raises(StudioError, match="decided"):
+        teach(workspace, back, model_server.model(), Control())
+    assert (Inbox(workspace).pending().proposals, unfinished(workspace)) == ((), [])

@@ -9,7 +9,7 @@ from studio.learning.reflection import who_was_involved
 from studio.learning.task_diff import sides_of, task_diff
 from studio.learning.triggers import unfinished
 from studio.review import Inbox
-from tests.support.lessons import add, lessons, remove, reword
+from tests.support.model_replies import add, lessons, remove, reword
 from tests.support.model_server import Fault
 from tests.support.teaching import GOTCHAS, SPECIALISTS, gotcha
 from tests.support.tokens import github_token, private_key

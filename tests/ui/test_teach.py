@@ -9,7 +9,7 @@ from studio.jobs import Lane, State
 from studio.learning.triggers import unfinished
 from studio.review import Inbox
 from studio.settings import Settings
-from tests.support.lessons import add, lessons
+from tests.support.model_replies import add, lessons
 from tests.support.model_server import PROVIDERS, Fault
 from tests.support.teaching import CIVIL, EXPERIENCE, SPECIALISTS, TREE, dumped, result
 

@@ -43,7 +43,7 @@ class TeachDialog(Dialog):
             self._all.append(unfinished)
         self._activated: set[Tab] = set()
         self._saved = opening.typed
-        self._starting = False
+        self._sending: Tab | None = None
         self._tabs = QTabWidget()
         self._tabs.setAccessibleName("Ways to teach")
         self._consent = QCheckBox(_CONSENT)
@@ -91,7 +91,7 @@ class TeachDialog(Dialog):
 
     def _update_button(self) -> None:
         self._go.setText(self._tab.verb())
-        self._go.setEnabled(not self._starting and bool(self._opening.model or not self._tab.needs_model))
+        self._go.setEnabled(self._sending is None and bool(self._opening.model or not self._tab.needs_model))
 
     def _start(self) -> None:
         try:
@@ -102,17 +102,17 @@ class TeachDialog(Dialog):
         if self._tab.needs_consent() and not self._consent.isChecked():
             self.show_error("Git ignores these results. Tick the box above to let the model read them.")
             return
-        self._starting, self._sent = True, self._tab
+        self._sending = self._tab
         self._update_button()
         start(self._shell, triggers, self._started, self._not_started, self)
 
     def _started(self) -> None:
-        for editor in self._sent.editors:
+        for editor in self._sending.editors if self._sending else ():
             editor.set_text("")
         self.accept()
 
     def _not_started(self, error: StudioError) -> None:
-        self._starting = False
+        self._sending = None
         self._update_button()
         self.show_error(error)
 
