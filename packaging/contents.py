@@ -1,0 +1,72 @@
+"""What every installer holds besides the program: an icon and the licences."""
+
+import importlib.metadata
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from run import PROJECT
+
+from studio import __version__
+
+VERSION = __version__
+NAME = "knowledge-studio"
+ICON = PROJECT / "resources" / "icons" / "app.svg"
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|authors|^ofl", re.I)
+
+
+def work_folder(target: str) -> Path:
+    folder = PROJECT / "build" / target
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def output_file(name: str) -> Path:
+    (PROJECT / "dist").mkdir(exist_ok=True)
+    return PROJECT / "dist" / name
+
+
+def call(*command: str | Path, **environment: str) -> None:
+    if not shutil.which(command[0]):
+        sys.exit(f"This build needs {command[0]}. docs/installing.md lists the tools for each installer.")
+    subprocess.run(command, check=True, env=os.environ | environment)
+
+
+def render_icon(target: Path, size: int) -> Path:
+    from PySide6.QtCore import QSize
+    from PySide6.QtGui import QImageReader
+
+    reader = QImageReader(str(ICON))
+    reader.setScaledSize(QSize(size, size))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not reader.read().save(str(target)):
+        sys.exit(f"The icon could not be written as {target.name}: {reader.errorString()}")
+    return target
+
+
+def collect_licences(target: Path, distributions: list[importlib.metadata.Distribution]) -> None:
+    shutil.copytree(PROJECT / "packaging" / "licences", target, dirs_exist_ok=True)
+    for file in (PROJECT / "resources").rglob("*"):
+        if file.is_file() and _LICENCE_FILE.search(file.name):
+            _copy(file, target / file.parent.name)
+    for distribution in distributions:
+        folder, about = target / distribution.name, distribution.metadata
+        if distribution.name == NAME:
+            continue
+        for path in distribution.files or ():
+            if path.parts[0].endswith(".dist-info") and _LICENCE_FILE.search(path.name):
+                _copy(Path(str(path.locate())), folder)
+        folder.mkdir(exist_ok=True)
+        licence = next(
+            iter(about.get_all("License-Expression") or about.get_all("License") or ()), "See the files here."
+        )
+        (folder / "ABOUT.txt").write_text(f"{distribution.name} {distribution.version}\n{licence}\n", encoding="utf-8")
+
+
+def _copy(file: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(file, folder)

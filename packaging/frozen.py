@@ -1,0 +1,37 @@
+"""Freezes the program into a folder with PyInstaller. A single file would start seven times slower."""
+
+import importlib.metadata
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from contents import NAME, VERSION, call, collect_licences
+from packaging.requirements import Requirement
+from run import PROJECT
+
+
+def freeze(work: Path, icon: Path | None = None) -> Path:
+    """Returns the folder that holds the program's folder and, on macOS, the app."""
+    licences = work / "licences"
+    collect_licences(licences, _dependencies(NAME, {}))
+    (licences / "Python").mkdir()
+    shutil.copy(Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), licences / "Python")
+    places = ("--distpath", work / "frozen", "--workpath", work / "pyinstaller")
+    given = {"STUDIO_LICENCES": str(licences), "STUDIO_ICON": str(icon or ""), "STUDIO_VERSION": VERSION}
+    call(
+        sys.executable, "-m", "PyInstaller", "--log-level=WARN", *places, PROJECT / "packaging" / "frozen.spec", **given
+    )
+    return work / "frozen"
+
+
+def _dependencies(
+    name: str, found: dict[str, importlib.metadata.Distribution]
+) -> list[importlib.metadata.Distribution]:
+    distribution = importlib.metadata.distribution(name)
+    if distribution.name not in found:
+        found[distribution.name] = distribution
+        for requirement in map(Requirement, distribution.requires or ()):
+            if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+                _dependencies(requirement.name, found)
+    return list(found.values())
