@@ -2,13 +2,14 @@
 
 import glob
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field, create_model
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.lab.briefing import bullets, instructions, joined, section
+from studio.lab.briefing import Budget, bullets, instructions, joined, section
 from studio.lab.doc_writer import draft_doc_patches
 from studio.lab.drafts import draft_of, read_packages
 from studio.lab.findings import citation, findings, real_runs, runs_field
@@ -76,7 +77,8 @@ def _with_model(
     cohort, tier, evidence = package.cohort, package.tier.tier, findings(package)
     guidance = section("Standing guidance from reviewers", bullets(ledger.standing_guidance("director")))
     control.progress("Grouping patterns", 0, 3)
-    overview, usage = _overview(cohort, evidence, guidance, model, control)
+    budget = Budget(Settings.load().token_budget)
+    overview, usage = budget.fit(partial(_overview, cohort, evidence, guidance, model, control))
     patterns = [
         Pattern(title=each.title.strip(), detail=each.detail.strip(), runs=runs)
         for each in overview.patterns
@@ -89,7 +91,8 @@ def _with_model(
         if not tier.docs or tier.docs_are_online:
             raise StudioError("The tier has no docs folder in this workspace. The log has the suggested fixes.")
         standing = ledger.standing_guidance("doc_writer")
-        return draft_doc_patches(snapshot, checked_tier(snapshot, tier), cohort, evidence, standing, model, control)
+        checked = checked_tier(snapshot, tier)
+        return budget.fit(partial(draft_doc_patches, snapshot, checked, cohort, evidence, standing, model, control))
 
     def knowledge() -> Draft:
         sources = {f"pattern {at}": citation(cohort, pattern.runs) for at, pattern in enumerate(patterns, 1)}
@@ -120,12 +123,12 @@ def _with_model(
 
 
 def _overview(
-    cohort: Cohort, evidence: Sequence[Material], guidance: str, model: Model, control: Control
+    cohort: Cohort, evidence: Sequence[Material], guidance: str, model: Model, control: Control, tokens: int
 ) -> tuple[Overview, Usage]:
     grouped: Any = create_model("Grouped", __base__=Grouped, runs=runs_field(cohort))
     patterns = (list[grouped], Field(json_schema_extra={"maxItems": _MOST_PATTERNS}))
     told = joined(instructions("director"), guidance)
-    message = Message("user", pack(evidence, Settings.load().token_budget - estimate_tokens(told)).text)
+    message = Message("user", pack(evidence, tokens - estimate_tokens(told)).text)
     reply = model.ask(told, [message], create_model("Overview", __base__=Overview, patterns=patterns), control)
     return reply.value, reply.usage
 

@@ -21,7 +21,6 @@ from studio.lab.tier_files import sandbox_files
 from studio.learning.budget import Material, pack
 from studio.learning.drafting import Draft, headline
 from studio.llm import Message, Model, estimate_tokens
-from studio.settings import Settings
 from studio.workspace import Snapshot
 from studio.workspace.records import Note
 
@@ -49,10 +48,11 @@ def draft_doc_patches(
     guidance: Sequence[str],
     model: Model,
     control: Control,
+    tokens: int,
 ) -> Draft:
     """One change for each page, so that they can be approved in any order."""
     told = joined(instructions("doc-writer"), section("Standing guidance from reviewers", bullets(guidance)))
-    room = Settings.load().token_budget - estimate_tokens(told)
+    room = tokens - estimate_tokens(told)
     evidence = pack(findings, room // 2)
     docs = sandbox_files(snapshot, Tier(title=tier.title, docs=tier.docs))
     pages = pack(doc_materials(evidence.text, docs)[:_MOST_PAGES], room - evidence.tokens)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from studio.lab.briefing import bullets, instructions, joined, latest, section
+from studio.lab.briefing import Budget, bullets, instructions, joined, latest, section
 from studio.lab.newcomer import Ask, R
 from studio.lab.runs import HINT_LEVELS
 from studio.lab.stuck import HintDue
@@ -39,7 +39,7 @@ class Inspection(BaseModel):
 
 class Expert:
     def __init__(self, ask: Ask, knowledge: str, brief: str, budget: int) -> None:
-        self._ask, self._brief, self._budget = ask, brief, budget
+        self._ask, self._brief, self._budget = ask, brief, Budget(budget)
         self._instructions = joined(instructions("expert"), section("What you know", knowledge))
         self._seen: list[str] = []
 
@@ -61,7 +61,10 @@ class Expert:
         return self._answer(instructions("review"), Judgement)
 
     def _answer(self, question: str, reply: type[R]) -> R:
-        start = latest(self._seen, self._budget - estimate_tokens(self._instructions + self._brief + question))
+        return self._budget.fit(lambda tokens: self._answer_within(tokens, question, reply))
+
+    def _answer_within(self, tokens: int, question: str, reply: type[R]) -> R:
+        start = latest(self._seen, tokens - estimate_tokens(self._instructions + self._brief + question))
         seen = joined("[earlier steps are left out]" if start else "", *self._seen[start:])
         text = joined(self._brief, section("What has happened", seen), section("Your task now", question))
         return self._ask(self._instructions, [Message("user", text)], reply)

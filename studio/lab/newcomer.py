@@ -4,7 +4,7 @@ from typing import Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from studio.lab.briefing import bullets, instructions, joined, latest, section
+from studio.lab.briefing import Budget, bullets, instructions, joined, latest, section
 from studio.llm import Message, estimate_tokens
 
 R = TypeVar("R", bound=BaseModel)
@@ -24,13 +24,18 @@ class Move(BaseModel):
 
 class Newcomer:
     def __init__(self, ask: Ask, brief: str, budget: int) -> None:
-        self._ask, self._brief, self._budget = ask, brief, budget
+        self._ask, self._brief, self._budget = ask, brief, Budget(budget)
         self._turns: list[tuple[Move, list[str]]] = []
         self._advice: list[tuple[int, str]] = []
 
     def move(self) -> Move:
+        move = self._budget.fit(self._move_within)
+        self._turns.append((move, []))
+        return move
+
+    def _move_within(self, tokens: int) -> Move:
         turns = [(move.model_dump_json(), joined(*answers)) for move, answers in self._turns]
-        room = self._budget - estimate_tokens(instructions("newcomer") + self._brief)
+        room = tokens - estimate_tokens(instructions("newcomer") + self._brief)
         start = latest([move + answer for move, answer in turns], room)
         # Old commands can be dropped to fit, but a hint or a review is never forgotten.
         earlier = bullets([text for turn, text in self._advice if turn < start])
@@ -38,9 +43,7 @@ class Newcomer:
         messages = [Message("user", joined(self._brief, dropped, section("What you were told earlier", earlier)))]
         for move_text, answer in turns[start:]:
             messages += [Message("assistant", move_text), Message("user", answer)]
-        move = self._ask(instructions("newcomer"), messages, Move)
-        self._turns.append((move, []))
-        return move
+        return self._ask(instructions("newcomer"), messages, Move)
 
     def see(self, text: str) -> None:
         self._turns[-1][1].append(text)

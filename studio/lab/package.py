@@ -72,9 +72,9 @@ class Package:
         median = figures.median_correction_seconds
         lines = [
             (
-                f"{figures.passed} of {figures.judged}" if figures.judged else "None",
-                "passed",
-                ", ".join(filter(None, [rate, f"{unjudged} without a verdict" if unjudged else ""])),
+                f"{figures.passed} of {figures.judged}" if figures.judged else "No",
+                "passed" if figures.judged else "verdicts",
+                ", ".join(filter(None, [rate, f"{unjudged} without a verdict" if unjudged and rate else ""])),
             ),
             (str(figures.stuck_hints), "hint" if figures.stuck_hints == 1 else "hints", levels),
             (

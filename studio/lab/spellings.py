@@ -1,6 +1,7 @@
 """Field types that read values as other labs' runners, and people, spell them."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Annotated, Any
@@ -19,7 +20,7 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S%z",
 
 def as_key(value: object) -> str:
     """`Stuck hint`, `stuck-hint`, `stuckHint` and `STUCK_HINT` are all `stuck_hint`."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(value).strip())
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", str(value)).strip().rstrip("."))
     return re.sub(r"[\s_-]+", "_", words).lower()
 
 

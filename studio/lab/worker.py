@@ -224,10 +224,10 @@ class Worker:
             try:
                 answer = self._model.ask(instructions, messages, reply, self._control)
             except ModelError as error:
-                self._tokens += size
                 failures += 1
                 if error.kind not in _UNREADABLE_REPLIES or failures == _TRIES:
                     raise
+                self._tokens += size
             else:
                 # Some servers report no usage, which must not lift the cap.
                 self._tokens += answer.usage.total or size

@@ -14,7 +14,7 @@ worker_id: 010
 tier: 2
 expert_iteration: iteration-3
 started_at: 2026-03-02T09:00:00Z
-result: pass
+result: Passed.
 runner: in-house
 swe:
   wrong_turns:

@@ -19,7 +19,7 @@ def cast(model_server):
     return lambda *steps, **more: Cast(model_server, steps, **more)
 
 
-def work(cast, check="", control=None, on_change=lambda run: None, budget=24_000, **limits):
+def work(cast, check="", control=None, on_change=lambda run: None, **limits):
     setup = Setup(
         tier=Tier(id="tier-1", title="First steps", check=check),
         iteration=2,
@@ -28,7 +28,7 @@ def work(cast, check="", control=None, on_change=lambda run: None, budget=24_000
         expert_brief="Write a file.",
         expert_knowledge="PRIVATE pitfall",
         limits=LabSettings(**limits),
-        token_budget=budget,
+        token_budget=6_000,
     )
     [backend] = find_backends("bubblewrap", network=False, private=(), image="")
     return Worker("worker-1", setup, cast.server.model(), backend, on_change, cast.clock).run(control or Control())
@@ -115,10 +115,12 @@ def test_a_cap_fails_the_run_and_keeps_its_record(cast, limit, said):
     assert run.shell_steps and run.completed_at
 
 
-def test_old_steps_are_dropped_to_fit_but_a_hint_is_kept(cast):
+def test_old_steps_are_dropped_to_fit_what_the_model_reads_but_a_hint_is_kept(cast):
     long = [Do(f"seq {number} 700") for number in (1, 2, 3)]
     actors = cast(fails(1), fails(2), fails(3), *long, DONE)
-    work(actors, budget=1500)
+    answer, too_long = actors.server.respond, Fault(400, "This exceeds the model's maximum context length")
+    actors.server.respond = lambda request: too_long if len(request.text) > 7000 else answer(request)
+    assert work(actors).result == "PASS"
     last = actors.newcomer_requests[-1].text
     assert "Hint 1" in last and "exit 1" not in last and "no longer shown" in last
 

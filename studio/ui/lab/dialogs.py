@@ -88,10 +88,10 @@ class RunDialog(SavingDialog):
         setup, limits = plan.setup, plan.setup.limits
         text = (
             f"{setup.tier.title}, watched by iteration {setup.iteration} of the expert. Each worker gets its own "
-            f"{sandbox} sandbox and uses {model} for at most {limits.max_steps} steps, "
+            f"{sandbox} sandbox and uses the model “{model}” for at most {limits.max_steps} steps, "
             f"{limits.max_minutes} minutes and {limits.max_tokens:,} tokens."
         )
-        super().__init__(shell, "Run a cohort", text, "Run" if plan.confirmed else "Accept and run", width=640)
+        super().__init__(shell, "Run a cohort", text, "Run" if plan.confirmed else "Accept and run", width=760)
         self._activity, self._plan = activity, plan
         self._workers = _number(limits.workers, 1, MOST_WORKERS, "Workers")
         self._network = QCheckBox("Allow the network, including this computer's own servers")
@@ -99,7 +99,7 @@ class RunDialog(SavingDialog):
         self.body.addLayout(row(Label("Workers", tone="muted"), self._workers, 12, self._network, STRETCH))
         if not plan.confirmed:
             warning = "This tier is new to you, or has changed. It comes from the workspace: read what it runs."
-            commands = TextEditor("The tier's commands", setup.tier.disclosure, code=True, lines=10)
+            commands = TextEditor("The tier's commands", setup.tier.disclosure, code=True, lines=14)
             commands.setReadOnly(True)
             self.body.addWidget(Notice(warning, "warning"))
             self.body.addWidget(commands)

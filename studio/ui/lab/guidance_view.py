@@ -39,8 +39,8 @@ class FeedbackBox(Card):
         self._text = TextEditor("Feedback", placeholder="What should be done differently next time?", lines=2)
         self._send = Button("Send feedback", self._submit, icon="send")
         self._send.setEnabled(False)
-        heading = row(Label("Feedback to", "strong"), self._audience, self._effect, STRETCH, self._send)
-        super().__init__(heading, self._text, spacing=8)
+        heading = row(Label("Feedback to", "strong"), self._audience, STRETCH)
+        super().__init__(heading, self._text, row(self._effect, STRETCH, self._send), spacing=8)
         self._audience.currentIndexChanged.connect(lambda: self._effect.setText(_EFFECTS[self._audience.currentData()]))
         self._text.textChanged.connect(lambda: self._send.setEnabled(bool(self._text.text().strip())))
         # What was typed outlasts a look at another cohort.
@@ -89,6 +89,8 @@ class GuidanceView(ScrollPage):
             title = row(Label(f"To the {AUDIENCES[audience].lower()}", "strong"), ElidedLabel(effect, "small", "muted"))
             title.addStretch(1)
             card = Card(title, spacing=8)
+            if not ledger.guidance(audience):
+                card.body.addWidget(Label("Nothing yet.", tone="faint"))
             for guidance in ledger.guidance(audience):
                 card.body.addWidget(Rule())
                 self._add(card, guidance, ledger)

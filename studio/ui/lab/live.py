@@ -10,6 +10,7 @@ from studio.lab.cohorts import run_cohort
 from studio.lab.director import review_cohort
 from studio.lab.ledger import Cohort
 from studio.lab.preparing import Plan
+from studio.lab.runs import Run
 from studio.lab.timeline import length_of
 from studio.llm import ModelChoice, open_model, require_model
 from studio.ui.lab.run_card import RunCard
@@ -106,6 +107,8 @@ class LiveView(QWidget):
         super().__init__()
         self._id = live.cohort.id
         self._cards: dict[str, RunCard] = {}
+        self._runs: dict[str, Run] = {}
+        self._span = _SHORTEST_SPAN
         title = row(
             ElidedLabel(live.cohort.full_title, "title"),
             Chip("Running", "accent"),
@@ -120,10 +123,14 @@ class LiveView(QWidget):
     def _progressed(self, cohort: Cohort) -> None:
         if cohort.id != self._id:
             return
-        span = max([_SHORTEST_SPAN, *map(length_of, cohort.runs)])
-        for run in cohort.runs:
+        changed = [run for run in cohort.runs if run is not self._runs.get(run.worker_id)]
+        # The scale grows in jumps, so that one worker's step seldom redraws the others.
+        while any(length_of(run) > self._span for run in changed):
+            self._span, changed = self._span * 2, list(cohort.runs)
+        for run in changed:
             name = run.worker_id
             if name not in self._cards:
                 self._cards[name] = RunCard(name)
                 self._page.body.addWidget(self._cards[name])
-            self._cards[name].show_run(run, run.passed, span, live=run.completed_at is None)
+            self._runs[name] = run
+            self._cards[name].show_run(run, run.passed, self._span, live=run.completed_at is None)

@@ -14,7 +14,6 @@ from studio.lab.drafts import doc_patch
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
 from studio.lab.runs import Run
 from studio.lab.store import LabStore
-from studio.lab.stored import Outcome
 from studio.lab.timeline import length_of
 from studio.storage import write_atomically
 from studio.ui.lab import summary_cards
@@ -59,12 +58,13 @@ class PackageView(QWidget):
         self._feedback = FeedbackBox(shell, cohort)
         self._page = ScrollPage(self._cards, self._feedback, margins=(22, 14, 22, 18))
         self._progress = ElidedLabel(tone="muted")
+        self._graduate = Button("Graduate tier", self._graduate_tier, icon="graduation-cap", kind="primary")
         footer = row(
             self._progress,
             STRETCH,
             Button("New experiment…", self._note_experiment),
             Button("Run again…", self._run_again),
-            Button("Graduate tier", partial(self._decide, "graduate"), icon="graduation-cap", kind="primary"),
+            self._graduate,
             margins=(22, 10, 22, 10),
         )
         title = row(self._title, self._fiction, STRETCH, export)
@@ -81,7 +81,8 @@ class PackageView(QWidget):
         self._facts.setText(package.facts)
         self._fiction.setVisible(package.cohort.header.fiction)
         self._patch.setEnabled(bool(package.doc_patches))
-        tasks = package.checklist
+        decision, tasks = package.cohort.decision, package.checklist
+        self._graduate.setEnabled(not (decision and decision.value == "graduate"))
         self._progress.setText(f"{sum(task.done for task in tasks)} of {len(tasks)} decided")
         self._fill()
 
@@ -199,8 +200,10 @@ class PackageView(QWidget):
         banner = self._shell.banner
         self._session.write("Saving the review", lambda _: work(), (lambda _: banner.success(said)) if said else None)
 
-    def _decide(self, outcome: Outcome) -> None:
-        self._write(partial(self._store.decide, self._id, outcome), f"{self._package.tier.tier.short_title} graduated.")
+    def _graduate_tier(self) -> None:
+        self._write(
+            partial(self._store.decide, self._id, "graduate"), f"{self._package.tier.tier.short_title} graduated."
+        )
 
     def _run_again(self) -> None:
         tier, decision = self._package.tier.tier, self._package.cohort.decision

@@ -12,7 +12,7 @@ from studio.ui.widgets.cards import Card, Notice, Rule
 from studio.ui.widgets.labels import Chip, ElidedLabel
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
 
-_LATEST_WHILE_LIVE = 2
+_LATEST_WHILE_LIVE = 3
 _PAGE = 60
 
 

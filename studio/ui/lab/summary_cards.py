@@ -22,8 +22,8 @@ _MOST_ROWS = 100
 def figures_card(package: Package) -> Card:
     line = row(margins=(14, 12, 14, 12), spacing=10)
     for figure, what, remark in package.headlines:
-        words = [ElidedLabel(figure, "title"), ElidedLabel(what), ElidedLabel(remark, "small", "muted")]
-        line.addLayout(column(*words, spacing=1), 1)
+        words = [Label(figure, "title"), Label(what), Label(remark, "small", "muted", wrap=True)]
+        line.addLayout(column(*words, STRETCH, spacing=1), 1)
     card = Card(line, margins=0, spacing=0)
     figures = package.cohort.figures
     if figures.met_goal:
