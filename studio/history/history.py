@@ -14,7 +14,7 @@ from studio.history.log import Commit, Touch, real_parents, shallow_commits, tou
 from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, steps_of
 from studio.history.reasons import Reasons
 from studio.history.sizes import Size, sizes_over_time
-from studio.history.versions import Versions
+from studio.history.versions import Versions, iteration_path
 from studio.knowledge.encoding import decode
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts.base import Agent
@@ -221,7 +221,7 @@ class History:
     def _may_remove(self, chronicle: Chronicle, touch: Touch) -> bool:
         """Sections with unchanged headings are all still there, which spares parsing most of a long history."""
         if not touch.old or not touch.new or chronicle.known.split_of(touch.path) != "h2":
-            return bool(touch.old)
+            return bool(touch.old or iteration_path(touch.path))
         old, new = (_HEADING_LINE.findall(self.versions.data(blob)) for blob in (touch.old, touch.new))
         return old != new[: len(old)] or not old
 

@@ -53,7 +53,10 @@ class Lineage:
             found += events
             waiting += earlier
             forked = forked or len(earlier) > 1
-        return sorted(found, key=lambda each: -each[0].landed) if forked else found
+        if forked:
+            order = self._repository.git.text("rev-list", "--date-order", revision, "--")
+            found.sort(key=lambda each: order.index(each[0].id))
+        return found
 
     def _read_latest(self, revision: str, path: str) -> _Node | None:
         log = read_log(self._repository, revision, path=path)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from studio.repository import Repository
 
 _RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--relative")
-_FORMAT = "--format=%x00%x01%H %P%n%aI%n%ct%n%aN%n%s"
+_FORMAT = "--format=%x00%x01%H %P%n%aI%n%aN%n%s"
 _HEADER = re.compile("\0\1(?=[0-9a-f]{40,64} )")
 
 
@@ -27,7 +27,6 @@ class Commit:
     id: str
     parents: tuple[str, ...]  # In one file's log, the nearest ancestors that touched that file.
     date: datetime
-    landed: int  # The committer's time, which unlike the author's follows the order of history.
     author: str
     subject: str
     raw: str = field(default="", repr=False, compare=False)
@@ -75,13 +74,13 @@ def shallow_commits(repository: Repository) -> frozenset[str]:
 
 def _commit(record: str) -> Commit:
     header, _, raw = record.partition("\0")
-    ids, written, landed, author, subject = header.encode(errors="replace").decode().split("\n", 4)
+    ids, written, author, subject = header.encode(errors="replace").decode().split("\n", 3)
     commit, *parents = ids.split()
     try:
         date = datetime.fromisoformat(written)
     except ValueError:
         date = datetime.fromtimestamp(0, UTC)
-    return Commit(commit, tuple(parents), date, int(landed or 0), author, subject, raw.lstrip("\n"))
+    return Commit(commit, tuple(parents), date, author, subject, raw.lstrip("\n"))
 
 
 def _touches(raw: str) -> dict[str, Touch]:

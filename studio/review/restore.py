@@ -168,7 +168,8 @@ def _next_survivor(was: Document, entry: Entry, now: Document) -> Entry | None:
     """The entry that it used to stand before, or the nearest one after that which is still there."""
     following = (other for other in was.entries if other.start > entry.start and other.group == entry.group)
     twins = (e for other in following for e in now.entries if e.group == entry.group and same_lesson(other, e))
-    return next(twins, None)
+    led = next((other for other in was.entries if other.group == entry.group), None) == entry
+    return next(twins, next((e for e in now.entries if e.group == entry.group), None) if led else None)
 
 
 def _without_edit(before: str, after: str, now: str) -> str | None:

@@ -1,30 +1,26 @@
-"""Scripted answers to a learning request, which name their targets by a few words instead of by number."""
+"""Small specialists and experts for tests of history."""
 
-import re
-
-
-def lessons(*updates, summary="A lesson"):
-    return lambda request: {"updates": [update(request) for update in updates], "summary": summary}
-
-
-def aimed(target, text="", **fields):
-    """`target` is sent as it is, or computed from the request."""
-    fields = {"title": "", "text": text, "justification": "It went wrong."} | fields
-    return lambda request: {"target": target(request) if callable(target) else target} | fields
+GOTCHAS = ".claude/agents/payments/gotchas.md"
+PATTERNS = ".claude/agents/payments/patterns.md"
+MINOR = "## Gotcha: Minor units\n\nEvery amount is a whole number of cents, never a float."
+ORDER = "## Gotcha: Order\n\nWebhooks arrive out of order, so sort them by their own timestamp."
+KEYS = "## Gotcha: Keys\n\nA refund needs an idempotency key of its own."
 
 
-def add(place, text, **fields):
-    return aimed(lambda request: next(target for target in request.choices() if place in target), text, **fields)
+def sections(*entries, title="Gotchas"):
+    return "\n\n".join([f"# {title}", *entries]) + "\n"
 
 
-def reword(words, text, **fields):
-    return aimed(lambda request: f"reword {_number_of(request, words)}", text, **fields)
+def link(repo, path, target):
+    """Commits a link through the index, which works where the file system has none."""
+    repo.write({".git/target": target})
+    repo.git("update-index", "--add", "--cacheinfo", f"120000,{repo.git('hash-object', '-w', '.git/target')},{path}")
+    repo.git("checkout-index", "-f", "--", path)
+    repo.git("commit", "-q", "-m", f"Point at {target}")
 
 
-def remove(words, **fields):
-    return aimed(lambda request: f"remove {_number_of(request, words)}", **fields)
-
-
-def _number_of(request, words):
-    entries = re.findall(r"^\[(\d+)(?:, pinned)?\] (.*?)(?=^\[\d+[],]|^===|\Z)", request.messages[0], re.M | re.S)
-    return next(number for number, text in entries if words in text)
+def expert(repo, *iterations, current):
+    """Each iteration is a dict of files, and gets a commit."""
+    for number, files in enumerate(iterations):
+        repo.commit({f"expert/iteration-{number}/{name}": text for name, text in files.items()}, f"Iteration {number}")
+    link(repo, "expert/current", f"iteration-{current}")

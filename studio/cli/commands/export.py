@@ -1,0 +1,29 @@
+"""Write an iteration as Agent Skills folders and an instructions template."""
+
+import argparse
+from pathlib import Path
+
+from studio.cli.output import Output
+from studio.cli.workspace_paths import inside
+from studio.errors import StudioError
+from studio.review.export import TEMPLATES, WouldOverwrite, export
+from studio.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("iteration", metavar="ITERATION", help="its folder, such as expert-knowledge/iteration-3")
+    parser.add_argument("destination", metavar="FOLDER", type=Path, help="where to write; it is created if need be")
+    parser.add_argument("--template", choices=TEMPLATES, default=TEMPLATES[0], help="the instructions file's name")
+    parser.add_argument("--overwrite", action="store_true", help="replace files that are in FOLDER already")
+
+
+def run(args: argparse.Namespace) -> Output:
+    workspace = Workspace(args.workspace)
+    name = inside(workspace, args.iteration)
+    try:
+        exported = export(workspace, name, args.destination, args.template, overwrite=args.overwrite)
+    except WouldOverwrite as error:
+        raise StudioError(f"{error.message} Choose another folder, or pass --overwrite.") from None
+    folder = args.destination.expanduser().resolve()
+    lines = [f"Wrote to {folder}:", *(f"  {path}" for path in exported.paths)]
+    return Output({"paths": list(exported.paths)}, "\n".join(lines), exported.warnings)

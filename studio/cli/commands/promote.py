@@ -1,0 +1,30 @@
+"""Make an expert's iteration the current one, sealing it if it is the draft."""
+
+import argparse
+
+from studio.cli.output import Output
+from studio.cli.workspace_paths import inside
+from studio.history.iterations import compare_iterations, find_iteration, summary_of
+from studio.learning.trials.comparison import promotion_warning
+from studio.learning.trials.subjects import IterationsSubject
+from studio.review.iterations import promote
+from studio.workspace import Workspace
+
+_SIGNS = {"added": "+", "removed": "-"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("iteration", metavar="ITERATION", help="its folder, such as expert-knowledge/iteration-3")
+
+
+def run(args: argparse.Namespace) -> Output:
+    workspace = Workspace(args.workspace)
+    snapshot = workspace.snapshot()
+    agent, iterations, iteration = find_iteration(snapshot, inside(workspace, args.iteration))
+    was = iterations.current
+    differences = compare_iterations(snapshot, was, iteration)
+    warning = promotion_warning(workspace, IterationsSubject(agent, was.folder, iteration.folder)) if was else ""
+    commit = str(promote(workspace, iteration.folder).commit)
+    lines = [f"Iteration {iteration.number} of {agent.name} is current ({commit[:7]}): {summary_of(differences)}."]
+    lines += [f"  {_SIGNS.get(d.kind, '~')} {d.where[0]}: {d.title}" for d in differences if d.part == "entry"]
+    return Output({"commit": commit}, "\n".join(lines), [warning] if warning else [])
