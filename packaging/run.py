@@ -60,7 +60,7 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         return run_tests(arguments[1:])
     set_up("")
-    return subprocess.run([PYTHON, "-m", "studio", *arguments]).returncode
+    return subprocess.run([PYTHON, "-P", "-m", "studio", *arguments]).returncode
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def test_specialists_are_counted_and_take_a_lesson(real_repo, cli, branch, count
     assert sum(row["path"].endswith(("/patterns.md", "/gotchas.md", "/integration.md")) for row in rows) == count
     assert "audits" not in {row["agent"] for row in rows}
     inbox_of(repo).approve(propose(repo, add("gotchas.md", gotcha("Fresh")), agent="security"))
-    changed = [line for line in repo.git("show", "--format=", "-U0", "--", folder).split("\n")[5:]]
+    changed = repo.git("show", "--format=", "-U0", "--", folder).split("\n")[5:]
     assert sorted(changed) == sorted(f"+{line}" for line in f"\n---\n\n{gotcha('Fresh')}".split("\n"))
     assert len(repo.git("show", "--name-only", "--format=").split()) == 2
 

@@ -13,10 +13,11 @@ def gotcha(title, body=None):
 
 
 EXPERIENCE = {
-    "identity/soul.json": '{"name": "Clerk", "role": "Reads plans", "purpose": "Help.", "boundaries": "No guessing."}\n',
+    "identity/soul.json": '{"name": "Clerk", "role": "Reads", "purpose": "Help.", "boundaries": "No guessing."}\n',
     f"{TREE}/tone.json": '{\n  "style": "Brief",\n  "principles": ["Cite the sheet"]\n}\n',
     f"{TREE}/patterns.json": '{\n  "cross_discipline": [],\n  "lessons_from_benchmarks": ["Old news"]\n}\n',
-    CIVIL: '{\n  "discipline": "civil",\n  "learned": [\n    "Pipes slope downhill",\n    "Inverts are in feet"\n  ]\n}\n',
+    CIVIL: json.dumps({"discipline": "civil", "learned": ["Pipes slope downhill", "Inverts are in feet"]}, indent=2)
+    + "\n",
     LOG: "[]\n",
 }
 SPECIALISTS = {

@@ -43,13 +43,19 @@ def test_a_soul_and_tone_in_both_folders_are_one_agent_with_twins(repo):
 
 def test_the_experience_prompt_line_by_line(repo):
     fill(repo, EXPERIENCE)
-    repo.write({
-        f"{TREE}/tools.json": json.dumps({"vision_strategy": "Zoom", "strategy": "Search first", "search_tips": "By sheet"}),
-        f"{TREE}/patterns.json": json.dumps({"project_specific": ["P"], "cross_discipline": ["X"], "extra": ["E"]}),
-        f"{TREE}/disciplines/arch.json": json.dumps({"discipline": "architectural", "learned": ["L"], "what_to_watch": ["W"]}),
-    })  # fmt: skip
+    repo.write(
+        {
+            f"{TREE}/tools.json": json.dumps(
+                {"vision_strategy": "Zoom", "strategy": "Search first", "search_tips": "By sheet"}
+            ),
+            f"{TREE}/patterns.json": json.dumps({"project_specific": ["P"], "cross_discipline": ["X"], "extra": ["E"]}),
+            f"{TREE}/disciplines/arch.json": json.dumps(
+                {"discipline": "architectural", "learned": ["L"], "what_to_watch": ["W"]}
+            ),
+        }
+    )
     assert prompt(repo, "clerk").text == (
-        "You are Clerk. Reads plans.\nHelp.\nNo guessing.\nCommunication: Brief\n- Cite the sheet\n"
+        "You are Clerk. Reads.\nHelp.\nNo guessing.\nCommunication: Brief\n- Cite the sheet\n"
         "Tool strategy: Search first\nSearch: By sheet\nVision: Zoom\n"
         "\n### architectural\n- Watch: W\n- Learned: L\n"
         "\n### civil\n- Learned: Pipes slope downhill\n- Learned: Inverts are in feet\n"

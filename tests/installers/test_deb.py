@@ -1,0 +1,68 @@
+"""Installs the .deb from dist/ in a clean Debian root with no Python. Needs root and debootstrap.
+
+STUDIO_DEBIAN_ROOT may name a root made earlier by debootstrap, which is then copied.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.support.desktop import Desktop
+from tests.support.model_replies import add, lessons
+from tests.support.workspaces import GIT_CONFIG, Folder
+
+DIST = Path(__file__).parents[2] / "dist"
+HOOK = '#!/bin/sh\nenv > "$HOME/hook-environment"\n'
+
+
+def test_the_package_installs_reviews_learns_and_uninstalls(tmp_path, model_server):
+    root = tmp_path / "root"
+    ready = os.environ.get("STUDIO_DEBIAN_ROOT")
+    subprocess.run(
+        ["cp", "-a", ready, root] if ready else ["debootstrap", "--variant=minbase", "bookworm", root], check=True
+    )
+    shutil.copy(max(DIST.glob("*.deb")), root / "tmp/studio.deb")
+    for name in ("etc/hosts", "etc/resolv.conf"):
+        shutil.copy(f"/{name}", root / name)
+    (root / "root/.gitconfig").write_text(GIT_CONFIG)
+
+    def inside(*command):
+        keys = [f"{name}={os.environ[name]}" for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")]
+        plain = ("HOME=/root", "PATH=/usr/sbin:/usr/bin", "LANG=C.UTF-8", "DEBIAN_FRONTEND=noninteractive")
+        return ["chroot", root, "env", "-i", *plain, f"DISPLAY={desktop.display}", *keys, *command]
+
+    with Desktop() as desktop, ExitStack() as cleanup:
+        subprocess.run(["mount", "-t", "proc", "proc", root / "proc"], check=True)
+        cleanup.callback(subprocess.run, ["umount", "-l", root / "proc"], check=True)
+        subprocess.run(inside("apt-get", "update", "-qq"), check=True)
+        subprocess.run(
+            inside("apt-get", "install", "-y", "-qq", "--no-install-recommends", "/tmp/studio.deb"), check=True
+        )
+        assert list(root.glob("usr/bin/python*")) == []
+        assert (root / "usr/share/applications/knowledge-studio.desktop").is_file()
+        assert (root / "opt/knowledge-studio/_internal/licences/LGPL-3.0.txt").is_file()
+
+        with desktop.running(inside("knowledge-studio")) as window:
+            sample = desktop.approve_first_change(window, lambda: Folder(next((root / "root").rglob(".git")).parent))
+        assert "Reviewed-by: Test Curator" in sample.git("log", "-1")
+
+        def studio(*arguments):
+            where = f"/{sample.path.relative_to(root)}"
+            return json.loads(subprocess.check_output(inside("knowledge-studio", *arguments, "-C", where, "--json")))
+
+        sample.write({".git/hooks/pre-commit": HOOK})
+        (sample.path / ".git/hooks/pre-commit").chmod(0o755)
+        for provider in ("openai", "anthropic"):
+            model_server.reply(lessons(add("civil", f"A lesson through {provider}.")))
+            (filed,) = studio("learn", "--agent", "Site Clerk", "--feedback", "Wrong.", *model_server.options(provider))
+            studio("approve", filed["id"])
+            assert f"A lesson through {provider}." in sample.git("show")
+        assert "/opt/knowledge-studio" not in (root / "root/hook-environment").read_text()
+        assert studio("check")
+
+        subprocess.run(inside("apt-get", "purge", "-y", "-qq", "knowledge-studio"), check=True)
+        assert not (root / "opt/knowledge-studio").exists()
+        assert sample.git("fsck", "--no-dangling") == ""

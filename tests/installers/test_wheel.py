@@ -1,0 +1,36 @@
+"""The package, installed outside the checkout: its first start opens the sample, and an approval is committed."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.desktop import Desktop
+from tests.support.workspaces import Folder
+
+PROJECT = Path(__file__).parents[2]
+# Taken before the tests' isolation hides the user's own pip configuration.
+ORDINARY = dict(os.environ)
+
+
+def pip(*arguments):
+    options = ("--quiet", "--disable-pip-version-check")
+    subprocess.run([sys.executable, "-m", "pip", *map(str, arguments), *options], check=True, env=ORDINARY)
+
+
+@pytest.mark.parametrize("origin", ["built", "cloned"])
+def test_an_installed_package_commits_from_the_window(origin, tmp_path, isolated_user):
+    if origin == "built":
+        pip("wheel", "--no-deps", "--wheel-dir", tmp_path / "dist", PROJECT)
+    source = next((tmp_path / "dist").iterdir()) if origin == "built" else f"git+{PROJECT.as_uri()}"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "installed"], check=True)
+    pins = PROJECT / "packaging/constraints.txt"
+    pip("--python", tmp_path / "installed/bin/python", "install", "--no-compile", "--constraint", pins, source)
+    program = tmp_path / "installed/bin/knowledge-studio"
+
+    with Desktop() as desktop, desktop.running([program], cwd=tmp_path) as window:
+        sample = desktop.approve_first_change(window, lambda: Folder(next(isolated_user.rglob(".git")).parent))
+    assert "Reviewed-by: Test Curator" in sample.git("log", "-1")
+    assert subprocess.run([program, "check", "-C", sample.path], cwd=tmp_path, capture_output=True).returncode == 0

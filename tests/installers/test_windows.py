@@ -1,0 +1,94 @@
+"""Installs the Windows installer from dist/ under Wine. Needs wine, gcc-mingw-w64-x86-64 and micromamba.
+
+Wine has no git, so the window shows its advice on getting one. STUDIO_SCREENSHOT may name a PNG file to keep of it.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+from tests.support.desktop import Desktop
+
+DIST = Path(__file__).parents[2] / "dist"
+ORDINARY = dict(os.environ)
+OVERRIDES = "mscoree,mshtml=;winedbg.exe=d;mscms=n;wbemprox=d"
+
+
+def imported_from(library, binary):
+    listing = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", binary], text=True)
+    (table,) = [block for block in listing.split("DLL Name: ") if block.lower().startswith(library)]
+    return re.findall(r"^\s+[0-9a-f]+\s+\d+\s+(\w+)$", table.partition("\n\n")[0], re.M)
+
+
+def add_what_wine_lacks(system, qt, scratch):
+    """Three libraries that Windows 10 has and Wine 8 does not. They go in the Wine prefix, never in the installer."""
+
+    def library(name, exports, source=""):
+        (scratch / "exports.def").write_text("EXPORTS\n" + "\n".join(exports) + "\n")
+        (scratch / "source.c").write_text(source)
+        subprocess.run(
+            ["x86_64-w64-mingw32-gcc", "-shared", "-o", system / name, "source.c", "exports.def"],
+            cwd=scratch,
+            check=True,
+        )
+
+    icu = ("create", "-qy", "--platform", "win-64", "-c", "conda-forge", "--no-deps", "-p", scratch / "icu", "icu")
+    subprocess.run(["micromamba", *icu], check=True, env=ORDINARY | {"CONDA_OVERRIDE_WIN": "10"})
+    for file in (scratch / "icu/Library/bin").glob("icu*[0-9].dll"):
+        shutil.copy(file, system)
+    version = next(system.glob("icuuc[0-9]*.dll")).stem.removeprefix("icuuc")
+    library(
+        "icuuc.dll",
+        [f"{name} = icuuc{version}.{name}_{version}" for name in imported_from("icuuc", qt / "Qt6Core.dll")],
+    )
+    library("bcryptprimitives.dll", ["ProcessPrng = advapi32.SystemFunction036"])
+    colour = imported_from("mscms", qt / "plugins/platforms/qwindows.dll")
+    library("mscms.dll", colour, "".join(f"int {name}(void) {{ return 0; }}\n" for name in colour))
+
+
+def test_the_installer_installs_shows_the_window_and_uninstalls(tmp_path):
+    drive = tmp_path / "prefix/drive_c"
+    with Desktop() as desktop:
+        wine = {
+            "WINEPREFIX": str(drive.parent),
+            "WINEDLLOVERRIDES": OVERRIDES,
+            "WINEDEBUG": "-all",
+            "QT_QPA_PLATFORM": "windows",
+        }
+
+        def run(*command):
+            log = tmp_path / "output"
+            # Python under Wine wants pipes, and Wine's own background processes would hold ours open.
+            piped = ["bash", "-c", 'true | "$@" > >(cat > "$0") 2>&1', log, *command]
+            code = subprocess.run(piped, env=desktop.environment | wine, timeout=900).returncode
+            time.sleep(0.5)
+            assert code == 0, log.read_text()
+            return log.read_text()
+
+        try:
+            run("wine", "winecfg", "-v", "win10")
+            run("wine", max(DIST.glob("*-setup.exe")), "/S")
+            program = next(drive.glob("users/*/AppData/Local/Programs/Knowledge Studio"))
+            shortcut = next(drive.rglob("Start Menu/Programs/Knowledge Studio.lnk"))
+            add_what_wine_lacks(drive / "windows/system32", program / "Lib/site-packages/PySide6", tmp_path)
+            imports = "import openai, anthropic, keyring, ssl; from studio.cli import main; main(['--help'])"
+            assert "approve" in run("wine", program / "python.exe", "-c", imports)
+
+            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+            with desktop.running(["wine", program / "pythonw.exe", "-m", "studio"], wine, **pipes) as window:
+                desktop.window("Knowledge Studio$", window)
+                if picture := os.environ.get("STUDIO_SCREENSHOT"):
+                    time.sleep(10)
+                    subprocess.run(["import", "-window", "root", picture], env=desktop.environment, check=True)
+            run("wineserver", "-k")
+
+            (program / "my-workspace").mkdir()
+            run("wine", program / "uninstall.exe", "/S")
+            run("wineserver", "-w")
+            assert [path.name for path in program.iterdir()] == ["my-workspace"]
+            assert not shortcut.exists()
+        finally:
+            subprocess.run(["wineserver", "-k"], env=desktop.environment | wine)
