@@ -15,7 +15,8 @@ from studio.workspace import Snapshot
 class Laid:
     """Changes laid over the work tree. Those on an expert lie in its draft, which is started if need be."""
 
-    base: Snapshot
+    work: Snapshot
+    base: Snapshot  # The work tree with the drafts started.
     snapshot: Snapshot
     fitting: tuple[Change, ...] = ()  # With the paths that get written.
     conflicting: frozenset[str] = frozenset()  # Ids.
@@ -23,12 +24,12 @@ class Laid:
 
 def lay_over(work: Snapshot, changes: Sequence[Change]) -> Laid:
     if not changes:
-        return Laid(work, work)
+        return Laid(work, work, work)
     first, routed = work.route(changes)
     base = work.with_files(attempt(first, work)[0]) if first else work
     files, conflicts = attempt(routed, base)
     failed = frozenset(conflict.change.id for conflict in conflicts)
-    return Laid(base, base.with_files(files), tuple(c for c in routed if c.id not in failed), failed)
+    return Laid(work, base, base.with_files(files), tuple(c for c in routed if c.id not in failed), failed)
 
 
 def fold(work: Snapshot, changes: Sequence[Change], step: Change) -> list[Change]:

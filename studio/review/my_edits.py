@@ -73,11 +73,12 @@ class MyEdits:
         redo = states[at + 1][0] if at + 1 < len(states) else ""
         return Edited(lay_over(work, changes), proposal, states[at][0] if at else "", redo)
 
-    def make(self, label: str, build: Callable[[Snapshot], Change]) -> Change:
+    def make(self, label: str, build: Callable[[Snapshot], Change | None]) -> Change | None:
         """`build` gets the workspace with the earlier edits in it, and names files as a proposal does."""
         with self._workspace.repository.lock():
             work, changes = self._workspace.snapshot(), self._changes()
-            step = build(lay_over(work, changes).snapshot)
+            if (step := build(lay_over(work, changes).snapshot)) is None:
+                return None
             refuse_beyond_rights(work, [step], "person")
             self._refuse_uncommittable(work, step.destination)
             self._push(label, changes, fold(work, changes, step))

@@ -1,7 +1,6 @@
 """The body of a row's page: an entry rendered, or what an agent, a document or a group holds."""
 
 from collections.abc import Callable, Iterator
-from datetime import date
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -12,6 +11,7 @@ from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import Lesson, read_date, read_lesson
 from studio.knowledge.markdown_spans import BULLET, front_matter
+from studio.ui.history.telling import day_in_words
 from studio.ui.knowledge.link_list import LinkList
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.knowledge.nodes import Spot
@@ -109,10 +109,7 @@ def readable_markdown(text: str) -> str:
 
 
 def _day(written: str) -> str:
-    day = read_date(written)
-    if day is None:
-        return written
-    return f"{day.day} {day:%B}" + ("" if day.year == date.today().year else f" {day.year}")
+    return day_in_words(day) if (day := read_date(written)) else written
 
 
 def _facts(lesson: Lesson) -> str:

@@ -1,28 +1,17 @@
 """Dragging an entry to another place in the tree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QApplication, QTreeView
 
-from studio.knowledge.entry import Entry
 from studio.ui.knowledge.nodes import Node
+from studio.ui.knowledge.steps import Landing
 from studio.ui.knowledge.tree_model import TreeModel
 from studio.ui.theme import color
 
 _TICK_MS, _TICKS_TO_OPEN, _EDGE = 50, 12, 24
-
-
-@dataclass(frozen=True)
-class Landing:
-    """Where an entry goes: beside another, or else at the end of the group or document."""
-
-    path: str
-    group: str | None = None
-    beside: Entry | None = None
-    below: bool = False
 
 
 class Drag:

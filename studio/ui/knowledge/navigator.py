@@ -1,12 +1,16 @@
-"""Keeps the tree and the chosen row's page in step with the workspace. All reading is sent to workers."""
+"""Keeps the tree and the chosen row's page in step with the workspace and with My edits, all through workers."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.change import Change
 from studio.knowledge.entry import Locator
-from studio.review.edit_folding import Laid
+from studio.review.edit_folding import lay_over
 from studio.review.my_edits import Edited, MyEdits
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.nodes import Node, Spot
@@ -15,6 +19,7 @@ from studio.ui.knowledge.subject import Subject, read_subject
 from studio.ui.knowledge.tree import KnowledgeTree
 from studio.ui.knowledge.tree_rows import Badge
 from studio.ui.shell import Shell
+from studio.workspace import Snapshot
 
 _BADGES: dict[str | None, list[Badge]] = {
     "error": [("circle-alert", "danger")],
@@ -30,7 +35,7 @@ class Navigator(QObject):
         super().__init__(parent)
         self._shell, self._session = shell, shell.session
         self.tree = KnowledgeTree(self._badges)
-        self.edited = Edited(Laid(self._session.snapshot, self._session.snapshot))
+        self.edited = Edited(lay_over(self._session.snapshot, ()))
         self.subject: Subject | None = None
         self._is_loaded = False
         self._version = 0
@@ -55,24 +60,76 @@ class Navigator(QObject):
         self._spot, self._reveals = spot, True
         self._read_outline()
 
-    def adopt(self, edited: Edited, spot: Spot | None = None) -> None:
-        """Show the outcome of an edit at once, without waiting for the whole workspace to be read again."""
+    def edit(
+        self,
+        label: str,
+        build: Callable[[Snapshot], Change | None],
+        done: Callable[[], object] | None = None,
+        failed: Callable[[StudioError], object] | None = None,
+        *,
+        afterwards: Callable[[], object] = lambda: None,
+        spot: Callable[[Change], Spot] = Spot.after,
+        owner: QObject | None = None,
+    ) -> None:
+        """Add a step to My edits and go to its outcome. `build` and `afterwards` run on the worker."""
+
+        def make(edits: MyEdits) -> Spot | None:
+            change = edits.make(label, build)
+            afterwards()
+            return spot(change) if change else None
+
+        self._write(make, done, failed, owner)
+
+    def undo(self) -> None:
+        self._write(lambda edits: Spot.after(change) if (change := edits.undo()) else None)
+
+    def redo(self) -> None:
+        self._write(lambda edits: Spot.after(change) if (change := edits.redo()) else None)
+
+    def discard(self, change_id: str) -> None:
+        self._write(lambda edits: edits.discard([change_id]))
+
+    def _write(
+        self,
+        act: Callable[[MyEdits], Spot | None],
+        done: Callable[[], object] | None = None,
+        failed: Callable[[StudioError], object] | None = None,
+        owner: QObject | None = None,
+    ) -> None:
+        workspace, snapshot = self._session.workspace, self._session.snapshot
+
+        def work(_: Control) -> tuple[Spot | None, Edited]:
+            edits = MyEdits(workspace)
+            return act(edits), edits.view(snapshot)
+
+        def show(outcome: tuple[Spot | None, Edited]) -> None:
+            # At once, rather than after the whole workspace has been read again.
+            self._adopt(outcome[1], outcome[0])
+            if done:
+                done()
+
+        self._session.write("Saving your edit", work, show, failed, owner=owner or self)
+
+    def _adopt(self, edited: Edited, spot: Spot | None = None) -> None:
         self._version += 1
         self.edited, self._is_loaded = edited, True
         if spot:
             self._spot, self._reveals = spot, True
         elif self._spot is None and (node := self.tree.current()):
-            self._spot, self._reveals = node.spot, False
+            document = self.subject.document if self.subject else None
+            self._spot, self._reveals = replace(node.spot, among=document.entries if document else ()), False
+        elif self._spot is None and edited.snapshot.agents:
+            self._spot = Spot(edited.snapshot.agents[0].id)
         self._read_outline()
         self.edited_changed.emit()
 
     def _refreshed(self, version: int, edited: Edited) -> None:
         if version == self._version:
-            self.adopt(edited)
+            self._adopt(edited)
 
     def _failed(self, error: StudioError) -> None:
         self._shell.banner.error(error)
-        self.adopt(Edited(Laid(self._session.snapshot, self._session.snapshot)))
+        self._adopt(Edited(lay_over(self._session.snapshot, ())))
 
     def _read_outline(self) -> None:
         if self._is_loaded:
@@ -88,7 +145,7 @@ class Navigator(QObject):
         selects = wanted.spot is not None and wanted.spot is self._spot
         self.tree.show_outline(outline, select=selects, reveal=selects and self._reveals)
         self._spot = None
-        if selects or self.tree.current() != (self.subject and self.subject.node):
+        if selects or self.tree.current() is None:
             self._read_subject()
         if self.tree.lacks_rows(wanted):
             self._read_outline()
@@ -99,7 +156,9 @@ class Navigator(QObject):
 
     def _read_subject(self) -> None:
         edited, node = self.edited, self.tree.current()
-        self._session.read("knowledge.subject", lambda _: node and read_subject(edited, node), self._show_subject)
+        self._session.read(
+            "knowledge.subject", lambda _: read_subject(edited, node) if node else None, self._show_subject
+        )
 
     def _show_subject(self, subject: Subject | None) -> None:
         if subject != self.subject or subject is None:
@@ -113,7 +172,7 @@ class Navigator(QObject):
 
     def _badges(self, node: Node) -> list[Badge]:
         report = self._session.shared.get("findings")
-        if report is None or node.icon == "circle-alert" or (node.opens and node.key in self.tree.opened):
+        if report is None or node.is_broken or (node.opens and node.key in self.tree.opened):
             return []
         if node.kind == "entry" and node.entry and report.worst(node.path):
             if node.path not in self._entry_marks:

@@ -1,7 +1,7 @@
 """The rows of the tree, as plain values, and the keys that name them from one reading to the next."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from studio.knowledge.change import Change
@@ -25,6 +25,8 @@ class Spot:
     group: str = ""
     locator: Locator | None = None
     text: str = ""  # The entry's, to follow it when it has been reworded.
+    among: tuple[Entry, ...] = ()  # Its neighbours then, so that none of them is taken for it.
+    former: Locator | None = None  # Where it is if the change that led here has been taken back.
 
     @classmethod
     def after(cls, change: Change) -> "Spot":
@@ -32,7 +34,8 @@ class Spot:
         if change.on_file or change.kind in ("gap", "spacing"):
             return cls(path=change.destination)
         locator = Locator(change.destination, change.group, digest_of(text))
-        return cls(path=change.destination, group=change.group, locator=locator, text=text)
+        former = replace(change.target, path=change.path) if change.target else None
+        return cls(path=change.destination, group=change.group, locator=locator, text=text, former=former)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,8 @@ class Node:
     icon: str = ""
     pending: bool = False
     opens: bool = False
-    writable: bool = field(default=False, kw_only=True)
+    writable: bool = False
+    is_broken: bool = False
 
     @property
     def spot(self) -> Spot:

@@ -11,7 +11,7 @@ from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.layouts.expert import Expert, iterations_of
 from studio.knowledge.markdown_spans import title_of
-from studio.knowledge.matching import match_entries
+from studio.knowledge.matching import follow
 from studio.review.my_edits import Edited
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
@@ -106,13 +106,12 @@ class Outliner:
 
     def _document(self, agent: Agent, info: DocumentInfo) -> Node:
         key, pending = nodes.document_key(info.path), info.path in self._changed
-        label = f"{info.label} (unused twin)" if info.twin_of else info.label
         writable = is_writable(self._snapshot, info)
-        node = Node(key, "document", label, agent.id, info.section, info.path, pending=pending, writable=writable)
+        node = Node(key, "document", info.label, agent.id, info.section, info.path, pending=pending, writable=writable)
         document = self._snapshot.document(info.path)
         self._control.check()
         if document.problem:
-            return replace(node, note="cannot be read", icon="circle-alert")
+            return replace(node, note="cannot be read", icon="circle-alert", is_broken=True)
         icon = "lock" if info.access in ("people", "log") else ""
         if document.split == "whole":
             entry = next(iter(document.entries), None)
@@ -132,7 +131,7 @@ class Outliner:
         entries, removed = self._with_removed(document)
         starts = _group_starts(document)
         members: dict[str, list[Entry]] = {name: [] for name in starts}
-        loose = []
+        loose: list[Entry] = []
         for entry in entries:
             (members.setdefault(entry.group, []) if _is_grouped(entry) else loose).append(entry)
         rows = list(self._paged(parent, loose, removed))
@@ -218,6 +217,9 @@ class Outliner:
         document = self._snapshot.document(path)
         if found := document.find(spot.locator):
             return found
+        former = spot.former
+        if former and (found := self._snapshot.document(self._snapshot.locate(former.path)).find(former)):
+            return found
         # Other screens know the entry as it is on disk, which a pending edit may have reworded or moved.
         for change in self._laid.fitting:
             if change.target and change.target.digest == spot.locator.digest and change.after:
@@ -228,8 +230,9 @@ class Outliner:
             return None
         like = next((e for e in document.entries if e.group == spot.locator.group), None)
         was = Entry(path, spot.locator.group, like.kind if like else "section", title_of(spot.text), spot.text)
-        if (place := match_entries([was], document.entries).get(0)) is not None:
-            return document.entries[place]
+        was = next((entry for entry in spot.among if entry.locator == spot.locator), was)
+        if successor := follow(was, spot.among if was in spot.among else [was], document.entries):
+            return successor
         near = [info for info in agent.documents if info.access == "open"]
         return next((e for i in near for e in self._snapshot.document(i.path).entries if e.text == spot.text), None)
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from studio.errors import StudioError
+from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import Document
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
@@ -12,6 +13,7 @@ from studio.knowledge.layouts.base import Agent, DocumentInfo, label_of
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.markdown_spans import BULLET, HEADING, is_spacing
 from studio.knowledge.prompt import estimate_tokens
+from studio.review.edit_folding import Laid
 from studio.review.my_edits import Edited
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
@@ -61,6 +63,8 @@ class Subject:
     budget: Budget | None = None
     parts: tuple[Part, ...] = ()
     other_text: str = ""  # What belongs to no entry.
+    saved_path: str = ""  # The document and the entry as they are on disk, without the pending edits.
+    saved_entry: Entry | None = None
     edits: tuple[str, ...] = ()  # Ids of the pending changes to it.
     places: tuple[tuple[str, str], ...] = ()  # Label and proposal path of each document that an entry can be added to.
 
@@ -83,8 +87,21 @@ def read_subject(edited: Edited, node: Node) -> Subject | None:
         return None
     subject = Subject(node, agent, _trail(snapshot, agent, node), edits=_edits(edited, agent, node))
     if info := snapshot.info(node.path):
-        return _in_document(snapshot, subject, info)
+        return _as_saved(edited.laid, _in_document(snapshot, subject, info))
     return _overview(snapshot, subject)
+
+
+def _as_saved(laid: Laid, subject: Subject) -> Subject:
+    path, locator = subject.node.path, subject.entry.locator if subject.entry else None
+    for change in laid.fitting:
+        if locator and change.id in subject.edits and not change.on_file:
+            path, locator = change.path, change.target
+            break
+    if path not in laid.work.listing:
+        path = laid.work.locate(laid.base.proposal_path(path))
+    if not laid.work.info(path):
+        return subject
+    return replace(subject, saved_path=path, saved_entry=laid.work.document(path).find(locator) if locator else None)
 
 
 def _trail(snapshot: Snapshot, agent: Agent, node: Node) -> tuple[tuple[str, Spot], ...]:
@@ -103,8 +120,12 @@ def _edits(edited: Edited, agent: Agent, node: Node) -> tuple[str, ...]:
     changes = list(edited.laid.fitting)
     if not node.path:
         paths = {info.path for info in agent.documents if node.section in ("", info.section)}
-        return tuple(change.id for change in changes if paths.intersection(change.paths))
-    changes = [change for change in changes if node.path in change.paths]
+        deleted = {c.path for c in changes if c.action == "delete" and edited.snapshot.owner(c.path) == agent}
+        return tuple(change.id for change in changes if (paths | deleted).intersection(change.paths))
+    is_included = not edited.laid.base.info(node.path)
+    changes = [
+        change for change in changes if node.path in change.paths or (is_included and change.path == CONFIG_PATH)
+    ]
     if node.kind == "group":
         changes = [change for change in changes if change.group == node.group]
     elif node.entry and node.kind != "document":

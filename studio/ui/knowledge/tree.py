@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QToolTip, QTreeView
 
 from studio.ui.knowledge.dragging import Drag
 from studio.ui.knowledge.nodes import Node, Spot
-from studio.ui.knowledge.outline import Outline, Wanted
+from studio.ui.knowledge.outline import PAGE, Outline, Wanted
 from studio.ui.knowledge.tree_model import TreeModel, describe
 from studio.ui.knowledge.tree_rows import ROW_HEIGHT, Badge, paint_ground, paint_row, text_left
 from studio.ui.widgets.labels import plain_tooltip
@@ -68,6 +68,8 @@ class KnowledgeTree(QTreeView):
         self.setAutoScroll(False)
         if select and (reveal or before is None or before.key not in outline.way):
             self.opened.update(outline.way[:-1])
+        for key in outline.way:
+            self._pages[key] = max(self._pages.get(key, 1), (len(outline.children.get(key, ())) - 2) // PAGE + 1)
         self.rows.show(outline.children, self.opened)
         for key in self.opened:
             if (index := self.rows.index_of(key)).isValid() and not self.isExpanded(index):

@@ -1,0 +1,120 @@
+"""What each command does to the chosen row, and when it can."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QMenu
+
+from studio.knowledge.entry import Entry
+from studio.ui.knowledge import drafts, steps
+from studio.ui.knowledge.desk import Desk
+from studio.ui.knowledge.dialogs import IncludeDialog, MoveDialog, NewDialog, owners_for
+from studio.ui.knowledge.navigator import Navigator
+from studio.ui.knowledge.nodes import Node
+from studio.ui.knowledge.pending import PendingEdits
+from studio.ui.shell import Shell
+
+Run = Callable[[], object]
+
+
+class Commands:
+    def __init__(self, shell: Shell, navigator: Navigator, desk: Desk, pending: PendingEdits) -> None:
+        self._shell, self._navigator, self._desk, self._pending = shell, navigator, desk, pending
+
+    def possible(self) -> dict[str, Run]:
+        """The commands that can run now, by name."""
+        navigator, desk = self._navigator, self._desk
+        if desk.editor:
+            return {"save": desk.save, "commit": desk.save}
+        found: dict[str, Run] = {}
+        if navigator.edited.undo:
+            found["undo"] = navigator.undo
+        if navigator.edited.redo:
+            found["redo"] = navigator.redo
+        if navigator.edited.proposal:
+            found["commit"] = self._pending.commit
+        if node := navigator.tree.current():
+            found |= self._on_place(node)
+            found |= self._on_entry(node, node.entry) if node.entry and node.kind != "removed" else {}
+        return found
+
+    def start(self, kind: str) -> None:
+        """A new discipline, specialist, skill or file; or "include", for Markdown that is already there."""
+        shell, navigator = self._shell, self._navigator
+        self._desk.set_aside()
+        if kind == "include":
+            IncludeDialog(shell, navigator).open()
+        elif kind in ("specialist", "skill") or owners_for(kind, navigator.edited.snapshot):
+            NewDialog(shell, navigator, kind).open()
+        elif kind == "discipline":
+            shell.banner.info("A discipline belongs to an experience tree, and this workspace has none.")
+        else:
+            shell.banner.info(
+                "No agent here has a folder of its own.", ("Add Markdown…", lambda: self.start("include"))
+            )
+
+    def drop(self, node: Node, landing: steps.Landing) -> None:
+        if node.entry:
+            self._navigator.edit(
+                "Move", partial(steps.move, path=node.path, locator=node.entry.locator, landing=landing)
+            )
+
+    def _on_place(self, node: Node) -> dict[str, Run]:
+        subject = self._navigator.subject
+        subject = subject if subject and subject.node.key == node.key else None
+        found: dict[str, Run] = {}
+        if subject and subject.places:
+            found["add"] = partial(self._choose_place, subject.places)
+        if node.writable or (subject and subject.can_retype):
+            found["text"] = partial(self._desk.begin, partial(drafts.draft_of_text, path=node.path))
+            if node.kind == "document":
+                found["edit"] = found["text"]
+        if node.writable and node.kind == "document":
+            found["remove"] = partial(self._navigator.edit, "Remove", partial(steps.deletion, path=node.path))
+        if node.writable and not node.is_broken and not (node.entry and node.entry.kind == "file"):
+            found["add"] = partial(self._add, node.path, node.group or None, node.entry)
+        return found
+
+    def _on_entry(self, node: Node, entry: Entry) -> dict[str, Run]:
+        edit, path, locator = self._navigator.edit, node.path, entry.locator
+        info = self._navigator.edited.snapshot.info(path)
+        if not node.writable:
+            sealed = info is not None and info.access == "sealed"
+            return {"copy": partial(edit, "Copy", partial(steps.copy_to_draft, entry=entry))} if sealed else {}
+        found: dict[str, Run] = {} if info and info.access == "people" else {"pin": partial(self._toggle_pin, entry)}
+        if node.kind == "entry":
+            found["edit"] = partial(self._desk.begin, partial(drafts.draft_of_entry, path=path, locator=locator))
+            found["remove"] = partial(edit, "Remove", partial(steps.removal, path=path, locator=locator))
+        if node.movable:
+            for name, direction in (("up", -1), ("down", 1)):
+                found[name] = partial(
+                    edit, "Move", partial(steps.shift, path=path, locator=locator, direction=direction)
+                )
+            found["move"] = lambda: MoveDialog(self._shell, self._navigator, entry).open()
+        return found
+
+    def _add(self, path: str, group: str | None = None, follows: Entry | None = None) -> None:
+        self._desk.begin(
+            partial(drafts.draft_of_new, path=path, group=group, follows=follows.locator if follows else None)
+        )
+
+    def _choose_place(self, places: tuple[tuple[str, str], ...]) -> None:
+        menu = QMenu(self._desk)
+        menu.aboutToHide.connect(menu.deleteLater)
+        for label, path in places:
+            menu.addAction(label.replace("&", "&&")).triggered.connect(lambda _=False, path=path: self._add(path))
+        by_mouse = self._desk.rect().contains(self._desk.mapFromGlobal(QCursor.pos()))
+        tree = self._navigator.tree
+        beside_row = tree.viewport().mapToGlobal(tree.visualRect(tree.currentIndex()).topRight())
+        menu.popup(QCursor.pos() if by_mouse else beside_row)
+
+    def _toggle_pin(self, entry: Entry) -> None:
+        session, banner = self._shell.session, self._shell.banner
+        workspace = session.workspace
+
+        def tell(is_pinned: bool) -> None:
+            text = "Pinned. No model may change or remove it." if is_pinned else "Unpinned."
+            banner.success(text, undo=partial(self._toggle_pin, entry))
+
+        session.write("Pinning", lambda _: steps.toggle_pin(workspace, entry.path, entry.locator), tell)

@@ -1,0 +1,154 @@
+"""The dialogs that ask where an entry should go, and what a new file should be."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.base import Agent
+from studio.learning.places import Place, open_documents, places_in
+from studio.ui.knowledge import new_files, steps
+from studio.ui.knowledge.navigator import Navigator
+from studio.ui.knowledge.nodes import Spot, entry_label, is_one_file
+from studio.ui.knowledge.path_field import PathField
+from studio.ui.shell import Shell
+from studio.ui.widgets.agent_box import AgentBox
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.layout import STRETCH, form, row
+from studio.workspace import Snapshot
+
+
+class _EditDialog(Dialog):
+    """It stays open, with what was typed, until its edit has been made."""
+
+    def __init__(self, shell: Shell, navigator: Navigator, title: str, text: str, verb: str) -> None:
+        super().__init__(shell, title, text)
+        self._session, self._navigator = shell.session, navigator
+        self._snapshot = navigator.edited.snapshot
+        self._agent_id = navigator.subject.agent.id if navigator.subject else ""
+        self._button = self.add_button(verb, self._submit)
+
+    def _submit(self) -> None:
+        raise NotImplementedError
+
+    def _edit(
+        self, label: str, build: Callable[[Snapshot], Change], spot: Callable[[Change], Spot] = Spot.after
+    ) -> None:
+        self._button.setEnabled(False)
+        self._navigator.edit(label, build, self.accept, self._refused, spot=spot, owner=self)
+
+    def _refused(self, error: StudioError) -> None:
+        self._button.setEnabled(True)
+        self.show_error(error)
+
+
+class MoveDialog(_EditDialog):
+    def __init__(self, shell: Shell, navigator: Navigator, entry: Entry) -> None:
+        super().__init__(shell, navigator, "Move to…", entry_label(entry), "Move")
+        self._entry = entry
+        self._places: list[Place] = []
+        self._agent, self._place = AgentBox(self._snapshot.agents, self._agent_id), QComboBox()
+        self.body.addLayout(form(("Agent", self._agent), ("Place", self._place)))
+        self._agent.currentIndexChanged.connect(self._read_places)
+        self._read_places()
+        self._place.setFocus()
+
+    def _read_places(self) -> None:
+        snapshot, agent = self._snapshot, self._agent.agent
+        self._button.setEnabled(False)
+        self._session.read(
+            "knowledge.places", lambda _: places_in(snapshot, agent, open_documents(snapshot, agent)), self._offer
+        )
+
+    def _offer(self, places: list[Place]) -> None:
+        self._places = [place for place in places if place.kind == "entry"]
+        self._place.clear()
+        self._place.addItems([place.label + " (never loaded)" * (not place.loaded) for place in self._places])
+        self._button.setEnabled(bool(self._places))
+        self.show_error("" if self._places else "This agent has no document that takes entries.")
+
+    def _submit(self) -> None:
+        place, entry = self._places[self._place.currentIndex()], self._entry
+        landing = steps.Landing(place.path, place.group)
+        self._edit("Move", partial(steps.move, path=entry.path, locator=entry.locator, landing=landing))
+
+
+_ABOUT = {
+    "discipline": "A file of what to watch for and what was learned in one field of work.",
+    "specialist": "This writes its definition. Each of its other files starts with its first entry.",
+    "skill": "Instructions for one task, in the Agent Skills form.",
+    "file": "Another document among an agent's knowledge.",
+}
+
+
+def owners_for(kind: str, snapshot: Snapshot) -> list[Agent]:
+    if kind == "file":
+        return [agent for agent in snapshot.agents if not is_one_file(agent) or agent.root == agent.id]
+    layout = {"discipline": "experience", "skill": "expert"}.get(kind)
+    return [agent for agent in snapshot.agents if agent.layout == layout]
+
+
+class NewDialog(_EditDialog):
+    def __init__(self, shell: Shell, navigator: Navigator, kind: str) -> None:
+        super().__init__(shell, navigator, f"New {kind}", _ABOUT[kind], "Create")
+        self._kind = kind
+        self._name, self._purpose = QLineEdit(), QLineEdit()
+        self._owners: list[Agent | None] = [*([None] if kind in ("skill", "specialist") else [])]
+        self._owners += owners_for(kind, self._snapshot)
+        self._owner = QComboBox()
+        self._owner.addItems([owner.name if owner else "Every agent (.claude/skills)" for owner in self._owners])
+        chosen = (at for at, owner in enumerate(self._owners) if owner and owner.id == self._agent_id)
+        self._owner.setCurrentIndex(next(chosen, 0))
+        fields: list[tuple[str, QWidget]] = [] if kind == "specialist" else [("For", self._owner)]
+        fields.append(("Name", self._name))
+        fields += [("What it is for", self._purpose)] if kind in ("skill", "specialist") else []
+        self.body.addLayout(form(*fields))
+        self._name.setFocus()
+
+    def _submit(self) -> None:
+        kind, name, purpose = self._kind, self._name.text(), self._purpose.text()
+        owner = self._owners[self._owner.currentIndex()]
+
+        def build(snapshot: Snapshot) -> Change:
+            if kind == "specialist":
+                return new_files.new_specialist(snapshot, name, purpose)
+            if kind == "skill" or owner is None:
+                return new_files.new_skill(snapshot, owner, name, purpose)
+            return (new_files.new_discipline if kind == "discipline" else new_files.new_file)(snapshot, owner, name)
+
+        self._edit(f"New {kind.capitalize()}", build)
+
+
+class IncludeDialog(_EditDialog):
+    def __init__(self, shell: Shell, navigator: Navigator) -> None:
+        text = (
+            "Any Markdown in this workspace can be knowledge. It stays where it is, and .studio/config.toml lists it."
+        )
+        super().__init__(shell, navigator, "Add a Markdown file or folder", text, "Add")
+        known = self._snapshot.catalogue.documents
+        self._path = PathField(shell.session, lambda p: p.lower().endswith(".md") and p not in known, "docs/notes")
+        file = Button("Choose a file…", partial(self._choose, QFileDialog.FileMode.ExistingFile))
+        folder = Button("Choose a folder…", partial(self._choose, QFileDialog.FileMode.Directory))
+        self.body.addLayout(form(("File or folder", self._path), ("", row(file, folder, STRETCH))))
+        self._path.setFocus()
+
+    def _choose(self, mode: QFileDialog.FileMode) -> None:
+        chooser = QFileDialog(self, self.windowTitle(), str(self._session.folder), "Markdown (*.md)")
+        chooser.setFileMode(mode)
+        chooser.fileSelected.connect(self._path.setText)
+        chooser.finished.connect(chooser.deleteLater)
+        chooser.open()
+
+    def _submit(self) -> None:
+        folder, typed, brought_in = self._session.folder, self._path.text(), []
+
+        def build(snapshot: Snapshot) -> Change:
+            change, first = new_files.inclusion(snapshot, folder, typed)
+            brought_in.append(first)
+            return change
+
+        self._edit("Add Markdown", build, lambda _: Spot(path=brought_in[0]))

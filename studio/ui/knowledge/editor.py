@@ -1,0 +1,147 @@
+"""The editor of one entry or one whole document."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QTabBar, QWidget
+
+from studio.errors import StudioError
+from studio.knowledge.change import Conflict
+from studio.knowledge.document import is_json
+from studio.ui.knowledge.content import readable_markdown
+from studio.ui.knowledge.drafts import Draft
+from studio.ui.knowledge.lesson_form import CAPTION_WIDTH, LessonForm
+from studio.ui.knowledge.nodes import group_label
+from studio.ui.session import Session
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card, Notice
+from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import PAGE_MARGINS, STRETCH, clear, column, form, row
+from studio.ui.widgets.markdown import MarkdownView
+from studio.ui.widgets.text_editor import TextEditor
+
+
+class Editor(QWidget):
+    typed = Signal()
+
+    def __init__(self, session: Session, draft: Draft, save: Callable[[bool], object], cancel: Callable[[], object]):
+        """`save` is told whether to overrule what was written there meanwhile."""
+        super().__init__()
+        self._draft, self._save, self._cancel = draft, save, cancel
+        start = draft.start
+        self._source = TextEditor(
+            "Source" if self._has_form() else "Text", draft.text, code=start.on_file or start.literal
+        )
+        self._form = LessonForm(session, draft) if self._has_form() else None
+        self._writing: LessonForm | TextEditor = self._form or self._source
+        self._preview = MarkdownView(name="Preview", fit=False)
+        self._views, self._tabs = QStackedWidget(), QTabBar()
+        self._position = Label(role="small", tone="muted")
+        self._group, self._reason = QComboBox(), QLineEdit(draft.reason)
+        self._reason.setPlaceholderText("Optional. The history keeps it beside the change.")
+        self._trouble = column()
+        self._add_views()
+        title = ElidedLabel(
+            draft.name[0].upper() + draft.name[1:] if start.action == "add" else f"Editing {draft.name}", "title"
+        )
+        buttons = (
+            Button("Cancel", cancel, key="Esc"),
+            Button("Save", lambda: save(False), key="Ctrl+S", kind="primary"),
+        )
+        self.setLayout(
+            column(
+                row(title, STRETCH, *buttons),
+                row(self._tabs, STRETCH, self._position),
+                self._trouble,
+                form(*self._group_field(), caption_width=CAPTION_WIDTH),
+                self._views,
+                form(("Why", self._reason), caption_width=CAPTION_WIDTH),
+                spacing=10,
+                margins=PAGE_MARGINS,
+                grow=self._views,
+            )
+        )
+        self.setFocusProxy(self._writing)
+        self._source.textChanged.connect(self.typed)
+        self._reason.textChanged.connect(self.typed)
+        self._group.editTextChanged.connect(self.typed)
+        if self._form:
+            self._form.changed.connect(self.typed)
+        if start.on_file:
+            self._source.cursorPositionChanged.connect(self._show_position)
+            self._source.setTextCursor(QTextCursor(self._source.document().findBlockByNumber(draft.line - 1)))
+            self._show_position()
+        else:
+            self._source.moveCursor(QTextCursor.MoveOperation.End)
+
+    def draft(self) -> Draft:
+        typed = {"text": self._writing.text(), "reason": self._reason.text(), "group": self._chosen_group()}
+        return self._draft.model_copy(update=typed)
+
+    def show_trouble(self, error: StudioError) -> None:
+        clear(self._trouble)
+        if not isinstance(error, Conflict) or not self._moved_on(error):
+            self._trouble.addWidget(Notice(error.message, "danger"))
+            return
+        happened = "changed" if error.current is not None else "removed"
+        notice = Notice(f"This was {happened} while you typed.", "warning", ("Use my text", lambda: self._save(True)))
+        meanwhile = DiffView(self._draft.start.before or "", error.current or "", max_height=140)
+        self._trouble.addWidget(Card(notice, meanwhile, margins=0, spacing=0))
+
+    def _moved_on(self, conflict: Conflict) -> bool:
+        return self._draft.start.action != "add" and (conflict.current is not None or "no longer" in conflict.message)
+
+    def _has_form(self) -> bool:
+        return self._draft.start.kind == "section" and (self._draft.start.after or "").lstrip().startswith("#")
+
+    def _add_views(self) -> None:
+        views: list[tuple[str, QWidget]] = [("Form", self._form)] if self._form else []
+        views.append(("Markdown" if self._form else "Write", self._source))
+        if not is_json(self._draft.start.path):
+            views.append(("Preview", Card(self._preview, margins=16)))
+        for name, view in views:
+            self._tabs.addTab(name)
+            self._views.addWidget(view)
+        self._tabs.setAccessibleName("View")
+        self._tabs.setExpanding(False)
+        self._tabs.currentChanged.connect(self._switch)
+        if len(views) == 1:
+            self._tabs.hide()
+
+    def _switch(self, index: int) -> None:
+        text, view = self._writing.text(), self._views.widget(index)
+        if isinstance(view, LessonForm | TextEditor):
+            if view is not self._writing:
+                view.set_text(text)
+            self._writing = view
+        else:
+            self._preview.set_markdown(readable_markdown(text))
+        self._views.setCurrentIndex(index)
+
+    def _group_field(self) -> list[tuple[str, QWidget]]:
+        draft = self._draft
+        self._group_keys = {group_label(draft.start.path, name): name for name in (*draft.groups, draft.group)}
+        if draft.start.action != "add" or (draft.start.kind != "field" and not any(draft.groups)):
+            return []
+        self._group.setEditable(True)
+        self._group.addItems(list(self._group_keys))
+        self._group.setCurrentText(group_label(draft.start.path, draft.group))
+        return [("Field" if draft.start.kind == "field" else "Under", self._group)]
+
+    def _chosen_group(self) -> str:
+        if not self._group.isEditable():
+            return self._draft.group
+        typed = self._group.currentText().strip()
+        new = "_".join(typed.lower().split()) if is_json(self._draft.start.path) else typed
+        return self._group_keys.get(typed, new)
+
+    def _show_position(self) -> None:
+        self._position.setText(f"Line {self._source.textCursor().blockNumber() + 1}")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._cancel()
+        else:
+            super().keyPressEvent(event)

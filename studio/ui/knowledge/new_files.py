@@ -1,0 +1,121 @@
+"""The changes that start a discipline, specialist, skill or file, or bring in Markdown that is already there."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change, file_change
+from studio.knowledge.config import CONFIG_PATH, read_config
+from studio.knowledge.document import File, parse
+from studio.knowledge.encoding import with_lf
+from studio.knowledge.layouts.base import Agent, folder_of, in_words, join, name_of
+from studio.knowledge.layouts.experience import DISCIPLINES, Experience
+from studio.knowledge.layouts.expert import CURRENT, Expert
+from studio.knowledge.layouts.specialist import DEFINITIONS, Specialist
+from studio.repository.disk import check_path
+from studio.workspace import Snapshot
+
+_SKILLS = ".claude/skills"
+_LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
+
+
+def new_discipline(snapshot: Snapshot, agent: Agent, name: str) -> Change:
+    known = [folder_of(info.path) for info in agent.documents if info.section == DISCIPLINES]
+    path = join(known[0] if known else join(agent.root, "disciplines"), f"{_slug(name, '_')}.json")
+    return _creation(snapshot, path, snapshot.scaffold(path))
+
+
+def new_specialist(snapshot: Snapshot, name: str, description: str) -> Change:
+    definitions = [a.documents[0] for a in snapshot.agents if a.layout == Specialist.name and a.documents]
+    folders = Counter(folder_of(info.path) for info in definitions if info.access == "people")
+    folder, slug = folders.most_common(1)[0][0] if folders else DEFINITIONS, _slug(name, "-")
+    text = f"{_front_matter(slug, description)}\nYou are the {slug} specialist. {description.strip()}\n"
+    return _creation(snapshot, f"{folder}/{slug}.md", text)
+
+
+def new_skill(snapshot: Snapshot, expert: Agent | None, name: str, description: str) -> Change:
+    slug = _slug(name, "-")
+    if not slug.isascii():
+        raise StudioError("A skill's name may only have the letters a to z, digits and hyphens.")
+    folder = join(expert.root, f"{CURRENT}/skills") if expert else _SKILLS
+    siblings = snapshot.under(snapshot.locate(folder)) if expert else []
+    is_flat = siblings and not any(name_of(path).lower() == "skill.md" for path in siblings)
+    text = f"{_front_matter(slug, description)}\n# {in_words(slug)}\n"
+    return _creation(snapshot, f"{folder}/{slug}.md" if is_flat else f"{folder}/{slug}/SKILL.md", text)
+
+
+def new_file(snapshot: Snapshot, agent: Agent, name: str) -> Change:
+    ending = ".json" if agent.layout == Experience.name else ".md"
+    stem = name.strip()[: -len(ending)] if name.strip().lower().endswith(ending) else name
+    folder = join(agent.root, CURRENT) if agent.layout == Expert.name else agent.root
+    path = join(folder, _slug(stem, "_" if ending == ".json" else "-") + ending)
+    change = _creation(snapshot, path, snapshot.scaffold(path))
+    located = snapshot.locate(path)
+    if not snapshot.with_files({located: change.file_after()}).info(located):
+        raise StudioError(f"{path} would not be part of {agent.name}'s knowledge.")
+    return change
+
+
+def inclusion(snapshot: Snapshot, folder: Path, typed: str) -> tuple[Change, str]:
+    """The change to the config, and the first document that it brings in."""
+    import tomlkit
+
+    path = _within(folder, typed)
+    found = [p for p in ([path] if path in snapshot.listing else snapshot.under(path)) if p.lower().endswith(".md")]
+    if not found:
+        raise StudioError(f"{path} is not a Markdown file or a folder that holds one, or git ignores it.")
+    if all(map(snapshot.info, found)):
+        raise StudioError(f"{path} is in the tree already.")
+    if snapshot.config.problem:
+        raise StudioError(f"{snapshot.config.problem} Mend that file first.")
+    old = snapshot.file(CONFIG_PATH)
+    document = parse(CONFIG_PATH, old.data if old else b"format = 1\n")
+    table = tomlkit.parse(with_lf(document.text))
+    key = next((key for key in table if key.lower() == "include"), "include")
+    if isinstance(included := table.get(key), list):
+        included.append(path)
+    else:
+        table[key] = [*([str(included)] if included else []), path]
+    new = File(document.retyped(tomlkit.dumps(table)))
+    grown = snapshot.with_files({CONFIG_PATH: new})
+    if (first := next((p for p in found if grown.info(p) and not snapshot.info(p)), None)) is None:
+        raise StudioError(read_config(new.data).problem or f"{path} is a link, or {CONFIG_PATH} excludes it.")
+    return file_change(CONFIG_PATH, old, new, reasoning=f"Treat {path} as knowledge."), first
+
+
+def _within(folder: Path, typed: str) -> str:
+    if not typed.strip():
+        raise StudioError("Name a file or a folder.")
+    given = Path(typed.strip())
+    if given.is_absolute() and given.resolve().is_relative_to(folder):
+        given = given.resolve().relative_to(folder)
+    return check_path(given.as_posix().replace("\\", "/").rstrip("/"))
+
+
+def _slug(name: str, joiner: str) -> str:
+    if re.search(r"[/\\]", name):
+        raise StudioError(f"“{name}” is a path. Give just a name.")
+    slug = joiner.join(re.findall(r"[^\W_]+", name.lower()))
+    if not slug:
+        raise StudioError("Give it a name.")
+    if len(slug) > _LONGEST_NAME:
+        raise StudioError(f"The name is longer than {_LONGEST_NAME} characters.")
+    return slug
+
+
+def _front_matter(name: str, description: str) -> str:
+    description = " ".join(description.split())
+    if not 0 < len(description) <= _LONGEST_DESCRIPTION:
+        raise StudioError(f"Say what it is for, in at most {_LONGEST_DESCRIPTION:,} characters.")
+    # A JSON string is also a YAML one, and quotes keep a colon or a # from being read as syntax.
+    spelled = name if name[0].isalpha() and name not in ("true", "false", "null", "yes", "no") else json.dumps(name)
+    return f"---\nname: {spelled}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---\n"
+
+
+def _creation(snapshot: Snapshot, path: str, text: str) -> Change:
+    located = snapshot.locate(path).casefold()
+    if taken := next((known for known in snapshot.listing if known.casefold() == located), None):
+        raise StudioError(f"{taken} exists already.")
+    return file_change(path, None, File(text.encode()))

@@ -1,0 +1,91 @@
+"""The chosen row's timeline: a pane of its own where there is room, and otherwise a card under the page."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer
+
+from studio.ui.history.event_card import EventSection
+from studio.ui.history.timeline_panel import Remark, TimelinePanel
+from studio.ui.knowledge.navigator import Navigator
+from studio.ui.screen import Place
+from studio.ui.shell import Shell
+from studio.ui.widgets.cards import Card
+from studio.ui.widgets.layout import boxed, column
+from studio.ui.wording import counted
+from studio.workspace.records import MY_EDITS
+
+_CARD_HEIGHT, _UNBOUNDED = 260, 10_000
+_PASSING_MS = 150
+
+
+class Timeline(QObject):
+    """The page lays out `pane`, `card` and `event_section`."""
+
+    def __init__(self, shell: Shell, navigator: Navigator) -> None:
+        super().__init__(navigator)
+        self._shell, self._navigator = shell, navigator
+        self._panel = TimelinePanel(shell)
+        self._pane_width = self._panel.maximumWidth()
+        self._beside = column(self._panel)
+        self._key = ""
+        self._is_behind = False
+        self.pane, self.card, self.event_section = boxed(self._beside), Card(margins=0), EventSection(shell)
+        self.card.setFixedHeight(_CARD_HEIGHT)
+        self.card.hide()
+        self._passing = QTimer(self, singleShot=True, interval=_PASSING_MS)
+        self._passing.timeout.connect(self._catch_up)
+        self._panel.chosen.connect(self.event_section.show_event)
+        navigator.subject_changed.connect(self._follow)
+        shell.session.shared_changed.connect(self._findings_changed)
+
+    def arrange(self, *, is_wide: bool, is_editing: bool) -> None:
+        holder = self._beside if is_wide else self.card.body
+        if holder.indexOf(self._panel) < 0:
+            holder.addWidget(self._panel)
+            self._panel.setMaximumWidth(self._pane_width if is_wide else _UNBOUNDED)
+        self.pane.setVisible(is_wide and not is_editing)
+        self.card.setVisible(not is_wide)
+
+    def _follow(self) -> None:
+        """Rows that an arrow key only passes over get no history read."""
+        subject = self._navigator.subject
+        key = subject.node.key if subject else ""
+        if self._passing.isActive() and key != self._key:
+            self._panel.clear()
+            self._is_behind = True
+        else:
+            self._show()
+        self._key = key
+        self._passing.start()
+
+    def _catch_up(self) -> None:
+        if self._is_behind:
+            self._show()
+
+    def _findings_changed(self, name: str) -> None:
+        if name == "findings" and not self._is_behind:
+            self._show()
+
+    def _show(self) -> None:
+        self._is_behind = False
+        subject, panel = self._navigator.subject, self._panel
+        if subject is None:
+            panel.clear()
+            return
+        if subject.saved_entry and subject.node.kind != "document":
+            panel.show_entry(subject.saved_entry)
+        elif subject.saved_path and subject.node.kind in ("document", "group"):
+            panel.show_document(subject.saved_path)
+        elif not subject.node.path and subject.agent.id in {agent.id for agent in self._shell.session.snapshot.agents}:
+            panel.show_agent(subject.agent)
+        else:
+            panel.clear()
+        remarks = []
+        if subject.edits:
+            review = partial(self._shell.go, "inbox", Place(proposal=MY_EDITS, change=subject.edits[0]))
+            remarks.append(Remark("Not committed yet", f"{counted(len(subject.edits), 'edit')} by you", review))
+        report, entry = self._shell.session.shared.get("findings"), subject.saved_entry
+        for finding in report.of_document(entry.path) if report and entry else ():
+            if entry and finding.rule == "drift" and finding.locator == entry.locator:
+                remarks.append(Remark("Related code changed", finding.evidence[0].label if finding.evidence else ""))
+        panel.set_remarks(remarks)
