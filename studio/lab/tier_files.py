@@ -36,7 +36,7 @@ def expert_of(snapshot: Snapshot, root: str) -> Agent:
     """With no `root`, the workspace's only expert."""
     experts = [agent for agent in snapshot.agents if agent.layout == "expert" and root in ("", agent.root)]
     if len(experts) > 1:
-        raise StudioError("This workspace has several experts. Edit the tier and choose one.")
+        raise StudioError("This workspace has several experts. Choose one in the tier, and work from its cohorts.")
     if not experts:
         place = f"in {root}" if root else "yet"
         raise StudioError(

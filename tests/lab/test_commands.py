@@ -2,8 +2,12 @@ import json
 
 import pytest
 
+from studio.errors import StudioError
 from studio.lab.drafts import read_packages
+from studio.lab.preparing import prepare
+from studio.lab.sandbox import Sandbox, SandboxFile
 from studio.lab.store import LabStore
+from studio.lab.stored import Tier
 from tests.support.lab import DONE, FIRST_MESSAGES, LESSON, Cast, Do, direct, needs_bubblewrap
 from tests.support.model_server import Fault
 from tests.support.tokens import github_token
@@ -61,7 +65,7 @@ def test_a_cohort_is_run_committed_and_reviewed_and_its_patch_applies_to_the_doc
 
 @needs_bubblewrap
 def test_commands_are_shown_and_accepted_before_the_first_run_and_after_a_change(cli, sample, model_server):
-    Cast(model_server, FIRST_MESSAGES)
+    Cast(model_server, [FIRST_MESSAGES[1], FIRST_MESSAGES[2], DONE])
     refused = run(cli, sample, model_server)
     assert refused.code == 1 and "pigeon count orders" in refused.err and not model_server.requests
     assert run(cli, sample, model_server, "--yes").code == 0
@@ -134,9 +138,6 @@ def test_a_cohort_that_cannot_start_leaves_nothing(cli, sample, model_server):
     [("pigeon recover orders", "store; ack", 1), ("pigeon recover orders", "ack; store", 0), (":", "store; ack", 0)],
 )
 def test_the_samples_second_check_passes_only_a_consumer_that_loses_nothing(sample, start, order, passed):
-    from studio.lab.preparing import prepare
-    from studio.lab.sandbox import Sandbox, SandboxFile
-
     consumer = f"""{start}
 store() {{ ./store.sh "$(echo "$line" | cut -f2-)"; }}
 ack() {{ pigeon ack orders "$(echo "$line" | cut -f1)"; }}
@@ -199,8 +200,6 @@ def test_a_failed_part_of_the_review_spares_the_rest_and_a_second_review_repeats
 
 @needs_bubblewrap
 def test_a_real_labs_assignment_runs_with_its_expert(cli, real_repo, model_server):
-    from studio.lab.stored import Tier
-
     lab = real_repo("harper-lab")
     assignment = lab.read("assignments/tier-1-bookmark-manager.md")
     tier = Tier(title="Tier 1: Bookmarks", assignment=assignment, criteria=("It works",), docs="assignments/")
@@ -208,3 +207,12 @@ def test_a_real_labs_assignment_runs_with_its_expert(cli, real_repo, model_serve
     Cast(model_server, [Do("ls /lab/docs"), DONE])
     cohort = run(cli, lab, model_server, "--yes").data["cohort"]
     assert [state.draft.kind for state in package_of(lab, cohort).drafts] == ["knowledge"]
+
+
+def test_a_review_or_tier_in_a_newer_format_is_left_untouched(cli, sample):
+    newer = {".studio/lab/cohorts/tier-2-d/analysis.json": '{"format": 2}', TIER: '{"format": 2}'}
+    head = sample.commit(newer)
+    assert "newer Knowledge Studio" in cli(sample, "lab", "review", "tier-2-d").err
+    with pytest.raises(StudioError, match="newer Knowledge Studio"):
+        LabStore(sample.open()).save_tier(Tier(id="tier-1", title="T", assignment="A", check="true", docs="pigeon"))
+    assert sample.git("rev-parse", "HEAD") == head

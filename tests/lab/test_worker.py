@@ -19,7 +19,7 @@ def cast(model_server):
     return lambda *steps, **more: Cast(model_server, steps, **more)
 
 
-def work(cast, check="", control=None, on_change=lambda run: None, **limits):
+def work(cast, check="", control=None, on_change=lambda run: None, sdk=False, **limits):
     setup = Setup(
         tier=Tier(id="tier-1", title="First steps", check=check),
         iteration=2,
@@ -31,7 +31,8 @@ def work(cast, check="", control=None, on_change=lambda run: None, **limits):
         token_budget=6_000,
     )
     [backend] = find_backends("bubblewrap", network=False, private=(), image="")
-    return Worker("worker-1", setup, cast.server.model(), backend, on_change, cast.clock).run(control or Control())
+    model = cast.server.model() if sdk else cast.model()
+    return Worker("worker-1", setup, model, backend, on_change, cast.clock).run(control or Control())
 
 
 def fails(number, seconds=10, topic="sending"):
@@ -120,7 +121,7 @@ def test_old_steps_are_dropped_to_fit_what_the_model_reads_but_a_hint_is_kept(ca
     actors = cast(fails(1), fails(2), fails(3), *long, DONE)
     answer, too_long = actors.server.respond, Fault(400, "This exceeds the model's maximum context length")
     actors.server.respond = lambda request: too_long if len(request.text) > 7000 else answer(request)
-    assert work(actors).result == "PASS"
+    assert work(actors, sdk=True).result == "PASS"
     last = actors.newcomer_requests[-1].text
     assert "Hint 1" in last and "exit 1" not in last and "no longer shown" in last
 
@@ -132,7 +133,7 @@ def test_a_model_failure_keeps_the_partial_record_without_a_verdict(cast):
         if run.expert_observations:
             actors.server.fail(401)
 
-    run = work(actors, on_change=break_the_server)
+    run = work(actors, on_change=break_the_server, sdk=True)
     assert run.passed is None and "key" in run.stopped_because
     assert run.shell_steps[0].output == "one"
 
@@ -140,7 +141,7 @@ def test_a_model_failure_keeps_the_partial_record_without_a_verdict(cast):
 def test_an_unreadable_reply_is_asked_for_again(cast):
     actors = cast(DONE)
     actors.server.reply("Certainly!", Fault("truncated"))
-    assert work(actors).result == "PASS"
+    assert work(actors, sdk=True).result == "PASS"
 
 
 def test_cancel_stops_a_worker_whose_model_is_silent(cast):
@@ -151,5 +152,5 @@ def test_cancel_stops_a_worker_whose_model_is_silent(cast):
         return Fault("silence")
 
     actors.server.reply(actors.server.respond, cancel_soon)
-    run = work(actors, control=control)
+    run = work(actors, control=control, sdk=True)
     assert (run.passed, run.stopped_because, len(run.shell_steps)) == (None, "Cancelled.", 1)

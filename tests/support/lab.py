@@ -3,8 +3,11 @@
 import re
 import shutil
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
+
+from tests.support.model_server import Request
 
 needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 NO_GAP = {"doc_gap": "", "suggested_doc_fix": ""}
@@ -39,6 +42,18 @@ class Cast:
         self.expert_seconds = 0
         self.inspections = []
         server.respond = self._respond
+
+    def model(self):
+        """Skips HTTP and the SDK, which cost more than the rest of a step. Faults need `server.model()`."""
+        from studio.llm import Reply, Usage
+
+        def ask(instructions, messages, shape, control):
+            schema = {"json_schema": {"schema": shape.model_json_schema()}}
+            body = {"system": instructions, "messages": [{"role": m.role, "content": m.text} for m in messages]}
+            request = Request("", {}, body | {"response_format": schema})
+            return Reply(shape.model_validate(self.server.answer(request)), Usage())
+
+        return SimpleNamespace(ask=ask)
 
     def clock(self):
         return self.now

@@ -122,7 +122,7 @@ def test_an_overruled_verdict_moves_the_figures_and_the_chart(open_window, sampl
     assert [point.label for point in chart.series[0].points] == ["1/3", "2/3", "2/3", "2/3"]
     choose(window, "Measure", "Hints by level")
     assert [point.y for point in chart.series[2].points] == [3, 0, 1, 0]
-    choose(window, "Phase", "Autonomous")
+    pick(window, "Set phase", "Autonomous")
     assert "Set by Test Curator" in window.text()
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from studio.cli.model_options import add_model_options, model_from, required_model_from
 from studio.cli.output import Output
 from studio.errors import StudioError
+from studio.jobs import Control, Progress
 from studio.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -38,7 +39,6 @@ def run(args: Namespace) -> Output:
 
 
 def _run(args: Namespace) -> Output:
-    from studio.jobs import Control
     from studio.lab.cohorts import run_cohort
     from studio.lab.director import review_cohort
     from studio.lab.preparing import confirm_commands, prepare
@@ -51,14 +51,19 @@ def _run(args: Namespace) -> Output:
         _ask_to_accept(plan.setup.tier, args.yes)
         confirm_commands(workspace, plan.setup.tier)
     workers = plan.setup.limits.workers if args.workers is None else args.workers
-    name = run_cohort(workspace, plan, model, Control(), workers=workers, network=args.allow_network)
+    control = Control(_show_progress if sys.stderr.isatty() else None)
+    name = run_cohort(workspace, plan, model, control, workers=workers, network=args.allow_network)
     try:
-        package = review_cohort(workspace, name, model, Control())
+        package = review_cohort(workspace, name, model, control)
     except StudioError as error:
         cohort = LabStore(workspace).ledger().cohort(name)
         warning = f"The director could not review it: {error.message} Try “lab review {name}”."
         return Output(_figures(cohort), _line(cohort), [warning])
     return Output(_figures(package.cohort), f"{package.markdown()}\n{_line(package.cohort)}")
+
+
+def _show_progress(progress: Progress) -> None:
+    print(f"{progress.text}…".ljust(60), end="\r", file=sys.stderr, flush=True)
 
 
 def _ask_to_accept(tier: "Tier", accepted: bool) -> None:
@@ -82,7 +87,6 @@ def _import(args: Namespace) -> Output:
 
 
 def _review(args: Namespace) -> Output:
-    from studio.jobs import Control
     from studio.lab.director import review_cohort
     from studio.lab.drafts import doc_patch
     from studio.storage import write_atomically

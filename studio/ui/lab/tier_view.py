@@ -1,8 +1,9 @@
 """A tier: its results, its assignment and its phase."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QMenu
 
 from studio.lab.briefing import bullets
 from studio.lab.ledger import TierRecord
@@ -25,10 +26,13 @@ class TierView(ScrollPage):
         self._shell, self._edit, self._run = shell, edit, run
         self._top, self._rest = column(spacing=12), column(spacing=12)
         self._chart = ResultsChart()
+        self._shown: TierRecord | None = None
         super().__init__(self._top, self._chart, self._rest)
 
     def show_tier(self, record: TierRecord) -> None:
-        tier = record.tier
+        if record == self._shown:
+            return
+        self._shown, tier = record, record.tier
         clear(self._top)
         clear(self._rest)
         title = row(ElidedLabel(tier.title, "title"), *([Chip("Graduated", "success")] if record.graduated else []))
@@ -60,20 +64,16 @@ class TierView(ScrollPage):
         return card
 
     def _maturity(self, record: TierRecord) -> Card:
-        choice = QComboBox()
-        choice.setAccessibleName("Phase")
-        choice.addItem("Count iterations", "")
-        for phase in PHASES.values():
-            choice.addItem(phase.title, phase.name)
-        override = record.override
-        choice.setCurrentIndex(choice.findData(override.value if override else ""))
-        store = LabStore(self._shell.session.workspace)
+        store, override = LabStore(self._shell.session.workspace), record.override
 
-        def chosen() -> None:
-            phase = choice.currentData()
+        def choose(phase: str) -> None:
             self._shell.session.write("Setting the phase", lambda _: store.set_phase(record.tier.id, phase))
 
-        choice.currentIndexChanged.connect(chosen)
+        choice = Button("Set phase")
+        menu = QMenu(choice)
+        for name, title in {"": "By counting iterations", **{name: p.title for name, p in PHASES.items()}}.items():
+            menu.addAction(title, partial(choose, name)).setEnabled(name != (override.value if override else ""))
+        choice.setMenu(menu)
         text = f"Run on {counted(record.iterations, 'iteration')} of the expert. "
         text += f"{record.phase.title}: {record.phase.advice}."
         text += f" Set by {override.author} on {day_text(override.at)}." if override else ""
