@@ -69,6 +69,28 @@ def changed_spans(before: str, after: str) -> tuple[list[Span], list[Span]]:
     return old_spans, new_spans
 
 
+def merged(original: str, one: str, other: str) -> str | None:
+    """`original` with the changes of both, or None where they touch the same words."""
+    words = _TOKEN.findall(original)
+    pieces: list[str] = []
+    taken = -1
+    for start, end, text in sorted({*_replacements(words, one), *_replacements(words, other)}):
+        if start <= taken:
+            return None
+        pieces += [*words[max(taken, 0) : start], text]
+        taken = end
+    return "".join([*pieces, *words[max(taken, 0) :]])
+
+
+def _replacements(old: list[str], text: str) -> Iterator[tuple[int, int, str]]:
+    new = _TOKEN.findall(text)
+    old_at = new_at = 0
+    for old_start, new_start, size in _matches(old, new):
+        if (old_start, new_start) != (old_at, new_at):
+            yield old_at, old_start, "".join(new[new_at:new_start])
+        old_at, new_at = old_start + size, new_start + size
+
+
 def _lines(before: str, after: str) -> tuple[list[str], list[str]]:
     """Split at LF. Line ends are hidden unless they are mixed or are what changed."""
     if all(text.count("\r\n") == text.count("\n") for text in (before, after)):

@@ -33,7 +33,7 @@ class Catalogue:
         self._screen, self._is_open = "", False
         self._menus: dict[str, QMenu] = {}
         for name in MENUS:
-            self._menus[name] = QMenu(name if name == "Team" else f"&{name}", window)
+            self._menus[name] = QMenu("Tea&m" if name == "Team" else f"&{name}", window)
             window.menuBar().addMenu(self._menus[name]).setVisible(False)
 
     def add(self, action: Action) -> QAction:

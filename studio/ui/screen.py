@@ -39,6 +39,8 @@ class Screen:
     """Without one, the screen has no place in the sidebar."""
     order: int = 50
     needs_workspace: bool = True
+    eager: bool = False
+    """Built as a workspace opens, before the title names it."""
 
 
 class Page(QWidget):

@@ -77,6 +77,8 @@ class Session(Runner):
         """The open workspace stays until the new one has been read."""
 
         def load(_: Control) -> Reading:
+            # Several features want this at once on opening, and threads that import one package can deadlock.
+            import studio.review  # noqa: F401
             from studio.ui.reading import read_workspace
             from studio.workspace import Workspace
 

@@ -6,6 +6,7 @@ import logging
 import pkgutil
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
@@ -67,10 +68,6 @@ class Shell(QMainWindow):
         self._screens[screen.id] = screen
         if screen.icon:
             self.sidebar.add(screen)
-        if screen.icon and screen.order < AT_THE_FOOT:
-            key = f"Ctrl+{screen.order // 10}" if screen.order % 10 == 0 else ""
-            show = Action(f"go.{screen.id}", screen.title, lambda: self.go(screen.id), "View", key, screen.icon, 0)
-            self._ways_to_screens.append((screen.order, show))
 
     def add_action(self, action: Action) -> QAction:
         return self.catalogue.add(action)
@@ -110,7 +107,6 @@ class Shell(QMainWindow):
         self.started.emit(folder)
 
     def _install_features(self) -> None:
-        self._ways_to_screens: list[tuple[int, Action]] = []
         for module in pkgutil.iter_modules(studio.ui.__path__):
             try:
                 if module.ispkg and hasattr(feature := importlib.import_module(f"studio.ui.{module.name}"), "install"):
@@ -120,8 +116,10 @@ class Shell(QMainWindow):
                 logging.getLogger(__name__).exception("Could not install %s", module.name)
                 self.broken_features.append(module.name)
                 self.banner.error(StudioError(f"A part of the window ({module.name}) failed.", traceback.format_exc()))
-        for _, action in sorted(self._ways_to_screens, key=lambda way: way[0]):
-            self.add_action(action)
+        listed = (screen for screen in self._screens.values() if screen.icon and screen.order < AT_THE_FOOT)
+        for number, screen in enumerate(sorted(listed, key=lambda screen: screen.order), start=1):
+            show = partial(self.go, screen.id)
+            self.add_action(Action(f"go.{screen.id}", screen.title, show, "View", f"Ctrl+{number}", screen.icon, 0))
         for earlier, later in itertools.pairwise(self.sidebar.items()):
             self.setTabOrder(earlier, later)
 
@@ -139,6 +137,9 @@ class Shell(QMainWindow):
         first = min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order)
         self.banner.hide()
         self.go(first.id)
+        for screen in self._screens.values():
+            if screen.eager:
+                self.page(screen.id)
         self.setWindowTitle(f"{self.session.folder.name} — {NAME}")
 
     def _closed(self) -> None:

@@ -1,6 +1,6 @@
 """Counts and ages as people say them."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 _UNITS = ((86400 * 365, "year"), (86400 * 30, "month"), (86400, "day"))
 
@@ -15,3 +15,8 @@ def age(moment: datetime) -> str:
         if seconds >= length:
             return counted(seconds // length, unit)
     return f"{seconds // 3600} h" if seconds >= 3600 else f"{seconds // 60} min" if seconds >= 60 else "just now"
+
+
+def day_in_words(day: date) -> str:
+    """With its year only if that is not this one."""
+    return f"{day.day} {day:%B}" + ("" if day.year == date.today().year else f" {day.year}")

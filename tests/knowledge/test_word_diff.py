@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from studio.knowledge.word_diff import DiffRow, changed_spans, diff_rows
+from studio.knowledge.word_diff import DiffRow, changed_spans, diff_rows, merged
 
 
 def marked(before, after):
@@ -46,6 +46,11 @@ def test_a_very_long_line_comes_in_pieces():
     rows = diff_rows("", line)
     assert [row.continues for row in rows] == [False, True, True, True]
     assert "".join(row.after for row in rows) == line
+
+
+def test_two_rewordings_merge_unless_they_meet():
+    assert merged("Wait 5 s, then stop.", "Wait 9 s, then stop.", "Wait 5 s, then go.") == "Wait 9 s, then go."
+    assert merged("Wait 5 s.", "Wait 9 s.", "Wait 7 s.") is None
 
 
 @settings(derandomize=True, deadline=None)

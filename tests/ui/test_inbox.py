@@ -2,6 +2,8 @@ import json
 import sys
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
 from studio.knowledge.change import edit_entry
@@ -130,10 +132,11 @@ def test_a_conflict_shows_three_texts_and_is_resolved(notes, open_window):
     now, proposed = window.find("Now"), window.find("Proposed")
     assert now.before == proposed.before == "- Run the tests first."
     assert (now.after, proposed.after) == ("- Run the tests first, always.", "- Run the unit tests first.")
-    window.type("Final wording", "- Run the unit tests first, always.")
+    assert window.find("Final wording").text() == "- Run the unit tests first, always."
+    window.type("Final wording", "- Always run the unit tests first.")
     window.click("Approve this wording")
     window.press("Ctrl+Return")
-    assert notes.read("AGENTS.md") == NOTES.replace("tests first.", "unit tests first, always.")
+    assert notes.read("AGENTS.md") == NOTES.replace("Run the tests", "Always run the unit tests")
 
 
 def test_a_lesson_in_a_persons_own_words_can_go_elsewhere(notes, open_window):
@@ -294,6 +297,17 @@ def test_other_features_plug_in(notes, open_window):
     window.press("Ctrl+Return")
     window.click("Follow up")
     assert heard == [1, "- Lint before pushing.", notes.git("rev-parse", "HEAD")]
+
+
+def test_a_double_click_approves_one_change(notes, open_window):
+    propose(notes, "Older", add("Pin dependency versions."))
+    propose(notes, "Newer", add("Lint before pushing."))
+    window = open_window(notes)
+    button = window.find("Approve")
+    spot = button.mapTo(window.shell, button.rect().center())
+    QTest.mouseDClick(window.shell.windowHandle(), Qt.MouseButton.LeftButton, pos=spot)
+    window.idle()
+    assert window.find("Progress").text() == "1 undecided · 1 decided elsewhere"
 
 
 def test_a_huge_proposal_builds_only_the_cards_in_view(notes, open_window):

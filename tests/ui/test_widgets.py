@@ -1,9 +1,11 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QPalette, QTextDocument
+from PySide6.QtWidgets import QLineEdit
 
 from studio.ui.theme import color, theme
 from studio.ui.widgets import diff_view
+from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import Label, plain_tooltip
@@ -115,6 +117,19 @@ def test_a_chart_reports_the_point_that_was_clicked(shown, qtbot):
     qtbot.mouseClick(chart, Qt.MouseButton.LeftButton, pos=QPoint(216, 85))
     chart.grab()
     assert clicked == [Point(3, 50, "half")]
+
+
+def test_a_dialog_starts_in_its_first_field_and_enter_obeys_the_focus(shown, qtbot):
+    parent, sent = shown(Label("Window")), []
+    dialog, field = Dialog(parent, "Name"), QLineEdit()
+    dialog.body.addWidget(field)
+    dialog.add_button("Send", lambda: sent.append(field.text()))
+    dialog.open()
+    dialog.activateWindow()
+    qtbot.waitUntil(field.hasFocus, timeout=30_000)
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+    qtbot.keyClick(dialog.close_button, Qt.Key.Key_Return)
+    assert sent == [""] and not dialog.isVisible()
 
 
 def test_a_change_of_theme_reaches_existing_widgets(shown):

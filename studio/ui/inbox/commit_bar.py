@@ -1,9 +1,6 @@
 """The bar under a proposal, and what its button does: one commit for every verdict given so far."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
@@ -11,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Conflict
+from studio.review import Receipt
 from studio.ui.hooks import Committed
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.state import InboxState
@@ -21,9 +19,6 @@ from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import Pane, column, row
 from studio.ui.wording import counted
 from studio.workspace.records import MY_EDITS, OUTSIDE, Proposal
-
-if TYPE_CHECKING:
-    from studio.review import Receipt
 
 _VARIANTS = ("inbox.message", "inbox.commit_one", "inbox.stage")
 

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from studio.knowledge.change import Change
+from studio.knowledge.word_diff import merged
 from studio.review import ChangeView
 from studio.review.preview import refitted
 from studio.ui.inbox import verdicts
@@ -11,7 +12,7 @@ from studio.ui.widgets.cards import Card, Rule
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import ScrollPage, row
+from studio.ui.widgets.layout import STRETCH, ScrollPage, row
 from studio.ui.widgets.text_editor import TextEditor
 from studio.workspace.records import Proposal
 
@@ -40,7 +41,7 @@ def show_comparison(parent: QWidget, message: str, match: str, text: str) -> Non
 class ConflictDialog(Dialog):
     def __init__(self, parent: QWidget, state: InboxState, proposal: Proposal, view: ChangeView) -> None:
         assert view.conflict
-        super().__init__(parent, "This no longer fits", view.conflict.message, width=880, height=560)
+        super().__init__(parent, "This no longer fits", view.conflict.message, width=920, height=760)
         self._state, self._proposal, self._view, self._conflict = state, proposal, view, view.conflict
         change, was = view.change, "When it was proposed"
         page = ScrollPage(margins=0, spacing=10)
@@ -50,8 +51,12 @@ class ConflictDialog(Dialog):
         self.body.addWidget(page, 1)
         self._text: TextEditor | None = None
         if change.after is not None and change.action != "rename":
-            self._text = TextEditor("Final wording", change.after, lines=5)
-            self.body.addWidget(Label("Final wording: keep what you want of both", "strong"))
+            now = view.conflict.current
+            both = merged(change.before, now, change.after) if change.before and now else None
+            self._text = TextEditor("Final wording", both or change.after, lines=7)
+            hint = "It holds both changes. Check that they agree." if both else "It starts as what was proposed."
+            caption = row(Label("Final wording", "strong"), Label(hint, "small", "muted"), STRETCH)
+            self.body.addLayout(caption)
             self.body.addWidget(self._text)
         self.add_button("Keep what is there now", self._keep, kind="default")
         self.add_button("Approve this wording" if self._text else "Approve anyway", self._refit)

@@ -36,8 +36,8 @@ class InboxPage(Page):
         super().__init__(shell)
         self.state = InboxState(self.session, self)
         self.list = ProposalList(self.state, self.show_rejected)
-        self.bar = CommitBar(shell, self.state)
-        self.view = ProposalView(shell, self.state, self.bar.panels)
+        self.bar: CommitBar = CommitBar(shell, self.state)
+        self.view: ProposalView = ProposalView(shell, self.state, self.bar.panels)
         self._wanted: Place | None = None
         self._steering = False
         self._title = ElidedLabel(role="title")
@@ -185,7 +185,7 @@ class InboxPage(Page):
 
     def _switch_view(self) -> None:
         self._show_selected()
-        self._stack.currentWidget().setFocus()
+        (self._files if self._files_button.isChecked() else self.view).setFocus()
 
     def toggle_files(self) -> None:
         self._files_button.click()

@@ -66,8 +66,8 @@ class ProposalList(Pane):
         detail = " · ".join(filter(None, parts))
         if decided == total:
             return Row(proposal.id, proposal.title, detail, tone="success", icon="circle-check")
-        shared = "users" if proposal.rights == "shared" else ""
-        return Row(proposal.id, proposal.title, detail, f"{decided}/{total}" if decided else "", icon=shared)
+        progress, shared = f"{decided}/{total}" if decided else "", "users" if proposal.rights == "shared" else ""
+        return Row(proposal.id, proposal.title, detail, progress, "accent", shared)
 
     def _show_progress(self, proposal_id: str) -> None:
         if proposal := self._state.proposals.get(proposal_id):

@@ -1,10 +1,7 @@
 """One proposal: its evidence, then a card for each change, one of which is current."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -12,6 +9,8 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import in_words, label_of
+from studio.review import ChangeView
+from studio.review.copies import WAITS
 from studio.ui.hooks import ShownProposal
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.evidence import Evidence
@@ -23,9 +22,6 @@ from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import Link
 from studio.ui.widgets.layout import boxed, clear, column
 from studio.workspace.records import OUTSIDE, Proposal
-
-if TYPE_CHECKING:
-    from studio.review import ChangeView
 
 
 class ProposalView(QWidget):
@@ -132,8 +128,6 @@ class ProposalView(QWidget):
         return Item(proposed, change, verdict, where, view.context, remarks)
 
     def _remarks(self, index: int, view: ChangeView) -> list[Remark]:
-        from studio.review.copies import WAITS
-
         remarks = []
         if view.conflict and view.conflict.message == WAITS:
             look = partial(self._shell.go, "inbox", Place(proposal=OUTSIDE))

@@ -13,6 +13,7 @@ from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import Dialog
+from studio.ui.wording import day_in_words
 from studio.workspace.records import OUTSIDE, Proposal, Rejection
 
 _Found = tuple[Rejection, tuple[str, ...]]
@@ -33,7 +34,7 @@ class _RejectedCard(ChangeCard):
         verb = "Discarded" if rejection.proposal.id == OUTSIDE else "Rejected"
         who = f" by {rejection.reviewer}" if rejection.reviewer else ""
         why = f": {rejection.reason}" if rejection.reason else "."
-        self._story.show_notice(f"{verb}{who} on {day.day} {day:%B %Y}{why}", "neutral", icon="x")
+        self._story.show_notice(f"{verb}{who} on {day_in_words(day)}{why}", "neutral", icon="x")
 
 
 class RejectedDialog(Dialog):

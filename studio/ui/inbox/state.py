@@ -1,23 +1,18 @@
 """What is pending, with the verdicts as the reviewer has just given them. Saving and checking happen behind."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
+from studio.review import ChangeView, Inbox, Pending, Review
 from studio.ui.session import Session
 from studio.workspace.records import Proposal, Verdict
-
-if TYPE_CHECKING:
-    from studio.review import ChangeView, Inbox, Pending, Review
 
 NO_VERDICT = Verdict()
 _MOST_REVIEWS = 12
@@ -48,7 +43,7 @@ class InboxState(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.session = session
-        self.workspace = session.workspace
+        self.inbox = Inbox(session.workspace)
         self.proposals: dict[str, Proposal] = {}
         self.pending: Pending | None = None
         self._verdicts: dict[str, dict[str, Verdict]] = {}
@@ -60,13 +55,6 @@ class InboxState(QObject):
         self._altered_at: dict[str, int] = {}
         session.changed.connect(self.reload)
         self.reload()
-
-    @cached_property
-    def inbox(self) -> Inbox:
-        """For workers only. The first one imports the write path, which would hold up the first paint."""
-        from studio.review import Inbox
-
-        return Inbox(self.workspace)
 
     # Listing
 

@@ -1,21 +1,15 @@
 """A proposal as the files would change, for those who want to see them raw."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.jobs import Control
 from studio.knowledge.word_diff import DiffRow, diff_rows
+from studio.review import Review
 from studio.ui.session import Session
 from studio.ui.widgets.cards import Card, Rule
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import column, row
-
-if TYPE_CHECKING:
-    from studio.review import Review
 
 _File = tuple[str, str, str, tuple[DiffRow, ...]]
 

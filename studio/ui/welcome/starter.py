@@ -7,6 +7,7 @@ from studio.jobs import Control
 from studio.knowledge.change import file_change
 from studio.knowledge.layouts import LAYOUTS
 from studio.knowledge.layouts.base import Layout
+from studio.review import Inbox
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
@@ -41,8 +42,6 @@ class StarterPage(Page):
         workspace, snapshot = self.session.workspace, self.session.snapshot
 
         def file(_: Control) -> Proposal:
-            from studio.review import Inbox
-
             files = layout.starter()
             if taken := [path for path in files if path in snapshot.listing]:
                 raise StudioError(f"This starter would overwrite {taken[0]}, so it was not added.")

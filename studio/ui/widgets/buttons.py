@@ -4,7 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QKeySequence, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy
 
 from studio.ui.icons import paint_icon
@@ -120,13 +131,24 @@ class Button(QPushButton):
         self._ring = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         super().focusInEvent(event)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Otherwise Enter on a focused Cancel would go on to the dialog's main button.
+        enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if enter and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The first click may have put another change under the pointer, so the second does nothing."""
+
     def paintEvent(self, event: QPaintEvent) -> None:
         ink, ground, hovered, border = _KINDS["checked" if self.isChecked() else self._kind]
         ink = self._tone or ink
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if not self.isEnabled():
-                painter.setOpacity(0.45)
+                ink, ground = "faint", "neutral_soft" if self._kind == "primary" else ground
             elif self.underMouse() or self.isDown():
                 ground = hovered
             self._paint_frame(painter, ground, border)

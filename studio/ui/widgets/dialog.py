@@ -24,13 +24,16 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAccessibleName(title)
         self._wanted = (width, height)
+        self._main: Button | None = None
         self.body = column(spacing=10)
         self.error = Notice(tone="danger")
         self.close_button = Button(close, self.reject)
         self.footer = row(STRETCH, self.close_button, margins=(20, 10, 20, 10))
         heading = [Label(title, "heading", wrap=True), *([Label(text, tone="muted", wrap=True)] if text else [])]
         page = column(*heading, 2, self.body, self.error, margins=(20, 18, 20, 16), grow=self.body)
-        self.setLayout(column(page, Pane(self.footer, edge="top"), spacing=0, grow=page))
+        self._bar = Pane(self.footer, edge="top")
+        self._frame = column(page, self._bar, spacing=0, grow=page)
+        self.setLayout(self._frame)
         self.error.hide()
         self._fit()
 
@@ -39,6 +42,7 @@ class Dialog(QDialog):
         button = Button(text, on_click, kind=kind, icon=icon)
         self.footer.addWidget(button)
         if kind == "primary":
+            self._main = button
             button.setDefault(True)
             for keys in ("Ctrl+Return", "Ctrl+Enter"):
                 QShortcut(QKeySequence(keys), self).activated.connect(button.click)
@@ -48,6 +52,16 @@ class Dialog(QDialog):
         """Say what went wrong without closing, so that nothing typed is lost. An empty text clears it."""
         self.error.show_notice(str(error), "danger")
         self.error.setVisible(bool(str(error)))
+
+    def open(self) -> None:
+        # Taken out and put back, the buttons follow the fields in the tab order, and the first field gets the focus.
+        if not self._bar.isAncestorOf(self.focusWidget() or self):
+            self._bar.setParent(None)
+            self._frame.addWidget(self._bar)
+        if self._main:
+            self._main.setDefault(False)
+            self._main.setDefault(True)
+        super().open()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
