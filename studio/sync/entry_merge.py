@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from studio.knowledge.applying import Files, attempt
-from studio.knowledge.change import Change
+from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.comparing import compare
 from studio.knowledge.document import File, is_json
 from studio.knowledge.encoding import decode
+from studio.knowledge.entry import Locator
 from studio.knowledge.layouts.base import label_of
 from studio.review.preview import where_of
 from studio.sync.choices import Choice, Chooser, Version
@@ -118,6 +120,8 @@ class _Combination:
 
     def of(self, mine: list[Change], theirs: list[Change]) -> list[Change]:
         """Theirs come first, so that what the team has published keeps its place in a list or a log."""
+        for path in filter(is_json, sorted(_created(mine) & _created(theirs))):
+            mine, theirs = self._started_twice(path, mine, theirs)
         shared = ({_subject(c) for c in mine} & {_subject(c) for c in theirs}) - {None}
         mine, theirs = self._with_rewrites(mine, shared), self._with_rewrites(theirs, shared)
         self._filled = _gaining(mine) & _gaining(theirs)
@@ -134,22 +138,39 @@ class _Combination:
                 combined.append(change)
         return combined
 
+    def _started_twice(self, path: str, mine: list[Change], theirs: list[Change]) -> tuple[list[Change], list[Change]]:
+        """With no common version, their file is the start, and each entry of mine makes the list that it needs."""
+        own, other = self._sides.mine.document(path), self._sides.theirs.document(path)
+        if own.problem or other.problem or any(path in c.paths and c.to for c in (*mine, *theirs)):
+            return mine, theirs
+        steps, present = [], {(entry.group, entry.text) for entry in other.entries}
+        fields = {entry.group: entry for entry in other.entries if entry.kind == "field"}
+        for entry in (entry for entry in own.entries if (entry.group, entry.text) not in present):
+            step = add_entry(other, entry.text, group=entry.group, field=entry.kind == "field", literal=entry.literal)
+            if entry.kind != "field" or entry.group not in fields:
+                steps.append(step)
+            elif self._chosen(step, replace(step, after=fields[entry.group].text)) == [step]:
+                steps.append(replace(edit_entry(other, fields[entry.group], entry.text), literal=entry.literal))
+        start = file_change(path, None, self._sides.theirs.file(path))
+        return [*(c for c in mine if c.path != path), *steps], [*(c for c in theirs if c.path != path), start]
+
     def _with_rewrites(self, changes: list[Change], shared: set[Hashable | None]) -> list[Change]:
         """An entry rewritten past recognition looks like a removal and an addition. It is still the same entry."""
         for removal in [c for c in changes if c.action == "remove" and c.kind != "field" and _subject(c) in shared]:
             added = [c for c in changes if c.action == "add" and (c.path, c.group) == (removal.path, removal.group)]
             found = [c for c in added if (removal.before, c.after) in self._rewrites]
             if not found:
-                entries = self._sides.base.parse(
-                    removal.path, self._sides.base.read(removal.path) or b"", removal.split
-                )
-                locators = [*(entry.locator for entry in entries.entries), None]
-                following = locators[locators.index(removal.target) + 1] if removal.target in locators else None
+                following = self._following(removal)
                 found = [c for c in added if c.anchor == following and c.after not in self._additions]
             if len(found) == 1:
                 edit = replace(removal, action="edit", after=found[0].after, literal=found[0].literal, touch_ups=())
                 changes = [edit if c is removal else c for c in changes if c is not found[0]]
         return changes
+
+    def _following(self, change: Change) -> Locator | None:
+        base = self._sides.base
+        locators = [e.locator for e in base.parse(change.path, base.read(change.path) or b"", change.split).entries]
+        return dict(pairwise(locators)).get(change.target) if change.target else None
 
     def _settled(self, mine: Change, theirs: Change) -> list[Change]:
         if (mine.after, mine.literal, mine.mode, _place(mine)) == (
@@ -159,8 +180,6 @@ class _Combination:
             _place(theirs),
         ):
             return [mine if mine.action == "move" else theirs]
-        if mine.action == "create" and mine.path in self._filled and is_json(mine.path):
-            return [theirs]  # The bare files differ only in their lists, and each entry makes the one that it needs.
         if mine.action == "replace":
             return [theirs, mine]  # Applying the second merges it, or fails.
         if mine.on_file and mine.action != "rename" and mine.path not in self._filled:
@@ -183,8 +202,12 @@ class _Combination:
         side = self._choose(Choice("entry", mine.path, where, own, other, before=mine.before or "", can_keep_both=both))
         if side == "both":
             extra = replace(mine, action="add", path=mine.destination, to=None, before=None, target=None, touch_ups=())
-            return [theirs, replace(extra, anchor=mine.anchor or mine.target)]
+            return [theirs, replace(extra, anchor=mine.anchor if mine.action == "move" else self._following(mine))]
         return [mine if side == "mine" else theirs]
+
+
+def _created(changes: Iterable[Change]) -> set[str]:
+    return {change.path for change in changes if change.action == "create"}
 
 
 def _gaining(changes: Iterable[Change]) -> set[str]:

@@ -95,8 +95,9 @@ class Exchange:
                 raise StudioError("Another branch was checked out during the sync. Sync again.")
             if not theirs and not consent.publish and repository.commit_id(upstream.tracking_ref):
                 raise Unpublished(upstream)  # The team has deleted it.
+            published = theirs or f"--remotes={upstream.remote}"
             if mine and not (consent.send_all or consent.receive_only):
-                others = other_commits(repository, mine, theirs)
+                others = other_commits(repository, mine, published)
                 if any(commit.id not in consent.commits for commit in others):
                     raise OtherCommits(others)
             if theirs and (arriving := count(repository, theirs, mine)):
@@ -106,10 +107,10 @@ class Exchange:
                 if not land(repository.top, upstream.local, mine, joined.commit):
                     continue
                 mine, received, notes = joined.commit, received + arriving, [*notes, *joined.notes]
-            sent = 0 if consent.receive_only else count(repository, mine, theirs)
+            sent = 0 if consent.receive_only else count(repository, mine, published)
             if mine and sent and consent.review_branch:
                 return Outcome(received, sent, *self._send_for_review(upstream, mine), tuple(notes))
-            if mine and sent and not self._push(upstream, mine, upstream.branch):
+            if mine and mine != theirs and not consent.receive_only and not self._push(upstream, mine, upstream.branch):
                 continue
             if not upstream.tracked:
                 track(repository, upstream)

@@ -28,9 +28,9 @@ class OtherCommits(StudioError):
         self.commits = commits
 
 
-def other_commits(repository: Repository, mine: str, theirs: str | None) -> list[Commit]:
+def other_commits(repository: Repository, mine: str, sent: str | None) -> list[Commit]:
     """Newest first. Another author's commit counts: the team may have taken it out of their history on purpose."""
-    span = [mine, *([f"^{theirs}"] if theirs else [])]
+    span = [mine, "--not", *filter(None, [sent])]
     found = []
     for at, record in enumerate(repository.git.records("log", "-z", "--format=%H%n%P%n%an%n%ae%n%B", *span, "--")):
         commit, parents, author, email, message = record.encode(errors="replace").decode().split("\n", 4)

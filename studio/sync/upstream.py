@@ -73,7 +73,7 @@ def track(repository: Repository, upstream: Upstream) -> None:
 
 
 def count(repository: Repository, tip: str | None, without: str | None) -> int:
-    return int(repository.git.text("rev-list", "--count", tip, *([f"^{without}"] if without else []))) if tip else 0
+    return int(repository.git.text("rev-list", "--count", tip, "--not", *filter(None, [without]))) if tip else 0
 
 
 def standing_of(workspace: Workspace) -> Standing:
