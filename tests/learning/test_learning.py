@@ -315,3 +315,11 @@ def test_a_comment_on_a_change_that_was_decided_meanwhile_is_dropped(clerk, cli,
     with pytest.raises(StudioError, match="decided"):
         teach(workspace, back, model_server.model(), Control())
     assert (Inbox(workspace).pending().proposals, unfinished(workspace)) == ((), [])
+
+
+def test_a_models_changes_carry_warnings(clerk, learn, cli, model_server):
+    texts = [f"Log in with {github_token()}.", "Dig deep.\u200b\u202e", "Sewers fall east.", "Never share a password."]
+    model_server.reply(lessons(*(add("project_specific", text) for text in texts)))
+    proposal = filed(clerk, learn("--feedback", "Wrong"))
+    assert [bool(change["warnings"]) for change in cli(clerk, "inbox").data[0]["changes"]] == [True, True, True, False]
+    assert [cli(clerk, "approve", proposal.id, "--only", number).code for number in (1, 4)] == [1, 0]

@@ -3,6 +3,7 @@
 A scripted reply is text, a dict (sent as JSON text), a `Fault`, or a function from the request to one of those.
 """
 
+import importlib
 import json
 import select
 import threading
@@ -81,6 +82,11 @@ class ModelServer(ThreadingHTTPServer):
         self.respond = lambda request: Fault(kind, text)
 
     def url(self, provider="compatible"):
+        # An SDK takes seconds to import, which must not count against a test's patience on a busy machine.
+        importlib.import_module(f"studio.llm.{'anthropic' if provider == 'anthropic' else 'openai'}_wire")
+        return self.address(provider)
+
+    def address(self, provider):
         return f"http://127.0.0.1:{self.server_port}" + ("" if provider == "anthropic" else "/v1")
 
     def model(self, provider="compatible"):
@@ -192,8 +198,8 @@ def model_server(isolated_user, monkeypatch):
     for name, key in KEYS.items():
         monkeypatch.setenv(name, key)
     # Even a test that forgets to give the address stays on loopback.
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url("openai"))
-    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url("anthropic"))
+    monkeypatch.setenv("OPENAI_BASE_URL", server.address("openai"))
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.address("anthropic"))
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     yield server
     server.closing.set()
