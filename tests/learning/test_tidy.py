@@ -1,4 +1,4 @@
-from tests.support.lessons import lessons, remove, reword
+from tests.support.model_replies import lessons, remove, reword
 
 INTEGRATION = ".claude/agents/billing/integration.md"
 

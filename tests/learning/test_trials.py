@@ -165,7 +165,7 @@ def test_unusable_requests_say_why(trial, sample, cli):
     lesson = {"file": "AGENTS.md", "action": "add", "value": "- Sweep up."}
     assert "no cases for AGENTS.md" in trial(propose(sample, lesson)).err
     assert "no pending proposal" in trial("nothing").err
-    assert "does not name one iteration" in trial("iteration-9").err
+    assert "is not an iteration" in trial("iteration-9").err
     assert "Name another iteration" in trial("iteration-3").err
     assert "between 1 and 20" in trial("archive-slab", "--repeats", "0").err
     assert "No agent command" in trial("archive-slab", "--own-agent").err
@@ -229,3 +229,19 @@ def test_cancel_ends_the_agent_command(tmp_path):
     threading.Timer(0.1, control.cancel).start()
     with pytest.raises(Cancelled):
         AgentCommand(python_command("import time; time.sleep(600)"), tmp_path, 600).answer("", "", control)
+
+
+def test_a_promotion_warns_and_keeps_its_trial(trial, sample, cli):
+    trial("iteration-1")
+    assert "consumer crashed" in cli(sample, "promote", "expert-knowledge/iteration-1").err
+    assert Inbox(sample.open()).decisions()[-1].proposals[0].trial.count("worse") == 1
+
+
+def test_a_trial_of_earlier_edits_is_not_kept_with_later_ones(trial, sample, cli):
+    path = FORGET_FOOTINGS["file"]
+    sample.write({path: sample.read(path).replace("S-501", "another sheet")})
+    trial("outside")
+    cli(sample, "reject", "outside")
+    sample.write({"AGENTS.md": sample.read("AGENTS.md") + "- Sweep up.\n"})
+    assert cli(sample, "approve", "outside").err == ""
+    assert Inbox(sample.open()).decisions()[-1].proposals[0].trial is None

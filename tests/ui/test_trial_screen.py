@@ -5,7 +5,7 @@ from studio.learning.trials.answers import TrialSettings
 from studio.learning.trials.cases import read_cases
 from studio.review import Inbox
 from studio.ui.screen import Place
-from tests.support.lessons import lessons, remove
+from tests.support.model_replies import lessons, remove
 
 
 def cases_of(sample, agent):

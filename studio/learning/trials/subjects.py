@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from studio.errors import StudioError
+from studio.history.iterations import find_iteration
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.document import LINK, File
 from studio.knowledge.layouts.base import Agent, join, name_of
-from studio.knowledge.layouts.expert import CURRENT, Expert, Iteration, iterations_of
+from studio.knowledge.layouts.expert import CURRENT, Expert, iterations_of
 from studio.knowledge.prompt import Prompt
 from studio.review import Inbox
 from studio.review.ruling import Ruling
@@ -90,20 +91,11 @@ def proposal_subject(workspace: Workspace, proposal_id: str) -> ProposalSubject:
 
 def iterations_subject(snapshot: Snapshot, after: str, before: str | None = None) -> IterationsSubject:
     """Without `before`, the current iteration."""
-    agent, iteration = _find_iteration(snapshot, after)
-    owner, other = _find_iteration(snapshot, before) if before else (agent, iterations_of(snapshot, agent.root).current)
-    if other is None or other == iteration or owner != agent:
+    agent, iterations, iteration = find_iteration(snapshot, after)
+    other = find_iteration(snapshot, before)[2] if before else iterations.current
+    if other is None or other == iteration or other not in iterations.all:
         raise StudioError(f"Name another iteration of {agent.name} to compare {name_of(iteration.folder)} with.")
     return IterationsSubject(agent, other.folder, iteration.folder)
-
-
-def _find_iteration(snapshot: Snapshot, folder: str) -> tuple[Agent, Iteration]:
-    wanted = "/" + folder.replace("\\", "/").removeprefix("./").strip("/")
-    experts = [agent for agent in snapshot.agents if agent.layout == Expert.name]
-    found = [(a, i) for a in experts for i in iterations_of(snapshot, a.root).all if f"/{i.folder}".endswith(wanted)]
-    if len(found) != 1:
-        raise StudioError(f"“{folder}” does not name one iteration. Give its folder, from the top of the workspace.")
-    return found[0]
 
 
 def _prompt(snapshot: Snapshot, agent: Agent, task: str) -> Prompt:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
@@ -22,11 +23,6 @@ def install(shell: Shell) -> None:
 
         return TrialsPage(shell)
 
-    def try_proposal(shown: ShownProposal) -> None:
-        from studio.ui.trials.status import subject_of
-
-        show_trial(shell, subject_of(shown))
-
     def not_tried(shown: ShownProposal) -> QWidget:
         from studio.ui.trials.status import NotTried
 
@@ -43,9 +39,14 @@ def install(shell: Shell) -> None:
         return RegressionWarning(shell, shown)
 
     def offer_case(committed: Committed) -> Link | None:
-        from studio.ui.trials.case_dialog import offer_to_keep
+        asked = [proposal for proposal in committed.proposals if proposal.query.strip()]
 
-        return offer_to_keep(shell, committed)
+        def keep() -> None:
+            from studio.ui.trials.case_dialog import keep_as_cases
+
+            keep_as_cases(shell, asked)
+
+        return ("Keep as a case" if len(asked) == 1 else "Keep as cases", keep) if asked else None
 
     def settings() -> QWidget:
         from studio.ui.trials.settings import TrialSettingsForm
@@ -55,7 +56,9 @@ def install(shell: Shell) -> None:
     shell.add_screen(Screen("trials", "Trials", page))
     shell.add_action(Action("trials", "Trial Cases", lambda: show_trial(shell, None), "View", "", "list-checks", 41))
     hooks = shell.hooks
-    hooks.proposal_actions.append(ProposalAction("Try before and after", try_proposal, "flask-conical", prominent=True))
+    hooks.proposal_actions.append(
+        ProposalAction("Try before and after", partial(try_proposal, shell), "flask-conical", prominent=True)
+    )
     hooks.proposal_panels.extend(
         [ProposalPanel(not_tried, "evidence"), ProposalPanel(status, "above"), ProposalPanel(warning, "footer")]
     )
@@ -66,3 +69,9 @@ def install(shell: Shell) -> None:
 def show_trial(shell: Shell, subject: Subject | None) -> None:
     """Without a subject, the screen lists every case."""
     shell.go("trials", Place(detail=subject))
+
+
+def try_proposal(shell: Shell, shown: ShownProposal) -> None:
+    from studio.learning.trials.subjects import ProposalSubject
+
+    show_trial(shell, ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing))

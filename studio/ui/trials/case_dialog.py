@@ -8,13 +8,12 @@ from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent
 from studio.learning.trials.cases import Case
 from studio.learning.trials.keeping import case_from, save_cases
-from studio.ui.hooks import Committed
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox
-from studio.ui.widgets.cards import Link
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.layout import form
 from studio.ui.widgets.text_editor import TextEditor
+from studio.workspace.records import Proposal
 
 _INTRO = "Say what a good answer must contain, or describe it for a model to judge. With neither, you judge it."
 
@@ -65,22 +64,16 @@ def _phrase_editor(name: str, phrases: Sequence[str]) -> TextEditor:
     return TextEditor(name, "\n".join(phrases), placeholder="One word or phrase on each line", lines=2)
 
 
-def offer_to_keep(shell: Shell, committed: Committed) -> Link | None:
-    """A link for the banner, if an approved lesson came with its question."""
-    asked = [proposal for proposal in committed.proposals if proposal.query.strip() and proposal.changes]
-    if not asked:
-        return None
-
-    def find() -> None:
-        snapshot = shell.session.snapshot
-        shell.session.read("keep-case", lambda _: [case for p in asked if (case := case_from(snapshot, p))], offer)
+def keep_as_cases(shell: Shell, proposals: Sequence[Proposal]) -> None:
+    """Offers each proposal's question in turn."""
 
     def offer(cases: list[Case]) -> None:
         if cases:
-            dialog = CaseDialog(shell, shell.session.snapshot.agents, cases[0].agent, cases[0])
+            dialog = CaseDialog(shell, snapshot.agents, snapshot.agent(cases[0].agent).id, cases[0])
             if cases[1:]:
                 dialog.add_button("Skip this one", dialog.accept, kind="default")
                 dialog.accepted.connect(lambda: offer(cases[1:]))
             dialog.open()
 
-    return "Keep as a case" if len(asked) == 1 else "Keep as cases", find
+    snapshot = shell.session.snapshot
+    shell.session.read("keep-case", lambda _: [case for p in proposals if (case := case_from(snapshot, p))], offer)

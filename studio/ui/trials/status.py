@@ -1,103 +1,114 @@
-"""What the Inbox says about a proposal's trial."""
+"""What the Inbox says about a proposal's trial. It loads with the Inbox, so it imports little until there is one."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
-from studio.learning.trials.comparison import compare, last_trial
-from studio.learning.trials.subjects import ProposalSubject
 from studio.ui.hooks import ShownProposal
 from studio.ui.shell import Shell
-from studio.ui.trials import show_trial
+from studio.ui.trials import try_proposal
 from studio.ui.widgets.cards import Notice
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import clear, column
-from studio.workspace import Workspace
+from studio.workspace.trials import Trial, TrialStore
+
+if TYPE_CHECKING:
+    from studio.workspace import Workspace
 
 TRIED = "trial-results"  # Shared on the session whenever a result is saved.
 OUT_OF_DATE = "The prompt or the cases have changed since."
 
 
-def subject_of(shown: ShownProposal) -> ProposalSubject:
-    return ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing)
-
-
 @dataclass(frozen=True)
-class _News:
-    text: str
-    tone: str
-    icon: str = "flask-conical"
+class _Tried:
+    trial: Trial
+    up_to_date: bool
+
+
+def _reader(workspace: Workspace, shown: ShownProposal, *, check_date: bool) -> Callable[[object], _Tried | None]:
+    proposal, changes = shown.proposal, shown.standing
+
+    def read(_: object) -> _Tried | None:
+        trial = TrialStore(workspace.private).load_for(proposal.id, [change.id for change in changes])
+        if trial and check_date:
+            from studio.learning.trials.comparison import compare
+            from studio.learning.trials.subjects import ProposalSubject
+
+            with suppress(StudioError):  # A prompt that can no longer be built has changed too.
+                today = compare(workspace, ProposalSubject(proposal.id, proposal.title, changes))
+                return _Tried(trial, trial.prompts == today.digest)
+        return _Tried(trial, False) if trial else None
+
+    return read
 
 
 class _Follower(QWidget):
-    """Follows one proposal's trial. These are built for every proposal opened, so they start empty."""
+    """Follows one proposal's trial through verdicts and new runs."""
 
-    _starts_hidden = True
+    _checks_date = False
 
     def __init__(self, shell: Shell, shown: ShownProposal) -> None:
         super().__init__()
         self._shell, self._shown = shell, shown
         self._body = column()
         self.setLayout(self._body)
-        if self._starts_hidden:
-            self.hide()
         shown.verdicts_changed.connect(self._load)
         shell.session.shared_changed.connect(self._hear)
+        self._start()
         self._load()
+
+    def _start(self) -> None:
+        self.hide()
+
+    def _show(self, tried: _Tried | None) -> None:
+        raise NotImplementedError
 
     def _hear(self, name: str) -> None:
         if name == TRIED:
             self._load()
 
     def _load(self) -> None:
-        workspace, subject = self._shell.session.workspace, subject_of(self._shown)
-        self._shell.session.read(type(self).__name__, lambda _: self._read(workspace, subject), self._show)
+        session = self._shell.session
+        read = _reader(session.workspace, self._shown, check_date=self._checks_date)
+        session.read(type(self).__name__, read, self._show)
 
-    def _show(self, news: _News | None) -> None:
+    def _say(self, text: str, tone: str = "warning", icon: str = "") -> None:
         clear(self._body)
-        if news:
-            link = ("See the answers", lambda: show_trial(self._shell, subject_of(self._shown)))
-            self._body.addWidget(Notice(news.text, news.tone, link, icon=news.icon))
-        self.setVisible(news is not None)
-
-    @staticmethod
-    def _read(workspace: Workspace, subject: ProposalSubject) -> _News | None:
-        raise NotImplementedError
-
-
-class TrialStatus(_Follower):
-    @staticmethod
-    def _read(workspace: Workspace, subject: ProposalSubject) -> _News | None:
-        if (trial := last_trial(workspace, subject)) is None:
-            return None
-        text = f"Tried with {trial.answered_by}: {trial.summary}{', model-judged' if trial.judged_by else ''}."
-        with suppress(StudioError):  # A prompt that can no longer be built has changed too.
-            if trial.prompts == compare(workspace, subject).digest:
-                return _News(text, "warning" if trial.warning else "success" if trial.count("better") else "neutral")
-        return _News(f"{text} {OUT_OF_DATE}", "neutral")
-
-
-class RegressionWarning(_Follower):
-    @staticmethod
-    def _read(workspace: Workspace, subject: ProposalSubject) -> _News | None:
-        trial = last_trial(workspace, subject)
-        return _News(trial.warning, "warning", "triangle-alert") if trial and trial.warning else None
+        if text:
+            link = ("See the answers", lambda: try_proposal(self._shell, self._shown))
+            self._body.addWidget(Notice(text, tone, link, icon=icon))
+        self.setVisible(bool(text))
 
 
 class NotTried(_Follower):
     """A line among the evidence, which gives way to `TrialStatus` once there is a result."""
 
-    _starts_hidden = False
-
-    def __init__(self, shell: Shell, shown: ShownProposal) -> None:
-        super().__init__(shell, shown)
+    def _start(self) -> None:
         self._body.addWidget(Label("Not tried", "small", "muted"))
 
-    @staticmethod
-    def _read(workspace: Workspace, subject: ProposalSubject) -> _News | None:
-        return None if last_trial(workspace, subject) else _News("Not tried", "neutral")
+    def _show(self, tried: _Tried | None) -> None:
+        self.setVisible(tried is None)
 
-    def _show(self, news: _News | None) -> None:
-        self.setVisible(news is not None)
+
+class TrialStatus(_Follower):
+    _checks_date = True
+
+    def _show(self, tried: _Tried | None) -> None:
+        if tried is None:
+            self._say("")
+            return
+        trial = tried.trial
+        text = f"Tried with {trial.answered_by}: {trial.summary}{', model-judged' if trial.judged_by else ''}."
+        tone = "warning" if trial.warning else "success" if trial.count("better") and tried.up_to_date else "neutral"
+        self._say(text if tried.up_to_date else f"{text} {OUT_OF_DATE}", tone, "flask-conical")
+
+
+class RegressionWarning(_Follower):
+    def _show(self, tried: _Tried | None) -> None:
+        self._say(tried.trial.warning if tried else "")
