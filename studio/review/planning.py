@@ -167,7 +167,8 @@ class Planner:
         """Also plans what becomes of the proposal's private files."""
         proposal, store = ruling.proposal, self.store
         part = ruling.record(self.written.get(proposal.id))
-        part = part.model_copy(update={"trial": TrialStore(self.workspace.private).load(proposal.id)})
+        trial = TrialStore(self.workspace.private).load_for(proposal.id, [each.change.id for each in part.changes])
+        part = part.model_copy(update={"trial": trial})
         if proposal.id == OUTSIDE:
             if discarded := tuple(each for each in part.changes if each.verdict == "rejected"):
                 kept = Decision(

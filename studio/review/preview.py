@@ -19,6 +19,7 @@ from studio.review.rights import refuse_beyond_rights
 from studio.review.ruling import Ruling
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal, Rejection, Verdict
+from studio.workspace.trials import TrialStore
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,9 @@ def review_of(
         files, paths = _files_after(snapshot, [change for change in kept if change.id not in conflicts])
     found = notices(before, proposal.model_copy(update={"changes": tuple(finals)}), others, rejections, workspace)
     extra = rights_notices(snapshot, proposal, finals)
+    trial = TrialStore(workspace.private).load(proposal.id)
+    if trial and trial.warning:
+        found |= {tried: (*found.get(tried, ()), Notice("trial", trial.warning)) for tried in trial.changes}
     views = tuple(
         ChangeView(
             proposed,

@@ -17,8 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
-    trial = TrialStore(workspace.private).load(args.id)
     receipt = Inbox(workspace).approve(args.id, args.only, stage=args.stage, override=args.override)
+    approved = [change.id for proposal in receipt.proposals for change in proposal.changes]
+    trial = TrialStore(workspace.private).load_for(args.id, approved)
     changes = counted(receipt.approved, "change")
     text = f"Committed {changes} as {receipt.commit[:8]}." if receipt.commit else f"Staged {changes}."
     return Output({"commit": receipt.commit}, text, [trial.warning] if trial and trial.warning else [])
