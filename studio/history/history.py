@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -223,10 +224,10 @@ class History:
         if not touch.old or not touch.new or chronicle.known.split_of(touch.path) != "h2":
             return bool(touch.old or iteration_path(touch.path))
         old, new = (_HEADING_LINE.findall(self.versions.data(blob)) for blob in (touch.old, touch.new))
-        return old != new[: len(old)] or not old
+        return not old or bool(Counter(old) - Counter(new))
 
-    def sizes(self, agent_id: str) -> list[Size]:
-        return sizes_over_time(self.versions, self.chronicle(), agent_id)
+    def sizes(self, agent_id: str, check: Check = bool) -> list[Size]:
+        return sizes_over_time(self.versions, self.chronicle(), agent_id, check)
 
 
 def _concerns(difference: Difference, paths: frozenset[str] | None) -> bool:

@@ -16,7 +16,13 @@ from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations
 from studio.knowledge.prompt import estimate_tokens
 from studio.workspace import Snapshot
 
-_VERBS: dict[Kind, str] = {"added": "added", "edited": "reworded", "moved": "moved", "removed": "removed"}
+_VERBS: dict[Kind, str] = {
+    "added": "added",
+    "edited": "reworded",
+    "moved": "moved",
+    "removed": "removed",
+    "restored": "restored",
+}
 
 
 @dataclass(frozen=True)
@@ -92,7 +98,9 @@ def explain(
 def summary_of(differences: Sequence[Difference]) -> str:
     counts = Counter(each.kind for each in differences if each.part == "entry")
     said = ", ".join(f"{counts[kind]:,} {verb}" for kind, verb in _VERBS.items() if counts[kind])
-    return said or ("only the text around the entries differs" if differences else "no changes")
+    if not said and (moved := sum(each.part == "file" and each.kind == "moved" for each in differences)):
+        return f"{moved:,} file{'s' * (moved > 1)} {'copied' if any(each.carried for each in differences) else 'moved'}"
+    return said or ("no entry changed" if differences else "no changes")
 
 
 def list_iterations(history: History, snapshot: Snapshot, agent: Agent) -> list[IterationFacts]:

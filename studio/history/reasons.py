@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from studio.errors import StudioError
@@ -33,7 +33,9 @@ class _Logged:
 class Reasons:
     def __init__(self, versions: Versions) -> None:
         self._versions = versions
-        self._decision = lru_cache(maxsize=512)(self._read_decision)
+        self._decisions = lru_cache(maxsize=512)(self._read_decisions)
+        self.origins = cache(self._origins)
+        self.reviewers = cache(self._reviewers)
         self._log = lru_cache(maxsize=8)(self._read_log)
 
     def event(self, commit: Commit, difference: Difference, head: str, *, at_boundary: bool = False) -> Event:
@@ -44,20 +46,20 @@ class Reasons:
             difference = replace(difference, kind="restored")
         return Event(commit, difference, reason, at_boundary)
 
-    def origins(self, commit: Commit) -> tuple[str, ...]:
+    def _origins(self, commit: Commit) -> tuple[str, ...]:
         """How the commit's changes came about, as keys of ORIGIN_LABELS."""
         parts = [part for decision in self._decisions(commit) for part in decision.proposals]
         origins = [part.proposal.origin for part in parts if any(each.verdict != "rejected" for each in part.changes)]
         return tuple(dict.fromkeys(origins)) or ("log" if f"{LOG_NAME}\0" in commit.raw else UNREVIEWED,)
 
-    def reviewers(self, commit: Commit) -> set[str]:
+    def _reviewers(self, commit: Commit) -> set[str]:
         return {decision.reviewer for decision in self._decisions(commit) if decision.reviewer}
 
-    def _decisions(self, commit: Commit) -> list[Decision]:
+    def _read_decisions(self, commit: Commit) -> list[Decision]:
         if f"\0{DECISIONS}/" not in commit.raw:
             return []
         added = [t for t in commit.touches.values() if t.path.startswith(f"{DECISIONS}/") and t.new and not t.old]
-        return [decision for touch in added if (decision := self._decision(touch.new))]
+        return [decision for touch in added if (decision := self._read_decision(touch.new))]
 
     def _read_decision(self, blob: str) -> Decision | None:
         try:
@@ -84,7 +86,7 @@ class Reasons:
             return None
         folder = folder_of(difference.path)
         paths = [join(each, LOG_NAME) for each in (folder, folder_of(folder), join(folder, "experience"))]
-        for touch in filter(None, map(commit.touch, paths)):
+        for touch in filter(None, map(commit.touches.get, paths)):
             earlier = {update.record for update in self._log(touch.old)}
             new = [update for update in self._log(touch.new) if update.record not in earlier]
             if reason := _nearest(new, difference, commit.date):

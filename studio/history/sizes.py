@@ -1,5 +1,6 @@
 """How much an agent knew, at points along the branch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from studio.history.chronicle import Chronicle
@@ -8,7 +9,7 @@ from studio.history.pairing import holds_entries
 from studio.history.versions import Versions, iteration_path
 from studio.knowledge.prompt import estimate_tokens
 
-_MOST_POINTS = 120
+_MOST_POINTS = 60
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Size:
     tokens: int
 
 
-def sizes_over_time(versions: Versions, chronicle: Chronicle, agent_id: str) -> list[Size]:
+def sizes_over_time(versions: Versions, chronicle: Chronicle, agent_id: str, check: Callable[[], object]) -> list[Size]:
     """Oldest first. What only people write, such as a definition, is left out; an expert is its latest iteration."""
     known = chronicle.known
     paths = {path for path in chronicle.paths_of(agent_id) if (info := known.info(path)) and info.access != "people"}
@@ -32,6 +33,7 @@ def sizes_over_time(versions: Versions, chronicle: Chronicle, agent_id: str) -> 
         blobs |= {touch.path: touch.new for touch in touches if holds_entries(touch)}
         if at % every and at != len(commits) - 1:
             continue
+        check()
         numbers = {path: place.number if (place := iteration_path(path)) else -1 for path in blobs if blobs[path]}
         latest = max(numbers.values(), default=-1)
         counted = [path for path, number in numbers.items() if number == latest]

@@ -34,6 +34,7 @@ class WouldOverwrite(StudioError):
 
 @dataclass(frozen=True)
 class Exported:
+    folder: Path
     paths: tuple[str, ...]  # Within the folder.
     warnings: tuple[str, ...]
 
@@ -59,7 +60,7 @@ def export(
     leaking = [path for path, file in files.items() if find_secrets(decode(file.data)[0])]
     warnings = [f"{path} holds what looks like a secret. Remove it before you share the export." for path in leaking]
     warnings += [f"Iteration {iteration.number} is still a draft."] if iteration.is_draft else []
-    return Exported(tuple(sorted(files)), tuple(warnings))
+    return Exported(folder, tuple(sorted(files)), tuple(warnings))
 
 
 def _refuse_place(workspace: Workspace, agent: Agent, folder: Path, path: str) -> None:

@@ -9,7 +9,7 @@ from studio.history.pairing import same_lesson
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import LINK, Document, File
 from studio.knowledge.layouts.base import Agent, name_of
-from studio.knowledge.layouts.expert import DRAFT, Iteration, Iterations, iterations_of, start_draft
+from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of, start_draft
 from studio.knowledge.matching import match_entries
 from studio.review.inbox import Inbox
 from studio.review.writing import Receipt
@@ -87,6 +87,11 @@ def discard_draft(workspace: Workspace, name: str) -> Receipt:
     return Inbox(workspace).commit_now(
         _proposal(f"Discard the draft iteration {draft.number} of {agent.name}", changes)
     )
+
+
+def starter_expert(workspace: Workspace) -> Receipt:
+    changes = [file_change(path, None, file, tie=Expert.name) for path, file in Expert().starter().items()]
+    return Inbox(workspace).commit_now(_proposal("Add an expert", changes))
 
 
 def lacking(snapshot: Snapshot, agent: Agent) -> Lacking:

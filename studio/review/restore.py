@@ -1,8 +1,6 @@
 """Undoing one past change, and restoring a deleted entry. Both become proposals, so nothing changes unreviewed."""
 
-import re
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from studio.errors import StudioError
 from studio.history import Difference, Event, History
@@ -14,12 +12,11 @@ from studio.knowledge.document import Document, File, is_json, parse
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.matching import match_entries
 from studio.knowledge.shaping import short_title
+from studio.knowledge.word_diff import merged
 from studio.review.inbox import Inbox
 from studio.review.intake import with_scaffold
 from studio.workspace import Snapshot
 from studio.workspace.records import Note, Proposal
-
-_WORD_OR_SPACE = re.compile(r"\w+|\W")
 
 
 def restore_entry(history: History, removal: Event) -> Proposal:
@@ -74,7 +71,7 @@ class _Undoing:
             if entry.kind == "file":
                 return [file_change(document.path, self._file(document.path), None)]
             return [remove_entry(document, entry)]
-        wording = _without_edit(done.before, done.after, entry.text)
+        wording = done.before if entry.text == done.after else merged(done.after, done.before, entry.text)
         if done.kind == "moved" and not done.with_file:
             return [self._moved_back(document, entry, done.old, wording)]
         if entry.text in (wording, done.before):
@@ -170,22 +167,3 @@ def _next_survivor(was: Document, entry: Entry, now: Document) -> Entry | None:
     twins = (e for other in following for e in now.entries if e.group == entry.group and same_lesson(other, e))
     led = next((other for other in was.entries if other.group == entry.group), None) == entry
     return next(twins, next((e for e in now.entries if e.group == entry.group), None) if led else None)
-
-
-def _without_edit(before: str, after: str, now: str) -> str | None:
-    """`now` with the edit from `before` to `after` taken back, or None where later edits touch the same words."""
-    if now == after:
-        return before
-    base = _WORD_OR_SPACE.findall(after)
-    edits = set()
-    for side in (before, now):
-        words = _WORD_OR_SPACE.findall(side)
-        steps = SequenceMatcher(None, base, words, autojunk=len(base) > 2000).get_opcodes()
-        edits |= {(start, stop, "".join(words[a:b])) for tag, start, stop, a, b in steps if tag != "equal"}
-    merged, reached = [], -1
-    for start, stop, text in sorted(edits):
-        if start < reached or (start == reached and merged[-1]):
-            return None
-        merged += ["".join(base[max(reached, 0) : start]), text]
-        reached = stop
-    return "".join(merged) + "".join(base[max(reached, 0) :])

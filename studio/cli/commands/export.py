@@ -24,6 +24,5 @@ def run(args: argparse.Namespace) -> Output:
         exported = export(workspace, name, args.destination, args.template, overwrite=args.overwrite)
     except WouldOverwrite as error:
         raise StudioError(f"{error.message} Choose another folder, or pass --overwrite.") from None
-    folder = args.destination.expanduser().resolve()
-    lines = [f"Wrote to {folder}:", *(f"  {path}" for path in exported.paths)]
+    lines = [f"Wrote to {exported.folder}:", *(f"  {path}" for path in exported.paths)]
     return Output({"paths": list(exported.paths)}, "\n".join(lines), exported.warnings)

@@ -19,8 +19,8 @@ _TONES = {"added": "success", "restored": "success", "removed": "danger"}
 class EventCard(Card):
     """Shows a difference, with the event that explains it where there is one. It can be filled again and again."""
 
-    def __init__(self, shell: Shell, *, titled: bool = True, undoable: bool = True) -> None:
-        self._shell, self._undoable = shell, undoable
+    def __init__(self, shell: Shell, *, titled: bool = True) -> None:
+        self._shell = shell
         self._event: Event | None = None
         self._action = Chip()
         self._place, self._within = ElidedLabel(role="strong"), ElidedLabel(tone="muted")
@@ -41,7 +41,7 @@ class EventCard(Card):
         super().__init__(self._header, self._route, self.diff, self._footer, margins=0, spacing=0)
         self._header.setVisible(titled)
 
-    def show_difference(self, done: Difference, event: Event | None, agent: str = "") -> None:
+    def show_difference(self, done: Difference, event: Event | None, agent: str = "", *, undoable: bool = True) -> None:
         self._event = event
         self._action.setText("Copy" if done.carried and done.kind == "moved" else ACTIONS[done.kind])
         self._action.set_tone(_TONES.get(done.kind, "neutral"))
@@ -60,7 +60,7 @@ class EventCard(Card):
             self._caption.setText("Why" if event.reason.reasoning else "Commit")
             self._why.setText(event.reason.reasoning or event.commit.subject)
             self._who.setText(provenance(event))
-            offered = self._undoable and event.can_be_undone
+            offered = undoable and event.can_be_undone
             self._restore.setVisible(offered and done.kind == "removed")
             self._undo.setVisible(offered and done.kind != "removed")
 

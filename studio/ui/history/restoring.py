@@ -24,4 +24,4 @@ def restore(shell: Shell, event: Event) -> None:
 
 def offer(shell: Shell, proposal: Proposal) -> None:
     review = ("Review", lambda: shell.go("inbox", Place(proposal=proposal.id)))
-    shell.banner.success(f"{proposal.title} is in the Inbox. Nothing changes until you approve it.", review)
+    shell.banner.success(f"Added to the Inbox: {proposal.title}. Nothing changes until you approve it.", review)

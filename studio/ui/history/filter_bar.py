@@ -1,0 +1,113 @@
+"""The choices that narrow the History screen."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+
+from PySide6.QtCore import QDate, Signal
+from PySide6.QtWidgets import QComboBox, QDateEdit, QWidget
+
+from studio.history import Filter
+from studio.history.events import ORIGIN_LABELS
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import ElidedLabel, Glyph
+from studio.ui.widgets.layout import boxed, column, row
+
+_CHOSEN_DATES = "dates"
+_PERIODS = {"7": "Last 7 days", "30": "Last 30 days", "365": "Last year", _CHOSEN_DATES: "Between…"}
+
+
+class _Choice(QComboBox):
+    def __init__(self, name: str, anything: str) -> None:
+        super().__init__()
+        self._options: Mapping[str, str] = {}
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(4)
+        self.setMaxVisibleItems(18)
+        self.addItem(anything)
+
+    @property
+    def key(self) -> str:
+        return ("", *self._options)[max(self.currentIndex(), 0)]
+
+    def offer(self, options: Mapping[str, str], key: str | None = None) -> None:
+        """What is chosen stays on offer, so that the list never shows something other than what filters it."""
+        key = self.key if key is None else key
+        options = options if not key or key in options else {**options, key: self._options.get(key, key)}
+        self.blockSignals(True)
+        if options != self._options:
+            self._options = options
+            self.model().removeRows(1, self.count() - 1)
+            self.addItems(list(options.values()))
+        self.setCurrentIndex(("", *self._options).index(key))
+        self.blockSignals(False)
+
+    def choose(self, key: str) -> None:
+        self.offer(self._options, key)
+
+
+class FilterBar(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._path = ""
+        self._agent, self._person = _Choice("Agent", "All agents"), _Choice("Person", "Anyone")
+        self._origin, self._period = _Choice("Origin", "Any origin"), _Choice("Date", "Any time")
+        self._origin.offer(dict(sorted(ORIGIN_LABELS.items(), key=lambda option: option[1])))
+        self._period.offer(_PERIODS)
+        self._since, self._until = (self._date_field(name, days) for name, days in (("From", -90), ("Until", 0)))
+        self._dates = boxed(row(self._since, self._until, spacing=6))
+        self._document = ElidedLabel(role="small", tone="accent")
+        drop = Button("", self._drop_path, icon="x", kind="quiet", tip="Show every document")
+        self._only = boxed(
+            row(4, Glyph("file-text", "accent", 14), self._document, drop, spacing=6, grow=self._document)
+        )
+        pairs = (row(self._agent, self._person, spacing=6), row(self._origin, self._period, spacing=6))
+        self.setLayout(column(*pairs, self._dates, self._only, spacing=6))
+        for choice in (self._agent, self._person, self._origin, self._period):
+            choice.currentIndexChanged.connect(self._announce)
+        self._show_parts()
+
+    @property
+    def filter(self) -> Filter:
+        period, since, until = self._period.key, None, None
+        if period == _CHOSEN_DATES:
+            since, until = sorted(
+                date.fromisoformat(field.date().toString("yyyy-MM-dd")) for field in (self._since, self._until)
+            )
+        elif period:
+            since = date.today() - timedelta(int(period))
+        return Filter(self._agent.key, self._path, self._person.key, self._origin.key, since, until)
+
+    def offer(self, agents: Mapping[str, str], people: Mapping[str, str]) -> None:
+        self._agent.offer(agents)
+        self._person.offer(people)
+
+    def reset(self, agent: str = "", path: str = "") -> None:
+        self._path = path
+        self._agent.choose(agent)
+        for choice in (self._person, self._origin, self._period):
+            choice.choose("")
+        self._announce()
+
+    def _date_field(self, name: str, days_from_now: int) -> QDateEdit:
+        field = QDateEdit(QDate.currentDate().addDays(days_from_now))
+        field.setAccessibleName(name)
+        field.setDisplayFormat("yyyy-MM-dd")
+        field.setCalendarPopup(True)
+        field.dateChanged.connect(self._announce)
+        return field
+
+    def _drop_path(self) -> None:
+        self._path = ""
+        self._announce()
+
+    def _show_parts(self) -> None:
+        self._dates.setVisible(self._period.key == _CHOSEN_DATES)
+        self._document.setText("Only " + "/".join(self._path.split("/")[-2:]))
+        self._only.setVisible(bool(self._path))
+
+    def _announce(self) -> None:
+        self._show_parts()
+        self.changed.emit()

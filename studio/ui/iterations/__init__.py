@@ -1,0 +1,27 @@
+"""The Iterations screen, and the Inbox's warning that a draft would start behind."""
+
+from PySide6.QtWidgets import QWidget
+
+from studio.ui.hooks import ProposalPanel, ShownProposal
+from studio.ui.screen import Page, Screen
+from studio.ui.shell import Shell
+
+
+def install(shell: Shell) -> None:
+    def page() -> Page:
+        from studio.ui.iterations.page import IterationsPage
+
+        return IterationsPage(shell)
+
+    def warning(shown: ShownProposal) -> QWidget | None:
+        paths = {path for change in shown.proposal.changes for path in change.paths}
+        if not any("current/" in path or "iteration-" in path.lower() for path in paths):
+            return None
+        from studio.ui.iterations.lacking import LackingNotice
+
+        notice = LackingNotice(shell)
+        notice.show_for_proposal(shown.proposal)
+        return notice
+
+    shell.add_screen(Screen("iterations", "Iterations", page, icon="layers", order=40))
+    shell.hooks.proposal_panels.append(ProposalPanel(warning, "above"))
