@@ -34,6 +34,7 @@ _INERT = (
     *("-c", "protocol.allow=never"),
     *("-c", "core.quotePath=false"),
     *("-c", "color.ui=false"),
+    *("-c", "core.deltaBaseCacheLimit=12m"),  # The long-lived reader would otherwise grow towards 96 MB.
     *("-c", "i18n.logOutputEncoding=UTF-8"),
 )
 _SHOW_DIFFS = ("diff", "log", "show", "diff-tree", "diff-index")

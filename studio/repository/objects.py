@@ -3,6 +3,7 @@
 import subprocess
 import threading
 import weakref
+from contextlib import suppress
 
 from studio.repository.git import Git
 
@@ -10,8 +11,8 @@ _CHUNK = 1 << 20
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    process.communicate()
+    with suppress(BrokenPipeError), process:  # Leaving the block closes its pipes and reaps it.
+        process.kill()
 
 
 class Objects:
