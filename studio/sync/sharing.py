@@ -39,8 +39,9 @@ class Decided:
     @property
     def summary(self) -> str:
         rejected = sum(each.verdict == "rejected" for each in self.changes)
+        noun = "change" if (rejected or len(self.changes)) == 1 else "changes"
         tallies = (("approved", len(self.changes) - rejected), ("rejected", rejected))
-        return f"{self.reviewer or 'Someone'} {' and '.join(f'{verb} {n}' for verb, n in tallies if n)}"
+        return f"{self.reviewer or 'Someone'} {' and '.join(f'{verb} {n}' for verb, n in tallies if n)} {noun}"
 
     @property
     def reasons(self) -> str:
@@ -86,7 +87,7 @@ def _without_secrets(head: Snapshot, change: Change) -> Change:
             if text[secret.start : secret.end] not in known:
                 raise StudioError(
                     f"Change {change.number} holds what looks like a secret ({secret.kind}), so nothing was shared. "
-                    "Edit or reject that change first."
+                    "Edit that change, or reject it and commit, then share the rest."
                 )
     return replace(change, reasoning=redact(change.reasoning))
 

@@ -42,7 +42,7 @@ def test_uncommitted_work_of_every_kind_in_an_incoming_file_stops_it(team):
 def test_other_work_is_left_alone_while_files_of_every_kind_arrive(team):
     team.a.commit({"swap": "a file\n", "tree/leaf": "x\n"})
     team.meet()
-    large = os.urandom(9 * 1024 * 1024)
+    large = bytes(range(256)) * 36 * 1024
     team.a.write({"swap": None, "tree/leaf": None})
     (team.a.path / "tree").rmdir()
     team.a.write({"swap/now": "a folder\n", "tree": "a file\n", "-é b.bin": large, "run.sh": "true\n"})

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from studio.review import iterations as review
 from studio.sync.choices import ChoicesNeeded
 from tests.support.team import lesson
 
@@ -9,10 +10,7 @@ MEMORY = "expert/current/memory.md"
 
 
 def promote(member, number):
-    (member.path / "expert/current").unlink()
-    (member.path / "expert/current").symlink_to(f"iteration-{number}")
-    (member.path / f"expert/iteration-{number}/DRAFT").unlink(missing_ok=True)
-    member.commit(message="Promote")
+    review.promote(member.open(), f"expert/iteration-{number}")
 
 
 def iterations(member):
@@ -71,9 +69,9 @@ def test_two_promotions_are_a_choice_and_never_blend(team, side, expected):
     for member, word in ((team.a, "Alpha"), (team.b, "Beta")):
         member.approve(lesson(word, MEMORY))
         promote(member, 1)
-    team.a.sync(send_all=True)
+    team.a.sync()
     with pytest.raises(ChoicesNeeded) as needed:
-        team.b.sync(send_all=True)
+        team.b.sync()
     (choice,) = needed.value.choices
     assert choice.kind == "promotion" and "Beta" in choice.mine.text and "Alpha" in choice.theirs.text
     team.meet(answers={choice.id: side})
@@ -90,8 +88,8 @@ def test_the_same_promotion_twice_is_one_and_going_back_against_going_on_is_a_ch
     team.a.approve(lesson("Gamma", MEMORY))
     promote(team.a, 2)
     promote(team.b, 0)
-    team.a.sync(send_all=True)
+    team.a.sync()
     with pytest.raises(ChoicesNeeded):
-        team.b.sync(send_all=True)
+        team.b.sync()
     team.meet(answers={"all": "mine"})
     assert iterations(team.a) == {1: ("sealed", ["Alpha"]), 2: ("sealed", ["Alpha", "Gamma"])}

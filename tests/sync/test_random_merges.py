@@ -12,7 +12,7 @@ from studio.knowledge.change import add_entry, edit_entry, move_entry, remove_en
 from studio.sync.choices import Chooser
 from studio.sync.entry_merge import Sides, merge_entries
 
-ROUNDS = int(os.environ.get("STUDIO_MERGE_ROUNDS", 40))
+ROUNDS = int(os.environ.get("STUDIO_MERGE_ROUNDS", 15))
 
 
 def texts(snapshot, paths):

@@ -38,7 +38,7 @@ def test_a_colleague_sees_reasons_and_comments_and_everyone_sees_who_decided(tea
     comment(team.a.open(), seen.id, "Any news?")
     team.meet()
     assert pending(team.a) == () and not (team.a.path / ".studio/inbox").exists()
-    assert [each.summary for each in who_decided(team.a.open().at())] == ["Curator B approved 1"]
+    assert [each.summary for each in who_decided(team.a.open().at())] == ["Curator B approved 1 change"]
 
 
 def test_secrets_and_attachments_never_reach_the_team(team, cli):

@@ -8,6 +8,7 @@ import pytest
 
 from studio.errors import StudioError
 from studio.jobs import Cancelled, Control
+from studio.repository import user_environment
 from studio.review import Inbox
 from studio.sync.cloning import clone, folder_name
 from studio.sync.network import Offline, SignInFailed
@@ -98,8 +99,6 @@ def test_a_frozen_app_is_asked_through_its_own_entry_point(tmp_path, monkeypatch
     app.chmod(0o755)
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", str(app))
-    from studio.repository import user_environment
-
     with SignIn(lambda _: Answer("pässword")).listening() as asking:
         command, environment = [asking["GIT_ASKPASS"], "Passphrase:"], user_environment() | asking
         assert subprocess.run(command, env=environment, capture_output=True).stdout.decode() == "pässword\n"

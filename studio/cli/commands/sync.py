@@ -1,6 +1,7 @@
 """Get the team's commits, merge knowledge entry by entry, and send yours."""
 
 import argparse
+import atexit
 import getpass
 import sys
 from dataclasses import replace
@@ -35,6 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Output:
     at_a_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+    if at_a_terminal and sys.platform != "win32":
+        import termios
+
+        # Ctrl+C at a password prompt would otherwise leave typing invisible: the prompt is on another thread.
+        atexit.register(termios.tcsetattr, sys.stdin, termios.TCSANOW, termios.tcgetattr(sys.stdin))
     exchange = Exchange(Workspace(args.workspace), SignIn(_ask if at_a_terminal else None), Control())
     if args.connect:
         exchange.connect(args.connect)

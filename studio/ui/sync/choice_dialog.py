@@ -10,10 +10,11 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Notice, Rule
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
-from studio.ui.widgets.labels import Chip, ElidedLabel, Label
+from studio.ui.widgets.labels import Chip, ElidedLabel, Label, one_line
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
 
 _AT_ONCE = 30  # The rest are asked next, since a card takes a few milliseconds to build.
+_TALLEST_TEXT = 260
 _KINDS = {"entry": "Changed twice", "file": "Changed twice", "decision": "Decided twice", "promotion": "Promoted twice"}
 _REMARKS = {
     "promotion": "What the other version learned is kept in the next draft.",
@@ -27,7 +28,8 @@ class ChoiceDialog(Dialog):
             "You and a colleague changed the same thing. Everything else is combined for you, and what you do not "
             "keep stays in the history. Nothing changes until you finish."
         )
-        super().__init__(parent, "Choose what to keep", text, width=920, height=420 if len(choices) == 1 else 660)
+        room = sum(130 + min(_guessed_height(choice), _TALLEST_TEXT) + 34 * bool(choice.before) for choice in choices)
+        super().__init__(parent, "Choose what to keep", text, width=920, height=min(190 + room, 700))
         self._then, self._later = then, len(choices[_AT_ONCE:])
         self._cards = [_ChoiceCard(choice, self._count) for choice in choices[:_AT_ONCE]]
         self._tally = Label(tone="muted")
@@ -49,6 +51,10 @@ class ChoiceDialog(Dialog):
         self._then(answers)
 
 
+def _guessed_height(choice: Choice) -> int:
+    return 20 * max(side.text.count("\n") + len(side.text) // 55 + 1 for side in (choice.mine, choice.theirs))
+
+
 class _ChoiceCard(Card):
     def __init__(self, choice: Choice, chosen: Callable[[], None]) -> None:
         self.choice, self._chosen = choice, chosen
@@ -63,11 +69,11 @@ class _ChoiceCard(Card):
         halves = row(spacing=0)
         halves.addLayout(self._half("mine", "Yours", "Keep mine", choice.mine), 1)
         halves.addLayout(self._half("theirs", "The team's", "Keep theirs", choice.theirs), 1)
-        texts = DiffView(choice.mine.text, choice.theirs.text, max_height=260)
+        texts = DiffView(choice.mine.text, choice.theirs.text, max_height=_TALLEST_TEXT)
         texts.setAccessibleName("Yours and the team's")
         super().__init__(header, Rule(), halves, Rule(), texts, margins=0, spacing=0)
         if choice.before:
-            was = Label(f"Before either change: {choice.before[:400]}", "small", "muted", wrap=True)
+            was = Label(f"Before either change: {one_line(choice.before)}", "small", "muted", wrap=True)
             self.body.addWidget(Rule())
             self.body.addLayout(row(was, margins=(12, 8, 12, 8)))
         if choice.kind in _REMARKS:

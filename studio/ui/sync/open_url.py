@@ -31,11 +31,11 @@ class OpenUrlDialog(Dialog):
         self._folder = QLineEdit(placeholderText=str(self._parent_folder / "knowledge"))
         browse = Button("Choose…", self._browse, icon="folder-open")
         self._fields = boxed(form(("Address", self._address), ("Keep it in", row(self._folder, browse))))
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress")
+        self._meter = QProgressBar(textVisible=False)
+        self._meter.setAccessibleName("Progress")
         self._folder.setAccessibleName("Keep it in")
         self._stage = Label(role="small", tone="muted")
-        self._progress = boxed(column(self._bar, self._stage, spacing=4))
+        self._progress = boxed(column(self._meter, self._stage, spacing=4))
         self.body.addWidget(self._fields)
         self.body.addWidget(self._progress)
         self._open = self.add_button("Open", self._start)
@@ -78,7 +78,7 @@ class OpenUrlDialog(Dialog):
         self._fields.setEnabled(not running)
         self._open.setEnabled(not running)
         self._progress.setVisible(running)
-        self._bar.setRange(0, 0)
+        self._meter.setRange(0, 0)
         if not running:
             self._address.setFocus()
         self.resize(self.width(), self.heightForWidth(self.width()))
@@ -86,8 +86,8 @@ class OpenUrlDialog(Dialog):
     def _show_progress(self) -> None:
         if self._job:
             progress = self._job.status.progress
-            self._bar.setRange(0, progress.total)
-            self._bar.setValue(progress.done)
+            self._meter.setRange(0, progress.total)
+            self._meter.setValue(progress.done)
             self._stage.setText(
                 progress.text + (f": {100 * progress.done // progress.total}%" if progress.total else "…")
             )

@@ -35,8 +35,9 @@ def ask_about_commits(
     listing = RowList("Other work")
     listing.set_rows([Row(c.id, c.subject, f"{c.author} · {c.id[:8]}", icon="git-commit-horizontal") for c in commits])
     dialog.body.addWidget(Card(listing, margins=(0, 4, 0, 4)))
+    # Neither answers Enter: what is sent cannot be called back.
     dialog.add_button("Only get the team's changes", _closing(dialog, receive), kind="default")
-    dialog.add_button("Send everything", _closing(dialog, send))
+    dialog.add_button("Send everything", _closing(dialog, send), kind="default", icon="upload")
     dialog.open()
 
 

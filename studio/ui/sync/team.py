@@ -69,7 +69,6 @@ class Team(QObject):
         workspace, offered, sent_up_to = self._session.workspace, frozenset(self._offered), self._sent_up_to
 
         def look(_: Control) -> tuple[Standing, list[str], str | None]:
-            from studio.sync.outgoing import other_commits
             from studio.sync.settings import TeamSettings
             from studio.sync.upstream import standing_of
 
@@ -81,6 +80,8 @@ class Team(QObject):
                 new = [proposal.id for proposal in unshared_new(workspace) if proposal.id not in offered]
             if not (settings.send_on_commit and standing.outgoing and head and head != sent_up_to):
                 return standing, new, None
+            from studio.sync.outgoing import other_commits
+
             # A commit made with git is no reason to send, and nor is the merge of a sync that could not.
             parent = workspace.repository.commit_id(f"{head}^")
             unprompted = workspace.repository.commit_id(f"{head}^2") or other_commits(
