@@ -41,7 +41,7 @@ _NUMBER_WORDS = {
 _NUMBER = re.compile(
     rf"(?<![a-z\d#_.-])\d+(?:[.,]\d+)*|\b(?:{'|'.join(_NUMBER_WORDS)})\b|[一二两三四五六七八九十百]+(?=[次秒分天个])"
 )
-_NOT_A_QUANTITY = re.compile(r"\d{4}-\d\d-\d\d|^\W*\d+[.)] |\.\w+:[\d, -]+", re.M)
+_NOT_A_QUANTITY = re.compile(r"\d{4}-\d\d-\d\d|^[ \t*>-]*+\d++[.)] |\.\w+:[\d, -]+", re.M)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？；]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
 _PATH = re.compile(r"(?<=`)[^\s`/:]*+/[^\s`]++|(?<![^\s(])[\w.-]++(?:/[\w.-]++)++(?:/|(?<=\.\w\w)|(?<=\.\w{3}))")
 _NAME = re.compile(r"\b(?:[A-Z]{2,}|[A-Za-z]+(?:_|[a-z][A-Z]))\w*", re.A)
@@ -55,9 +55,15 @@ _MOST_STEMS = 200_000
 class Gist:
     """What a lesson says, without its dates, related files and filler words."""
 
-    body: str
+    text: str  # Its body is read again when needed, which spares a copy of every lesson.
     body_words: tuple[str, ...]
     title_words: tuple[str, ...]
+    is_passage: bool = False
+
+    @property
+    def body(self) -> str:
+        lesson = Lesson(body=self.text) if self.is_passage else read_lesson(self.text)
+        return lesson.body or lesson.title
 
     @property
     def words(self) -> set[str]:
@@ -80,14 +86,12 @@ class Likeness:
     clash: Clash | None
 
 
-def gist(text: str) -> Gist:
-    return lesson_gist(read_lesson(text))
-
-
-def lesson_gist(lesson: Lesson) -> Gist:
+def gist(text: str, lesson: Lesson | None = None) -> Gist:
+    """Pass `lesson` if the text has been read already."""
+    lesson = lesson or read_lesson(text)
     if not lesson.body:
-        return Gist(lesson.title, content_words(lesson.title), ())
-    return Gist(lesson.body, content_words(lesson.body), content_words(lesson.title))
+        return Gist(text, content_words(lesson.title), ())
+    return Gist(text, content_words(lesson.body), content_words(lesson.title))
 
 
 def content_words(text: str) -> tuple[str, ...]:
@@ -151,7 +155,7 @@ def passages(text: str) -> list[Gist]:
     """The paragraphs, list items and sentences of a definition."""
     blocks = [block.strip() for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)]) )|(?m:^#.*$)", text)]
     parts = dict.fromkeys(chain(blocks, *map(sentences, blocks)))
-    return [Gist(part, words, ()) for part in parts if len(words := content_words(part)) >= 2]
+    return [Gist(part, words, (), True) for part in parts if len(words := content_words(part)) >= 2]
 
 
 def sentences(text: str) -> list[str]:

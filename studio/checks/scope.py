@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from studio.checks.citations import FileIndex
 from studio.checks.finding import Evidence, Fix, brief
-from studio.checks.likeness import Gist, Likeness, candidate_pairs, compare, lesson_gist, passages, restates
+from studio.checks.likeness import Gist, Likeness, candidate_pairs, compare, gist, passages, restates
 from studio.checks.past import Commit, Past
 from studio.knowledge.change import Change, edit_entry, file_change, remove_entry
 from studio.knowledge.document import Document, File
@@ -176,7 +176,7 @@ def comparable(subject: Subject) -> list[Known]:
     agent = subject.agent
     if subject.info.access == "people":
         return [Known(agent, entry, part, True) for entry, _ in subject.lessons for part in passages(entry.text)]
-    return [Known(agent, entry, lesson_gist(lesson)) for entry, lesson in subject.lessons]
+    return [Known(agent, entry, gist(entry.text, lesson)) for entry, lesson in subject.lessons]
 
 
 def closest(all_twins: Iterable[Twins]) -> list[Twins]:

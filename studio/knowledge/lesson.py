@@ -22,11 +22,14 @@ _LISTED_FILES = re.compile(r"(?:[ \t]*[-*] [^\n]*(?:\n|\Z))+")
 _UPDATED = re.compile(r"(?:\*\*)?updated(?::\*\*|\*\*:|:)?[ \t]*", re.I)
 _DATE_END = re.compile(r"[ \t]*(?:[|;]|(?<!\$)\(|,? ?\*\*|,? updated|[-–—] |\)(?<!\$\(date\))|$)", re.I)
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_CODE = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*\1[`~]*[ \t\r]*$|\Z)|(`+)[^`\n]+\2", re.M | re.S)
-_MENTION = re.compile(r"\[[^\]\n]*\]\(([^()\s]+)\)|`([^`\n]+)`|((?:\{[^{}\s]*\}|[^\s,;()`])+)")
+_CODE = re.compile(
+    r"^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*\1[`~]*[ \t\r]*$|\Z)|(?<!`)(`++)[^`\n]++\2", re.M | re.S
+)
+_MENTION = re.compile(r"\[[^\[\]\n]*+\]\(([^()\s]++)\)|`([^`\n]+)`|((?:\{[^{}\s]*\}|[^\s,;()`])+)")
 _POSITION = re.compile(r"(?::|#| \().*", re.S)
 _FILE_NAME = re.compile(r"[^/]*\.[A-Za-z][A-Za-z0-9]{0,9}|Dockerfile|Makefile|Justfile|Gemfile|LICENSE")
 _MAX_ALTERNATIVES = 64
+_LONGEST_RELATED = 10_000
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,7 @@ def read_date(text: str) -> date | None:
 def mentioned_paths(related: str) -> tuple[str, ...]:
     """The paths on a Related files line, each as it is spelled there, less any `:12-40` or `:name()`."""
     found = []
-    for match in _MENTION.finditer(related):
+    for match in _MENTION.finditer(related, 0, _LONGEST_RELATED):
         mention = match[1] or match[2] or match[3].rstrip(".")
         path = _POSITION.sub("", mention).strip()
         if "://" in mention or not path or re.search(r"[<>$=|\"]|\.\.\.|…|\(\)", path):

@@ -4,11 +4,14 @@ There is no word index: scanning one folded string per document is quick enough 
 of words and unspaced scripts alike, and takes little memory.
 """
 
+import marshal
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import islice, tee
 from typing import Generic, TypeVar
 
 Source = TypeVar("Source")
@@ -26,29 +29,35 @@ def fold(text: str) -> str:
     return text.casefold().replace(_SEPARATOR, " ").replace("\r\n", " ").replace("\n", " ")
 
 
+_fold_character = lru_cache(maxsize=4096)(fold)
+
+
 @dataclass(frozen=True, slots=True)
 class Shelf(Generic[Source_co]):
     """Items that are searched together, such as the entries of one document."""
 
     source: Source_co
-    titles: tuple[str, ...]
-    texts: tuple[str, ...]
+    packed: bytes  # Titles and texts as written. Only those of a few hits are ever shown, so they are kept small.
     folded_titles: str
     folded_texts: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Hit(Generic[Source_co]):
     shelf: Shelf[Source_co]
     position: int
 
+    @cached_property
+    def _item(self) -> tuple[str, str]:
+        return _unpack(self.shelf.packed)[self.position]
+
     @property
     def title(self) -> str:
-        return self.shelf.titles[self.position]
+        return self._item[0]
 
     @property
     def text(self) -> str:
-        return self.shelf.texts[self.position]
+        return self._item[1]
 
 
 def shelve(source: Source, items: Iterable[tuple[str, str]]) -> Shelf[Source]:
@@ -56,11 +65,16 @@ def shelve(source: Source, items: Iterable[tuple[str, str]]) -> Shelf[Source]:
     pairs = list(items)
     return Shelf(
         source,
-        tuple(title for title, _ in pairs),
-        tuple(text for _, text in pairs),
+        zlib.compress(marshal.dumps(pairs), 1),
         _SEPARATOR.join(" " + fold(title) for title, _ in pairs),
         _SEPARATOR.join(fold(text if title in text else f"{title} {text}") for title, text in pairs),
     )
+
+
+@lru_cache(maxsize=32)
+def _unpack(packed: bytes) -> list[tuple[str, str]]:
+    items: list[tuple[str, str]] = marshal.loads(zlib.decompress(packed))
+    return items
 
 
 def search(shelves: Sequence[Shelf[Source]], query: str, limit: int | None = None) -> list[Hit[Source]]:
@@ -74,7 +88,7 @@ def terms(query: str) -> list[str]:
 
 def highlights(text: str, query: str) -> list[Span]:
     """Where the query's words stand in `text`, in order and without overlaps."""
-    pieces = [fold(character) for character in text]
+    pieces = list(map(_fold_character, text))
     origins = [at for at, piece in enumerate(pieces) for _ in piece]
     folded = "".join(pieces)
     found = sorted(match.span() for term in terms(query) for match in re.finditer(re.escape(term), folded))
@@ -105,24 +119,32 @@ def _ranked(shelves: Sequence[Shelf[Source]], words: list[str]) -> Iterator[Hit[
     if not words:
         return
     phrase = " ".join(words)
-    longest_first = sorted(set(words), key=len, reverse=True)
+    wanted = _rarest_first(shelves, words)
     seen: set[tuple[int, int]] = set()
 
-    def holding(candidates: Sequence[Shelf[Source]], wanted: list[str], in_titles: bool) -> Iterator[Hit[Source]]:
+    def holding(candidates: Iterable[Shelf[Source]], wanted: list[str], in_titles: bool) -> Iterator[Hit[Source]]:
+        first = wanted[0]
         for shelf in candidates:
             folded = shelf.folded_titles if in_titles else shelf.folded_texts
-            for position in _positions(folded, wanted) if wanted[0] in folded else ():
+            for position in _positions(folded, wanted) if first in folded else ():
                 if (id(shelf), position) not in seen:
                     seen.add((id(shelf), position))
                     yield Hit(shelf, position)
 
     yield from holding(shelves, [f" {phrase}"], True)
-    yield from holding(shelves, longest_first, True)
+    yield from holding(shelves, wanted, True)
     if len(words) > 1:
-        for word in longest_first[:2]:
-            shelves = [shelf for shelf in shelves if word in shelf.folded_texts]
-        yield from holding(shelves, [phrase], False)
-    yield from holding(shelves, longest_first, False)
+        # The second pass looks only where the first found the rarest word.
+        for_phrase, for_words = tee(shelf for shelf in shelves if wanted[0] in shelf.folded_texts)
+        yield from holding(for_phrase, [phrase], False)
+        yield from holding(for_words, wanted, False)
+    else:
+        yield from holding(shelves, wanted, False)
+
+
+def _rarest_first(shelves: Sequence[Shelf[Source]], words: list[str]) -> list[str]:
+    sample = "".join(shelf.folded_texts[:4000] for shelf in shelves[:: len(shelves) // 16 + 1])
+    return sorted(set(words), key=lambda word: (sample.count(word), -len(word)))
 
 
 def _positions(folded: str, wanted: list[str]) -> Iterator[int]:

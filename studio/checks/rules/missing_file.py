@@ -17,7 +17,7 @@ from studio.knowledge.change import edit_entry
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import Lesson, blank_code, expand_braces, mentioned_paths, nested_related, without_related
 
-_LINK = re.compile(r"(?<!\w)!?\[[^\]\n]*\]\(\s*(?:<([^<>\n]+)>|([^()\s]+))(?:\s+\"[^\"\n]*\")?\s*\)")
+_LINK = re.compile(r"(?<!\w)!?\[[^\[\]\n]*+\]\(\s*(?:<([^<>\n]+)>|([^()\s]+))(?:\s+\"[^\"\n]*\")?\s*\)")
 _NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]+:|//|www\.|~|[a-z]:[/\\])|[<>$]|\{\{|\.\.\.|path/to/|[NX]{3}", re.I)
 
 

@@ -1,46 +1,74 @@
 """One finding: where it is, what was noticed, the evidence, and the answers that a person can give."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.checks.finding import Evidence, Finding, brief
+from studio.knowledge.entry import Locator
 from studio.ui.health import answers
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import TONE_ICONS, Card, Rule
 from studio.ui.widgets.invisible import reveal
-from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph, Label
-from studio.ui.widgets.layout import STRETCH, clear, column, row
+from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph, Label, plain_tooltip
+from studio.ui.widgets.layout import STRETCH, column, row
 
 _LONGEST_QUOTE = 460
+_MOST_QUOTES = 4
+_FIX_TIP = "Propose this. Nothing changes until you approve it"
+_SILENCE_TIP = "Stay quiet until the entry or its evidence changes"
+
+
+@dataclass(frozen=True)
+class _Answer:
+    text: str
+    run: Callable[[], object]
+    icon: str = ""
+    kind: str = "default"
+    tip: str = ""
+
+
+class _Quote(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._caption = ElidedLabel(role="caption", tone="muted")
+        self._body = Label(role="small", wrap=True)
+        self._link = Button("Show", lambda: self._show(), kind="link")
+        self._show: Callable[[], object] = bool
+        caption = row(self._caption, self._link, STRETCH)
+        caption.addStrut(20)
+        self.setLayout(column(caption, self._body, STRETCH, spacing=0))
+
+    def show_evidence(self, evidence: Evidence, document: str, show: Callable[[], object] | None) -> None:
+        self._show = show or self._show
+        self._link.setVisible(show is not None)
+        self._caption.setText(f"{evidence.label}, in {document}" if document else evidence.label)
+        self._body.setText(reveal(brief(evidence.text, _LONGEST_QUOTE) if evidence.path else evidence.text))
+        self._body.set_tone("text" if evidence.path else "muted")
 
 
 class FindingCard(Card):
+    """Its parts are made when first needed and then used again, since making them is most of what a card costs."""
+
     def __init__(self, shell: Shell, after_answer: Callable[[], object] = lambda: None) -> None:
         self._shell, self._after_answer = shell, after_answer
         self._glyph = Glyph("info", size=15)
         self._rule = Chip()
         self._title = ElidedLabel(role="strong")
-        self._where = ElidedLabel(role="small", tone="muted")
+        self._where = ElidedLabel(tone="muted")
         self._message = Label(wrap=True)
-        self._evidence = column(spacing=8)
-        self._buttons = row()
-        header = row(self._glyph, self._title, STRETCH, self._rule)
-        super().__init__(
-            column(
-                column(header, row(23, self._where, STRETCH, spacing=0), spacing=1),
-                self._message,
-                self._evidence,
-                margins=(12, 11, 12, 11),
-                spacing=7,
-            ),
-            Rule(),
-            row(STRETCH, self._buttons, margins=(12, 7, 12, 7)),
-            margins=0,
-            spacing=0,
-        )
+        self._quotes: list[_Quote] = []
+        self._buttons: list[Button] = []
+        self._answers: list[_Answer] = []
+        self._evidence = row()
+        self._footer = row(STRETCH, margins=(12, 7, 12, 7))
+        header = row(self._glyph, self._title, self._where, STRETCH, self._rule)
+        top = column(header, self._message, self._evidence, margins=(12, 11, 12, 11), spacing=7)
+        super().__init__(top, Rule(), self._footer, margins=0, spacing=0)
 
     def show_finding(self, finding: Finding, rule: str = "", *, proposal: str = "", silenced: bool = False) -> None:
         """`proposal` is the pending one that already holds its fix."""
@@ -53,73 +81,61 @@ class FindingCard(Card):
         self._where.setText(self._place_of(finding))
         self._message.setText(reveal(finding.message))
         self.setAccessibleName(finding.title)
-        clear(self._evidence)
-        quotes = [self._quote(each) for each in finding.evidence[:4]]
-        if len(quotes) == 2 and all(each.path for each in finding.evidence):
-            pair = row(*quotes, spacing=18)
-            pair.setStretch(0, 1)
-            pair.setStretch(1, 1)
-            quotes = [pair]
-        for quote in quotes:
-            self._evidence.addLayout(quote)
-        clear(self._buttons)
-        for button in self._answers(finding, proposal, silenced):
-            self._buttons.addWidget(button)
-        # Children that are added to a visible card stay hidden for a moment, and would be measured as nothing.
-        for layout in (self._evidence, self._buttons):
-            _show_all(layout)
+        self._show_evidence(finding.evidence[:_MOST_QUOTES], finding.locator)
+        self._show_answers([*self._ways_to(finding), *self._answers_to(finding, proposal, silenced)])
 
     def _place_of(self, finding: Finding) -> str:
         info = self._shell.session.snapshot.info(finding.path)
-        parts = (finding.agent, info.section, info.label) if info else (finding.path,)
-        return " › ".join(filter(None, parts))
+        parts = (finding.agent, info.section, info.label) if info else (finding.agent,)
+        return " › ".join(part for part in dict.fromkeys(parts) if part and part != finding.title)
 
-    def _quote(self, evidence: Evidence) -> QLayout:
-        info = self._shell.session.snapshot.info(evidence.path)
-        caption = row(ElidedLabel(evidence.label + (f", in {info.label}" if info else ""), "caption", "muted"))
-        if info and evidence.label != "This one" and self._shell.has_screen("knowledge"):
-            caption.addWidget(self._button("Show", lambda: answers.show(self._shell, evidence), kind="link"))
-        caption.addStrut(20)
-        caption.addStretch(1)
-        text = brief(evidence.text, _LONGEST_QUOTE) if evidence.path else evidence.text
-        body = Label(reveal(text), "small", "text" if evidence.path else "muted", wrap=True)
-        return column(caption, body, *([STRETCH] if evidence.path else []), spacing=0)
+    def _show_evidence(self, evidence: tuple[Evidence, ...], own: Locator | None) -> None:
+        twins = all(each.path for each in evidence)
+        self._evidence.setDirection(QBoxLayout.Direction.LeftToRight if twins else QBoxLayout.Direction.TopToBottom)
+        self._evidence.setSpacing(18 if twins else 8)
+        while len(self._quotes) < len(evidence):
+            self._quotes.append(_Quote())
+            self._evidence.addWidget(self._quotes[-1], 1)
+        for quote, each in zip_longest(self._quotes, evidence):
+            if each:
+                info = self._shell.session.snapshot.info(each.path)
+                is_elsewhere = info and each.locator != own
+                show = partial(self._leave, partial(answers.show, self._shell, each)) if is_elsewhere else None
+                quote.show_evidence(each, info.label if info else "", show)
+            quote.setVisible(bool(each))
 
-    def _answers(self, finding: Finding, proposal: str, silenced: bool) -> list[Button]:
-        shell, buttons = self._shell, []
-        if screen := answers.screen_for(shell, finding):
-            buttons.append(self._button("Open", lambda: answers.show(shell, finding, screen), kind="quiet"))
+    def _show_answers(self, offered: list[_Answer]) -> None:
+        self._answers = offered
+        while len(self._buttons) < len(offered):
+            self._buttons.append(Button("", partial(self._answer, len(self._buttons))))
+            self._footer.addWidget(self._buttons[-1])
+        for button, answer in zip_longest(self._buttons, offered):
+            if answer:
+                button.setText(answer.text)
+                button.setToolTip(plain_tooltip(answer.tip))
+                button.restyle(kind=answer.kind, icon=answer.icon)
+            button.setVisible(bool(answer))
+
+    def _answer(self, index: int) -> None:
+        self._leave(self._answers[index].run)
+
+    def _leave(self, run: Callable[[], object]) -> None:
+        run()
+        self._after_answer()
+
+    def _ways_to(self, finding: Finding) -> list[_Answer]:
+        screen = answers.screen_for(self._shell, finding)
+        return [_Answer("Open", partial(answers.show, self._shell, finding, screen), kind="quiet")] if screen else []
+
+    def _answers_to(self, finding: Finding, proposal: str, silenced: bool) -> list[_Answer]:
+        shell = self._shell
         if silenced:
-            return [*buttons, self._button("Remove the mark", lambda: answers.reopen(shell, finding), icon="undo-2")]
+            return [_Answer("Remove the mark", partial(answers.reopen, shell, finding), "undo-2")]
         if proposal:
-            return [
-                *buttons,
-                self._button("Review the fix", lambda: answers.review(shell, proposal), "inbox", "success"),
-            ]
-        tip = "Stay quiet until the entry or its evidence changes"
-        buttons.append(
-            self._button(answers.silencing_label(finding), lambda: answers.silence(shell, finding), "check", tip=tip)
-        )
-        for fix in finding.fixes:
-            act = partial(answers.propose, shell, [(finding, fix)])
-            buttons.append(
-                self._button(fix.label, act, "wrench", tip="Propose this. Nothing changes until you approve it")
-            )
-        return buttons
-
-    def _button(
-        self, text: str, act: Callable[[], object], icon: str = "", kind: str = "default", tip: str = ""
-    ) -> Button:
-        def clicked() -> None:
-            act()
-            self._after_answer()
-
-        return Button(text, clicked, icon=icon, kind=kind, tip=tip)
-
-
-def _show_all(layout: QLayout) -> None:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        if widget := item.widget():
-            widget.show()
-        elif inner := item.layout():
-            _show_all(inner)
+            return [_Answer("Review the fix", partial(answers.review, shell, proposal), "inbox", "success")]
+        silence = partial(answers.silence, shell, finding)
+        fixes = [
+            _Answer(fix.label, partial(answers.propose, shell, [(finding, fix)]), "wrench", tip=_FIX_TIP)
+            for fix in finding.fixes
+        ]
+        return [_Answer(answers.silencing_label(finding), silence, "check", tip=_SILENCE_TIP), *fixes]

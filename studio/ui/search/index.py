@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -115,7 +116,11 @@ def _shelf(snapshot: Snapshot, path: str) -> Shelf[str]:
 
 def _unpacked(work: Callable[[Control], list[bytes]], control: Control) -> list[Any]:
     """Shelves come pickled one by one, so that the window can paint between one and the next."""
-    return [pickle.loads(packed) for packed in run_in_process(control, work)]
+    return [pickle.loads(zlib.decompress(packed)) for packed in run_in_process(control, work)]
+
+
+def _pack(shelf: Shelf[object]) -> bytes:
+    return zlib.compress(pickle.dumps(shelf), 1)
 
 
 def _packed_deleted(folder: Path, control: Control) -> list[bytes]:
@@ -123,12 +128,12 @@ def _packed_deleted(folder: Path, control: Control) -> list[bytes]:
 
     workspace = Workspace(folder)
     deleted = History(workspace).deleted(workspace.snapshot())
-    return [pickle.dumps(shelve(each, [(each.entry.title, each.entry.text)])) for each in deleted]
+    return [_pack(shelve(each, [(each.entry.title, each.entry.text)])) for each in deleted]
 
 
 def _packed(folder: Path, paths: list[str], control: Control) -> list[bytes]:
     snapshot = Workspace(folder).snapshot()
-    return [pickle.dumps(_shelf(snapshot, path)) for path in paths]
+    return [_pack(_shelf(snapshot, path)) for path in paths]
 
 
 def _pending(workspace: Workspace, snapshot: Snapshot) -> list[Shelf[Proposal]]:

@@ -16,7 +16,7 @@ from studio.ui.shell import Shell
 from studio.ui.theme import font
 from studio.ui.widgets.cards import Rule
 from studio.ui.widgets.labels import ElidedLabel, Glyph
-from studio.ui.widgets.layout import STRETCH, Pane, column, row
+from studio.ui.widgets.layout import STRETCH, Pane, boxed, column, row
 from studio.ui.widgets.row_list import Row
 
 _STEPS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_PageDown: 7, Qt.Key.Key_PageUp: -7}
@@ -46,9 +46,9 @@ class Palette(QWidget):
         self._note = ElidedLabel(role="small", tone="muted")
         top = row(Glyph("search"), self.field, margins=(16, 13, 16, 13), spacing=10)
         foot = row(self._note, STRETCH, self._deleted, margins=(16, 8, 16, 8))
-        self._panel = Pane(
-            column(top, Rule(), self.results, Rule(), foot, spacing=0, grow=self.results), ground="popup"
-        )
+        pane = Pane(column(top, Rule(), self.results, Rule(), foot, spacing=0, grow=self.results), ground="popup")
+        self._panel = boxed(row(pane))
+        self._panel.setAutoFillBackground(True)  # Or every keystroke would repaint the screen behind it too.
         self._panel.setParent(self)
         self._panel.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         for watched in (shell, self.field, self._deleted):
@@ -100,10 +100,9 @@ class Palette(QWidget):
 
     def _show(self, query: str, rows: list[Row]) -> None:
         is_new, self.results.query = query != self.results.query, query
-        if is_new:
-            self.results.set_rows(())
         self.results.set_rows(rows)
-        if is_new:
+        if is_new and rows:
+            self.results.select(rows[1].key)
             self.results.scrollToTop()
         self._note.setText(self._status(bool(rows)))
         if self._waiting and self._index and (rows or not self._index.is_reading):
@@ -128,7 +127,7 @@ class Palette(QWidget):
             chosen.value()
 
     def _fit(self) -> None:
-        self.setGeometry(self._shell.centralWidget().geometry())
+        self.setGeometry((self._shell.centralWidget() or self._shell).geometry())
         width, height = min(_WIDTH, self.width() - 48), min(_HEIGHT, self.height() - 48)
         self._panel.setGeometry((self.width() - width) // 2, 6, width, height)
 
