@@ -3,6 +3,7 @@ import json
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QAbstractItemModelTester, QTest
+from PySide6.QtWidgets import QComboBox
 
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.screen import Place
@@ -57,6 +58,9 @@ def test_the_pages_of_an_agent_and_a_document_lead_to_their_entries(browse):
     w.press("Down", "Down", "Return")
     assert b.current == "Order"
     w.click("Go to pay")
+    w.click("Teach")
+    assert w.find("Agent", QComboBox, w.dialog()).currentText() == "pay"
+    w.dialog().close()
     w.click("Prompt")
     w.dialog().close()
 
@@ -104,14 +108,16 @@ def test_the_sample_log_is_readable_and_cannot_be_edited(sample, open_window):
     b = Browser(w)
     b.select("Site Clerk", "Learning log", "9 Feb 2026: added to Architectural")
     assert "A height scaled from a building section" in w.text()
-    assert not {"add", "edit", "text", "remove", "pin"} & b.page.commands.possible().keys()
+    assert not {"add", "edit", "text", "remove", "pin"} & b.page.workbench.commands.possible().keys()
     b.select("billing", "Gotchas", "Every trade has the same retainage")
     w.until(lambda: w.find_all("Still true"))
 
 
 def test_outside_changes_keep_selection_expansion_and_scroll(browse, repo):
     def lessons(numbers):
-        return "# Gotchas\n\n" + "\n".join(gotcha(f"Lesson {n}", f"Body number {n} says a thing.") for n in numbers)
+        return "# Gotchas\n\n" + "\n".join(
+            gotcha(f"Lesson {n}", f"a{n} b{n} c{n} d{n} e{n} f{n} thing.") for n in numbers
+        )
 
     w, b = browse({GOTCHAS: lessons(range(10, 90))})
     b.open("AGENTS.md", "Style")
@@ -119,9 +125,9 @@ def test_outside_changes_keep_selection_expansion_and_scroll(browse, repo):
     opened, height = set(b.tree.opened), b.tree.visualRect(b.tree.currentIndex()).y()
     assert b.tree.verticalScrollBar().value() > 0
 
-    repo.write({GOTCHAS: lessons(range(90)).replace("Lesson 60", "Sixty").replace("60 says a", "60 says another")})
+    repo.write({GOTCHAS: lessons(range(90)).replace("Lesson 60", "Sixty").replace("f60", "another")})
     w.notice_changes()
-    assert b.current == "Sixty" and b.entry_text() == "Body number 60 says another thing."
+    assert b.current == "Sixty" and b.entry_text() == "a60 b60 c60 d60 e60 another thing."
     assert b.tree.opened == opened and b.tree.visualRect(b.tree.currentIndex()).y() == height
 
     repo.git("checkout", "--", GOTCHAS)

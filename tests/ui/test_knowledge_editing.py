@@ -161,7 +161,7 @@ def test_edits_to_an_expert_go_to_its_draft(w, b, repo):
     assert (b.tree.current().section, b.current) == ("Iteration 1", "Acks")
     w.press("Ctrl+Shift+Z")
     b.select("expert", "Iteration 0", "Pitfalls", "Old")
-    assert "edit" not in b.page.commands.possible()
+    assert "edit" not in b.page.workbench.commands.possible()
     w.click("Copy to the draft")
     commit(w)
     assert repo.git("diff", "--name-only", "HEAD~", "--", "expert").split() == [
@@ -252,7 +252,7 @@ def test_edits_their_undo_and_half_typed_text_are_on_disk_without_a_clean_exit(w
     again.click("Continue")
     assert again.find("Text").text() == "Half a sente" and browser.current == "Keys"
     browser.select("pay")
-    assert "unsaved text for Keys" in again.text()
+    assert "unsaved text for “Keys”" in again.text()
     again.click("Continue")
     again.press("Esc")
     again.click("Discard")

@@ -50,13 +50,13 @@ def install(shell: Shell) -> None:
         return cast("KnowledgePage", shell.page("knowledge"))
 
     def run(name: str) -> None:
-        page().run(name)
+        page().when_ready(lambda workbench: workbench.run(name))
 
     def start(name: str) -> None:
         shell.go("knowledge")
-        page().commands.start(name.removeprefix("new_"))
+        page().when_ready(lambda workbench: workbench.commands.start(name.removeprefix("new_")))
 
-    shell.add_screen(Screen("knowledge", "Knowledge", build, "library", 20))
+    shell.add_screen(Screen("knowledge", "Knowledge", build, "library", 20, eager=True))
     for name, text, key, icon, order in COMMANDS:
         item = shell.add_action(
             Action(f"knowledge.{name}", text, partial(run, name), "Edit", key, icon, order, "knowledge")

@@ -11,7 +11,7 @@ from studio.ui.knowledge import drafts, steps
 from studio.ui.knowledge.desk import Desk
 from studio.ui.knowledge.dialogs import IncludeDialog, MoveDialog, NewDialog, owners_for
 from studio.ui.knowledge.navigator import Navigator
-from studio.ui.knowledge.nodes import Node
+from studio.ui.knowledge.nodes import Landing, Node
 from studio.ui.knowledge.pending import PendingEdits
 from studio.ui.shell import Shell
 
@@ -54,7 +54,7 @@ class Commands:
                 "No agent here has a folder of its own.", ("Add Markdown…", lambda: self.start("include"))
             )
 
-    def drop(self, node: Node, landing: steps.Landing) -> None:
+    def drop(self, node: Node, landing: Landing) -> None:
         if node.entry:
             self._navigator.edit(
                 "Move", partial(steps.move, path=node.path, locator=node.entry.locator, landing=landing)

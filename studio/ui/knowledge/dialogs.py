@@ -12,7 +12,7 @@ from studio.knowledge.layouts.base import Agent
 from studio.learning.places import Place, open_documents, places_in
 from studio.ui.knowledge import new_files, steps
 from studio.ui.knowledge.navigator import Navigator
-from studio.ui.knowledge.nodes import Spot, entry_label, is_one_file
+from studio.ui.knowledge.nodes import Landing, Spot, entry_label, is_one_file
 from studio.ui.knowledge.path_field import PathField
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox
@@ -73,7 +73,7 @@ class MoveDialog(_EditDialog):
 
     def _submit(self) -> None:
         place, entry = self._places[self._place.currentIndex()], self._entry
-        landing = steps.Landing(place.path, place.group)
+        landing = Landing(place.path, place.group)
         self._edit("Move", partial(steps.move, path=entry.path, locator=entry.locator, landing=landing))
 
 

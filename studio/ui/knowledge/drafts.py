@@ -49,9 +49,10 @@ def draft_of_entry(snapshot: Snapshot, path: str, locator: Locator) -> Draft:
     document, entry = find_entry(snapshot, path, locator)
     habits = habits_of(snapshot, document)
     lesson = read_lesson(entry.text) if entry.kind == "section" else Lesson()
+    has_title = entry.kind in ("section", "field")
     return Draft(
         start=edit_entry(document, entry, entry.text),
-        name=entry_label(entry) if entry.kind in ("section", "field") else f"an entry of {place_label(snapshot, path)}",
+        name=f"“{entry_label(entry)}”" if has_title else f"an entry of {place_label(snapshot, path)}",
         text=entry.text,
         asks_date=habits.dated or bool(lesson.added),
         asks_related=habits.related or bool(lesson.related),

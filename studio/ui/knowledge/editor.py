@@ -22,6 +22,8 @@ from studio.ui.widgets.layout import PAGE_MARGINS, STRETCH, clear, column, form,
 from studio.ui.widgets.markdown import MarkdownView
 from studio.ui.widgets.text_editor import TextEditor
 
+_FORM_HEIGHT, _ITEM_HEIGHT = 440, 220
+
 
 class Editor(QWidget):
     typed = Signal()
@@ -51,13 +53,14 @@ class Editor(QWidget):
             Button("Save", lambda: save(False), key="Ctrl+S", kind="primary"),
         )
         self.setLayout(
-            column(
+            layout := column(
                 row(title, STRETCH, *buttons),
-                row(self._tabs, STRETCH, self._position),
+                *([row(self._tabs, STRETCH, self._position)] if self._tabs.count() > 1 or start.on_file else []),
                 self._trouble,
                 form(*self._group_field(), caption_width=CAPTION_WIDTH),
                 self._views,
                 form(("Why", self._reason), caption_width=CAPTION_WIDTH),
+                *([] if start.on_file else [STRETCH]),
                 spacing=10,
                 margins=PAGE_MARGINS,
                 grow=self._views,
@@ -74,6 +77,9 @@ class Editor(QWidget):
             self._source.setTextCursor(QTextCursor(self._source.document().findBlockByNumber(draft.line - 1)))
             self._show_position()
         else:
+            layout.setStretchFactor(self._views, 100)
+            self._views.setMaximumHeight(_FORM_HEIGHT if self._form else _ITEM_HEIGHT)
+            self._source.setPlaceholderText("One lesson, short enough to act on.")
             self._source.moveCursor(QTextCursor.MoveOperation.End)
 
     def draft(self) -> Draft:

@@ -13,8 +13,8 @@ from studio.knowledge.entry import Locator
 from studio.review.edit_folding import lay_over
 from studio.review.my_edits import Edited, MyEdits
 from studio.ui.knowledge import nodes
-from studio.ui.knowledge.nodes import Node, Spot
-from studio.ui.knowledge.outline import Outline, Outliner, Wanted
+from studio.ui.knowledge.nodes import Node, Outline, Spot, Wanted
+from studio.ui.knowledge.outline import Outliner
 from studio.ui.knowledge.subject import Subject, read_subject
 from studio.ui.knowledge.tree import KnowledgeTree
 from studio.ui.knowledge.tree_rows import Badge
@@ -30,11 +30,13 @@ _BADGES: dict[str | None, list[Badge]] = {
 class Navigator(QObject):
     edited_changed = Signal()
     subject_changed = Signal()
+    edit_made = Signal()
 
-    def __init__(self, shell: Shell, parent: QObject) -> None:
+    def __init__(self, shell: Shell, tree: KnowledgeTree, parent: QObject) -> None:
         super().__init__(parent)
         self._shell, self._session = shell, shell.session
-        self.tree = KnowledgeTree(self._badges)
+        self.tree = tree
+        tree.badges = self._badges
         self.edited = Edited(lay_over(self._session.snapshot, ()))
         self.subject: Subject | None = None
         self._is_loaded = False
@@ -43,11 +45,10 @@ class Navigator(QObject):
         self._reveals = False
         self._entry_marks: dict[str, dict[Locator, str]] = {}
         agents = self._session.snapshot.agents
-        self.tree.show_outline(Outline({nodes.ROOT: nodes.under_headings((a, nodes.bare_node(a)) for a in agents)}))
         self.tree.chosen.connect(self._chosen)
         self.tree.needs_rows.connect(self._read_outline)
         self._session.shared_changed.connect(self._findings_changed)
-        if agents:
+        if agents and tree.current() is None:
             self.tree.opened.add(nodes.agent_key(agents[0]))
             self.go(Spot(agents[0].id))
 
@@ -104,6 +105,7 @@ class Navigator(QObject):
 
         def show(outcome: tuple[Spot | None, Edited]) -> None:
             # At once, rather than after the whole workspace has been read again.
+            self.edit_made.emit()
             self._adopt(outcome[1], outcome[0])
             if done:
                 done()
@@ -113,12 +115,13 @@ class Navigator(QObject):
     def _adopt(self, edited: Edited, spot: Spot | None = None) -> None:
         self._version += 1
         self.edited, self._is_loaded = edited, True
+        node = self.tree.current()
         if spot:
             self._spot, self._reveals = spot, True
-        elif self._spot is None and (node := self.tree.current()):
+        elif self._spot is None and node and node.kind != "more":
             document = self.subject.document if self.subject else None
             self._spot, self._reveals = replace(node.spot, among=document.entries if document else ()), False
-        elif self._spot is None and edited.snapshot.agents:
+        elif self._spot is None and node is None and edited.snapshot.agents:
             self._spot = Spot(edited.snapshot.agents[0].id)
         self._read_outline()
         self.edited_changed.emit()

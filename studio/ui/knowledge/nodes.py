@@ -1,8 +1,8 @@
 """The rows of the tree, as plain values, and the keys that name them from one reading to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry, Locator, digest_of
@@ -13,6 +13,8 @@ from studio.knowledge.markdown_spans import title_of
 
 Kind = Literal["heading", "agent", "section", "document", "group", "entry", "removed", "more"]
 ROOT = ""
+PAGE = 400
+"""How many entries of a long list are shown at a time."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,9 @@ class Spot:
         return cls(path=change.destination, group=change.group, locator=locator, text=text, former=former)
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
+    """A tuple, because hundreds are made and compared for each outline."""
+
     key: str
     kind: Kind
     label: str
@@ -63,6 +66,32 @@ class Node:
     @property
     def movable(self) -> bool:
         return self.writable and self.kind == "entry" and self.entry is not None and self.entry.kind != "field"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    opened: frozenset[str]
+    in_view: frozenset[str]
+    pages: Mapping[str, int]
+    """How many pages of a long list have been asked for."""
+    spot: Spot | None = None
+
+
+@dataclass(frozen=True)
+class Outline:
+    children: Mapping[str, tuple[Node, ...]]
+    way: tuple[str, ...] = ()
+    """The keys from the top down to the spot."""
+
+
+@dataclass(frozen=True)
+class Landing:
+    """Where an entry goes: beside another, or else at the end of the group or document."""
+
+    path: str
+    group: str | None = None
+    beside: Entry | None = None
+    below: bool = False
 
 
 def is_one_file(agent: Agent) -> bool:

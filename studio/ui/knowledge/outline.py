@@ -1,8 +1,7 @@
 """Works out, on a worker, the rows of the tree that are open or in view."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -15,27 +14,9 @@ from studio.knowledge.matching import follow
 from studio.review.my_edits import Edited
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
-from studio.ui.knowledge.nodes import ROOT, Node, Spot
+from studio.ui.knowledge.nodes import PAGE, ROOT, Node, Outline, Spot, Wanted
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
-
-PAGE = 400
-
-
-@dataclass(frozen=True)
-class Wanted:
-    opened: frozenset[str]
-    in_view: frozenset[str]
-    pages: Mapping[str, int]
-    """How many pages of a long list have been asked for."""
-    spot: Spot | None = None
-
-
-@dataclass(frozen=True)
-class Outline:
-    children: Mapping[str, tuple[Node, ...]]
-    way: tuple[str, ...] = ()
-    """The keys from the top down to the spot."""
 
 
 def is_writable(snapshot: Snapshot, info: DocumentInfo) -> bool:
@@ -77,11 +58,11 @@ class Outliner:
     def _agent(self, agent: Agent) -> Node:
         node = nodes.bare_node(agent)
         if agent.id in self._changed_agents:
-            node = replace(node, pending=True)
+            node = node._replace(pending=True)
         if not self._is_wanted(node.key):
             return node
         if nodes.is_one_file(agent):
-            return replace(self._document(agent, agent.documents[0]), label=agent.name)
+            return self._document(agent, agent.documents[0])._replace(label=agent.name)
         marks = iteration_marks(self._snapshot, agent)
         sections: dict[str, list[DocumentInfo]] = {}
         rows: list[DocumentInfo | str] = []
@@ -93,7 +74,7 @@ class Outliner:
             self._section(agent, row, sections[row], marks) if isinstance(row, str) else self._document(agent, row)
             for row in rows
         )
-        return replace(node, note=agent.status or self._total(agent.documents))
+        return node._replace(note=agent.status or self._total(agent.documents))
 
     def _section(self, agent: Agent, name: str, infos: list[DocumentInfo], marks: dict[str, str]) -> Node:
         key = nodes.section_key(agent, name)
@@ -111,17 +92,17 @@ class Outliner:
         document = self._snapshot.document(info.path)
         self._control.check()
         if document.problem:
-            return replace(node, note="cannot be read", icon="circle-alert", is_broken=True)
+            return node._replace(note="cannot be read", icon="circle-alert", is_broken=True)
         icon = "lock" if info.access in ("people", "log") else ""
         if document.split == "whole":
             entry = next(iter(document.entries), None)
             pinned = entry in pinned_in(self._snapshot, info.path)
-            return replace(node, entry=entry, icon="pin" if pinned else icon)
+            return node._replace(entry=entry, icon="pin" if pinned else icon)
         if self._is_wanted(key):
-            self._fill(replace(node, pending=False), document, is_log=info.access == "log")
+            self._fill(node._replace(pending=False), document, is_log=info.access == "log")
         opens = bool(document.entries or _group_starts(document) or pending)
-        return replace(
-            node, note="" if info.access == "people" else f"{len(document.entries):,}", icon=icon, opens=opens
+        return node._replace(
+            note="" if info.access == "people" else f"{len(document.entries):,}", icon=icon, opens=opens
         )
 
     def _fill(self, parent: Node, document: Document, *, is_log: bool) -> None:
@@ -138,11 +119,11 @@ class Outliner:
         touched = {c.group for c in self._laid.fitting if c.destination == document.path and not c.on_file}
         for name, held in members.items():
             key, label = nodes.group_key(document.path, name), nodes.group_label(document.path, name)
-            group = replace(parent, key=key, kind="group", label=label, group=name)
+            group = parent._replace(key=key, kind="group", label=label, group=name)
             if self._is_wanted(key):
                 self._children[key] = self._paged(group, held, removed)
             count = sum(entry not in removed for entry in held) if removed else len(held)
-            rows.append(replace(group, note=f"{count:,}", opens=bool(held), pending=name in touched))
+            rows.append(group._replace(note=f"{count:,}", opens=bool(held), pending=name in touched))
         if members:
             rows.sort(key=lambda row: row.entry.start if row.entry else starts.get(row.group, len(document.text)))
         self._children[parent.key] = tuple(rows)
@@ -153,8 +134,9 @@ class Outliner:
         targets = [c.target for c in self._laid.fitting if c.action == "remove" and c.path == document.path]
         before = self._laid.base.document(document.path) if targets else document
         removed = {entry for target in targets if target and (entry := before.find(target))}
+        reworded = {c.before: c.after for c in self._laid.fitting if c.action == "edit"}
         for gone in sorted(removed, key=lambda entry: entry.start):
-            following = {entry.text for entry in before.entries if entry.start > gone.start}
+            following = {reworded.get(entry.text, entry.text) for entry in before.entries if entry.start > gone.start}
             entries.insert(next((at for at, e in enumerate(entries) if e.text in following), len(entries)), gone)
         return entries, removed - set(document.entries)
 
@@ -169,11 +151,11 @@ class Outliner:
         rows = []
         for key, entry in zip(keys[:limit], entries, strict=False):
             label = read_record(entry.text).sentence if is_log else nodes.entry_label(entry)
-            row = replace(parent, key=key, kind="entry", label=label, group=entry.group, entry=entry)
+            row = parent._replace(key=key, kind="entry", label=label, group=entry.group, entry=entry)
             if entry in removed:
-                rows.append(replace(row, key=f"removed\n{key}", kind="removed", pending=True, writable=False))
+                rows.append(row._replace(key=f"removed\n{key}", kind="removed", pending=True, writable=False))
             else:
-                rows.append(replace(row, icon="pin" * (entry in pinned), pending=(entry.group, entry.text) in written))
+                rows.append(row._replace(icon="pin" * (entry in pinned), pending=(entry.group, entry.text) in written))
         if len(entries) > limit:
             rows.append(Node(f"more\n{parent.key}", "more", "Show more", note=f"{len(entries) - limit:,}"))
         return tuple(rows)

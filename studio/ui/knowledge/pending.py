@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
@@ -30,12 +31,16 @@ _MOST_ON_THE_PAGE, _MOST_IN_THE_DIALOG = 4, 15
 class PendingEdits(QWidget):
     """The diffs of the edits to the chosen row. `bar` belongs at the foot of the screen."""
 
+    diff_appeared = Signal()
+    """That of the edit just made."""
+
     def __init__(self, shell: Shell, navigator: Navigator) -> None:
         super().__init__()
         self._shell, self._session, self._navigator = shell, shell.session, navigator
         self._review: Review | None = None
         self._shown: list[ChangeView] = []
-        self._commit_was_asked = self._is_committing = False
+        self._commit_was_asked = self._is_committing = self._expects_diff = False
+        self._has_room = True
         self._cards = column(spacing=10)
         self.setLayout(self._cards)
         self._count = ElidedLabel(role="strong")
@@ -47,8 +52,13 @@ class PendingEdits(QWidget):
         self.bar = Pane(row(*items, spacing=6, margins=(22, 8, 22, 8)), edge="top")
         self.bar.hide()
         self.hide()
+        navigator.edit_made.connect(self._expect_diff)
         navigator.edited_changed.connect(self._read_review)
         navigator.subject_changed.connect(self._show_cards)
+
+    def show_bar(self, has_room: bool) -> None:
+        edited, self._has_room = self._navigator.edited, has_room
+        self.bar.setVisible(has_room and bool(edited.proposal or edited.undo or edited.redo))
 
     def commit(self) -> None:
         """At once if every edit is on the page. Otherwise they are all shown first."""
@@ -59,10 +69,16 @@ class PendingEdits(QWidget):
             self._commit_was_asked = True
         elif any(view.conflict or view.blocked for view in review.changes) or len(review.changes) > _MOST_IN_THE_DIALOG:
             self._open_inbox()
-        elif self.isVisible() and len(self._shown) == len(review.changes):
+        elif len(self._shown) == len(review.changes) and self._is_in_view():
             self._land(review)
         else:
             self._ask(review)
+
+    def _is_in_view(self) -> bool:
+        return all(not card.visibleRegion().isEmpty() for card in self.findChildren(ChangeCard) if not card.isHidden())
+
+    def _expect_diff(self) -> None:
+        self._expects_diff = True
 
     def _read_review(self) -> None:
         edited, workspace, snapshot = self._navigator.edited, self._session.workspace, self._session.snapshot
@@ -72,7 +88,7 @@ class PendingEdits(QWidget):
         self._redo.setEnabled(bool(edited.redo))
         self._in_inbox.setEnabled(bool(proposal))
         self._commit.setEnabled(bool(proposal))
-        self.bar.setVisible(bool(proposal or edited.undo or edited.redo))
+        self.show_bar(self._has_room)
         if proposal or self._review:
             self._session.read(
                 "knowledge.review",
@@ -101,9 +117,13 @@ class PendingEdits(QWidget):
         self._cards.addWidget(Label("Not committed yet", "strong"))
         for card in self._cards_of(self._shown, discardable=True):
             self._cards.addWidget(card)
+            card.show()
         if rest := len(own) - len(self._shown):
             self._cards.addWidget(Button(f"{rest:,} more in the Inbox", self._open_inbox, kind="link"))
         self.setVisible(bool(own))
+        if own and self._expects_diff:
+            self._expects_diff = False
+            self.diff_appeared.emit()
 
     def _cards_of(self, views: Sequence[ChangeView], *, discardable: bool = False) -> Iterator[ChangeCard]:
         for view in views:

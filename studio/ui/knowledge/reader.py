@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from studio.ui.health.strips import FindingStrips
@@ -17,6 +18,7 @@ from studio.ui.widgets.labels import ElidedLabel, Label, one_line
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
 
 _LONGEST_TITLE, _LONGEST_CRUMB = 140, 28
+_LAYOUT_MS = 50
 
 
 def title_of(subject: Subject) -> str:
@@ -34,7 +36,7 @@ class Reader(ScrollPage):
         self._shell, self._go = shell, go
         self._subject: Subject | None = None
         self._is_whole = False
-        self._trail = row(spacing=2)
+        self._trail = row(spacing=3)
         self._title = Label(role="title", wrap=True)
         self._content = column(spacing=10)
         self.buttons = row()
@@ -59,13 +61,18 @@ class Reader(ScrollPage):
         if is_other:
             self.verticalScrollBar().setValue(0)
 
+    def bring_into_view(self, widget: QWidget) -> None:
+        """Once the layouts, which take a few turns of the event loop, have made room for it."""
+        QTimer.singleShot(_LAYOUT_MS, widget, partial(self.ensureWidgetVisible, widget, 0, 12))
+
     def _show_trail(self, subject: Subject) -> None:
         clear(self._trail)
         for at, (name, spot) in enumerate(subject.trail):
             if at:
                 self._trail.addWidget(Label("›", tone="muted"))
             short = name if len(name) <= _LONGEST_CRUMB else name[: _LONGEST_CRUMB - 1] + "…"
-            crumb = Button(short, partial(self._go, spot), kind="link", tone="muted", tip=name if short != name else "")
+            crumb = Button(short, partial(self._go, spot), kind="quiet", tip=name if short != name else "")
+            crumb.setFixedSize(crumb.fontMetrics().horizontalAdvance(short) + 4, 20)
             crumb.setAccessibleName(f"Go to {name}")
             self._trail.addWidget(crumb)
         if subject.node.kind in ("agent", "document"):

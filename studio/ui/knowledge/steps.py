@@ -1,6 +1,6 @@
 """The changes behind the tree's commands: remove, reorder, move, copy, and pin. They run on a worker."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from studio.checks.secrets import redact
 from studio.errors import StudioError
@@ -12,21 +12,11 @@ from studio.knowledge.markdown_spans import BULLET
 from studio.learning.places import habits_of
 from studio.review.intake import with_scaffold
 from studio.review.writing import commit_records
-from studio.ui.knowledge.nodes import entry_label
+from studio.ui.knowledge.nodes import Landing, entry_label
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import Mark, marks_in
 
 _FOR_LESSONS = ("learned", "project_specific", "principles")
-
-
-@dataclass(frozen=True)
-class Landing:
-    """Where an entry goes: beside another, or else at the end of the group or document."""
-
-    path: str
-    group: str | None = None
-    beside: Entry | None = None
-    below: bool = False
 
 
 def find_entry(snapshot: Snapshot, path: str, locator: Locator) -> tuple[Document, Entry]:
@@ -116,6 +106,7 @@ def copy_to_draft(snapshot: Snapshot, entry: Entry) -> Change:
 def toggle_pin(workspace: Workspace, path: str, locator: Locator) -> bool:
     """Commits the pin, or its removal. Returns whether the entry is pinned now."""
     snapshot = workspace.snapshot()
+    path = snapshot.locate(snapshot.proposal_path(path))  # An expert's draft may exist only among the pending edits.
     if (entry := snapshot.document(path).find(locator)) is None:
         raise StudioError("Commit your edit of this entry first, then pin or unpin it.")
     title = redact(entry_label(entry))

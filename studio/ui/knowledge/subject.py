@@ -184,7 +184,7 @@ def _in_document(snapshot: Snapshot, subject: Subject, info: DocumentInfo) -> Su
     node, document = subject.node, snapshot.document(info.path)
     if node.kind == "document":
         whole = next(iter(document.entries), None) if document.split == "whole" else None
-        node = replace(node, entry=whole, writable=is_writable(snapshot, info))
+        node = node._replace(entry=whole, writable=is_writable(snapshot, info))
     subject = replace(subject, node=node, info=info, document=document, summary=info.path)
     if document.problem:
         return subject

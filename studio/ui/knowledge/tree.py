@@ -7,8 +7,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QToolTip, QTreeView
 
 from studio.ui.knowledge.dragging import Drag
-from studio.ui.knowledge.nodes import Node, Spot
-from studio.ui.knowledge.outline import PAGE, Outline, Wanted
+from studio.ui.knowledge.nodes import PAGE, Node, Outline, Spot, Wanted
 from studio.ui.knowledge.tree_model import TreeModel, describe
 from studio.ui.knowledge.tree_rows import ROW_HEIGHT, Badge, paint_ground, paint_row, text_left
 from studio.ui.widgets.labels import plain_tooltip
@@ -25,11 +24,11 @@ class KnowledgeTree(QTreeView):
     dropped = Signal(object, object)
     """The dragged Node and its Landing."""
 
-    def __init__(self, badges: Callable[[Node], list[Badge]]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.rows = TreeModel()
         self.opened: set[str] = set()
-        self._badges = badges
+        self.badges: Callable[[Node], list[Badge]] = lambda _: []
         self._outline = Outline({})
         self._pages: dict[str, int] = {}
         self._hovered = ""
@@ -43,9 +42,9 @@ class KnowledgeTree(QTreeView):
         self.setProperty("bare", True)
         self.setHeaderHidden(True)
         self.setIndentation(0)
+        self.setEditTriggers(QTreeView.EditTrigger.NoEditTriggers)
         self.setExpandsOnDoubleClick(False)
         self.setMouseTracking(True)
-        self.setViewportMargins(0, 8, 0, 0)
         self.setVerticalScrollMode(QTreeView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -140,7 +139,7 @@ class KnowledgeTree(QTreeView):
                     continue
                 if index == current or (node.key == self._hovered and node.kind != "heading"):
                     paint_ground(painter, area, "accent_soft" if index == current else "hover")
-                paint_row(painter, area, node, _depth(index), self.isExpanded(index), self._badges(node))
+                paint_row(painter, area, node, _depth(index), self.isExpanded(index), self.badges(node))
             self._drag.paint(painter)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -12,8 +12,7 @@ from studio.ui.knowledge.nodes import ROOT, Node
 from studio.ui.knowledge.tree_rows import HEADING_HEIGHT, ROW_HEIGHT
 
 _KEY = Qt.ItemDataRole.UserRole
-_CHOOSABLE, _INERT = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable, Qt.ItemFlag.NoItemFlags
-_SIZE = QSize(60, ROW_HEIGHT)
+_ROW_SIZE, _HEADING_SIZE = QSize(60, ROW_HEIGHT), QSize(60, HEADING_HEIGHT)
 _SPOKEN = {"lock": "locked", "pin": "pinned"}
 
 
@@ -22,11 +21,14 @@ def describe(node: Node) -> str:
     return ", ".join(filter(None, (node.label, node.note, _SPOKEN.get(node.icon), pending)))
 
 
-def _item(key: str) -> QStandardItem:
-    item = QStandardItem()
-    item.setData(key, _KEY)
-    item.setFlags(_CHOOSABLE if key else _INERT)
-    item.setSizeHint(_SIZE)
+def _item(node: Node) -> QStandardItem:
+    # Qt opens only what has rows, so a blank one stands in until the real ones are asked for.
+    item = QStandardItem(int(node.opens), 1)
+    item.setData(node.key, _KEY)
+    item.setText(describe(node))
+    item.setSizeHint(_HEADING_SIZE if node.kind == "heading" else _ROW_SIZE)
+    if node.kind == "heading":
+        item.setEnabled(False)
     return item
 
 
@@ -49,15 +51,16 @@ class TreeModel(QStandardItemModel):
             return
         holder = self._items[parent] if parent else self.invisibleRootItem()
         wanted = children[parent]
-        if self.rows.get(parent) != (keys := [node.key for node in wanted]):
-            self._arrange(holder, parent, keys)
+        if self.rows.get(parent) != [node.key for node in wanted]:
+            self._arrange(holder, parent, wanted)
         for node in wanted:
-            if self.nodes.get(node.key) != node:
+            if self.nodes[node.key] != node:
                 self._describe(node)
             if node.opens and node.key in opened:
                 self.show(children, opened, node.key)
 
-    def _arrange(self, holder: QStandardItem, parent: str, keys: list[str]) -> None:
+    def _arrange(self, holder: QStandardItem, parent: str, wanted: tuple[Node, ...]) -> None:
+        keys = [node.key for node in wanted]
         if parent not in self.rows:
             holder.setRowCount(0)
         present, places = self.rows.get(parent, []), {key: place for place, key in enumerate(keys)}
@@ -70,11 +73,11 @@ class TreeModel(QStandardItemModel):
             if present[place] not in staying:
                 self._forget(present[place])
                 holder.removeRow(place)
-        for place, key in enumerate(keys):
-            if key not in staying:
-                self._forget(key)
-                self._items[key] = _item(key)
-                holder.insertRow(place, self._items[key])
+        for place, node in enumerate(wanted):
+            if node.key not in staying:
+                self._forget(node.key)
+                self.nodes[node.key], self._items[node.key] = node, _item(node)
+                holder.insertRow(place, self._items[node.key])
         self.rows[parent] = keys
 
     def _forget(self, key: str) -> None:
@@ -84,17 +87,10 @@ class TreeModel(QStandardItemModel):
             self._forget(child)
 
     def _describe(self, node: Node) -> None:
-        item = self._items[node.key]
+        item, was = self._items[node.key], self.nodes[node.key]
         self.nodes[node.key] = node
         item.setText(describe(node))
-        if node.kind == "heading":
-            item.setFlags(_INERT)
-            item.setSizeHint(QSize(60, HEADING_HEIGHT))
-        if not node.opens and item.hasChildren():
+        if node.opens != was.opens:
             for child in self.rows.pop(node.key, ()):
                 self._forget(child)
-            item.setRowCount(0)
-        elif node.opens and not item.hasChildren():
-            # Qt opens only what has rows, so a blank one stands in until the real ones are asked for.
-            self.rows.pop(node.key, None)
-            item.appendRow(_item(""))
+            item.setRowCount(int(node.opens))
