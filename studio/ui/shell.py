@@ -135,7 +135,8 @@ class Shell(QMainWindow):
     def _opened(self) -> None:
         self._drop_pages()
         first = min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order)
-        self.banner.hide()
+        if not self.broken_features:
+            self.banner.hide()
         self.go(first.id)
         for screen in self._screens.values():
             if screen.eager:
@@ -146,6 +147,7 @@ class Shell(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self._drop_pages()
+        self.banner.hide()
         self.setWindowTitle(NAME)
         self._show_context()
 

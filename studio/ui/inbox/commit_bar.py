@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from studio.errors import StudioError
@@ -84,6 +85,9 @@ class CommitBar(Pane):
             "inbox.commit_one": ready and bool(approved or rejected),
         }.items():
             self._shell.catalogue.set_enabled(action, enabled)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._commit.restyle(key="Ctrl+Return" if self.width() >= 700 else "")
 
     def _open_menu(self) -> None:
         menu = QMenu(self)

@@ -26,15 +26,15 @@ def _captions(left: str, right: str) -> QHBoxLayout:
     return captions
 
 
-def _pair(left: str, right: str, before: str, after: str) -> Card:
-    diff = DiffView(before, after, max_height=260)
+def _pair(left: str, right: str, before: str, after: str, *, even: bool = False) -> Card:
+    diff = DiffView(before, after, max_height=260, even=even)
     diff.setAccessibleName(right)
     return Card(_captions(left, right), Rule(), diff, margins=0, spacing=0)
 
 
 def show_comparison(parent: QWidget, message: str, match: str, text: str) -> None:
     dialog = Dialog(parent, "Compare", message, width=860, close="Close")
-    dialog.body.addWidget(_pair("What it resembles", "This change", match, text))
+    dialog.body.addWidget(_pair("What it resembles", "This change", match, text, even=True))
     dialog.open()
 
 

@@ -1,7 +1,7 @@
 """Cards, the tinted strips that carry notices, and the page shown when there is nothing to show."""
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.ui.theme import color
@@ -28,6 +28,7 @@ class Card(QWidget):
         self.body = column(*items, margins=margins, spacing=spacing)
         self.setLayout(self.body)
         self.setContentsMargins(1, 1, 1, 1)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._outline = _Outline(self)
 
     def set_current(self, current: bool) -> None:
@@ -62,12 +63,11 @@ class _Outline(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         inset = 0.75 if self.current else 0.5
         frame = QRectF(self.rect()).adjusted(inset, inset, -inset, -inset)
-        corners = QPainterPath()
-        corners.addRect(QRectF(self.rect()))
-        corners.addRoundedRect(frame, _RADIUS, _RADIUS)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillPath(corners, color(self._ground()))
+            # A stroke just outside the frame covers the corners, and costs less than filling a path of this size.
+            painter.setPen(QPen(color(self._ground()), 6))
+            painter.drawRoundedRect(frame.adjusted(-3, -3, 3, 3), _RADIUS + 3, _RADIUS + 3)
             painter.setPen(QPen(color("accent" if self.current else "border"), inset * 2))
             painter.drawRoundedRect(frame, _RADIUS, _RADIUS)
 

@@ -23,26 +23,26 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.setAccessibleName(title)
-        self._wanted = (width, height)
-        self._main: Button | None = None
+        self.__wanted = (width, height)
+        self.__main: Button | None = None
         self.body = column(spacing=10)
         self.error = Notice(tone="danger")
         self.close_button = Button(close, self.reject)
         self.footer = row(STRETCH, self.close_button, margins=(20, 10, 20, 10))
         heading = [Label(title, "heading", wrap=True), *([Label(text, tone="muted", wrap=True)] if text else [])]
         page = column(*heading, 2, self.body, self.error, margins=(20, 18, 20, 16), grow=self.body)
-        self._bar = Pane(self.footer, edge="top")
-        self._frame = column(page, self._bar, spacing=0, grow=page)
-        self.setLayout(self._frame)
+        self.__bar = Pane(self.footer, edge="top")
+        self.__frame = column(page, self.__bar, spacing=0, grow=page)
+        self.setLayout(self.__frame)
         self.error.hide()
-        self._fit()
+        self.__fit()
 
     def add_button(self, text: str, on_click: Callable[[], object], *, kind: str = "primary", icon: str = "") -> Button:
         """A primary button also answers Enter and Ctrl+Enter. It closes nothing: call `accept()` when done."""
         button = Button(text, on_click, kind=kind, icon=icon)
         self.footer.addWidget(button)
         if kind == "primary":
-            self._main = button
+            self.__main = button
             button.setDefault(True)
             for keys in ("Ctrl+Return", "Ctrl+Enter"):
                 QShortcut(QKeySequence(keys), self).activated.connect(button.click)
@@ -55,21 +55,21 @@ class Dialog(QDialog):
 
     def open(self) -> None:
         # Taken out and put back, the buttons follow the fields in the tab order, and the first field gets the focus.
-        if not self._bar.isAncestorOf(self.focusWidget() or self):
-            self._bar.setParent(None)
-            self._frame.addWidget(self._bar)
-        if self._main:
-            self._main.setDefault(False)
-            self._main.setDefault(True)
+        if not self.__bar.isAncestorOf(self.focusWidget() or self):
+            self.__bar.setParent(None)
+            self.__frame.addWidget(self.__bar)
+        if self.__main:
+            self.__main.setDefault(False)
+            self.__main.setDefault(True)
         super().open()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._fit()
+            self.__fit()
         super().showEvent(event)
 
-    def _fit(self) -> None:
-        width, height = self._wanted
+    def __fit(self) -> None:
+        width, height = self.__wanted
         parent = self.parentWidget()
         room = parent.size() if parent is not None else self.screen().availableSize()
         width = min(width, max(room.width() - 40, 480))

@@ -27,7 +27,9 @@ _PADDING = 5
 _FOLD_HEIGHT = 26
 _KEPT_AROUND = 3
 _MOST_CELLS = 600
-_SIDES = (("−", "removed", "danger"), ("+", "added", "success"))
+# For each side: its sign, the sign's colour, the ground of a changed line, and that of a changed word.
+_OLD_AND_NEW = (("−", "danger", "removed", "removed_word"), ("+", "success", "added", "added_word"))
+_RIVALS = (("•", "accent", "accent_soft", "selection"),) * 2
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,18 @@ class DiffView(QAbstractScrollArea):
     """As tall as its text, up to `max_height`, and scrolling beyond. With `max_height=None` it fills its room."""
 
     def __init__(
-        self, before: str = "", after: str = "", *, context: str = "", max_height: int | None = 460, code: bool = False
+        self,
+        before: str = "",
+        after: str = "",
+        *,
+        context: str = "",
+        max_height: int | None = 460,
+        code: bool = False,
+        even: bool = False,
     ) -> None:
+        """`even` is for two rival versions, of which neither replaces the other."""
         super().__init__()
+        self._looks = _RIVALS if even else _OLD_AND_NEW
         self._max_height = max_height
         self._font = font("code" if code else "body")
         self._rows: list[DiffRow | _Fold] = []
@@ -68,6 +79,7 @@ class DiffView(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(LINE_HEIGHT)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
         if max_height is not None:
             policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -114,7 +126,7 @@ class DiffView(QAbstractScrollArea):
             spans = changed_spans(row.before, row.after) if row.before and row.after and row.changed else ([], [])
             room = max(width // 2 - _GUTTER - 12, 40)
             self._cells[index, width] = [
-                None if text is None else DiffCell(text, spans[side], f"{_SIDES[side][1]}_word", self._font, room)
+                None if text is None else DiffCell(text, spans[side], self._looks[side][3], self._font, room)
                 for side, text in enumerate((row.before, row.after))
             ]
         return self._cells[index, width]
@@ -208,7 +220,7 @@ class DiffView(QAbstractScrollArea):
         half, top = area.width() // 2, area.y() + self._padding(index)[0]
         painter.setFont(font())
         for side, cell in enumerate(self._cells_of(index, area.width())):
-            sign, ground, ink = _SIDES[side]
+            sign, ink, ground, _ = self._looks[side]
             left = side * half
             if row.changed:
                 painter.fillRect(left, area.y(), half + side, area.height(), color(ground if cell else "sunken"))
