@@ -40,6 +40,11 @@ class Difference:
         return bool(was and now and was.root == now.root and was.number != now.number)
 
     @property
+    def copied(self) -> bool:
+        """Carried into the same file of another iteration."""
+        return self.carried and label_of(self.source) == label_of(self.path)
+
+    @property
     def only_went_along(self) -> bool:
         """An unchanged entry in a file that moved, or an unchanged file in an iteration that was copied."""
         return self.with_file and self.before == self.after and (self.part == "entry" or self.carried)
@@ -63,13 +68,13 @@ class Difference:
             return "Retitled" if self._only_retitled() else "Reworded"
         if self.kind != "moved":
             return self.kind.capitalize()
-        if self.carried and (place := iteration_path(self.source)):
+        if self.copied and (place := iteration_path(self.source)):
             return f"Carried from iteration {place.number}"
         if self.with_file and self.part == "entry":
             moved = "Moved with its file"
         elif self.source == self.path and self.old:
             moved = f"Moved from {in_words(self.old.group) or 'the top'}"
-        elif folder_of(self.source) == folder_of(self.path):
+        elif self.carried or folder_of(self.source) == folder_of(self.path):
             moved = f"{'Renamed' if self.with_file else 'Moved'} from {label_of(self.source)}"
         else:
             moved = f"Moved from {self.source if self.with_file else name_of(folder_of(self.source)) or self.source}"

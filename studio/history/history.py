@@ -183,20 +183,26 @@ class History:
         return self._differences(ids[1], (touch for touch in touches if paths is None or touch.path in paths))
 
     def explain(self, differences: Sequence[Difference], only: Filter, check: Check = bool) -> list[Event | None]:
-        """For each difference, the latest event among those filtered that brought it about."""
+        """For each difference, the latest event among those filtered that brought it about.
+
+        Going back to an earlier iteration loses entries that nobody removed. Those get the event that wrote them.
+        """
         causes: dict[tuple[str, str], Event] = {}
         wanted = {_outcome(difference) for difference in differences}
+        lost = {("entry", difference.before) for difference in differences if difference.kind == "removed"}
         paths = {path for difference in differences for path in (difference.path, difference.source)}
         for commit, within in self.commits(only, check):
-            if len(causes) == len(wanted):
+            if wanted <= causes.keys():
                 break
             check()
             for event in self.events(commit, within) if within or not paths.isdisjoint(commit.touches) else ():
                 done = event.difference
                 # A rename says nothing about why an entry was written.
-                if _outcome(done) in wanted and (event.reason.reasoning or done.kind != "moved"):
+                asked = _outcome(done) in wanted or _outcome(done) in lost
+                if asked and (event.reason.reasoning or done.kind != "moved"):
                     causes.setdefault(_outcome(done), event)
-        return [causes.get(_outcome(difference)) for difference in differences]
+        written = {("gone", text): causes.get((part, text)) for part, text in lost}
+        return [causes.get(_outcome(each)) or written.get(_outcome(each)) for each in differences]
 
     def deleted(self, snapshot: Snapshot, check: Check = bool) -> list[Deleted]:
         """The entries that were removed and that their agent still lacks in `snapshot`, latest first."""

@@ -53,7 +53,7 @@ class Reasons:
         return tuple(dict.fromkeys(origins)) or ("log" if f"{LOG_NAME}\0" in commit.raw else UNREVIEWED,)
 
     def _reviewers(self, commit: Commit) -> set[str]:
-        return {decision.reviewer for decision in self._decisions(commit) if decision.reviewer}
+        return {_reviewer(decision) for decision in self._decisions(commit) if decision.reviewer}
 
     def _read_decisions(self, commit: Commit) -> list[Decision]:
         if f"\0{DECISIONS}/" not in commit.raw:
@@ -77,7 +77,7 @@ class Reasons:
                         best, about = fit, part.proposal
                         reasoning = (each.change.reasoning or each.reason) if fit > 1 else ""
                         found = Reason(
-                            reasoning, about.origin, about.trigger, about.query, about.model, decision.reviewer
+                            reasoning, about.origin, about.trigger, about.query, about.model, _reviewer(decision)
                         )
         return found
 
@@ -100,6 +100,10 @@ class Reasons:
     def _read_log(self, blob: str) -> tuple[_Logged, ...]:
         entries = self._versions.document(LOG_NAME, blob, None).entries if blob else ()
         return tuple(update for entry in entries if entry.literal for update in _updates(entry.text))
+
+
+def _reviewer(decision: Decision) -> str:
+    return decision.reviewer.partition(" <")[0]
 
 
 def _fit(change: Change, difference: Difference) -> int:

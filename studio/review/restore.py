@@ -67,7 +67,7 @@ class _Undoing:
             return [self._restored(done.old)]
         assert done.new
         document, entry = self._today(done.new)
-        if not done.old or (done.carried and not done.with_file):
+        if not done.old or (done.copied and done.kind == "moved" and not done.with_file):
             if entry.kind == "file":
                 return [file_change(document.path, self._file(document.path), None)]
             return [remove_entry(document, entry)]

@@ -1,5 +1,7 @@
 """One past change: its diff, its reason, who made it, and the way to take it back."""
 
+import re
+
 from PySide6.QtWidgets import QWidget
 
 from studio.history import Difference, Event
@@ -13,6 +15,7 @@ from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
 
+_HEADING_OR_FIELD = re.compile(r"|#+ .*|\*\*(?:Added|Updated|Related files?)\b.*")
 _TONES = {"added": "success", "restored": "success", "removed": "danger"}
 
 
@@ -43,7 +46,7 @@ class EventCard(Card):
 
     def show_difference(self, done: Difference, event: Event | None, agent: str = "", *, undoable: bool = True) -> None:
         self._event = event
-        self._action.setText("Copy" if done.carried and done.kind == "moved" else ACTIONS[done.kind])
+        self._action.setText("Copy" if done.copied and done.kind == "moved" else ACTIONS[done.kind])
         self._action.set_tone(_TONES.get(done.kind, "neutral"))
         self._action.updateGeometry()
         self._place.setText(done.where[0])
@@ -52,12 +55,15 @@ class EventCard(Card):
         self._route.setText(route := _route(done))
         self._route.setVisible(bool(route))
         has_diff = done.part != "link" and bool(done.before or done.after) and not (route and done.before == done.after)
-        self.diff.set_texts(*((done.before, done.after) if has_diff else ("", "")))
+        self.diff.set_texts(*(_without_the_known(done) if has_diff else ("", "")))
         self.diff.setVisible(has_diff)
         self.setAccessibleName(f"{done.headline}: {done.title or done.where[0]}")
         self._footer.setVisible(event is not None)
         if event:
-            self._caption.setText("Why" if event.reason.reasoning else "Commit")
+            captions = ("Why", "Commit")
+            if done.kind == "removed" and event.difference.kind != "removed":
+                captions = ("Learned because", "Learned in")
+            self._caption.setText(captions[not event.reason.reasoning])
             self._why.setText(event.reason.reasoning or event.commit.subject)
             self._who.setText(provenance(event))
             offered = undoable and event.can_be_undone
@@ -67,6 +73,17 @@ class EventCard(Card):
     def _take_back(self) -> None:
         if self._event:
             restore(self._shell, self._event)
+
+
+def _without_the_known(done: Difference) -> tuple[str, str]:
+    """An edit's card has its title above it, so a heading and fields that stayed the same only take room."""
+    before, after = (text.split("\n") for text in (done.before, done.after))
+    same = 0
+    while done.part == "entry" and same < min(len(before), len(after)) - 1 and before[same] == after[same]:
+        if not _HEADING_OR_FIELD.fullmatch(before[same]):
+            break
+        same += 1
+    return "\n".join(before[same:]), "\n".join(after[same:])
 
 
 def _route(done: Difference) -> str:

@@ -11,7 +11,6 @@ from studio.ui.history import DELETED, history_of
 from studio.ui.history.event_column import EventColumn
 from studio.ui.history.filter_bar import FilterBar
 from studio.ui.history.reading import (
-    PAGE,
     Account,
     Listing,
     Query,
@@ -22,7 +21,6 @@ from studio.ui.history.reading import (
     read_listing,
 )
 from studio.ui.history.size_card import SizeCard
-from studio.ui.history.telling import day_in_words
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
@@ -31,6 +29,7 @@ from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
+from studio.ui.wording import day_in_words
 
 
 class HistoryPage(Page):
@@ -155,11 +154,11 @@ class HistoryPage(Page):
         self.list.set_rows(listing.rows)
         if query.wanted and not self.list.select(query.wanted):
             self.shell.banner.info("That is not among what this list shows.")
-        first = listing.page * PAGE
-        self._count.setText(f"{first + 1:,}–{first + len(listing.rows):,} of {listing.total:,}")
+        first, last = listing.first, listing.first + len(listing.rows)
+        self._count.setText(f"{first + 1:,}–{last:,} of {listing.total:,}")
         self._newer.setEnabled(listing.page > 0)
-        self._older.setEnabled(first + PAGE < listing.total)
-        self._pager.setVisible(listing.total > PAGE)
+        self._older.setEnabled(last < listing.total)
+        self._pager.setVisible(listing.total > len(listing.rows))
         self._shallow.show_notice(listing.note, "neutral")
         self._shallow.setVisible(bool(listing.note))
         if not listing.rows:

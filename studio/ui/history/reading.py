@@ -9,9 +9,9 @@ from studio.history.events import ORIGIN_LABELS, UNREVIEWED, shallow_note
 from studio.history.iterations import summary_of
 from studio.jobs import Control
 from studio.ui.history.event_column import Told
-from studio.ui.history.telling import day_in_words, when
+from studio.ui.history.telling import when
 from studio.ui.widgets.row_list import Row
-from studio.ui.wording import counted
+from studio.ui.wording import counted, day_in_words
 from studio.workspace import Snapshot
 
 PAGE = 200
@@ -31,6 +31,7 @@ class Query:
 class Listing:
     rows: tuple[Row, ...]  # One page of them.
     page: int
+    first: int  # How many rows the pages before it hold.
     total: int
     agents: Mapping[str, str]
     people: Mapping[str, str]
@@ -76,7 +77,8 @@ def read_listing(history: History, snapshot: Snapshot, query: Query, control: Co
     names = Counter(agent.name for agent in chronicle.known.agents)
     agents = {a.id: a.name if names[a.name] == 1 else f"{a.name} ({a.id})" for a in chronicle.known.agents}
     people = sorted({chronicle.commits[each].author for each in chronicle.touched} - {""}, key=str.casefold)
-    return Listing(tuple(rows), page, len(keys), agents, {p: p for p in people}, shallow_note(history.stops_at()))
+    note = shallow_note(history.stops_at())
+    return Listing(tuple(rows), page, page * PAGE, len(keys), agents, {name: name for name in people}, note)
 
 
 def read_commit(history: History, commit: Commit, paths: frozenset[str] | None) -> Account:

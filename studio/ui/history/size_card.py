@@ -12,12 +12,12 @@ from studio.history import History
 from studio.history.sizes import Size
 from studio.jobs import Control
 from studio.ui.history import history_of
-from studio.ui.history.telling import day_in_words
 from studio.ui.session import Session
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.line_chart import LineChart, Point, Series
+from studio.ui.wording import day_in_words
 
 _MOST_LINES = 4
 _LONGEST_NAME = 16
@@ -47,7 +47,7 @@ class SizeCard(Card):
         self._measure.setAccessibleName("Measure of size")
         self._measure.addItems(("Entries", "Tokens"))
         self._about = ElidedLabel(role="small", tone="muted")
-        self.chart = LineChart("Size over time", 140)
+        self.chart = LineChart("Size over time", 160)
         heading = row(Label("Size over time", "strong"), self._measure, STRETCH, self._about)
         super().__init__(heading, self.chart, margins=(12, 8, 12, 6), spacing=4)
         self._measure.currentIndexChanged.connect(self._draw)

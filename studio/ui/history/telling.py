@@ -1,17 +1,12 @@
 """Events in words."""
 
-from datetime import date
-
 from studio.history import Event
 from studio.history.events import UNREVIEWED
 from studio.knowledge.layouts.base import in_words
+from studio.ui.wording import day_in_words
 
 _TRIGGERS = {"explicit_feedback": "feedback", "benchmark_gap": "a benchmark", "self_correction": "a self-correction"}
 ACTIONS = {"added": "Add", "edited": "Edit", "moved": "Move", "removed": "Remove", "restored": "Restore"}
-
-
-def day_in_words(day: date) -> str:
-    return f"{day.day} {day:%B}" + ("" if day.year == date.today().year else f" {day.year}")
 
 
 def when(event: Event) -> str:
@@ -29,7 +24,7 @@ def how(event: Event) -> str:
 def provenance(event: Event) -> str:
     """Everything known about who and what made the change, on one line."""
     commit, reason = event.commit, event.reason
-    parts = [f"{commit.author}, {when(event)}"]
+    parts = [when(event) if commit.author == reason.reviewer else f"{commit.author}, {when(event)}"]
     parts += [reason.origin_label] if reason.origin != UNREVIEWED else []
     parts += [f"prompted by {_trigger(reason.trigger)}"] if reason.trigger else []
     parts += [f"asked “{reason.query[:200]}”"] if reason.query else []

@@ -14,7 +14,6 @@ from studio.learning.trials.subjects import IterationsSubject
 from studio.review.iterations import discard_draft, start_draft_from, starter_expert
 from studio.ui.history import history_of
 from studio.ui.history.event_column import EventColumn, Told
-from studio.ui.history.telling import day_in_words
 from studio.ui.iterations.acts import commit
 from studio.ui.iterations.export_dialog import ExportDialog
 from studio.ui.iterations.lacking import LackingNotice
@@ -30,7 +29,7 @@ from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import counted
+from studio.ui.wording import counted, day_in_words
 from studio.workspace import Snapshot
 
 
@@ -174,7 +173,7 @@ class IterationsPage(Page):
             differences = compare_iterations(snapshot, other, facts.iteration)
             causes = explain(history, shown.agent, differences, control.check)
             summary = summary_of(differences)
-            return list(map(Told, differences, causes)), f"{summary.capitalize()} · about {facts.tokens:,} tokens"
+            return list(map(Told, differences, causes)), f"{summary.capitalize()} · {facts.tokens:,} tokens"
 
         self.session.read("iterations compared", read, self._show_comparison)
 

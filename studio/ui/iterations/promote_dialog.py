@@ -40,8 +40,8 @@ def _group(difference: Difference) -> str:
 class PromoteDialog(Dialog):
     def __init__(self, shell: Shell, agent: Agent, current: Iteration | None, chosen: Iteration) -> None:
         instead = f" in place of iteration {current.number}" if current and current != chosen else ""
-        sealing = " It is sealed, and the next change starts a new draft." if chosen.is_draft else ""
-        text = f"{agent.name} will be given iteration {chosen.number}{instead}.{sealing} You can go back at any time."
+        sealing = " That seals it, and the next change starts a new draft." if chosen.is_draft else ""
+        text = f"The expert will use iteration {chosen.number}{instead}.{sealing} You can always go back."
         super().__init__(shell, f"Make iteration {chosen.number} current", text, width=920, height=580)
         self._shell, self._agent, self._chosen = shell, agent, chosen
         self._subject = IterationsSubject(agent, current.folder, chosen.folder) if instead and current else None

@@ -1,0 +1,121 @@
+from PySide6.QtCore import QDate
+from PySide6.QtTest import QAbstractItemModelTester
+from PySide6.QtWidgets import QComboBox, QDateEdit
+
+from studio.review import Inbox
+from studio.ui.history import reading
+from studio.ui.history.timeline_list import TimelineList
+from studio.ui.screen import Place
+from tests.support.lessons import GOTCHAS, KEYS, MINOR, ORDER, sections
+from tests.support.workspaces import Folder
+
+LONGER = ORDER + " Then wait."
+
+
+def titles(page):
+    return [row.title for row in page.list.rows]
+
+
+def shown(page):
+    return [(told.difference.kind, told.difference.title) for told in page.events.told]
+
+
+def choose(window, name, text):
+    box = window.find(name, QComboBox)
+    assert box.findText(text) >= 0
+    box.setCurrentText(text)
+    window.idle()
+
+
+def three_commits(repo):
+    return [
+        repo.commit({GOTCHAS: sections(MINOR, ORDER)}, "Start"),
+        repo.commit({GOTCHAS: sections(MINOR, LONGER)}, "Reword"),
+        repo.commit({GOTCHAS: sections(LONGER, KEYS)}, "Swap"),
+    ]
+
+
+def test_a_deleted_entry_is_found_restored_and_approved(repo, open_window):
+    three_commits(repo)
+    window = open_window(repo)
+    window.menu("View", "Deleted Entries")
+    page = window.shell.page("history")
+    assert titles(page) == ["Gotcha: Minor units"]
+    assert [kind for kind, _ in shown(page)] == ["removed", "added"]
+    window.click("Restore")
+    assert "cents" not in repo.read(GOTCHAS)
+    window.click("Review")
+    window.press("A", "Ctrl+Return")
+    assert repo.committed(GOTCHAS).decode() == sections(MINOR, LONGER, KEYS)
+    window.go("history")
+    assert "Nothing has been deleted" in window.text()
+
+
+def test_an_entrys_timeline_undoes_one_change(repo, open_window):
+    three_commits(repo)
+    window = open_window(repo)
+    entry = window.session.snapshot.document(GOTCHAS).entries[0]
+    window.go("knowledge", Place(path=GOTCHAS, locator=entry.locator))
+    timeline = window.find("Timeline", TimelineList)
+    QAbstractItemModelTester(timeline.model())
+    assert [dot.title for dot in timeline.dots] == ["Reworded", "Added"]
+    window.click("Undo this change")
+    assert [change.after for change in Inbox(repo.open()).pending().proposals[0].changes] == [ORDER]
+    window.click("Show the whole commit")
+    assert window.shell.page("history").list.current().title == "Reword"
+
+
+def test_any_two_points_are_compared(repo, open_window):
+    first, second, _ = three_commits(repo)
+    window = open_window(repo)
+    page = window.go("history", Place(commit=first))
+    window.click("Compare…")
+    assert shown(page) == [("edited", "Gotcha: Order"), ("added", "Gotcha: Keys"), ("removed", "Gotcha: Minor units")]
+    page.list.select(second)
+    window.idle()
+    assert shown(page) == [("edited", "Gotcha: Order")]
+    window.click("Stop comparing")
+    assert "Comparing with" not in window.text()
+
+
+def test_the_sample_is_filtered_and_charted(sample, open_window):
+    window = open_window(sample)
+    page = window.go("history")
+    everything = titles(page)
+    choose(window, "Agent", "billing")
+    assert [line.name for line in page.sizes.chart.series] == ["billing"]
+    assert {told.agent for told in page.events.told} == {"billing"}
+    choose(window, "Person", "Sample Developer")
+    choose(window, "Origin", "Reflection")
+    assert page.list.rows and all(row.detail.endswith("Sample Developer · Reflection") for row in page.list.rows)
+    assert "approved by Sample Developer" in window.text()
+    choose(window, "Date", "Between…")
+    for name in ("From", "Until"):
+        window.find(name, QDateEdit).setDate(QDate(2020, 1, 1))
+    window.idle()
+    window.click("Clear the filters")
+    assert titles(page) == everything
+
+
+def test_pages_turn_and_new_commits_appear(repo, open_window, monkeypatch):
+    monkeypatch.setattr(reading, "PAGE", 2)
+    first, *_ = three_commits(repo)
+    window = open_window(repo)
+    page = window.go("history")
+    assert titles(page) == ["Swap", "Reword"]
+    window.click("Older")
+    assert titles(page) == ["Start"] and "3–3 of 3" in window.text()
+    window.click("Newer")
+    repo.commit({GOTCHAS: sections(KEYS)}, "Trim")
+    window.notice_changes()
+    assert titles(page) == ["Trim", "Swap"]
+    window.go("history", Place(commit=first))
+    assert page.list.current().title == "Start"
+
+
+def test_a_shallow_clone_says_so(repo, open_window, tmp_path):
+    three_commits(repo)
+    repo.git("clone", "-q", "--depth", "1", repo.path.as_uri(), tmp_path / "shallow")
+    window = open_window(Folder(tmp_path / "shallow"))
+    window.go("history")
+    assert "shallow clone" in window.text() and not window.find_all("Undo this change")
