@@ -32,7 +32,7 @@ def record_review(commit: Commit) -> tuple[str, Tree]:
     part = DecidedProposal(proposal=proposal, changes=decided)
     paths = tuple(sorted({path for change in changes for path in change.paths}))
     decision = Decision(
-        id=identity, decided=commit.date, reviewer=commit.identity, proposals=(for_publishing(part),), paths=paths
+        id=identity, decided=commit.date, reviewer=commit.author, proposals=(for_publishing(part),), paths=paths
     )
     message = with_trailers(default_message([part]), [part], commit.identity)
     return message, {decision.path: File(published_bytes(decision))}
