@@ -175,7 +175,7 @@ class Tiling(ABC):
 
     def _target(self, change: Change) -> Tile:
         tile = self._find(change.target)
-        if tile is None or change.target is None:
+        if tile is None or change.target is None or change.target.digest != digest_of(change.before or ""):
             current = self._successor(change)
             what = "was changed" if current else "is no longer there"
             raise Conflict(change, f"This entry {what} in {change.path} since the change was written.", current)

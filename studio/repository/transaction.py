@@ -183,7 +183,8 @@ class Transaction:
             now = self._books.disk.file(self.repository.prefix + path)
             if (now and now.data) != (old and old.data):
                 raise StudioError(f"{path} was changed at this very moment. Nothing was committed; try again.")
-            self._books.disk.write(self.repository.prefix + path, new)
+            if new != old:
+                self._books.disk.write(self.repository.prefix + path, new)
 
     def _run_hooks(self, hooks: list[str], plan: Plan, tree: str) -> str:
         message_file = self._books.scratch / "COMMIT_EDITMSG"

@@ -154,7 +154,7 @@ class Inbox:
         """Files a rejected or discarded change again. If it no longer fits, it shows as a conflict."""
         snapshot, was = self.workspace.snapshot(), rejection.proposal
         change = rejection.change.repathed({path: snapshot.proposal_path(path) for path in rejection.change.paths})
-        change = with_scaffold(snapshot, replace(change, id="", number=0, tie=""))
+        change = with_scaffold(snapshot, replace(change, id="", number=0, tie="", scaffold=None))
         note = Note(label="Rejected before", text=rejection.reason or "No reason was given.")
         # A decision record may come from anyone, so only what this machine kept has its old rights.
         private = any(rejection in rejections_in(decision) for decision in self._store.all_rejected())

@@ -1,6 +1,6 @@
 """Works out the bytes that a set of rulings puts in the commit, the index, the work tree and the private folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from studio.errors import StudioError
@@ -48,6 +48,7 @@ class Planner:
         self.head = workspace.at()
         self.base = workspace.staged() if stage else self.head
         self._before = self.base  # With the outside edits that were approved.
+        self._as_read: Files = {}
         self.when = now()
         self.adopted: Files = {}  # Outside edits: they go to `base`, and the work tree has them already.
         self.revised: Files = {}  # Outside edits taken back or reworded: these go to the work tree.
@@ -76,10 +77,18 @@ class Planner:
             plan.message = with_trailers(message or default_message(parts), parts, f"{name} <{email}>")
             plan.commit = {} if self.stage else self.adopted | self.landed | records
         plan.index = self._index() | records
-        work = self.in_work | records
-        was = on_disk(self.workspace, work)
-        plan.work = {path: (was.file(path), file) for path, file in work.items() if file != was.file(path)}
+        # Files that are only committed are listed too, so that they are restored if a hook rewrites them.
+        was = self._on_disk([*self.adopted, *self.in_work, *records])
+        work = {path: was.file(path) for path in self.adopted} | self.in_work | records
+        plan.work = {path: (was.file(path), file) for path, file in work.items()}
         return plan
+
+    def _on_disk(self, paths: Iterable[str]) -> Snapshot:
+        """Each file is read once, so an edit made while planning stops the write instead of being overwritten."""
+        unread = set(paths) - self._as_read.keys()
+        fresh = on_disk(self.workspace, unread)
+        self._as_read |= {path: fresh.file(path) for path in unread}
+        return fresh.with_files(self._as_read)
 
     def _take_outside(
         self, approved: list[tuple[Proposal, Change]]
@@ -93,7 +102,7 @@ class Planner:
         direct = [change for change in ruling.approved if change.id not in to_draft]
         amended = {change.id: change for change in direct if ruling.verdict(change).amended}
         self.revised = outside.revised({*to_draft, *(change.id for change in ruling.rejected)}, amended)
-        self.in_work = carry(outside.work, self.revised, on_disk(self.workspace, self.revised), strict=True)
+        self.in_work = carry(outside.work, self.revised, self._on_disk(self.revised), strict=True)
 
         ids = {change.id for change in direct}
         self.adopted = apply([*direct, *outside.records_of(ids)], self.head if not self.stage else outside.base)
@@ -122,7 +131,7 @@ class Planner:
         ]
         logs = log_changes(known, base.with_files(apply(mending, base)), [*logged, *inside], self.when)
         self.changes = [*first, *routed, *logs]
-        work = on_disk(self.workspace, paths_of(self.changes)).with_files(self.in_work)
+        work = self._on_disk(paths_of(self.changes)).with_files(self.in_work)
         self.landed, in_work, conflicts = apply_to_both(self.changes, base, work, known)
         if conflicts:
             raise self._explained(conflicts[0])

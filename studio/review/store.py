@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -58,6 +59,10 @@ def shared_proposals(head: Snapshot, problems: list[str]) -> dict[str, Proposal]
             problems.append(error.message)
             continue
         if changes := tuple(change for change in proposal.changes if (proposal.id, change.id) not in settled):
+            # A reviewer never sees the bare file that a change would start from, so ours is used.
+            changes = tuple(
+                c if c.scaffold is None else replace(c, scaffold=head.scaffold(c.destination)) for c in changes
+            )
             found[proposal.id] = proposal.model_copy(update={"rights": "shared", "scope": (), "changes": changes})
     return found
 

@@ -166,6 +166,14 @@ def test_an_edit_to_a_soul_carries_a_warning(repo):
     assert any("Only people" in notice.message for notice in outside(repo)[0].notices)
 
 
+def test_a_hook_that_rewrites_an_outside_edit_changes_nothing(repo):
+    fill(repo).write({GOTCHAS: EDITED, ".git/hooks/pre-commit": f"#!/bin/sh\nsed -i s/Count/COUNT/ {GOTCHAS}\n"})
+    (repo.path / ".git/hooks/pre-commit").chmod(0o755)
+    with pytest.raises(StudioError, match="hook changed"):
+        inbox_of(repo).approve("outside")
+    assert repo.read(GOTCHAS) == EDITED
+
+
 def test_staged_outside_edits_leave_the_inbox(repo):
     fill(repo).write({GOTCHAS: EDITED})
     inbox_of(repo).approve("outside", [2], stage=True)

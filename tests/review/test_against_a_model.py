@@ -1,0 +1,139 @@
+"""Random runs of proposing, editing, approving, rejecting, undoing and promoting, checked against plain sets."""
+
+import random
+from itertools import count
+
+import pytest
+
+from studio.errors import StudioError
+from studio.knowledge.change import add_entry
+from studio.knowledge.markdown_spans import title_of
+from studio.review.iterations import promote
+from studio.review.my_edits import MyEdits
+from studio.workspace.records import MY_EDITS, OUTSIDE
+from tests.support.knowledge import CIVIL, add, edit, fill, inbox_of, propose, remove
+
+NOTES, MEMORY = "AGENTS.md", "expert/current/memory.md"
+
+
+class Run:
+    """`committed` and `on_disk` are the model: the titles that each file should hold."""
+
+    def __init__(self, repo, seed):
+        self.repo, self.rng, self.inbox = fill(repo), random.Random(seed), inbox_of(repo)
+        self.committed = self.titles(self.inbox.workspace.at())
+        self.on_disk = {path: set(titles) for path, titles in self.committed.items()}
+        self.pending, self.commits, self.sealed = {}, [], {}
+        # Unrelated words, so that a removal and an addition are never taken for a rewording.
+        self.fresh = (f"alpha{n} beta{n} gamma{n}" for n in count())
+
+    def titles(self, snapshot):
+        return {
+            path: {e.title for e in snapshot.document(snapshot.locate(path)).entries if e.kind != "field"}
+            for path in (CIVIL, NOTES, MEMORY)
+        }
+
+    def pick(self, items):
+        return self.rng.choice(sorted(items))
+
+    def fits(self, steps):
+        return all(old is None or old in self.committed[path] & self.on_disk[path] for path, old, _ in steps)
+
+    def take(self, steps, *copies):
+        for copy in copies:
+            for path, old, new in steps:
+                copy[path] = (copy[path] - {old}) | ({new} - {None})
+
+    def propose(self):
+        path, new = self.pick(self.on_disk), next(self.fresh)
+        action = self.rng.choice(["add", "edit", "remove"]) if len(self.on_disk[path]) > 1 else "add"
+        old = None if action == "add" else self.pick(self.on_disk[path])
+        new = {"add": new, "edit": f"{old} {new.split()[0]}", "remove": None}[action]
+        field = "learned" if path == CIVIL else None
+        update = add(path, new, field) if not old else edit(path, old, new) if new else remove(path, old)
+        self.pending[propose(self.repo, update)] = [(path, old, new)]
+
+    def edit_by_hand(self):
+        new = next(self.fresh)
+        MyEdits(self.inbox.workspace).make("Add", lambda snapshot: add_entry(snapshot.target(NOTES), new))
+        self.pending.setdefault(MY_EDITS, []).append((NOTES, None, new))
+
+    def edit_outside(self):
+        text, new = self.repo.read(NOTES), next(self.fresh)
+        if self.rng.random() < 0.5 and len(self.on_disk[NOTES] & self.committed[NOTES]) > 2:
+            old = self.pick(self.on_disk[NOTES])
+            self.repo.write({NOTES: text.replace(f"- {old}\n", "")})
+            self.take([(NOTES, old, None)], self.on_disk)
+        else:
+            self.repo.write({NOTES: f"{text}- {new}\n"})
+            self.take([(NOTES, None, new)], self.on_disk)
+
+    def decide_outside(self):
+        if self.committed == self.on_disk:
+            return
+        changes = [change for change in self.inbox.get(OUTSIDE).changes if change.kind == "bullet"]
+        change = self.rng.choice(changes)
+        old, new = (text and title_of(text) for text in (change.before, change.after))
+        if self.rng.random() < 0.5:
+            self.inbox.approve(OUTSIDE, [change.number])
+            self.take([(NOTES, old, new)], self.committed)
+        else:
+            self.inbox.reject(OUTSIDE, [change.number])
+            self.take([(NOTES, new, old)], self.on_disk)
+
+    def write(self, steps, action):
+        if not self.fits(steps):
+            with pytest.raises(StudioError):
+                action()
+            return False
+        self.commits.append((action().commit, steps))
+        self.take(steps, self.committed, self.on_disk)
+        return True
+
+    def approve(self):
+        if self.pending:
+            chosen = self.rng.choice(list(self.pending))
+            steps = self.pending[chosen]
+            if any(new and not old or len(self.committed[path] & self.on_disk[path]) > 1 for path, old, new in steps):
+                if self.write(steps, lambda: self.inbox.approve(chosen)):
+                    del self.pending[chosen]
+
+    def reject(self):
+        if self.pending:
+            chosen = self.rng.choice(list(self.pending))
+            assert self.inbox.reject(chosen).rejected == len(self.pending.pop(chosen))
+
+    def undo(self):
+        if self.commits:
+            commit, steps = self.commits.pop(self.rng.randrange(len(self.commits)))
+            inverse = [(path, new, old) for path, old, new in steps]
+            returning = [(path, new) for path, _, new in inverse if new]
+            leaves_some = all(len(self.committed[path] & self.on_disk[path]) > len(steps) for path, _, _ in steps)
+            if leaves_some and not any(new in self.committed[path] | self.on_disk[path] for path, new in returning):
+                self.write(inverse, lambda: self.inbox.undo(commit))
+
+    def promote(self):
+        if drafts := self.repo.git("ls-files", "*/DRAFT"):
+            folder = drafts.removesuffix("/DRAFT")
+            promote(self.inbox.workspace, folder)
+            self.sealed[folder] = self.repo.git("rev-parse", f"HEAD:{folder}")
+
+    def check(self):
+        workspace = self.inbox.workspace
+        assert self.titles(workspace.at()) == self.committed
+        assert self.titles(workspace.snapshot()) == self.on_disk
+        assert {proposal.id for proposal in self.inbox.pending().proposals} - {OUTSIDE} == set(self.pending)
+        assert self.repo.git("status", "--porcelain") in ("", f"M {NOTES}")
+        assert all(self.repo.git("rev-parse", f"HEAD:{folder}") == tree for folder, tree in self.sealed.items())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_studio_agrees_with_the_model(repo, seed):
+    run = Run(repo, seed)
+    steps = [run.propose] * 4 + [run.approve] * 4 + [run.edit_outside, run.decide_outside, run.undo] * 2
+    steps += [run.edit_by_hand, run.reject, run.promote]
+    for _ in range(70):
+        run.rng.choice(steps)()
+        run.check()
+    assert int(repo.git("rev-list", "--count", "HEAD")) > 5
+    assert repo.git("fsck", "--no-dangling") == ""
