@@ -1,5 +1,6 @@
 """Sends work to the lanes of `studio.jobs`, and brings each outcome back to the UI thread."""
 
+import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -50,6 +51,8 @@ class Runner(QObject):
     def __init__(self, parent: QObject, concurrency: int) -> None:
         super().__init__(parent)
         self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._posting = threading.RLock()
+        self._listening = True
         self.jobs = Jobs(concurrency, self._post)
         self._tasks: dict[int, Task] = {}
         self._stopped: dict[int, Task] = {}
@@ -142,6 +145,8 @@ class Runner(QObject):
         for job in self.jobs.active(Lane.WRITE):
             job.wait(max(deadline - time.monotonic(), 0))
         self.jobs.shutdown()
+        with self._posting:
+            self._listening = False
 
     def _track(self, task: Task) -> Job[Any]:
         self._tasks[task.job.id] = task
@@ -150,8 +155,10 @@ class Runner(QObject):
         return task.job
 
     def _post(self, message: object) -> None:
-        if isValid(self):
-            self._arrived.emit(message)
+        # A worker that outlives the window must not emit from an object that is being deleted.
+        with self._posting:
+            if self._listening:
+                self._arrived.emit(message)
 
     def _receive(self, message: Status[Any] | Callable[[], object]) -> None:
         if not isinstance(message, Status):

@@ -112,6 +112,15 @@ def test_a_job_shows_progress_and_can_be_cancelled_and_retried(window):
     assert results == ["learned"] and window.find_all("Jobs") == []
 
 
+def test_work_that_outlives_the_window_ends_quietly(window):
+    started, release, answers = threading.Event(), threading.Event(), []
+    job = window.session.read("slow", lambda _: started.set() or release.wait(60), answers.append)
+    started.wait(60)
+    window.close()
+    release.set()
+    assert job.wait(60).state.finished and answers == []
+
+
 def test_a_failure_offers_retry_and_details_without_keys(window):
     def work(_):
         raise StudioError("The server refused.", f"Sent {github_token()} to it")
