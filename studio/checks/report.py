@@ -47,14 +47,17 @@ class Selection:
         return [finding for finding in self.findings if finding.rule == rule]
 
     def leading(self) -> list[Finding]:
-        """The few most worth a person's time, grouped by rule. No rule crowds out the others."""
-        by_rule: dict[str, list[Finding]] = defaultdict(list)
-        taken = 0
-        for finding in self.findings:
-            if taken < _LEADING and (finding.severity == "error" or len(by_rule[finding.rule]) < _LEADING_PER_RULE):
-                by_rule[finding.rule].append(finding)
-                taken += 1
-        return [finding for group in by_rule.values() for finding in group]
+        """The few most worth a person's time, grouped by rule. Each rule has its turn before any has more."""
+        seen: Counter[str] = Counter()
+        turns = []
+        for place, finding in enumerate(self.findings):
+            seen[finding.rule] += 1
+            is_extra = finding.severity != "error" and seen[finding.rule] > _LEADING_PER_RULE
+            if not (is_extra and finding.severity == "hint"):
+                turns.append((finding.severity == "hint", is_extra, place))
+        chosen = [self.findings[place] for *_, place in sorted(turns)[:_LEADING]]
+        rules = list(dict.fromkeys(finding.rule for finding in chosen))
+        return sorted(chosen, key=lambda finding: rules.index(finding.rule))
 
 
 @dataclass(frozen=True)

@@ -220,3 +220,27 @@ def test_a_broken_link_and_an_altered_iteration(expert):
     assert (broken.severity, "iteration-9" in broken.message, altered.severity) == ("error", True, "error")
     expert.commit()
     assert "altered after it was sealed: memory.md" in found(expert)[1].message
+
+
+def test_a_fix_to_a_sealed_iteration_lands_in_the_draft(repo):
+    twice = "# Memory\n\n- Queues need names.\n- Queues need names.\n"
+    repo.write({"e/expert-prompt.md": "Read current/.\n", "e/iteration-0/memory.md": twice})
+    (repo.path / "e/current").symlink_to("iteration-0")
+    repo.commit()
+    [finding] = found(repo)
+    apply_fix(repo, finding)
+    assert (repo.read("e/iteration-0/memory.md"), found(repo)) == (twice, [])
+    assert repo.read("e/iteration-1/memory.md").count("Queues") == 1
+
+
+def test_a_workspace_in_a_subfolder_with_windows_line_ends(repo):
+    files = billing(lesson("Freeze", FREEZE, "`src/old.py`, `common/types.py`")) | {"src/old.py": SOURCE}
+    repo.commit({f"app/{path}": text.replace("\n", "\r\n") for path, text in files.items()} | {"common/types.py": "1"})
+    repo.git("mv", "app/src/old.py", "app/src/new.py")
+    app = type(repo)(repo.path / "app")
+    assert [finding.message for finding in found(app)] == ["src/old.py is now src/new.py."]
+    repo.commit({"app/src/ledger.py": "pass\r\n"})
+    assert {finding.rule for finding in found(app)} == {"missing-file", "vanished-name", "drift"}
+    before = app.read(GOTCHAS)
+    apply_fix(app, found(app, "missing-file")[0])
+    assert app.read(GOTCHAS) == before.replace("old.py", "new.py")

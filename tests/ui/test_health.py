@@ -53,7 +53,7 @@ def test_it_leads_with_a_few_and_can_fix_many_at_once(repo, open_window):
     with_a_rename(repo, lesson("Again", REFUNDS), *more).commit({"AGENTS.md": "- Be brief.\n"})
     window = open_window(repo)
     window.go("health")
-    assert groups(window) == {"Start here": "3", "Missing files": "12", "Duplicates": "1"}
+    assert groups(window) == {"Start here": "8", "Missing files": "12", "Duplicates": "1"}
     window.find("Kinds of finding").select("missing-file")
     window.click("Propose 12 fixes")
     [proposal] = Inbox(repo.open()).pending().proposals

@@ -86,14 +86,14 @@ class Format(Rule):
                 )
                 yield self.finding("hint", subject.agent, entry, message, weight=0.3)
             if cites and not lesson.related:
-                message = "It names no related files, as the other entries here do."
+                message = "Unlike other entries here, it names no related files."
                 yield self.finding("hint", subject.agent, entry, message, weight=0.25)
             if (dated or cites or subject.info.split == "h2") and (count := _sentences(lesson.body)) > MOST_SENTENCES:
                 message = f"It has {count} sentences; a lesson should need no more than {MOST_SENTENCES}."
                 yield self.finding("hint", subject.agent, entry, message, weight=0.3 * (1 - MOST_SENTENCES / count))
 
     def _date(self, scope: Scope, subject: Subject, entry: Entry, lesson: Lesson) -> Finding:
-        message = "It has no Added date, as the other entries here do."
+        message = "Unlike other entries here, it has no Added date."
         if lesson.added:
             message = f"The date “{brief(lesson.added, 40)}” cannot be read with certainty. Write it as YYYY-MM-DD."
         found = self.finding("warning" if lesson.added else "hint", subject.agent, entry, message, weight=0.3)

@@ -38,7 +38,9 @@ class FindingStrips(QWidget):
             return
         self._shown = found
         clear(self._strips)
-        for finding in found[:_MOST_STRIPS]:
+        serious = sum(finding.severity != "hint" for finding in found)
+        # One hint at a time, or they would bury the lesson. The next shows when it has been answered.
+        for finding in found[: min(serious + 1, _MOST_STRIPS)]:
             tone = "warning" if finding.rule == "drift" else answers.TONES[finding.severity]
             self._strips.addWidget(Notice(finding.message, tone, *self._links(finding)))
         self.setVisible(bool(found))
