@@ -98,8 +98,8 @@ def explain(
 def summary_of(differences: Sequence[Difference]) -> str:
     counts = Counter(each.kind for each in differences if each.part == "entry")
     said = ", ".join(f"{counts[kind]:,} {verb}" for kind, verb in _VERBS.items() if counts[kind])
-    if not said and (moved := sum(each.part == "file" and each.kind == "moved" for each in differences)):
-        return f"{moved:,} file{'s' * (moved > 1)} {'copied' if any(each.carried for each in differences) else 'moved'}"
+    if moved := sum(each.part == "file" and each.kind == "moved" and not each.carried for each in differences):
+        said = ", ".join(filter(None, (said, f"{moved:,} file{'s' * (moved > 1)} moved")))
     return said or ("no entry changed" if differences else "no changes")
 
 

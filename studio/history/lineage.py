@@ -113,7 +113,9 @@ class Lineage:
         old = old if first else self._versions.at(parent, node.path, placed.document.split)
         if old and (pair := own(pairs_of([Step(old, placed.document)]))).old:
             return pair
-        touches = node.commit.touches if first else touches_between(self._repository, parent, node.commit.id)
+        touches = {}  # A first commit has nothing to take from, and may be huge.
+        if parent:
+            touches = node.commit.touches if first else touches_between(self._repository, parent, node.commit.id)
         return own(pairs_of(self._steps(node, touches, splits)))
 
     def _steps(self, node: _Node, touches: dict[str, Touch], splits: SplitOf) -> list[Step]:

@@ -25,6 +25,17 @@ class Lacking:
     start: Iteration | None = None
     holders: tuple[Iteration, ...] = ()
     changes: tuple[Change, ...] = ()
+    has_draft: bool = False
+
+    def warning(self, starter: str) -> str:
+        """`starter` is what would start the draft, such as "Approving this"."""
+        if not self.changes or not self.start:
+            return ""
+        count = len(self.changes)
+        held = f"{self.holders_in_words} hold{'' if self.holders[1:] else 's'} {count:,} lesson{'s' * (count > 1)}"
+        if self.has_draft:
+            return f"{held} that the draft lacks."
+        return f"{starter} starts a draft from iteration {self.start.number}. {held} that it lacks."
 
     @property
     def holders_in_words(self) -> str:
@@ -108,7 +119,24 @@ def lacking(snapshot: Snapshot, agent: Agent) -> Lacking:
             found = _brought(snapshot, iterations, name, theirs, original.get(name), [*own.values()])
             holders |= {holder} if found else set()
             changes += [replace(change, reasoning=f"Iteration {holder.number} has it.") for change in found]
-    return Lacking(start, tuple(sorted(holders, key=lambda each: each.number)), tuple(changes))
+    return Lacking(start, tuple(sorted(holders, key=lambda each: each.number)), tuple(changes), bool(draft))
+
+
+def expert_to_be_drafted(snapshot: Snapshot, proposal: Proposal) -> Agent | None:
+    """The expert whose draft the proposal would start, unless it is the very one that brings the draft up to date."""
+    for path in {path for change in proposal.changes for path in change.paths}:
+        agent = snapshot.owner(path)
+        if agent and agent.layout == Expert.name and snapshot.is_sealed(snapshot.locate(path)):
+            settled = iterations_of(snapshot, agent.root).draft or _bringing_in(agent) in proposal.sources
+            return None if settled else agent
+    return None
+
+
+def draft_warning(snapshot: Snapshot, proposal: Proposal) -> str:
+    """For the command line, which has no button to offer."""
+    agent = expert_to_be_drafted(snapshot, proposal)
+    warning = lacking(snapshot, agent).warning("Approving this") if agent else ""
+    return warning and f"{warning} The Iterations screen can bring them in, before or afterwards."
 
 
 def bring_in(workspace: Workspace, agent: Agent) -> Proposal:

@@ -7,7 +7,7 @@ from studio.errors import StudioError
 from studio.history import History
 from studio.history.iterations import compare_iterations, explain, list_iterations
 from studio.review import Inbox
-from studio.review.iterations import bring_in, discard_draft, lacking, promote, start_draft_from
+from studio.review.iterations import bring_in, discard_draft, draft_warning, lacking, promote, start_draft_from
 from tests.support.lessons import KEYS, MINOR, ORDER, expert, sections
 
 NEW = "## Gotcha: New\n\nSomething that no iteration knew."
@@ -64,6 +64,15 @@ def test_what_later_iterations_hold_is_brought_in(behind, started):
     assert behind.read("expert/iteration-3/pitfalls.md") == sections(MINOR + " Ever.", *kept, ORDER, KEYS)
     assert behind.read("expert/iteration-3/skills/pay.md") == "# Pay\n\nHow to pay.\n"
     assert lacking(workspace.snapshot(), agent).changes == ()
+
+
+def test_only_the_change_that_would_start_the_draft_is_warned_about(behind):
+    workspace = behind.open()
+    update = {"file": "expert/current/pitfalls.md", "action": "add", "value": NEW}
+    proposal = Inbox(workspace).propose(json.dumps({"updates": [update]}).encode())
+    assert "from iteration 0. Iteration 2 holds 4 lessons" in draft_warning(workspace.snapshot(), proposal)
+    start_draft_from(workspace, "2")
+    assert draft_warning(workspace.snapshot(), proposal) == ""
 
 
 def test_a_draft_starts_from_any_iteration_and_is_discarded_without_losing_its_lessons(behind):

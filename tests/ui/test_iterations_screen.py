@@ -58,7 +58,7 @@ def test_a_draft_is_started_compared_and_discarded(repo, open_window):
     two_iterations(repo, 1)
     window = open_window(repo)
     page = window.go("iterations", Place(path="expert/iteration-0"))
-    window.click("Start a draft from this")
+    window.click("Start a draft")
     assert page.list.current().badge == "Draft" and "Iteration 1 holds 1 lesson that the draft lacks." in window.text()
     window.find("Compared with", QComboBox).setCurrentText("Iteration 1")
     window.idle()

@@ -4,7 +4,7 @@ import re
 
 from PySide6.QtWidgets import QWidget
 
-from studio.history import Difference, Event
+from studio.history import Difference, Event, Reason
 from studio.ui.history.restoring import restore
 from studio.ui.history.telling import ACTIONS, provenance, when
 from studio.ui.screen import Place
@@ -65,10 +65,16 @@ class EventCard(Card):
                 captions = ("Learned because", "Learned in")
             self._caption.setText(captions[not event.reason.reasoning])
             self._why.setText(event.reason.reasoning or event.commit.subject)
+            self._reason.show()
             self._who.setText(provenance(event))
             offered = undoable and event.can_be_undone
             self._restore.setVisible(offered and done.kind == "removed")
             self._undo.setVisible(offered and done.kind != "removed")
+
+    def leave_out_commit(self) -> None:
+        if self._event and not self._event.reason.reasoning:
+            self._reason.hide()
+            self._who.setText("No reason was recorded." if self._event.reason == Reason() else provenance(self._event))
 
     def _take_back(self) -> None:
         if self._event:

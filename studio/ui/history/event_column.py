@@ -18,6 +18,7 @@ class Told(NamedTuple):
     event: Event | None = None
     agent: str = ""
     undoable: bool = False
+    under_its_commit: bool = False  # The page names the commit already.
 
 
 class EventColumn(CardColumn[EventCard]):
@@ -36,3 +37,5 @@ class EventColumn(CardColumn[EventCard]):
     def _fill_card(self, card: EventCard, index: int) -> None:
         told = self.told[index]
         card.show_difference(told.difference, told.event, told.agent, undoable=told.undoable)
+        if told.under_its_commit:
+            card.leave_out_commit()

@@ -90,7 +90,9 @@ def read_commit(history: History, commit: Commit, paths: frozenset[str] | None) 
     events = history.events(commit, paths)
     summary = counted(len(touched), "file") if more else summary_of([event.difference for event in events])
     detail = f"{commit.author}, {day_in_words(commit.date)} at {commit.date:%H:%M} · {commit.id[:7]} · {summary}"
-    return Account(commit.subject, detail, _told(history, events), more)
+    return Account(
+        commit.subject, detail, [told._replace(under_its_commit=True) for told in _told(history, events)], more
+    )
 
 
 def read_deleted(history: History, deleted: Deleted) -> Account:

@@ -20,7 +20,7 @@ from studio.ui.wording import counted
 
 class ExportDialog(Dialog):
     def __init__(self, shell: Shell, agent: Agent, iteration: Iteration) -> None:
-        text = "Each skill becomes an Agent Skills folder. Memory and pitfalls go into an instructions file to adapt."
+        text = "Each skill becomes an Agent Skills folder. Memory and pitfalls go into the instructions file."
         super().__init__(shell, f"Export iteration {iteration.number}", text, width=600)
         self._shell, self._iteration = shell, iteration
         self._folder = QLineEdit(str(Path.home() / f"{agent.name}-iteration-{iteration.number}"))

@@ -85,7 +85,9 @@ class IterationsPage(Page):
         heading = row(self._title, between, self._other, STRETCH, export, self._promote)
         self._summary = ElidedLabel(tone="muted")
         self._try = Button("Try before and after", self._try_both, icon="flask-conical", kind="quiet")
-        self._start = Button("Start a draft from this", self._start_draft, icon="file-plus", kind="quiet")
+        self._start = Button(
+            "Start a draft", self._start_draft, icon="file-plus", kind="quiet", tip="As a copy of this one"
+        )
         self._discard = Button("Discard draft", self._discard_draft, icon="trash-2", kind="quiet")
         actions = row(self._summary, STRETCH, self._try, self._start, self._discard, spacing=2)
         self._adrift = Notice(
