@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change
+from studio.knowledge.comparing import with_needs
+from studio.review.copies import WAITS
 from studio.review.edit_folding import Laid, fold, lay_over
 from studio.review.inbox import Inbox
+from studio.review.preview import ChangeView
 from studio.review.rights import refuse_beyond_rights
 from studio.review.store import Store
+from studio.review.writing import Receipt
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import MY_EDITS, Proposal
+from studio.workspace.records import MY_EDITS, OUTSIDE, Proposal
 from studio.workspace.stored import NewerFormat, Record, Stored
 
 TITLE = "My edits"
@@ -60,6 +64,20 @@ class Edited:
         return self.proposal.changes if self.proposal else ()
 
 
+@dataclass(frozen=True)
+class EditsReview:
+    """What committing would do. An edit of text that was never committed takes that text along."""
+
+    proposal: Proposal
+    own: tuple[ChangeView, ...]
+    outside: Proposal | None = None
+    taken_along: tuple[ChangeView, ...] = ()
+
+    @property
+    def views(self) -> tuple[ChangeView, ...]:
+        return (*self.taken_along, *self.own)
+
+
 class MyEdits:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -96,6 +114,37 @@ class MyEdits:
 
     def redo(self) -> Change | None:
         return self._travel(1)
+
+    def review(self, proposal: Proposal, work: Snapshot) -> EditsReview:
+        inbox = Inbox(self._workspace)
+        pending = inbox.pending(work)
+        own = inbox.review(proposal, work, pending).changes
+        waiting = [view.change for view in own if view.conflict and view.conflict.message == WAITS]
+        outside = next((each for each in pending.proposals if each.id == OUTSIDE), None)
+        if not waiting or outside is None:
+            return EditsReview(proposal, own)
+        bases = {edit.id: [c for c in outside.changes if _rests_on(work, edit, c)] for edit in waiting}
+        needed = {c.id for c in with_needs([c for found in bases.values() for c in found], outside.changes)}
+        along = tuple(view for view in inbox.review(outside, work, pending).changes if view.proposed.id in needed)
+        # Committing would also settle any other verdict given in the Inbox, which is not shown here.
+        verdicts = pending.verdicts.get(OUTSIDE, {})
+        if any(v.amended or (v.state and (key not in needed or v.state == "rejected")) for key, v in verdicts.items()):
+            return EditsReview(proposal, own)
+        own = tuple(replace(view, conflict=None) if bases.get(view.change.id) else view for view in own)
+        return EditsReview(proposal, own, outside, along)
+
+    def commit(self, seen: EditsReview) -> Receipt:
+        inbox = Inbox(self._workspace)
+        with self._workspace.repository.lock():
+            if self._store.proposal(MY_EDITS) != seen.proposal:
+                raise StudioError("Your edits have changed since they were shown. Look at them again.")
+            if seen.outside is None or not seen.taken_along:
+                return inbox.approve(MY_EDITS)
+            for proposal, views in ((seen.outside, seen.taken_along), (seen.proposal, seen.own)):
+                undecided = [view for view in views if not view.verdict.state]
+                approvals = {v.proposed.id: v.verdict.model_copy(update={"state": "approved"}) for v in undecided}
+                inbox.set_verdicts(proposal, approvals)
+            return inbox.commit([OUTSIDE, MY_EDITS])
 
     def _changes(self) -> Changes:
         proposal = self._store.proposal(MY_EDITS)
@@ -147,3 +196,10 @@ class MyEdits:
     def _remember(self, states: Sequence[tuple[str, Changes]], at: int) -> None:
         with suppress(StudioError):  # The edit is safe already; only its undo is lost.
             self._store.write({self._file: Steps.of(states, at).dump()})
+
+
+def _rests_on(work: Snapshot, edit: Change, outside: Change) -> bool:
+    is_same_file = work.locate(edit.path) in outside.paths
+    return is_same_file and (
+        edit.on_file or outside.on_file or (edit.before is not None and edit.before == outside.after)
+    )

@@ -126,3 +126,15 @@ def test_any_run_of_steps_folds_into_changes_with_the_same_outcome(workspace):
             laid = lay_over(work, changes)
             assert not laid.conflicting, (seed, turn)
             assert {p: [e.text for e in laid.snapshot.document(p).entries] for p in FILES} == expected, (seed, turn)
+
+
+def test_an_edit_of_an_uncommitted_entry_takes_only_that_entry_along(workspace, repo):
+    repo.write({NOTES: FILES[NOTES] + "- From an agent.\r\n- Not reviewed.\r\n"})
+    edits = MyEdits(workspace)
+    edits.make("Edit", partial(reword, 3, "- Put right."))
+    work = workspace.snapshot()
+    review = edits.review(edits.view(work).proposal, work)
+    assert [view.change.after for view in review.views] == ["- From an agent.", "- Put right."]
+    edits.commit(review)
+    assert repo.committed(NOTES).decode() == FILES[NOTES] + "- Put right.\r\n"
+    assert repo.read(NOTES) == FILES[NOTES] + "- Put right.\r\n- Not reviewed.\r\n"

@@ -126,6 +126,18 @@ def test_a_broken_document_is_mended_as_text(w, b, repo):
     assert repo.committed(CIVIL).decode() == FILES[CIVIL].replace("\n", "\r\n")
 
 
+def test_mending_what_an_agent_broke_commits_that_file_and_no_other(w, b, repo):
+    mended = FILES[CIVIL].replace('percent."', 'percent.",\n    "From an agent."')
+    repo.write({CIVIL: mended.replace('agent."', 'agent.",'), "AGENTS.md": FILES["AGENTS.md"] + "- Unreviewed.\n"})
+    w.notice_changes()
+    b.select("Clerk", "Disciplines", "Civil")
+    retype(w, mended)
+    w.press("Ctrl+Return")
+    assert "written outside the studio" in w.text(w.dialog())
+    w.click("Commit")
+    assert repo.committed(CIVIL).decode() == mended and repo.git("status", "--porcelain") == "M AGENTS.md"
+
+
 def test_a_pinned_entry_is_closed_to_models_and_open_to_people(w, b, repo):
     update = {"file": GOTCHAS, "action": "remove", "target": "Order"}
     removal = json.dumps({"updates": [update]}).encode()

@@ -11,7 +11,6 @@ from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import Lesson, read_date, read_lesson
 from studio.knowledge.markdown_spans import BULLET, front_matter
-from studio.ui.history.telling import day_in_words
 from studio.ui.knowledge.link_list import LinkList
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.knowledge.nodes import Spot
@@ -24,6 +23,7 @@ from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, form, row
 from studio.ui.widgets.markdown import MarkdownView
+from studio.ui.wording import day_in_words
 
 _FIRST_CHARACTERS, _FIRST_LINES, _FIRST_UPDATES = 5000, 30, 10
 _MARGINS = (16, 13, 16, 8)
@@ -45,6 +45,8 @@ class Content:
                 yield from self._record(subject.entry)
             elif document and document.problem:
                 yield from _around_problem(document, document.problem.line)
+            elif subject.prose:
+                yield Card(*self._markdown(subject.prose, "Entry"), margins=_MARGINS)
             else:
                 yield from self._parts(subject.parts)
         if subject.other_text:

@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
-from studio.jobs import Control
 from studio.review import Inbox
-from studio.review.preview import ChangeView, Review
+from studio.review.my_edits import EditsReview, MyEdits
+from studio.review.preview import ChangeView
 from studio.review.writing import Receipt
 from studio.ui.hooks import Committed
 from studio.ui.inbox.review_card import action_name, texts_of
@@ -37,7 +37,7 @@ class PendingEdits(QWidget):
     def __init__(self, shell: Shell, navigator: Navigator) -> None:
         super().__init__()
         self._shell, self._session, self._navigator = shell, shell.session, navigator
-        self._review: Review | None = None
+        self._review: EditsReview | None = None
         self._shown: list[ChangeView] = []
         self._commit_was_asked = self._is_committing = self._expects_diff = False
         self._has_room = True
@@ -67,9 +67,9 @@ class PendingEdits(QWidget):
             return
         if review is None or review.proposal != proposal:
             self._commit_was_asked = True
-        elif any(view.conflict or view.blocked for view in review.changes) or len(review.changes) > _MOST_IN_THE_DIALOG:
+        elif any(view.conflict or view.blocked for view in review.views) or len(review.views) > _MOST_IN_THE_DIALOG:
             self._open_inbox()
-        elif len(self._shown) == len(review.changes) and self._is_in_view():
+        elif len(self._shown) == len(review.views) and self._is_in_view():
             self._land(review)
         else:
             self._ask(review)
@@ -92,11 +92,11 @@ class PendingEdits(QWidget):
         if proposal or self._review:
             self._session.read(
                 "knowledge.review",
-                lambda _: Inbox(workspace).review(proposal, snapshot) if proposal else None,
+                lambda _: MyEdits(workspace).review(proposal, snapshot) if proposal else None,
                 self._reviewed,
             )
 
-    def _reviewed(self, review: Review | None) -> None:
+    def _reviewed(self, review: EditsReview | None) -> None:
         self._review = review
         was_asked, self._commit_was_asked = self._commit_was_asked, False
         if was_asked:
@@ -108,7 +108,7 @@ class PendingEdits(QWidget):
 
     def _show_cards(self) -> None:
         subject = self._navigator.subject
-        views = self._review.changes if self._review and subject else ()
+        views = self._review.own if self._review and subject else ()
         own = [view for view in views if view.conflict or (subject and view.proposed.id in subject.edits)]
         if own[:_MOST_ON_THE_PAGE] == self._shown and len(own) <= _MOST_ON_THE_PAGE and self.isHidden() != bool(own):
             return
@@ -147,25 +147,22 @@ class PendingEdits(QWidget):
     def _open_inbox(self, change_id: str = "") -> None:
         self._shell.go("inbox", Place(proposal=MY_EDITS, change=change_id))
 
-    def _ask(self, review: Review) -> None:
-        dialog = Dialog(self, f"Commit {counted(len(review.changes), 'edit')}?", width=860, height=560)
-        dialog.body.addWidget(ScrollPage(*self._cards_of(review.changes), margins=0))
+    def _ask(self, review: EditsReview) -> None:
+        dialog = Dialog(self, f"Commit {counted(len(review.own), 'edit')}?", width=860, height=560)
+        items: list[QWidget] = [*self._cards_of(review.own)]
+        if review.taken_along:
+            text = "Your edits rest on this, which was written outside the studio. It is committed with them."
+            items += [Notice(text, "accent"), *self._cards_of(review.taken_along)]
+        dialog.body.addWidget(ScrollPage(*items, margins=0))
         dialog.add_button("Commit", dialog.accept)
         dialog.accepted.connect(partial(self._land, review))
         dialog.open()
 
-    def _land(self, review: Review) -> None:
+    def _land(self, review: EditsReview) -> None:
         workspace = self._session.workspace
 
-        def work(_: Control) -> Receipt:
-            inbox = Inbox(workspace)
-            with workspace.repository.lock():
-                if inbox.get(MY_EDITS) != review.proposal:
-                    raise StudioError("Your edits have changed since they were shown. Look at them again.")
-                return inbox.approve(MY_EDITS)
-
         self._is_committing = True
-        self._session.write("Committing", work, self._landed, self._failed)
+        self._session.write("Committing", lambda _: MyEdits(workspace).commit(review), self._landed, self._failed)
 
     def _landed(self, receipt: Receipt) -> None:
         self._is_committing = False
@@ -173,7 +170,7 @@ class PendingEdits(QWidget):
             offers = [hook(Committed(receipt.commit, receipt.proposals)) for hook in self._shell.hooks.after_commit]
             undo = partial(self._take_back, receipt.commit)
             self._shell.banner.success(
-                f"Committed {counted(receipt.approved, 'edit')}.", *filter(None, offers), undo=undo
+                f"Committed {counted(receipt.approved, 'change')}.", *filter(None, offers), undo=undo
             )
 
     def _failed(self, error: StudioError) -> None:

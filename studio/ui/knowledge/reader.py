@@ -86,7 +86,7 @@ class Reader(ScrollPage):
         info, document, node = subject.info, subject.document, subject.node
         if node.kind == "removed":
             yield Notice("This entry goes when you commit your edits.", "danger", icon="trash-2")
-        if not subject.parts and not subject.entry and not (document and document.problem) and node.writable:
+        if node.writable and not (subject.parts or subject.entry or subject.prose or node.is_broken):
             yield Notice("There are no entries here yet.", "neutral", self._link("Add one", "add"))
         if node.kind == "agent" and subject.places and all(i.access == "people" for i in subject.agent.documents):
             yield Notice(f"{node.label} has not learned anything yet.", "neutral", self._link("Add a lesson", "add"))

@@ -1,5 +1,6 @@
 """Reads, on a worker, everything that the page of one row shows."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -24,6 +25,7 @@ from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 
 _MOST_LISTED = 400
+_MARKUP = re.compile(r"\*\*|^#+ |^```.*|`", re.M)
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Subject:
     never_loaded: str = ""
     budget: Budget | None = None
     parts: tuple[Part, ...] = ()
+    prose: str = ""  # A definition or a prompt is read from top to bottom, however it splits.
     other_text: str = ""  # What belongs to no entry.
     saved_path: str = ""  # The document and the entry as they are on disk, without the pending edits.
     saved_entry: Entry | None = None
@@ -199,6 +202,8 @@ def _in_document(snapshot: Snapshot, subject: Subject, info: DocumentInfo) -> Su
         texts = [" ".join(update.added or update.removed for update in record.updates) for record, _ in records]
         lines = [Listed(r.sentence, text, "", _spot(e)) for (r, e), text in zip(records, texts, strict=True)]
         return replace(subject, parts=(Part("", tuple(lines)),) if lines else ())
+    if node.kind == "document" and info.access == "people" and document.split != "json":
+        return replace(subject, prose=with_lf(document.text))
     if node.kind == "group":
         hint = snapshot.never_loaded(entries[0]) if entries and not info.twin_of else ""
         lines = [_entry_line(entry) for entry in entries[:_MOST_LISTED]]
@@ -228,7 +233,7 @@ def _entry_line(entry: Entry) -> Listed:
 
 
 def _unmarked(markdown: str) -> str:
-    return markdown[:600].replace("**", "").replace("`", "")
+    return _MARKUP.sub("", markdown[:600])
 
 
 def _grouped(entries: list[Entry]) -> tuple[Part, ...]:

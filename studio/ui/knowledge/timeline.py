@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.ui.history.event_card import EventSection
 from studio.ui.history.timeline_panel import Remark, TimelinePanel
@@ -21,6 +21,8 @@ _PASSING_MS = 150
 class Timeline(QObject):
     """The page lays out `pane`, `card` and `event_section`."""
 
+    event_clicked = Signal()
+
     def __init__(self, shell: Shell, navigator: Navigator) -> None:
         super().__init__(navigator)
         self._shell, self._navigator = shell, navigator
@@ -35,6 +37,7 @@ class Timeline(QObject):
         self._passing = QTimer(self, singleShot=True, interval=_PASSING_MS)
         self._passing.timeout.connect(self._catch_up)
         self._panel.chosen.connect(self.event_section.show_event)
+        self._panel.list.clicked.connect(self.event_clicked)
         navigator.subject_changed.connect(self._follow)
         shell.session.shared_changed.connect(self._findings_changed)
 

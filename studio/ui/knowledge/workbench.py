@@ -56,6 +56,7 @@ class Workbench(QWidget):
         self.navigator.subject_changed.connect(self._show_subject)
         self.desk.mode_changed.connect(self._make_room)
         self._pending.diff_appeared.connect(partial(self.reader.bring_into_view, self._pending))
+        self._timeline.event_clicked.connect(partial(self.reader.bring_into_view, self._timeline.event_section))
         self.tree.chosen.connect(self.desk.set_aside)
         self.tree.invoked.connect(partial(self.run, "edit"))
         self.tree.dropped.connect(self.commands.drop)
