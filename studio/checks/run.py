@@ -53,8 +53,7 @@ def check(
     """Checks the work tree unless given another snapshot, and every agent by every rule unless given some."""
     snapshot, control = snapshot or workspace.snapshot(), control or Control()
     chosen = snapshot.agents if agents is None else tuple(agents)
-    # The secret rule always runs: what it finds must be kept out of the other findings.
-    active = [rule for rule in all_rules() if not rules or rule.name in (*rules, "secret")]
+    active = [rule for rule in all_rules() if not rules or rule.name in rules]
     scope = Scope(snapshot, workspace, history=workspace.is_repository)
     comparing = any(rule.compares_lessons for rule in active)
     found: list[Finding] = []
@@ -69,9 +68,10 @@ def check(
         found += (finding for rule in active for finding in rule.in_agent(scope, agent))
     names = {"", *(agent.name for agent in chosen)}
     found += (finding for rule in active for finding in rule.in_workspace(scope) if finding.agent in names)
-    if any(finding.rule == "secret" for finding in found):
+    # Findings quote entries, so they are redacted unless the secret rule ran and saw nothing.
+    if (rules and "secret" not in rules) or any(finding.rule == "secret" for finding in found):
         found = [_without_secrets(finding) for finding in found]
-    found = sorted((finding for finding in found if not rules or finding.rule in rules), key=lambda each: each.rank)
+    found.sort(key=lambda finding: finding.rank)
     marked = {mark.evidence for mark in all_marks(snapshot) if mark.kind == "still_true"}
     if not marked:
         return Checked(found, [])

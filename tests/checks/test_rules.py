@@ -186,7 +186,8 @@ def test_no_finding_or_mark_spreads_a_secret(repo):
     repo.commit(billing(lesson(token, f"{CENTS} {token}")))
     findings = found(repo)
     assert {finding.rule for finding in findings} == {"secret", "duplicate"}
-    assert token not in repr([(f.title, f.message, f.evidence) for f in findings])
+    for each in (findings, check(repo.open(), rules=["duplicate"]).findings):
+        assert token not in repr([(f.title, f.message, f.evidence) for f in each])
     assert token.encode() not in mark_still_true(repo, findings[0]).dump()
 
 
