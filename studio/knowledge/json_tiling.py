@@ -42,7 +42,7 @@ class JsonTiling(Tiling):
         text = change.after or ""
         if not change.literal:
             return json.dumps(text, ensure_ascii=self.escapes)
-        line = next((gap for gap in reversed(self.gaps[: index + 1]) if "\n" in gap), "")
+        line = next((self.gaps[at] for at in range(index, -1, -1) if "\n" in self.gaps[at]), "")
         return text.replace("\n", self.line_end + indent_at(line, len(line)))
 
     def _separator(self, group: str) -> str:

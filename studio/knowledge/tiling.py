@@ -38,6 +38,7 @@ class Tiling(ABC):
         for tile in self.tiles:
             self._by_digest[tile.locator.digest].append(tile)
         self._removed: set[Tile] = set()
+        self._habits: dict[str | None, str | None] = {}
         self._regrouped = False
 
     @abstractmethod
@@ -45,8 +46,8 @@ class Tiling(ABC):
         """How the change's text is written in the tile at `index`."""
 
     @abstractmethod
-    def _separator(self, group: str) -> str | None:
-        """What this file usually puts between two entries of the group. None if the group is laid out anew."""
+    def _separator(self, group: str) -> str:
+        """What this file usually puts between two entries of the group."""
 
     @abstractmethod
     def _open(self, change: Change, anchor: Tile | None) -> tuple[int, int, str, str]:
@@ -86,17 +87,18 @@ class Tiling(ABC):
 
     def add(self, change: Change) -> None:
         anchor = self._find(change.anchor)
-        siblings = [at for at, tile in enumerate(self.tiles) if tile.group == change.group]
-        if siblings and (change.kind == "field" or self.tiles[siblings[0]].is_field):
-            now = self.tiles[siblings[0]].text
-            raise Conflict(change, f"“{change.group}” in {change.path} already has a single value.", now)
-        separator = self._separator(change.group) if siblings else None
-        if separator is None:
+        places = range(len(self.tiles))
+        last = next((at for at in reversed(places) if self.tiles[at].group == change.group), None)
+        if last is None:
             index = self._split_gap(*self._open(change, anchor))
+        elif change.kind == "field" or self.tiles[last].is_field:
+            message = f"“{change.group}” in {change.path} already has a single value."
+            raise Conflict(change, message, self.tiles[last].text)
         else:
-            index = self.tiles.index(anchor) if anchor and anchor.group == change.group else siblings[-1] + 1
-            follows = index > siblings[0] and not (change.leads and index <= siblings[-1])
-            self.gaps.insert(index if follows else index + 1, separator)
+            index = self.tiles.index(anchor) if anchor and anchor.group == change.group else last + 1
+            has_sibling_before = index > 0 and self.tiles[index - 1].group == change.group
+            follows = has_sibling_before and not (change.leads and index <= last)
+            self.gaps.insert(index if follows else index + 1, self._separator(change.group))
         digest = digest_of(change.after or "")
         occurrence = sum(twin.locator.group == change.group for twin in self._by_digest[digest])
         locator = Locator(self.document.path, change.group, digest, occurrence, occurrence + 1)
@@ -134,12 +136,15 @@ class Tiling(ABC):
 
     def _usual_gap(self, group: str | None) -> str | None:
         """The commonest gap between neighbours, in one group or in any."""
-        between = Counter(
-            with_lf(gap).replace("\n", self.line_end)
-            for gap, left, right in zip(self.gaps[1:], self.tiles, self.tiles[1:], strict=False)
-            if left.group == right.group and group in (None, left.group)
-        )
-        return next((gap for gap, _ in between.most_common() if self.substance(gap)[1] in ("", ",")), None)
+        if not self._habits.get(group):
+            between = Counter(
+                with_lf(gap).replace("\n", self.line_end)
+                for gap, left, right in zip(self.gaps[1:], self.tiles, self.tiles[1:], strict=False)
+                if left.group == right.group and group in (None, left.group)
+            )
+            plain = (gap for gap, _ in between.most_common() if self.substance(gap)[1] in ("", ","))
+            self._habits[group] = next(plain, None)
+        return self._habits[group]
 
     def _write(self, index: int, change: Change) -> None:
         tile = self.tiles[index]

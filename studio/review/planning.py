@@ -206,10 +206,12 @@ class Planner:
         sources = {self.base.locate(self.base.proposal_path(path)) for path in altered}
         old = [entry for path in sorted(sources) for entry in self.base.document(path).entries]
         new = [entry for path in sorted(altered) if after.info(path) for entry in after.document(path).entries]
+        rewordings = {change.before: change.after for change in self.changes if change.action in ("edit", "move")}
         files: Files = {}
         for path in sources:
             for entry, marks in marks_in(self.base, path).items():
-                if successor := follow(entry, old, new):
+                reworded = (each for each in new if each.text == rewordings.get(entry.text))
+                if successor := next(reworded, None) or follow(entry, old, new):
                     moved = [(mark, mark.on(after, successor)) for mark in marks if mark.kind == "pinned"]
                     files |= {now.file: File(now.dump()) for was, now in moved if now != was}
         return files

@@ -7,11 +7,12 @@ import os
 import pytest
 
 from studio.errors import StudioError
+from studio.knowledge.change import edit_entry
 from studio.repository import IdentityNeeded
 from studio.review import commit_records
 from studio.review.preview import refitted
 from studio.workspace.marks import Mark, pinned_in
-from studio.workspace.records import Verdict
+from studio.workspace.records import Proposal, Verdict
 from tests.support.knowledge import (
     CIVIL,
     EVERYTHING,
@@ -374,3 +375,14 @@ def test_a_pin_stops_models_even_after_filing_and_follows_a_persons_rewording(re
     assert [entry.title for entry in pinned_in(workspace.snapshot(), GOTCHAS)] == ["Gotcha: Minor units"]
     with pytest.raises(StudioError, match="pinned"):
         propose(repo, edit(GOTCHAS, "Minor units", "Changed."))
+
+
+def test_a_pin_follows_an_edit_that_keeps_none_of_the_words(repo):
+    workspace = fill(repo).open()
+    snapshot = workspace.snapshot()
+    document = snapshot.document(CIVIL)
+    mark = Mark(kind="pinned", path="").on(snapshot, document.entries[1])
+    commit_records(workspace, {mark.file: mark.dump()}, "Pin")
+    change = edit_entry(document, document.entries[1], "Gravity wins")
+    inbox_of(repo).commit_now(Proposal(title="Reword", origin="edits", rights="person", changes=(change,)))
+    assert [entry.text for entry in pinned_in(workspace.snapshot(), CIVIL)] == ["Gravity wins"]
