@@ -27,6 +27,7 @@ def test_one_tree_holds_all_four_layouts_down_to_the_rendered_entry(browse, repo
         *[("Experience", ""), ("Clerk", "4"), ("Specialists", ""), ("pay", "4")],
         *[("Experts", ""), ("expert", "iteration 1"), ("Notes and skills", ""), ("AGENTS.md", "3")],
     ]
+    assert b.current == "Clerk" and b.tree.isExpanded(b.tree.currentIndex())
     assert b.node("Clerk", "Soul").icon == b.node("pay", "Definition").icon == "lock"
     assert b.labels("Clerk", "Disciplines", "Civil")[:2] == ["Discipline", "Learned"]
     assert b.labels("AGENTS.md", "Build") == ["Run make first.", "Never edit dist."]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 TYPING = "typing"
 """The private folder of text that has not been saved."""
+UNSAVED = "Text that you had not saved is kept."
 
 # Name, text in the Edit menu, key, icon, and place in the menu.
 COMMANDS = (
@@ -21,7 +22,7 @@ COMMANDS = (
     ("redo", "Redo", "Ctrl+Shift+Z", "redo-2", 11),
     ("add", "Add an Entry", "Ctrl+N", "plus", 20),
     ("edit", "Edit", "Ctrl+E", "pencil", 21),
-    ("text", "Edit the Document as Text", "Ctrl+Shift+E", "file-text", 22),
+    ("text", "Edit as Text", "Ctrl+Shift+E", "file-text", 22),
     ("remove", "Remove", "Del", "trash-2", 23),
     ("up", "Move Up", "Alt+Up", "arrow-up", 30),
     ("down", "Move Down", "Alt+Down", "arrow-down", 31),
@@ -72,6 +73,6 @@ def _mention_unsaved(shell: Shell) -> None:
 
     def mention(any_kept: bool) -> None:
         if any_kept:
-            shell.banner.info("Text that you had not saved is kept.", ("Show", partial(shell.go, "knowledge")))
+            shell.banner.info(UNSAVED, ("Show", partial(shell.go, "knowledge")))
 
     shell.session.read("knowledge.unsaved", lambda _: any((workspace.private / TYPING).glob("*.json")), mention)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.ui.knowledge import UNSAVED
 from studio.ui.knowledge.drafts import Draft, finished, keep_draft, kept_drafts
 from studio.ui.knowledge.editor import Editor
 from studio.ui.knowledge.navigator import Navigator
@@ -90,6 +91,8 @@ class Desk(QWidget):
     def _loaded(self, found: tuple[list[Draft], list[str]]) -> None:
         self._drafts = {draft.key: draft for draft in found[0]} | self._drafts
         self._remind()
+        if self._shell.banner.text() == UNSAVED:
+            self._shell.banner.hide()
         if found[1]:
             self._shell.banner.warning(found[1][0])
 

@@ -48,9 +48,8 @@ class Navigator(QObject):
         self.tree.chosen.connect(self._chosen)
         self.tree.needs_rows.connect(self._read_outline)
         self._session.shared_changed.connect(self._findings_changed)
-        if agents and tree.current() is None:
+        if agents:
             self.tree.opened.add(nodes.agent_key(agents[0]))
-            self.go(Spot(agents[0].id))
 
     def refresh(self) -> None:
         workspace, snapshot = self._session.workspace, self._session.snapshot

@@ -49,9 +49,10 @@ class PathField(QLineEdit):
         self._session.read("knowledge.paths", lambda _: _matches(snapshot, typed, offers) if typed else [], self._offer)
 
     def _offer(self, paths: list[str]) -> None:
+        listed = {part.strip(" `") for part in self.text().split(",")}
+        paths = [path for path in paths if path not in listed]
         self._choices.setStringList(paths)
-        is_complete = paths == [self.text()[self._start() : self.cursorPosition()]]
-        if paths and not is_complete and self.hasFocus():
+        if paths and self.hasFocus():
             self.suggestions.complete()
         elif popup := self.suggestions.popup():
             popup.hide()
