@@ -15,7 +15,7 @@ from studio.sync.network import Connection, Said, failure
 from studio.sync.outgoing import OtherCommits, other_commits
 from studio.sync.sharing import share_new
 from studio.sync.sign_in import SignIn
-from studio.sync.upstream import HEADS, Unpublished, Upstream, count, track, upstream_of
+from studio.sync.upstream import HEADS, Unpublished, Upstream, count, same_files, track, upstream_of
 from studio.workspace import Workspace
 
 _ATTEMPTS = 8
@@ -110,8 +110,18 @@ class Exchange:
             sent = 0 if consent.receive_only else count(repository, mine, published)
             if mine and sent and consent.review_branch:
                 return Outcome(received, sent, *self._send_for_review(upstream, mine), tuple(notes))
-            if mine and mine != theirs and not consent.receive_only and not self._push(upstream, mine, upstream.branch):
-                continue
+            try:
+                if (
+                    mine
+                    and mine != theirs
+                    and not consent.receive_only
+                    and not self._push(upstream, mine, upstream.branch)
+                ):
+                    continue
+            except Protected:
+                if not same_files(repository, mine, theirs):
+                    raise
+                sent = 0
             if not upstream.tracked:
                 track(repository, upstream)
             return Outcome(received, sent, notes=tuple(notes))

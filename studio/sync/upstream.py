@@ -76,6 +76,12 @@ def count(repository: Repository, tip: str | None, without: str | None) -> int:
     return int(repository.git.text("rev-list", "--count", tip, "--not", *filter(None, [without]))) if tip else 0
 
 
+def same_files(repository: Repository, mine: str | None, theirs: str | None) -> bool:
+    """So it is after a review branch was accepted as one new commit: mine are left over, with nothing to add."""
+    trees = {commit and repository.objects.read(f"{commit}^{{tree}}", 0) for commit in (mine, theirs)}
+    return len(trees) == 1
+
+
 def standing_of(workspace: Workspace) -> Standing:
     repository = workspace.repository
     try:
@@ -85,4 +91,5 @@ def standing_of(workspace: Workspace) -> Standing:
     if not upstream.tracked:
         return Standing(upstream)
     mine, theirs = repository.commit_id(), repository.commit_id(upstream.tracking_ref)
-    return Standing(upstream, count(repository, theirs, mine), count(repository, mine, theirs))
+    outgoing = 0 if same_files(repository, mine, theirs) else count(repository, mine, theirs)
+    return Standing(upstream, count(repository, theirs, mine), outgoing)

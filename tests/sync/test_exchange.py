@@ -110,6 +110,10 @@ def test_a_protected_branch_gets_a_review_branch(team, cli):
     assert "--review-branch" in cli(team.b, "sync").err
     assert cli(team.b, "sync", "--review-branch").data["review_branch"] == "review/curator-b-main"
     assert team.server.git("rev-parse", "main", "review/curator-b-main").split() == [published, team.b.state()[0]]
+    squashed = team.server.git("commit-tree", "review/curator-b-main^{tree}", "-p", "main", "-m", "Accept the review")
+    team.server.git("update-ref", "refs/heads/main", squashed)
+    assert (team.b.sync().sent, standing_of(team.b.open()).outgoing) == (0, 0)
+    assert team.b.learned() == [FIRST, SECOND, "Beta lesson."]
 
 
 def test_a_choice_can_be_given_on_the_command_line(team, cli):

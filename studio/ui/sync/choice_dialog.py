@@ -69,7 +69,7 @@ class _ChoiceCard(Card):
         halves = row(spacing=0)
         halves.addLayout(self._half("mine", "Yours", "Keep mine", choice.mine), 1)
         halves.addLayout(self._half("theirs", "The team's", "Keep theirs", choice.theirs), 1)
-        texts = DiffView(choice.mine.text, choice.theirs.text, max_height=_TALLEST_TEXT)
+        texts = DiffView(choice.mine.text, choice.theirs.text, max_height=_TALLEST_TEXT, even=True)
         texts.setAccessibleName("Yours and the team's")
         super().__init__(header, Rule(), halves, Rule(), texts, margins=0, spacing=0)
         if choice.before:

@@ -58,7 +58,9 @@ class Syncing(QObject):
                 exchange.connect(address)
             return exchange.sync(given)
 
-        self._run("Syncing", work, partial(self._synced, by_itself), partial(self._stopped, given, by_itself))
+        self._run(
+            "Syncing", work, partial(self._synced, by_itself), partial(self._stopped, given, by_itself), by_itself
+        )
 
     def check(self) -> None:
         workspace = self._session.workspace
@@ -70,13 +72,18 @@ class Syncing(QObject):
         self._run("Checking", work, self._checked, partial(self._stopped, Consent(), False))
 
     def _run(
-        self, title: str, work: Callable[[Exchange], T], done: Callable[[T], object], failed: Callable[[Any], object]
+        self,
+        title: str,
+        work: Callable[[Exchange], T],
+        done: Callable[[T], object],
+        failed: Callable[[Any], object],
+        quiet: bool = False,
     ) -> None:
         self._note_the_end()
         if self.busy:
             return
         workspace, asker = self._session.workspace, Asker(self._session, self._shell)
-        sign_in = self._sign_in.asking(asker)
+        sign_in = self._sign_in.asking(None if quiet else asker)
         job = self._session.read(
             "sync", lambda control: work(Exchange(workspace, sign_in, control)), done, failed, title=title
         )
@@ -134,8 +141,11 @@ class Syncing(QObject):
                 self._banner.warning("Saved on this computer. Sending it needs your answer.", ("Continue", question))
             else:
                 question()
+        elif isinstance(error, SignInFailed) and by_itself:
+            self._banner.warning("Saved on this computer. Sign in to send it.", ("Sign in", self.start))
         elif isinstance(error, Offline):
-            self._banner.warning(error.message, again)
+            if not by_itself:  # Otherwise the count on the button says it, and the commit keeps its Undo.
+                self._banner.warning(error.message, again)
         elif isinstance(error, Uncommitted) and any(map(self._session.snapshot.info, error.paths)):
             self._banner.error(error, ("Review my edits", partial(self._shell.go, "inbox", Place(proposal=OUTSIDE))))
         else:
