@@ -1,0 +1,179 @@
+"""Each measure times the program and its peer turn about, and yields rows of the table."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass
+from statistics import median, quantiles
+
+from tests.benchmarks import material
+from tests.benchmarks.bench import megabytes
+from tests.support.model_replies import aimed, lessons
+from tests.support.model_server import MODEL, ModelServer
+
+MELD_CHANGED_LINE = "#bdddff"
+# The large workspace ends each title with the entry's number, and every 500th entry repeats an earlier one.
+PLANTED_EVERY = 500
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    figure: float
+    peer: str = ""
+    limit: float | None = None
+    rule: str = ""
+    unit: str = "ms"
+
+    @property
+    def missed(self):
+        return self.limit is not None and self.figure > self.limit
+
+    def cells(self):
+        target = "" if self.limit is None else f"{self.limit:,.0f} {self.unit}" + (self.rule and f" ({self.rule})")
+        met = target and ("no" if self.missed else "yes")
+        return self.measure, f"{self.figure:,.0f} {self.unit}", self.peer, target, met
+
+
+def _against(measure, ours, peer, theirs, times=1, unit="ms"):
+    rule = "the peer" if times == 1 else f"{times} × the peer"
+    return Row(measure, median(ours), f"{peer} {median(theirs):,.0f} {unit}", times * median(theirs), rule, unit)
+
+
+def _git_cola(bench):
+    return bench.launch(["git-cola", "--repo", bench.unchanged("real")], bench.screen.titles)
+
+
+def start(bench):
+    def studio(name):
+        command = [sys.executable, "-m", "studio", bench.unchanged(name)]
+        return bench.launch(command, lambda: f"{name} — Knowledge Studio" in bench.screen.titles(), bench.environment())
+
+    def round_of_starts():
+        for launch in (lambda: studio("real"), lambda: _git_cola(bench), lambda: studio("large")):
+            with launch() as (_, milliseconds):
+                yield milliseconds
+
+    list(round_of_starts())  # So that all three are in the system's file cache.
+    real, cola, large = zip(*(list(round_of_starts()) for _ in range(2 * len(bench.runs) + 1)), strict=True)
+    yield _against("Start to filled tree, real", real, "git-cola", cola)
+    yield Row("Start to filled tree, large, no cache", median(large), "", 2 * median(real), "2 × real")
+
+
+def pauses(bench):
+    folder = bench.copy("large")
+    material.file_proposals(folder, 20, 3)
+    with ModelServer() as server:
+        server.respond = lessons(aimed(lambda request: request.choices()[0], "Check the drawing first.", title="Check"))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {"provider": "compatible", "model": MODEL, "base_url": server.address("compatible")}
+        runs = [bench.play("pauses", folder, settings)[0] for _ in bench.runs]
+        server.shutdown()
+    longest = {phase: median(run.get(phase, 0) for run in runs) for phase in runs[0]}
+    for kind in dict.fromkeys(phase.partition(":")[0] for phase in longest):
+        parts = [phase for phase in longest if phase.startswith(kind)]
+        figure = median(max(run.get(phase, 0) for phase in parts) for run in runs)
+        worst = max(parts, key=longest.get).partition(": ")[2]
+        yield Row(f"Longest pause, large: {kind}" + (worst and f" (worst: {worst})"), figure, limit=50)
+    if os.environ.get("DETAIL"):
+        for phase in longest:
+            print(phase, [round(run.get(phase, 0)) for run in runs])
+
+
+def verdict(bench):
+    folder = bench.copy("real")
+    material.file_proposals(folder, 400, 3)
+    times = [each for _ in bench.runs for each in bench.play("verdicts", folder, keys="AAR" * 10)[0]]
+    yield Row("Verdict key to next change painted, 400 proposals", median(times), limit=30)
+    yield Row("The same, 90th percentile", quantiles(times, n=10)[-1])
+
+
+def timeline(bench):
+    folder = bench.unchanged("large")
+    path, first, last = material.most_changed(folder, bench.git(folder, "log", "--format=", "--name-only").splitlines())
+    ours, git = [], []
+    for _ in bench.runs:
+        ours.append(bench.play("timeline", bench.unchanged("large"), path=path)[0])
+        git += [bench.time_git(folder, "log", f"-L{first},{last}:{path}") for _ in range(3)]
+    yield _against("One entry's timeline, large, first time", [run[0] for run in ours], "`git log -L`", git, 1.5)
+    yield _against("The same, again", [each for run in ours for each in run[1:]], "`git log -L`", git, 0.1)
+
+
+def search(bench):
+    folder = bench.unchanged("large")
+    queries = material.queries(folder)
+    ours, memory = bench.play("search", folder, queries=queries * len(bench.runs))
+    typed = [query[: length + 1] for query in queries for length in range(len(query))]
+    git = [bench.time_git(folder, "grep", "-i", "-F", "-e", text) for text in typed]
+    yield _against("Search keystroke to results painted, large", ours, "`git grep -i`", git)
+    slow = [quantiles(times, n=10)[-1:] for times in (ours, git)]
+    yield _against("The same, 90th percentile", slow[0], "`git grep -i`", slow[1])
+    yield Row("Memory, large, checked and indexed", memory, limit=400, unit="MB")
+
+
+def diff(bench):
+    folder = bench.copy("real")
+    before, after = material.long_file(folder)
+    (bench.scratch / "before.md").write_text(before)
+    (folder / "AGENTS.md").write_text(before)
+    bench.git(folder, "add", "AGENTS.md")
+    bench.git(folder, "commit", "-q", "-m", "Add a long file")
+    (folder / "AGENTS.md").write_text(after)
+    command = ["meld", bench.scratch / "before.md", folder / "AGENTS.md"]
+    ours, meld = [], []
+    for _ in range(len(bench.runs) + 1):
+        with bench.launch(command, lambda: bench.screen.column_shows(200, 600, MELD_CHANGED_LINE)) as (_, milliseconds):
+            meld.append(milliseconds)
+        ours.append(bench.play("whole_file", folder)[0])
+    # The first round only fills the system's file cache.
+    yield _against("Start to whole-file diff painted, 5,000 lines", [run[0] for run in ours[1:]], "Meld", meld[1:])
+    yield Row("The same, from the key that asks for it", median(run[1] for run in ours[1:]))
+
+
+def approve(bench):
+    for name in ("real", "large"):
+        folder, plain = bench.copy(name), bench.copy(name)
+        path = material.most_changed(plain, bench.git(plain, "ls-files").splitlines())[0]
+        material.file_proposals(folder, 5 * len(bench.runs) + 1, 1)
+        ours, git = [], []
+        for _ in bench.runs:
+            ours += bench.play("approvals", folder, count=5)[0]
+            for _ in range(5):
+                with (plain / path).open("a") as file:
+                    file.write("\n## Another lesson\n\nCheck the drawing first.\n")
+                git.append(bench.time_git(plain, "add", path) + bench.time_git(plain, "commit", "-m", "Add a lesson"))
+        yield _against(f"Approve and commit one change, {name}", ours, "`git add`, `git commit`", git, 5)
+
+
+def memory(bench):
+    ours, cola = [], []
+    for _ in bench.runs:
+        ours.append(bench.play("settle", bench.unchanged("real"))[1])
+        with _git_cola(bench) as (process, _):
+            time.sleep(2)
+            cola.append(megabytes(process.pid))
+    yield _against("Memory once open and checked, real", ours, "git-cola", cola, unit="MB")
+
+
+def check(bench):
+    def timed(name):
+        command = [sys.executable, "-m", "studio", "check", "--json", "-C", bench.unchanged(name)]
+        started = time.monotonic()
+        output = subprocess.run(command, env=os.environ | bench.environment(), stdout=subprocess.PIPE).stdout
+        return 1000 * (time.monotonic() - started), json.loads(output)
+
+    large, findings = timed("large")
+    endings = [finding["title"].split()[-1] for finding in findings if finding["rule"] == "duplicate"]
+    planted = sum(ending.isdigit() and (int(ending) + 1) % PLANTED_EVERY == 0 for ending in endings)
+    measure = f"`check`, large ({planted} planted duplicates found, {len(endings) - planted} others)"
+    if "small" not in bench.sources:
+        yield Row(measure, large)
+        return
+    small = timed("small")[0]
+    yield Row(measure, large, f"a tenth of the size {small:,.0f} ms", 15 * small, "15 × that")
+
+
+MEASURES = {each.__name__: each for each in (start, pauses, verdict, timeline, search, diff, approve, memory, check)}

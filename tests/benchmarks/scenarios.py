@@ -1,0 +1,167 @@
+"""What a person does in the window while it is timed. Each runs in a fresh start of the program, given its Driver."""
+
+import time
+from functools import partial
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication
+
+from studio.ui.screen import Place
+
+SCREENS = ("knowledge", "history", "iterations", "health", "lab", "settings", "inbox")
+BETWEEN_KEYS = 0.15
+
+
+def _first_change(driver):
+    driver.opened()
+    page = driver.shell.page("inbox")
+    driver.until(lambda: page.view.proposal.changes)
+    return page
+
+
+def _checked(driver):
+    """The checks start by themselves, soon after opening."""
+    driver.until(lambda: driver.session.shared.get("findings"))
+    driver.idle()
+
+
+def _indexed(driver):
+    driver.press("Ctrl+K")
+    palette = driver.shell.focusWidget()
+    while not hasattr(palette, "results"):
+        palette = palette.parentWidget()
+    driver.idle()
+    return palette
+
+
+def _scroll(driver):
+    """Turns the wheel over everything in sight that scrolls, and then jumps through it as by dragging its bar."""
+    for area in driver.shell.findChildren(QAbstractScrollArea):
+        bar = area.verticalScrollBar()
+        if not area.isVisible() or not bar.maximum():
+            continue
+        middle = QPointF(area.viewport().rect().center())
+        keys = (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
+        for _ in range(20):
+            QApplication.sendEvent(area.viewport(), QWheelEvent(middle, middle, QPoint(), QPoint(0, -120), *keys))
+            driver.wait(0.016)
+        for part in range(1, 9):
+            bar.setValue(bar.maximum() * part // 8)
+            driver.wait(0.05)
+    driver.idle()
+
+
+def _teach(driver):
+    """Three lessons at once, through the real SDK."""
+    loaded = []
+
+    def load(_):
+        from studio.learning.triggers import Feedback
+        from studio.ui.teach.starting import start
+
+        agents = driver.session.snapshot.agents[:3]
+        return start, [Feedback(kind="feedback", agent=agent.id, feedback="Check the drawing.") for agent in agents]
+
+    driver.session.read(None, load, loaded.extend)
+    driver.until(lambda: loaded)
+    start, triggers = loaded
+    state = driver.shell.page("inbox").state
+    expected = len(state.proposals) + len(triggers)
+    start(driver.shell, triggers, lambda: None, driver.shell.banner.error, driver.shell)
+    driver.until(lambda: len(state.proposals) == expected)
+    driver.idle()
+
+
+def pauses(driver):
+    driver.opened()
+    driver.idle()
+    driver.phase = "checking"
+    _checked(driver)
+    for screen in SCREENS:
+        driver.phase = f"first showing: {screen}"
+        driver.shell.go(screen)
+        driver.idle()
+        driver.phase = f"scrolling: {screen}"
+        _scroll(driver)
+    driver.phase = "running jobs: indexing"
+    _indexed(driver).dismiss()
+    driver.phase = "running jobs: learning"
+    _teach(driver)
+    driver.phase = "running jobs: committing"
+    driver.press("A", "Ctrl+Return")
+    driver.until(lambda: driver.shell.banner.text().startswith("Committed"))
+    driver.wait(0.5)
+    return driver.pauses
+
+
+def verdicts(driver, keys):
+    view = _first_change(driver).view
+    _checked(driver)
+    times = []
+    for key in keys:
+        was = (view.proposal.id, view.index)
+        times.append(driver.painted(partial(driver.press, key), lambda was=was: (view.proposal.id, view.index) != was))
+        driver.wait(BETWEEN_KEYS)
+    return times
+
+
+def approvals(driver, count):
+    page, banner = _first_change(driver), driver.shell.banner
+    times = []
+    for _ in range(count):
+        banner.hide()
+        driver.idle()
+        act = partial(driver.press, "A", "Ctrl+Return")
+        times.append(driver.painted(act, lambda: banner.text().startswith("Committed 1 change")))
+    assert page.view.proposal.changes
+    return times
+
+
+def timeline(driver, path):
+    """The Knowledge screen stands at the last agent, so that nothing of this file has been read."""
+    from studio.ui.history.timeline_panel import TimelinePanel
+
+    driver.opened()
+    snapshot = driver.session.snapshot
+    driver.shell.go("knowledge", Place(path=snapshot.agents[-1].documents[-1].path))
+    driver.idle()
+    panel, entry = driver.shell.findChild(TimelinePanel), snapshot.document(path).entries[0]
+    times = []
+    for _ in range(6):
+        panel.clear()
+        driver.wait(BETWEEN_KEYS)
+        times.append(driver.painted(partial(panel.show_entry, entry), lambda: panel.list.dots))
+    return times
+
+
+def search(driver, queries):
+    driver.opened()
+    palette = _indexed(driver)
+    _checked(driver)
+    times = []
+    for query in queries:
+        palette.field.clear()
+        driver.idle()
+        for letter in query:
+            act = partial(QTest.keyClicks, palette.field, letter)
+            times.append(driver.painted(act, lambda: palette.results.query == palette.field.text()))
+            driver.wait(0.05)
+    return times
+
+
+def settle(driver):
+    driver.opened()
+    driver.shell.go("knowledge")
+    _checked(driver)
+
+
+def whole_file(driver):
+    page = _first_change(driver)
+
+    def has_text():
+        return any(w.accessibleName() == "Whole file" and w.after for w in page.findChildren(QAbstractScrollArea))
+
+    from_key = driver.painted(partial(driver.press, "W"), has_text)
+    return 1000 * (time.monotonic() - driver.launched), from_key
