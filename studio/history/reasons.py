@@ -10,7 +10,7 @@ from typing import Any
 from studio.errors import StudioError
 from studio.history.events import UNREVIEWED, Difference, Event, Reason
 from studio.history.log import Commit
-from studio.history.versions import Versions
+from studio.history.versions import Versions, iteration_path
 from studio.knowledge.change import Change
 from studio.knowledge.document import is_json
 from studio.knowledge.layouts.base import folder_of, join, name_of
@@ -107,16 +107,23 @@ def _reviewer(decision: Decision) -> str:
 
 
 def _fit(change: Change, difference: Difference) -> int:
-    """3 for the change that made this difference, 2 for one on its whole file, 1 for another in that file."""
-    if not {difference.path, difference.source} & set(change.paths):
-        return 0
-    if change.on_file:
-        return 2
-    if difference.part == "entry":
-        same = change.after == difference.after if difference.new else change.before == difference.before
-    else:
-        same = change.kind in ("gap", "spacing") or (difference.part == "file" and change.action == "move")
-    return 3 if same else 1
+    """3 for the change that made this difference, 2 for one on its whole file, 1 for one that caused its copying.
+
+    A developer's commit may hold unreviewed edits beside reviewed ones, so sharing a file is not enough.
+    """
+    if {difference.path, difference.source} & set(change.paths):
+        if change.on_file:
+            return 2
+        if difference.part != "entry":
+            made = change.kind in ("gap", "spacing") or (difference.part == "file" and change.action == "move")
+        elif change.action == "add" and difference.old and difference.new:  # It lengthened an entry.
+            made = bool(change.after) and str(change.after) in difference.after
+        else:
+            made = change.after == difference.after if difference.new else change.before == difference.before
+        if made and not difference.only_went_along:
+            return 3
+    copy, aim = iteration_path(difference.path), iteration_path(change.destination)
+    return int(bool(difference.only_went_along and copy and aim and (copy.root, copy.number) == (aim.root, aim.number)))
 
 
 def _nearest(updates: list[_Logged], difference: Difference, moment: datetime) -> Reason | None:

@@ -151,7 +151,7 @@ class _Undoing:
         if done.kind == "added":
             return [file_change(path, now, None)]
         if done.kind == "moved":
-            return [rename_file(path, done.source)]
+            return [rename_file(path, self._snapshot.proposal_path(done.source))]
         written = self._history.versions.at(self._commit.id, done.path)
         sides = (written.data if written else now.data, self._earlier(done.source).data)
         changes = diff(*(self._snapshot.parse(path, data, self._snapshot.split_of(done.path)) for data in sides))

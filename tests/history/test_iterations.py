@@ -137,7 +137,7 @@ def test_export_writes_valid_skills_and_a_template(repo, cli, tmp_path):
     assert set(headers) == {"pay-bills", "pay-bills-2", "fine", "skill", "2024"}
     assert headers["pay-bills"]["description"] == "Use when: a bill is due."
     assert headers["pay-bills-2"] == {"name": "pay-bills-2", "description": "use when: red", "license": "MIT"}
-    assert "skills/pay-bills-2/scripts/run.sh" in paths
+    assert (tmp_path / "out/skills/pay-bills-2/scripts/run.sh").as_posix() in paths
     assert (tmp_path / "out/skills/fine/SKILL.md").read_bytes() == SKILLS["skills/fine/SKILL.md"].encode()
     template = (tmp_path / "out/AGENTS.md").read_text()
     assert f"## Pitfalls\n\n#{MINOR}" in template and "(skills/fine/SKILL.md): Is fine." in template
@@ -180,5 +180,5 @@ def test_a_real_expert_whose_link_was_left_behind(real_repo, cli, tmp_path, syml
         assert (repo.path / root / "current").is_symlink() == (symlinks == "true")
         assert repo.git("diff", start, "--", *(f"{root}/iteration-{n}" for n in range(4))) == ""
         assert repo.git("status", "--porcelain") == ""
-    paths = cli(repo, "export", f"{root}/iteration-4", str(tmp_path / "out")).data["paths"]
-    assert paths == ["CLAUDE.md", "skills/harper-crud/SKILL.md"]
+    paths = cli(repo, "export", f"{root}/iteration-4", str(repo.path / "dist")).data["paths"]
+    assert paths == ["dist/CLAUDE.md", "dist/skills/harper-crud/SKILL.md"]

@@ -118,3 +118,11 @@ def test_an_entry_that_the_owners_of_a_real_repository_deleted_is_restored(real_
     assert deleted.agent.name == "security" and deleted.entry.text in repo.committed(path).decode()
     events = [row["event"] for row in cli(repo, "history", path, "--entry", deleted.entry.title).data]
     assert events == ["restored", "removed", "edited", "moved", "added"]
+
+
+def test_undo_works_where_git_converts_line_ends(repo):
+    repo.git("config", "core.autocrlf", "true")
+    repo.commit({GOTCHAS: sections(MINOR, ORDER).replace("\n", "\r\n")})
+    undo(repo, repo.commit({GOTCHAS: sections(MINOR, ORDER + " Later.").replace("\n", "\r\n")}))
+    assert repo.committed(GOTCHAS).decode() == sections(MINOR, ORDER)
+    assert repo.read(GOTCHAS) == sections(MINOR, ORDER).replace("\n", "\r\n")

@@ -135,6 +135,16 @@ def test_a_decision_record_gives_reason_trigger_and_reviewer(repo):
     assert told(repo, origin="git") == [("added", "Gotcha: Minor units")]
 
 
+def test_an_unreviewed_edit_beside_a_staged_one_is_not_called_approved(repo):
+    repo.commit({GOTCHAS: sections(ORDER)})
+    inbox = Inbox(repo.open())
+    update = {"file": GOTCHAS, "action": "add", "value": KEYS}
+    inbox.approve(inbox.propose(json.dumps({"updates": [update]}).encode()).id, stage=True)
+    repo.commit({GOTCHAS: sections(LONGER, KEYS)})
+    reviewers = [timeline(repo, GOTCHAS, words).events[0].reason.reviewer for words in ("Webhooks", "refund needs")]
+    assert reviewers == ["", "Test Curator"]
+
+
 @pytest.mark.parametrize("apart", [False, True])
 @pytest.mark.parametrize(
     "record",

@@ -4,6 +4,8 @@ from PySide6.QtWidgets import QComboBox
 
 from studio.review import Inbox
 from studio.ui.screen import Place
+from studio.workspace.stored import now
+from studio.workspace.trials import CaseResult, Trial, TrialStore
 from tests.support.lessons import GOTCHAS, KEYS, MINOR, ORDER, expert, sections
 
 
@@ -95,3 +97,17 @@ def test_without_an_expert_one_can_be_added(repo, open_window):
     page = window.go("iterations")
     window.click("Add an expert")
     assert marks(page) == [("Iteration 0", "Current")]
+
+
+def test_a_trial_that_got_worse_warns_before_promotion_and_is_kept_with_it(repo, open_window, cli):
+    two_iterations(repo, 0)
+    case = CaseResult(case="c", agent="expert", question="Why?", before=(), after=(), method="words", scored="worse")
+    trial = Trial(prompts="", answered_by="a test", ran_at=now(), cases=(case,))
+    TrialStore(repo.open().private).save("expert/iteration-0..expert/iteration-1", trial)
+    window = open_window(repo)
+    window.go("iterations")
+    window.click("Make current")
+    assert "the answer to “Why?” got worse" in window.text()
+    window.click("Cancel")
+    assert "got worse" in cli(repo, "promote", "expert/iteration-1").err
+    assert Inbox(repo.open()).decisions()[-1].proposals[0].trial.count("worse") == 1

@@ -25,4 +25,8 @@ def run(args: argparse.Namespace) -> Output:
     except WouldOverwrite as error:
         raise StudioError(f"{error.message} Choose another folder, or pass --overwrite.") from None
     lines = [f"Wrote to {exported.folder}:", *(f"  {path}" for path in exported.paths)]
-    return Output({"paths": list(exported.paths)}, "\n".join(lines), exported.warnings)
+    within = exported.folder.is_relative_to(workspace.folder)
+    folder = exported.folder.relative_to(workspace.folder) if within else exported.folder
+    return Output(
+        {"paths": [(folder / path).as_posix() for path in exported.paths]}, "\n".join(lines), exported.warnings
+    )

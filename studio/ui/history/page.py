@@ -64,7 +64,8 @@ class HistoryPage(Page):
         self._pager.hide()
         tabs = row(self._commits, self._deleted, STRETCH, spacing=4)
         top = column(tabs, 2, self._words, self._filters, margins=(12, 14, 12, 4), spacing=6)
-        return Pane(column(top, self.list, self._pager, spacing=0, grow=self.list), edge="right", width=LIST_WIDTH)
+        parts = column(top, self.list, self._pager, spacing=0, margins=(0, 0, 1, 0), grow=self.list)
+        return Pane(parts, edge="right", width=LIST_WIDTH)
 
     def _build_account(self) -> EventColumn:
         self.sizes = SizeCard(self.session)

@@ -15,9 +15,7 @@ from studio.review.iterations import discard_draft, start_draft_from, starter_ex
 from studio.ui.history import history_of
 from studio.ui.history.event_column import EventColumn, Told
 from studio.ui.iterations.acts import commit
-from studio.ui.iterations.export_dialog import ExportDialog
 from studio.ui.iterations.lacking import LackingNotice
-from studio.ui.iterations.promote_dialog import PromoteDialog
 from studio.ui.lab.results_panel import ResultsPanel
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
@@ -186,10 +184,14 @@ class IterationsPage(Page):
         self.changes.show_told(told, "" if told else nothing, keep_scroll=True)
 
     def _make_current(self) -> None:
+        from studio.ui.iterations.promote_dialog import PromoteDialog
+
         if shown := self._shown:
             PromoteDialog(self.shell, shown.agent, shown.current, shown.facts.iteration).open()
 
     def _export(self) -> None:
+        from studio.ui.iterations.export_dialog import ExportDialog
+
         if shown := self._shown:
             ExportDialog(self.shell, shown.agent, shown.facts.iteration).open()
 
