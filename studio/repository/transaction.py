@@ -5,10 +5,10 @@ commit whatever a formatting hook leaves behind.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from studio.errors import StudioError
@@ -152,10 +152,22 @@ class Transaction:
         # Blobs are stored as they are, so a file that git would encrypt or re-encode must not pass through here.
         attributes = ["working-tree-encoding", "filter"]
         paths = "".join(f"{path}\0" for path in plan.index).encode()
-        found = self._git.records("check-attr", "-z", "--stdin", *attributes, stdin=paths) if paths else []
+        found = (
+            self._git.records("check-attr", "-z", "--stdin", *attributes, stdin=paths)
+            if self._may_have_attributes(plan.index)
+            else []
+        )
         for path, attribute, value in zip(found[::3], found[1::3], found[2::3], strict=True):
             if value not in ("unspecified", "unset"):
                 raise StudioError(f"Git converts {path} when storing it ({attribute}={value}). Commit it with git.")
+
+    def _may_have_attributes(self, paths: Iterable[str]) -> bool:
+        """Most repositories have none, and looking is much cheaper than asking git."""
+        repository = self.repository
+        folders = {folder for path in paths for folder in PurePosixPath(repository.prefix + path).parents}
+        files = [repository.common_dir / "info/attributes", *(repository.top / f / ".gitattributes" for f in folders)]
+        configured = any(key.startswith(("filter.", "core.attributesfile")) for key in repository.config)
+        return bool(folders) and (configured or any(map(os.path.exists, files)))
 
     def _store_blobs(self, contents: list[bytes]) -> None:
         distinct = list(dict.fromkeys(contents))

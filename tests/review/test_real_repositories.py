@@ -23,9 +23,11 @@ def test_specialists_are_counted_and_take_a_lesson(real_repo, cli, branch, count
     assert len(repo.git("show", "--name-only", "--format=").split()) == 2
 
 
-def test_an_experts_first_change_starts_a_draft_without_links(real_repo):
+def test_an_experts_first_change_starts_a_draft_without_links(real_repo, cli):
     repo = real_repo("harper-lab")
-    inbox_of(repo).approve(propose(repo, add("expert-knowledge/current/pitfalls.md", "### Fresh\n\nText.")))
+    proposal = propose(repo, add("expert-knowledge/current/pitfalls.md", "### Fresh\n\nText."))
+    (behind,) = cli(repo, "inbox").data[0]["changes"][0]["warnings"]
+    assert behind in cli(repo, "approve", proposal).err
     changed = repo.git("show", "--name-only", "--format=", "--", "expert-knowledge").split()
     assert all(path.startswith("expert-knowledge/iteration-4/") for path in changed)
     assert "120000" not in repo.git("ls-tree", "-r", "HEAD", "expert-knowledge/iteration-4")

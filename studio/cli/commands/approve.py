@@ -5,6 +5,7 @@ import argparse
 from studio.cli.change_numbers import add_proposal_arguments
 from studio.cli.output import Output, counted
 from studio.review import Inbox
+from studio.review.iterations import draft_warning
 from studio.workspace import Workspace
 from studio.workspace.trials import TrialStore
 
@@ -17,9 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
-    receipt = Inbox(workspace).approve(args.id, args.only, stage=args.stage, override=args.override)
+    inbox = Inbox(workspace)
+    behind = draft_warning(workspace.at(), inbox.get(args.id))
+    receipt = inbox.approve(args.id, args.only, stage=args.stage, override=args.override)
     approved = [change.id for proposal in receipt.proposals for change in proposal.changes]
     trial = TrialStore(workspace.private).load_for(args.id, approved)
     changes = counted(receipt.approved, "change")
     text = f"Committed {changes} as {receipt.commit[:8]}." if receipt.commit else f"Staged {changes}."
-    return Output({"commit": receipt.commit}, text, [trial.warning] if trial and trial.warning else [])
+    return Output({"commit": receipt.commit}, text, list(filter(None, [behind, trial.warning if trial else ""])))

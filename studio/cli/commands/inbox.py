@@ -5,6 +5,7 @@ import argparse
 from studio.checks.hidden import reveal
 from studio.cli.output import Output
 from studio.review import ChangeView, Inbox
+from studio.review.iterations import draft_warning
 from studio.workspace import Workspace
 
 
@@ -21,13 +22,17 @@ def run(args: argparse.Namespace) -> Output:
         views = inbox.review(proposal, snapshot, pending).changes
         about = {"id": proposal.id, "title": proposal.title, "origin": proposal.origin, "model": proposal.model or None}
         skipped = [f"{note.label}: {note.text}" for note in proposal.skipped]
-        rows.append(about | {"changes": [_row(view) for view in views], "skipped": skipped})
+        behind = draft_warning(snapshot, proposal)
+        changes = [
+            _row(view, behind if snapshot.locate(view.change.path) != view.change.path else "") for view in views
+        ]
+        rows.append(about | {"changes": changes, "skipped": skipped})
         lines += [f"{proposal.id}  {proposal.title} ({proposal.origin})", *(line for v in views for line in _lines(v))]
-        lines += [*(f"  Skipped: {cause}" for cause in skipped), ""]
+        lines += [*(f"  Skipped: {cause}" for cause in skipped), *([f"  Warning: {behind}"] if behind else []), ""]
     return Output(rows, "\n".join(lines).rstrip() or "Nothing is waiting for review.", pending.problems)
 
 
-def _row(view: ChangeView) -> dict[str, object]:
+def _row(view: ChangeView, draft_is_behind: str) -> dict[str, object]:
     change = view.change
     return {
         "number": change.number,
@@ -40,7 +45,7 @@ def _row(view: ChangeView) -> dict[str, object]:
         "reasoning": change.reasoning,
         "conflict": view.conflict.message if view.conflict else None,
         "current": view.conflict.current if view.conflict else None,
-        "warnings": [notice.message for notice in view.notices],
+        "warnings": list(filter(None, [*(notice.message for notice in view.notices), draft_is_behind])),
         "blocked": view.blocked,
     }
 
