@@ -237,6 +237,21 @@ def test_any_markdown_is_added_through_the_config_which_keeps_its_comments(w, b,
     assert written.replace('include = ["docs/tips"]\r\n', "") == config
 
 
+def test_a_workspace_without_knowledge_can_start_from_its_own_markdown(repo, open_window):
+    repo.commit({"TIPS.md": "- One.\n- Two.\n"})
+    w = open_window(repo)
+    b = Browser(w)
+    w.click("Add a Markdown file or folder…")
+    w.find("File or folder").setText("TIPS.md")
+    w.click("Add")
+    assert b.labels("TIPS.md") == ["One.", "Two."]
+    w.press("Ctrl+Z")
+    assert not b.labels() and "No knowledge here yet" in w.text()
+    w.press("Ctrl+Shift+Z")
+    commit(w)
+    assert [agent.name for agent in repo.open().snapshot().agents] == ["TIPS.md"]
+
+
 def test_unsaved_text_outlives_outside_changes_and_meets_them_on_saving(w, b, repo):
     b.select("pay", "Gotchas", "Order")
     w.press("Return")

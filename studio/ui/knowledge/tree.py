@@ -81,10 +81,10 @@ class KnowledgeTree(QTreeView):
             self.updateGeometries()
             self.verticalScrollBar().setValue(self.verticalScrollBar().value() + area.y() - top[1])
         if reveal:
-            self.scrollTo(index)
+            is_near = self.viewport().rect().adjusted(0, -ROW_HEIGHT, 0, ROW_HEIGHT).intersects(self.visualRect(index))
+            self.scrollTo(index, self.ScrollHint.EnsureVisible if is_near else self.ScrollHint.PositionAtCenter)
         self.setAutoScroll(True)
         self._updating = False
-        self.viewport().update()
 
     def lacks_rows(self, wanted: Wanted) -> bool:
         """Whether rows have come into view that `wanted` did not ask about."""
