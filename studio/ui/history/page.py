@@ -166,9 +166,11 @@ class HistoryPage(Page):
             self._show_empty(self._why_empty(query, listing))
             return
         self._open(self.list.current())
-        if self._charted != query.only.agent and not query.deleted:
-            self._charted = query.only.agent
-            self.sizes.show_agent(query.only.agent)
+        owner = self.session.snapshot.owner(query.only.path)
+        agent = query.only.agent or (owner.id if owner else "")
+        if self._charted != agent and not query.deleted:
+            self._charted = agent
+            self.sizes.show_agent(agent)
 
     def _why_empty(self, query: Query, listing: Listing) -> EmptyState:
         if query.words or query.only != Filter():
