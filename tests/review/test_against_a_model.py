@@ -94,9 +94,10 @@ class Run:
         if self.pending:
             chosen = self.rng.choice(list(self.pending))
             steps = self.pending[chosen]
-            if any(new and not old or len(self.committed[path] & self.on_disk[path]) > 1 for path, old, new in steps):
-                if self.write(steps, lambda: self.inbox.approve(chosen)):
-                    del self.pending[chosen]
+            # A Markdown file without entries would split differently, which the model does not cover.
+            empties = any(old and len(self.committed[path] & self.on_disk[path]) <= 1 for path, old, _ in steps)
+            if not empties and self.write(steps, lambda: self.inbox.approve(chosen)):
+                del self.pending[chosen]
 
     def reject(self):
         if self.pending:
