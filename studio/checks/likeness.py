@@ -171,10 +171,10 @@ def candidate_pairs(gists: Sequence[Gist]) -> list[tuple[int, int]]:
     rank = {word: place for place, word in enumerate(sorted(frequency, key=frequency.__getitem__))}
     lone = sum(count == 1 for count in frequency.values())
     holders: defaultdict[int, list[int]] = defaultdict(list)
-    rarest: list[list[int]] = []
+    rarest: list[tuple[int, ...]] = []
     for index, each in enumerate(gists):
         places = sorted(map(rank.__getitem__, each.body_words))
-        rarest.append(places[bisect_left(places, lone) :][:_RAREST_WORDS])
+        rarest.append(tuple(places[bisect_left(places, lone) :][:_RAREST_WORDS]))
         # The last word has no second after it, unless it is the only one.
         for word in rarest[-1][:-1] or rarest[-1]:
             holders[word].append(index)

@@ -44,7 +44,7 @@ class Past:
         self._repository = repository
         self.touches: dict[str, list[Touch]] = defaultdict(list)  # Newest first.
         self._by_commit: dict[int, list[Touch]] = {}
-        self.text = lru_cache(maxsize=512)(self._text)
+        self.text = lru_cache(maxsize=128)(self._text)
         self._renames = lru_cache(maxsize=256)(self._renames_in)
         for age, logged in enumerate(read_log(repository, "--first-parent", f"-n{_MOST_COMMITS}", revision).values()):
             commit = Commit(logged.id, age, logged.date.date(), logged.subject)

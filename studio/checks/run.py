@@ -66,6 +66,7 @@ def check(
             scope.known += comparable(subject) if comparing else ()
             found += (finding for rule in active for finding in rule.in_document(scope, subject))
         found += (finding for rule in active for finding in rule.in_agent(scope, agent))
+    scope.forget_answers()
     names = {"", *(agent.name for agent in chosen)}
     found += (finding for rule in active for finding in rule.in_workspace(scope) if finding.agent in names)
     # Findings quote entries, so they are redacted unless the secret rule ran and saw nothing.

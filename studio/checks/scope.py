@@ -114,6 +114,10 @@ class Scope:
         answer: T = self._answers[key]
         return answer
 
+    def forget_answers(self) -> None:
+        """Makes room for comparing the lessons, which is when a check needs most memory."""
+        self._answers.clear()
+
     @cached_property
     def disk(self) -> Disk:
         assert self.workspace

@@ -1,5 +1,6 @@
 """The Health screen: the few findings to start with, then every rule's own list."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from studio.checks.finding import SEVERITIES, Finding, listed
@@ -24,6 +25,7 @@ _START, _SILENCED = "start", "silenced"
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "hint": "Hints"}
 _SILENCED_WHY = "Someone looked at these. Each stays quiet until its entry or its evidence changes."
 _LIST_WIDTH = 244
+_SCREENFUL = 6
 
 
 class HealthPage(Page):
@@ -34,6 +36,7 @@ class HealthPage(Page):
         self._selection: Selection | None = None
         self._shown: list[Finding] = []
         self._group = _START
+        self._made = 0
         self._proposed: dict[str, str] = {}
         self._names: list[str] = []
 
@@ -172,7 +175,15 @@ class HealthPage(Page):
         self._offer_all()
         self._stack.setCurrentWidget(self._cards)
         if not unchanged:
-            self._cards.set_count(len(shown), keep_scroll=keep_scroll)
+            self._lay_out(keep_scroll=keep_scroll)
+
+    def _lay_out(self, *, keep_scroll: bool = True) -> None:
+        """The first screenful comes one card at a time, as making them all at once would hold up the window."""
+        is_warm = self._made >= _SCREENFUL
+        self._made += 1
+        self._cards.set_count(len(self._shown[: None if is_warm else self._made]), keep_scroll=keep_scroll)
+        if not is_warm and self._made < len(self._shown):
+            QTimer.singleShot(0, self, self._lay_out)
 
     def _fill(self, card: FindingCard, index: int) -> None:
         finding = self._shown[index]
