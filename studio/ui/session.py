@@ -50,8 +50,10 @@ class Session(Runner):
     snapshot: Snapshot
     """Its agents and their lists of documents are loaded. Anything else reads files, so it belongs on a worker."""
 
-    def __init__(self, parent: QObject, concurrency: int) -> None:
+    def __init__(self, parent: QObject, concurrency: int, prepare: Callable[[], object]) -> None:
+        """`prepare` runs on the worker that opens a workspace."""
         super().__init__(parent, concurrency)
+        self._prepare = prepare
         self.is_open = False
         self.folder = Path()
         self.branch = ""
@@ -82,6 +84,7 @@ class Session(Runner):
             from studio.ui.reading import read_workspace
             from studio.workspace import Workspace
 
+            self._prepare()
             return read_workspace(Workspace(folder))
 
         self.read("open", load, self._adopt, partial(self.open_failed.emit, folder), title="Opening")

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
@@ -36,7 +36,7 @@ class Shell(QMainWindow):
     def __init__(self, settings: Settings) -> None:
         theme.choose(settings.theme)
         super().__init__()
-        self.session = Session(self, settings.concurrency)
+        self.session = Session(self, settings.concurrency, self._import_first_screens)
         self.catalogue = Catalogue(self)
         self.hooks = Hooks()
         self.banner = Banner()
@@ -47,6 +47,9 @@ class Shell(QMainWindow):
         self._stack = QStackedWidget()
         self._screens: dict[str, Screen] = {}
         self._pages: dict[str, Page] = {}
+        # The first screen is painted before the others are built, or the window would stand still for both.
+        self._opening = QTimer(self, singleShot=True, interval=0)
+        self._opening.timeout.connect(self._finish_opening)
         content = column(self.banner, self._stack, spacing=0, grow=self._stack)
         body = row(self.sidebar, content, spacing=0, grow=content)
         self.setCentralWidget(boxed(column(self._top_bar, body, spacing=0, grow=body)))
@@ -90,13 +93,13 @@ class Shell(QMainWindow):
         return self._pages[screen_id]
 
     def go(self, screen_id: str, place: Place | None = None) -> None:
-        page = self.page(screen_id)
-        self.current = screen_id
-        self._show_context()
-        self._stack.setCurrentWidget(page)
-        page.setFocus()
-        if place is not None:
-            page.reveal(place)
+        """A screen that has never been shown may take a moment to appear."""
+        screen, self.current = self._screens[screen_id], screen_id
+        if screen_id in self._pages or screen.is_imported:
+            self._raise(screen_id, place)
+        else:
+            self._show_context()
+            self.session.read("screen", lambda _: screen.import_page(), lambda _: self._raise(screen_id, place))
 
     def open_folder(self, folder: Path) -> None:
         self.session.open(folder)
@@ -105,6 +108,24 @@ class Shell(QMainWindow):
 
     def start(self, folder: Path | None) -> None:
         self.started.emit(folder)
+
+    def _raise(self, screen_id: str, place: Place | None) -> None:
+        if screen_id != self.current:
+            return
+        page = self.page(screen_id)
+        self._show_context()
+        self._stack.setCurrentWidget(page)
+        page.setFocus()
+        if place is not None:
+            page.reveal(place)
+
+    def _import_first_screens(self) -> None:
+        for screen in self._screens.values():
+            if screen.eager or screen is self._first_screen():
+                screen.import_page()
+
+    def _first_screen(self) -> Screen:
+        return min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order)
 
     def _install_features(self) -> None:
         for module in pkgutil.iter_modules(studio.ui.__path__):
@@ -134,16 +155,19 @@ class Shell(QMainWindow):
 
     def _opened(self) -> None:
         self._drop_pages()
-        first = min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order)
         if not self.broken_features:
             self.banner.hide()
-        self.go(first.id)
+        self.go(self._first_screen().id)
+        self._opening.start()
+
+    def _finish_opening(self) -> None:
         for screen in self._screens.values():
             if screen.eager:
                 self.page(screen.id)
         self.setWindowTitle(f"{self.session.folder.name} — {NAME}")
 
     def _closed(self) -> None:
+        self._opening.stop()
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self._drop_pages()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
@@ -25,6 +25,7 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._create, self._fill, self._head, self._tail = create, fill, head, tail
         self._cards: dict[int, W] = {}
         self._spare: list[W] = []
+        self._stale: set[int] = set()
         self._heights: list[int] = []
         self._tops = [0]
         self._side = side
@@ -49,14 +50,12 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._arrange(None if keep_scroll else 0)
 
     def card(self, index: int) -> W | None:
-        return self._cards.get(index)
+        return self._card_for(index) if index in self._cards else None
 
     def refill(self, *indexes: int) -> None:
-        """Show these items afresh, or all of them."""
-        for index, card in list(self._cards.items()):
-            if index in indexes or not indexes:
-                self._fill(card, index)
-        self._rearrange()
+        """Show these items afresh, or all of them. It waits for the next paint, by when they may have left the view."""
+        self._stale.update(indexes or self._cards)
+        QCoreApplication.postEvent(self.viewport(), QEvent(QEvent.Type.LayoutRequest))
 
     def keep(self, index: int) -> None:
         """Let one card live on when scrolled away, with its focus and whatever is being typed in it."""
@@ -93,8 +92,11 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
             if card.parentWidget() is None:
                 card.setParent(self.viewport())
             self._cards[index] = card
-            self._fill(card, index)
-            card.show()
+            self._stale.add(index)
+        if index in self._stale:
+            self._stale.remove(index)
+            self._fill(self._cards[index], index)
+            self._cards[index].show()
         return self._cards[index]
 
     def _sum_heights(self, head: int) -> None:
