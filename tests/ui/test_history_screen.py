@@ -61,7 +61,7 @@ def test_an_entrys_timeline_undoes_one_change(repo, open_window):
     assert [dot.title for dot in timeline.dots] == ["Reworded", "Added"]
     window.click("Undo this change")
     assert [change.after for change in Inbox(repo.open()).pending().proposals[0].changes] == [ORDER]
-    window.click("Show the whole commit")
+    window.click("Show in History")
     assert window.shell.page("history").list.current().title == "Reword"
 
 

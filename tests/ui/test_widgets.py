@@ -11,6 +11,7 @@ from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import Label, plain_tooltip
 from studio.ui.widgets.line_chart import LineChart, Point, Series
 from studio.ui.widgets.markdown import MarkdownView
+from studio.ui.widgets.markup import markup_in
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.widgets.text_editor import TextEditor
 
@@ -85,6 +86,30 @@ def test_dragging_in_a_diff_copies_the_real_text(shown, qtbot):
     qtbot.mouseRelease(view.viewport(), Qt.MouseButton.LeftButton)
     qtbot.keyClick(view, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QGuiApplication.clipboard().text() == "new\u200b 😀 words\nsecond line"
+
+
+def test_markdown_in_a_diff_is_styled_and_loses_no_character(shown, qtbot):
+    def styled(line):
+        return [(line[start:end], style) for (start, end), style in markup_in(line)]
+
+    assert styled("## Title") == [("## ", "sign"), ("Title", "strong")]
+    assert [piece for piece in styled("**Files**: `a**b**.py`") if piece[1] != "sign"] == [
+        ("Files", "strong"),
+        ("a**b**.py", "code"),
+    ]
+    assert styled("#1 is 2 ** 3 ** 4, and one ` opens nothing") == []
+    lesson = "## 😀 Title\n**Added**: `to\u200bday`"
+    view = shown(DiffView("", lesson))
+    qtbot.keyClick(view, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    assert view.selected_text() == lesson
+
+
+def test_an_empty_side_takes_no_room_in_a_narrow_diff():
+    text = "word " * 60
+    both = DiffView(text + "old", text + "new")
+    for alone in (DiffView("", text), DiffView(text, "")):
+        assert alone.heightForWidth(500) < 0.7 * both.heightForWidth(500)
+        assert alone.heightForWidth(900) == pytest.approx(both.heightForWidth(900), abs=20)
 
 
 def test_prose_wraps_and_unchanged_lines_fold(shown, qtbot):

@@ -11,12 +11,12 @@ from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Rule
+from studio.ui.widgets.change_card import ChangeHeading
 from studio.ui.widgets.diff_view import DiffView
-from studio.ui.widgets.labels import Chip, ElidedLabel, Label
+from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
 
 _HEADING_OR_FIELD = re.compile(r"|#+ .*|\*\*(?:Added|Updated|Related files?)\b.*")
-_TONES = {"added": "success", "restored": "success", "removed": "danger"}
 
 
 class EventCard(Card):
@@ -25,10 +25,9 @@ class EventCard(Card):
     def __init__(self, shell: Shell, *, titled: bool = True) -> None:
         self._shell = shell
         self._event: Event | None = None
-        self._action = Chip()
-        self._place, self._within = ElidedLabel(role="strong"), ElidedLabel(tone="muted")
+        self._heading = ChangeHeading()
         self._agent = ElidedLabel(role="small", tone="muted")
-        heading = row(self._action, self._place, self._within, STRETCH, self._agent, margins=(12, 8, 12, 8))
+        heading = row(self._heading, self._agent, margins=(12, 8, 12, 8), grow=self._heading)
         self._header = boxed(column(heading, Rule(), spacing=0))
         self.diff = DiffView()
         self._route = Label(tone="muted", wrap=True)
@@ -46,11 +45,7 @@ class EventCard(Card):
 
     def show_difference(self, done: Difference, event: Event | None, agent: str = "", *, undoable: bool = True) -> None:
         self._event = event
-        self._action.setText("Copy" if done.copied and done.kind == "moved" else ACTIONS[done.kind])
-        self._action.set_tone(_TONES.get(done.kind, "neutral"))
-        self._action.updateGeometry()
-        self._place.setText(done.where[0])
-        self._within.setText(" ".join(f"› {part}" for part in done.where[1:]))
+        self._heading.show_place("Copy" if done.copied and done.kind == "moved" else ACTIONS[done.kind], done.where)
         self._agent.setText(agent)
         self._route.setText(route := _route(done))
         self._route.setVisible(bool(route))
@@ -60,7 +55,7 @@ class EventCard(Card):
         self.setAccessibleName(f"{done.headline}: {done.title or done.where[0]}")
         self._footer.setVisible(event is not None)
         if event:
-            captions = ("Why", "Commit")
+            captions = ("Why", "Part of")
             if done.kind == "removed" and event.difference.kind != "removed":
                 captions = ("Learned because", "Learned in")
             self._caption.setText(captions[not event.reason.reasoning])
@@ -110,7 +105,7 @@ class EventSection(QWidget):
         self._event: Event | None = None
         self._title = ElidedLabel(role="strong")
         self._card = EventCard(shell, titled=False)
-        link = Button("Show the whole commit", self._show_commit, kind="link")
+        link = Button("Show in History", self._show_commit, kind="link")
         self.setLayout(column(row(self._title, STRETCH, link), self._card, spacing=10, margins=(0, 10, 0, 0)))
         self.hide()
 

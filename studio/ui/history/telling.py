@@ -26,7 +26,8 @@ def provenance(event: Event) -> str:
     commit, reason = event.commit, event.reason
     parts = [when(event) if commit.author == reason.reviewer else f"{commit.author}, {when(event)}"]
     parts += [reason.origin_label] if reason.origin != UNREVIEWED else []
-    parts += [f"prompted by {_trigger(reason.trigger)}"] if reason.trigger else []
+    trigger = _trigger(reason.trigger) if reason.trigger else ""
+    parts += [f"prompted by {trigger}"] if trigger.removeprefix("a ") not in ("", reason.origin_label.lower()) else []
     parts += [f"asked “{reason.query[:200]}”"] if reason.query else []
     parts += [f"written by {reason.model}"] if reason.model else []
     parts += [f"approved by {reason.reviewer}"] if reason.reviewer else []

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import QFontMetrics, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
-from studio.ui.theme import color
+from studio.knowledge.word_diff import Span
+from studio.ui.theme import color, font
 from studio.ui.widgets.invisible import INVISIBLE, visible_name
-
-Span = tuple[int, int]
+from studio.ui.widgets.markup import format_of, markup_in
 
 LINE_HEIGHT = 19
 _COMMENT = re.compile(r"<!--.*?(?:-->|$)|-->")
@@ -19,7 +19,8 @@ _BEYOND_ONE_UNIT = re.compile("[\U00010000-\U0010ffff]")
 
 
 class DiffCell:
-    def __init__(self, text: str, changed: Iterable[Span], tone: str, text_font: QFont, width: int) -> None:
+    def __init__(self, text: str, changed: Iterable[Span], tone: str, code: bool, width: int) -> None:
+        text_font = font("code" if code else "body")
         self.text = text
         hidden = [found.span() for pattern in (INVISIBLE, _COMMENT) for found in pattern.finditer(text)]
         self._marks = [(span, tone) for span in changed] + [(span, "hidden") for span in hidden]
@@ -32,6 +33,8 @@ class DiffCell:
             shown = "".join(pieces)
         self._layout = QTextLayout(shown, text_font)
         self._layout.setCacheEnabled(True)
+        if not code:
+            self._layout.setFormats([self._range(span, format_of(style)) for span, style in markup_in(text)])
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         option.setTabStopDistance(28)
@@ -47,15 +50,11 @@ class DiffCell:
 
     def paint(self, painter: QPainter, corner: QPointF, ink: str, selected: Span | None) -> None:
         ranges = []
-        for (start, end), tone in [*self._marks, *([(selected, "selection")] if selected else [])]:
-            mark = QTextLayout.FormatRange()
-            mark.start = self._shown_at(start)
-            mark.length = self._shown_at(end) - mark.start
+        for span, tone in [*self._marks, *([(selected, "selection")] if selected else [])]:
             style = QTextCharFormat()
             style.setBackground(color(tone))
             style.setForeground(color("text"))
-            mark.format = style
-            ranges.append(mark)
+            ranges.append(self._range(span, style))
         painter.setPen(color(ink))
         self._layout.draw(painter, corner, ranges)
 
@@ -63,6 +62,13 @@ class DiffCell:
         number = min(max(int(point.y() // LINE_HEIGHT), 0), self._layout.lineCount() - 1)
         shown = self._layout.lineAt(number).xToCursor(point.x())
         return bisect_right(self._offsets, shown) - 1 if self._offsets else shown
+
+    def _range(self, span: Span, style: QTextCharFormat) -> QTextLayout.FormatRange:
+        styled = QTextLayout.FormatRange()
+        styled.start = self._shown_at(span[0])
+        styled.length = self._shown_at(span[1]) - styled.start
+        styled.format = style
+        return styled
 
     def _shown_at(self, character: int) -> int:
         character = min(character, len(self.text))

@@ -18,15 +18,16 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QSizePolicy
 
-from studio.knowledge.word_diff import DiffRow, changed_spans, diff_rows
-from studio.ui.theme import color, font
-from studio.ui.widgets.diff_cell import LINE_HEIGHT, DiffCell, Span
+from studio.knowledge.word_diff import DiffRow, Span, changed_spans, diff_rows
+from studio.ui.theme import color, font, theme
+from studio.ui.widgets.diff_cell import LINE_HEIGHT, DiffCell
 
 _GUTTER = 28
 _PADDING = 5
 _FOLD_HEIGHT = 26
 _KEPT_AROUND = 3
 _MOST_CELLS = 600
+_ROOM_FOR_AN_EMPTY_SIDE = 640
 # For each side: its sign, the sign's colour, the ground of a changed line, and that of a changed word.
 _OLD_AND_NEW = (("−", "danger", "removed", "removed_word"), ("+", "success", "added", "added_word"))
 _RIVALS = (("•", "accent", "accent_soft", "selection"),) * 2
@@ -67,7 +68,7 @@ class DiffView(QAbstractScrollArea):
         super().__init__()
         self._looks = _RIVALS if even else _OLD_AND_NEW
         self._max_height = max_height
-        self._font = font("code" if code else "body")
+        self._code = code
         self._rows: list[DiffRow | _Fold] = []
         self._heights: list[int] = []
         self._tops = [0]
@@ -85,6 +86,7 @@ class DiffView(QAbstractScrollArea):
             policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             policy.setHeightForWidth(True)
             self.setSizePolicy(policy)
+        theme.changed.connect(self._forget_cells)
         self.set_texts(before, after, context=context)
 
     def set_texts(self, before: str, after: str, *, context: str = "", rows: Sequence[DiffRow] | None = None) -> None:
@@ -105,7 +107,17 @@ class DiffView(QAbstractScrollArea):
         self.updateGeometry()
         self.viewport().update()
 
+    def _forget_cells(self) -> None:
+        self._cells.clear()
+
     # Geometry
+
+    def _columns(self, width: int) -> tuple[tuple[int, int], tuple[int, int]]:
+        """The left edge and width of each side. Where room is short, a side with no text gets none."""
+        divide = width // 2
+        if width < _ROOM_FOR_AN_EMPTY_SIDE and bool(self.before) != bool(self.after):
+            divide = width if self.before else 0
+        return (0, divide), (divide, width - divide)
 
     def _padding(self, index: int) -> tuple[int, int]:
         """Room above and below a row. Runs of like rows sit close, as the lines of a paragraph do."""
@@ -123,10 +135,13 @@ class DiffView(QAbstractScrollArea):
         if (index, width) not in self._cells:
             if len(self._cells) > _MOST_CELLS:
                 self._cells.clear()
+            columns = self._columns(width)
             spans = changed_spans(row.before, row.after) if row.before and row.after and row.changed else ([], [])
-            room = max(width // 2 - _GUTTER - 12, 40)
+            room = max(max(wide for _, wide in columns) - _GUTTER - 12, 40)
             self._cells[index, width] = [
-                None if text is None else DiffCell(text, spans[side], self._looks[side][3], self._font, room)
+                DiffCell(text, spans[side], self._looks[side][3], self._code, room)
+                if text is not None and columns[side][1]
+                else None
                 for side, text in enumerate((row.before, row.after))
             ]
         return self._cells[index, width]
@@ -217,20 +232,21 @@ class DiffView(QAbstractScrollArea):
                     self._paint_row(painter, index, row, area)
 
     def _paint_row(self, painter: QPainter, index: int, row: DiffRow, area: QRect) -> None:
-        half, top = area.width() // 2, area.y() + self._padding(index)[0]
+        columns, top = self._columns(area.width()), area.y() + self._padding(index)[0]
         painter.setFont(font())
         for side, cell in enumerate(self._cells_of(index, area.width())):
             sign, ink, ground, _ = self._looks[side]
-            left = side * half
+            left, wide = columns[side]
             if row.changed:
-                painter.fillRect(left, area.y(), half + side, area.height(), color(ground if cell else "sunken"))
+                painter.fillRect(left, area.y(), wide, area.height(), color(ground if cell else "sunken"))
             if cell and row.changed and not row.continues:
                 painter.setPen(color(ink))
                 painter.drawText(QRect(left + 4, top, _GUTTER - 6, LINE_HEIGHT), Qt.AlignmentFlag.AlignCenter, sign)
             if cell:
                 tone = "muted" if self._any_changed and not row.changed else "text"
                 cell.paint(painter, QPointF(left + _GUTTER, top), tone, self._selected_in(index, side, cell.text))
-        painter.fillRect(half, area.y(), 1, area.height(), color("border"))
+        if all(wide for _, wide in columns):
+            painter.fillRect(columns[1][0], area.y(), 1, area.height(), color("border"))
 
     # Selecting and copying
 
@@ -256,15 +272,14 @@ class DiffView(QAbstractScrollArea):
         index = min(max(bisect_right(self._tops, y) - 1, 0), len(self._rows) - 1)
         cells = self._cells_of(index, width)
         cell = cells[self._side] if cells else None
-        inside = QPointF(
-            point.x() - self._side * (width // 2) - _GUTTER, y - self._tops[index] - self._padding(index)[0]
-        )
+        left = self._columns(width)[self._side][0]
+        inside = QPointF(point.x() - left - _GUTTER, y - self._tops[index] - self._padding(index)[0])
         return index, cell.character_at(inside) if cell else 0
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton or not self._rows:
             return
-        self._side = int(event.position().x() >= self.viewport().width() // 2)
+        self._side = int(event.position().x() >= self._columns(self.viewport().width())[1][0])
         index, _ = position = self._position(event.position().toPoint())
         if isinstance(fold := self._rows[index], _Fold):
             self._show([*self._rows[:index], *fold.rows, *self._rows[index + 1 :]])
