@@ -1,0 +1,65 @@
+"""Where the user's own files are, and what the settings file says.
+
+The window starts from this alone: checking settings takes pydantic, whose import is a quarter of a start.
+"""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platformdirs
+
+from studio.errors import StudioError
+
+T = TypeVar("T")
+APP = "knowledge-studio"
+FORMAT = 1
+GENERAL = "general"
+
+
+def config_folder() -> Path:
+    return _folder("config", platformdirs.user_config_path)
+
+
+def data_folder() -> Path:
+    return _folder("data", platformdirs.user_data_path)
+
+
+def log_folder() -> Path:
+    return _folder("logs", platformdirs.user_log_path)
+
+
+def settings_file() -> Path:
+    return config_folder() / "settings.json"
+
+
+def _folder(name: str, usual: Callable[..., Path]) -> Path:
+    home = os.environ.get("KNOWLEDGE_STUDIO_HOME")
+    return Path(home).expanduser().absolute() / name if home else usual(APP, appauthor=False)
+
+
+def read_settings() -> dict[str, Any]:
+    path = settings_file()
+    try:
+        stored = json.loads(path.read_bytes().strip(b" \r\n") or b"{}")
+    except FileNotFoundError:
+        stored = {}
+    except (OSError, ValueError, RecursionError) as error:
+        raise StudioError(f"{path} cannot be read ({error}). Mend or delete it; defaults apply until then.") from error
+    if not isinstance(stored, dict):
+        raise StudioError(f"{path} is not a JSON object. Mend or delete it; defaults apply until then.")
+    if stored.get("format", FORMAT) != FORMAT:
+        raise StudioError(f"{path} was written by a newer Knowledge Studio and is left untouched. Update to use it.")
+    return {"format": FORMAT} | stored
+
+
+def general_setting(name: str, default: T) -> T:
+    """As it is stored, if it has the type of `default`. Never fails."""
+    try:
+        section = read_settings().get(GENERAL)
+    except StudioError:
+        return default
+    value = section.get(name) if isinstance(section, dict) else None
+    return value if isinstance(value, type(default)) else default
