@@ -18,11 +18,11 @@ def run(folder: Path | None) -> int:
     from PySide6.QtWidgets import QApplication
 
     from studio import __version__
-    from studio.settings import APP, Settings
     from studio.ui.error_log import catch_errors
     from studio.ui.garbage import GarbageCollector
     from studio.ui.icons import app_icon
     from studio.ui.shell import NAME, Shell
+    from studio.user_files import APP
 
     app = QApplication([APP])
     app.setApplicationName(NAME)
@@ -31,7 +31,7 @@ def run(folder: Path | None) -> int:
     app.setWindowIcon(app_icon())
     # A worker hands the interpreter back after 1 ms rather than 5, and painting asks for it many times.
     sys.setswitchinterval(0.001)
-    shell = Shell(Settings.load())
+    shell = Shell()
     catch_errors(lambda error: shell.session.call_soon(lambda: shell.banner.error(error)))
     for name in (signal.SIGINT, signal.SIGTERM):
         signal.signal(name, lambda *_: shell.session.call_soon(shell.close))

@@ -12,7 +12,7 @@ from types import TracebackType
 
 from studio import __version__
 from studio.errors import StudioError
-from studio.settings import log_folder
+from studio.user_files import log_folder
 
 _LARGEST_LOG = 1_000_000
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)

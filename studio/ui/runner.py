@@ -48,12 +48,12 @@ class Runner(QObject):
     jobs_changed = Signal()
     _arrived = Signal(object)
 
-    def __init__(self, parent: QObject, concurrency: int) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._posting = threading.RLock()
         self._listening = True
-        self.jobs = Jobs(concurrency, self._post)
+        self.jobs = Jobs(1, self._post)
         self._tasks: dict[int, Task] = {}
         self._stopped: dict[int, Task] = {}
         self.remedies: list[Remedy] = []
@@ -72,7 +72,7 @@ class Runner(QObject):
         for task in self._tasks.values():
             if key is not None and task.job.key == key:
                 task.wanted = False
-        job = self.jobs.submit(Lane.READ, title, work, key=key)
+        job = self.jobs.submit(Lane.READ, title, self._prepared(work), key=key)
         return self._track(Task(job, done, failed, owner, listed=bool(title), refresh=False, lasting=False))
 
     def write(
@@ -87,14 +87,14 @@ class Runner(QObject):
         refresh: bool = True,
     ) -> Job[T]:
         """Writes run one at a time, in order. Afterwards the workspace is read again, unless `refresh` is off."""
-        job = self.jobs.submit(Lane.WRITE, title, work)
+        job = self.jobs.submit(Lane.WRITE, title, self._prepared(work))
         return self._track(Task(job, done, failed, owner, listed=listed, refresh=refresh, lasting=True))
 
     def job(
         self, title: str, work: Work[T], done: Done[T] = None, failed: Failed = None, *, owner: QObject | None = None
     ) -> Job[T]:
         """Long work, such as a model's. It is listed with its progress, Cancel and Retry."""
-        job = self.jobs.submit(Lane.MODEL, title, work)
+        job = self.jobs.submit(Lane.MODEL, title, self._prepared(work))
         return self._track(Task(job, done, failed, owner, listed=True, refresh=True, lasting=True))
 
     def call_soon(self, function: Callable[[], object]) -> None:
@@ -147,6 +147,9 @@ class Runner(QObject):
         self.jobs.shutdown()
         with self._posting:
             self._listening = False
+
+    def _prepared(self, work: Work[T]) -> Work[T]:
+        return work
 
     def _track(self, task: Task) -> Job[Any]:
         self._tasks[task.job.id] = task

@@ -14,8 +14,7 @@ from PySide6.QtGui import QGuiApplication
 
 from studio.errors import StudioError
 from studio.jobs import Control, Lane
-from studio.settings import remember_workspace
-from studio.ui.runner import Runner
+from studio.ui.runner import Runner, Work
 
 if TYPE_CHECKING:
     from studio.ui.reading import Reading, Stamp
@@ -50,9 +49,9 @@ class Session(Runner):
     snapshot: Snapshot
     """Its agents and their lists of documents are loaded. Anything else reads files, so it belongs on a worker."""
 
-    def __init__(self, parent: QObject, concurrency: int, prepare: Callable[[], object]) -> None:
+    def __init__(self, parent: QObject, prepare: Callable[[], object]) -> None:
         """`prepare` runs on the worker that opens a workspace."""
-        super().__init__(parent, concurrency)
+        super().__init__(parent)
         self._prepare = prepare
         self.is_open = False
         self.folder = Path()
@@ -79,8 +78,6 @@ class Session(Runner):
         """The open workspace stays until the new one has been read."""
 
         def load(_: Control) -> Reading:
-            # Several features want this at once on opening, and threads that import one package can deadlock.
-            import studio.review  # noqa: F401
             from studio.ui.reading import read_workspace
             from studio.workspace import Workspace
 
@@ -150,8 +147,24 @@ class Session(Runner):
         self._hold(reading)
         self.is_open = True
         self.opened.emit()
-        self.write("Remembering the workspace", lambda _: remember_workspace(reading.workspace.folder), refresh=False)
+        self.write("Remembering the workspace", partial(self._apply_settings, self.folder), refresh=False)
         self._look_again(0)
+
+    def _apply_settings(self, folder: Path, _: Control) -> None:
+        from studio.settings import Settings, remember_workspace
+
+        self.jobs.set_concurrency(Settings.load().concurrency)
+        remember_workspace(folder)
+
+    def _prepared(self, work: Work[T]) -> Work[T]:
+        def with_the_core(control: Control) -> T:
+            # Several features want parts of it as a workspace opens. Threads that import one package from different
+            # ends can deadlock, so they all queue here.
+            import studio.review  # noqa: F401
+
+            return work(control)
+
+        return with_the_core if self.is_open else work
 
     def _refreshed(self, result: tuple[Reading, Changed]) -> None:
         self._hold(result[0])

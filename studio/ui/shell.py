@@ -9,13 +9,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
 import studio.ui
 from studio.errors import StudioError
-from studio.settings import Settings
 from studio.ui.banner import Banner
 from studio.ui.catalogue import Action, Catalogue
 from studio.ui.hooks import Hooks
@@ -25,6 +24,7 @@ from studio.ui.sidebar import AT_THE_FOOT, Sidebar
 from studio.ui.theme import theme
 from studio.ui.top_bar import Slot, TopBar
 from studio.ui.widgets.layout import boxed, column, row
+from studio.user_files import general_setting
 
 NAME = "Knowledge Studio"
 
@@ -33,10 +33,10 @@ class Shell(QMainWindow):
     started = Signal(object)
     """The folder named on the command line, or None."""
 
-    def __init__(self, settings: Settings) -> None:
-        theme.choose(settings.theme)
+    def __init__(self) -> None:
+        theme.choose(general_setting("theme", "system"))
         super().__init__()
-        self.session = Session(self, settings.concurrency, self._import_first_screens)
+        self.session = Session(self, self._import_eager_screens)
         self.catalogue = Catalogue(self)
         self.hooks = Hooks()
         self.banner = Banner()
@@ -47,9 +47,7 @@ class Shell(QMainWindow):
         self._stack = QStackedWidget()
         self._screens: dict[str, Screen] = {}
         self._pages: dict[str, Page] = {}
-        # The first screen is painted before the others are built, or the window would stand still for both.
-        self._opening = QTimer(self, singleShot=True, interval=0)
-        self._opening.timeout.connect(self._finish_opening)
+        self._stack.addWidget(QWidget())  # In sight until a screen is ready.
         content = column(self.banner, self._stack, spacing=0, grow=self._stack)
         body = row(self.sidebar, content, spacing=0, grow=content)
         self.setCentralWidget(boxed(column(self._top_bar, body, spacing=0, grow=body)))
@@ -119,13 +117,10 @@ class Shell(QMainWindow):
         if place is not None:
             page.reveal(place)
 
-    def _import_first_screens(self) -> None:
+    def _import_eager_screens(self) -> None:
         for screen in self._screens.values():
-            if screen.eager or screen is self._first_screen():
+            if screen.eager:
                 screen.import_page()
-
-    def _first_screen(self) -> Screen:
-        return min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order)
 
     def _install_features(self) -> None:
         for module in pkgutil.iter_modules(studio.ui.__path__):
@@ -149,7 +144,7 @@ class Shell(QMainWindow):
 
     def _show_context(self) -> None:
         session = self.session
-        self.catalogue.set_context(self.current, session.is_open)
+        self.catalogue.set_context(self.current if self.current in self._pages else "", session.is_open)
         self.sidebar.set_context(self.current, session.is_open)
         self._top_bar.show_workspace(session.folder.name if session.is_open else "", session.branch)
 
@@ -157,17 +152,13 @@ class Shell(QMainWindow):
         self._drop_pages()
         if not self.broken_features:
             self.banner.hide()
-        self.go(self._first_screen().id)
-        self._opening.start()
-
-    def _finish_opening(self) -> None:
         for screen in self._screens.values():
             if screen.eager:
                 self.page(screen.id)
         self.setWindowTitle(f"{self.session.folder.name} — {NAME}")
+        self.go(min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order).id)
 
     def _closed(self) -> None:
-        self._opening.stop()
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self._drop_pages()
@@ -176,6 +167,7 @@ class Shell(QMainWindow):
         self._show_context()
 
     def _drop_pages(self) -> None:
+        self._stack.setCurrentIndex(0)
         for page in self._pages.values():
             self._stack.removeWidget(page)
             page.hide()

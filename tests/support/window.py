@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QWidget
 
-from studio.settings import Settings
 from studio.ui.shell import Shell
 from studio.ui.theme import theme
 
@@ -22,7 +21,7 @@ def process_events():
 class Window:
     def __init__(self, folder=None):
         """`folder` is a path or a test Folder. Without one, this is a start with no arguments."""
-        self.shell = Shell(Settings.load())
+        self.shell = Shell()
         self.session = self.shell.session
         self.shell.start(getattr(folder, "path", folder))
         self.shell.show()

@@ -50,7 +50,7 @@ class HistoryPage(Page):
         for button in (self._commits, self._deleted):
             button.setCheckable(True)
         self._commits.setChecked(True)
-        self._words = QLineEdit(placeholderText="Filter by words", clearButtonEnabled=True)
+        self._words = QLineEdit(placeholderText="Filter by words")
         self._words.setAccessibleName("Filter by words")
         self._words.textChanged.connect(self._narrowed)
         self._filters = FilterBar()

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFileDialog
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.settings import Settings, data_folder
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
+from studio.user_files import data_folder, general_setting
 
 
 def _sample_copy(_: Control) -> Path:
@@ -24,7 +24,8 @@ def _sample_copy(_: Control) -> Path:
 
 
 def _last_or_sample(control: Control) -> Path:
-    recent = (Path(name) for name in Settings.load().recent_workspaces)
+    names: list[object] = general_setting("recent_workspaces", [])
+    recent = (Path(name) for name in names if isinstance(name, str))
     return next((folder for folder in recent if folder.is_dir()), None) or _sample_copy(control)
 
 
