@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from studio.errors import StudioError
 from studio.storage import write_atomically
+from studio.user_files import APP, GENERAL, read_settings
+from studio.user_files import config_folder as config_folder
+from studio.user_files import data_folder as data_folder
+from studio.user_files import log_folder as log_folder
+from studio.user_files import settings_file as settings_file
 
-APP = "knowledge-studio"
-FORMAT = 1
 RECENT_LIMIT = 12
 
 Provider = Literal["none", "openai", "anthropic", "compatible"]
@@ -41,27 +43,6 @@ PROVIDERS: dict[Provider, ProviderInfo] = {
 }
 
 
-def config_folder() -> Path:
-    return _folder("config", platformdirs.user_config_path)
-
-
-def data_folder() -> Path:
-    return _folder("data", platformdirs.user_data_path)
-
-
-def log_folder() -> Path:
-    return _folder("logs", platformdirs.user_log_path)
-
-
-def settings_file() -> Path:
-    return config_folder() / "settings.json"
-
-
-def _folder(name: str, usual: Callable[..., Path]) -> Path:
-    home = os.environ.get("KNOWLEDGE_STUDIO_HOME")
-    return Path(home).expanduser().absolute() / name if home else usual(APP, appauthor=False)
-
-
 class Section(BaseModel):
     """A feature's settings: subclass it, name the `section`, and give every field a default."""
 
@@ -72,14 +53,14 @@ class Section(BaseModel):
     def load(cls) -> Self:
         """Never fails: defaults stand in for what cannot be read, and `problem` says why."""
         try:
-            return cls._parse(_read())[0]
+            return cls._parse(read_settings())[0]
         except StudioError:
             return cls()
 
     @classmethod
     def problem(cls) -> str:
         try:
-            return cls._parse(_read())[1]
+            return cls._parse(read_settings())[1]
         except StudioError as error:
             return error.message
 
@@ -95,7 +76,7 @@ class Section(BaseModel):
         try:
             config_folder().mkdir(parents=True, exist_ok=True)
             with FileLock(config_folder() / "settings.lock", timeout=10):
-                stored = _read()
+                stored = read_settings()
                 current = cls._parse(stored)[0]
                 changes = current._complete(changes_for(current))
                 updated = cls.model_validate({**dict(current), **changes})
@@ -128,7 +109,7 @@ class Section(BaseModel):
 
 
 class Settings(Section):
-    section: ClassVar[str] = "general"
+    section: ClassVar[str] = GENERAL
 
     recent_workspaces: tuple[str, ...] = ()
     theme: Literal["system", "light", "dark"] = "system"
@@ -149,21 +130,6 @@ class Settings(Section):
 
 def _describe(error: ValidationError) -> str:
     return " ".join(f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}." for detail in error.errors())
-
-
-def _read() -> dict[str, Any]:
-    path = settings_file()
-    try:
-        stored = json.loads(path.read_bytes().strip(b" \r\n") or b"{}")
-    except FileNotFoundError:
-        stored = {}
-    except (OSError, ValueError, RecursionError) as error:
-        raise StudioError(f"{path} cannot be read ({error}). Mend or delete it; defaults apply until then.") from error
-    if not isinstance(stored, dict):
-        raise StudioError(f"{path} is not a JSON object. Mend or delete it; defaults apply until then.")
-    if stored.get("format", FORMAT) != FORMAT:
-        raise StudioError(f"{path} was written by a newer Knowledge Studio and is left untouched. Update to use it.")
-    return {"format": FORMAT} | stored
 
 
 def remember_workspace(folder: Path) -> None:
