@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from studio.dates import day_and_year
+
 _YES = {"true", "yes", "y", "on", "1"}
 _NO = {"false", "no", "n", "off", "0"}
 _PASSED = {"pass", "passed"}
@@ -43,8 +45,7 @@ def duration_text(seconds: float) -> str:
 
 
 def day_text(moment: datetime) -> str:
-    local = moment.astimezone()
-    return f"{local.day} {local:%B %Y}"
+    return day_and_year(moment.astimezone())
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.lab.drafts import read_packages
 from studio.lab.ledger import Cohort, Ledger, TierRecord
 from studio.lab.package import Package
-from studio.lab.spellings import counted, day_text
+from studio.lab.spellings import counted
 from studio.lab.store import LabStore
 from studio.lab.stored import Tier
 from studio.ui.lab.dialogs import ImportDialog, ResultDialog, open_run_dialog
@@ -22,8 +22,9 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.dialog import show_text
-from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, clear, column, row
+from studio.ui.widgets.layout import STRETCH, ListPane, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
+from studio.ui.wording import day_in_words
 
 _GUIDANCE = "guidance"
 
@@ -43,7 +44,7 @@ class LabPage(Page):
         menu.addAction("Enter a cohort's result…", self._enter)
         results.setMenu(menu)
         buttons = row(Button("New tier…", self._edit_tier, icon="plus"), results, STRETCH, margins=12)
-        self._side = Pane(column(self._list, buttons, spacing=0), edge="right", width=LIST_WIDTH)
+        self._side = ListPane(column(self._list, buttons, spacing=0))
         self._problems = Notice()
         self._holder = column()
         main = column(self._problems, self._holder, spacing=0, grow=self._holder)
@@ -114,7 +115,7 @@ class LabPage(Page):
     def _cohort_row(self, cohort: Cohort) -> Row:
         header = cohort.header
         iteration = "" if header.iteration is None else f"iteration {header.iteration}"
-        day = day_text(header.started_at).rpartition(" ")[0]
+        day = day_in_words(header.started_at.astimezone())
         detail = " · ".join(filter(None, [day, iteration, cohort.figures.passed_text]))
         waiting = not all(task.done for task in self._packages[cohort.id].checklist)
         badge = "Not committed" if not cohort.committed else "To review" if waiting else ""
