@@ -7,7 +7,7 @@ from studio.errors import StudioError
 from studio.knowledge.document import REGULAR, Document, File
 from studio.knowledge.encoding import ENCODINGS, UTF8, decode, with_lf
 from studio.knowledge.entry import Entry, EntryKind, Locator, Split
-from studio.knowledge.shaping import fit
+from studio.knowledge.shaping import fit, trimmed
 
 Action = Literal["add", "edit", "remove", "move", "create", "replace", "rename", "delete"]
 FILE_ACTIONS = ("create", "replace", "rename", "delete")
@@ -76,8 +76,9 @@ class Change:
             return replace(self, after=with_lf(text).replace("\n", "\r\n") if "\r\n" in self.after else text)
         if self.kind == "spacing":
             raise StudioError("A change of spacing has no wording to edit.")
-        tidy = text if self.kind in ("item", "field") else with_lf(text).strip("\n")
-        return replace(self, after=tidy, touch_ups=None)
+        if self.kind not in ("item", "field"):
+            text = with_lf(text).strip("\n") if self.kind == "gap" else trimmed(text)
+        return replace(self, after=text, touch_ups=None)
 
     def repathed(self, paths: dict[str, str]) -> "Change":
         """The same change on other files, such as an iteration's copies."""

@@ -4,6 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from studio.errors import StudioError
+
+MAX_DEPTH = 64
 EntryKind = Literal["item", "field", "section", "bullet", "file"]
 Split = Literal["json", "whole", "h2", "h3", "list"]
 
@@ -64,8 +67,12 @@ class Group:
     holds_fields: bool = False
 
 
-class Unreadable(Exception):
+class Unreadable(StudioError):
     def __init__(self, cause: str, offset: int) -> None:
-        super().__init__(cause)
+        super().__init__(f"The text cannot be read: {cause}.")
         self.cause = cause
         self.offset = offset
+
+
+def too_deep(offset: int) -> Unreadable:
+    return Unreadable(f"it is nested deeper than the limit of {MAX_DEPTH} levels", offset)

@@ -5,9 +5,8 @@ import re
 from typing import Any, NamedTuple
 
 from studio.knowledge.encoding import with_lf
-from studio.knowledge.entry import EntryKind, Group, Span, Unreadable
+from studio.knowledge.entry import MAX_DEPTH, EntryKind, Group, Span, Unreadable, too_deep
 
-MAX_DEPTH = 64
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _TOKEN = re.compile(rf'{STRING}|[\[\]{{}}]|[^\s,:"\[\]{{}}]+')
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -43,7 +42,7 @@ def read(text: str) -> JsonSpans:
     except json.JSONDecodeError as error:
         raise Unreadable(_cause(text, error), error.pos) from None
     except RecursionError:
-        raise _too_deep(0) from None
+        raise too_deep(0) from None
     reader = _Reader(text)
     reader.value(next(reader.tokens), "", 0, None, listed=True)
     return reader.found
@@ -52,10 +51,6 @@ def read(text: str) -> JsonSpans:
 def indent_at(text: str, offset: int) -> str:
     line = text[text.rfind("\n", 0, offset) + 1 : offset]
     return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _too_deep(offset: int) -> Unreadable:
-    return Unreadable(f"it is nested deeper than the limit of {MAX_DEPTH} levels", offset)
 
 
 def _cause(text: str, error: json.JSONDecodeError) -> str:
@@ -92,7 +87,7 @@ class _Reader:
                 self._span(name, "field", token.start(), token.end())
             return token.end()
         if depth >= MAX_DEPTH:
-            raise _too_deep(token.start())
+            raise too_deep(token.start())
         if listed:
             start = token.start() if key_at is None else key_at
             self.found.groups.append(Group(name, start, token.end(), holds_fields=opener == "{"))

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from studio.knowledge.encoding import with_lf
-from studio.knowledge.entry import Group, Span, Split
+from studio.knowledge.entry import MAX_DEPTH, Group, Span, Split, too_deep
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -22,6 +22,7 @@ _NAMING_KEY = re.compile(r"^(name|title|description)[ \t]*:[ \t]*([^\r\n]*)", re
 _COLLECTION = re.compile(r"\b(learning|lesson|gotcha|pitfall|decision|insight|mistake)s\b|\blearned\b", re.I)
 _LABELLED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\b[A-Z]{1,12}-\d+|#\d+|^\w+[:：]")
 _HTML_OR_INDENTED = re.compile(r"\n(?:[ \t]*<|[ \t]+#)")
+_TOO_MANY_BULLETS = re.compile(r"^(?:[-*+][ \t]+){1000}[-*+ \t]*+[^\n]", re.M)
 _LIST_SHARE = 0.7
 
 
@@ -81,7 +82,8 @@ def read(text: str, file_name: str, split: Split | None) -> MarkdownSpans:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable(["lheading", "reference"])
+    # At its own limit the parser skips the rest of the text in silence, so ours comes first. A list level counts twice.
+    return MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 1}).disable(["lheading", "reference"])
 
 
 class _Outline:
@@ -103,10 +105,15 @@ class _Outline:
         self.headings = [Heading(len(match[1]), title_of(match[0]), at) for at, match in found if match]
 
     def _parse(self, body: str) -> list[int]:
+        if run := _TOO_MANY_BULLETS.search(body):  # The parser would read this line again for each level.
+            raise too_deep(self.offsets[self.first + body.count("\n", 0, run.start())])
         tokens: list[Token] = []
         _parser().block.parse(body + "\n", _parser(), {}, tokens)
-        starts = []
+        starts, depth = [], 0
         for token in tokens:
+            depth += token.nesting if token.tag in ("li", "blockquote") else 0
+            if token.map and depth > MAX_DEPTH:
+                raise too_deep(self.offsets[self.first + token.map[0]])
             if token.map and token.type == "heading_open" and token.level == 0:
                 starts.append(self.first + token.map[0])
             elif token.map and token.type == "list_item_open" and token.level == 1:

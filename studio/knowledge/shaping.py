@@ -14,14 +14,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])")
 
 def fit(document: Document, text: str, group: str) -> tuple[str, str, Split]:
     """The text, group and split with which `text` can join the document."""
-    lines = with_lf(text).split("\n")
-    while lines and is_spacing(lines[-1]):
-        lines.pop()
-    while lines and is_spacing(lines[0]):
-        lines.pop(0)
-    text, group = "\n".join(lines), title_of(group).strip() if HEADING.match(group) else group.strip()
-    split = document.split
-    if not lines or split == "whole":
+    text, group = trimmed(text), title_of(group).strip() if HEADING.match(group) else group.strip()
+    split, lines = document.split, text.split("\n")
+    if not text or split == "whole":
         return text, "", split
     if split == "h2" and not document.entries and BULLET.match(lines[0]) and not _keeps_sections(document):
         split = "list"
@@ -29,9 +24,16 @@ def fit(document: Document, text: str, group: str) -> tuple[str, str, Split]:
         # Text without a heading, aimed at a section, joins that section.
         if not HEADING.match(lines[0]) and any(entry.title == group for entry in document.entries):
             return text, group, split
-        return _as_section(text, 2), "", split
+        return as_section(text, 2), "", split
     group = _known_group(document, group)
-    return (_as_section(text, 3) if split == "h3" else _as_bullet(document, text, group)), group, split
+    return (as_section(text, 3) if split == "h3" else _as_bullet(document, text, group)), group, split
+
+
+def trimmed(text: str) -> str:
+    """Without the blank lines and rules at either end, which belong between entries."""
+    lines = with_lf(text).split("\n")
+    said = [at for at, line in enumerate(lines) if not is_spacing(line)]
+    return "\n".join(lines[said[0] : said[-1] + 1]) if said else ""
 
 
 def spills(text: str) -> bool:
@@ -59,7 +61,7 @@ def _known_group(document: Document, group: str) -> str:
     return names.get(group.casefold(), "" if group.casefold() in titles else group)
 
 
-def _as_section(text: str, level: int) -> str:
+def as_section(text: str, level: int) -> str:
     found = headings(text)
     if not found or found[0].line:
         body = text[bullet.end() :] if (bullet := BULLET.match(text)) and "\n" not in text else text

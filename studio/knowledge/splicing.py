@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.document import MAX_DOCUMENT_BYTES, Document, parse
+from studio.knowledge.document import Document, parse
 from studio.knowledge.json_tiling import JsonTiling
 from studio.knowledge.markdown_tiling import MarkdownTiling
 from studio.knowledge.tiling import Tiling
@@ -54,8 +54,11 @@ def splice(document: Document, changes: Sequence[Change]) -> tuple[Document, Fai
 
 def _checked(tiling: Tiling, changes: Sequence[Change]) -> Document:
     old, new = tiling.document, tiling.result()
-    if new is None and len(old.encoding.encode(tiling.render())) > MAX_DOCUMENT_BYTES:
-        raise StudioError(f"{old.path} would be larger than the limit of 8 MB.")
+    if new is None and (broken := parse(old.path, old.encoding.encode(tiling.render()), old.split)).problem:
+        if broken.too_large:
+            raise StudioError(f"{old.path} would be larger than the limit of 8 MB.")
+        lead = "The text is not a valid JSON value here. With it," if old.split == "json" else "With this text,"
+        raise StudioError(f"{lead} {old.path} could not be read: {broken.problem.cause}.")
     if new is None and old.split == "json":
         raise StudioError(f"The text is not a valid JSON value, so it would break {old.path}.")
     written = any(change.touch_ups is None and "###" in (change.after or "") for change in changes)

@@ -88,11 +88,20 @@ class Repository:
         return {path: Blob(head[:6], head[12:]) for head, _, path in rows if head[:6] != _SUBMODULE}
 
     def index(self, paths: Iterable[str] = ()) -> dict[str, Blob]:
-        """The staged files: all of them, or at least those among `paths`."""
-        wanted = list(paths)
+        """The staged files: all of them, or at least those among `paths`, each of which must have one version."""
+        wanted = set(paths)
         listed = self.git.records("ls-files", "-z", "-s", "--", *(wanted if len(wanted) <= _MOST_PATHSPECS else ()))
-        rows = (record.partition("\t") for record in listed)
-        return {path: Blob(head[:6], head[7:-2]) for head, _, path in rows if head[:6] != _SUBMODULE}
+        files = {}
+        for head, _, path in (record.partition("\t") for record in listed):
+            if path in wanted and not head.endswith(" 0"):
+                raise StudioError(f"Git has an unresolved conflict in {path}. Resolve it and run “git add” first.")
+            if head[:6] != _SUBMODULE:
+                files[path] = Blob(head[:6], head[7:-2])
+        return files
+
+    def submodules(self, revision: str) -> set[str]:
+        rows = (record.partition("\t") for record in self.git.records("ls-tree", "-r", "-d", "-z", revision))
+        return {path for head, _, path in rows if head[:6] == _SUBMODULE}
 
     def status(self) -> dict[str, str]:
         """Git's two status letters for each path that differs between HEAD, the index and the work tree."""

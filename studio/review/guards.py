@@ -6,14 +6,17 @@ from studio.checks.pending import Notice, blocking_notices
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.repository.disk import check_path
-from studio.review.rights import people_only, refuse_beyond_rights
+from studio.review.rights import NOT_KNOWLEDGE, people_only, refuse_beyond_rights
 from studio.review.ruling import Ruling
 from studio.workspace import Snapshot
 from studio.workspace.records import OUTSIDE, Proposal
 
 
 def rights_notices(snapshot: Snapshot, proposal: Proposal, changes: Sequence[Change]) -> dict[str, Notice]:
-    """For changes whose author the studio did not see: those that only a person should make."""
+    """For changes whose author the studio did not see: those that only a person should make.
+
+    `snapshot` is the workspace before them, where a deleted soul or a reworded pinned entry still stands.
+    """
     if proposal.id != OUTSIDE and proposal.rights != "shared":
         return {}
     notices = {}
@@ -24,7 +27,7 @@ def rights_notices(snapshot: Snapshot, proposal: Proposal, changes: Sequence[Cha
         elif any(map(snapshot.is_sealed, change.paths)):
             message = "This iteration is sealed. Approving restores it and makes the change in the draft instead."
             notices[change.id] = Notice("sealed", message)
-        elif cause and snapshot.info(change.path):
+        elif cause and not cause.endswith(NOT_KNOWLEDGE):
             notices[change.id] = Notice("rights", f"{cause} Check who made this edit.")
     return notices
 

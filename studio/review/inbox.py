@@ -171,10 +171,11 @@ class Inbox:
             raise StudioError("The proposal has no changes.")
         proposal = proposal.with_changes(proposal.changes)
         refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
-        new = {path for path in paths_of(proposal.changes) if snapshot.locate(path) not in snapshot.listing}
+        new = {path for path in map(snapshot.locate, paths_of(proposal.changes)) if path not in snapshot.listing}
         for path in new:
-            self.workspace.disk().location(snapshot.locate(path))
-        if new and (ignored := self.workspace.repository.ignored(map(snapshot.locate, new))):
+            self.workspace.disk().location(path)
+        self.workspace.refuse_obstructed(new, {c.path for c in proposal.changes if c.action in ("delete", "rename")})
+        if new and (ignored := self.workspace.repository.ignored(new)):
             raise StudioError(f"Git ignores {min(ignored)}, so a change to it cannot be committed.")
         first, routed = snapshot.route(proposal.changes)
         apply([*first, *routed], snapshot)
@@ -187,7 +188,7 @@ class Inbox:
 
     def _outside_of(self, snapshot: Snapshot) -> Outside:
         if not (known := self._outside) or known[0] is not snapshot:
-            known = self._outside = (snapshot, find_outside(self.workspace, snapshot))
+            known = self._outside = (snapshot, find_outside(self.workspace, snapshot, self._store.outside_numbers()))
         return known[1]
 
     def _get(self, proposal_id: str, snapshot: Snapshot | None = None) -> tuple[Proposal, Outside | None]:

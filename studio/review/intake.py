@@ -8,13 +8,13 @@ from typing import Any
 
 from studio.errors import StudioError
 from studio.knowledge.applying import apply
-from studio.knowledge.change import Change, add_entry, edit_entry, move_entry, remove_entry
-from studio.knowledge.document import Document, load_json
+from studio.knowledge.change import Change, add_entry, edit_entry, file_change, move_entry, remove_entry
+from studio.knowledge.document import Document, File, load_json
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.markdown_spans import BULLET, HEADING, title_of
-from studio.knowledge.shaping import short_title
+from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, title_of
+from studio.knowledge.shaping import as_section, short_title, trimmed
 from studio.review.naming import resolve_file
 from studio.review.rights import refuse_beyond_rights
 from studio.workspace import Snapshot
@@ -23,6 +23,10 @@ from studio.workspace.stored import FORMAT, NewerFormat
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ACTIONS = "add, edit, remove, move, append_to_FIELD, append_to_list or set_field"
+
+
+class _NothingToChange(StudioError):
+    pass
 
 
 def read_proposal(snapshot: Snapshot, data: bytes, name: str = "The proposal") -> Proposal:
@@ -39,12 +43,16 @@ def read_proposal(snapshot: Snapshot, data: bytes, name: str = "The proposal") -
     if len(updates) > MAX_CHANGES:
         raise StudioError(f"{name} has {len(updates):,} changes, past the limit of {MAX_CHANGES:,}.")
     agent = snapshot.agent(named) if (named := _text(fields, "agent")) else None
-    changes = []
+    changes, skipped = [], []
     for number, update in enumerate(updates, start=1):
         try:
             changes.append(_change(snapshot, update, agent))
+        except _NothingToChange as error:  # Harnesses set a field without looking at what it holds.
+            skipped.append(Note(label=f"Update {number}", text=error.message))
         except StudioError as error:
             raise StudioError(f"Update {number}: {error.message}") from None
+    if not changes:
+        raise StudioError(f"{skipped[0].label}: {skipped[0].text}")
     query = _text(fields, "query")
     return Proposal(
         title=" ".join(_text(fields, "title").split()) or title_for(changes),
@@ -52,6 +60,7 @@ def read_proposal(snapshot: Snapshot, data: bytes, name: str = "The proposal") -
         trigger=_text(fields, "trigger"),
         query=query,
         evidence=(Note(label="Asked", text=query),) if query else (),
+        skipped=tuple(skipped),
         changes=tuple(changes),
     )
 
@@ -66,7 +75,8 @@ def change_from_update(snapshot: Snapshot, update: Mapping[str, Any], agent: Age
 
 
 def title_for(changes: list[Change]) -> str:
-    title = short_title((changes[0].after or changes[0].before or changes[0].path).strip())
+    text = changes[0].after or changes[0].before or ""
+    title = short_title(text[len(front_matter(text)) :].strip() or changes[0].path)
     return f"{title} (and {len(changes) - 1} more)" if len(changes) > 1 else title
 
 
@@ -88,10 +98,13 @@ def _change(snapshot: Snapshot, update: object, agent: Agent | None) -> Change:
         verb, group = "add", group if verb == "append_to_list" else action[len("append_to_") :]
     group = _spelled_as_in(document, group)
     single = next((e for e in document.entries if e.kind == "field" and e.group == group), None)
+    if verb in ("add", "edit") and (whole := _whole_file(snapshot, document, verb, fields)):
+        return replace(whole, reasoning=reasoning)
+    if verb == "set_field" and isinstance(fields.get("value"), list | dict):
+        raise StudioError("set_field takes one value. Add a list's items one by one, and name an inner field as a.b.")
 
     if verb == "add" or (verb == "set_field" and not single):
-        if document.split == "json" and not group and (verb == "set_field" or document.groups[0].holds_fields):
-            raise StudioError(f'Give the "field" of {document.path} to add to.')
+        _require_field(document, group)
         if single:
             raise StudioError(f"“{group}” holds one value, not a list. Use set_field or edit to change it.")
         text, literal = _value(fields, document)
@@ -110,16 +123,40 @@ def _change(snapshot: Snapshot, update: object, agent: Agent | None) -> Change:
         to = _text(fields, "to")
         if not to and not group:
             raise StudioError('A move needs "to", the new file, or "field", the new place in this one.')
-        destination = (
-            snapshot.target(resolve_file(snapshot, to, agent or snapshot.owner(document.path))) if to else document
-        )
+        mover = agent or (None if snapshot.owner(to) else snapshot.owner(document.path))
+        destination = snapshot.target(resolve_file(snapshot, to, mover)) if to else document
         place = _spelled_as_in(destination, group) or None
+        if not place and entry.kind != "field" and all(known.name != entry.group for known in destination.groups):
+            _require_field(destination, "")
         return with_scaffold(snapshot, move_entry(document, entry, destination, group=place, reasoning=reasoning))
     text, literal = _value(fields, document)
     change = edit_entry(document, entry, _whole_text(entry, text), reasoning=reasoning)
     if (change.after, literal) == (entry.text, entry.literal):
-        raise StudioError("The entry already says exactly that.")
+        raise _NothingToChange("The entry already says exactly that.")
     return replace(change, literal=literal)
+
+
+def _require_field(document: Document, group: str) -> None:
+    is_one_list = bool(document.groups) and not document.groups[0].holds_fields
+    if document.split == "json" and "" in group.split(".") and (group or not is_one_list):
+        raise StudioError(f'Give the "field" of {document.path} to add to.')
+
+
+def _whole_file(snapshot: Snapshot, document: Document, verb: str, fields: dict[str, Any]) -> Change | None:
+    """Where a file is one entry, as a skill is, a value may bring the file's front matter or title with it."""
+    if document.split == "json":
+        return None
+    text, is_one_entry = with_lf(_value(fields, document)[0]).strip("\n") + "\n", document.split == "whole"
+    old = snapshot.file(snapshot.locate(document.path))
+    if old is None and verb == "add" and (front_matter(text) or (is_one_entry and text.startswith("# "))):
+        return file_change(document.path, None, File(text.encode()))
+    if old is None or not is_one_entry or not front_matter(text):
+        return None
+    if verb == "add":
+        raise StudioError(f"{document.path} exists already. Use edit to change its front matter.")
+    if with_lf(document.text).strip("\n") == text.strip("\n"):
+        raise _NothingToChange("The file already says exactly that.")
+    return file_change(document.path, old, File(document.retyped(text), old.mode))
 
 
 def _lowered(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -140,7 +177,10 @@ def _text(fields: dict[str, Any], key: str, *, required: bool = False) -> str:
 def _value(fields: dict[str, Any], document: Document) -> tuple[str, bool]:
     value = fields.get("value")
     if value is not None and not isinstance(value, str) and document.split == "json":
-        return _LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)), True
+        try:
+            return _LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False, allow_nan=False)), True
+        except ValueError:
+            raise StudioError('The "value" holds NaN or an infinite number, which JSON cannot store.') from None
     text = _text(fields, "value", required=True)
     if not text.strip():
         raise StudioError('The "value" is empty.')
@@ -148,10 +188,10 @@ def _value(fields: dict[str, Any], document: Document) -> tuple[str, bool]:
 
 
 def _whole_text(entry: Entry, text: str) -> str:
-    """A new wording that leaves out the heading or bullet keeps the old one."""
-    old, first = entry.text.partition("\n")[0], with_lf(text).lstrip("\n").partition("\n")[0]
-    if entry.kind == "section" and not HEADING.match(first):
-        return f"{old}\n\n{text.strip()}"
+    """A new wording that leaves out the heading or bullet keeps the old one, and a heading keeps its level."""
+    old, first = entry.text.partition("\n")[0], trimmed(text).partition("\n")[0]
+    if entry.kind == "section" and (heading := HEADING.match(old)):
+        return as_section(trimmed(text), len(heading[1])) if HEADING.match(first) else f"{old}\n\n{text.strip()}"
     if entry.kind == "bullet" and not BULLET.match(first) and (bullet := BULLET.match(old)):
         return bullet[0] + text.strip()
     return text

@@ -6,7 +6,7 @@ from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent, folder_of, join
 from studio.knowledge.layouts.expert import CURRENT
 from studio.repository.disk import check_path
-from studio.review.rights import refuse_unwritable
+from studio.review.rights import NOT_KNOWLEDGE, refuse_unwritable
 from studio.workspace import Snapshot
 
 
@@ -26,6 +26,8 @@ def resolve_file(snapshot: Snapshot, file: str, agent: Agent | None) -> str:
     path = found[0] if found else name
     refuse_unwritable(snapshot, path)
     owner = snapshot.owner(path)
+    if not owner and not path.lower().endswith(".md"):
+        raise StudioError(f"{path} {NOT_KNOWLEDGE}")
     if agent and owner and owner.id != agent.id and owner.layout == agent.layout == "specialist":
         raise StudioError(f"{path} is {owner.name}'s. A specialist never writes another's knowledge.")
     return snapshot.proposal_path(path)

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 
+from studio.checks.pending import blocking_notices
 from studio.errors import StudioError
 from studio.knowledge.applying import Files, apply, attempt
 from studio.knowledge.change import Change
@@ -54,7 +56,7 @@ class Outside:
         return {path: file for path, file in wanted.items() if file != self.work.file(path)}
 
 
-def find_outside(workspace: Workspace, snapshot: Snapshot) -> Outside:
+def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str, int]) -> Outside:
     head = workspace.at()
     dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]
     if not dirty:
@@ -72,7 +74,8 @@ def find_outside(workspace: Workspace, snapshot: Snapshot) -> Outside:
     lessons = [change for change in changes if not in_log(change)]
     records = []
     for change in changes:
-        if in_log(change) and change.action == "add":
+        # A record goes in unseen, so one that a guard would stop is shown as a change of its own.
+        if in_log(change) and change.action == "add" and not blocking_notices(change):
             texts, owner = lessons_in_record(change.after or ""), work.owner(change.path)
             ids = frozenset(c.id for c in lessons if {c.before, c.after} & texts and work.owner(c.path) == owner)
             if ids:
@@ -81,7 +84,7 @@ def find_outside(workspace: Workspace, snapshot: Snapshot) -> Outside:
     hidden |= {c.id for c in changes if c.action == "create" and any(c.path == r.path for r, _ in records)}
     shown = (change for change in changes if change.id not in hidden)
     shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
-    return Outside(base, work, tuple(replace(c, number=n) for n, c in enumerate(shown, start=1)), tuple(records))
+    return Outside(base, work, _numbered(list(shown), numbers), tuple(records))
 
 
 def carry(old: Snapshot, files: Files, onto: Snapshot, *, strict: bool) -> Files:
@@ -127,6 +130,12 @@ def _as_git_would_store(workspace: Workspace, base: Snapshot, files: Files) -> F
             if stored == git.run("hash-object", "--stdin", "--no-filters", stdin=plain):
                 cleaned[path] = File(plain, file.mode)
     return cleaned
+
+
+def _numbered(changes: Sequence[Change], kept: Mapping[str, int]) -> tuple[Change, ...]:
+    """A change that a review left pending keeps its number. Once all of those are gone, counting starts again."""
+    fresh = count(max(kept.values()) + 1 if any(change.id in kept for change in changes) else 1)
+    return tuple(replace(change, number=kept.get(change.id) or next(fresh)) for change in changes)
 
 
 def _identified(changes: Sequence[Change]) -> list[Change]:

@@ -18,8 +18,8 @@ from studio.review.outside import Outside, carry
 from studio.review.ruling import Ruling, for_publishing, published_bytes
 from studio.review.store import Store, shared_path
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.marks import all_marks, marks_in
-from studio.workspace.records import OUTSIDE, DecidedProposal, Decision, Proposal
+from studio.workspace.marks import all_marks, marks_in, with_marks_of
+from studio.workspace.records import OUTSIDE, DecidedProposal, Decision, Numbers, Proposal
 from studio.workspace.stored import new_id, now
 from studio.workspace.trials import TrialStore
 
@@ -61,9 +61,12 @@ class Planner:
         approved = [(ruling.proposal, change) for ruling in self.rulings for change in ruling.approved]
         known = self.outside.work if self.outside else knowing(self.workspace, [change for _, change in approved])
         for ruling in self.rulings:
-            enforce(known, ruling)
+            enforce(with_marks_of(self.head, known), ruling)
         inside, logged = self._take_outside(approved)
         self._splice(known, inside, logged)
+        altered = self.adopted | self.landed
+        new = [path for path, file in altered.items() if file and path not in self.head.listing]
+        self.workspace.refuse_obstructed(new, {path for path, file in altered.items() if file is None})
         publishes = bool(approved) or any(ruling.proposal.rights == "shared" for ruling in self.rulings)
         plan = Plan()
         parts = [self._record(ruling, plan, publishes) for ruling in self.rulings]
@@ -71,7 +74,7 @@ class Planner:
         if publishes:
             name, email = self.workspace.repository.identity()
             parts = [for_publishing(part) for part in parts]
-            paths = tuple(sorted({*self.adopted, *self.landed}))
+            paths = tuple(sorted(altered))
             decision = Decision(decided=self.when, reviewer=name, proposals=tuple(parts), paths=paths)
             records = {decision.path: File(published_bytes(decision))} | self._followed_marks() | self._settled_shares()
             plan.message = with_trailers(message or default_message(parts), parts, f"{name} <{email}>")
@@ -149,7 +152,7 @@ class Planner:
 
     def _index(self) -> Files:
         touched = {*self.adopted, *self.revised, *paths_of(self.changes)}
-        index = self.base if self.stage else self.workspace.staged(touched) if touched else self.head
+        index = self.workspace.staged(touched) if touched else self.base
         files = self._staged_outside(index)
         if self.stage:
             return files | self.landed
@@ -179,6 +182,8 @@ class Planner:
         trial = TrialStore(self.workspace.private).load_for(proposal.id, [each.change.id for each in part.changes])
         part = part.model_copy(update={"trial": trial})
         if proposal.id == OUTSIDE:
+            numbers = {change.id: change.number for change in ruling.remaining().changes}
+            plan.private[store.numbers_file] = Numbers(by_change=numbers).dump() if numbers else None
             if discarded := tuple(each for each in part.changes if each.verdict == "rejected"):
                 kept = Decision(
                     reviewer=reviewer_of(self.workspace), proposals=(part.model_copy(update={"changes": discarded}),)

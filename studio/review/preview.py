@@ -91,7 +91,7 @@ def review_of(
         conflicts |= _conflicts(workspace, snapshot, usable)
         files, paths = _files_after(snapshot, [change for change in kept if change.id not in conflicts])
     found = notices(before, proposal.model_copy(update={"changes": tuple(finals)}), others, rejections, workspace)
-    extra = rights_notices(snapshot, proposal, finals)
+    extra = rights_notices(before, proposal, finals)
     trial = TrialStore(workspace.private).load(proposal.id)
     if trial and trial.warning:
         found |= {tried: (*found.get(tried, ()), Notice("trial", trial.warning)) for tried in trial.changes}

@@ -11,6 +11,8 @@ from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 from studio.workspace.records import Rights
 
+NOT_KNOWLEDGE = "is not one of an agent's knowledge files."
+
 
 def refuse_unwritable(snapshot: Snapshot, path: str) -> None:
     """What nobody may write."""
@@ -46,14 +48,12 @@ def people_only(snapshot: Snapshot, changes: Sequence[Change], scope: tuple[str,
             return closed
         if (change.mode in (LINK, EXECUTABLE) and change.action == "create") or snapshot.is_link(change.path):
             return f"Only a person may make or change a link or a program, such as {change.path}."
-        for entry in pins[change.path]:
-            # An add to a file that is one entry, or under a section's heading, lengthens that entry.
-            joins = change.action == "add" and (
-                entry.kind == "file" or (entry.kind == "section" and change.group == entry.title)
-            )
-            if change.on_file or joins or (change.target and change.before == entry.text):
-                return f"“{entry.title}” is pinned, so no model may change or remove it."
-        return ""
+        touched = [e for e in pins[change.path] if change.on_file or (change.target and change.before == e.text)]
+        # What arrives in a file that is one entry, or under a section's heading, lengthens that entry.
+        for entry in pins[change.destination] if change.action in ("add", "move") else ():
+            if entry.kind == "file" or (entry.kind == "section" and change.group == entry.title):
+                touched.append(entry)
+        return f"“{touched[0].title}” is pinned, so no model may change or remove it." if touched else ""
 
     return [cause(change) for change in changes]
 
@@ -62,7 +62,7 @@ def _closed(snapshot: Snapshot, path: str, located: str, scope: tuple[str, ...])
     info = snapshot.info(located)
     if info is None:
         patchable = covers(scope, path) and not path.lower().startswith(".studio/") and not snapshot.owner(path)
-        return "" if patchable else f"{path} is not one of an agent's knowledge files."
+        return "" if patchable else f"{path} {NOT_KNOWLEDGE}"
     if info.access == "people":
         return f"Only people may change {path}; a model may not."
     if info.access == "log":

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -19,6 +19,7 @@ from studio.workspace.records import (
     OUTSIDE,
     SHARED_INBOX,
     Decision,
+    Numbers,
     Proposal,
     Verdict,
     Verdicts,
@@ -77,6 +78,16 @@ class Store:
 
     def rejected_file(self, name: str) -> Path:
         return self._file("rejected", name)
+
+    @property
+    def numbers_file(self) -> Path:
+        return self._file("numbers", OUTSIDE)
+
+    def outside_numbers(self) -> Mapping[str, int]:
+        with suppress(StudioError):  # Without them, the edits are counted afresh.
+            if kept := self._load(Numbers, self.numbers_file):
+                return kept.by_change
+        return {}
 
     def proposal(self, proposal_id: str) -> Proposal | None:
         return self._load(Proposal, self.proposal_file(proposal_id))

@@ -52,6 +52,12 @@ def all_marks(snapshot: Snapshot) -> tuple[Mark, ...]:
     return _by_snapshot[snapshot]
 
 
+def with_marks_of(head: Snapshot, snapshot: Snapshot) -> Snapshot:
+    """A pin is lifted by a commit, not by deleting its file from the work tree."""
+    touched = [path for path in snapshot.status if path.startswith(MARKS + "/") and path in head.listing]
+    return snapshot.with_files({path: head.file(path) for path in touched}) if touched else snapshot
+
+
 def unreadable_marks(snapshot: Snapshot) -> list[str]:
     problems = []
     for path in snapshot.under(MARKS):

@@ -103,6 +103,12 @@ class Verdicts(Stored):
     by_change: dict[str, Verdict] = Field(default_factory=dict)
 
 
+class Numbers(Stored):
+    """Those of the outside edits that a review left pending, by change id."""
+
+    by_change: dict[str, int] = Field(default_factory=dict)
+
+
 class DecidedChange(Record):
     change: Change  # With its final text and the path that was written.
     verdict: Literal["approved", "edited", "rejected"]

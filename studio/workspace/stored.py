@@ -36,7 +36,7 @@ class Stored(Record):
 
     def dump(self) -> bytes:
         fields = {"format": FORMAT} | self.model_dump(mode="json", exclude_defaults=True)
-        return (json.dumps(fields, indent=2, ensure_ascii=False) + "\n").encode()
+        return (json.dumps(fields, indent=2, ensure_ascii=False) + "\n").encode(errors="replace")
 
     @classmethod
     def load(cls, name: str, data: bytes) -> Self:

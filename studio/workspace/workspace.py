@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from studio.errors import StudioError
 from studio.knowledge.applying import Files
@@ -119,6 +119,23 @@ class Workspace:
             known_mode=lambda path: known[path].mode if path in known else None,
         )
 
+    def refuse_obstructed(self, paths: Collection[str], leaving: Collection[str] = ()) -> None:
+        """For files that HEAD lacks. To make room for one, git would drop a file, folder or submodule in its way."""
+        head = self.at()
+        folders = {folder.as_posix(): path for path in paths for folder in PurePosixPath(path).parents[:-1]}
+        known = {*folders, *paths} & _folders_of(head.listing.keys() - leaving) if paths else set()
+        unknown = folders.keys() - known
+        submodules = self.repository.submodules(head.revision) if unknown and head.revision else set()
+        for folder in sorted(unknown):
+            location = self.folder / folder
+            if folder in submodules or os.path.lexists(location / ".git"):
+                raise StudioError(f"{folders[folder]} is in another repository. Open {folder} as a workspace.")
+            if folder not in leaving and (folder in head.listing or location.is_file()):
+                raise StudioError(f"{folders[folder]} cannot be made, because {folder} is not a folder.")
+        for path in paths:
+            if path in known or (not (self.folder / path).is_symlink() and (self.folder / path).is_dir()):
+                raise StudioError(f"{path} is a folder.")
+
     def advance(self, head: Snapshot, commit: str, files: Files, blob_ids: dict[bytes, str]) -> None:
         """Notes a commit made on `head`, so that the next write need not list and sort out every file again."""
         listing = dict(head.listing)
@@ -150,3 +167,11 @@ class Workspace:
             if len(listing) > _MOST_WALKED:
                 raise StudioError(f"{self.folder} holds over {_MOST_WALKED:,} files. Open the project's own folder.")
         return listing
+
+
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in found:
+            found.add(path)
+    return found

@@ -17,6 +17,7 @@ LAYOUTS: dict[str, Layout] = {layout.name: layout for layout in (Experience(), S
 _LEFT_OUT = re.compile(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[-_]party|\.?venv|site-packages|_*fixtures_*|test[-_]?data)/", re.I
 )
+_UNDECODABLE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def discover(tree: Tree) -> Catalogue:
 def _eligible(tree: Tree, path: str) -> bool:
     if path.rpartition("/")[2] != CURRENT and (not path.lower().endswith((".md", ".json")) or tree.is_link(path)):
         return False
-    if path.startswith(".studio/") or not (path.isascii() or path.isprintable()):
+    if path.startswith(".studio/") or (not path.isascii() and _UNDECODABLE.search(path)):
         return False
     return not _LEFT_OUT.search(path) or covers(tree.config.include, path)
 

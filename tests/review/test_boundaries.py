@@ -1,0 +1,118 @@
+"""What a change must not reach: other repositories, pinned entries, and text that nobody saw."""
+
+import json
+
+import pytest
+
+from studio.errors import StudioError
+from studio.review import commit_records
+from studio.workspace.marks import Mark
+from tests.support.knowledge import CIVIL, GOTCHAS, LOG, TREE, add, fill, inbox_of, propose, remove, state_of
+from tests.support.workspaces import Folder
+
+SKILL = "skills/pricing/SKILL.md"
+
+
+def pin(repo, path):
+    workspace = repo.open()
+    snapshot = workspace.snapshot()
+    mark = Mark(kind="pinned", path="").on(snapshot, snapshot.document(path).entries[0])
+    commit_records(workspace, {mark.file: mark.dump()}, "Pin")
+    return mark
+
+
+def add_submodule(repo):
+    """One that has not been checked out, so only git knows of it."""
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.git('rev-parse', 'HEAD')},lib")
+    repo.git("commit", "-q", "-m", "Add a submodule")
+
+
+def add_nested_repository(repo):
+    Folder(repo.path).git("init", "-q", "lib")
+
+
+def add_file_that_is_deleted_but_still_committed(repo):
+    repo.commit({"lib": "A program"})
+    repo.write({"lib": None})
+
+
+def add_folder(repo):
+    repo.commit({"lib/lessons.md/note.txt": "A note"})
+
+
+@pytest.mark.parametrize(
+    ("obstruct", "cause"),
+    [
+        (add_submodule, "another repository"),
+        (add_nested_repository, "another repository"),
+        (add_file_that_is_deleted_but_still_committed, "lib is not a folder"),
+        (add_folder, "is a folder"),
+    ],
+)
+def test_a_new_file_displaces_nothing(repo, obstruct, cause):
+    earlier = propose(fill(repo), add("lib/lessons.md", "- One"))
+    obstruct(repo)
+    before = state_of(repo)
+    with pytest.raises(StudioError, match=cause):
+        propose(repo, add("lib/lessons.md", "- Two"))
+    with pytest.raises(StudioError, match=cause):
+        inbox_of(repo).approve(earlier)
+    assert state_of(repo) == before
+
+
+@pytest.mark.parametrize("stage", [False, True])
+def test_a_conflict_left_by_a_stash_is_not_resolved_in_passing(repo, stage):
+    fill(repo, {"AGENTS.md": "- One\n"}).write({"AGENTS.md": "- One\n- Stashed\n"})
+    repo.git("stash")
+    repo.commit({"AGENTS.md": "- One\n- Committed\n"})
+    repo.git("stash", "pop", check=False)
+    repo.write({"AGENTS.md": "- One\n- Committed\n"})
+    before = state_of(repo)
+    with pytest.raises(StudioError, match="unresolved conflict"):
+        inbox_of(repo).approve(propose(repo, add("AGENTS.md", "- New")), stage=stage)
+    assert state_of(repo) == before
+
+
+@pytest.mark.parametrize(("path", "field"), [(SKILL, None), (GOTCHAS, "Gotcha: Cents")])
+def test_a_model_cannot_move_text_into_a_pinned_entry(repo, path, field):
+    fill(repo).commit({SKILL: "---\nname: pricing\ndescription: Prices\n---\n\nRound up.\n"})
+    pin(repo, path)
+    with pytest.raises(StudioError, match="pinned"):
+        propose(repo, {"file": "AGENTS.md", "action": "move", "target": "Use tabs", "to": path, "field": field})
+
+
+def test_deleting_a_pins_file_does_not_lift_it(repo):
+    repo.write({pin(fill(repo), GOTCHAS).file: None})
+    new_file = add(f"{TREE}/disciplines/steel.json", "Bolts first", "learned")
+    with pytest.raises(StudioError, match="pinned"):
+        inbox_of(repo).approve(propose(repo, remove(GOTCHAS, "Gotcha: Cents"), new_file))
+
+
+@pytest.mark.parametrize(
+    ("files", "warning"),
+    [({"AGENTS.md": "# Notes\n\n- Use tabs\n"}, "is pinned"), ({".claude/agents/billing.md": None}, "Only people")],
+)
+def test_an_outside_removal_of_what_only_people_change_carries_a_warning(repo, cli, files, warning):
+    pin(fill(repo), "AGENTS.md")
+    repo.write(files)
+    assert warning in " ".join(cli(repo, "inbox").data[0]["changes"][0]["warnings"])
+
+
+def test_an_agents_own_log_record_cannot_carry_a_secret_past_the_guard(repo, cli):
+    token = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC2dE4fG6"
+    record = {"query": f"Use {token}", "updates": [{"value": "Rock costs more"}]}
+    lessons = fill(repo).read(CIVIL).replace('"Pipes', '"Rock costs more",\n    "Pipes')
+    repo.write({CIVIL: lessons, LOG: json.dumps([record]) + "\n"})
+    assert "blocked" in cli(repo, "approve", "outside").err
+    assert cli(repo, "approve", "outside", "--only", "1").code == 0
+    assert token not in repo.git("show", "HEAD")
+
+
+def test_outside_edits_keep_their_numbers_through_a_partial_review(repo, cli):
+    fill(repo, {"AGENTS.md": "- Old\n"}).write({"AGENTS.md": "- Old\n- One\n- Two\n- Three\n"})
+    cli(repo, "approve", "outside", "--only", "1")
+    cli(repo, "reject", "outside", "--only", "2")
+    assert repo.read("AGENTS.md") == "- Old\n- One\n- Three\n"
+    assert cli(repo, "approve", "outside", "--only", "3").code == 0
+    repo.write({"AGENTS.md": "- Old\n- One\n- Three\n- Later\n"})
+    assert cli(repo, "inbox").data[0]["changes"][0]["number"] == 1
