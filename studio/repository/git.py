@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
+from studio.user_files import general_setting
 
 OLDEST_GIT = (2, 38)
 # A hook that calls the studio passes these on, and they would aim every command at the hook's own index.
@@ -68,10 +69,8 @@ def user_environment() -> dict[str, str]:
 
 def find_git() -> str:
     """The git that the settings name, else one shipped beside the app, else the system's."""
-    from studio.settings import Settings
-
     shipped = Path(sys.executable).parent / "git" / "cmd" / "git.exe"
-    found = Settings.load().git_path or (str(shipped) if shipped.is_file() else shutil.which("git"))
+    found = general_setting("git_path", "") or (str(shipped) if shipped.is_file() else shutil.which("git"))
     if not found:
         raise GitMissing(f"Git was not found. {_INSTALL}, then start again.")
     return check_git(found)
