@@ -21,7 +21,7 @@ _FRONT_MATTER_END = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
 _NAMING_KEY = re.compile(r"^(name|title|description)[ \t]*:[ \t]*([^\r\n]*)", re.M | re.I)
 _COLLECTION = re.compile(r"\b(learning|lesson|gotcha|pitfall|decision|insight|mistake)s\b|\blearned\b", re.I)
 _LABELLED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\b[A-Z]{1,12}-\d+|#\d+|^\w+[:：]")
-_HTML_OR_INDENTED = re.compile(r"\n(?:[ \t]*<|[ \t]+#)")
+_BLOCK_START = re.compile(r"([ \t]*)(#|<|`{3,}|~{3,})(.*)")
 _TOO_MANY_BULLETS = re.compile(r"^(?:[-*+][ \t]+){1000}[-*+ \t]*+[^\n]", re.M)
 _LIST_SHARE = 0.7
 
@@ -96,13 +96,29 @@ class _Outline:
         header = front_matter(text)
         self.first = header.count("\n") + (1 if header and not header.endswith("\n") else 0)
         self.items: list[tuple[int, int]] = []
-        body = "\n".join(self.lines[self.first :])
-        if with_lists or "```" in body or "~~~" in body or _HTML_OR_INDENTED.search("\n" + body):
-            starts = self._parse(body)
-        else:  # Parsing is twenty times slower, and without fences or HTML it would find the same.
-            starts = [at for at, line in enumerate(self.lines) if at >= self.first and line.startswith("#")]
+        starts = None if with_lists else self._scan()
+        if starts is None:
+            starts = self._parse("\n".join(self.lines[self.first :]))
         found = ((at, HEADING.match(self.lines[at])) for at in starts)
         self.headings = [Heading(len(match[1]), title_of(match[0]), at) for at, match in found if match]
+
+    def _scan(self) -> list[int] | None:
+        """Twenty times faster than parsing. It gives up at HTML, and where an indent might mean a list."""
+        starts, fence = [], ""
+        for at, found in enumerate(map(_BLOCK_START.match, self.lines)):
+            if not found or at < self.first:
+                continue
+            indent, marker, rest = found.groups()
+            if fence:
+                if marker.startswith(fence) and len(indent.expandtabs(4)) < 4 and not rest.strip(" \t"):
+                    fence = ""
+            elif indent or marker == "<":
+                return None
+            elif marker == "#":
+                starts.append(at)
+            elif marker[0] == "~" or "`" not in rest:
+                fence = marker
+        return starts
 
     def _parse(self, body: str) -> list[int]:
         if run := _TOO_MANY_BULLETS.search(body):  # The parser would read this line again for each level.

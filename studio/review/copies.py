@@ -29,6 +29,8 @@ def apply_to_both(
     """The new files of `base` and of the work tree, and the conflicts of either."""
     changes = [_startable(change, base, work, known) for change in changes]
     base_files, in_base = attempt(changes, base)
+    if not any(_differs(change, base, work) for change in changes):
+        return base_files, dict(base_files), in_base
     work_files, in_work = apply_to_copy(changes, base, work)
     failed_in_work = {id(conflict.change) for conflict in in_work}
     conflicts = [

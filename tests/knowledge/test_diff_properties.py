@@ -174,6 +174,7 @@ MARKDOWN_PIECES += [
     "<<<<<<< a",
     ">>>>>>> b",
 ]
+MARKDOWN_PIECES += ["````", "~~~", "  ```", "\t```", "```rust", "``` `x`", "- ```", "> ```", "    #[derive]", "<div>"]
 JSON_PIECES = [
     "{",
     "}",
