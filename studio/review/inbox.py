@@ -86,13 +86,25 @@ class Inbox:
     def get(self, proposal_id: str, snapshot: Snapshot | None = None) -> Proposal:
         return self._get(proposal_id, snapshot)[0]
 
-    def review(self, proposal: Proposal, snapshot: Snapshot | None = None, pending: Pending | None = None) -> Review:
-        """Works for a proposal that is not filed too, once `with_changes` has numbered it."""
+    def review(
+        self,
+        proposal: Proposal,
+        snapshot: Snapshot | None = None,
+        pending: Pending | None = None,
+        *,
+        warnings: bool = True,
+    ) -> Review:
+        """Works for a proposal that is not filed too, once `with_changes` has numbered it.
+
+        The checks' `warnings` take most of the time, so leave them out when only the files are wanted.
+        """
         snapshot = snapshot or self.workspace.snapshot()
         outside = self._outside_of(snapshot) if proposal.id == OUTSIDE else None
         others = [other for other in (pending or self.pending(snapshot)).proposals if other.id != proposal.id]
         ruling = Ruling(proposal, self._store.verdicts(proposal))
-        return review_of(self.workspace, snapshot, ruling, outside, others, self.rejections(snapshot))
+        return review_of(
+            self.workspace, snapshot, ruling, outside, others, self.rejections(snapshot), warnings=warnings
+        )
 
     def set_verdicts(self, proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> None:
         """`proposal` is the one that the reviewer saw. None clears a verdict."""

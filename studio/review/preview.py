@@ -76,6 +76,8 @@ def review_of(
     outside: Outside | None,
     others: Sequence[Proposal],
     rejections: Sequence[Rejection],
+    *,
+    warnings: bool,
 ) -> Review:
     proposal, head = ruling.proposal, workspace.at()
     finals = [ruling.final(change) for change in proposal.changes]
@@ -90,7 +92,8 @@ def review_of(
         usable = [change for change in finals if change.id not in conflicts]
         conflicts |= _conflicts(workspace, snapshot, usable)
         files, paths = _files_after(snapshot, [change for change in kept if change.id not in conflicts])
-    found = notices(before, proposal.model_copy(update={"changes": tuple(finals)}), others, rejections, workspace)
+    amended = proposal.model_copy(update={"changes": tuple(finals)})
+    found = notices(before, amended, others, rejections, workspace) if warnings else {}
     extra = rights_notices(before, proposal, finals)
     trial = TrialStore(workspace.private).load(proposal.id)
     if trial and trial.warning:

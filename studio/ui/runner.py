@@ -101,6 +101,10 @@ class Runner(QObject):
         """Run `function` on the UI thread. Safe to call from any thread."""
         self._post(function)
 
+    def later(self, function: Callable[[], object], *, owner: QObject | None = None) -> None:
+        """Let the window paint and take keys first. Building a large screen in steps keeps each pause short."""
+        self.read(None, lambda _: None, lambda _: function(), owner=owner)
+
     def refresh(self) -> None:
         """Called after work that may have changed files."""
 

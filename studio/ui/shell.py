@@ -93,11 +93,11 @@ class Shell(QMainWindow):
     def go(self, screen_id: str, place: Place | None = None) -> None:
         """A screen that has never been shown may take a moment to appear."""
         screen, self.current = self._screens[screen_id], screen_id
-        if screen_id in self._pages or screen.is_imported:
+        if screen_id in self._pages:
             self._raise(screen_id, place)
         else:
             self._show_context()
-            self.session.read("screen", lambda _: screen.import_page(), lambda _: self._raise(screen_id, place))
+            self.session.read("screen", lambda _: screen.import_page(), lambda _: self._build(screen_id, place))
 
     def open_folder(self, folder: Path) -> None:
         self.session.open(folder)
@@ -107,12 +107,17 @@ class Shell(QMainWindow):
     def start(self, folder: Path | None) -> None:
         self.started.emit(folder)
 
+    def _build(self, screen_id: str, place: Place | None) -> None:
+        if screen_id == self.current:
+            self.page(screen_id).ensurePolished()
+            self.session.later(partial(self._raise, screen_id, place))
+
     def _raise(self, screen_id: str, place: Place | None) -> None:
         if screen_id != self.current:
             return
         page = self.page(screen_id)
-        self._show_context()
         self._stack.setCurrentWidget(page)
+        self._show_context()
         page.setFocus()
         if place is not None:
             page.reveal(place)
@@ -142,9 +147,12 @@ class Shell(QMainWindow):
     def _show_failure(self, error: StudioError, retry: Callable[[], object] | None) -> None:
         self.banner.error(error, *([("Retry", retry)] if retry else []))
 
+    def _is_showing(self, screen_id: str) -> bool:
+        return self._pages.get(screen_id) is self._stack.currentWidget()
+
     def _show_context(self) -> None:
         session = self.session
-        self.catalogue.set_context(self.current if self.current in self._pages else "", session.is_open)
+        self.catalogue.set_context(self.current if self._is_showing(self.current) else "", session.is_open)
         self.sidebar.set_context(self.current, session.is_open)
         self._top_bar.show_workspace(session.folder.name if session.is_open else "", session.branch)
 

@@ -40,10 +40,14 @@ class SettingsPage(Page):
             SettingsSection("Model", lambda: ModelForm(self.shell, settings), 10),
             SettingsSection("This program", lambda: self._program_form(settings), 20),
         ]
-        for section in sorted([*own, *self.shell.hooks.settings_sections], key=lambda section: section.order):
-            self._sections.addSpacing(12)
-            self._sections.addWidget(Label(section.title, "strong"))
-            self._sections.addWidget(Card(section.build(), margins=16))
+        self._add(*sorted([*own, *self.shell.hooks.settings_sections], key=lambda section: section.order))
+
+    def _add(self, section: SettingsSection, *rest: SettingsSection) -> None:
+        self._sections.addSpacing(12)
+        self._sections.addWidget(Label(section.title, "strong"))
+        self._sections.addWidget(Card(section.build(), margins=16))
+        if rest:
+            self.session.later(lambda: self._add(*rest), owner=self)
         for control in (*self.findChildren(QComboBox), *self.findChildren(QAbstractSpinBox)):
             control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             control.installEventFilter(self)

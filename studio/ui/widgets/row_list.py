@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
@@ -23,7 +23,6 @@ from studio.ui.theme import color, font
 from studio.ui.widgets.labels import CHIP_HEIGHT, chip_width, one_line, paint_chip, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
-_TOP = QModelIndex()
 
 
 @dataclass(frozen=True)
@@ -40,11 +39,10 @@ class Row:
     value: Any = field(default=None, compare=False)
 
 
-class _Rows(QAbstractListModel):
-    rows: tuple[Row, ...] = ()
+class _Rows(QStringListModel):
+    """Qt counts the rows itself. It asks thousands of times, and each call to Python could wait for a worker."""
 
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
+    rows: tuple[Row, ...] = ()
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         if not index.isValid() or self.rows[index.row()].heading:
@@ -154,10 +152,9 @@ class RowList(QListView):
         current, place = self.current(), max(self.currentIndex().row(), 0)
         selected, scroll = self.selected(), self.verticalScrollBar().value()
         self._replacing = True
-        self._model.beginResetModel()
         self._model.rows = rows
         self._places = {row.key: at for at, row in enumerate(rows)}
-        self._model.endResetModel()
+        self._model.setStringList([""] * len(rows))
         self.setUniformItemSizes(len({_height(row) for row in rows}) == 1)
         if not (current and self.select(current.key)) and (choose_first or current):
             nearest = next((row for row in (*rows[place:], *reversed(rows[:place])) if not row.heading), None)
