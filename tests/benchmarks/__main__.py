@@ -3,6 +3,7 @@
 import argparse
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -34,6 +35,7 @@ def main():
     if args.runs < 1:
         parser.error("--runs must be at least 1")
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that what was started is ended too.
     missed = 0
     with tempfile.TemporaryDirectory(prefix="studio-benchmark-") as scratch, Desktop() as desktop:
         bench = Bench(Path(scratch), desktop, sources, args.runs)

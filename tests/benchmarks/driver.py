@@ -27,8 +27,8 @@ class Driver:
         self.pauses = {}
         """For each phase, the longest time in milliseconds that the event loop took to come round."""
         self._last_beat = time.monotonic()
+        # It wakes the loop, so that waiting for an event never counts as a pause.
         self._heart = QTimer(interval=BEAT_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._heart.timeout.connect(self._beat)
         self._heart.start()
 
     def _beat(self):
@@ -42,6 +42,7 @@ class Driver:
             assert time.monotonic() < deadline, f"Gave up waiting. The banner says: {self.shell.banner.text()!r}"
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            self._beat()
         assert self.shell.banner.tone != "danger", self.shell.banner.text()
 
     def wait(self, seconds):
@@ -55,8 +56,10 @@ class Driver:
             self.until(lambda: self.session.idle)
 
     def opened(self):
+        """Until the Inbox is there and takes keys."""
         self.shell.activateWindow()
         self.until(lambda: self.session.is_open and self.shell.isActiveWindow())
+        self.until(lambda: self.shell.catalogue.item("inbox.rejected").isEnabled())
 
     def painted(self, act, condition):
         """Milliseconds from `act` until the condition holds and what it changed has been sent to the screen."""

@@ -44,7 +44,7 @@ def file_proposals(folder, count, most_changes):
             ]
             if number % 2 and turn < len(document.entries):
                 entry = document.entries[turn]
-                changes[0] = edit_entry(document, entry, f"{entry.text} {sentence(8)}", reasoning=sentence(14))
+                changes[0] = edit_entry(document, entry, f"{entry.text}\n\n{sentence(8)}", reasoning=sentence(14))
             evidence = (Note(label="Feedback", text=sentence(20)),)
             proposal = Proposal(title=sentence(5), origin="feedback", model="scripted", evidence=evidence)
             inbox.file(proposal.with_changes(changes), snapshot)

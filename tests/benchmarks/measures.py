@@ -61,6 +61,8 @@ def start(bench):
     real, cola, large = zip(*(list(round_of_starts()) for _ in range(2 * len(bench.runs) + 1)), strict=True)
     yield _against("Start to filled tree, real", real, "git-cola", cola)
     yield Row("Start to filled tree, large, no cache", median(large), "", 2 * median(real), "2 × real")
+    shown = [bench.play("inbox_shown", bench.unchanged("real"))[0] for _ in bench.runs]
+    yield Row("Start to Inbox painted, real", median(shown))
 
 
 def pauses(bench):

@@ -74,6 +74,12 @@ def _teach(driver):
     driver.idle()
 
 
+def inbox_shown(driver):
+    driver.opened()
+    driver.painted(lambda: None, lambda: driver.shell.page("inbox").state.pending)
+    return 1000 * (time.monotonic() - driver.launched)
+
+
 def pauses(driver):
     driver.opened()
     driver.idle()
