@@ -28,7 +28,7 @@ _TRIFLE = 200  # Characters. Rewording the only entry of a tiny file is no colla
 
 def blocking_notices(change: Change) -> list[Notice]:
     """The guards, which the write path runs on every approved change."""
-    before, after = change.before or "", change.after or ""
+    before, after = change.before or "", _written(change)
     new = [secret for secret in find_secrets(after) if after[secret.start : secret.end] not in before]
     return [Notice("secret", f"It holds what looks like a secret ({secret.kind}).", blocks=True) for secret in new[:1]]
 
@@ -49,6 +49,9 @@ def notices(
         *_new_findings(before, changes),
     ):
         found[change.id].append(Notice(notice.rule, redact(notice.message), match=redact(notice.match)))
+    for change, notice in _there_already(snapshot, changes):
+        if all(other.rule != notice.rule for other in found[change.id]):
+            found[change.id].append(notice)
     return {change_id: tuple(dict.fromkeys(each)) for change_id, each in found.items()}
 
 
@@ -57,8 +60,28 @@ def _scope_of(snapshot: Snapshot, workspace: Workspace | None) -> Scope:
     return Scope(snapshot, workspace)
 
 
+def _written(change: Change) -> str:
+    """An entry that arrives may bring a new key, heading or file name with it."""
+    arrives = change.action in ("add", "move", "create")
+    return "\n".join([change.after or "", *((change.group, change.destination) if arrives else ())])
+
+
+def _there_already(snapshot: Snapshot, changes: Sequence[Change]) -> Noticed:
+    """Exact repeats, however short. The duplicate rule leaves those alone, as a few words often recur by chance."""
+    present: dict[str, set[tuple[str, str]]] = {}
+    going = {(change.path, change.before) for change in changes}
+    for change in changes:
+        if change.action == "add" and (change.path, change.after) not in going:
+            if change.path not in present:
+                present[change.path] = {
+                    (e.group, e.text) for e in snapshot.document(snapshot.locate(change.path)).entries
+                }
+            if (change.group, change.after) in present[change.path]:
+                yield change, Notice("duplicate", f"{name_of(change.path)} already says exactly this.")
+
+
 def _hidden(change: Change) -> list[Notice]:
-    before, after = change.before or "", change.after or ""
+    before, after = change.before or "", _written(change)
     old = [before[each.start : each.end] for each in find_hidden(before)]
     new = []
     for each in find_hidden(after):

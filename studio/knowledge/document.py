@@ -76,6 +76,7 @@ class Document:
 
     def retyped(self, text: str) -> bytes:
         """The bytes for an edited copy of the whole text, in this file's encoding and with its line ends."""
+        self.encoding.refuse_garbling(self.data, text)
         return self.encoding.encode(keep_line_ends(self.text, with_lf(text), usual_line_end(self.text)))
 
 

@@ -1,6 +1,7 @@
 """Bytes to text and back without loss, whatever encoding and line ends a file has."""
 
 import codecs
+import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -9,6 +10,9 @@ from studio.errors import StudioError
 # Windows-1252 leaves five bytes undefined. Reading those as themselves makes every file decodable, and exactly so.
 _WINDOWS_TABLE = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _WINDOWS_MAP = codecs.charmap_build(_WINDOWS_TABLE)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# UTF-8 with a stray byte, or another script's code page, in which whole words are high bytes.
+_HARDLY_WESTERN = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\xbf]{2}|[\xa0-\xff]{4}")
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,15 @@ class Encoding:
                 f"The character {text[error.start]!r} cannot be stored in this file, which "
                 f"{'seems to be' if self.guessed else 'is'} {self.name}. Reword the text, or save the file as UTF-8."
             ) from None
+
+    def refuse_garbling(self, data: bytes, text: str) -> None:
+        """Where the guess for `data` is probably wrong, new letters in `text` would be stored as other letters."""
+        if self.codec == "cp1252" and not text.isascii() and _HARDLY_WESTERN.search(data):
+            known = set(_NOT_ASCII.findall(self.decode(data)))
+            if new := next((run for run in _NOT_ASCII.findall(text) if run not in known), None):
+                raise StudioError(
+                    f"“{new}” cannot be stored safely, because this file's encoding is unknown. Save it as UTF-8 first."
+                )
 
 
 UTF8 = Encoding("UTF-8", "utf-8")

@@ -63,6 +63,8 @@ def _cause(text: str, error: json.JSONDecodeError) -> str:
         return "a comma stands before a closing bracket"
     if rest.startswith(("//", "/*", "#")):
         return "JSON does not allow comments"
+    if rest.startswith("```"):
+        return "it is wrapped in a Markdown code fence"
     if rest[0] in "'“”‘’":
         return 'JSON needs straight double quotes (")'
     return f"it is not valid JSON: {error.msg.removesuffix(' at').lower()}"

@@ -41,6 +41,8 @@ class MarkdownTiling(Tiling):
         text = change.after or ""
         if change.touch_ups is None and spills(text) and not (old and spills(with_lf(old))):
             raise StudioError("The text leaves a code fence or comment open, which would swallow the entries below.")
+        if change.touch_ups is None:
+            self.document.encoding.refuse_garbling(self.document.data, text)
         return keep_line_ends(old, text, self.line_end)
 
     def _separator(self, group: str) -> str:

@@ -7,6 +7,7 @@ from studio.knowledge.change import Change
 from studio.knowledge.document import Document, parse
 from studio.knowledge.json_tiling import JsonTiling
 from studio.knowledge.markdown_tiling import MarkdownTiling
+from studio.knowledge.shaping import spills
 from studio.knowledge.tiling import Tiling
 
 Failures = list[tuple[Change, StudioError]]
@@ -61,6 +62,8 @@ def _checked(tiling: Tiling, changes: Sequence[Change]) -> Document:
         raise StudioError(f"{lead} {old.path} could not be read: {broken.problem.cause}.")
     if new is None and old.split == "json":
         raise StudioError(f"The text is not a valid JSON value, so it would break {old.path}.")
+    if new is None and spills(old.text):
+        raise StudioError(f"{old.path} ends inside an open code fence or comment. Close that first.")
     written = any(change.touch_ups is None and "###" in (change.after or "") for change in changes)
     if new is None or (written and old.split == "h2" and _would_split_by_h3(new) and not _would_split_by_h3(old)):
         form = {"h2": "one “## ” section", "h3": "one “### ” section", "list": "one list item"}.get(old.split, "text")

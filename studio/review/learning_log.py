@@ -61,7 +61,7 @@ def lessons_in_record(source: str) -> set[str]:
 
 def _about(proposal: Proposal) -> dict[str, Any]:
     known = {"query": redact(proposal.query), "engine": proposal.engine, "grounding_score": proposal.grounding_score}
-    about = {"trigger": proposal.trigger or proposal.origin, "model": proposal.model or None}
+    about = {"trigger": redact(proposal.trigger) or proposal.origin, "model": proposal.model or None}
     return about | {key: value for key, value in known.items() if value not in ("", None)}
 
 

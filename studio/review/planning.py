@@ -133,6 +133,7 @@ class Planner:
             change for change in routed if change.on_file and (i := known.info(change.path)) and i.access == "log"
         ]
         logs = log_changes(known, base.with_files(apply(mending, base)), [*logged, *inside], self.when)
+        logs = self._without_ignored(logs, base)
         self.changes = [*first, *routed, *logs]
         work = self._on_disk(paths_of(self.changes)).with_files(self.in_work)
         self.landed, in_work, conflicts = apply_to_both(self.changes, base, work, known)
@@ -140,6 +141,14 @@ class Planner:
             raise self._explained(conflicts[0])
         self.in_work |= in_work
         self._before = base
+
+    def _without_ignored(self, logs: list[Change], base: Snapshot) -> list[Change]:
+        """A log that git ignores holds questions that its owner keeps out of the history. It grows on disk alone."""
+        new = [log.path for log in logs if log.path not in base.listing]
+        ignored = self.workspace.repository.ignored(new) if new else set()
+        if ignored:
+            self.in_work |= apply([log for log in logs if log.path in ignored], self._on_disk(ignored))
+        return [log for log in logs if log.path not in ignored]
 
     def _staged_outside(self, index: Snapshot) -> Files:
         """What the verdicts on outside edits do to the index."""

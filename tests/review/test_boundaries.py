@@ -11,6 +11,7 @@ from tests.support.knowledge import CIVIL, GOTCHAS, LOG, TREE, add, fill, inbox_
 from tests.support.workspaces import Folder
 
 SKILL = "skills/pricing/SKILL.md"
+TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC2dE4fG6"
 
 
 def pin(repo, path):
@@ -99,13 +100,12 @@ def test_an_outside_removal_of_what_only_people_change_carries_a_warning(repo, c
 
 
 def test_an_agents_own_log_record_cannot_carry_a_secret_past_the_guard(repo, cli):
-    token = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC2dE4fG6"
-    record = {"query": f"Use {token}", "updates": [{"value": "Rock costs more"}]}
+    record = {"query": f"Use {TOKEN}", "updates": [{"value": "Rock costs more"}]}
     lessons = fill(repo).read(CIVIL).replace('"Pipes', '"Rock costs more",\n    "Pipes')
     repo.write({CIVIL: lessons, LOG: json.dumps([record]) + "\n"})
     assert "blocked" in cli(repo, "approve", "outside").err
     assert cli(repo, "approve", "outside", "--only", "1").code == 0
-    assert token not in repo.git("show", "HEAD")
+    assert TOKEN not in repo.git("show", "HEAD")
 
 
 def test_outside_edits_keep_their_numbers_through_a_partial_review(repo, cli):
@@ -116,3 +116,21 @@ def test_outside_edits_keep_their_numbers_through_a_partial_review(repo, cli):
     assert cli(repo, "approve", "outside", "--only", "3").code == 0
     repo.write({"AGENTS.md": "- Old\n- One\n- Three\n- Later\n"})
     assert cli(repo, "inbox").data[0]["changes"][0]["number"] == 1
+
+
+def test_a_secret_or_hidden_text_cannot_ride_in_a_key_or_a_trigger(repo, cli):
+    propose(fill(repo), add(CIVIL, "Rock costs more", TOKEN), add(CIVIL, "Clay swells", "learned\u200b"))
+    secret, hidden = cli(repo, "inbox").data[0]["changes"]
+    assert secret["blocked"]
+    assert "U+200B" in " ".join(hidden["warnings"])
+    assert "\u200b" not in cli(repo, "inbox", json=False).out
+    inbox_of(repo).approve(propose(repo, add(CIVIL, "Sand drains", "learned"), trigger=TOKEN))
+    assert TOKEN not in repo.git("show", "HEAD")
+
+
+def test_an_ignored_log_grows_on_disk_and_stays_untracked(repo):
+    fill(repo).commit({LOG: None, ".gitignore": "learning_log.json\n"})
+    repo.write({LOG: '[{"query": "A private question"}]\n'})
+    inbox_of(repo).approve(propose(repo, add(CIVIL, "Rock costs more", "learned")))
+    assert len(json.loads(repo.read(LOG))) == 2
+    assert (repo.git("ls-files", LOG), repo.git("status", "--porcelain")) == ("", "")

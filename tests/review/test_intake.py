@@ -85,3 +85,23 @@ def test_folders_with_any_kind_of_space_are_found(repo):
     path = "笔记\u3000一/a\u00a0b/AGENTS.md"
     land(fill(repo, {path: "- One\n"}), add(path, "Two"))
     assert repo.committed(path) == b"- One\n- Two\n"
+
+
+@pytest.mark.parametrize("data", ["- Проверь уклон\n".encode("cp1251"), "- Café\n".encode() + b"- Cut \xff\n"])
+def test_a_file_whose_encoding_was_guessed_wrongly_takes_only_what_cannot_garble(repo, data):
+    fill(repo, {"AGENTS.md": data})
+    with pytest.raises(StudioError, match="encoding is unknown"):
+        propose(repo, add("AGENTS.md", "Mind the façade"))
+    land(repo, add("AGENTS.md", "Mind the front"))
+    assert repo.committed("AGENTS.md") == data + b"- Mind the front\n"
+
+
+def test_a_file_that_ends_in_an_open_fence_is_named_as_the_cause(repo):
+    fill(repo).commit({GOTCHAS: "## Gotcha: Shell\n\n```sh\nset -e\n"})
+    with pytest.raises(StudioError, match="ends inside an open code fence"):
+        propose(repo, add(GOTCHAS, "## Gotcha: Rock\n\nIt costs more."))
+
+
+def test_even_a_short_exact_repeat_is_flagged(repo, cli):
+    propose(fill(repo), add("AGENTS.md", "Use tabs"))
+    assert len(cli(repo, "inbox").data[0]["changes"][0]["warnings"]) == 1
