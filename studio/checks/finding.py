@@ -5,6 +5,7 @@ from typing import Literal
 
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Locator, digest_of
+from studio.wording import shortened
 
 Severity = Literal["error", "warning", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
@@ -54,8 +55,7 @@ class Finding:
 
 
 def brief(text: str, length: int = 90) -> str:
-    line = " ".join(text[: 4 * length].split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+    return shortened(" ".join(text[: 4 * length].split()), length)
 
 
 def listed(names: list[str], most: int = 3) -> str:

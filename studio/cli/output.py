@@ -35,7 +35,3 @@ def entry_row(agent: "Agent", entry: "Entry") -> dict[str, object]:
         "text": entry.text,
         "line": entry.line,
     }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

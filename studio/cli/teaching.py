@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from studio.cli.output import Output, counted
+from studio.cli.output import Output
 from studio.jobs import Jobs, Lane
 from studio.learning.drafting import headline
 from studio.learning.teaching import teach
 from studio.learning.triggers import Trigger, keep
 from studio.llm import Model
 from studio.settings import Settings
+from studio.wording import counted
 from studio.workspace import Workspace
 
 

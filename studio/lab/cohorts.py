@@ -10,11 +10,11 @@ from studio.lab.ledger import Cohort, as_file, cohort_path, run_path
 from studio.lab.limits import MOST_WORKERS
 from studio.lab.preparing import Plan, is_confirmed
 from studio.lab.runs import Run
-from studio.lab.spellings import counted
 from studio.lab.store import LabStore, name_cohort
 from studio.lab.stored import CohortHeader
 from studio.lab.worker import Worker
 from studio.llm import Model
+from studio.wording import counted
 from studio.workspace import Workspace
 from studio.workspace.stored import now
 

@@ -15,12 +15,12 @@ from studio.lab.briefing import bullets, instructions, joined, section
 from studio.lab.findings import citation, runs_field
 from studio.lab.ledger import Cohort
 from studio.lab.preparing import doc_materials
-from studio.lab.spellings import counted
 from studio.lab.stored import Tier, slug
 from studio.lab.tier_files import sandbox_files
 from studio.learning.budget import Material, pack
 from studio.learning.drafting import Draft, headline
 from studio.llm import Message, Model, estimate_tokens
+from studio.wording import counted
 from studio.workspace import Snapshot
 from studio.workspace.records import Note
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from statistics import median
 
 from studio.lab.runs import Run
-from studio.lab.spellings import counted, seconds_in
+from studio.lab.spellings import seconds_in
 from studio.lab.stored import EnteredResult
+from studio.wording import counted
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from typing import Literal
 from studio.knowledge.change import Change
 from studio.lab.ledger import Cohort, TierRecord
 from studio.lab.runs import Run
-from studio.lab.spellings import counted, day_text, duration_text
+from studio.lab.spellings import day_text, duration_text
 from studio.lab.stored import AUDIENCES, OUTCOMES, Draft, LabNote
 from studio.lab.timeline import Event, intervention_event, turn_event
+from studio.wording import counted
 
 Standing = Literal["pending", "approved", "rejected", "elsewhere"]
 STANDINGS: dict[Standing, str] = {

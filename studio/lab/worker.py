@@ -15,10 +15,10 @@ from studio.lab.logbook import Logbook
 from studio.lab.newcomer import Move, Newcomer, R
 from studio.lab.runs import Intervention, Observation, Run, Step, WrongTurn
 from studio.lab.sandbox import CommandResult, Sandbox, SandboxFile
-from studio.lab.spellings import counted
 from studio.lab.stored import Tier
 from studio.lab.stuck import StuckWatch
 from studio.llm import Failure, Message, Model, ModelError, estimate_tokens
+from studio.wording import counted
 from studio.workspace.stored import now
 
 CANCELLED = "Cancelled."

@@ -20,6 +20,7 @@ from studio.learning.targets import Knowledge, Offer, Updates, checked_related, 
 from studio.llm import Failure, Message, Model, ModelError, Usage
 from studio.review.rights import refuse_beyond_rights
 from studio.settings import Settings
+from studio.wording import shortened
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
@@ -70,8 +71,7 @@ class Draft:
 
 
 def headline(text: str, length: int = 90) -> str:
-    line = " ".join(redact(text).split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+    return shortened(" ".join(redact(text).split()), length)
 
 
 def evidence(*told: tuple[str, str]) -> tuple[Note, ...]:

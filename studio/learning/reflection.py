@@ -17,6 +17,7 @@ from studio.learning.drafting import Brief, draft, evidence, headline
 from studio.learning.task_diff import TaskDiff, is_code, source_text
 from studio.learning.triggers import FinishedTask
 from studio.llm import Model
+from studio.wording import counted
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
@@ -112,7 +113,7 @@ def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model:
     drafted = draft(workspace, snapshot, brief, model, control)
     if first:
         drafted = replace(drafted, changes=(*drafted.changes, *_empty_files(snapshot, agent, drafted.changes)))
-    code = f"{done.revisions or 'Uncommitted changes'}, {len(done.files)} file{'s' * (len(done.files) != 1)}"
+    code = f"{done.revisions or 'Uncommitted changes'}, {counted(len(done.files), 'file')}"
     return drafted.proposal(
         f"{agent.name}: {headline(done.task)}",
         "reflection",

@@ -13,6 +13,7 @@ from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations
 from studio.knowledge.matching import match_entries
 from studio.review.inbox import Inbox
 from studio.review.writing import Receipt
+from studio.wording import counted
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 from studio.workspace.trials import TrialStore
@@ -31,8 +32,7 @@ class Lacking:
         """`starter` is what would start the draft, such as "Approving this"."""
         if not self.changes or not self.start:
             return ""
-        count = len(self.changes)
-        held = f"{self.holders_in_words} hold{'' if self.holders[1:] else 's'} {count:,} lesson{'s' * (count > 1)}"
+        held = f"{self.holders_in_words} hold{'' if self.holders[1:] else 's'} {counted(len(self.changes), 'lesson')}"
         if self.has_draft:
             return f"{held} that the draft lacks."
         return f"{starter} starts a draft from iteration {self.start.number}. {held} that it lacks."

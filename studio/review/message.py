@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from studio.checks.secrets import redact
 from studio.knowledge.change import Change
 from studio.knowledge.markdown_spans import title_of
+from studio.wording import shortened
 from studio.workspace.records import DecidedProposal
 
 _WIDTH = 72
@@ -15,7 +16,7 @@ _VERBS = {"edit": "Reword", "replace": "Rewrite"}
 
 def one_line(text: str, limit: int = 400) -> str:
     flat = " ".join("".join(c if c.isprintable() else " " for c in redact(text[:20_000])).split())
-    return flat if len(flat) <= limit else flat[: limit - 1].rstrip() + "…"
+    return shortened(flat, limit)
 
 
 def describe(change: Change) -> str:

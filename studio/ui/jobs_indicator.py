@@ -10,6 +10,7 @@ from studio.ui.runner import Runner
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel, Label, one_line
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
+from studio.wording import shortened
 
 _WIDTH = 420
 
@@ -18,7 +19,7 @@ def _summary(jobs: list[Job[Any]]) -> str:
     active = [job for job in jobs if not job.status.state.finished]
     if len(active) == 1:
         progress, title = active[0].status.progress, one_line(active[0].title)
-        title = title if len(title) <= 26 else title[:25] + "…"
+        title = shortened(title, 26)
         return f"{title}: {progress.done} of {progress.total}" if progress.total else title
     if active:
         return f"{len(active)} jobs running"

@@ -3,9 +3,10 @@
 import argparse
 
 from studio.cli.change_numbers import add_proposal_arguments
-from studio.cli.output import Output, counted
+from studio.cli.output import Output
 from studio.review import Inbox
 from studio.review.iterations import draft_warning
+from studio.wording import counted
 from studio.workspace import Workspace
 from studio.workspace.trials import TrialStore
 

@@ -6,7 +6,8 @@ from collections import Counter
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.rule import all_rules
 from studio.checks.run import check, check_everything
-from studio.cli.output import Output, counted
+from studio.cli.output import Output
+from studio.wording import counted
 from studio.workspace import Workspace
 
 _KEYS = ("rule", "severity", "path", "line", "title", "message")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from studio.cli.model_options import add_model_options, model_from
-from studio.cli.output import Output, counted
+from studio.cli.output import Output
 from studio.cli.teaching import teach_all
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -19,6 +19,7 @@ from studio.learning.transcripts import SIZE_LIMIT
 from studio.learning.triggers import Feedback, Trigger, unfinished
 from studio.llm import Failure, ModelError
 from studio.settings import consent, set_consent
+from studio.wording import counted
 from studio.workspace import Snapshot, Workspace
 
 

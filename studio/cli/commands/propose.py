@@ -3,8 +3,9 @@
 import argparse
 import sys
 
-from studio.cli.output import Output, counted
+from studio.cli.output import Output
 from studio.review import Inbox
+from studio.wording import counted
 from studio.workspace import Workspace
 from studio.workspace.records import MAX_PROPOSAL_BYTES
 

@@ -3,8 +3,9 @@
 import argparse
 
 from studio.cli.change_numbers import add_proposal_arguments
-from studio.cli.output import Output, counted
+from studio.cli.output import Output
 from studio.review import Inbox
+from studio.wording import counted
 from studio.workspace import Workspace
 
 

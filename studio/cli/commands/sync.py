@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from studio.checks.hidden import reveal
-from studio.cli.output import Output, counted
+from studio.cli.output import Output
 from studio.jobs import Control
 from studio.sync.choices import Choice, ChoicesNeeded, Side
 from studio.sync.exchange import Consent, Exchange, Outcome
 from studio.sync.outgoing import OtherCommits
 from studio.sync.sign_in import Answer, Question, SignIn
+from studio.wording import counted
 from studio.workspace import Workspace
 
 

@@ -3,9 +3,10 @@
 import argparse
 
 from studio.cli.model_options import add_model_options, required_model_from
-from studio.cli.output import Output, counted
+from studio.cli.output import Output
 from studio.jobs import Control
 from studio.learning.tidy import tidy
+from studio.wording import counted
 from studio.workspace import Workspace
 
 

@@ -13,6 +13,7 @@ from studio.learning.trials.answers import AnswerCache, Answerer, ModelAnswerer
 from studio.learning.trials.cases import Case
 from studio.learning.trials.comparison import Comparison, Pairing, digest
 from studio.llm import Failure, Message, Model, ModelError
+from studio.wording import counted
 from studio.workspace.trials import Answer, CaseResult, Trial, TrialStore
 
 _LONGEST_KEPT_ANSWER = 6000  # Results are committed with decisions. Scoring reads the whole answer.
@@ -33,7 +34,7 @@ class Calls:
     def __str__(self) -> str:
         if not self.total:
             return "No calls are needed: every answer is cached."
-        calls = f"{self.total} call{'s' * (self.total != 1)}"
+        calls = counted(self.total, "call")
         # Two answers that turn out the same are judged once.
         text = f"up to {calls}: {self.answers} to answer, {self.judgements} to judge" if self.judgements else calls
         cached = f" {self.cached} {'answer comes' if self.cached == 1 else 'answers come'} from the cache."

@@ -18,6 +18,7 @@ from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.line_chart import LineChart, Point, Series
 from studio.ui.wording import day_in_words
+from studio.wording import shortened
 
 _MOST_LINES = 4
 _LONGEST_NAME = 16
@@ -76,7 +77,7 @@ class SizeCard(Card):
                 self._commits[points[-1]] = size.commit.id
             if points[-1].x < end:
                 points.append(Point(end, points[-1].y, points[-1].label))
-            series.append(Series(name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…", points))
+            series.append(Series(shortened(name, _LONGEST_NAME), points))
         start = min((line.points[0].x for line in series), default=0)
         moments = [start + (end - start) * at / (_TICKS - 1) for at in range(_TICKS)] if series else []
         ticks = {day_in_words(datetime.fromtimestamp(moment)): moment for moment in reversed(moments)}

@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QWidget
 
 from studio.lab.package import result_text
 from studio.lab.runs import Run
-from studio.lab.spellings import counted
 from studio.lab.timeline import Event, length_of, timeline
 from studio.ui.lab.run_track import RunTrack, event_row
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Notice, Rule
 from studio.ui.widgets.labels import Chip, ElidedLabel
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
+from studio.wording import counted
 
 _LATEST_WHILE_LIVE = 3
 _PAGE = 60
