@@ -1,5 +1,6 @@
 """Gives a new lesson the form that its Markdown file uses, and keeps it from spilling into its neighbours."""
 
+import json
 import re
 import textwrap
 
@@ -10,6 +11,7 @@ from studio.knowledge.markdown_spans import BULLET, HEADING, headings, is_spacin
 
 _TITLE_WIDTH = 70
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])")
+_NOT_TEXT_IN_YAML = ("null", "true", "false", "yes", "no", "on", "off")
 
 
 def fit(document: Document, text: str, group: str) -> tuple[str, str, Split]:
@@ -40,6 +42,13 @@ def spills(text: str) -> bool:
     """Whether an unclosed fence or comment in `text` would swallow what follows it."""
     probed = headings(f"{text}\n\n# end")
     return not probed or probed[-1].line != text.count("\n") + 2
+
+
+def named_front_matter(name: str, description: str, other_lines: str = "") -> str:
+    """For a skill or a definition. `name` is a slug."""
+    # A JSON string is also a YAML one. Quotes keep 2024 or null a text, and a colon or a # from being syntax.
+    spelled = name if name[0].isalpha() and name not in _NOT_TEXT_IN_YAML else json.dumps(name)
+    return f"---\nname: {spelled}\ndescription: {json.dumps(description, ensure_ascii=False)}\n{other_lines}---\n"
 
 
 def short_title(text: str) -> str:

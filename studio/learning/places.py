@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from json import dumps
 from typing import Literal
 
 from studio.errors import StudioError
@@ -16,7 +15,7 @@ from studio.knowledge.layouts.base import Agent, in_words, join, label_of, name_
 from studio.knowledge.layouts.expert import CURRENT
 from studio.knowledge.lesson import PREFIXES, Lesson, format_related, read_lesson, rewrite_lesson, shape_lesson
 from studio.knowledge.markdown_spans import BULLET
-from studio.knowledge.shaping import short_title
+from studio.knowledge.shaping import named_front_matter, short_title
 from studio.learning.budget import relevance
 from studio.review.intake import with_scaffold
 from studio.workspace import Snapshot
@@ -198,7 +197,7 @@ def _new_skill(snapshot: Snapshot, place: Place, wording: Wording) -> Change:
     if snapshot.locate(path) in snapshot.listing:
         raise StudioError(f"The skill “{name}” exists already.")
     body = _FRONT_MATTER.sub("", wording.text.strip(), 1) if wording.text.startswith("---") else wording.text.strip()
-    text = f"---\nname: {name}\ndescription: {dumps(wording.title[:500], ensure_ascii=False)}\n---\n\n{body}\n"
+    text = f"{named_front_matter(name, wording.title[:500])}\n{body}\n"
     return file_change(path, None, File(text.encode()), reasoning=wording.reasoning)
 
 

@@ -1,6 +1,5 @@
 """Writes an iteration out for other people's agents: Agent Skills folders and an instructions template."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -16,7 +15,9 @@ from studio.knowledge.encoding import decode, with_lf
 from studio.knowledge.layouts.base import Agent, folder_of, in_words, name_of, stem_of
 from studio.knowledge.layouts.expert import DRAFT, Iteration
 from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, headings, is_spacing
+from studio.knowledge.shaping import named_front_matter
 from studio.storage import write_atomically
+from studio.wording import shortened
 from studio.workspace import Snapshot, Workspace
 
 TEMPLATES = ("CLAUDE.md", "AGENTS.md")
@@ -128,15 +129,14 @@ def _as_skill(document: Document, name: str) -> tuple[str, str]:
         lines[fault.line - 1] = fault.mended
         read = read_front_matter("\n".join(lines))
     said = (read.values or {}).get("description") or _first_paragraph(body) or in_words(name)
-    description = " ".join("".join(c if c.isprintable() else " " for c in said).split())
-    if len(description) > _LONGEST_DESCRIPTION:
-        description = description[: _LONGEST_DESCRIPTION - 1] + "…"
+    description = shortened(
+        " ".join("".join(c if c.isprintable() else " " for c in said).split()), _LONGEST_DESCRIPTION
+    )
     others = _NAME_OR_DESCRIPTION.sub("", "".join(f"{line}\n" for line in lines[1:-1]))
-    # Quoted, or YAML would read a skill called 2024 or null as something other than text.
-    quoted = json.dumps(name) if re.fullmatch(r"\d.*|null|true|false|yes|no|on|off", name) else name
-    top = f"---\nname: {quoted}\ndescription: {json.dumps(description, ensure_ascii=False)}\n"
-    keeps_others = read_front_matter(f"{top}{others}---\n").values is not None
-    return f"{top}{others if keeps_others else ''}---\n\n{body}", description
+    top = named_front_matter(name, description, others)
+    if read_front_matter(top).values is None:
+        top = named_front_matter(name, description)
+    return f"{top}\n{body}", description
 
 
 def _first_paragraph(body: str) -> str:

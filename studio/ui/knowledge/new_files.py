@@ -1,6 +1,5 @@
 """The changes that start a discipline, specialist, skill or file, or bring in Markdown that is already there."""
 
-import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -14,6 +13,7 @@ from studio.knowledge.layouts.base import Agent, folder_of, in_words, join, name
 from studio.knowledge.layouts.experience import DISCIPLINES, Experience
 from studio.knowledge.layouts.expert import CURRENT, Expert
 from studio.knowledge.layouts.specialist import DEFINITIONS, Specialist
+from studio.knowledge.shaping import named_front_matter
 from studio.repository.disk import check_path
 from studio.workspace import Snapshot
 
@@ -109,9 +109,7 @@ def _front_matter(name: str, description: str) -> str:
     description = " ".join(description.split())
     if not 0 < len(description) <= _LONGEST_DESCRIPTION:
         raise StudioError(f"Say what it is for, in at most {_LONGEST_DESCRIPTION:,} characters.")
-    # A JSON string is also a YAML one, and quotes keep a colon or a # from being read as syntax.
-    spelled = name if name[0].isalpha() and name not in ("true", "false", "null", "yes", "no") else json.dumps(name)
-    return f"---\nname: {spelled}\ndescription: {json.dumps(description, ensure_ascii=False)}\n---\n"
+    return named_front_matter(name, description)
 
 
 def _creation(snapshot: Snapshot, path: str, text: str) -> Change:
