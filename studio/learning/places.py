@@ -8,6 +8,7 @@ from datetime import date
 from typing import Literal
 
 from studio.errors import StudioError
+from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry
@@ -156,6 +157,20 @@ def add_lesson(snapshot: Snapshot, place: Place, wording: Wording) -> Change:
         )
     change = add_entry(document, text, group=place.group, reasoning=wording.reasoning, field=place.kind == "field")
     return with_scaffold(snapshot, change)
+
+
+def relocated(snapshot: Snapshot, change: Change, place: Place) -> Change:
+    """A proposed lesson in the form of another place. It is refused if it would not apply there."""
+    text, wording = change.after or "", Wording(change.after or "", reasoning=change.reasoning)
+    if change.kind == "section":
+        lesson = read_lesson(text)
+        wording = Wording(lesson.body or lesson.title, lesson.title, tuple(lesson.paths), change.reasoning)
+    elif change.kind == "bullet" and (marker := BULLET.match(text)):
+        wording = replace(wording, text=text[marker.end() :])
+    moved = add_lesson(snapshot, place, wording)
+    first, routed = snapshot.route([moved])
+    apply([*first, *routed], snapshot)
+    return replace(moved, id=change.id, number=change.number, tie=change.tie)
 
 
 def reword_lesson(snapshot: Snapshot, document: Document, entry: Entry, wording: Wording) -> Change:

@@ -1,32 +1,13 @@
 """Files a new lesson under another agent, document or heading."""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
-from studio.knowledge.lesson import read_lesson
-from studio.knowledge.markdown_spans import BULLET
-from studio.learning.places import Place, Wording, add_lesson, ranked_places
+from studio.learning.places import Place, ranked_places, relocated
 from studio.ui.inbox.state import InboxState
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.layout import form
-from studio.workspace import Snapshot
 from studio.workspace.records import Proposal
-
-
-def _placed(snapshot: Snapshot, change: Change, place: Place) -> Change:
-    text, wording = change.after or "", Wording(change.after or "", reasoning=change.reasoning)
-    if change.kind == "section":
-        lesson = read_lesson(text)
-        wording = Wording(lesson.body or lesson.title, lesson.title, tuple(lesson.paths), change.reasoning)
-    elif change.kind == "bullet" and (marker := BULLET.match(text)):
-        wording = replace(wording, text=text[marker.end() :])
-    moved = add_lesson(snapshot, place, wording)
-    first, routed = snapshot.route([moved])
-    apply([*first, *routed], snapshot)
-    return replace(moved, id=change.id, number=change.number, tie=change.tie)
 
 
 class PlaceDialog(Dialog):
@@ -66,7 +47,9 @@ class PlaceDialog(Dialog):
 
     def _place(self) -> None:
         snapshot, change, place = self._snapshot, self._change, self._places[self._choice.currentIndex()]
-        self._state.session.read("inbox.place", lambda _: _placed(snapshot, change, place), self._keep, self.show_error)
+        self._state.session.read(
+            "inbox.place", lambda _: relocated(snapshot, change, place), self._keep, self.show_error
+        )
 
     def _keep(self, moved: Change) -> None:
         self._state.amend(self._proposal, [self._proposed], amended=moved)
