@@ -37,15 +37,6 @@ def run(folder: Path | None) -> int:
         signal.signal(name, lambda *_: shell.session.call_soon(shell.close))
     shell.resize(shell.size().boundedTo(shell.screen().availableSize()))
     shell.start(folder)
-    _load_qt_classes()
     shell.show()
     GarbageCollector(app)
     return app.exec()
-
-
-def _load_qt_classes() -> None:
-    """PySide builds these on first need, which takes 50 ms. Here it overlaps with git and holds up no open window."""
-    from PySide6.QtGui import QGradient  # noqa: F401
-    from PySide6.QtWidgets import QAbstractScrollArea
-
-    QAbstractScrollArea().viewport()  # To name the class of a widget that Qt made, it builds every widget class.

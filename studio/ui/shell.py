@@ -18,6 +18,7 @@ from studio.errors import StudioError
 from studio.ui.banner import Banner
 from studio.ui.catalogue import Action, Catalogue
 from studio.ui.hooks import Hooks
+from studio.ui.qt_classes import build_widget_classes
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.session import Session
 from studio.ui.sidebar import AT_THE_FOOT, Sidebar
@@ -106,6 +107,7 @@ class Shell(QMainWindow):
 
     def start(self, folder: Path | None) -> None:
         self.started.emit(folder)
+        build_widget_classes()  # While a worker waits for git.
 
     def _build(self, screen_id: str, place: Place | None) -> None:
         if screen_id == self.current:
