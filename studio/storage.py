@@ -5,6 +5,7 @@ import secrets
 import stat
 from pathlib import Path
 
+FORMAT = 1  # Of every file that the studio stores.
 PARTIAL_SUFFIX = ".studio-partial"
 
 

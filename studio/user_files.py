@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 import platformdirs
 
 from studio.errors import StudioError
+from studio.storage import FORMAT
 
 T = TypeVar("T")
 APP = "knowledge-studio"
-FORMAT = 1
 GENERAL = "general"
 
 

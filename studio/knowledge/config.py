@@ -7,6 +7,7 @@ from typing import Any
 
 from studio.knowledge.encoding import decode
 from studio.knowledge.entry import Split
+from studio.storage import FORMAT
 
 CONFIG_PATH = ".studio/config.toml"
 _SPLITS: dict[str, Split] = {"whole": "whole", "h2": "h2", "h3": "h3", "list": "list"}
@@ -69,7 +70,7 @@ def _from_table(table: dict[str, Any]) -> Config:
 
 def _lowered(table: dict[str, Any], known: tuple[str, ...], prefix: str) -> dict[str, Any]:
     table = {key.lower(): value for key, value in table.items()}
-    if table.get("format", 1) not in (1, "1"):
+    if table.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise ValueError(f"it has format {table['format']}, which needs a newer Knowledge Studio")
     if unknown := [key for key in table if key not in known]:
         raise ValueError(f"“{prefix}{unknown[0]}” is not a setting; the settings there are {', '.join(known)}")

@@ -11,7 +11,8 @@ from studio.knowledge.document import MAX_DOCUMENT_BYTES, load_json
 from studio.knowledge.encoding import decode
 from studio.lab.runs import Run
 from studio.lab.stored import natural_order
-from studio.workspace.stored import FORMAT, NewerFormat
+from studio.storage import FORMAT
+from studio.workspace.stored import NewerFormat
 
 _SUFFIXES = (".json", ".yaml", ".yml")
 _OWN_FILES = ("cohort.json", "analysis.json")

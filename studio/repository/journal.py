@@ -12,7 +12,7 @@ from studio.errors import StudioError
 from studio.knowledge.document import File
 from studio.repository.disk import Disk
 from studio.repository.repository import Busy, Repository
-from studio.storage import PARTIAL_SUFFIX, write_atomically
+from studio.storage import FORMAT, PARTIAL_SUFFIX, write_atomically
 
 # Our index.lock holds this text. Git's own holds an index, so the two cannot be confused.
 LOCK_TEXT = b"Knowledge Studio is writing. It removes this file itself, after a crash too.\n"
@@ -37,7 +37,7 @@ class Journal:
     ref: str = ""
     commit: str = ""  # Once the ref holds this, the write has happened.
     index_ready: bool = False  # With no commit, the write has happened once the prepared index is installed.
-    format: int = 1
+    format: int = FORMAT
 
 
 class Bookkeeper:
@@ -149,7 +149,7 @@ class Bookkeeper:
     def _load(self) -> Journal:
         try:
             fields = json.loads(self.journal_file.read_bytes())
-            if fields["format"] == 1:
+            if fields["format"] == FORMAT:
                 return Journal(**fields)
         except (ValueError, TypeError, KeyError) as error:
             raise StudioError(f"An interrupted write left {self.journal_file}, which cannot be read.") from error

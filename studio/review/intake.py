@@ -17,9 +17,10 @@ from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, title
 from studio.knowledge.shaping import as_section, short_title, trimmed
 from studio.review.naming import resolve_file
 from studio.review.rights import refuse_beyond_rights
+from studio.storage import FORMAT
 from studio.workspace import Snapshot
 from studio.workspace.records import MAX_CHANGES, MAX_PROPOSAL_BYTES, Note, Proposal
-from studio.workspace.stored import FORMAT, NewerFormat
+from studio.workspace.stored import NewerFormat
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ACTIONS = "add, edit, remove, move, append_to_FIELD, append_to_list or set_field"

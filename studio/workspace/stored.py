@@ -9,8 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from studio.errors import StudioError
 from studio.knowledge.document import load_json
-
-FORMAT = 1
+from studio.storage import FORMAT
 
 
 class NewerFormat(StudioError):

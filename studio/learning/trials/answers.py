@@ -11,7 +11,7 @@ from pydantic import Field
 from studio.jobs import Control
 from studio.llm import Message, Model
 from studio.settings import Section
-from studio.storage import write_atomically
+from studio.storage import FORMAT, write_atomically
 
 MOST_REPEATS = 20
 
@@ -60,10 +60,10 @@ class AnswerCache:
     def get(self, key: str) -> str | None:
         try:
             stored = json.loads((self._folder / f"{key}.json").read_bytes())
-            return str(stored["text"]) if stored["format"] == 1 else None
+            return str(stored["text"]) if stored["format"] == FORMAT else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
     def put(self, key: str, text: str) -> None:
         with contextlib.suppress(OSError):
-            write_atomically(self._folder / f"{key}.json", json.dumps({"format": 1, "text": text}).encode())
+            write_atomically(self._folder / f"{key}.json", json.dumps({"format": FORMAT, "text": text}).encode())
