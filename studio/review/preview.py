@@ -10,7 +10,6 @@ from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, fil
 from studio.knowledge.encoding import decode
 from studio.knowledge.layouts.base import in_words, label_of
 from studio.knowledge.markdown_spans import title_of
-from studio.knowledge.prompt import estimate_tokens
 from studio.review.copies import WAITS, apply_to_both, on_disk, paths_of
 from studio.review.guards import rights_notices
 from studio.review.outside import Outside
@@ -50,11 +49,6 @@ class Review:
     before: Snapshot
     after: Snapshot  # With every change that fits and is not rejected. An expert's are in its draft.
     paths: tuple[str, ...]  # Of `after`.
-
-    @property
-    def token_growth(self) -> int:
-        kept = [view.change for view in self.changes if view.verdict.state != "rejected"]
-        return sum(estimate_tokens(c.after or "") - estimate_tokens(c.before or "") for c in kept)
 
     def whole_files(self) -> list[tuple[str, str, str]]:
         """Path, text before and text after. It reads files, so call it off the UI thread."""

@@ -87,5 +87,3 @@ class Hooks:
     """Each hears of a commit from the Inbox, and may return a link for the success banner."""
     settings_sections: list[SettingsSection] = field(default_factory=list)
     welcome_options: list[WelcomeOption] = field(default_factory=list)
-    slots: dict[str, list[Callable[..., QWidget | None]]] = field(default_factory=dict)
-    """Panels for other screens, by a name and arguments that the showing screen defines."""

@@ -4,13 +4,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from studio.workspace.records import MY_EDITS
+from tests.support.teaching import gotcha
 
 GOTCHAS, PATTERNS = ".claude/agents/pay/gotchas.md", ".claude/agents/pay/patterns.md"
 CIVIL = "identity/experience/disciplines/civil.json"
-
-
-def gotcha(title, body):
-    return f"## Gotcha: {title}\n**Added**: 2026-03-02\n**Related files**: `pay/ledger.py`\n\n{body}\n"
 
 
 FILES = {

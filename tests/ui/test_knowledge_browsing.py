@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QComboBox
 
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.screen import Place
-from tests.support.editing import CIVIL, FILES, GOTCHAS, PATTERNS, Browser, gotcha
+from tests.support.editing import CIVIL, FILES, GOTCHAS, PATTERNS, Browser
+from tests.support.teaching import gotcha
 
 
 @pytest.fixture
