@@ -21,8 +21,8 @@ from studio.workspace.records import Proposal
 OWN_WORDS = "A person's own words, not written by a model."
 _HEADINGS = {
     "explicit_feedback": "Feedback",
-    "self_correction": "It used the wrong tools or missed facts",
-    "new_pattern": "A cross-reference or coordination issue was noticed",
+    "self_correction": "It chose the wrong tool or overlooked a fact",
+    "new_pattern": "It should check one source against another",
 }
 
 

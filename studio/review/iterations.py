@@ -44,7 +44,7 @@ class Lacking:
 
 
 def promote(workspace: Workspace, name: str) -> Receipt:
-    """Moves `current` and, for a draft, seals it, in one commit. Going back is promoting an older one."""
+    """One commit points `current` at any iteration, older ones included, and seals it if it is the draft."""
     snapshot, head = workspace.snapshot(), workspace.at()
     agent, iterations, iteration = find_iteration(snapshot, name)
     link, was = iterations.link, iterations.current

@@ -139,7 +139,7 @@ def _numbered(changes: Sequence[Change], kept: Mapping[str, int]) -> tuple[Chang
 
 
 def _identified(changes: Sequence[Change]) -> list[Change]:
-    """Ids come from content, so a verdict on text that has changed since is void."""
+    """An id is a hash of the change, so that editing the text again voids its verdict."""
     seen: Counter[str] = Counter()
     identified = []
     for change in changes:

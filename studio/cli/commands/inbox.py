@@ -1,4 +1,4 @@
-"""Show the pending proposals. Uncommitted edits to knowledge have the id outside."""
+"""Show what awaits review. The id outside stands for knowledge that was edited and not committed."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""File a proposal from a JSON file. It has a model's rights, not a person's."""
+"""File a proposal from a JSON file. It may change only what a model may."""
 
 import argparse
 import sys

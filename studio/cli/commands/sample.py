@@ -1,4 +1,4 @@
-"""Write the sample workspace, with its history and pending proposals."""
+"""Write the sample workspace: a repository with past reviews and a full inbox."""
 
 import argparse
 from pathlib import Path
