@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import builtins
 import gc
 import signal
 import sys
@@ -16,6 +17,9 @@ def run(folder: Path | None) -> int:
     gc.disable()
 
     from PySide6.QtWidgets import QApplication
+
+    # PySide reads and keeps the source of every later import, in case it asks for a `__feature__`. None of ours does.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
     from studio import __version__
     from studio.ui.error_log import catch_errors
