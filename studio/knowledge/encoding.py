@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 
 from studio.errors import StudioError
 
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # Windows-1252 leaves five bytes undefined. Reading those as themselves makes every file decodable, and exactly so.
 _WINDOWS_TABLE = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _WINDOWS_MAP = codecs.charmap_build(_WINDOWS_TABLE)
@@ -74,6 +75,11 @@ def decode(data: bytes) -> tuple[str, Encoding]:
         except UnicodeDecodeError:
             continue
     return _WINDOWS.decode(data), _WINDOWS
+
+
+def encodable(text: str) -> str:
+    """A JSON escape can spell half of a surrogate pair, which no encoding can write."""
+    return _LONE_SURROGATE.sub("\ufffd", text)
 
 
 def with_lf(text: str) -> str:

@@ -4,12 +4,11 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from studio.knowledge.encoding import with_lf
+from studio.knowledge.encoding import encodable, with_lf
 from studio.knowledge.entry import MAX_DEPTH, EntryKind, Group, Span, Unreadable, too_deep
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _TOKEN = re.compile(rf'{STRING}|[\[\]{{}}]|[^\s,:"\[\]{{}}]+')
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Member(NamedTuple):
@@ -71,7 +70,7 @@ def _cause(text: str, error: json.JSONDecodeError) -> str:
 
 
 def _string(source: str) -> str:
-    return _LONE_SURROGATE.sub("\ufffd", json.loads(source)) if "\\" in source else source[1:-1]
+    return encodable(json.loads(source)) if "\\" in source else source[1:-1]
 
 
 class _Reader:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from studio.assets import resource_text
+from studio.learning.budget import SMALLEST_BUDGET
 from studio.llm import Failure, ModelError, estimate_tokens
 
 T = TypeVar("T")
-_SMALLEST_BUDGET = 1_500
 
 
 class Budget:
@@ -21,7 +21,7 @@ class Budget:
             try:
                 return ask_within(self._tokens)
             except ModelError as error:
-                if error.kind is not Failure.TOO_LONG or self._tokens <= _SMALLEST_BUDGET:
+                if error.kind is not Failure.TOO_LONG or self._tokens <= SMALLEST_BUDGET:
                     raise
                 self._tokens //= 2
 

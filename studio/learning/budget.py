@@ -11,6 +11,7 @@ from studio.knowledge.prompt import estimate_tokens
 from studio.workspace.records import Note
 
 _SMALLEST_USEFUL = 120  # Tokens. Less than this of a longer text says nothing.
+SMALLEST_BUDGET = 1_500  # A request that is too long for the server is halved down to this.
 _CUT = "\n[The rest is left out.]"
 OVER_BUDGET = "over the token budget"
 

@@ -12,7 +12,7 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import Agent, text_of
 from studio.knowledge.prompt import estimate_tokens
-from studio.learning.budget import Material, Packed, pack
+from studio.learning.budget import SMALLEST_BUDGET, Material, Packed, pack
 from studio.learning.corrections import clip
 from studio.learning.earlier import earlier_changes
 from studio.learning.places import Wording
@@ -24,7 +24,6 @@ from studio.wording import shortened
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
-_SMALLEST_BUDGET = 1_500
 _SHARES = (0.4, 0.1, 0.08, 0.15)  # For essentials, the definition, earlier changes and background.
 _MOST_NOTES = 80
 _EVIDENCE_LENGTH = 20_000
@@ -106,9 +105,9 @@ def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, 
             drafted = _converse(model, instructions, message, brief, offer, control)
             break
         except ModelError as error:
-            if error.kind is not Failure.TOO_LONG or budget <= _SMALLEST_BUDGET:
+            if error.kind is not Failure.TOO_LONG or budget <= SMALLEST_BUDGET:
                 raise
-            budget = max(min(budget, estimate_tokens(instructions + message)) // 2, _SMALLEST_BUDGET)
+            budget = max(min(budget, estimate_tokens(instructions + message)) // 2, SMALLEST_BUDGET)
     sent = [*offer.sent, *(note for packed in packs for note in packed.sent)]
     left_out = [*brief.left_out, *offer.left_out, *(note for packed in packs for note in packed.left_out)]
     return replace(drafted, sent=_brief_list(sent), left_out=_brief_list(left_out), model=model.name)

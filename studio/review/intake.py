@@ -1,7 +1,6 @@
 """Turns what a script or a model asks for into changes, with a model's rights."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change, move_entry, remove_entry
 from studio.knowledge.document import Document, File, load_json
-from studio.knowledge.encoding import with_lf
+from studio.knowledge.encoding import encodable, with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, title_of
@@ -22,7 +21,6 @@ from studio.workspace import Snapshot
 from studio.workspace.records import MAX_CHANGES, MAX_PROPOSAL_BYTES, Note, Proposal
 from studio.workspace.stored import NewerFormat
 
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ACTIONS = "add, edit, remove, move, append_to_FIELD, append_to_list or set_field"
 
 
@@ -172,14 +170,14 @@ def _text(fields: dict[str, Any], key: str, *, required: bool = False) -> str:
         return ""
     if not isinstance(value, str):
         raise StudioError(f'"{key}" must be text.')
-    return _LONE_SURROGATE.sub("\ufffd", value)
+    return encodable(value)
 
 
 def _value(fields: dict[str, Any], document: Document) -> tuple[str, bool]:
     value = fields.get("value")
     if value is not None and not isinstance(value, str) and document.split == "json":
         try:
-            return _LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False, allow_nan=False)), True
+            return encodable(json.dumps(value, ensure_ascii=False, allow_nan=False)), True
         except ValueError:
             raise StudioError('The "value" holds NaN or an infinite number, which JSON cannot store.') from None
     text = _text(fields, "value", required=True)

@@ -14,7 +14,8 @@ _MOST_LISTED = 50
 _VERBS = {"edit": "Reword", "replace": "Rewrite"}
 
 
-def one_line(text: str, limit: int = 400) -> str:
+def safe_line(text: str, limit: int = 400) -> str:
+    """One line that is fit for a commit message: no secrets and no control characters."""
     flat = " ".join("".join(c if c.isprintable() else " " for c in redact(text[:20_000])).split())
     return shortened(flat, limit)
 
@@ -25,7 +26,7 @@ def describe(change: Change) -> str:
         return f"{verb} {change.path}" + (f" to {change.to}" if change.to else "")
     if change.kind in ("gap", "spacing"):
         return f"Change the {'text around the entries' if change.kind == 'gap' else 'spacing'} in {change.path}"
-    title = one_line(title_of(change.after or change.before or ""), 90)
+    title = safe_line(title_of(change.after or change.before or ""), 90)
     where = {"add": "to", "remove": "from", "move": "to"}.get(change.action, "in")
     return f"{verb} “{title}” {where} {change.destination}"
 
@@ -46,18 +47,18 @@ def default_message(parts: Sequence[DecidedProposal]) -> str:
         lines += _wrapped(each.reason if rejected else each.change.reasoning, "  ")
     if len(decided) > _MOST_LISTED:
         lines.append(f"- {len(decided) - _MOST_LISTED} more are in the decision record.")
-    return one_line(subject, _WIDTH) + "\n\n" + "\n".join(lines)
+    return safe_line(subject, _WIDTH) + "\n\n" + "\n".join(lines)
 
 
 def with_trailers(message: str, parts: Sequence[DecidedProposal], reviewer: str) -> str:
     trailers = [f"Proposal: {part.proposal.id}" for part in parts]
-    trailers += dict.fromkeys(f"Model: {one_line(part.proposal.model)}" for part in parts if part.proposal.model)
-    return "\n".join([message.replace("\0", "").strip(), "", *trailers, f"Reviewed-by: {one_line(reviewer)}", ""])
+    trailers += dict.fromkeys(f"Model: {safe_line(part.proposal.model)}" for part in parts if part.proposal.model)
+    return "\n".join([message.replace("\0", "").strip(), "", *trailers, f"Reviewed-by: {safe_line(reviewer)}", ""])
 
 
 def _wrapped(text: str, lead: str) -> list[str]:
     return textwrap.wrap(
-        one_line(text),
+        safe_line(text),
         _WIDTH,
         initial_indent=lead,
         subsequent_indent="  ",

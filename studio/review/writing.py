@@ -15,7 +15,7 @@ from studio.repository.disk import check_path
 from studio.repository.journal import recover_if_needed
 from studio.repository.transaction import HookRewrote, Plan, Transaction, run_post_commit, transaction
 from studio.review.copies import on_disk
-from studio.review.message import one_line
+from studio.review.message import safe_line
 from studio.review.outside import Outside
 from studio.review.planning import Planner
 from studio.review.ruling import Ruling
@@ -93,7 +93,7 @@ def commit_records(
         records = {path: file for path, file in records.items() if file != head.file(path)}
         if not records:
             return Receipt(None, ())
-        paragraphs = (one_line(subject, 72), body.strip(), f"Reviewed-by: {one_line(f'{name} <{email}>')}\n")
+        paragraphs = (safe_line(subject, 72), body.strip(), f"Reviewed-by: {safe_line(f'{name} <{email}>')}\n")
         work = {path: (disk.file(path), file) for path, file in records.items()}
         plan = Plan(dict(records), dict(records), work, dict(private or {}), "\n\n".join(filter(None, paragraphs)))
         commit = _land(workspace, Store(workspace), writing, plan, ())

@@ -17,7 +17,7 @@ from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
 from studio.repository import Blob, GitError, Repository
 from studio.review.learning_log import log_changes
-from studio.review.message import one_line
+from studio.review.message import safe_line
 from studio.review.store import shared_path, shared_proposals
 from studio.sync.choices import ChoicesNeeded, Chooser, Side
 from studio.sync.decision_merge import rulings_since, settle_decisions
@@ -57,9 +57,9 @@ def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Si
     if choose.open:
         raise ChoicesNeeded(list(choose.open.values()))
     kept = {"mine": "my version", "theirs": "the team's version", "both": "both versions"}
-    lines = [one_line(f"- Kept {kept[side]} of {' › '.join(c.where)} ({c.path})") for c, side in choose.made.items()]
-    paragraphs = ["Merge the team's changes", "\n".join(lines), *map(one_line, notes)]
-    message = "\n\n".join([*filter(None, paragraphs), f"{MERGE_TRAILER}: {one_line(f'{name} <{email}>')}\n"])
+    lines = [safe_line(f"- Kept {kept[side]} of {' › '.join(c.where)} ({c.path})") for c, side in choose.made.items()]
+    paragraphs = ["Merge the team's changes", "\n".join(lines), *map(safe_line, notes)]
+    message = "\n\n".join([*filter(None, paragraphs), f"{MERGE_TRAILER}: {safe_line(f'{name} <{email}>')}\n"])
     options = ["-p", mine, "-p", theirs, *(["-S"] * repository.flag("commit.gpgsign", False))]
     tree = _tree_with(repository, tree, files)
     return Merge(repository.git.text("commit-tree", tree, *options, stdin=message.encode()), tuple(notes))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.repository import Repository
-from studio.review.message import one_line
+from studio.review.message import safe_line
 from studio.workspace.records import DECISIONS, Decision
 
 MERGE_TRAILER = "Synced-by"
@@ -42,7 +42,7 @@ def other_commits(repository: Repository, mine: str, sent: str | None) -> list[C
             and at < _MOST_EXAMINED
             and (trailer[1] == MERGE_TRAILER if " " in parents else _holds_only_reviewed_files(repository, commit))
         ):
-            found.append(Commit(commit, one_line(author), one_line(message.partition("\n")[0])))
+            found.append(Commit(commit, safe_line(author), safe_line(message.partition("\n")[0])))
     return found
 
 
