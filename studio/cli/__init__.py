@@ -42,6 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again as it exits.
     except OSError as error:
         print(f"{error.filename or 'A file'} could not be used: {error.strerror}.", file=sys.stderr)
+    except MemoryError:
+        print("There was not enough memory to finish.", file=sys.stderr)
     except KeyboardInterrupt:
         return _INTERRUPTED
     return 1

@@ -9,7 +9,10 @@ from studio.knowledge.change import Change, Conflict
 from studio.repository import Blob
 from studio.workspace import Snapshot, Workspace
 
-WAITS = "It rests on text that is not committed yet. Approve that first, under “Edits made outside the studio”."
+WAITS = (
+    "It rests on text that is not committed yet. Approve that first, under “Edits made outside the studio”, "
+    "or commit it if you have staged it."
+)
 
 
 def on_disk(workspace: Workspace, paths: Iterable[str]) -> Snapshot:

@@ -35,7 +35,7 @@ from studio.workspace.records import (
 class Pending:
     proposals: tuple[Proposal, ...]  # `outside` first, then the newest.
     verdicts: Mapping[str, Mapping[str, Verdict]]  # By proposal id, then change id.
-    problems: tuple[str, ...]  # Stored files that could not be read.
+    problems: tuple[str, ...]  # Files that could not be read.
 
 
 class Inbox:
@@ -71,8 +71,8 @@ class Inbox:
             return proposal
 
     def pending(self, snapshot: Snapshot | None = None) -> Pending:
-        problems: list[str] = []
         outside = self._outside_of(snapshot or self.workspace.snapshot())
+        problems = [f"The edits to {path} are not shown: it is past the limit of 8 MB." for path in outside.too_large]
         proposals = [*([outside.proposal] if outside.changes else []), *self._stored(problems)]
         verdicts = {}
         for proposal in proposals:

@@ -2,20 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 
 from studio.checks.pending import blocking_notices
-from studio.errors import StudioError
 from studio.knowledge.applying import Files, apply, attempt
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare, with_needs
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
 from studio.knowledge.entry import digest_of
 from studio.review.learning_log import lessons_in_record
+from studio.review.staged import with_staged_reviews
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import DECISIONS, OUTSIDE, Decision, Proposal, fingerprint
+from studio.workspace.records import OUTSIDE, Proposal, fingerprint
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,7 @@ class Outside:
     changes: tuple[Change, ...] = ()
     # Log records that an agent appended itself, each with the ids of its lessons. They share those lessons' fate.
     records: tuple[tuple[Change, frozenset[str]], ...] = ()
+    too_large: tuple[str, ...] = ()  # Edited files that cannot be shown.
 
     @property
     def proposal(self) -> Proposal:
@@ -61,9 +61,10 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]
     if not dirty:
         return Outside(head, snapshot)
-    base = _with_staged_reviews(workspace, head, snapshot)
+    base = with_staged_reviews(workspace, head, snapshot)
     files = {path: snapshot.file(path) for path in dirty}
-    dirty = [path for path in dirty if all(_is_whole(file) for file in (files[path], base.file(path)))]
+    too_large = tuple(path for path in dirty if not all(_is_whole(file) for file in (files[path], base.file(path))))
+    dirty = [path for path in dirty if path not in too_large]
     work = snapshot.with_files(_as_git_would_store(workspace, base, {path: files[path] for path in dirty}))
     changes = _identified(compare(base, work, dirty))
 
@@ -84,7 +85,7 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     hidden |= {c.id for c in changes if c.action == "create" and any(c.path == r.path for r, _ in records)}
     shown = (change for change in changes if change.id not in hidden)
     shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
-    return Outside(base, work, _numbered(list(shown), numbers), tuple(records))
+    return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large)
 
 
 def carry(old: Snapshot, files: Files, onto: Snapshot, *, strict: bool) -> Files:
@@ -106,18 +107,6 @@ def _is_knowledge(snapshot: Snapshot, path: str) -> bool:
 
 def _is_whole(file: File | None) -> bool:
     return file is None or len(file.data) <= MAX_DOCUMENT_BYTES
-
-
-def _with_staged_reviews(workspace: Workspace, head: Snapshot, snapshot: Snapshot) -> Snapshot:
-    paths: set[str] = set()
-    for path, letters in snapshot.status.items():
-        if letters[0] == "A" and path.startswith(DECISIONS + "/"):
-            with suppress(StudioError):
-                paths.update(Decision.load(path, snapshot.read(path) or b"").paths)
-    if not paths:
-        return head
-    staged = workspace.staged()
-    return head.with_files({path: staged.file(path) for path in paths})
 
 
 def _as_git_would_store(workspace: Workspace, base: Snapshot, files: Files) -> Files:

@@ -10,7 +10,7 @@ from studio.knowledge.document import File
 from studio.knowledge.layouts import LAYOUTS
 from studio.knowledge.matching import follow
 from studio.repository.transaction import Plan
-from studio.review.copies import apply_to_both, apply_to_copy, on_disk, paths_of
+from studio.review.copies import WAITS, apply_to_both, apply_to_copy, on_disk, paths_of
 from studio.review.guards import enforce
 from studio.review.learning_log import log_changes
 from studio.review.message import default_message, with_trailers
@@ -137,6 +137,8 @@ class Planner:
         self.changes = [*first, *routed, *logs]
         work = self._on_disk(paths_of(self.changes)).with_files(self.in_work)
         self.landed, in_work, conflicts = apply_to_both(self.changes, base, work, known)
+        if any(conflict.change in first for conflict in conflicts):  # An uncommitted draft stands in the way.
+            raise Conflict(routed[0], WAITS)
         if conflicts:
             raise self._explained(conflicts[0])
         self.in_work |= in_work

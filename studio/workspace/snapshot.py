@@ -34,6 +34,7 @@ class Snapshot:
         self.revision = revision  # The commit that it shows, or that the work tree stands on.
         self.status = status or {}  # For the work tree: git's status letters of each uncommitted path.
         self._load = lru_cache(maxsize=256)(load)
+        self._parse_large = lru_cache(maxsize=2)(parse)  # A proposal may aim every one of its changes at one of these.
         self._committed = listing if committed is None else committed
 
     @cached_property
@@ -86,7 +87,8 @@ class Snapshot:
         return self.config.split_of(path) or (info.split if info else None)
 
     def parse(self, path: str, data: bytes, split: Split | None = None) -> Document:
-        return (_parse_cached if len(data) <= _LARGEST_CACHED else parse)(path, data, split or self.split_of(path))
+        cached = _parse_cached if len(data) <= _LARGEST_CACHED else self._parse_large
+        return cached(path, data, split or self.split_of(path))
 
     def document(self, path: str) -> Document:
         """A file that is gone or cannot be read is a document with a problem."""

@@ -134,3 +134,23 @@ def test_an_ignored_log_grows_on_disk_and_stays_untracked(repo):
     inbox_of(repo).approve(propose(repo, add(CIVIL, "Rock costs more", "learned")))
     assert len(json.loads(repo.read(LOG))) == 2
     assert (repo.git("ls-files", LOG), repo.git("status", "--porcelain")) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("named", "written"),
+    [("AGENTS.md",) * 2, ("lessons.md",) * 2, ("expert/current/memory.md", "expert/iteration-2/memory.md")],
+)
+def test_staging_a_review_does_not_vouch_for_what_is_added_to_the_file_later(repo, cli, named, written):
+    inbox_of(fill(repo)).approve(propose(repo, add(named, "- Reviewed")), stage=True)
+    assert cli(repo, "inbox").data == []
+    reviewed = repo.read(written)
+    repo.write({written: reviewed + "- Unseen\n"})
+    repo.git("add", "-A")
+    assert [change["after"] for change in cli(repo, "inbox").data[0]["changes"]] == ["- Unseen"]
+    cli(repo, "reject", "outside")
+    assert repo.read(written) == repo.committed(written, "").decode() == reviewed
+
+
+def test_an_edit_that_is_too_large_to_show_is_named(repo, cli):
+    fill(repo).write({"AGENTS.md": b"x" * (8 * 1024 * 1024 + 1)})
+    assert "limit of 8 MB" in cli(repo, "inbox").err

@@ -105,3 +105,8 @@ def test_a_file_that_ends_in_an_open_fence_is_named_as_the_cause(repo):
 def test_even_a_short_exact_repeat_is_flagged(repo, cli):
     propose(fill(repo), add("AGENTS.md", "Use tabs"))
     assert len(cli(repo, "inbox").data[0]["changes"][0]["warnings"]) == 1
+
+
+def test_a_large_document_is_parsed_once_however_many_updates_aim_at_it(repo):
+    snapshot = fill(repo, {"AGENTS.md": "## Note: Long\n\n" + "word " * 60_000}).open().snapshot()
+    assert snapshot.target("AGENTS.md") is snapshot.target("AGENTS.md")
