@@ -7,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from studio.dates import day_and_year
 from studio.history.log import read_log
 from studio.knowledge.document import MAX_DOCUMENT_BYTES
 from studio.knowledge.encoding import decode, with_lf
@@ -25,7 +26,7 @@ class Commit:
 
     @property
     def line(self) -> str:
-        return f"{self.id[:7]}  {self.day}  {self.subject}"
+        return f"{day_and_year(self.day)}: {self.subject} ({self.id[:7]})"
 
 
 class Touch(NamedTuple):

@@ -10,6 +10,7 @@ from studio.checks.likeness import Likeness, candidate_pairs, compare, gist
 from studio.checks.notice import Notice
 from studio.checks.rules import conflict, duplicate
 from studio.checks.scope import Known, Scope, Twins, comparable, resembling
+from studio.dates import day_and_year
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
@@ -133,7 +134,7 @@ def _change_notice(proposal: Proposal, rival: _Rival, likeness: Likeness) -> Not
     if isinstance(rival.source, Rejection):
         reason = f"Reason: “{brief(rival.source.reason, 300)}”" if rival.source.reason else "No reason was given."
         return Notice(
-            "rejected", f"{relation} a change rejected on {rival.source.decided:%Y-%m-%d}. {reason}", match=text
+            "rejected", f"{relation} a change rejected on {day_and_year(rival.source.decided)}. {reason}", match=text
         )
     if likeness.clash:
         relation = f"Differs by {likeness.clash.cause} from"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from studio.dates import day_and_year
 from studio.history.log import Commit
 from studio.history.versions import iteration_path
 from studio.knowledge.entry import Entry
@@ -132,6 +133,6 @@ def shallow_note(boundary: Commit | None) -> str:
     if boundary is None:
         return ""
     return (
-        f"This is a shallow clone: history stops at {boundary.id[:7]} ({boundary.date:%Y-%m-%d}). "
+        f"This is a shallow clone: history stops at {boundary.id[:7]} ({day_and_year(boundary.date)}). "
         "Run “git fetch --unshallow” to see what came before."
     )

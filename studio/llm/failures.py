@@ -7,8 +7,8 @@ from studio.errors import StudioError
 
 
 class Failure(Enum):
-    NO_MODEL = "This needs a model. Choose a provider in Settings, or pass --provider."
-    NO_MODEL_NAME = "No model is named for {server}. Choose one in Settings, or pass --model."
+    NO_MODEL = "This needs a model. Choose a provider in Settings (on the command line, --provider)."
+    NO_MODEL_NAME = "No model is named for {server}. Choose one in Settings (on the command line, --model)."
     BAD_URL = "The server's address must look like http://localhost:11434/v1. Set it in Settings, or pass --base-url."
     NO_KEY = "There is no API key for {server}. Enter one in Settings, or set {variable}."
     BAD_KEY = "{server} did not accept the API key. Check it in Settings, or in {variable}."

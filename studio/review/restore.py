@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from studio.dates import day_and_year
 from studio.errors import StudioError
 from studio.history import Difference, Event, History
 from studio.history.descent import fate_of
@@ -35,8 +36,8 @@ def undo_event(history: History, event: Event) -> Proposal:
     changes = _Undoing(history, snapshot, event).changes()
     restores = done.kind == "removed"
     what = f"“{short_title(done.title)}”" if done.title else done.path
-    when = f"{commit.id[:7]} ({commit.date:%Y-%m-%d})"
-    reasoning = f"It was removed in {when}." if restores else f"Undoes a change made in {when}."
+    when = f"{day_and_year(commit.date)} ({commit.id[:7]})"
+    reasoning = f"It was removed on {when}." if restores else f"Undoes a change made on {when}."
     evidence = [Note(label="Removed by" if restores else "Changed by", text=f"{commit.author}: {commit.subject}")]
     evidence += [Note(label="The reason then", text=event.reason.reasoning)] if event.reason.reasoning else []
     proposal = Proposal(

@@ -1,6 +1,8 @@
-"""Counts and ages as people say them."""
+"""Counts, ages and days as people say them."""
 
 from datetime import UTC, date, datetime
+
+from studio.dates import day_and_year
 
 _UNITS = ((86400 * 365, "year"), (86400 * 30, "month"), (86400, "day"))
 
@@ -19,4 +21,8 @@ def age(moment: datetime) -> str:
 
 def day_in_words(day: date) -> str:
     """With its year only if that is not this one."""
-    return f"{day.day} {day:%B}" + ("" if day.year == date.today().year else f" {day.year}")
+    return day_and_year(day).removesuffix(f" {date.today().year}")
+
+
+def day_and_time(moment: datetime) -> str:
+    return f"{day_in_words(moment)} at {moment:%H:%M}"

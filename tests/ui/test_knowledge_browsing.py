@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -7,8 +8,11 @@ from PySide6.QtWidgets import QComboBox
 
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.screen import Place
+from studio.ui.wording import day_in_words
 from tests.support.editing import CIVIL, FILES, GOTCHAS, PATTERNS, Browser
 from tests.support.teaching import gotcha
+
+NINTH = day_in_words(date(2026, 2, 9))
 
 
 @pytest.fixture
@@ -90,7 +94,7 @@ def test_what_is_odd_about_a_document_is_said(browse):
     [
         (
             {"timestamp": "2026-02-09T10:12:00", "tool": "x", "file": "tone.json", "action": "set_field", "value": "A"},
-            "9 Feb 2026: changed Tone",
+            f"{NINTH}: changed Tone",
         ),
         (
             {"trigger": "benchmark_gap", "updates": [{"file": "d/civil.json", "removed": "A"}]},
@@ -108,7 +112,7 @@ def test_a_log_record_of_any_shape_becomes_a_sentence(record, sentence):
 def test_the_sample_log_is_readable_and_cannot_be_edited(sample, open_window):
     w = open_window(sample)
     b = Browser(w)
-    b.select("Site Clerk", "Learning log", "9 Feb 2026: added to Architectural")
+    b.select("Site Clerk", "Learning log", f"{NINTH}: added to Architectural")
     assert "A height scaled from a building section" in w.text()
     assert not {"add", "edit", "text", "remove", "pin"} & b.page.workbench.commands.possible().keys()
     b.select("billing", "Gotchas", "Every trade has the same retainage")

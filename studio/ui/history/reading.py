@@ -11,7 +11,7 @@ from studio.jobs import Control
 from studio.ui.history.event_column import Told
 from studio.ui.history.telling import when
 from studio.ui.widgets.row_list import Row
-from studio.ui.wording import counted, day_in_words
+from studio.ui.wording import counted, day_and_time, day_in_words
 from studio.workspace import Snapshot
 
 PAGE = 200
@@ -89,7 +89,7 @@ def read_commit(history: History, commit: Commit, paths: frozenset[str] | None) 
         more = f"These are the first {_MOST_FILES} of {len(touched):,} files. Choose an agent to see its own."
     events = history.events(commit, paths)
     summary = counted(len(touched), "file") if more else summary_of([event.difference for event in events])
-    detail = f"{commit.author}, {day_in_words(commit.date)} at {commit.date:%H:%M} · {commit.id[:7]} · {summary}"
+    detail = f"{commit.author}, {day_and_time(commit.date)} · {summary} · {commit.id[:7]}"
     return Account(
         commit.subject, detail, [told._replace(under_its_commit=True) for told in _told(history, events)], more
     )
@@ -107,7 +107,7 @@ def read_comparison(history: History, one: Commit, other: Commit | None, only: F
     chronicle = history.chronicle()
     order = [each for each in chronicle.commits if each in (one.id, other.id if other else chronicle.head)]
     if not order:
-        return Account("Compare", "That commit is no longer on this branch.", ())
+        return Account("Compare", "That point is no longer in this history.", ())
     old, new = chronicle.commits[order[-1]], chronicle.commits[order[0]]
     only = Filter(only.agent, only.path)
     differences = history.between(old.id, new.id, only)
@@ -116,7 +116,7 @@ def read_comparison(history: History, one: Commit, other: Commit | None, only: F
         Told(each, cause, _owner(chronicle.known, each.path)) for each, cause in zip(differences, causes, strict=True)
     ]
     title = f"From {day_in_words(old.date)} to {day_in_words(new.date) if other else 'now'}"
-    detail = f"After {old.id[:7]}, up to {new.id[:7]} · {summary_of(differences)}"
+    detail = f"{summary_of(differences)} · after {old.id[:7]}, up to {new.id[:7]}"
     return Account(title, detail, told, "" if told else "The knowledge is the same at both points.")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from studio.knowledge.layouts.base import in_words, label_of
 from studio.knowledge.lesson import read_date
+from studio.ui.wording import day_in_words
 
 _TRIGGERS = {
     "explicit_feedback": "after feedback",
@@ -63,7 +64,7 @@ def _sentence(fields: dict[str, Any], updates: tuple[Update, ...]) -> str:
     else:
         what = f"made {len(updates)} changes" if updates else "changed nothing"
     said = f"{what} {cause}".strip()
-    return f"{day.day} {day:%b %Y}: {said}" if day else said[:1].upper() + said[1:]
+    return f"{day_in_words(day)}: {said}" if day else said[:1].upper() + said[1:]
 
 
 def _update(fields: dict[str, Any]) -> Update:

@@ -8,7 +8,6 @@ from shiboken6 import isValid
 from studio.errors import StudioError
 from studio.lab.feedback import send_feedback
 from studio.lab.ledger import Guidance, Ledger
-from studio.lab.spellings import day_text
 from studio.lab.store import LabStore
 from studio.lab.stored import AUDIENCES, Audience, LabNote
 from studio.ui.lab.dialogs import TextDialog
@@ -20,6 +19,7 @@ from studio.ui.widgets.dialog import show_text
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
 from studio.ui.widgets.text_editor import TextEditor
+from studio.ui.wording import day_and_time, day_in_words
 
 _EFFECTS: dict[Audience, str] = {
     "expert": "Becomes a proposed change to its next iteration.",
@@ -100,7 +100,7 @@ class GuidanceView(ScrollPage):
         first, latest = guidance.versions[0], guidance.latest
         cohort = next((cohort.full_title for cohort in ledger.cohorts if cohort.id == first.cohort), "")
         revised = f"{'edited' if latest.text else 'withdrawn'} by {latest.author}" if latest is not first else ""
-        byline = " · ".join(filter(None, [first.author, day_text(first.at), cohort, revised]))
+        byline = " · ".join(filter(None, [first.author, day_in_words(first.at.astimezone()), cohort, revised]))
         wording = next((note.text for note in reversed(guidance.versions) if note.text), "")
         text = Label(wording, tone="text" if latest.text else "faint", wrap=True)
         words = column(text, Label(byline, "small", "muted", wrap=True), spacing=2)
@@ -111,7 +111,10 @@ class GuidanceView(ScrollPage):
         store, session = LabStore(self._shell.session.workspace), self._shell.session
 
         def versions() -> None:
-            texts = [f"{n.author}, {day_text(n.at)}\n{n.text or '(withdrawn)'}" for n in reversed(guidance.versions)]
+            texts = [
+                f"{n.author}, {day_and_time(n.at.astimezone())}\n{n.text or '(withdrawn)'}"
+                for n in reversed(guidance.versions)
+            ]
             show_text(self, "Versions", "\n\n".join(texts))
 
         def edit() -> None:

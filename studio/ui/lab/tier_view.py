@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 from studio.lab.briefing import bullets
 from studio.lab.ledger import TierRecord
 from studio.lab.phases import PHASES
-from studio.lab.spellings import counted, day_text
+from studio.lab.spellings import counted
 from studio.lab.store import LabStore
 from studio.lab.stored import Tier
 from studio.ui.lab.results_chart import ResultsChart
@@ -19,6 +19,7 @@ from studio.ui.widgets.dialog import show_text
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import ScrollPage, clear, column, row
 from studio.ui.widgets.markdown import MarkdownView
+from studio.ui.wording import day_in_words
 
 
 class TierView(ScrollPage):
@@ -76,6 +77,6 @@ class TierView(ScrollPage):
         choice.setMenu(menu)
         text = f"Run on {counted(record.iterations, 'iteration')} of the expert. "
         text += f"{record.phase.title}: {record.phase.advice}."
-        text += f" Set by {override.author} on {day_text(override.at)}." if override else ""
+        text += f" Set by {override.author} on {day_in_words(override.at.astimezone())}." if override else ""
         words = column(Label("Maturity", "strong"), Label(text, tone="muted", wrap=True), spacing=3)
         return Card(row(words, choice, grow=words))

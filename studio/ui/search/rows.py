@@ -16,6 +16,7 @@ from studio.ui.search.index import Shelves
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import key_name
 from studio.ui.widgets.row_list import Row
+from studio.ui.wording import day_in_words
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal
 
@@ -90,7 +91,7 @@ def _entry_row(shell: Shell, snapshot: Snapshot, hit: Hit[str], query: str) -> R
 
 def _deleted_row(shell: Shell, hit: Hit[Deleted], query: str) -> Row:
     gone = hit.shelf.source
-    where = f"{gone.agent.name} · deleted {gone.event.commit.date:%Y-%m-%d}"
+    where = f"{gone.agent.name} · deleted {day_in_words(gone.event.commit.date)}"
     key = f"deleted {gone.event.commit.id} {gone.entry.path} {gone.entry.start}"
     show = partial(shell.go, "history", Place(detail=gone))
     return Row(key, hit.title, _detail(hit.text, query), where, icon="archive-restore", value=show)
