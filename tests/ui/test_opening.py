@@ -22,11 +22,13 @@ def test_the_first_start_opens_a_copy_of_the_sample_and_the_next_the_last_folder
     window = open_window()
     assert window.shell.windowTitle() == "sample-workspace — Knowledge Studio"
     assert window.session.folder == data_folder() / "sample-workspace"
+    assert "invented sample" in window.banner
     assert {agent.layout for agent in window.session.snapshot.agents} == set(LAYOUTS)
     repo.commit(NOTES)
     window.menu("File", "Open Folder…")
     choose(window, repo.path)
     assert window.shell.windowTitle() == "workspace — Knowledge Studio"
+    assert window.banner == ""
     window.close()
 
     window = open_window()

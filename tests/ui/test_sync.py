@@ -100,6 +100,15 @@ def test_other_work_then_a_choice_then_a_review_branch(open_window, team):
     assert team.server.git("rev-parse", "review/curator-b-main") == team.b.git("rev-parse", "HEAD")
 
 
+def test_a_commit_offers_to_send_itself(open_window, team):
+    team.a.write({"AGENTS.md": "- Run the tests first.\n"})
+    window = open_window(team.a)
+    window.press("Shift+A", "Ctrl+Return")
+    window.click("Send to the team")
+    assert window.banner == "Sent 1 update."
+    assert team.server.git("rev-parse", "main") == team.a.git("rev-parse", "HEAD")
+
+
 def test_the_settings_share_and_send_by_themselves(open_window, team):
     window = open_window(team.a)
     window.go("settings")

@@ -63,5 +63,6 @@ def install(shell: Shell) -> None:
             ProposalAction("Add a comment…", comment, "message-square", lambda p: p.rights == "shared"),
         ]
     )
+    hooks.after_commit.append(team.offer_to_send)
     hooks.proposal_panels.append(ProposalPanel(discussion, "above"))
     hooks.settings_sections.append(SettingsSection("Team", settings, 30))

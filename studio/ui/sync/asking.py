@@ -42,6 +42,10 @@ class Asker:
         self._dialog.open()
 
 
+def _caption_for(prompt: str) -> str:
+    return next((word for word in ("Passphrase", "Password") if word.lower() in prompt.lower()), "Answer")
+
+
 class SignInDialog(Dialog):
     def __init__(self, parent: QWidget, question: Question, reply: Future[Answer | None]) -> None:
         title, text = {
@@ -54,15 +58,18 @@ class SignInDialog(Dialog):
         self._user = QLineEdit(question.user, readOnly=bool(question.user))
         self._secret = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         if question.kind == "confirm":
-            self.body.addWidget(Card(Label(question.text, "small", wrap=True)))
+            said = "\n".join(line for line in question.text.splitlines() if "(yes/no" not in line) or question.text
+            self.body.addWidget(Card(Label(said, "small", wrap=True)))
+            # It appears unbidden, so an Enter meant for something else must not answer it.
+            self.add_button("Trust and continue", self._submit, kind="default")
         else:
             fields = [("User name", self._user), ("Password or token", self._secret)]
-            fields = fields if question.kind == "login" else [("Answer", self._secret)]
+            fields = fields if question.kind == "login" else [(_caption_for(question.text), self._secret)]
             self.body.addLayout(form(*fields))
             fields[-1 if question.user else 0][1].setFocus()
+            self.add_button("Sign in", self._submit)
         if question.kind == "login":
             self.body.addWidget(Label(_TOKEN_HINT, "small", "muted", wrap=True))
-        self.add_button("Trust and continue" if question.kind == "confirm" else "Sign in", self._submit)
 
     def _submit(self) -> None:
         if self._question.kind == "login" and not self._user.text().strip():

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject
 
 from studio.jobs import Control
+from studio.ui.hooks import Committed
 from studio.ui.shell import Shell
-from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.buttons import Button, Link
 from studio.ui.widgets.labels import plain_tooltip
 from studio.ui.wording import counted
 
@@ -19,12 +21,20 @@ if TYPE_CHECKING:
     from studio.ui.sync.syncing import Syncing
 
 
+class _Found(NamedTuple):
+    standing: Standing
+    sends_by_itself: bool
+    to_share: Sequence[str] = ()
+    to_send: str | None = None
+
+
 class Team(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._shell, self._session = shell, shell.session
         self.button = Button("Sync", self.sync, icon="refresh-cw")
         self._sent_up_to: str | None = None
+        self._sends_by_hand = False
         self._offered: set[str] = set()
         self._session.opened.connect(self._opened)
         self._session.changed.connect(self._changed)
@@ -49,26 +59,32 @@ class Team(QObject):
     def check(self) -> None:
         self._syncing.check()
 
+    def offer_to_send(self, _: Committed) -> Link | None:
+        """A commit is only on this computer, which someone who has never used git would not expect."""
+        return ("Send to the team", self.sync) if self._sends_by_hand else None
+
     def _busy_changed(self, busy: bool) -> None:
         self.button.setEnabled(not busy)
 
     def _opened(self) -> None:
         self._sent_up_to, self._offered = self._session.snapshot.revision, set()
+        self._sends_by_hand = False
         self.button.setText("Sync")
         workspace = self._session.workspace
 
-        def look(_: Control) -> Standing:
+        def look(_: Control) -> _Found:
+            from studio.sync.settings import TeamSettings
             from studio.sync.upstream import standing_of
 
-            return standing_of(workspace)
+            return _Found(standing_of(workspace), TeamSettings.load().send_on_commit)
 
         # Only the counts: opening must neither write nor reach the network, whatever the settings say.
-        self._session.read("team-standing", look, self._show)
+        self._session.read("team-standing", look, self._follow_up)
 
     def _changed(self) -> None:
         workspace, offered, sent_up_to = self._session.workspace, frozenset(self._offered), self._sent_up_to
 
-        def look(_: Control) -> tuple[Standing, list[str], str | None]:
+        def look(_: Control) -> _Found:
             from studio.sync.settings import TeamSettings
             from studio.sync.upstream import standing_of
 
@@ -79,7 +95,7 @@ class Team(QObject):
 
                 new = [proposal.id for proposal in unshared_new(workspace) if proposal.id not in offered]
             if not (settings.send_on_commit and standing.outgoing and head and head != sent_up_to):
-                return standing, new, None
+                return _Found(standing, settings.send_on_commit, new)
             from studio.sync.outgoing import other_commits
 
             # A commit made with git is no reason to send, and nor is the merge of a sync that could not.
@@ -87,12 +103,13 @@ class Team(QObject):
             unprompted = workspace.repository.commit_id(f"{head}^2") or other_commits(
                 workspace.repository, head, parent
             )
-            return standing, new, None if unprompted else head
+            return _Found(standing, True, new, None if unprompted else head)
 
         self._session.read("team-standing", look, self._follow_up)
 
-    def _follow_up(self, found: tuple[Standing, list[str], str | None]) -> None:
-        standing, new, to_send = found
+    def _follow_up(self, found: _Found) -> None:
+        standing, sends_by_itself, new, to_send = found
+        self._sends_by_hand = standing.upstream is not None and not sends_by_itself
         self._show(standing)
         if new:
             from studio.ui.sync.discussion import share_new_proposals

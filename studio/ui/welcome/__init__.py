@@ -4,10 +4,18 @@ from studio.ui.catalogue import Action
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 from studio.ui.welcome.opening import Opener
+from studio.user_files import data_folder
+
+_SAMPLE = "This is an invented sample, yours to try anything in. For real work:"
 
 
 def install(shell: Shell) -> None:
     opener = Opener(shell)
+
+    def introduce_the_sample() -> None:
+        if shell.session.folder.name == "sample-workspace" and shell.session.folder.parent == data_folder():
+            ways = [(option.text, option.run) for option in shell.hooks.welcome_options]
+            shell.banner.info(_SAMPLE, ("Open Folder…", opener.choose_folder), *ways)
 
     def build_welcome() -> Page:
         from studio.ui.welcome.page import WelcomePage
@@ -19,6 +27,7 @@ def install(shell: Shell) -> None:
 
         return StarterPage(shell)
 
+    shell.session.opened.connect(introduce_the_sample)
     shell.add_screen(Screen("welcome", "Welcome", build_welcome, needs_workspace=False))
     shell.add_screen(Screen("starter", "Add a Starter", build_starter))
     for name, text, run, key, icon, order in (

@@ -75,8 +75,10 @@ class WelcomePage(Page):
     def _offer_history(self, folder: Path) -> QWidget:
         return _obstacle(
             f"“{folder.name}” keeps no history yet",
-            "The studio uses git to record what you approve, so that every change has an author and can be undone. "
-            f"Starting a history runs “git init” in {folder}. None of your files change.",
+            "The studio opens a folder once it has a history, which records who approved each change and lets you "
+            f"undo it. Starting one adds a hidden folder named .git to {folder}, as “git init” does. None of your "
+            "files change, and nothing leaves this computer. The knowledge already there then waits in the Inbox for "
+            "a first approval. If your team already shares this workspace, choose Open from URL instead.",
             Button("Start a history here", partial(self._opener.start_history, folder), kind="primary"),
         )
 
