@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from studio.ui.session import Changed
+from studio.ui.widgets.area import Area
 
 if TYPE_CHECKING:
     from studio.knowledge.entry import Locator
@@ -59,7 +59,7 @@ class Screen:
         return f"{self.build.__module__}.page"
 
 
-class Page(QWidget):
+class Page(Area):
     """A screen's widget. It serves one workspace, and is deleted when that closes."""
 
     def __init__(self, shell: Shell) -> None:

@@ -1,7 +1,6 @@
 """The main window. It knows no feature by name: each adds its screens, actions and hooks in `install(shell)`."""
 
 import importlib
-import itertools
 import logging
 import pkgutil
 import traceback
@@ -22,9 +21,10 @@ from studio.ui.qt_classes import build_widget_classes
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.session import Session
 from studio.ui.sidebar import AT_THE_FOOT, Sidebar
+from studio.ui.tab_order import InReadingOrder
 from studio.ui.theme import theme
 from studio.ui.top_bar import Slot, TopBar
-from studio.ui.widgets.layout import boxed, column, row
+from studio.ui.widgets.layout import column, row
 from studio.user_files import general_setting
 
 NAME = "Knowledge Studio"
@@ -51,7 +51,7 @@ class Shell(QMainWindow):
         self._stack.addWidget(QWidget())  # In sight until a screen is ready.
         content = column(self.banner, self._stack, spacing=0, grow=self._stack)
         body = row(self.sidebar, content, spacing=0, grow=content)
-        self.setCentralWidget(boxed(column(self._top_bar, body, spacing=0, grow=body)))
+        self.setCentralWidget(InReadingOrder(column(self._top_bar, body, spacing=0, grow=body)))
         self.setMinimumSize(900, 560)
         self.resize(1360, 820)
         self.setWindowTitle(NAME)
@@ -143,8 +143,6 @@ class Shell(QMainWindow):
         for number, screen in enumerate(sorted(listed, key=lambda screen: screen.order), start=1):
             show = partial(self.go, screen.id)
             self.add_action(Action(f"go.{screen.id}", screen.title, show, "View", f"Ctrl+{number}", screen.icon, 0))
-        for earlier, later in itertools.pairwise(self.sidebar.items()):
-            self.setTabOrder(earlier, later)
 
     def _show_failure(self, error: StudioError, retry: Callable[[], object] | None) -> None:
         self.banner.error(error, *([("Retry", retry)] if retry else []))

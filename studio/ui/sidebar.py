@@ -72,9 +72,6 @@ class Sidebar(Pane):
         group = [other.entry.order for other in self._items.values() if (other.entry.order >= AT_THE_FOOT) == at_foot]
         (self._foot if at_foot else self._head).insertWidget(sum(order < screen.order for order in group), item)
 
-    def items(self) -> list[QAbstractButton]:
-        return [*sorted(self._items.values(), key=lambda item: item.entry.order)]
-
     def set_context(self, current: str, is_open: bool) -> None:
         for name, item in self._items.items():
             item.current = name == current

@@ -48,6 +48,17 @@ def notes(repo):
     return repo
 
 
+def test_escape_leaves_the_reason_and_a_tall_edit_shows_its_buttons(notes, open_window):
+    propose(notes, "Long", reword("Keep commits small.", "Keep commits small, " + "and smaller still, " * 45))
+    window = open_window(notes)
+    window.shell.resize(1024, 640)
+    window.press("Shift+R", "Esc", "U")
+    assert window.find("Progress").text() == "1 undecided"
+    window.press("E")
+    save = window.find("Approve my wording")
+    window.until(lambda: save.visibleRegion().boundingRect() == save.rect())
+
+
 def test_the_keyboard_reviews_across_proposals_and_one_commit_lands_it_all(notes, open_window):
     propose(notes, "Older", add("Pin dependency versions."))
     propose(notes, "Newer", add("Lint before pushing."), add("Skip the changelog."), reword("Keep commits small.", "Z"))

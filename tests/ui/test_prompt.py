@@ -7,7 +7,7 @@ from studio.ui.widgets.diff_view import DiffView
 
 
 def open_prompt(window, agent):
-    window.menu("View", "Agent’s Prompt…")
+    window.menu("View", "Agent's Prompt…")
     window.find("Agent", QComboBox).setCurrentText(agent)
     window.idle()
     return window.find("Parts")

@@ -17,14 +17,13 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import EmptyState, Link
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, Pane, boxed, column, row
+from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import counted
 
 _START, _SILENCED = "start", "silenced"
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "hint": "Hints"}
 _SILENCED_WHY = "Someone looked at these. Each stays quiet until its entry or its evidence changes."
-_LIST_WIDTH = 244
 _SCREENFUL = 6
 
 
@@ -63,8 +62,8 @@ class HealthPage(Page):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._cards)
         self._empty: tuple[str, QWidget] | None = None
-        self.setLayout(row(Pane(side, edge="right", width=_LIST_WIDTH), self._stack, spacing=0, grow=self._stack))
-        self.setFocusProxy(self._groups)
+        self.setLayout(row(ListPane(side), self._stack, spacing=0, grow=self._stack))
+        self.first_focus = self._groups
         self._monitor.changed.connect(self._follow)
 
     def refresh(self, changed: Changed) -> None:

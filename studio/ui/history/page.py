@@ -27,7 +27,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, boxed, column, row
+from studio.ui.widgets.layout import STRETCH, ListPane, Pane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import day_in_words
 
@@ -42,7 +42,7 @@ class HistoryPage(Page):
         self._sides = QStackedWidget()
         self._sides.addWidget(self._build_account())
         self.setLayout(row(self._build_list(), self._sides, spacing=0, grow=self._sides))
-        self.setFocusProxy(self.list)
+        self.first_focus = self.list
 
     def _build_list(self) -> Pane:
         self._commits = Button("Timeline", partial(self.show_deleted, False), icon="history", kind="quiet")
@@ -63,9 +63,9 @@ class HistoryPage(Page):
         self._pager = Pane(row(self._count, STRETCH, self._newer, self._older, margins=(18, 4, 8, 4)), edge="top")
         self._pager.hide()
         tabs = row(self._commits, self._deleted, STRETCH, spacing=4)
-        top = column(tabs, 2, self._words, self._filters, margins=(12, 14, 12, 4), spacing=6)
+        top = column(tabs, 2, self._words, self._filters, margins=(8, 14, 8, 4), spacing=6)
         parts = column(top, self.list, self._pager, spacing=0, margins=(0, 0, 1, 0), grow=self.list)
-        return Pane(parts, edge="right", width=LIST_WIDTH)
+        return ListPane(parts)
 
     def _build_account(self) -> EventColumn:
         self.sizes = SizeCard(self.session)

@@ -20,7 +20,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.labels import ElidedLabel
-from studio.ui.widgets.layout import LIST_WIDTH, boxed, column, row
+from studio.ui.widgets.layout import boxed, column, row
 from studio.workspace.records import MY_EDITS, Proposal
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class InboxPage(Page):
         self._stack.addWidget(self.view)
         right = column(self._problems, self._heading, self._stack, self.bar, spacing=0, grow=self._stack)
         self.setLayout(row(self.list, right, spacing=0, grow=right))
-        self.setFocusProxy(self.view)
+        self.first_focus = self.view
         for widget in (self._problems, self._heading, self._stack, self.bar):
             widget.hide()
         # It waits for the paint, which a busy worker would slow.
@@ -191,9 +191,7 @@ class InboxPage(Page):
         self._files_button.click()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        roomy = self.width() >= 1000
-        self.list.setFixedWidth(LIST_WIDTH if roomy else 232)
-        self._files_button.setText("Whole files" if roomy else "")
+        self._files_button.setText("Whole files" if self.width() >= 1000 else "")
         self._files_button.setAccessibleName("Whole files")
 
     # The keys

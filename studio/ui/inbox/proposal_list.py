@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from studio.ui.inbox.state import InboxState
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel
-from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, column, row
+from studio.ui.widgets.layout import STRETCH, ListPane, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import age, counted
 from studio.workspace.records import MY_EDITS, ORIGINS, OUTSIDE, Proposal
@@ -19,7 +19,7 @@ def origin_of(proposal: Proposal) -> str:
     return "Draft" if proposal.id == MY_EDITS else ORIGINS.get(proposal.origin, proposal.origin.capitalize())
 
 
-class ProposalList(Pane):
+class ProposalList(ListPane):
     def __init__(self, state: InboxState, show_rejected: Callable[[], object]) -> None:
         self._state = state
         self._wanted = {"agent": "", "origin": ""}
@@ -29,7 +29,7 @@ class ProposalList(Pane):
         heading = row(self._count, self._filter, margins=(18, 6, 8, 0), grow=self._count)
         rejected = Button("Rejected and discarded", show_rejected, icon="archive-restore", kind="quiet")
         layout = column(heading, self.rows, row(rejected, STRETCH, margins=(10, 4, 8, 12)), spacing=0)
-        super().__init__(layout, edge="right", width=LIST_WIDTH)
+        super().__init__(layout)
         self.rows.setViewportMargins(0, 4, 0, 0)
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)

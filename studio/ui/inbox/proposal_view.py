@@ -218,6 +218,9 @@ class ProposalView(QWidget):
     def note_reason(self, index: int, text: str) -> None:
         self._state.amend(self.proposal, [self.proposal.changes[index]], reason=text)
 
+    def stop_typing(self) -> None:
+        self.setFocus()
+
     def move_on(self) -> None:
         self.setFocus()
         self.decided.emit()
@@ -270,7 +273,8 @@ class ProposalView(QWidget):
         return True
 
     def _focus_field(self, index: int) -> None:
-        self.go_to(index)
+        self.point_at(index)
+        self._cards.bring_into_view(index, by_its_end=True)
         if card := self._cards.card(index):
             card.focus_field()
 

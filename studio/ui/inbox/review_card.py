@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QTextCursor
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QShortcut, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from studio.knowledge.change import Change
@@ -61,6 +61,7 @@ class Reviewer(Protocol):
     def note_draft(self, index: int, text: str) -> None: ...
     def cancel_edit(self, index: int) -> None: ...
     def note_reason(self, index: int, text: str) -> None: ...
+    def stop_typing(self) -> None: ...
     def move_on(self) -> None: ...
     def more_for(self, index: int) -> list[Link]: ...
 
@@ -225,5 +226,6 @@ class _Reason(QWidget):
         self.field.setAccessibleName("Reason for rejecting")
         self.field.textEdited.connect(lambda text: reviewer.note_reason(card.index, text))
         self.field.returnPressed.connect(reviewer.move_on)
+        QShortcut(Qt.Key.Key_Escape, self.field, reviewer.stop_typing, context=Qt.ShortcutContext.WidgetShortcut)
         line = row(Label("Why not", "strong"), self.field, margins=(12, 7, 12, 7))
         self.setLayout(column(Rule(), line, spacing=0))

@@ -25,7 +25,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, boxed, column, row
+from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import counted, day_in_words
 from studio.workspace import Snapshot
@@ -64,12 +64,12 @@ class IterationsPage(Page):
         self.changes = self._build_comparison()
         text = "An expert's skills, pitfalls and memory grow in numbered iterations that you can compare and promote."
         self._sides = QStackedWidget()
-        left = Pane(column(self.list, margins=(0, 6, 0, 0)), edge="right", width=LIST_WIDTH)
+        left = ListPane(column(self.list, margins=(0, 6, 0, 0)))
         self._sides.addWidget(EmptyState("layers", "Reading the iterations…"))
         self._sides.addWidget(EmptyState("layers", "No expert here yet", text, ("Add an expert", self._add_expert)))
         self._sides.addWidget(boxed(row(left, self.changes, spacing=0, grow=self.changes)))
         self.setLayout(column(self._sides))
-        self.setFocusProxy(self.list)
+        self.first_focus = self.list
 
     def _build_comparison(self) -> EventColumn:
         self._title = Label(role="title")
@@ -209,7 +209,7 @@ class IterationsPage(Page):
     def _discard_draft(self) -> None:
         if shown := self._shown:
             draft = shown.facts.iteration
-            text = f"What it holds ({shown.facts.changed}) stays in History, where you can restore any lesson."
+            text = f"This draft has {shown.facts.changed}. History keeps its lessons, and you can restore any of them."
             discard = partial(discard_draft, name=draft.folder)
             then = partial(commit, self.shell, "Discarding the draft", discard, "The draft was discarded.")
             confirm(self, f"Discard iteration {draft.number}?", text, "Discard", then, danger=True)

@@ -14,6 +14,7 @@ from studio.ui.knowledge.drafts import Draft
 from studio.ui.knowledge.lesson_form import CAPTION_WIDTH, LessonForm
 from studio.ui.knowledge.nodes import group_label
 from studio.ui.session import Session
+from studio.ui.widgets.area import Area
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Notice
 from studio.ui.widgets.diff_view import DiffView
@@ -25,7 +26,7 @@ from studio.ui.widgets.text_editor import TextEditor
 _FORM_HEIGHT, _ITEM_HEIGHT = 440, 220
 
 
-class Editor(QWidget):
+class Editor(Area):
     typed = Signal()
 
     def __init__(self, session: Session, draft: Draft, save: Callable[[bool], object], cancel: Callable[[], object]):
@@ -40,6 +41,7 @@ class Editor(QWidget):
         self._writing: LessonForm | TextEditor = self._form or self._source
         self._preview = MarkdownView(name="Preview", fit=False)
         self._views, self._tabs = QStackedWidget(), QTabBar()
+        self._tabs.setAccessibleName("Ways to edit")
         self._position = Label(role="small", tone="muted")
         self._group, self._reason = QComboBox(), QLineEdit(draft.reason)
         self._reason.setPlaceholderText("Optional. The history keeps it beside the change.")
@@ -66,7 +68,7 @@ class Editor(QWidget):
                 grow=self._views,
             )
         )
-        self.setFocusProxy(self._writing)
+        self.first_focus = self._writing
         self._source.textChanged.connect(self.typed)
         self._reason.textChanged.connect(self.typed)
         self._group.editTextChanged.connect(self.typed)

@@ -10,6 +10,7 @@ from studio.knowledge.lesson import read_lesson, rewrite_lesson
 from studio.ui.knowledge.drafts import Draft
 from studio.ui.knowledge.path_field import PathField
 from studio.ui.session import Session
+from studio.ui.widgets.area import Area
 from studio.ui.widgets.layout import column, form
 from studio.ui.widgets.text_editor import TextEditor
 
@@ -31,7 +32,7 @@ def _written_form(typed: str) -> str:
     return ", ".join(part if re.search(r"[`\s]", part) else f"`{part}`" for part in parts)
 
 
-class LessonForm(QWidget):
+class LessonForm(Area):
     changed = Signal()
 
     def __init__(self, session: Session, draft: Draft) -> None:
@@ -45,7 +46,7 @@ class LessonForm(QWidget):
         fields += [("Added", self._added)] if draft.asks_date else []
         fields += [("Related files", self._related)] if draft.asks_related else []
         self.setLayout(column(form(*fields, caption_width=CAPTION_WIDTH), self._body, spacing=10, grow=self._body))
-        self.setFocusProxy(self._title if draft.start.action == "add" else self._body)
+        self.first_focus = self._title if draft.start.action == "add" else self._body
         self.set_text(draft.text)
         for field in (self._title, self._added, self._related, self._body):
             field.textChanged.connect(self.changed)

@@ -50,7 +50,7 @@ class KnowledgePage(Page):
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([LIST_WIDTH, 600])
         self.setLayout(column(splitter))
-        self.setFocusProxy(self.tree)
+        self.first_focus = self.tree
         for name, *_ in COMMANDS:
             shell.catalogue.set_enabled(f"knowledge.{name}", False)
 

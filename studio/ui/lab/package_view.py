@@ -50,6 +50,7 @@ class PackageView(QWidget):
         self._patch = menu.addAction("Doc patches as a patch file…", self._export_patch)
         export.setMenu(menu)
         self._tabs = QTabBar()
+        self._tabs.setAccessibleName("Parts of the review")
         self._tabs.setAccessibleName("Parts of the package")
         self._tabs.setExpanding(False)
         for name in _TABS:

@@ -19,7 +19,7 @@ def install(shell: Shell) -> None:
 
         PromptAroundDialog(shell, ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing)).open()
 
-    shell.add_action(Action("prompt", "Agent’s Prompt…", lambda: show_prompt(shell), "View", "Ctrl+Shift+P", "eye", 40))
+    shell.add_action(Action("prompt", "Agent's Prompt…", lambda: show_prompt(shell), "View", "Ctrl+Shift+P", "eye", 40))
     shell.hooks.proposal_actions.append(ProposalAction("Prompt before and after", around, "eye"))
 
 

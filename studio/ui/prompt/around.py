@@ -71,7 +71,7 @@ class PromptAroundDialog(Dialog):
         self._captions[1].setText(f"After · about {pair.after.tokens:,} tokens ({growth:+,})")
         self._diff.set_texts(pair.before.text, pair.after.text, rows=pair.rows)
         self._copy.setEnabled(True)
-        same = ["This agent’s prompt stays as it is."] if pair.before.text == pair.after.text else []
+        same = ["This agent's prompt stays as it is."] if pair.before.text == pair.after.text else []
         self._say(" ".join([*same, *self._sides.left_out[:3]]))
 
     def _say(self, text: str) -> None:

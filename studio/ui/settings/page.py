@@ -15,7 +15,7 @@ from studio.ui.welcome.git_program import choose_git
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Notice
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, ScrollPage, boxed, column, form, row
+from studio.ui.widgets.layout import FORM_PAGE_WIDTH, STRETCH, ScrollPage, boxed, column, form, row
 
 _THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
 
@@ -27,8 +27,7 @@ class SettingsPage(Page):
         title = Label("Settings", "title")
         note = Label("These are yours, on this computer. They are saved as you change them.", tone="muted", wrap=True)
         content = boxed(column(title, note, self._sections, spacing=4))
-        content.setMaximumWidth(760)
-        self.setLayout(column(ScrollPage(content)))
+        self.setLayout(column(ScrollPage(content, widest=FORM_PAGE_WIDTH)))
         self.session.read("settings", lambda _: (Settings.load(), Settings.problem()), self._fill)
 
     def _fill(self, loaded: tuple[Settings, str]) -> None:

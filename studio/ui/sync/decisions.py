@@ -14,9 +14,9 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, Label
-from studio.ui.widgets.layout import LIST_WIDTH, Pane, ScrollPage, boxed, clear, column, row
+from studio.ui.widgets.layout import ListPane, ScrollPage, boxed, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import age, counted
+from studio.ui.wording import age, counted, day_and_time
 from studio.workspace.records import DecidedChange
 
 _AT_ONCE = 20
@@ -30,7 +30,7 @@ class DecisionsPage(Page):
         self._list = RowList("Decisions")
         self._detail = ScrollPage()
         heading = row(Label("Who decided what", "strong"), margins=(18, 14, 18, 2))
-        side = Pane(column(heading, self._list, margins=(0, 0, 0, 8)), edge="right", width=LIST_WIDTH + 40)
+        side = ListPane(column(heading, self._list, margins=(0, 0, 0, 8)))
         self._filled = boxed(row(side, self._detail, spacing=0, grow=self._detail))
         text = "Each approval, and each rejection of a shared proposal, is listed here with the reviewer's name."
         self._empty = EmptyState("users", "No decisions yet", text, ("Go to the inbox", lambda: shell.go("inbox")))
@@ -38,7 +38,7 @@ class DecisionsPage(Page):
         for widget in (self._filled, self._empty):
             self._stack.addWidget(widget)
         self.setLayout(column(self._stack))
-        self.setFocusProxy(self._list)
+        self.first_focus = self._list
         self._list.chosen.connect(self._show_one)
 
     def refresh(self, changed: Changed) -> None:
@@ -70,7 +70,7 @@ class DecisionsPage(Page):
         if chosen is None:
             return
         decided: Decided = chosen.value
-        facts = [f"Decided by {decided.reviewer or 'someone'} on {decided.when.astimezone():%d %B %Y at %H:%M}"]
+        facts = [f"Decided by {decided.reviewer or 'someone'} on {day_and_time(decided.when.astimezone())}"]
         facts += [f"shared by {decided.proposal.author}"] if decided.proposal.author else []
         title = Label(decided.proposal.title, "title", wrap=True)
         self._detail.body.addLayout(column(title, Label(" · ".join(facts), tone="muted", wrap=True), spacing=4))

@@ -37,7 +37,7 @@ class BenchmarksTab(Tab):
         self.setLayout(column(form(("Agent", self._agents)), self._problems, filling, margins=MARGINS, grow=filling))
         self._list.hide()
         self._problems.hide()
-        self.setFocusProxy(self._agents)
+        self.first_focus = self._agents
 
     def activate(self) -> None:
         opening, agent = self.opening, self._agents.agent

@@ -48,7 +48,7 @@ class ConversationTab(Tab):
         self.setLayout(column(fields, filling, self._notes, margins=MARGINS, grow=filling))
         self._list.hide()
         self.setAcceptDrops(True)
-        self.setFocusProxy(choose)
+        self.first_focus = choose
 
     def verb(self) -> str:
         number = len(self._list.ticked())

@@ -50,7 +50,7 @@ class FeedbackTab(Tab):
         )
         layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
-        self.setFocusProxy(self._query)
+        self.first_focus = self._query
         if not opening.model:
             self._pause = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING)
             self._pause.timeout.connect(self._match)

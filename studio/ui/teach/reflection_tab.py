@@ -56,7 +56,7 @@ class ReflectionTab(Tab):
         )
         layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
-        self.setFocusProxy(self._code)
+        self.first_focus = self._code
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING)
         self._pause.timeout.connect(self.activate)
         self._range.textEdited.connect(self._wait_for_a_pause)

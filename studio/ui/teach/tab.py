@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox
 
 from studio.ui.session import Session
+from studio.ui.widgets.area import Area
 from studio.ui.widgets.text_editor import TextEditor
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 MARGINS = (0, 14, 0, 0)
 
 
-class Tab(QWidget):
+class Tab(Area):
     changed = Signal()
     failed = Signal(object)
     """A StudioError, or an empty text once it no longer holds."""

@@ -27,7 +27,7 @@ class UnfinishedTab(Tab):
         self._list.changed.connect(self._ticks_changed)
         problems = [Notice(problem) for problem in opening.problems[:2]]
         self.setLayout(column(*problems, self._list, row(self._discard, STRETCH), margins=MARGINS, grow=self._list))
-        self.setFocusProxy(self._list.view)
+        self.first_focus = self._list.view
         self._show([_pick(each) for each in opening.unfinished if not is_under_way(session, each.trigger)])
 
     @property

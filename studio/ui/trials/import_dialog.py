@@ -16,7 +16,7 @@ from studio.ui.widgets.labels import one_line, plain_tooltip
 from studio.ui.widgets.layout import form
 from studio.ui.wording import counted
 
-_INTRO = "Where a result lists missed facts or hallucinations, they become the case’s rubric. You can edit each later."
+_INTRO = "Where a result lists missed facts or hallucinations, they become the case's rubric. You can edit each later."
 
 
 class ImportDialog(Dialog):
@@ -52,7 +52,7 @@ class ImportDialog(Dialog):
             item.setToolTip(plain_tooltip(f"{case.question}\n{case.rubric}".strip()))
             item.setCheckState(Qt.CheckState.Checked)
             self._queries.addItem(item)
-        nothing = [] if found.cases else ["No new queries were found in a benchmarks folder above this agent’s files."]
+        nothing = [] if found.cases else ["No new queries were found in a benchmarks folder above this agent's files."]
         self._notice.show_notice("\n".join([*nothing, *found.problems[:3]]), "warning" if found.problems else "neutral")
         self._notice.setVisible(bool(self._notice.text()))
         self._count()

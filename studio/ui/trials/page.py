@@ -20,7 +20,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
-from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, ScrollPage, clear, column, row
+from studio.ui.widgets.layout import STRETCH, ListPane, Pane, ScrollPage, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.workspace import Workspace
 from studio.workspace.trials import CaseResult, Outcome, Trial, TrialStore
@@ -69,9 +69,9 @@ class TrialsPage(Page):
         self._totals = row(margins=(22, 12, 22, 12))
         self._footer = Pane(self._totals, edge="top")
         right = column(page, self._footer, spacing=0, grow=page)
-        side = Pane(column(self._list, actions, spacing=0, grow=self._list), edge="right", width=LIST_WIDTH)
+        side = ListPane(column(self._list, actions, spacing=0, grow=self._list))
         self.setLayout(row(side, right, spacing=0, grow=right))
-        self.setFocusProxy(self._list)
+        self.first_focus = self._list
         self._list.chosen.connect(self._show_details)
 
     def reveal(self, place: Place) -> None:

@@ -14,7 +14,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import ScrollPage, boxed, column, row
+from studio.ui.widgets.layout import FORM_PAGE_WIDTH, ScrollPage, boxed, column, row
 from studio.workspace.records import Proposal
 
 
@@ -25,8 +25,7 @@ class StarterPage(Page):
         note = "Choose how your agents will keep what they learn. You review the new files before anything is written."
         cards = [self._card(layout) for layout in LAYOUTS.values()]
         content = boxed(column(self._title, Label(note, tone="muted", wrap=True), 4, *cards, spacing=10))
-        content.setMaximumWidth(760)
-        self.setLayout(column(ScrollPage(content)))
+        self.setLayout(column(ScrollPage(content, widest=FORM_PAGE_WIDTH)))
 
     def refresh(self, changed: Changed) -> None:
         self._title.setText("Add a starter" if self.session.snapshot.agents else "This folder holds no knowledge yet")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
@@ -31,6 +31,7 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._side = side
         self._kept = -1
         self._following = False
+        self._by_its_end = False
         self._arranging = False
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -66,14 +67,15 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         scroll = self.verticalScrollBar().value()
         return self._tops[index] + 40 < scroll + self.viewport().height() and self._tops[index + 1] - 40 > scroll
 
-    def bring_into_view(self, index: int) -> None:
-        """It stays in view as things around it grow, until the person scrolls."""
-        self._kept, self._following = index, True
+    def bring_into_view(self, index: int, *, by_its_end: bool = False) -> None:
+        """It stays in view until the person scrolls. `by_its_end` says which part shows of one that is too tall."""
+        self._kept, self._following, self._by_its_end = index, True, by_its_end
         room = self.viewport().height()
         # Heights on the way there were guesses until now, so aim again until nothing moves.
         for _ in range(4):
             now = self.verticalScrollBar().value()
             top, bottom = self._tops[index] - _GAP, self._tops[index + 1]
+            top = max(top, bottom - room) if by_its_end else top
             wanted = 0 if bottom <= room else min(max(now, bottom - room), top)
             if wanted == now and index in self._cards:
                 break
@@ -105,7 +107,7 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
     def _rearrange(self) -> None:
         self._arrange()
         if self._following and not self._arranging and 0 <= self._kept < len(self._heights):
-            self.bring_into_view(self._kept)
+            self.bring_into_view(self._kept, by_its_end=self._by_its_end)
 
     def _arrange(self, scroll: int | None = None) -> None:
         if self._arranging:
@@ -151,6 +153,19 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
     def _release(self, in_view: range) -> None:
         for index in [index for index in self._cards if index not in in_view and index != self._kept]:
             self._spare.append(self._cards.pop(index))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Scrolls well past the control that Tab reached, so that the next card exists by the next press."""
+        moved = super().focusNextPrevChild(forward)
+        if (focused := self.window().focusWidget()) is not None and self.viewport().isAncestorOf(focused):
+            bar, room = self.verticalScrollBar(), self.viewport().height()
+            top = focused.mapTo(self.viewport(), QPoint()).y()
+            holder = next((card for card in self._cards.values() if card.isAncestorOf(focused)), focused)
+            start = holder.mapTo(self.viewport(), QPoint()).y()
+            ahead = max(start + holder.height() + 2 * _GAP - room, 0) if forward else min(start - 2 * _GAP, 0)
+            # In a card taller than the view, the control itself comes first.
+            bar.setValue(bar.value() + min(max(ahead, top + focused.height() - room), top))
+        return moved
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:

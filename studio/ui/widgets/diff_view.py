@@ -115,7 +115,7 @@ class DiffView(QAbstractScrollArea):
     def _columns(self, width: int) -> tuple[tuple[int, int], tuple[int, int]]:
         """The left edge and width of each side. Where room is short, a side with no text gets none."""
         divide = width // 2
-        if width < _ROOM_FOR_AN_EMPTY_SIDE and bool(self.before) != bool(self.after):
+        if width < _ROOM_FOR_AN_EMPTY_SIDE and self._looks is _OLD_AND_NEW and bool(self.before) != bool(self.after):
             divide = width if self.before else 0
         return (0, divide), (divide, width - divide)
 

@@ -1,6 +1,7 @@
 """Rows, columns, panes and scrolling pages with the window's spacing."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -20,7 +21,10 @@ Item = QWidget | QLayout | int | None
 Margins = int | tuple[int, int, int, int]
 
 PAGE_MARGINS = (22, 18, 22, 18)
+FORM_PAGE_WIDTH = 804
 LIST_WIDTH = 284
+_NARROW_LIST_WIDTH = 244
+_ROOMY_WINDOW = 1176
 
 
 def row(*items: Item, spacing: int = 8, margins: Margins = 0, grow: Item = None) -> QHBoxLayout:
@@ -96,14 +100,33 @@ class Pane(QFrame):
             self.setFixedWidth(width)
 
 
+class ListPane(Pane):
+    """The list at the left of a screen. It is narrower in a small window."""
+
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__(layout, edge="right", width=LIST_WIDTH)
+        self._follows_window = False
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._follows_window:
+            self._follows_window = True
+            self.window().windowHandle().widthChanged.connect(self._fit)
+            self._fit(self.window().width())
+
+    def _fit(self, window_width: int) -> None:
+        self.setFixedWidth(LIST_WIDTH if window_width >= _ROOMY_WINDOW else _NARROW_LIST_WIDTH)
+
+
 class ScrollPage(QScrollArea):
     """A column that scrolls, with its content kept at the top. Add to `body`."""
 
-    def __init__(self, *items: Item, spacing: int = 12, margins: Margins = PAGE_MARGINS) -> None:
+    def __init__(self, *items: Item, spacing: int = 12, margins: Margins = PAGE_MARGINS, widest: int = 0) -> None:
+        """Limit the width with `widest`. A limit on an item would have its wrapped text measured too wide."""
         super().__init__()
         self.body = column(*items, spacing=spacing)
         page = boxed(column(self.body, STRETCH, spacing=0, margins=margins))
         page.setObjectName("page")
+        page.setMaximumWidth(widest or page.maximumWidth())
         self.setWidget(page)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

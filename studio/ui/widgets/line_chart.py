@@ -141,7 +141,7 @@ class LineChart(QWidget):
         places = [self._place(point.x, point.y) for point in line.points]
         painter.setPen(pen)
         painter.drawPolyline(places)
-        if len(places) > _MOST_MARKED:
+        if len(places) > 1 and any(len(each.points) > _MOST_MARKED for each in self.series):
             return
         taken = -math.inf
         for point, place in zip(line.points, places, strict=True):

@@ -13,6 +13,7 @@ Style = Literal["strong", "code", "sign"]
 
 _HEADING = re.compile(r" {0,3}#{1,6} ")
 _SIGNS_ALONE = re.compile(r"\s*(?:-{3,}\s*$|`{3,})")
+_BULLET = re.compile(r"\s*[-*+] ")
 _INLINE = re.compile(r"`(?P<code>[^`]+)`|\*\*(?P<strong>[^*\s][^*]*)\*\*")
 
 
@@ -23,6 +24,8 @@ def markup_in(line: str) -> Iterator[tuple[Span, Style]]:
     if heading := _HEADING.match(line):
         yield heading.span(), "sign"
         yield (heading.end(), len(line)), "strong"
+    elif bullet := _BULLET.match(line):  # At full strength it could be taken for the diff's own plus or minus.
+        yield bullet.span(), "sign"
     for found in _INLINE.finditer(line):
         style: Style = "code" if found["code"] else "strong"
         start, end = found.span(style)
