@@ -9,6 +9,7 @@ from studio.checks.finding import Evidence, Finding, listed
 from studio.checks.past import Commit, Past
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
+from studio.dates import day_and_year
 from studio.knowledge.entry import digest_of
 
 _MOST_MEASURED = 12
@@ -69,7 +70,7 @@ def _measure(past: Past, files: list[str], written: Commit) -> _Drift | None:
         f"{names} changed in {times} since this was written.",
         digest_of(" ".join(sorted(touches[0].new for touches in changed))),
         (share + differing / (differing + 100) + len(commits) / (len(commits) + 5)) / 3,
-        (Evidence(f"{differing:,} lines differ since {written.day}", "\n".join(lines)),),
+        (Evidence(f"{differing:,} lines differ since {day_and_year(written.day)}", "\n".join(lines)),),
     )
 
 

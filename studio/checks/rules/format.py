@@ -8,6 +8,7 @@ from studio.checks.finding import Evidence, Finding, Fix, Severity, brief
 from studio.checks.front_matter import Fault, read_front_matter, skill_faults
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
+from studio.dates import day_and_year
 from studio.knowledge.change import edit_entry
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.entry import Entry
@@ -101,9 +102,11 @@ class Format(Rule):
         if not first:
             return found
         text = rewrite_lesson(entry.text, replace(lesson, added=first.day.isoformat()))
-        change = edit_entry(subject.document, entry, text, reasoning=f"Git shows that it was added on {first.day}.")
+        change = edit_entry(
+            subject.document, entry, text, reasoning=f"The history shows it was added on {day_and_year(first.day)}."
+        )
         evidence = (Evidence("First committed in", first.line),)
-        return replace(found, evidence=evidence, fixes=scope.fix(f"Date it {first.day}", change))
+        return replace(found, evidence=evidence, fixes=scope.fix(f"Date it {day_and_year(first.day)}", change))
 
 
 def _mend(scope: Scope, subject: Subject, fault: Fault, line: str) -> tuple[Fix, ...]:

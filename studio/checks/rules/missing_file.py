@@ -12,6 +12,7 @@ from studio.checks.finding import Evidence, Finding, listed
 from studio.checks.past import Commit, moved_folder
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
+from studio.dates import day_and_year
 from studio.errors import StudioError
 from studio.knowledge.change import edit_entry
 from studio.knowledge.entry import Entry
@@ -32,7 +33,9 @@ class _Gone:
     def sentence(self) -> str:
         if self.now:
             return f"{self.path} is now {self.now}."
-        return f"{self.path} was deleted on {self.commit.day}." if self.commit else f"{self.path} does not exist."
+        if self.commit:
+            return f"{self.path} was deleted on {day_and_year(self.commit.day)}."
+        return f"{self.path} does not exist."
 
 
 class MissingFile(Rule):
