@@ -33,8 +33,8 @@ def run(folder: Path | None) -> int:
     app.setApplicationVersion(__version__)
     app.setDesktopFileName(APP)
     app.setWindowIcon(app_icon())
-    # A worker hands the interpreter back after 1 ms rather than 5, and painting asks for it many times.
-    sys.setswitchinterval(0.001)
+    # A worker hands the interpreter back after 0.2 ms rather than 5, and painting asks for it many times.
+    sys.setswitchinterval(0.0002)
     shell = Shell()
     catch_errors(lambda error: shell.session.call_soon(lambda: shell.banner.error(error)))
     for name in (signal.SIGINT, signal.SIGTERM):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,18 +44,10 @@ class Screen:
     eager: bool = False
     """Built as a workspace opens, before the title names it."""
 
-    @property
-    def is_imported(self) -> bool:
-        return self._module in sys.modules
-
     def import_page(self) -> None:
         """Imports the feature's `page` module, if it has one. On the UI thread that would be a visible pause."""
         with suppress(ModuleNotFoundError):  # If it is the page that lacks something, `build` will say so.
-            importlib.import_module(self._module)
-
-    @property
-    def _module(self) -> str:
-        return f"{self.build.__module__}.page"
+            importlib.import_module(f"{self.build.__module__}.page")
 
 
 class Page(Area):

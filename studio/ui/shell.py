@@ -84,6 +84,9 @@ class Shell(QMainWindow):
     def has_screen(self, screen_id: str) -> bool:
         return screen_id in self._screens
 
+    def is_showing(self, screen_id: str) -> bool:
+        return self._pages.get(screen_id) is self._stack.currentWidget()
+
     def page(self, screen_id: str) -> Page:
         """A screen's widget, built now if need be."""
         if screen_id not in self._pages:
@@ -98,7 +101,7 @@ class Shell(QMainWindow):
             self._raise(screen_id, place)
         else:
             self._show_context()
-            self.session.read("screen", lambda _: screen.import_page(), lambda _: self._build(screen_id, place))
+            self.session.read(screen, lambda _: screen.import_page(), lambda _: self._build(screen_id, place))
 
     def open_folder(self, folder: Path) -> None:
         self.session.open(folder)
@@ -110,9 +113,8 @@ class Shell(QMainWindow):
         build_widget_classes()  # While a worker waits for git.
 
     def _build(self, screen_id: str, place: Place | None) -> None:
-        if screen_id == self.current:
-            self.page(screen_id).ensurePolished()
-            self.session.later(partial(self._raise, screen_id, place))
+        self.page(screen_id).ensurePolished()
+        self.session.later(partial(self._raise, screen_id, place))
 
     def _raise(self, screen_id: str, place: Place | None) -> None:
         if screen_id != self.current:
@@ -147,12 +149,9 @@ class Shell(QMainWindow):
     def _show_failure(self, error: StudioError, retry: Callable[[], object] | None) -> None:
         self.banner.error(error, *([("Retry", retry)] if retry else []))
 
-    def _is_showing(self, screen_id: str) -> bool:
-        return self._pages.get(screen_id) is self._stack.currentWidget()
-
     def _show_context(self) -> None:
         session = self.session
-        self.catalogue.set_context(self.current if self._is_showing(self.current) else "", session.is_open)
+        self.catalogue.set_context(self.current if self.is_showing(self.current) else "", session.is_open)
         self.sidebar.set_context(self.current, session.is_open)
         self._top_bar.show_workspace(session.folder.name if session.is_open else "", session.branch)
 

@@ -1,6 +1,5 @@
 """The Health screen: the few findings to start with, then every rule's own list."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from studio.checks.finding import SEVERITIES, Finding, listed
@@ -176,13 +175,19 @@ class HealthPage(Page):
         if not unchanged:
             self._lay_out(keep_scroll=keep_scroll)
 
-    def _lay_out(self, *, keep_scroll: bool = True) -> None:
+    def _lay_out(self, *, keep_scroll: bool) -> None:
         """The first screenful comes one card at a time, as making them all at once would hold up the window."""
-        is_warm = self._made >= _SCREENFUL
+        self._cards.set_count(
+            len(self._shown[: None if self._made > _SCREENFUL else self._made]), keep_scroll=keep_scroll
+        )
+        self._add_card()
+
+    def _add_card(self) -> None:
         self._made += 1
-        self._cards.set_count(len(self._shown[: None if is_warm else self._made]), keep_scroll=keep_scroll)
+        is_warm = self._made > _SCREENFUL
+        self._cards.extend_to(len(self._shown[: None if is_warm else self._made]))
         if not is_warm and self._made < len(self._shown):
-            QTimer.singleShot(0, self, self._lay_out)
+            self.session.later(self._add_card, owner=self)
 
     def _fill(self, card: FindingCard, index: int) -> None:
         finding = self._shown[index]

@@ -63,8 +63,7 @@ class InboxPage(Page):
         self._look_ahead = QTimer(self, singleShot=True, interval=60)
         self._look_ahead.timeout.connect(self._check_ahead)
         self.state.listed.connect(self._listed)
-        self.state.reviewed.connect(self._reviewed)
-        self.state.saved.connect(self._check_files)
+        self.state.saved.connect(self._show_files)
         self.view.decided.connect(self._next_undecided)
         self.list.rows.selectionModel().selectionChanged.connect(self._selection_changed)
 
@@ -86,7 +85,7 @@ class InboxPage(Page):
     def _files(self) -> WholeFiles:
         from studio.ui.inbox.whole_files import WholeFiles
 
-        return WholeFiles(self.session)
+        return WholeFiles(self.state)
 
     # What is shown
 
@@ -170,18 +169,10 @@ class InboxPage(Page):
         self._stack.setCurrentWidget(widget)
         self._stack.show()
 
-    def _reviewed(self, proposal_id: str) -> None:
-        if proposal_id == self.view.proposal.id:
-            self._show_files()
-
-    def _check_files(self) -> None:
-        if self._files_button.isChecked():
-            self.state.check(self.view.proposal.id)
-
     def _show_files(self) -> None:
         if self._files_button.isChecked() and self.view.proposal.changes:
             proposal = self.view.proposal
-            self._files.show_review(self.state.review(proposal), proposal.changes[self.view.index].destination)
+            self._files.show_proposal(proposal, proposal.changes[self.view.index].destination)
 
     def _switch_view(self) -> None:
         self._show_selected()

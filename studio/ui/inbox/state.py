@@ -148,11 +148,6 @@ class InboxState(QObject):
 
     # Conflicts and warnings
 
-    def review(self, proposal: Proposal) -> Review | None:
-        """The latest check of this proposal. A newer one may be on its way."""
-        checked = self._checked.get(proposal.id)
-        return checked.review if checked else None
-
     def view(self, proposal: Proposal, change: Change) -> ChangeView | None:
         """Nothing until this very wording has been checked."""
         checked = self._checked.get(proposal.id)

@@ -4,20 +4,20 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.jobs import Control
 from studio.knowledge.word_diff import DiffRow, diff_rows
-from studio.review import Review
-from studio.ui.session import Session
+from studio.ui.inbox.state import InboxState
 from studio.ui.widgets.cards import Card, Rule
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import column, row
+from studio.workspace.records import Proposal
 
 _File = tuple[str, str, str, tuple[DiffRow, ...]]
 
 
 class WholeFiles(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, state: InboxState) -> None:
         super().__init__()
-        self._session = session
+        self._state, self._session = state, state.session
         self._files: list[_File] = []
         self._ready = False
         self._choice = QComboBox(minimumContentsLength=24)
@@ -31,12 +31,12 @@ class WholeFiles(QWidget):
         self.setLayout(column(Card(heading, Rule(), self._diff, margins=0, spacing=0), margins=(22, 0, 22, 16)))
         self.setFocusProxy(self._diff)
 
-    def show_review(self, review: Review | None, prefer: str) -> None:
+    def show_proposal(self, proposal: Proposal, prefer: str) -> None:
         """`prefer` is the file to show first."""
+        inbox, snapshot, pending = self._state.inbox, self._session.snapshot, self._state.pending
 
         def load(_: Control) -> tuple[list[_File], str]:
-            if review is None:
-                return [], ""
+            review = inbox.review(proposal, snapshot, pending, warnings=False)
             files = [(path, old, new, diff_rows(old, new)) for path, old, new in review.whole_files()]
             return files, review.after.locate(prefer)
 

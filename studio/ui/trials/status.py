@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
@@ -58,10 +59,13 @@ class _Follower(QWidget):
         self._shell, self._shown = shell, shown
         self._body = column()
         self.setLayout(self._body)
-        shown.verdicts_changed.connect(self._load)
+        # Read once the next change is painted, so that starting a worker is no part of a verdict key's time.
+        self._due = QTimer(self, singleShot=True, interval=0)
+        self._due.timeout.connect(self._load)
+        shown.verdicts_changed.connect(self._due.start)
         shell.session.shared_changed.connect(self._hear)
         self._start()
-        self._load()
+        self._due.start()
 
     def _start(self) -> None:
         self.hide()

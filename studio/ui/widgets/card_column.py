@@ -50,6 +50,11 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         del self._heights[count:]
         self._arrange(None if keep_scroll else 0)
 
+    def extend_to(self, count: int) -> None:
+        """More items follow those that are shown, which stay as they are."""
+        self._heights += [_GUESS] * (count - len(self._heights))
+        self._arrange()
+
     def card(self, index: int) -> W | None:
         return self._card_for(index) if index in self._cards else None
 
