@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from studio.dates import day_and_year
 from studio.errors import StudioError
 from studio.history import Difference, Event, History
 from studio.history.descent import fate_of
@@ -16,15 +15,9 @@ from studio.knowledge.shaping import short_title
 from studio.knowledge.word_diff import merged
 from studio.review.inbox import Inbox
 from studio.review.intake import with_scaffold
+from studio.wording import day_and_year
 from studio.workspace import Snapshot
 from studio.workspace.records import Note, Proposal
-
-
-def restore_entry(history: History, removal: Event) -> Proposal:
-    """Files a proposal that puts a removed entry back, and its file too if that has gone."""
-    if removal.difference.kind != "removed":
-        raise StudioError("Only something that was removed can be restored.")
-    return undo_event(history, removal)
 
 
 def undo_event(history: History, event: Event) -> Proposal:

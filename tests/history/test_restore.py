@@ -5,7 +5,7 @@ import pytest
 from studio.errors import StudioError
 from studio.history import History
 from studio.review import Inbox
-from studio.review.restore import restore_entry, undo_event
+from studio.review.restore import undo_event
 from tests.support.lessons import GOTCHAS, KEYS, MINOR, ORDER, PATTERNS, expert, sections
 
 
@@ -23,7 +23,7 @@ def restore(repo, words):
     workspace = repo.open()
     history = History(workspace)
     deleted = next(each for each in history.deleted(workspace.snapshot()) if words in each.entry.text)
-    Inbox(workspace).approve(restore_entry(history, deleted.event).id)
+    Inbox(workspace).approve(undo_event(history, deleted.event).id)
     return deleted
 
 
