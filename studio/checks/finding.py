@@ -56,9 +56,3 @@ class Finding:
 
 def brief(text: str, length: int = 90) -> str:
     return shortened(" ".join(text[: 4 * length].split()), length)
-
-
-def listed(names: list[str], most: int = 3) -> str:
-    if len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -7,11 +7,11 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from studio.dates import day_and_year
 from studio.history.log import read_log
 from studio.knowledge.document import MAX_DOCUMENT_BYTES
 from studio.knowledge.encoding import decode, with_lf
 from studio.repository import Repository
+from studio.wording import day_and_year
 
 _MOST_COMMITS = 30_000
 _MOST_ORIGINS = 400

@@ -10,11 +10,11 @@ from studio.checks.likeness import Likeness, candidate_pairs, compare, gist
 from studio.checks.notice import Notice
 from studio.checks.rules import conflict, duplicate
 from studio.checks.scope import Known, Scope, Twins, comparable, resembling
-from studio.dates import day_and_year
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.markdown_spans import title_of
+from studio.wording import day_and_year
 from studio.workspace.records import Proposal, Rejection
 
 _MOST_PAIRS = 20_000  # Past this, only pairs that share rare words are compared.

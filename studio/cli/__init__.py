@@ -57,7 +57,7 @@ def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog=_PROGRAM,
         usage="%(prog)s [FOLDER]\n       %(prog)s COMMAND [ARGUMENTS] [-C FOLDER] [--json]",
-        description="With no command, opens the window: on FOLDER, else on the last workspace, else on the sample.",
+        description="With no command, opens FOLDER in the window. The default is your last workspace, or the sample.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.set_defaults(workspace=Path(), json=False)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from studio.dates import day_and_year
 from studio.history.log import Commit
 from studio.history.versions import iteration_path
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import folder_of, in_words, label_of, name_of
+from studio.wording import day_and_year
 from studio.workspace.records import ORIGINS
 
 Kind = Literal["added", "edited", "moved", "removed", "restored"]

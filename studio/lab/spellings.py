@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from studio.dates import day_and_year
+from studio.wording import day_and_year
 
 _YES = {"true", "yes", "y", "on", "1"}
 _NO = {"false", "no", "n", "off", "0"}
@@ -46,10 +46,6 @@ def duration_text(seconds: float) -> str:
 
 def day_text(moment: datetime) -> str:
     return day_and_year(moment.astimezone())
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count} {one if count == 1 else many or one + 's'}"
 
 
 def _text(value: object) -> object:

@@ -13,7 +13,7 @@ from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations
 from studio.knowledge.matching import match_entries
 from studio.review.inbox import Inbox
 from studio.review.writing import Receipt
-from studio.wording import counted
+from studio.wording import counted, listed
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 from studio.workspace.trials import TrialStore
@@ -40,7 +40,7 @@ class Lacking:
     @property
     def holders_in_words(self) -> str:
         numbers = [str(each.number) for each in self.holders]
-        return f"Iterations {', '.join(numbers[:-1])} and {numbers[-1]}" if numbers[1:] else f"Iteration {numbers[0]}"
+        return f"Iterations {listed(numbers, len(numbers))}" if numbers[1:] else f"Iteration {numbers[0]}"
 
 
 def promote(workspace: Workspace, name: str) -> Receipt:

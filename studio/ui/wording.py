@@ -1,14 +1,10 @@
-"""Counts, ages and days as people say them."""
+"""Ages and days as people say them."""
 
 from datetime import UTC, date, datetime
 
-from studio.dates import day_and_year
+from studio.wording import counted, day_and_year
 
 _UNITS = ((86400 * 365, "year"), (86400 * 30, "month"), (86400, "day"))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def age(moment: datetime) -> str:

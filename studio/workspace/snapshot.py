@@ -1,4 +1,4 @@
-"""The workspace, read-only, at one revision or as the work tree stands."""
+"""A read-only view of a commit or of the files on disk."""
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from studio.checks.finding import Evidence, Finding, listed
+from studio.checks.finding import Evidence, Finding
 from studio.checks.past import Commit, Past
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
-from studio.dates import day_and_year
 from studio.knowledge.entry import digest_of
+from studio.wording import day_and_year, listed
 
 _MOST_MEASURED = 12
 _COMMITS_SHOWN = 8

@@ -8,12 +8,12 @@ from studio.checks.finding import Evidence, Finding, Fix, Severity, brief
 from studio.checks.front_matter import Fault, read_front_matter, skill_faults
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
-from studio.dates import day_and_year
 from studio.knowledge.change import edit_entry
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import DocumentInfo, folder_of, name_of
 from studio.knowledge.lesson import Lesson, blank_code, read_lesson, rewrite_lesson
+from studio.wording import day_and_year
 from studio.workspace.marks import MARKS, unreadable_marks
 
 MOST_SENTENCES = 4

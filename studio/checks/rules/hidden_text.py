@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from studio.checks.finding import Evidence, Finding, listed
+from studio.checks.finding import Evidence, Finding
 from studio.checks.hidden import Hidden, find_hidden, without_hidden
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import DocumentInfo
+from studio.wording import listed
 
 
 class HiddenText(Rule):

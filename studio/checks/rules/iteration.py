@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from studio.checks.finding import Evidence, Finding, Fix, Severity, listed
+from studio.checks.finding import Evidence, Finding, Fix, Severity
 from studio.checks.past import Past, Touch
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope
@@ -11,6 +11,7 @@ from studio.knowledge.change import file_change
 from studio.knowledge.document import LINK, File
 from studio.knowledge.layouts.base import Agent, DocumentInfo, join, name_of
 from studio.knowledge.layouts.expert import DRAFT, PROMPT_NAME, Expert, Iteration, Iterations, iterations_of
+from studio.wording import listed
 
 
 class IterationRule(Rule):

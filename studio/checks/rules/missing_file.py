@@ -8,15 +8,15 @@ from functools import reduce
 from urllib.parse import unquote
 
 from studio.checks.citations import fixed_start
-from studio.checks.finding import Evidence, Finding, listed
+from studio.checks.finding import Evidence, Finding
 from studio.checks.past import Commit, moved_folder
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
-from studio.dates import day_and_year
 from studio.errors import StudioError
 from studio.knowledge.change import edit_entry
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import Lesson, blank_code, expand_braces, mentioned_paths, nested_related, without_related
+from studio.wording import day_and_year, listed
 
 _LINK = re.compile(r"(?<!\w)!?\[[^\[\]\n]*+\]\(\s*(?:<([^<>\n]+)>|([^()\s]+))(?:\s+\"[^\"\n]*\")?\s*\)")
 _NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]+:|//|www\.|~|[a-z]:[/\\])|[<>$]|\{\{|\.\.\.|path/to/|[NX]{3}", re.I)

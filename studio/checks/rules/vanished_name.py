@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from studio.checks.finding import Evidence, Finding, listed
+from studio.checks.finding import Evidence, Finding
 from studio.checks.past import Past, Touch
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
 from studio.knowledge.encoding import decode
 from studio.knowledge.lesson import Lesson, code_spans
+from studio.wording import listed
 
 _NAME = re.compile(r"[^\W\d]\w{2,}")
 _DISTINCTIVE = re.compile(r"_|[a-z][A-Z]|^[A-Z]{4}")

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
-from studio.checks.finding import SEVERITIES, Finding, listed
+from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.report import Report, Selection
 from studio.jobs import Control
 from studio.ui.health import answers
@@ -18,7 +18,7 @@ from studio.ui.widgets.cards import EmptyState, Link
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import counted
+from studio.wording import counted, listed
 
 _START, _SILENCED = "start", "silenced"
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "hint": "Hints"}

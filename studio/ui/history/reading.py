@@ -11,7 +11,8 @@ from studio.jobs import Control
 from studio.ui.history.event_column import Told
 from studio.ui.history.telling import when
 from studio.ui.widgets.row_list import Row
-from studio.ui.wording import counted, day_and_time, day_in_words
+from studio.ui.wording import day_and_time, day_in_words
+from studio.wording import counted
 from studio.workspace import Snapshot
 
 PAGE = 200

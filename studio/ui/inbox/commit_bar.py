@@ -18,7 +18,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import Pane, column, row
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace.records import MY_EDITS, OUTSIDE, Proposal
 
 _VARIANTS = ("inbox.message", "inbox.commit_one", "inbox.stage")

@@ -13,7 +13,7 @@ from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace.records import MY_EDITS, OUTSIDE, Note, Proposal
 
 _MOST_NOTES = 5

@@ -11,7 +11,8 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import STRETCH, ListPane, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import age, counted
+from studio.ui.wording import age
+from studio.wording import counted
 from studio.workspace.records import MY_EDITS, ORIGINS, OUTSIDE, Proposal
 
 

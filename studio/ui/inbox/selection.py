@@ -8,7 +8,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace.records import Proposal
 
 

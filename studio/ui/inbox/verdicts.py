@@ -7,7 +7,7 @@ from studio.knowledge.change import Change
 from studio.knowledge.comparing import with_needs
 from studio.ui.banner import Banner
 from studio.ui.inbox.state import InboxState
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace.records import Proposal
 
 

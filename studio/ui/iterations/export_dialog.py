@@ -15,7 +15,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.layout import form, row
-from studio.ui.wording import counted
+from studio.wording import counted
 
 
 class ExportDialog(Dialog):

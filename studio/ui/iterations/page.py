@@ -27,7 +27,8 @@ from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import counted, day_in_words
+from studio.ui.wording import day_in_words
+from studio.wording import counted
 from studio.workspace import Snapshot
 
 

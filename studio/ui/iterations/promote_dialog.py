@@ -21,7 +21,7 @@ from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import Chip
 from studio.ui.widgets.layout import STRETCH, ScrollPage, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import counted
+from studio.wording import counted
 
 _GROUPS = {"Loses": "danger", "Gains": "success", "Changes": "neutral"}
 

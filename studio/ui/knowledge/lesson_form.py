@@ -39,7 +39,7 @@ class LessonForm(Area):
         super().__init__()
         self._title, self._added = QLineEdit(), QLineEdit()
         self._related = PathField(session, lambda path: not path.startswith(".studio/"), "Type part of a file's name")
-        self._body = TextEditor("Text", placeholder="Two to four sentences that someone can act on.")
+        self._body = TextEditor("Text", placeholder="What to do and why, in two to four sentences.")
         self._added.setPlaceholderText("Year-month-day")
         self._added.setMaximumWidth(160)
         fields: list[tuple[str, QWidget]] = [("Title", self._title)]

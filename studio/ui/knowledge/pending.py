@@ -22,7 +22,7 @@ from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, Pane, ScrollPage, clear, column, row
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace.records import MY_EDITS
 
 _MOST_ON_THE_PAGE, _MOST_IN_THE_DIALOG = 4, 15

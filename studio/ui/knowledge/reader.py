@@ -16,6 +16,7 @@ from studio.ui.widgets.cards import Link, Notice
 from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Label, one_line
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
+from studio.wording import shortened
 
 _LONGEST_TITLE, _LONGEST_CRUMB = 140, 28
 _LAYOUT_MS = 50
@@ -70,7 +71,7 @@ class Reader(ScrollPage):
         for at, (name, spot) in enumerate(subject.trail):
             if at:
                 self._trail.addWidget(Label("›", tone="muted"))
-            short = name if len(name) <= _LONGEST_CRUMB else name[: _LONGEST_CRUMB - 1] + "…"
+            short = shortened(name, _LONGEST_CRUMB)
             crumb = Button(short, partial(self._go, spot), kind="quiet", tip=name if short != name else "")
             crumb.setFixedSize(crumb.fontMetrics().horizontalAdvance(short) + 4, 20)
             crumb.setAccessibleName(f"Go to {name}")

@@ -20,7 +20,7 @@ from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.knowledge.nodes import Node, Spot
 from studio.ui.knowledge.outline import is_writable, iteration_marks
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 

@@ -11,7 +11,7 @@ from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.layout import boxed, column
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace.records import MY_EDITS
 
 _CARD_HEIGHT, _UNBOUNDED = 260, 10_000

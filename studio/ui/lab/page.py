@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.lab.drafts import read_packages
 from studio.lab.ledger import Cohort, Ledger, TierRecord
 from studio.lab.package import Package
-from studio.lab.spellings import counted
 from studio.lab.store import LabStore
 from studio.lab.stored import Tier
 from studio.ui.lab.dialogs import ImportDialog, ResultDialog, open_run_dialog
@@ -25,6 +24,7 @@ from studio.ui.widgets.dialog import show_text
 from studio.ui.widgets.layout import STRETCH, ListPane, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import day_in_words
+from studio.wording import counted
 
 _GUIDANCE = "guidance"
 

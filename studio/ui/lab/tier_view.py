@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu
 from studio.lab.briefing import bullets
 from studio.lab.ledger import TierRecord
 from studio.lab.phases import PHASES
-from studio.lab.spellings import counted
 from studio.lab.store import LabStore
 from studio.lab.stored import Tier
 from studio.ui.lab.results_chart import ResultsChart
@@ -20,6 +19,7 @@ from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import ScrollPage, clear, column, row
 from studio.ui.widgets.markdown import MarkdownView
 from studio.ui.wording import day_in_words
+from studio.wording import counted
 
 
 class TierView(ScrollPage):

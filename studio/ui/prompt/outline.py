@@ -7,7 +7,7 @@ from studio.knowledge.design_records import decision_records_among
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.prompt import Prompt
 from studio.ui.widgets.row_list import Row
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace import Snapshot
 
 

@@ -12,7 +12,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Notice
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, column, form, row
-from studio.ui.wording import counted
+from studio.wording import counted
 
 _WITHOUT_MODEL = (
     "Without a model you can review, edit and check everything, and your feedback is filed in your own words. "

@@ -16,7 +16,8 @@ from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, Label
 from studio.ui.widgets.layout import ListPane, ScrollPage, boxed, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import age, counted, day_and_time
+from studio.ui.wording import age, day_and_time
+from studio.wording import counted
 from studio.workspace.records import DecidedChange
 
 _AT_ONCE = 20

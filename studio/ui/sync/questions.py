@@ -11,7 +11,7 @@ from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import form
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import counted
+from studio.wording import counted
 
 EXAMPLE_ADDRESS = "https://example.com/team/knowledge.git"
 

@@ -25,7 +25,7 @@ from studio.ui.sync.asking import Asker
 from studio.ui.sync.choice_dialog import ChoiceDialog
 from studio.ui.widgets.cards import Link
 from studio.ui.widgets.dialog import confirm
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace.records import OUTSIDE
 
 T = TypeVar("T")

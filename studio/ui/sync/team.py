@@ -13,7 +13,7 @@ from studio.ui.hooks import Committed
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button, Link
 from studio.ui.widgets.labels import plain_tooltip
-from studio.ui.wording import counted
+from studio.wording import counted
 
 if TYPE_CHECKING:
     from studio.sync.sign_in import SignIn

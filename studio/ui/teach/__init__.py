@@ -9,7 +9,7 @@ from studio.learning import KEPT_TRIGGERS
 from studio.ui.catalogue import Action
 from studio.ui.hooks import ChangeAction, ProposalAction, ShownProposal
 from studio.ui.widgets.buttons import Button
-from studio.ui.wording import counted
+from studio.wording import counted
 
 if TYPE_CHECKING:
     from studio.jobs import Control

@@ -14,7 +14,7 @@ from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.layout import column, form
-from studio.ui.wording import counted
+from studio.wording import counted
 
 _WHERE = "Results are JSON files in a folder named benchmarks, above an agent's experience tree."
 

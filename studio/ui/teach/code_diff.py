@@ -13,7 +13,7 @@ from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import row
-from studio.ui.wording import counted
+from studio.wording import counted
 
 Sides = tuple[str, str, Sequence[DiffRow]]
 

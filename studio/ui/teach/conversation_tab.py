@@ -22,7 +22,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import column, form, row
-from studio.ui.wording import counted
+from studio.wording import counted
 
 _FORMS = "Plain text, a JSON list of chat messages, or a Claude Code .jsonl transcript. You can also drop a file here."
 _READ_IN_A_PROCESS = 2_000_000  # Bytes. Parsing more on a thread would make the window stutter.

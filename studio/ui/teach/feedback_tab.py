@@ -15,8 +15,8 @@ from studio.ui.widgets.layout import form
 
 _KINDS = {
     "explicit_feedback": "A correction, or something to remember",
-    "self_correction": "It used the wrong tools, or missed facts",
-    "new_pattern": "A cross-reference or coordination issue",
+    "self_correction": "It chose the wrong tool, or overlooked a fact",
+    "new_pattern": "It should check one source against another",
 }
 _PAUSE_IN_TYPING = 300
 

@@ -18,7 +18,7 @@ from studio.ui.teach.tab import MARGINS, Tab, narrow_combo
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.layout import form, row
-from studio.ui.wording import counted
+from studio.wording import counted
 
 _PAUSE_IN_TYPING = 500
 _MOST_SUGGESTED = 4

@@ -15,7 +15,7 @@ from studio.llm import ModelChoice, open_model
 from studio.ui.screen import Place
 from studio.ui.session import Session
 from studio.ui.shell import Shell
-from studio.ui.wording import counted
+from studio.wording import counted
 from studio.workspace import Workspace
 from studio.workspace.records import Proposal
 

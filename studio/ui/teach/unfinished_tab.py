@@ -14,7 +14,8 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Notice
 from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.layout import STRETCH, column, row
-from studio.ui.wording import age, counted
+from studio.ui.wording import age
+from studio.wording import counted
 
 
 class UnfinishedTab(Tab):

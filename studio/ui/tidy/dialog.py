@@ -11,7 +11,7 @@ from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.cards import Notice
 from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.layout import form
-from studio.ui.wording import counted
+from studio.wording import counted
 
 _INTRO = (
     "A model looks for lessons that repeat each other, that the code has made untrue, or that contradict something "

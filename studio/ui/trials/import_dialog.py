@@ -14,7 +14,7 @@ from studio.ui.widgets.cards import Notice
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import one_line, plain_tooltip
 from studio.ui.widgets.layout import form
-from studio.ui.wording import counted
+from studio.wording import counted
 
 _INTRO = "Where a result lists missed facts or hallucinations, they become the case's rubric. You can edit each later."
 
