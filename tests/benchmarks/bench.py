@@ -45,13 +45,14 @@ class Bench:
         self.screen = Screen(desktop.display)
         self._desktop = desktop
         self._unchanged = {}
+        bytecode = os.environ.get("PYTHONPYCACHEPREFIX", str(scratch / "bytecode"))
         for name in [name for name in os.environ if name.startswith(_PERSONAL)]:
             del os.environ[name]
         (scratch / ".gitconfig").write_text(GIT_CONFIG)
         os.environ.update(HOME=str(scratch), GIT_CONFIG_NOSYSTEM="1", NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
         # An installed program has its bytecode, as the peers do. Ours is kept out of the source tree.
         self._ours = {
-            "PYTHONPYCACHEPREFIX": os.environ.get("STUDIO_BENCHMARK_BYTECODE", str(scratch / "bytecode")),
+            "PYTHONPYCACHEPREFIX": bytecode,
             "PYTHONPATH": str(PROJECT),
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
         }

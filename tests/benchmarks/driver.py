@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from studio.cli import main
 
-PATIENCE = 240
+PATIENCE = 90
 BEAT_MS = 4
 
 
@@ -59,7 +59,7 @@ class Driver:
         """Until the Inbox is there and takes keys."""
         self.shell.activateWindow()
         self.until(lambda: self.session.is_open and self.shell.isActiveWindow())
-        self.until(lambda: self.shell.catalogue.item("inbox.rejected").isEnabled())
+        self.until(lambda: self.shell.is_showing("inbox"))
 
     def painted(self, act, condition):
         """Milliseconds from `act` until the condition holds and what it changed has been sent to the screen."""
@@ -79,6 +79,7 @@ class Driver:
 def play(_app):
     from tests.benchmarks import scenarios
 
+    sys.excepthook = sys.__excepthook__  # The program's own would put a failed scenario in its log.
     request = json.loads(sys.argv[2])
     result = getattr(scenarios, request["scenario"])(Driver(request["launched"]), **request["arguments"])
     print(json.dumps(result), flush=True)

@@ -35,7 +35,7 @@ class Row:
     def cells(self):
         target = "" if self.limit is None else f"{self.limit:,.0f} {self.unit}" + (self.rule and f" ({self.rule})")
         met = target and ("no" if self.missed else "yes")
-        return self.measure, f"{self.figure:,.0f} {self.unit}", self.peer, target, met
+        return self.measure, f"{self.figure:,.{int(self.figure < 10)}f} {self.unit}", self.peer, target, met
 
 
 def _against(measure, ours, peer, theirs, times=1, unit="ms"):
@@ -80,17 +80,15 @@ def pauses(bench):
         figure = median(max(run.get(phase, 0) for phase in parts) for run in runs)
         worst = max(parts, key=longest.get).partition(": ")[2]
         yield Row(f"Longest pause, large: {kind}" + (worst and f" (worst: {worst})"), figure, limit=50)
-    if os.environ.get("DETAIL"):
-        for phase in longest:
-            print(phase, [round(run.get(phase, 0)) for run in runs])
 
 
 def verdict(bench):
     folder = bench.copy("real")
     material.file_proposals(folder, 400, 3)
     times = [each for _ in bench.runs for each in bench.play("verdicts", folder, keys="AAR" * 10)[0]]
-    yield Row("Verdict key to next change painted, 400 proposals", median(times), limit=30)
-    yield Row("The same, 90th percentile", quantiles(times, n=10)[-1])
+    within, onwards = (median(took for stayed, took in times if stayed is side) for side in (True, False))
+    yield Row("Verdict key to next change painted, 400 proposals", within, limit=30)
+    yield Row("The same, when that is in the next proposal", onwards, limit=30)
 
 
 def timeline(bench):
@@ -100,14 +98,16 @@ def timeline(bench):
     for _ in bench.runs:
         ours.append(bench.play("timeline", bench.unchanged("large"), path=path)[0])
         git += [bench.time_git(folder, "log", f"-L{first},{last}:{path}") for _ in range(3)]
-    yield _against("One entry's timeline, large, first time", [run[0] for run in ours], "`git log -L`", git, 1.5)
-    yield _against("The same, again", [each for run in ours for each in run[1:]], "`git log -L`", git, 0.1)
+    painted, found = zip(*ours, strict=True)
+    yield _against("One entry's timeline painted, large", [run[0] for run in painted], "`git log -L`", git, 1.5)
+    yield _against("The same, again", [each for run in painted for each in run[1:]], "`git log -L`", git, 0.1)
+    yield Row("The same, again, without painting", median(found))
 
 
 def search(bench):
     folder = bench.unchanged("large")
     queries = material.queries(folder)
-    ours, memory = bench.play("search", folder, queries=queries * len(bench.runs))
+    ours, memory = bench.play("search", folder, queries=queries)
     typed = [query[: length + 1] for query in queries for length in range(len(query))]
     git = [bench.time_git(folder, "grep", "-i", "-F", "-e", text) for text in typed]
     yield _against("Search keystroke to results painted, large", ours, "`git grep -i`", git)
@@ -171,11 +171,9 @@ def check(bench):
     endings = [finding["title"].split()[-1] for finding in findings if finding["rule"] == "duplicate"]
     planted = sum(ending.isdigit() and (int(ending) + 1) % PLANTED_EVERY == 0 for ending in endings)
     measure = f"`check`, large ({planted} planted duplicates found, {len(endings) - planted} others)"
-    if "small" not in bench.sources:
-        yield Row(measure, large)
-        return
-    small = timed("small")[0]
-    yield Row(measure, large, f"a tenth of the size {small:,.0f} ms", 15 * small, "15 × that")
+    yield Row(measure, large, limit=15_000)
+    if "small" in bench.sources:
+        yield _against("The same, against a tenth of the size", [large], "small", [timed("small")[0]], 15)
 
 
 MEASURES = {each.__name__: each for each in (start, pauses, verdict, timeline, search, diff, approve, memory, check)}

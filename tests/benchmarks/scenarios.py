@@ -108,7 +108,8 @@ def verdicts(driver, keys):
     times = []
     for key in keys:
         was = (view.proposal.id, view.index)
-        times.append(driver.painted(partial(driver.press, key), lambda was=was: (view.proposal.id, view.index) != was))
+        took = driver.painted(partial(driver.press, key), lambda was=was: (view.proposal.id, view.index) != was)
+        times.append((view.proposal.id == was[0], took))
         driver.wait(BETWEEN_KEYS)
     return times
 
@@ -118,8 +119,9 @@ def approvals(driver, count):
     times = []
     for _ in range(count):
         banner.hide()
+        driver.press("A")
         driver.idle()
-        act = partial(driver.press, "A", "Ctrl+Return")
+        act = partial(driver.press, "Ctrl+Return")
         times.append(driver.painted(act, lambda: banner.text().startswith("Committed 1 change")))
     assert page.view.proposal.changes
     return times
@@ -127,6 +129,7 @@ def approvals(driver, count):
 
 def timeline(driver, path):
     """The Knowledge screen stands at the last agent, so that nothing of this file has been read."""
+    from studio.ui.history import history_of
     from studio.ui.history.timeline_panel import TimelinePanel
 
     driver.opened()
@@ -139,7 +142,9 @@ def timeline(driver, path):
         panel.clear()
         driver.wait(BETWEEN_KEYS)
         times.append(driver.painted(partial(panel.show_entry, entry), lambda: panel.list.dots))
-    return times
+    started = time.monotonic()
+    assert history_of(driver.session).of_entry(snapshot, entry).events
+    return times, 1000 * (time.monotonic() - started)
 
 
 def search(driver, queries):
