@@ -212,7 +212,10 @@ class Transaction:
             if done.returncode:
                 last_words = f": {output.splitlines()[-1][:200]}" if output else ""
                 raise StudioError(f"The {hook} hook refused the commit{last_words}", output)
-        return message_file.read_bytes().decode(errors="replace")
+        message = message_file.read_bytes().decode(errors="replace")
+        if not message.strip():
+            raise StudioError("A commit hook emptied the message, so nothing was committed.")
+        return message
 
     def _refuse_rewrites(self, plan: Plan, tree: str, output: str) -> None:
         altered: Files = {}

@@ -163,6 +163,7 @@ def test_an_entry_that_is_only_uncommitted_waits_for_its_outside_change(repo):
 OBSTACLES = {
     "hook refused the commit: lint says no": lambda repo: hook(repo, "pre-commit", "echo lint says no; exit 1"),
     "commit-msg hook refused": lambda repo: hook(repo, "commit-msg", "exit 1"),
+    "emptied the message": lambda repo: hook(repo, "commit-msg", ': > "$1"'),
     "hook changed": lambda repo: hook(repo, "pre-commit", f"sed -i s/datum/DATUM/ {CIVIL}; git add {CIVIL}"),
     f"hook changed {CIVIL}": lambda repo: hook(repo, "pre-commit", f"sed -i s/datum/DATUM/ {CIVIL}; exit 1"),
     "index.lock": lambda repo: repo.write({".git/index.lock": ""}),
