@@ -80,7 +80,9 @@ class SizeCard(Card):
             series.append(Series(shortened(name, _LONGEST_NAME), points))
         start = min((line.points[0].x for line in series), default=0)
         moments = [start + (end - start) * at / (_TICKS - 1) for at in range(_TICKS)] if series else []
-        ticks = {day_in_words(datetime.fromtimestamp(moment)): moment for moment in reversed(moments)}
+        # The list shows each author's own day, so the axis keeps to an author's time zone too.
+        zone = next((sizes[-1].commit.date.tzinfo for _, sizes in self._lines), None)
+        ticks = {day_in_words(datetime.fromtimestamp(moment, zone)): moment for moment in reversed(moments)}
         self.chart.set_series(series, [(moment, text) for text, moment in ticks.items()])
 
     def _point_clicked(self, point: Point) -> None:
