@@ -46,7 +46,7 @@ def test_replaying_every_commit_as_outside_edits_gives_the_same_bytes(real_repo)
             continue
         repo.git("checkout", "-qf", "--detach", f"{commit}^")
         repo.write({path: None if status == "D" else repo.committed(path, commit) for path, status in touched.items()})
-        inbox.approve("outside", override=True)
+        inbox.approve("outside")
         assert repo.git("diff", "--name-only", commit, "HEAD", "--", *touched) == "", commit
         assert repo.git("status", "--porcelain") == "", commit
         replayed += 1
