@@ -31,6 +31,11 @@ class Plan:
     message: str = ""
 
 
+class BranchMoved(StudioError):
+    def __init__(self) -> None:
+        super().__init__("The branch moved while this was being committed. Nothing was changed; try again.")
+
+
 class HookRewrote(StudioError):
     """`files` holds the hook's version of each file that it altered."""
 
@@ -237,13 +242,12 @@ class Transaction:
         return self._git.text("commit-tree", tree, *options, stdin=message.encode())
 
     def _move_branch(self, commit: str, message: str) -> None:
-        moved = StudioError("The branch moved while this was being committed. Nothing was changed; try again.")
         if self.repository.branch() != self.branch or self.repository.operation_under_way():
-            raise moved
+            raise BranchMoved
         reflog = "knowledge-studio: " + message.partition("\n")[0]
         arguments = ("-m", reflog, "--no-deref", self.branch or "HEAD", commit, self.head or "")
         try:
             # Apart from our process group: killed half way, git would leave a lock on the branch that is not ours.
             self._git.run("update-ref", *arguments, live=True, start_new_session=True)
         except GitError as error:
-            raise moved if self.repository.commit_id() != self.head else error from None
+            raise BranchMoved() if self.repository.commit_id() != self.head else error from None

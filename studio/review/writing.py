@@ -13,7 +13,7 @@ from studio.knowledge.document import File
 from studio.knowledge.entry import digest_of
 from studio.repository.disk import check_path
 from studio.repository.journal import recover_if_needed
-from studio.repository.transaction import HookRewrote, Plan, Transaction, run_post_commit, transaction
+from studio.repository.transaction import BranchMoved, HookRewrote, Plan, Transaction, run_post_commit, transaction
 from studio.review.copies import on_disk
 from studio.review.message import safe_line
 from studio.review.outside import Outside
@@ -51,15 +51,12 @@ def settle(
         private_only = not any(r.approved or r.proposal.id == OUTSIDE or r.proposal.rights == "shared" for r in rulings)
         if private_only:
             plan, commit = Planner(workspace, store, rulings, None, False).plan(None), None
-            store.write(
-                dict(sorted(plan.private.items(), reverse=True))
-            )  # The rejection is kept before the proposal goes.
+            # The rejection is kept before the proposal goes.
+            store.write(dict(sorted(plan.private.items(), reverse=True)))
         else:
             with transaction(workspace.repository) as writing:
                 if outside and outside.base.revision != writing.head:
-                    raise StudioError(
-                        "The branch moved while this was being committed. Nothing was changed; try again."
-                    )
+                    raise BranchMoved
                 plan = Planner(workspace, store, rulings, outside, stage).plan(message)
                 commit = _land(workspace, store, writing, plan, rulings)
         for ruling in rulings:
@@ -106,7 +103,7 @@ def _land(
 ) -> str | None:
     head = workspace.at()
     if head.revision != writing.head:
-        raise StudioError("The branch moved while this was being committed. Nothing was changed; try again.")
+        raise BranchMoved
     try:
         commit = writing.land(plan)
     except HookRewrote as rewrite:
