@@ -3,12 +3,11 @@
 import time
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QColor, QKeySequence, QPainter
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QTabBar, QWidget
 
 from studio.ui.shell import Shell
-from studio.ui.theme import theme
 
 PATIENCE = 60
 
@@ -120,18 +119,45 @@ class Window:
         (field.insertPlainText if hasattr(field, "insertPlainText") else field.insert)(text)
         process_events()
 
+    def choose(self, name, text):
+        """Pick an item of a drop-down list."""
+        box = self.find(name)
+        assert box.findText(text) >= 0, f"{name!r} does not offer {text!r}"
+        box.setCurrentIndex(box.findText(text))
+        self.idle()
+
+    def turn_to(self, title):
+        """Show the tab with this title."""
+        bars = [bar for bar in self.front().findChildren(QTabBar) if bar.isVisible()]
+        [(bar, index)] = [(bar, at) for bar in bars for at in range(bar.count()) if bar.tabText(at) == title]
+        bar.setCurrentIndex(index)
+        self.idle()
+
+    def drop_down(self, name):
+        """Open a button's menu. A click would wait in an event loop of its own until the menu closed."""
+        button = self.find(name, QAbstractButton)
+        button.menu().popup(button.mapToGlobal(button.rect().bottomLeft()))
+
     def text(self, within=None):
         """The words of every visible label and button."""
         widgets = (within or self.front()).findChildren(QWidget)
         return "\n".join(w.text() for w in widgets if isinstance(w, QLabel | QAbstractButton) and w.isVisible())
 
-    def screenshot(self, path, colors="light", size=(1360, 820)):
-        """Save a picture of the dialog, if one is open, or else of the window."""
-        theme.choose(colors)
-        self.shell.resize(*size)
-        for _ in range(6):
+    def settle(self):
+        """Let a new size or text reach every layout. It climbs one level of nesting in each round of events."""
+        for _ in range(10):
             process_events()
-        assert self.front().grab().save(str(path))
+
+    def screenshot(self, path):
+        """Save a picture of the window, with its dialogs and pop-ups where they stand."""
+        self.settle()
+        picture = self.shell.grab()
+        with QPainter(picture) as painter:
+            for above in filter(None, [*self.dialogs(), QApplication.activePopupWidget()]):
+                if isinstance(above, QDialog):
+                    painter.fillRect(self.shell.rect(), QColor(128, 128, 128, 110))
+                painter.drawPixmap(self.shell.mapFromGlobal(above.geometry().topLeft()), above.grab())
+        assert picture.save(str(path))
 
     def close(self):
         """Quit as the person would. Returns the titles of dialogs that were left open."""

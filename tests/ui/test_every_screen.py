@@ -18,10 +18,8 @@ from PySide6.QtWidgets import (
 
 from studio.ui.screen import Place
 from studio.ui.widgets.diff_view import DiffView
-from tests.support.window import process_events
 
 WIDTH, HEIGHT = 1024, 640
-ROUNDS_OF_LAYOUT = 10  # A new size climbs one level of nesting in each round of events.
 COMPOUND = QAbstractItemView | QAbstractSpinBox | QComboBox | QLineEdit | QTabBar
 CONTROL = COMPOUND | QAbstractButton | QPlainTextEdit | QTextEdit | DiffView
 DIALOGS = (
@@ -72,8 +70,7 @@ def faults_in_view(window):
     for size in ((1360, 820), (WIDTH, HEIGHT)):
         window.shell.resize(*size)
         window.idle()
-        for _ in range(ROUNDS_OF_LAYOUT):
-            process_events()
+        window.settle()
         controls = controls_in(front)
         faults += [f"{name_of(each)!r} is clipped at {size}" for each in controls if is_clipped(each, front)]
     assert controls

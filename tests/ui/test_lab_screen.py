@@ -1,7 +1,7 @@
 import json
 import threading
 
-from PySide6.QtWidgets import QAbstractButton, QFileDialog
+from PySide6.QtWidgets import QFileDialog
 
 from studio.lab.limits import LabSettings
 from studio.lab.store import LabStore
@@ -18,22 +18,9 @@ def show(window, key):
     window.go("lab", Place(detail=key))
 
 
-def turn_to(window, part):
-    tabs = window.find("Parts of the package")
-    tabs.setCurrentIndex([tabs.tabText(at) for at in range(tabs.count())].index(part))
-    window.idle()
-
-
-def choose(window, name, text):
-    box = window.find(name)
-    box.setCurrentIndex(box.findText(text))
-    window.idle()
-
-
 def pick(window, button, item):
-    [action] = [found for found in window.find(button, QAbstractButton).menu().actions() if found.text() == item]
-    action.trigger()
-    window.idle()
+    window.drop_down(button)
+    window.menu(item)
 
 
 def ledger(folder):
@@ -56,7 +43,7 @@ def test_from_cohort_to_package_to_approval_to_make_current_to_a_wiser_expert(op
 
     window.type("Feedback", FEEDBACK)
     window.click("Send feedback")
-    turn_to(window, "Drafts")
+    window.turn_to("Drafts")
     while window.find_all("Review in Inbox"):
         window.click("Review in Inbox")
         window.press("A", "Ctrl+Return")
@@ -108,7 +95,7 @@ def test_an_overruled_verdict_moves_the_figures_and_the_chart(open_window, sampl
     panel.show_expert("expert-knowledge")
     show(window, "cohort:tier-2-d")
     assert [panel.summary(number) for number in (0, 3, 4)] == ["1 of 3 passed", "3 of 3 passed", ""]
-    turn_to(window, "Runs")
+    window.turn_to("Runs")
     window.click("Overrule…")
     window.type("Why", "It edits store.sh.")
     window.click("Overrule")
@@ -120,7 +107,7 @@ def test_an_overruled_verdict_moves_the_figures_and_the_chart(open_window, sampl
     show(window, "tier:tier-2")
     chart = window.find("Results by iteration")
     assert [point.label for point in chart.series[0].points] == ["1/3", "2/3", "2/3", "2/3"]
-    choose(window, "Measure", "Hints by level")
+    window.choose("Measure", "Hints by level")
     assert [point.y for point in chart.series[2].points] == [3, 0, 1, 0]
     pick(window, "Set phase", "Autonomous")
     assert "Set by Test Curator" in window.text()
@@ -185,7 +172,7 @@ def test_results_are_imported_or_entered_and_a_package_is_exported(open_window, 
 def test_guidance_is_versioned_and_credited(open_window, sample):
     window = open_window(sample)
     show(window, "guidance")
-    choose(window, "Feedback to", "the director")
+    window.choose("Feedback to", "the director")
     window.type("Feedback", "Name the page.")
     window.click("Send feedback")
     window.click("Edit…")

@@ -1,0 +1,70 @@
+"""Joining a team, sharing, and each question that a sync can ask."""
+
+from concurrent.futures import Future
+
+from studio.sync.sign_in import Question
+from studio.ui.sync.asking import SignInDialog
+from tests.support.team import FIRST, GOTCHAS, PASSWORD, ROUNDING, USER, lesson, rewording
+
+NEW_SERVER = (
+    "The authenticity of host 'example.com' can't be established.\nED25519 key fingerprint is SHA256:" + "x" * 43
+)
+
+
+def scene_joining(visit, sample, git_server, isolated_user):
+    window = visit(sample)
+    window.click("Sync")
+    window.glance("connect")
+    for question in (Question("confirm", NEW_SERVER), Question("secret", "Enter passphrase for key 'id_ed25519':")):
+        SignInDialog(window.shell, question, Future()).open()
+        window.glance(question.kind)
+    window.menu("File", "Open from URL…")
+    window.look("open-from-url")
+    window.type("Address", git_server.url)
+    for password in ("mistyped", PASSWORD):
+        window.click("Open", wait=False)
+        window.until(lambda: window.find_all("User name"))
+        window.type("User name", USER)
+        window.type("Password or token", password)
+        window.look("sign-in")
+        window.click("Sign in")
+        window.look("signed-in" if password == PASSWORD else "refused")
+    (isolated_user / ".gitconfig").write_text("")
+    (window.session.folder / "AGENTS.md").write_text("- Be brief.\n")
+    window.notice_changes()
+    window.press("Shift+A", "Ctrl+Return")
+    window.click("Continue")
+    window.glance("who-is-reviewing")
+    git_server.stop()
+    window.click("Sync")
+    window.look("offline")
+
+
+def scene_syncing(visit, team):
+    team.a.approve(rewording(FIRST, FIRST + " Early."), rewording(ROUNDING, ROUNDING + " Round up.", GOTCHAS))
+    team.a.sync()
+    team.protect()
+    team.b.commit({"notes.txt": "Hello\n"}, "Add meeting notes")
+    team.b.approve(rewording(FIRST, FIRST + " Late."), rewording(ROUNDING, ROUNDING + " Round down.", GOTCHAS))
+    team.b.propose(lesson("Culverts are drawn on the grading sheets."), title="Culverts")
+    window = visit(team.b)
+    window.click("Share with the team")
+    window.click("Add a comment…")
+    window.type("Comment", "Is this so on every site?")
+    window.look("comment")
+    window.click("Add comment")
+    window.look("discussion")
+    window.click("Sync")
+    window.look("other-work")
+    window.click("Send everything")
+    window.click("Keep mine")
+    window.look("choices")
+    window.find_all("Keep theirs")[-1].click()
+    window.click("Finish sync")
+    window.look("protected")
+    window.click("Send for review")
+    window.look("sent-for-review")
+    team.b.git("switch", "-qc", "spring")
+    window.notice_changes()
+    window.click("Sync")
+    window.glance("new-branch")
