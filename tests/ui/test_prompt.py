@@ -24,7 +24,7 @@ def test_a_prompt_shows_its_parts_and_what_never_loads_and_is_copied_whole(open_
     parts.select(next(row.key for row in parts.rows if "Lessons from benchmarks" in row.detail))
     assert window.find("Prompt text").text().startswith("Answers that cite two sheets")
     assert "is not part of the agent's prompt" in window.text()
-    window.click("Copy")
+    window.click("Copy the whole prompt")
     assert QGuiApplication.clipboard().text() == prompt.text
     window.click("Close")
 
@@ -49,7 +49,7 @@ def test_a_broken_document_is_named(open_window, sample):
     window = open_window(sample)
     open_prompt(window, "Site Clerk")
     assert "tone.json" in window.text()
-    assert not window.find("Copy").isEnabled()
+    assert not window.find("Copy the whole prompt").isEnabled()
     window.click("Close")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent
@@ -14,6 +14,7 @@ from studio.review.export import TEMPLATES, Exported, WouldOverwrite, export
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.layout import form, row
 from studio.wording import counted
 
@@ -37,10 +38,7 @@ class ExportDialog(Dialog):
         self._folder.setFocus()
 
     def _choose(self) -> None:
-        chooser = QFileDialog(self, "Export to", str(Path(self._folder.text()).parent))
-        chooser.setFileMode(QFileDialog.FileMode.Directory)
-        chooser.fileSelected.connect(self._folder.setText)
-        chooser.open()
+        choose_path(self, "folder", "Export to", self._folder.setText, Path(self._folder.text()).parent)
 
     def _forget_refusal(self) -> None:
         """Consent to replace files is for the folder that was asked about."""
@@ -53,6 +51,7 @@ class ExportDialog(Dialog):
             self.show_error("Choose a folder to export to.")
             return
         folder = Path(typed) if typed.startswith("~") else Path.home() / typed
+        self.hold()
         self._shell.session.write(
             "Exporting",
             lambda _: export(workspace, name, folder, template, overwrite=overwrite),

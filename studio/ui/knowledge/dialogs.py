@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
@@ -18,6 +17,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.file_chooser import Wanted, choose_path
 from studio.ui.widgets.layout import STRETCH, form, row
 from studio.workspace import Snapshot
 
@@ -38,12 +38,8 @@ class _EditDialog(Dialog):
     def _edit(
         self, label: str, build: Callable[[Snapshot], Change], spot: Callable[[Change], Spot] = Spot.after
     ) -> None:
-        self._button.setEnabled(False)
-        self._navigator.edit(label, build, self.accept, self._refused, spot=spot, owner=self)
-
-    def _refused(self, error: StudioError) -> None:
-        self._button.setEnabled(True)
-        self.show_error(error)
+        self.hold()
+        self._navigator.edit(label, build, self.accept, self.show_error, spot=spot, owner=self)
 
 
 class MoveDialog(_EditDialog):
@@ -131,17 +127,13 @@ class IncludeDialog(_EditDialog):
         super().__init__(shell, navigator, "Add a Markdown file or folder", text, "Add")
         known = self._snapshot.catalogue.documents
         self._path = PathField(shell.session, lambda p: p.lower().endswith(".md") and p not in known, "docs/notes")
-        file = Button("Choose a file…", partial(self._choose, QFileDialog.FileMode.ExistingFile))
-        folder = Button("Choose a folder…", partial(self._choose, QFileDialog.FileMode.Directory))
+        file = Button("Choose a file…", partial(self._choose, "file"))
+        folder = Button("Choose a folder…", partial(self._choose, "folder"))
         self.body.addLayout(form(("File or folder", self._path), ("", row(file, folder, STRETCH))))
         self._path.setFocus()
 
-    def _choose(self, mode: QFileDialog.FileMode) -> None:
-        chooser = QFileDialog(self, self.windowTitle(), str(self._session.folder), "Markdown (*.md)")
-        chooser.setFileMode(mode)
-        chooser.fileSelected.connect(self._path.setText)
-        chooser.finished.connect(chooser.deleteLater)
-        chooser.open()
+    def _choose(self, wanted: Wanted) -> None:
+        choose_path(self, wanted, self.windowTitle(), self._path.setText, self._session.folder, "Markdown (*.md)")
 
     def _submit(self) -> None:
         folder, typed, brought_in = self._session.folder, self._path.text(), []

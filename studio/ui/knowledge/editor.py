@@ -41,7 +41,7 @@ class Editor(Area):
         self._writing: LessonForm | TextEditor = self._form or self._source
         self._preview = MarkdownView(name="Preview", fit=False)
         self._views, self._tabs = QStackedWidget(), QTabBar()
-        self._tabs.setAccessibleName("Ways to edit")
+        self._tabs.setAccessibleName("View")
         self._position = Label(role="small", tone="muted")
         self._group, self._reason = QComboBox(), QLineEdit(draft.reason)
         self._reason.setPlaceholderText("Optional. The history keeps it beside the change.")
@@ -112,7 +112,6 @@ class Editor(Area):
         for name, view in views:
             self._tabs.addTab(name)
             self._views.addWidget(view)
-        self._tabs.setAccessibleName("View")
         self._tabs.setExpanding(False)
         self._tabs.currentChanged.connect(self._switch)
         if len(views) == 1:

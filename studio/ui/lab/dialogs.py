@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
 
 from studio.errors import StudioError
 from studio.lab.ledger import TierRecord
@@ -17,36 +16,11 @@ from studio.ui.lab.live import Activity
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Notice
-from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, form, row
+from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.ui.widgets.text_editor import TextEditor
-
-T = TypeVar("T")
-
-
-class SavingDialog(Dialog):
-    """Stays open until its write has succeeded, so that a failure loses nothing that was typed."""
-
-    def __init__(self, shell: Shell, title: str, text: str, verb: str, *, width: int = 520, height: int = 0) -> None:
-        super().__init__(shell, title, text, width=width, height=height)
-        self.shell, self.workspace = shell, shell.session.workspace
-        self.button = self.add_button(verb, self.submit)
-
-    def submit(self) -> None:
-        raise NotImplementedError
-
-    def save(self, work: Callable[[], T], then: Callable[[T], object]) -> None:
-        def saved(result: T) -> None:
-            self.accept()
-            then(result)
-
-        self.button.setEnabled(False)
-        self.shell.session.write(self.windowTitle(), lambda _: work(), saved, self._failed, owner=self)
-
-    def _failed(self, error: StudioError) -> None:
-        self.button.setEnabled(True)
-        self.show_error(error)
 
 
 class TextDialog(SavingDialog):
@@ -137,16 +111,12 @@ class ImportDialog(SavingDialog):
         self._folder.setAccessibleName("Folder")
         self._tier = _tier_choice(tiers, "", "As the records say")
         self._iteration = _number(-1, -1, unset="As the records say")
-        folder = row(self._folder, Button("Choose…", self._choose))
+        folder = row(self._folder, Button("Choose…", self._choose, icon="folder-open"))
         self.body.addLayout(form(("Folder", folder), ("Tier", self._tier), ("Expert iteration", self._iteration)))
         self._folder.setFocus()
 
     def _choose(self) -> None:
-        chooser = QFileDialog(self, "Run records", self._folder.text())
-        chooser.setFileMode(QFileDialog.FileMode.Directory)
-        chooser.fileSelected.connect(self._folder.setText)
-        chooser.finished.connect(chooser.deleteLater)
-        chooser.open()
+        choose_path(self, "folder", "Run records", self._folder.setText, self._folder.text())
 
     def submit(self) -> None:
         workspace, folder, tier = self.workspace, self._folder.text().strip(), self._tier.currentText()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QMenu, QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from studio.jobs import Control
 from studio.knowledge.layouts.base import label_of
@@ -27,6 +27,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Link, Notice, Rule
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import confirm, show_text
+from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, Pane, ScrollPage, clear, column, row
 
@@ -50,7 +51,6 @@ class PackageView(QWidget):
         self._patch = menu.addAction("Doc patches as a patch file…", self._export_patch)
         export.setMenu(menu)
         self._tabs = QTabBar()
-        self._tabs.setAccessibleName("Parts of the review")
         self._tabs.setAccessibleName("Parts of the package")
         self._tabs.setExpanding(False)
         for name in _TABS:
@@ -250,8 +250,4 @@ class PackageView(QWidget):
             banner = self._shell.banner
             self._session.write("Exporting", work, lambda _: banner.success(f"Exported to {name}."))
 
-        chooser = QFileDialog(self._shell, "Export", str(Path.home() / f"{self._id}.{suffix}"))
-        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        chooser.fileSelected.connect(save)
-        chooser.finished.connect(chooser.deleteLater)
-        chooser.open()
+        choose_path(self._shell, "new file", "Export", save, Path.home() / f"{self._id}.{suffix}")

@@ -17,7 +17,7 @@ _PAGE = 60
 
 
 class RunCard(Card):
-    """Put buttons in `buttons`, and notices at the end of `body`."""
+    """Put notices at the end of `body`."""
 
     def __init__(self, name: str) -> None:
         self._events: list[Event] = []
@@ -31,10 +31,9 @@ class RunCard(Card):
         self.toggle = Button("Steps", self._fill, icon="chevron-right", kind="quiet")
         self.toggle.setCheckable(True)
         self._more = Button("Show more", self._show_more, kind="link")
-        self.buttons = row()
         self._list = column()
         self._steps = boxed(column(Rule(), column(self._list, self._more, margins=12), spacing=0))
-        title = row(ElidedLabel(name, "strong"), self._standing, self._facts, STRETCH, self.toggle, self.buttons)
+        title = row(ElidedLabel(name, "strong"), self._standing, self._facts, STRETCH, self.toggle)
         top = column(title, self._track, margins=(12, 8, 12, 8), spacing=4)
         super().__init__(top, self._steps, self._stopped, margins=0, spacing=0)
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtGui import QGuiApplication
-
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.prompt import Prompt
 from studio.knowledge.word_diff import DiffRow, diff_rows
@@ -46,7 +44,7 @@ class PromptAroundDialog(Dialog):
         self.body.addLayout(self._top)
         self.body.addWidget(self._notice)
         self.body.addWidget(card, 1)
-        self._copy = self.add_button("Copy the new prompt", self._copy_after, kind="default", icon="copy")
+        self._copy = self.add_copy_button("Copy the new prompt", lambda: self._diff.after)
         self._copy.setEnabled(False)
         workspace = self._session.workspace
         self._session.read("prompt", lambda _: subject.sides(workspace), self._offer_agents, self.show_error)
@@ -77,6 +75,3 @@ class PromptAroundDialog(Dialog):
     def _say(self, text: str) -> None:
         self._notice.show_notice(text)
         self._notice.setVisible(bool(text))
-
-    def _copy_after(self) -> None:
-        QGuiApplication.clipboard().setText(self._diff.after)

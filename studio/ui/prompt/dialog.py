@@ -1,6 +1,5 @@
 """Any agent's prompt, part by part."""
 
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from studio.errors import StudioError
@@ -42,7 +41,7 @@ class PromptDialog(Dialog):
         self._view = TextEditor("Prompt text", code=True)
         self._view.setReadOnly(True)
         self._size = Label(tone="muted")
-        self._copy = self.add_button("Copy", self._copy_text, kind="default", icon="copy")
+        self._copy = self.add_copy_button("Copy the whole prompt", lambda: self._text)
         self.footer.insertWidget(0, self._size)
 
         listing = Card(self._parts, margins=0)
@@ -98,7 +97,3 @@ class PromptDialog(Dialog):
         self._caption.setText(excerpt.caption)
         self._warning.show_notice(excerpt.warning)
         self._warning.setVisible(bool(excerpt.warning))
-
-    def _copy_text(self) -> None:
-        QGuiApplication.clipboard().setText(self._text)
-        self._size.setText("The whole prompt is on the clipboard")

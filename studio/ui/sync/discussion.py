@@ -5,17 +5,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout
 
-from studio.errors import StudioError
 from studio.jobs import Control
 from studio.sync.sharing import Comment, Decided, Shared, comment, comments_on, share, share_new, who_decided
 from studio.ui.screen import Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card
-from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Glyph, Label
 from studio.ui.widgets.layout import STRETCH, clear, column, row
+from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.ui.widgets.text_editor import TextEditor
 from studio.ui.wording import age
 from studio.workspace.records import Proposal
@@ -48,29 +47,17 @@ def _offer_sync(shell: Shell, news: str) -> None:
     )
 
 
-class CommentDialog(Dialog):
+class CommentDialog(SavingDialog):
     def __init__(self, shell: Shell, proposal: Proposal) -> None:
-        super().__init__(shell, "Add a comment", f"Everyone who reviews “{proposal.title}” sees it.")
-        self._shell, self._proposal = shell, proposal
+        super().__init__(shell, "Add a comment", f"Everyone who reviews “{proposal.title}” sees it.", "Add comment")
+        self._proposal = proposal
         self._text = TextEditor("Comment", placeholder="Ask for a second opinion, or give one", lines=5)
         self.body.addWidget(self._text)
-        self._add = self.add_button("Add comment", self._submit)
         self._text.setFocus()
 
-    def _submit(self) -> None:
-        workspace, proposal_id, text = self._shell.session.workspace, self._proposal.id, self._text.text()
-        self._add.setEnabled(False)
-        self._shell.session.write(
-            "Commenting", lambda _: comment(workspace, proposal_id, text), self._added, self._fail
-        )
-
-    def _added(self, _: str | None) -> None:
-        self.accept()
-        _offer_sync(self._shell, "Your comment is saved.")
-
-    def _fail(self, error: StudioError) -> None:
-        self._add.setEnabled(True)
-        self.show_error(error)
+    def submit(self) -> None:
+        work = partial(comment, self.workspace, self._proposal.id, self._text.text())
+        self.save(work, lambda _: _offer_sync(self.shell, "Your comment is saved."))
 
 
 class Discussion(Card):

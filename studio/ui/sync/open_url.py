@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QProgressBar
+from PySide6.QtWidgets import QLineEdit, QProgressBar
 
 from studio.errors import StudioError
 from studio.jobs import Job
@@ -15,6 +15,7 @@ from studio.ui.sync.asking import Asker
 from studio.ui.sync.questions import EXAMPLE_ADDRESS
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import boxed, column, form, row
 
@@ -49,12 +50,7 @@ class OpenUrlDialog(Dialog):
             self._folder.setText(str(self._parent_folder / name) if name else "")
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, "Choose where to keep it", str(self._parent_folder))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-        dialog.fileSelected.connect(self._keep_under)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        choose_path(self, "folder", "Choose where to keep it", self._keep_under, self._parent_folder)
 
     def _keep_under(self, folder: str) -> None:
         self._parent_folder = Path(folder)
@@ -81,7 +77,6 @@ class OpenUrlDialog(Dialog):
         self._meter.setRange(0, 0)
         if not running:
             self._address.setFocus()
-        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _show_progress(self) -> None:
         if self._job:

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QFileDialog
 
 from studio.errors import StudioError
 from studio.jobs import Control, Job, run_in_process
@@ -20,11 +18,13 @@ from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
+from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import column, form, row
 from studio.wording import counted
 
 _FORMS = "Plain text, a JSON list of chat messages, or a Claude Code .jsonl transcript. You can also drop a file here."
+_TYPES = "Conversations (*.jsonl *.json *.txt *.md *.log);;All files (*)"
 _READ_IN_A_PROCESS = 2_000_000  # Bytes. Parsing more on a thread would make the window stutter.
 
 
@@ -85,12 +85,7 @@ class ConversationTab(Tab):
         self.read(Path(event.mimeData().urls()[0].toLocalFile()))
 
     def _choose(self) -> None:
-        picker = QFileDialog(self, "Choose a conversation")
-        picker.setNameFilters(["Conversations (*.jsonl *.json *.txt *.md *.log)", "All files (*)"])
-        picker.setFileMode(QFileDialog.FileMode.ExistingFile)
-        picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        picker.fileSelected.connect(lambda name: self.read(Path(name)))
-        picker.open()
+        choose_path(self, "file", "Choose a conversation", lambda name: self.read(Path(name)), types=_TYPES)
 
     def _paste(self) -> None:
         if text := QGuiApplication.clipboard().text().strip():

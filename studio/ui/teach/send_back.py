@@ -1,6 +1,5 @@
 """Asks for the comment with which a change goes back to the model."""
 
-from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.learning.triggers import SentBack
 from studio.ui.shell import Shell
@@ -23,7 +22,7 @@ class SendBackDialog(Dialog):
         self._comment.textChanged.connect(self._remember)
         self.body.addWidget(Card(DiffView(change.before or "", change.after or "", max_height=200), margins=0))
         self.body.addWidget(self._comment)
-        self._send = self.add_button("Send back", self._start)
+        self.add_button("Send back", self._start)
         self._comment.setFocus()
 
     def _remember(self) -> None:
@@ -34,10 +33,6 @@ class SendBackDialog(Dialog):
         if not comment:
             self.show_error("Say what should be different.")
             return
-        self._send.setEnabled(False)
+        self.hold()
         trigger = SentBack(kind="revision", proposal=self._proposal.id, change=self._change.id, comment=comment)
-        start(self._shell, [trigger], self.accept, self._not_started, self)
-
-    def _not_started(self, error: StudioError) -> None:
-        self._send.setEnabled(True)
-        self.show_error(error)
+        start(self._shell, [trigger], self.accept, self.show_error, self)

@@ -21,13 +21,12 @@ _INTRO = (
 
 class TidyDialog(Dialog):
     def __init__(self, shell: Shell, agents: Sequence[Agent], agent_id: str) -> None:
-        super().__init__(shell, "Tidy an agent", _INTRO, height=300)
+        super().__init__(shell, "Tidy an agent", _INTRO)
         self._shell = shell
         self._agents = AgentBox(agents, agent_id)
         self._notice = Notice("", "neutral")
         self.body.addLayout(form(("Agent", self._agents)))
         self.body.addWidget(self._notice)
-        self.body.addStretch()
         self._start = self.add_button("Tidy", self._tidy, icon="brush-cleaning")
         self._start.setEnabled(False)
         shell.session.read("tidy-model", lambda _: open_model(ModelChoice.from_settings()), self._show, self.show_error)
@@ -37,8 +36,10 @@ class TidyDialog(Dialog):
         if model is None:
             self._notice.show_notice("Tidying needs a model.", "warning", ("Open Settings", self._open_settings))
         else:
-            sent = "its knowledge and definition, the health findings, related code, principles and decision records"
-            self._notice.show_notice(f"{model.name or 'The model'} will be sent {sent}.", "neutral")
+            sent = (
+                "The agent's knowledge and definition, health findings, related code, principles and decision records"
+            )
+            self._notice.show_notice(f"{sent} are sent to {model.name or 'the model'}.", "neutral")
 
     def _open_settings(self) -> None:
         self.reject()

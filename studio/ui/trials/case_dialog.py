@@ -1,29 +1,29 @@
 """Writing and editing a case, and the offer to keep a lesson's question as one."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Signal
 
-from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent
 from studio.learning.trials.cases import Case
 from studio.learning.trials.keeping import case_from, save_cases
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox
-from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.layout import form
+from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.ui.widgets.text_editor import TextEditor
 from studio.workspace.records import Proposal
 
 _INTRO = "Say what a good answer must contain, or describe it for a model to judge. With neither, you judge it."
 
 
-class CaseDialog(Dialog):
+class CaseDialog(SavingDialog):
     saved = Signal(str)
 
     def __init__(self, shell: Shell, agents: Sequence[Agent], agent_id: str, case: Case | None) -> None:
-        super().__init__(shell, "Trial case", _INTRO, width=620)
-        self._shell, self._case = shell, case
+        super().__init__(shell, "Trial case", _INTRO, "Save case", width=620)
+        self._case = case
         self._agents = AgentBox(agents, agent_id)
         self._question = TextEditor("Question", case.question if case else "", lines=2)
         self._must = _phrase_editor("Must contain", case.must_contain if case else ())
@@ -31,10 +31,9 @@ class CaseDialog(Dialog):
         self._rubric = TextEditor("Rubric", case.rubric if case else "", placeholder="A good answer…", lines=3)
         fields = (self._agents, self._question, self._must, self._must_not, self._rubric)
         self.body.addLayout(form(*((field.accessibleName(), field) for field in fields)))
-        self._save_button = self.add_button("Save case", self._save)
         (self._must if case else self._question).setFocus()
 
-    def _save(self) -> None:
+    def submit(self) -> None:
         if not self._question.text().strip():
             self.show_error("A case needs a question.")
             return
@@ -46,18 +45,11 @@ class CaseDialog(Dialog):
             rubric=self._rubric.text().strip(),
         )
         self._case = case = case.model_copy(update={"id": self._case.id}) if self._case else case
-        workspace = self._shell.session.workspace
-        self._save_button.setEnabled(False)
-        self._shell.session.write("Save a case", lambda _: save_cases(workspace, [case]), self._finish, self._fail)
+        self.save(partial(save_cases, self.workspace, [case]), partial(self._finish, case))
 
-    def _finish(self, _: object) -> None:
-        self._shell.banner.success("The case is saved and committed.")
-        self.saved.emit(self._case.id if self._case else "")
-        self.accept()
-
-    def _fail(self, error: StudioError) -> None:
-        self._save_button.setEnabled(True)
-        self.show_error(error)
+    def _finish(self, case: Case, _: object) -> None:
+        self.shell.banner.success("The case is saved and committed.")
+        self.saved.emit(case.id)
 
 
 def _phrase_editor(name: str, phrases: Sequence[str]) -> TextEditor:

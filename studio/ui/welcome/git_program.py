@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFileDialog
-
 from studio.jobs import Control
 from studio.settings import Settings
 from studio.ui.shell import Shell
+from studio.ui.widgets.file_chooser import choose_path
 
 
 def choose_git(shell: Shell, then: Callable[[str], object]) -> None:
@@ -18,8 +17,4 @@ def choose_git(shell: Shell, then: Callable[[str], object]) -> None:
 
         shell.session.write("Checking git", check_and_save, then, refresh=False)
 
-    dialog = QFileDialog(shell, "Where is the git program?")
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.fileSelected.connect(use)
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
+    choose_path(shell, "file", "Where is the git program?", use)

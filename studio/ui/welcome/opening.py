@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog
 
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
+from studio.ui.widgets.file_chooser import choose_path
 from studio.user_files import data_folder, general_setting
 
 
@@ -49,12 +49,7 @@ class Opener(QObject):
 
     def choose_folder(self) -> None:
         beside = self._session.folder.parent if self._session.is_open else Path.home()
-        dialog = QFileDialog(self._shell, "Open a folder", str(beside))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-        dialog.fileSelected.connect(lambda name: self._session.open(Path(name)))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        choose_path(self._shell, "folder", "Open a folder", lambda name: self._session.open(Path(name)), beside)
 
     def close(self) -> None:
         self._session.close()

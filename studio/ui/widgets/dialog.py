@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -11,6 +11,8 @@ from studio.ui.widgets.cards import Notice
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, Pane, column, row
 from studio.ui.widgets.text_editor import TextEditor
+
+_COPIED_FOR = 2000  # Milliseconds.
 
 
 class Dialog(QDialog):
@@ -24,7 +26,9 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAccessibleName(title)
         self.__wanted = (width, height)
+        self.__needed = 0
         self.__main: Button | None = None
+        self.__held = False
         self.body = column(spacing=10)
         self.error = Notice(tone="danger")
         self.close_button = Button(close, self.reject)
@@ -48,10 +52,25 @@ class Dialog(QDialog):
                 QShortcut(QKeySequence(keys), self).activated.connect(button.click)
         return button
 
+    def add_copy_button(self, text: str, content: Callable[[], str]) -> Button:
+        def copy() -> None:
+            QGuiApplication.clipboard().setText(content())
+            button.restyle(icon="check", tone="success")
+            QTimer.singleShot(_COPIED_FOR, button, lambda: button.restyle(icon="copy", tone=""))
+
+        button = self.add_button(text, copy, kind="default", icon="copy")
+        return button
+
+    def hold(self) -> None:
+        """Disable the main button while its work runs. An error enables it again."""
+        self.__set_held(True)
+
     def show_error(self, error: BaseException | str) -> None:
         """Say what went wrong without closing, so that nothing typed is lost. An empty text clears it."""
         self.error.show_notice(str(error), "danger")
         self.error.setVisible(bool(str(error)))
+        if self.__held and str(error):
+            self.__set_held(False)
 
     def open(self) -> None:
         # Taken out and put back, the buttons follow the fields in the tab order, and the first field gets the focus.
@@ -68,13 +87,29 @@ class Dialog(QDialog):
             self.__fit()
         super().showEvent(event)
 
-    def __fit(self) -> None:
-        width, height = self.__wanted
-        parent = self.parentWidget()
-        room = parent.size() if parent is not None else self.screen().availableSize()
-        width = min(width, max(room.width() - 40, 480))
-        height = height or max(self.heightForWidth(width), self.minimumSizeHint().height())
-        self.resize(width, min(height, max(room.height() - 40, 400)))
+    def event(self, event: QEvent) -> bool:
+        # Qt would make room for an error or a longer sentence by flattening the fields.
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible() and not self.__wanted[1]:
+            self.__frame.activate()
+            if self.__height_for(self.width()) != self.__needed:
+                self.__fit(self.width())
+        return super().event(event)
+
+    def __set_held(self, held: bool) -> None:
+        self.__held = held
+        if self.__main:
+            self.__main.setEnabled(not held)
+
+    def __height_for(self, width: int) -> int:
+        return max(self.heightForWidth(width), self.minimumSizeHint().height())
+
+    def __fit(self, width: int = 0) -> None:
+        window: QWidget = self
+        while (parent := window.parentWidget()) is not None:
+            window = parent
+        width = width or min(self.__wanted[0], max(window.width() - 40, 480))
+        self.__needed = self.__wanted[1] or self.__height_for(width)
+        self.resize(width, min(self.__needed, max(window.height() - 40, 400)))
 
 
 def confirm(
@@ -92,5 +127,5 @@ def show_text(parent: QWidget, title: str, text: str, note: str = "") -> None:
     view = TextEditor(title, text, code=True)
     view.setReadOnly(True)
     dialog.body.addWidget(view)
-    dialog.add_button("Copy", lambda: QGuiApplication.clipboard().setText(text), kind="default", icon="copy")
+    dialog.add_copy_button("Copy", lambda: text)
     dialog.open()
