@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from studio.ui.jobs_indicator import JobsIndicator
 from studio.ui.session import Session
-from studio.ui.widgets.labels import ElidedLabel, Glyph
+from studio.ui.widgets.labels import ElidedLabel, Glyph, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, Pane, boxed, row
 
 Slot = Literal["centre", "right"]
+_ABOUT_THE_BRANCH = "The git branch: the version of this workspace that you see, and that your decisions go to"
 
 
 class TopBar(Pane):
@@ -18,6 +19,7 @@ class TopBar(Pane):
         self._branch = ElidedLabel(tone="muted")
         self._branch.setAccessibleName("Branch")
         self._branch_box = boxed(row(Glyph("git-branch", size=14), self._branch, spacing=4))
+        self._branch_box.setToolTip(plain_tooltip(_ABOUT_THE_BRANCH))
         self._slots = {"centre": row(), "right": row(spacing=10)}
         self._widgets: list[tuple[Slot, int, QWidget]] = []
         left = row(self._name, self._branch_box, STRETCH, spacing=14)

@@ -149,14 +149,15 @@ class Window:
             process_events()
 
     def screenshot(self, path):
-        """Save a picture of the window, with its dialogs and pop-ups where they stand."""
+        """Save a picture of the window, with its dialogs and pop-ups drawn inside it."""
         self.settle()
         picture = self.shell.grab()
         with QPainter(picture) as painter:
             for above in filter(None, [*self.dialogs(), QApplication.activePopupWidget()]):
                 if isinstance(above, QDialog):
                     painter.fillRect(self.shell.rect(), QColor(128, 128, 128, 110))
-                painter.drawPixmap(self.shell.mapFromGlobal(above.geometry().topLeft()), above.grab())
+                corner, room = self.shell.mapFromGlobal(above.geometry().topLeft()), self.shell.size() - above.size()
+                painter.drawPixmap(min(corner.x(), room.width()), min(corner.y(), room.height()), above.grab())
         assert picture.save(str(path))
 
     def close(self):

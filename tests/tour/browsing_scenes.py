@@ -1,6 +1,8 @@
 """Knowledge, History, Iterations and Health."""
 
 import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from studio.ui.knowledge import STARTS
@@ -39,6 +41,8 @@ def scene_knowledge(visit, sample):
     window.look("editing-as-text")
     window.click("Cancel")
     show_entry(window, GOTCHAS, 1)
+    window.click("More")
+    window.glance("commands")
     window.read_on("entry")
     window.press("Ctrl+Shift+M")
     window.glance("move")
@@ -59,24 +63,46 @@ def scene_knowledge(visit, sample):
     window.glance("adding")
 
 
+def scene_overtaken(visit, sample):
+    window = visit(sample)
+    show_entry(window, GOTCHAS)
+    window.press("Ctrl+E")
+    window.type("Text", "Round each line down.")
+    sample.commit({GOTCHAS: sample.read(GOTCHAS).replace("a few cents", "several cents")})
+    window.notice_changes()
+    window.press("Ctrl+S")
+    window.look("while-typing")
+    window.go("inbox")
+    window.close()
+    window = visit(sample)
+    window.go("knowledge")
+    window.look("unsaved-text")
+
+
 def scene_history(visit, sample):
     window = visit(sample)
     page = window.go("history")
     window.look("latest")
     window.click("Compare…")
     page.list.select(page.list.rows[4].key)
-    window.choose("Date", "Between…")
     window.look("comparing")
+    window.choose("Date", "Between…")
+    QTest.mouseClick(field := window.find("From"), Qt.LeftButton, pos=QPoint(field.width() - 10, 12))
+    window.glance("between")
+    window.click("Clear the filters")
     window.menu("View", "Deleted Entries")
     window.look("deleted")
     window.go("decisions")
     window.look("decisions")
     window.go("health")
     kinds = window.find("Kinds of finding")
-    for row in [row for row in kinds.rows if not row.heading][:4]:
+    for row in [row for row in kinds.rows if not row.heading][:2]:
         kinds.select(row.key)
         window.idle()
         window.look("health")
+    show_entry(window, ".claude/agents/billing/integration.md", -1)
+    window.click("Fix…")
+    window.glance("finding")
 
 
 def scene_iterations(visit, sample, tmp_path):

@@ -1,6 +1,7 @@
 """A scene is run like a test, for the sake of the fixtures. Its pictures are numbered in the order they were taken."""
 
 import os
+import time
 from itertools import count
 from pathlib import Path
 
@@ -23,6 +24,8 @@ class Tourist(Window):
         self.idle()
 
     def look(self, name):
+        later = time.monotonic() + 0.3  # Some parts load only once the person has paused.
+        self.until(lambda: time.monotonic() > later)
         self.screenshot(Path(os.environ["TOUR_FOLDER"], f"{next(self._names)}-{name}.png"))
 
     def glance(self, name):

@@ -40,6 +40,9 @@ def scene_teach(visit, sample, model_server):
     window.turn_to("Conversation")
     window.glance("no-conversation")
     model_server.configure()
+    window.go("settings")
+    window.look("model-settings")
+    window.go("inbox")
     window.click("Teach…")
     window.turn_to("Conversation")
     QApplication.clipboard().setText(CONVERSATION)
@@ -69,7 +72,9 @@ def scene_teach(visit, sample, model_server):
     window.glance("failed")
     window.click("Teach…")
     window.turn_to("Unfinished")
-    window.glance("unfinished")
+    window.look("unfinished")
+    window.click("Discard…")
+    window.glance("discard")
 
 
 def scene_reflect(visit, sample, model_server):
@@ -84,7 +89,7 @@ def scene_reflect(visit, sample, model_server):
     window.click("Show 1 changed file")
     window.glance("code")
     reply = lessons(add("gotchas.md", "Holdback and retainage are the same thing.", title="Two names"))
-    with under_way(window, model_server, window.dialog().footer.itemAt(4).widget().text(), reply):
+    with under_way(window, model_server, "Reflect", reply):
         window.look("reflecting")
     window.click("Review", window.shell.banner)
     window.look("reflected")
@@ -134,11 +139,17 @@ def scene_lab(visit, sample):
     window.glance("enter-a-result")
     window.menu("Teach", "Import Run Records…")
     window.glance("import")
+    window.click("Show commands")
+    window.glance("commands")
     window.click("Edit…")
     window.read_on("edit-tier")
+    window.click("Remove tier")
+    window.glance("remove-tier")
     window.click("Cancel")
     window.go("lab", Place(detail="guidance"))
     window.read_on("guidance")
+    window.click("Edit…")
+    window.glance("edit-guidance")
     window.go("lab", Place(detail="cohort:tier-2-c"))
     window.read_on("summary")
     for tab in ("Log", "Drafts", "Runs"):
@@ -168,3 +179,13 @@ def scene_cohort(visit, sample, model_server):
     window.look("finished")
     window.turn_to("Drafts")
     window.look("drafts")
+    window.click("Review in Inbox")
+    window.look("in-the-inbox")
+    window.go("lab")
+    window.click("Run again…")
+    with under_way(window, model_server, "Run", model_server.respond, after=3):
+        window.until(lambda: "Working" in window.text())
+        window.click("Cancel cohort")
+    window.look("cancelled")
+    window.click("Discard…")
+    window.glance("discard")

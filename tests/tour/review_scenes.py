@@ -37,9 +37,10 @@ def scene_empty(visit, repo, tmp_path):
     visit(tmp_path / "notes").look("no-history")
     window = visit(repo)
     window.look("starter")
-    for screen in ("inbox", "knowledge", "history", "iterations", "health", "lab", "trials", "decisions"):
+    for screen in ("inbox", "knowledge", "history", "iterations", "health", "lab", "decisions"):
         window.go(screen)
         window.look(screen)
+    window.menu("View", "Trial Cases")
     window.click("Teach…")
     window.look("nobody-to-teach")
     Settings.update(git_path=str(tmp_path / "no-git"))
@@ -57,6 +58,9 @@ def scene_inbox(visit, sample):
     for button in ("Prompt before and after", "More"):
         window.click(button)
         window.glance(button.split()[0].lower())
+    window.click("More")
+    window.menu("Change place…")
+    window.glance("change-place")
     window.press("W")
     window.look("whole-files")
     window.press("W", "E")

@@ -133,3 +133,26 @@ def test_tab_follows_the_layout_and_scrolls_through_every_card(open_window, samp
         names.append(name_of(focused))
     verdicts = [name for name in names if name in ("Whole files", "Approve", "Reject")]
     assert verdicts == ["Whole files", *["Approve", "Reject"] * 3]
+
+
+def test_a_dialog_makes_room_for_an_error_and_takes_it_back(open_window, sample):
+    window = open_window(sample)
+    window.menu("File", "Open from URL…")
+    dialog, height = window.dialog(), window.dialog().height()
+    dialog.show_error("A cause that needs several lines. " * 8)
+    window.settle()
+    assert not [name_of(each) for each in controls_in(dialog) if is_clipped(each, dialog)]
+    dialog.show_error("")
+    window.settle()
+    assert dialog.height() == height
+    dialog.reject()
+
+
+def test_every_count_of_the_commit_bar_fits_a_small_window(open_window, sample):
+    window = open_window(sample)
+    window.shell.resize(WIDTH, HEIGHT)
+    window.press("A", "R", "J", "A", "K", "K")
+    window.settle()
+    counts = window.find("Progress")
+    assert counts.text().replace("\n", " · ") == "1 approved · 1 rejected · 1 undecided · 1 decided elsewhere"
+    assert counts.size().expandedTo(counts.sizeHint()) == counts.size()

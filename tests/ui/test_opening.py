@@ -77,3 +77,12 @@ def test_missing_git_is_explained_and_can_be_located(repo, tmp_path, open_window
     window.click("Locate git…")
     choose(window, shutil.which("git"))
     assert window.session.is_open and Settings.load().git_path == shutil.which("git")
+
+
+def test_without_an_agent_teaching_and_trials_lead_to_a_starter(repo, open_window):
+    window = open_window(repo)
+    for command in (("View", "Trial Cases"), ("Teach", "Give Feedback…")):
+        window.go("inbox")
+        window.menu(*command)
+        window.click("Add a starter")
+        assert window.shell.current == "starter"

@@ -106,6 +106,9 @@ def test_a_commit_offers_to_send_itself(open_window, team):
     window.press("Shift+A", "Ctrl+Return")
     window.click("Send to the team")
     assert window.banner == "Sent 1 update."
+    window.go("iterations")
+    window.click("Start a draft")
+    window.click("Send to the team")
     assert team.server.git("rev-parse", "main") == team.a.git("rev-parse", "HEAD")
 
 

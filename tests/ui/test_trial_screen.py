@@ -122,3 +122,16 @@ def test_tidying_ends_in_the_inbox(open_window, sample, model_server):
         assert expected in window.banner
     window.click("Review")
     assert "A repeat. (A duplicate.)" in window.text()
+
+
+def test_tidy_and_prompt_are_about_the_agent_in_view(open_window, sample):
+    window = open_window(sample)
+    window.go("knowledge", Place(agent=window.session.snapshot.agent("security").id))
+    for command in (("Teach", "Tidy an Agent…"), ("View", "Agent's Prompt…")):
+        window.menu(*command)
+        assert window.find("Agent").currentText() == "security"
+        window.dialog().reject()
+    window.go("knowledge", Place(agent=window.session.snapshot.agent("database").id))
+    window.click("More")
+    window.menu("Tidy This Agent…")
+    assert window.banner.startswith("database has not learned anything") and not window.dialogs()

@@ -10,18 +10,43 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Conflict
 from studio.review import Receipt
-from studio.ui.hooks import Committed
+from studio.ui.committed import report_commit
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import Pane, column, row
 from studio.wording import counted
 from studio.workspace.records import MY_EDITS, OUTSIDE, Proposal
 
-_VARIANTS = ("inbox.message", "inbox.commit_one", "inbox.stage")
+_VARIANTS = {
+    "inbox.message": "Write what the history says about these changes",
+    "inbox.commit_one": "Your decisions on other proposals keep waiting",
+    "inbox.stage": "For developers: like git add, it leaves the commit to you",
+}
+_ABOUT_COMMITTING = "Save your decisions in the history, on this computer. You can undo it afterwards"
+
+
+class _Counts(Label):
+    """Short of room, it takes another line, and never parts a number from its word."""
+
+    def __init__(self) -> None:
+        super().__init__(tone="muted")
+        self._counts: list[str] = []
+        self.setAccessibleName("Progress")
+        self.setMinimumWidth(1)
+
+    def show_counts(self, counts: list[str]) -> None:
+        self._counts, lines = counts, counts[:1]
+        for count in counts[1:]:
+            joined = f"{lines[-1]} · {count}"
+            lines[-1:] = [joined] if self.fontMetrics().horizontalAdvance(joined) < self.width() else [lines[-1], count]
+        self.setText("\n".join(lines))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_counts(self._counts)
 
 
 class CommitBar(Pane):
@@ -33,10 +58,9 @@ class CommitBar(Pane):
         self.saving_edits = False
         """The person came here by saving their edits."""
         self.panels = column(spacing=6)
-        self._summary = ElidedLabel(tone="muted")
-        self._summary.setAccessibleName("Progress")
+        self._summary = _Counts()
         self._approve_all = Button("Approve all without warnings", self.approve_all)
-        self._commit = Button("Commit", self.commit, kind="primary", key="Ctrl+Return")
+        self._commit = Button("Commit", self.commit, kind="primary", key="Ctrl+Return", tip=_ABOUT_COMMITTING)
         self._more = Button(on_click=self._open_menu, icon="chevron-up", kind="quiet", tip="More ways to commit")
         line = row(self._summary, self._approve_all, 2, row(self._commit, self._more, spacing=4), grow=self._summary)
         super().__init__(column(self.panels, line, margins=(22, 10, 10, 10)), edge="top")
@@ -62,7 +86,7 @@ class CommitBar(Pane):
         waiting = sum(len(proposal.changes) for proposal in self._proposals) - approved - rejected
         elsewhere = all_approved + all_rejected - approved - rejected
         counts = {"approved": approved, "rejected": rejected, "undecided": waiting, "decided elsewhere": elsewhere}
-        self._summary.setText(" · ".join(f"{number:,} {word}" for word, number in counts.items() if number))
+        self._summary.show_counts([f"{number:,} {word}" for word, number in counts.items() if number])
         own = self._own_edits()
         if self._busy:
             text = "Committing…"
@@ -92,7 +116,10 @@ class CommitBar(Pane):
     def _open_menu(self) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions([self._shell.catalogue.item(action) for action in _VARIANTS])
+        menu.setToolTipsVisible(True)
+        for action, tip in _VARIANTS.items():
+            menu.addAction(item := self._shell.catalogue.item(action))
+            item.setToolTip(tip)
         size = menu.sizeHint()
         menu.popup(self._more.mapToGlobal(QPoint(self._more.width() - size.width(), -size.height() - 6)))
 
@@ -168,9 +195,7 @@ class CommitBar(Pane):
         elif receipt.commit is None:
             banner.success(f"Staged {changes} for your next commit. {rejected}".strip())
         else:
-            offers = [hook(Committed(receipt.commit, receipt.proposals)) for hook in self._shell.hooks.after_commit]
-            undo = partial(self._undo, receipt.commit)
-            banner.success(f"Committed {changes}. {rejected}".strip(), *filter(None, offers), undo=undo)
+            report_commit(self._shell, f"Committed {changes}. {rejected}".strip(), receipt)
 
     def _failed(self, error: StudioError) -> None:
         self._busy = False
@@ -182,11 +207,3 @@ class CommitBar(Pane):
                     place = Place(proposal=proposal.id, change=error.change.id)
                     links = [("Show it", partial(self._shell.go, "inbox", place))]
         self._shell.banner.error(error, *links)
-
-    def _undo(self, commit: str) -> None:
-        state, banner = self._state, self._shell.banner
-
-        def undone(_: Receipt) -> None:
-            banner.success("Undone. The history keeps both the change and its undoing.")
-
-        state.session.write("Undoing", lambda _: state.inbox.undo(commit), undone)

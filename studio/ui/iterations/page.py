@@ -24,12 +24,14 @@ from studio.ui.trials import show_trial
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.dialog import confirm
-from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.labels import ElidedLabel, Glyph, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import day_in_words
 from studio.wording import counted
 from studio.workspace import Snapshot
+
+_ABOUT_THE_LOCK = "Sealed, so it stays as it was. New lessons go to a draft, and the expert uses the current one."
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,9 @@ class IterationsPage(Page):
         self.changes = self._build_comparison()
         text = "An expert's skills, pitfalls and memory grow in numbered iterations that you can compare and promote."
         self._sides = QStackedWidget()
-        left = ListPane(column(self.list, margins=(0, 6, 0, 0)))
+        legend = Label(_ABOUT_THE_LOCK, "small", "muted", wrap=True)
+        key = row(column(1, Glyph("lock", size=14), STRETCH, spacing=0), legend, margins=(18, 0, 14, 14), grow=legend)
+        left = ListPane(column(self.list, key, margins=(0, 6, 0, 0), grow=self.list))
         self._sides.addWidget(EmptyState("layers", "Reading the iterations…"))
         self._sides.addWidget(EmptyState("layers", "No expert here yet", text, ("Add an expert", self._add_expert)))
         self._sides.addWidget(boxed(row(left, self.changes, spacing=0, grow=self.changes)))

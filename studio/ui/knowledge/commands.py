@@ -102,6 +102,7 @@ class Commands:
     def _choose_place(self, places: tuple[tuple[str, str], ...]) -> None:
         menu = QMenu(self._desk)
         menu.aboutToHide.connect(menu.deleteLater)
+        menu.addAction("Add an entry to").setEnabled(False)
         for label, path in places:
             menu.addAction(label.replace("&", "&&")).triggered.connect(lambda _=False, path=path: self._add(path))
         by_mouse = self._desk.rect().contains(self._desk.mapFromGlobal(QCursor.pos()))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QTabBar, QWi
 from studio.errors import StudioError
 from studio.knowledge.change import Conflict
 from studio.knowledge.document import is_json
+from studio.knowledge.layouts.base import name_of
 from studio.ui.knowledge.content import readable_markdown
 from studio.ui.knowledge.drafts import Draft
 from studio.ui.knowledge.lesson_form import CAPTION_WIDTH, LessonForm
@@ -47,9 +48,8 @@ class Editor(Area):
         self._reason.setPlaceholderText("Optional. The history keeps it beside the change.")
         self._trouble = column()
         self._add_views()
-        title = ElidedLabel(
-            draft.name[0].upper() + draft.name[1:] if start.action == "add" else f"Editing {draft.name}", "title"
-        )
+        name = name_of(draft.name) if draft.name == start.path else draft.name
+        title = ElidedLabel(name[0].upper() + name[1:] if start.action == "add" else f"Editing {name}", "title")
         buttons = (
             Button("Cancel", cancel, key="Esc"),
             Button("Save", lambda: save(False), key="Ctrl+S", kind="primary"),

@@ -32,6 +32,7 @@ from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, Pane, ScrollPage, clear, column, row
 
 _TABS = ("Summary", "Runs", "Log", "Drafts")
+_GRADUATING = "Record that the docs and the expert are good enough for this assignment"
 _STANDING_TONES = {"pending": "warning", "approved": "success", "rejected": "danger", "elsewhere": "neutral"}
 
 
@@ -44,6 +45,7 @@ class PackageView(QWidget):
         self._opened: set[str] = set()
         self._title, self._facts = ElidedLabel(role="title"), ElidedLabel(tone="muted")
         self._fiction = Chip("Fiction")
+        self._fiction.setToolTip("Invented for the sample. No model ran it")
         self._fiction.hide()
         export = Button("Export", icon="download")
         menu = QMenu(export)
@@ -59,7 +61,9 @@ class PackageView(QWidget):
         self._feedback = FeedbackBox(shell, cohort)
         self._page = ScrollPage(self._cards, self._feedback, margins=(22, 14, 22, 18))
         self._progress = ElidedLabel(tone="muted")
-        self._graduate = Button("Graduate tier", self._graduate_tier, icon="graduation-cap", kind="primary")
+        self._graduate = Button(
+            "Graduate tier", self._graduate_tier, icon="graduation-cap", kind="primary", tip=_GRADUATING
+        )
         footer = row(
             self._progress,
             STRETCH,

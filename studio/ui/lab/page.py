@@ -50,6 +50,8 @@ class LabPage(Page):
         main = column(self._problems, self._holder, spacing=0, grow=self._holder)
         self.setLayout(row(self._side, main, spacing=0, grow=main))
         self._problems.hide()
+        # Hidden later, the list would throw the keyboard to the sidebar.
+        self._side.hide()
         self.first_focus = self._list
         self._list.chosen.connect(self._show_chosen)
         self._activity.changed.connect(self._load)
@@ -99,7 +101,7 @@ class LabPage(Page):
     def _rows(self) -> Iterator[Row]:
         if not self._ledger or not self._ledger.tiers:
             return
-        yield Row("tiers", "Tiers", heading=True)
+        yield Row("tiers", "Tiers: assignments for newcomers", heading=True)
         yield from map(_tier_row, self._ledger.tiers)
         written = sum(note.kind == "feedback" and not note.replaces for note in self._ledger.notes)
         yield Row("reviewers", "Reviewers", heading=True)
@@ -107,7 +109,7 @@ class LabPage(Page):
         running = self._activity.running
         cohorts = sorted(self._ledger.cohorts, key=lambda cohort: cohort.header.started_at, reverse=True)
         if running or cohorts:
-            yield Row("cohorts", "Cohorts", heading=True)
+            yield Row("cohorts", "Cohorts: attempts at a tier", heading=True)
         for name, live in running.items():
             yield Row(f"cohort:{name}", live.cohort.full_title, live.facts, "Running", "accent")
         yield from (self._cohort_row(cohort) for cohort in cohorts if cohort.id not in running)
@@ -116,7 +118,7 @@ class LabPage(Page):
         header = cohort.header
         iteration = "" if header.iteration is None else f"iteration {header.iteration}"
         day = day_in_words(header.started_at.astimezone())
-        detail = " · ".join(filter(None, [day, iteration, cohort.figures.passed_text]))
+        detail = " · ".join(filter(None, [cohort.figures.passed_text, iteration, day]))
         waiting = not all(task.done for task in self._packages[cohort.id].checklist)
         badge = "Not committed" if not cohort.committed else "To review" if waiting else ""
         return Row(f"cohort:{cohort.id}", cohort.full_title, detail, badge, "warning")

@@ -10,7 +10,7 @@ from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.line_chart import LineChart, Point, Series
 
 _MEASURES = ("Pass rate", "Hints by level", "Self-corrections")
-_LEVEL_TONES = ("accent", "warning", "danger")
+_LEVELS = {"a direction": "accent", "specific": "warning", "the answer": "danger"}
 _GOAL = "Goal: no hints, and a pass at the first review."
 
 
@@ -57,8 +57,8 @@ class ResultsChart(Card):
             self.chart.set_series([Series(measure, rates)], ticks, top=1, format_y="{:.0%}".format, goal=(1, "Goal"))
         elif measure == "Hints by level":
             levels = [
-                Series(f"Level {at + 1}", [Point(x, f.hints_by_level[at]) for x, f in results], tone)
-                for at, tone in enumerate(_LEVEL_TONES)
+                Series(f"Level {at}: {gives}", [Point(x, f.hints_by_level[at - 1]) for x, f in results], tone)
+                for at, (gives, tone) in enumerate(_LEVELS.items(), 1)
             ]
             self.chart.set_series(levels, ticks, goal=(0, "Goal"))
         else:

@@ -22,7 +22,7 @@ _MOST_ROWS = 100
 def figures_card(package: Package) -> Card:
     line = row(margins=(14, 12, 14, 12), spacing=10)
     for figure, what, remark in package.headlines:
-        words = [Label(figure, "title"), Label(what), Label(remark, "small", "muted", wrap=True)]
+        words = [Label(figure, "title"), Label(what), Label(remark.replace(", ", "\n"), "small", "muted", wrap=True)]
         line.addLayout(column(*words, STRETCH, spacing=1), 1)
     card = Card(line, margins=0, spacing=0)
     figures = package.cohort.figures

@@ -19,18 +19,18 @@ from studio.ui.widgets.text_editor import TextEditor
 class TierDialog(SavingDialog):
     def __init__(self, shell: Shell, tier: Tier | None, then: Callable[[str], object]) -> None:
         text = "Folders are in the workspace, and are copied into each worker's sandbox. Commands run only there."
-        super().__init__(shell, "Edit tier" if tier else "New tier", text, "Save tier", width=700, height=690)
+        super().__init__(shell, "Edit tier" if tier else "New tier", text, "Save tier", width=700, height=640)
         self._tier = tier = tier or Tier(title="")
         self._then = then
         self._title = _line(tier.title, "Tier 1: First steps")
-        self._assignment = TextEditor("Assignment", tier.assignment, placeholder="What the newcomer is asked", lines=5)
+        self._assignment = TextEditor("Assignment", tier.assignment, placeholder="What the newcomer is asked", lines=3)
         self._criteria = TextEditor("Pass criteria", "\n".join(tier.criteria), placeholder="One on each line", lines=3)
         self._check = TextEditor(
             "Check command",
             tier.check,
             placeholder="Optional. Work passes only if this exits with 0",
             code=True,
-            lines=3,
+            lines=4,
         )
         self._docs = _line(tier.docs, "A folder, or a web address")
         self._starter = _line(tier.starter, "Optional. A folder whose files the newcomer starts with")
@@ -48,6 +48,7 @@ class TierDialog(SavingDialog):
             ("Service", self._service),
             ("Expert", self._expert),
         )
+        fields.setVerticalSpacing(6)
         self.body.addWidget(ScrollPage(fields, margins=(0, 0, 4, 0)))
         if tier.id and tier.assignment:
             self.footer.insertWidget(0, Button("Remove tier", self._remove, icon="trash-2", kind="quiet"))
@@ -72,7 +73,7 @@ class TierDialog(SavingDialog):
     def _remove(self) -> None:
         store, name = LabStore(self.workspace), self._tier.id
         remove = partial(self.save, partial(store.remove_tier, name), lambda _: self._then(name))
-        text = "Its cohorts stay, and git keeps the assignment in its history."
+        text = "Its cohorts stay, and the history keeps the assignment."
         confirm(self, "Remove this tier?", text, "Remove", remove, danger=True)
 
     def submit(self) -> None:

@@ -73,7 +73,10 @@ class TierView(ScrollPage):
         choice = Button("Set phase")
         menu = QMenu(choice)
         for name, title in {"": "By counting iterations", **{name: p.title for name, p in PHASES.items()}}.items():
-            menu.addAction(title, partial(choose, name)).setEnabled(name != (override.value if override else ""))
+            item = menu.addAction(title, partial(choose, name))
+            item.setCheckable(True)
+            item.setChecked(name == (override.value if override else ""))
+            item.setEnabled(not item.isChecked())
         choice.setMenu(menu)
         text = f"Run on {counted(record.iterations, 'iteration')} of the expert. "
         text += f"{record.phase.title}: {record.phase.advice}."

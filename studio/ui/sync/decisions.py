@@ -16,7 +16,7 @@ from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, Label
 from studio.ui.widgets.layout import ListPane, ScrollPage, boxed, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import age, day_and_time
+from studio.ui.wording import day_and_time, day_in_words
 from studio.wording import counted
 from studio.workspace.records import DecidedChange
 
@@ -59,7 +59,7 @@ class DecisionsPage(Page):
         self._stack.setCurrentWidget(self._filled if found else self._empty)
         keys = [f"{each.when} {each.proposal.id} {each.changes[0].change.id}" for each in found]
         rows = [
-            Row(key, each.proposal.title, f"{each.summary} · {age(each.when)}", value=each)
+            Row(key, each.proposal.title, f"{day_in_words(each.when.astimezone())} · {each.summary}", value=each)
             for key, each in zip(keys, found, strict=True)
         ]
         self._list.set_rows(rows)

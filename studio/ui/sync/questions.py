@@ -33,7 +33,7 @@ def ask_about_commits(
     )
     dialog = Dialog(parent, "Send this other work too?", text, width=580, height=190 + 56 * min(len(commits), 5))
     listing = RowList("Other work")
-    listing.set_rows([Row(c.id, c.subject, f"{c.author} · {c.id[:8]}", icon="git-commit-horizontal") for c in commits])
+    listing.set_rows([Row(c.id, c.subject, f"By {c.author} · commit {c.id[:8]}") for c in commits], choose_first=False)
     dialog.body.addWidget(Card(listing, margins=(0, 4, 0, 4)))
     # Neither answers Enter: what is sent cannot be called back.
     dialog.add_button("Only get the team's changes", _closing(dialog, receive), kind="default")
@@ -44,7 +44,7 @@ def ask_about_commits(
 def offer_review_branch(parent: QWidget, refusal: Protected, send: Callable[[], object]) -> None:
     text = (
         f"Your team's server does not take changes straight into “{refusal.branch}”. Yours can go to a separate "
-        "review branch, where the owner accepts them. You have the team's changes already."
+        "version, a review branch, where the owner accepts them. You have the team's changes already."
     )
     dialog = Dialog(parent, "Send for review instead?", text, close="Not now")
     said = [line.removeprefix("remote:").strip() for line in refusal.details.splitlines() if line.startswith("remote:")]

@@ -169,7 +169,8 @@ class Syncing(QObject):
         if isinstance(error, NoRemote):
             return partial(questions.ask_for_address, shell, lambda a: self.start(Consent(publish=True), address=a))
         if isinstance(error, Unpublished):
-            text = f"“{error.upstream.branch}” is not shared with {error.upstream.address} yet."
+            branch, address = error.upstream.branch, error.upstream.address
+            text = f"You are in “{branch}”, a separate version of this workspace that {address} does not have yet."
             return partial(confirm, shell, "Share this branch?", text, "Share and sync", partial(go_on, publish=True))
         if isinstance(error, IdentityNeeded):
             from studio.ui.welcome.identity import IdentityDialog

@@ -58,7 +58,10 @@ def show_teach(shell: Shell, agent_id: str = "", tab: str = "Feedback") -> None:
 
         TeachDialog(shell, opening, tab).open()
 
-    shell.session.read("teach", load, show)
+    if snapshot.agents:
+        shell.session.read("teach", load, show)
+    else:
+        shell.banner.info("This workspace has no agent to teach yet.", ("Add a starter", partial(shell.go, "starter")))
 
 
 def _can_be_sent_back(proposal: Proposal, change: Change) -> bool:

@@ -45,8 +45,6 @@ class Opening:
 
 def read_opening(workspace: Workspace, snapshot: Snapshot, named: str, browsed: str, control: Control) -> Opening:
     """`named` is the agent that was asked for, and `browsed` the one last looked at. Either may be empty."""
-    if not snapshot.agents:
-        raise StudioError("This workspace has no agent to teach yet. Add one with File › Add a Starter.")
     problems: list[str] = []
     typed = _read_typed(workspace)
     # Feedback that is half typed stays with its agent.

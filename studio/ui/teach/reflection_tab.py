@@ -18,7 +18,7 @@ from studio.ui.teach.tab import MARGINS, Tab, narrow_combo
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.layout import form, row
-from studio.wording import counted
+from studio.wording import counted, shortened
 
 _PAUSE_IN_TYPING = 500
 _MOST_SUGGESTED = 4
@@ -39,7 +39,7 @@ class ReflectionTab(Tab):
         self._code.addItem("Uncommitted changes", "")
         self._code.addItem("A range of commits", None)
         for commit, subject in opening.commits.items():
-            self._code.addItem(f"{commit}  {subject}", commit)
+            self._code.addItem(f"Commit {commit}: {shortened(subject, 42)}", commit)
         self._range = QLineEdit(placeholderText="main..HEAD")
         self._range.setAccessibleName("Range")
         self._show_diff = Button("Reading…", self._open_diff, kind="link")
@@ -55,6 +55,7 @@ class ReflectionTab(Tab):
             ("Reviewers", self._reviewers),
         )
         layout.setContentsMargins(*MARGINS)
+        layout.setRowVisible(self._reviewers, len(self._agents) > 1)
         self.setLayout(layout)
         self.first_focus = self._code
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING)

@@ -53,7 +53,7 @@ class UnfinishedTab(Tab):
 
     def _ask_to_discard(self) -> None:
         title = f"Discard {counted(len(self._list.ticked()), 'job')}?"
-        confirm(self, title, "Whatever was typed for them is deleted.", "Discard", self._discard_ticked, danger=True)
+        confirm(self, title, "Whatever was typed is deleted too.", "Discard", self._discard_ticked, danger=True)
 
     def _discard_ticked(self) -> None:
         workspace, triggers = self.opening.workspace, self._list.ticked()

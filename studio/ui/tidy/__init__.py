@@ -11,9 +11,11 @@ def install(shell: Shell) -> None:
 def show_tidy(shell: Shell, agent_id: str = "") -> None:
     from studio.ui.tidy.dialog import TidyDialog
 
-    if agents := [
-        agent for agent in shell.session.snapshot.agents if any(i.access != "people" for i in agent.documents)
-    ]:
-        TidyDialog(shell, agents, agent_id).open()
+    everyone = shell.session.snapshot.agents
+    agents = [agent for agent in everyone if any(info.access != "people" for info in agent.documents)]
+    if untaught := [agent for agent in everyone if agent.id == agent_id and agent not in agents]:
+        shell.banner.info(f"{untaught[0].name} has not learned anything yet, so there is nothing to tidy.")
+    elif agents:
+        TidyDialog(shell, agents, agent_id or shell.session.shared.get("agent", "")).open()
     else:
         shell.banner.info("No agent here has learned anything yet, so there is nothing to tidy.")

@@ -36,9 +36,7 @@ class TidyDialog(Dialog):
         if model is None:
             self._notice.show_notice("Tidying needs a model.", "warning", ("Open Settings", self._open_settings))
         else:
-            sent = (
-                "The agent's knowledge and definition, health findings, related code, principles and decision records"
-            )
+            sent = "Its knowledge and definition, health findings, related code, principles and decision records"
             self._notice.show_notice(f"{sent} are sent to {model.name or 'the model'}.", "neutral")
 
     def _open_settings(self) -> None:

@@ -26,6 +26,7 @@ from studio.workspace import Workspace
 from studio.workspace.trials import CaseResult, Outcome, Trial, TrialStore
 
 _WHAT_A_CASE_IS = "A case is a question, with what a good answer must contain. Trials ask it before and after a change."
+_WHAT_A_TRIAL_IS = "A trial asks each question before and after this change, and compares the answers."
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,13 @@ class TrialsPage(Page):
         self._import = Button("Import…", self._import_cases, icon="download", tip="Import benchmark queries")
         actions = row(self._new, self._import, STRETCH, margins=(12, 10, 12, 12))
         self._title = ElidedLabel(role="title")
+        self._purpose = Label(tone="muted", wrap=True)
         self._back = Button("Back", self._go_back, icon="arrow-left")
         self._run_card = RunCard(shell)
         self._run_card.hide()
         self._details = column(spacing=12)
-        page = ScrollPage(row(self._title, self._back, grow=self._title), self._run_card, self._details)
+        heading = column(row(self._title, self._back, grow=self._title), self._purpose, spacing=2)
+        page = ScrollPage(heading, self._run_card, self._details)
         self._totals = row(margins=(22, 12, 22, 12))
         self._footer = Pane(self._totals, edge="top")
         right = column(page, self._footer, spacing=0, grow=page)
@@ -77,6 +80,7 @@ class TrialsPage(Page):
     def reveal(self, place: Place) -> None:
         self._subject = place.detail if isinstance(place.detail, Subject) else None
         self._title.setText(self._subject.title if self._subject else "Trial cases")
+        self._purpose.setText(_WHAT_A_TRIAL_IS if self._subject else _WHAT_A_CASE_IS)
         self._back.setVisible(self._subject is not None)
         self._show(_Loaded())
         self._reload()
@@ -104,6 +108,7 @@ class TrialsPage(Page):
             self._wanted = ""
         for button in (self._new, self._import):
             button.setEnabled(bool(loaded.cases))
+        self._purpose.setVisible(bool(rows))
         self._run_card.setVisible(bool(rows and loaded.comparison))
         if self._subject and loaded.comparison:
             self._run_card.show_comparison(self._subject, loaded.comparison)
@@ -138,6 +143,9 @@ class TrialsPage(Page):
         elif loaded.comparison:
             text = "No change that still stands alters what an agent knows."
             self._details.addWidget(EmptyState("flask-conical", "Nothing to try", text, ("Go back", self._go_back)))
+        elif not self.session.snapshot.agents:
+            starter = ("Add a starter", lambda: self.shell.go("starter"))
+            self._details.addWidget(EmptyState("list-checks", "No agent to ask yet", _WHAT_A_CASE_IS, starter))
 
     def _show_totals(self) -> None:
         clear(self._totals)

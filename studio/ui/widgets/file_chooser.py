@@ -4,9 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFileDialog, QWidget
+
+from studio.ui.icons import icon
 
 Wanted = Literal["file", "folder", "new file"]
+_ARROWS = {"backButton": "chevron-left", "forwardButton": "chevron-right", "toParentButton": "arrow-up"}
 
 
 def choose_path(
@@ -24,3 +27,7 @@ def choose_path(
     chooser.fileSelected.connect(then)
     chooser.finished.connect(chooser.deleteLater)
     chooser.open()
+    # Where the system has no dialog, Qt's own stands in, with black arrows that the dark theme would hide.
+    for button in chooser.findChildren(QAbstractButton):
+        if arrow := _ARROWS.get(button.objectName()):
+            button.setIcon(icon(arrow))
