@@ -185,6 +185,7 @@ class Jobs:
         self._queued: list[Job[Any]] = []
         self._running: list[Job[Any]] = []
         self._closed = False
+        self._held = False
 
     def submit(
         self,
@@ -216,6 +217,14 @@ class Jobs:
         self._limits[Lane.MODEL] = max(1, concurrency)
         self._dispatch()
 
+    def hold(self) -> None:
+        """Start nothing more until `release`. What is running goes on."""
+        self._held = True
+
+    def release(self) -> None:
+        self._held = False
+        self._dispatch()
+
     def shutdown(self, timeout: float = 0.8) -> bool:
         """Cancel everything and say whether it all stopped in time. What did not cannot keep the program alive."""
         self._closed = True
@@ -233,16 +242,22 @@ class Jobs:
         return queued
 
     def _dispatch(self) -> None:
+        """Starts one job, whose thread starts the next: each start waits for the interpreter, and callers must not."""
         with self._lock:
-            for job in [] if self._closed else list(self._queued):
-                lane = [other for other in self._running if other.lane is job.lane]
-                if len(lane) < self._limits[job.lane] and sum(_same_read(o, job) for o in lane) < _READERS_PER_KEY:
-                    self._queued.remove(job)
-                    self._running.append(job)
-                    threading.Thread(target=self._run, args=(job,), name=f"job-{job.id}", daemon=True).start()
+            job = None if self._closed or self._held else next(filter(self._has_room, self._queued), None)
+            if job is None:
+                return
+            self._queued.remove(job)
+            self._running.append(job)
+        threading.Thread(target=self._run, args=(job,), name=f"job-{job.id}", daemon=True).start()
+
+    def _has_room(self, job: Job[Any]) -> bool:
+        lane = [other for other in self._running if other.lane is job.lane]
+        return len(lane) < self._limits[job.lane] and sum(_same_read(other, job) for other in lane) < _READERS_PER_KEY
 
     def _run(self, job: Job[Any]) -> None:
         try:
+            self._dispatch()
             job._run()
         finally:
             with self._lock:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from studio.ui.system_libraries import why_no_window
 
+_TITLE_BAR = 40  # Its height is not known until the window is shown.
+
 
 def run(folder: Path | None) -> int:
     """Open `folder`, else the last workspace, else a copy of the sample. Returns the exit code."""
@@ -20,6 +22,8 @@ def run(folder: Path | None) -> int:
 
     # PySide reads and keeps the source of every later import, in case it asks for a `__feature__`. None of ours does.
     builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+
+    from PySide6.QtCore import Qt
 
     from studio import __version__
     from studio.ui.error_log import catch_errors
@@ -36,11 +40,14 @@ def run(folder: Path | None) -> int:
     # A worker hands the interpreter back after 0.2 ms rather than 5, and painting asks for it many times.
     sys.setswitchinterval(0.0002)
     shell = Shell()
+    shell.session.turns.go_before_imports()
     catch_errors(lambda error: shell.session.call_soon(lambda: shell.banner.error(error)))
+    room = shell.screen().availableSize()
+    if shell.width() > room.width() or shell.height() + _TITLE_BAR > room.height():
+        shell.resize(shell.size().boundedTo(room))
+        shell.setWindowState(Qt.WindowState.WindowMaximized)
+    shell.start(folder)
     for name in (signal.SIGINT, signal.SIGTERM):
         signal.signal(name, lambda *_: shell.session.call_soon(shell.close))
-    shell.resize(shell.size().boundedTo(shell.screen().availableSize()))
-    shell.start(folder)
-    shell.show()
     GarbageCollector(app)
     return app.exec()

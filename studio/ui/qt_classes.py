@@ -1,4 +1,4 @@
-"""Builds every Qt class that the window's modules name, on the UI thread, before any worker runs.
+"""Builds every Qt class that the window's modules name, on the UI thread, before any worker imports one.
 
 PySide builds a class when it is first named, and crashes if two threads do that at once. Screens are imported on
 workers, so they must find their classes ready. Building all of Qt instead would add 0.1 s to every start.
@@ -10,6 +10,7 @@ from PySide6.QtCore import (
     QCoreApplication,
     QDate,
     QEvent,
+    QEventLoop,
     QItemSelection,
     QItemSelectionModel,
     QMimeData,
@@ -114,8 +115,3 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-
-
-def build_widget_classes() -> None:
-    """To tell the class of a widget that Qt made, PySide builds them all. Later on that would be a visible pause."""
-    QAbstractScrollArea().viewport()

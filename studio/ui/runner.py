@@ -12,6 +12,7 @@ from shiboken6 import isValid
 
 from studio.errors import StudioError
 from studio.jobs import Control, Job, Jobs, Lane, State, Status
+from studio.ui.turns import Turns
 
 T = TypeVar("T")
 Work = Callable[[Control], T]
@@ -50,10 +51,12 @@ class Runner(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._arrived.connect(self._line_up, Qt.ConnectionType.QueuedConnection)
         self._posting = threading.RLock()
         self._listening = True
         self.jobs = Jobs(1, self._post)
+        self.turns = Turns(self, self.jobs.release)
+        self._era = 0
         self._tasks: dict[int, Task] = {}
         self._stopped: dict[int, Task] = {}
         self.remedies: list[Remedy] = []
@@ -72,7 +75,7 @@ class Runner(QObject):
         for task in self._tasks.values():
             if key is not None and task.job.key == key:
                 task.wanted = False
-        job = self.jobs.submit(Lane.READ, title, self._prepared(work), key=key)
+        job = self._submit(Lane.READ, title, work, key)
         return self._track(Task(job, done, failed, owner, listed=bool(title), refresh=False, lasting=False))
 
     def write(
@@ -87,14 +90,14 @@ class Runner(QObject):
         refresh: bool = True,
     ) -> Job[T]:
         """Writes run one at a time, in order. Afterwards the workspace is read again, unless `refresh` is off."""
-        job = self.jobs.submit(Lane.WRITE, title, self._prepared(work))
+        job = self._submit(Lane.WRITE, title, work)
         return self._track(Task(job, done, failed, owner, listed=listed, refresh=refresh, lasting=True))
 
     def job(
         self, title: str, work: Work[T], done: Done[T] = None, failed: Failed = None, *, owner: QObject | None = None
     ) -> Job[T]:
         """Long work, such as a model's. It is listed with its progress, Cancel and Retry."""
-        job = self.jobs.submit(Lane.MODEL, title, self._prepared(work))
+        job = self._submit(Lane.MODEL, title, work)
         return self._track(Task(job, done, failed, owner, listed=True, refresh=True, lasting=True))
 
     def call_soon(self, function: Callable[[], object]) -> None:
@@ -103,14 +106,15 @@ class Runner(QObject):
 
     def later(self, function: Callable[[], object], *, owner: QObject | None = None) -> None:
         """Let the window paint and take keys first. Building a large screen in steps keeps each pause short."""
-        self.read(None, lambda _: None, lambda _: function(), owner=owner)
+        era = self._era
+        self.turns.add(lambda: era == self._era and _alive(owner, function) and function())
 
     def refresh(self) -> None:
         """Called after work that may have changed files."""
 
     @property
     def idle(self) -> bool:
-        return not self._tasks
+        return not self._tasks and self.turns.idle
 
     def listed(self) -> list[Job[Any]]:
         """Jobs to show: those under way, then those that stopped and can be retried."""
@@ -130,6 +134,7 @@ class Runner(QObject):
 
     def abandon(self) -> None:
         """Stop listening to work under way. Writes and model jobs still run to their end, and are kept."""
+        self._era += 1
         for task in self._tasks.values():
             if task.lasting:
                 task.done = task.failed = None
@@ -146,6 +151,7 @@ class Runner(QObject):
             task.wanted = False
             if task.listed:
                 task.job.cancel()
+        self.jobs.release()
         for job in self.jobs.active(Lane.WRITE):
             job.wait(max(deadline - time.monotonic(), 0))
         self.jobs.shutdown()
@@ -154,6 +160,12 @@ class Runner(QObject):
 
     def _prepared(self, work: Work[T]) -> Work[T]:
         return work
+
+    def _submit(self, lane: Lane, title: str, work: Work[T], key: Hashable = None) -> Job[T]:
+        """The work starts once the window has been painted. Until then it would only take turns with the painting."""
+        self.jobs.hold()
+        self.turns.await_paint()
+        return self.jobs.submit(lane, title, self._prepared(work), key=key)
 
     def _track(self, task: Task) -> Job[Any]:
         self._tasks[task.job.id] = task
@@ -166,6 +178,9 @@ class Runner(QObject):
         with self._posting:
             if self._listening:
                 self._arrived.emit(message)
+
+    def _line_up(self, message: Status[Any] | Callable[[], object]) -> None:
+        self.turns.add(partial(self._receive, message))
 
     def _receive(self, message: Status[Any] | Callable[[], object]) -> None:
         if not isinstance(message, Status):
@@ -191,15 +206,15 @@ class Runner(QObject):
             self._stopped[status.id] = task
         if task.refresh:
             self.refresh()
-        if status.state is State.DONE and task.done and _alive(task, task.done):
+        if status.state is State.DONE and task.done and _alive(task.owner, task.done):
             task.done(status.result)
-        elif status.error and task.failed and _alive(task, task.failed):
+        elif status.error and task.failed and _alive(task.owner, task.failed):
             task.failed(status.error)
-        elif status.error and (task.lasting or _alive(task, task.done)):
+        elif status.error and (task.lasting or _alive(task.owner, task.done)):
             job = task.job
             self.failed.emit(status.error, (lambda: self.retry(job)) if can_retry else None)
 
 
-def _alive(task: Task, callback: object) -> bool:
-    holders = (task.owner, getattr(callback, "__self__", None))
+def _alive(owner: QObject | None, callback: object) -> bool:
+    holders = (owner, getattr(callback, "__self__", None))
     return all(isValid(holder) for holder in holders if isinstance(holder, QObject))

@@ -49,10 +49,8 @@ class Session(Runner):
     snapshot: Snapshot
     """Its agents and their lists of documents are loaded. Anything else reads files, so it belongs on a worker."""
 
-    def __init__(self, parent: QObject, prepare: Callable[[], object]) -> None:
-        """`prepare` runs on the worker that opens a workspace."""
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._prepare = prepare
         self.is_open = False
         self.folder = Path()
         self.branch = ""
@@ -81,10 +79,10 @@ class Session(Runner):
             from studio.ui.reading import read_workspace
             from studio.workspace import Workspace
 
-            self._prepare()
             return read_workspace(Workspace(folder))
 
         self.read("open", load, self._adopt, partial(self.open_failed.emit, folder), title="Opening")
+        self.jobs.release()  # At a start there is nothing to paint yet.
 
     def close(self) -> None:
         if not self.is_open:

@@ -8,16 +8,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QDialog, QMainWindow, QStackedWidget, QWidget
 
 import studio.ui
 from studio.errors import StudioError
 from studio.ui.banner import Banner
 from studio.ui.catalogue import Action, Catalogue
 from studio.ui.hooks import Hooks
-from studio.ui.qt_classes import build_widget_classes
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.session import Session
 from studio.ui.sidebar import AT_THE_FOOT, Sidebar
@@ -28,6 +27,7 @@ from studio.ui.widgets.layout import column, row
 from studio.user_files import general_setting
 
 NAME = "Knowledge Studio"
+_LONGEST_UNSEEN_MS = 400
 
 
 class Shell(QMainWindow):
@@ -37,7 +37,7 @@ class Shell(QMainWindow):
     def __init__(self) -> None:
         theme.choose(general_setting("theme", "system"))
         super().__init__()
-        self.session = Session(self, self._import_eager_screens)
+        self.session = Session(self)
         self.catalogue = Catalogue(self)
         self.hooks = Hooks()
         self.banner = Banner()
@@ -48,6 +48,7 @@ class Shell(QMainWindow):
         self._stack = QStackedWidget()
         self._screens: dict[str, Screen] = {}
         self._pages: dict[str, Page] = {}
+        self._unseen = QEventLoop(self)
         self._stack.addWidget(QWidget())  # In sight until a screen is ready.
         content = column(self.banner, self._stack, spacing=0, grow=self._stack)
         body = row(self.sidebar, content, spacing=0, grow=content)
@@ -97,6 +98,7 @@ class Shell(QMainWindow):
     def go(self, screen_id: str, place: Place | None = None) -> None:
         """A screen that has never been shown may take a moment to appear."""
         screen, self.current = self._screens[screen_id], screen_id
+        self._unseen.quit()
         if screen_id in self._pages:
             self._raise(screen_id, place)
         else:
@@ -109,8 +111,19 @@ class Shell(QMainWindow):
     # The frame's own work
 
     def start(self, folder: Path | None) -> None:
+        """Shows the window once it has a workspace or knows that it has none, unless that takes long."""
+        importlib.import_module("studio.ui.reading")  # Here, so that the worker goes straight to git.
         self.started.emit(folder)
-        build_widget_classes()  # While a worker waits for git.
+        for screen in self._screens.values():
+            if screen.eager:
+                screen.import_page()
+        # To tell the class of a widget that Qt made, PySide builds them all. Later on that would be a visible pause.
+        QAbstractScrollArea().viewport()
+        QTimer.singleShot(_LONGEST_UNSEEN_MS, self._unseen, self._unseen.quit)
+        self._unseen.exec()
+        self.show()
+        # Work that `go` has asked for waits for the next turn of the event loop, so no worker has met a Qt class yet.
+        importlib.import_module("studio.ui.qt_classes")
 
     def _build(self, screen_id: str, place: Place | None) -> None:
         self.page(screen_id).ensurePolished()
@@ -125,11 +138,6 @@ class Shell(QMainWindow):
         page.setFocus()
         if place is not None:
             page.reveal(place)
-
-    def _import_eager_screens(self) -> None:
-        for screen in self._screens.values():
-            if screen.eager:
-                screen.import_page()
 
     def _install_features(self) -> None:
         for module in pkgutil.iter_modules(studio.ui.__path__):

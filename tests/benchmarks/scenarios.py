@@ -83,6 +83,9 @@ def inbox_shown(driver):
 def pauses(driver):
     driver.opened()
     driver.idle()
+    # At a start the tree is filled before the window is shown. From the Open command, the window is in sight.
+    driver.shell.open_folder(driver.session.folder)
+    driver.idle()
     driver.phase = "checking"
     _checked(driver)
     for screen in SCREENS:

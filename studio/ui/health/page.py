@@ -23,7 +23,6 @@ from studio.wording import counted, listed
 _START, _SILENCED = "start", "silenced"
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "hint": "Hints"}
 _SILENCED_WHY = "Someone looked at these. Each stays quiet until its entry or its evidence changes."
-_SCREENFUL = 6
 
 
 class HealthPage(Page):
@@ -34,7 +33,6 @@ class HealthPage(Page):
         self._selection: Selection | None = None
         self._shown: list[Finding] = []
         self._group = _START
-        self._made = 0
         self._proposed: dict[str, str] = {}
         self._names: list[str] = []
 
@@ -56,7 +54,9 @@ class HealthPage(Page):
         self._rest = Label(tone="muted", wrap=True)
         head = column(row(self._title, STRETCH, self._fix_all, tidy), self._why, margins=(0, 18, 0, 0), spacing=4)
         tail = column(self._rest, margins=(0, 0, 0, 18))
-        self._cards = CardColumn(lambda: FindingCard(shell), self._fill, boxed(head), boxed(tail))
+        self._cards = CardColumn(
+            lambda: FindingCard(shell), self._fill, boxed(head), boxed(tail), later=self.session.later
+        )
         self._cards.setAccessibleName("Findings")
         self._stack = QStackedWidget()
         self._stack.addWidget(self._cards)
@@ -173,21 +173,7 @@ class HealthPage(Page):
         self._offer_all()
         self._stack.setCurrentWidget(self._cards)
         if not unchanged:
-            self._lay_out(keep_scroll=keep_scroll)
-
-    def _lay_out(self, *, keep_scroll: bool) -> None:
-        """The first screenful comes one card at a time, as making them all at once would hold up the window."""
-        self._cards.set_count(
-            len(self._shown[: None if self._made > _SCREENFUL else self._made]), keep_scroll=keep_scroll
-        )
-        self._add_card()
-
-    def _add_card(self) -> None:
-        self._made += 1
-        is_warm = self._made > _SCREENFUL
-        self._cards.extend_to(len(self._shown[: None if is_warm else self._made]))
-        if not is_warm and self._made < len(self._shown):
-            self.session.later(self._add_card, owner=self)
+            self._cards.set_count(len(shown), keep_scroll=keep_scroll)
 
     def _fill(self, card: FindingCard, index: int) -> None:
         finding = self._shown[index]

@@ -26,7 +26,7 @@ class EventColumn(CardColumn[EventCard]):
         self.told: Sequence[Told] = ()
         self._closing_words = Label(tone="muted", wrap=True)
         tail = boxed(column(self._closing_words, margins=(0, 0, 0, 12)))
-        super().__init__(lambda: EventCard(shell), self._fill_card, head, tail)
+        super().__init__(lambda: EventCard(shell), self._fill_card, head, tail, later=shell.session.later)
         self.setAccessibleName("Changes")
 
     def show_told(self, told: Sequence[Told], closing_words: str = "", *, keep_scroll: bool = False) -> None:

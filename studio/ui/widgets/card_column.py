@@ -16,10 +16,20 @@ _GUESS = 140
 
 
 class CardColumn(QAbstractScrollArea, Generic[W]):
-    """`create` makes a blank card and `fill` shows an item in one. `head` and `tail` scroll with the cards."""
+    """`create` makes a blank card and `fill` shows an item in one. `head` and `tail` scroll with the cards.
+
+    Making a card is slow. Given the session's `later`, the column makes one for each turn of the event loop.
+    """
 
     def __init__(
-        self, create: Callable[[], W], fill: Callable[[W, int], object], head: QWidget, tail: QWidget, *, side: int = 22
+        self,
+        create: Callable[[], W],
+        fill: Callable[[W, int], object],
+        head: QWidget,
+        tail: QWidget,
+        *,
+        side: int = 22,
+        later: Callable[[Callable[[], object]], object] | None = None,
     ) -> None:
         super().__init__()
         self._create, self._fill, self._head, self._tail = create, fill, head, tail
@@ -33,6 +43,8 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._following = False
         self._by_its_end = False
         self._arranging = False
+        self._later = later
+        self._resting = False
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width, and with it every height.
@@ -49,11 +61,6 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._heights = (self._heights[:count] if keep_scroll else []) + [_GUESS] * count
         del self._heights[count:]
         self._arrange(None if keep_scroll else 0)
-
-    def extend_to(self, count: int) -> None:
-        """More items follow those that are shown, which stay as they are."""
-        self._heights += [_GUESS] * (count - len(self._heights))
-        self._arrange()
 
     def card(self, index: int) -> W | None:
         return self._card_for(index) if index in self._cards else None
@@ -95,16 +102,25 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
 
     def _card_for(self, index: int) -> W:
         if index not in self._cards:
-            card = self._spare.pop() if self._spare else self._create()
-            if card.parentWidget() is None:
-                card.setParent(self.viewport())
-            self._cards[index] = card
+            self._cards[index] = self._spare.pop() if self._spare else self._new_card()
             self._stale.add(index)
         if index in self._stale:
             self._stale.remove(index)
             self._fill(self._cards[index], index)
             self._cards[index].show()
         return self._cards[index]
+
+    def _new_card(self) -> W:
+        card = self._create()
+        card.setParent(self.viewport())
+        if self._later:
+            self._resting = True
+            self._later(self._resume)
+        return card
+
+    def _resume(self) -> None:
+        self._resting = False
+        self._rearrange()
 
     def _sum_heights(self, head: int) -> None:
         self._tops = [*accumulate((height + _GAP for height in self._heights), initial=head + _GAP)]
@@ -148,6 +164,8 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._release(range(first, bisect_right(self._tops, scroll + room)))
         bottom = self._tops[first]
         while index < len(self._heights) and bottom < scroll + room:
+            if self._resting and not self._spare and index not in self._cards:
+                break
             self._heights[index] = self._height_of(self._card_for(index))
             bottom += self._heights[index] + _GAP
             index += 1

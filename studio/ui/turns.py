@@ -1,0 +1,64 @@
+"""Spreads steps over turns of the event loop, so that what one step changed is painted before the next begins."""
+
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+_SECONDS_A_TURN = 0.003
+_SECONDS_IMPORTS_WAIT = 0.04  # No longer, since the step may itself be waiting for that import.
+
+
+class Turns(QObject):
+    """Turns alternate: one takes steps, and the next is left to painting and keys. `after_paint` ends the second."""
+
+    def __init__(self, parent: QObject, after_paint: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self._after_paint = after_paint
+        self._steps: deque[Callable[[], object]] = deque()
+        self._painting = False
+        self._painted = threading.Event()
+        self._began = 0.0
+        # A repeating timer would stand still while a step waits in a modal dialog.
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._turn)
+
+    def add(self, step: Callable[[], object]) -> None:
+        self._steps.append(step)
+        self._timer.start()
+
+    def await_paint(self) -> None:
+        self._painting = True
+        self._timer.start()
+
+    def go_before_imports(self) -> None:
+        """Workers' imports pause for each step and its paint, which they would slow by half. This cannot be undone."""
+
+        def give_way(event: str, _: object) -> None:
+            if event == "import" and threading.current_thread() is not threading.main_thread():
+                self._painted.wait(max(self._began + _SECONDS_IMPORTS_WAIT - time.monotonic(), 0))
+
+        sys.addaudithook(give_way)
+
+    @property
+    def idle(self) -> bool:
+        return not self._steps
+
+    def _turn(self) -> None:
+        if self._steps:
+            self._timer.start()
+        if self._painting:
+            self._painting = False
+            self._painted.set()
+            self._after_paint()
+        elif self._steps:
+            self._painting = True
+            self._began = time.monotonic()
+            self._painted.clear()
+            # What these steps add waits for another turn.
+            for _ in range(len(self._steps)):
+                if self._steps and time.monotonic() < self._began + _SECONDS_A_TURN:
+                    self._steps.popleft()()
