@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from studio.lab.spellings import AsKey, AsResult, AsVerdict, Count, Flag, Moment, OneOrMany, Text, TextOrFlag, as_key
+from studio.lab.spellings import AsKey, AsResult, AsVerdict, Count, Flag, Moment, OneOrMany, Text, TextOrFlag
+from studio.learning.keys import as_key
 from studio.workspace.stored import Stored
 
 HINT_LEVELS = {1: "a direction", 2: "specific", 3: "the answer"}

@@ -1,13 +1,13 @@
 """Field types that read values as other labs' runners, and people, spell them."""
 
 import re
-import unicodedata
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from studio.learning.keys import as_key
 from studio.wording import day_and_year
 
 _YES = {"true", "yes", "y", "on", "1"}
@@ -18,12 +18,6 @@ _SECONDS_IN = {"ms": 0.001, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "
 _DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y")
 _SLASHED_DAYS = ("%d/%m/%Y", "%m/%d/%Y")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S%z", " %H:%M:%S %z", " %H:%M:%S %Z")
-
-
-def as_key(value: object) -> str:
-    """`Stuck hint`, `stuck-hint`, `stuckHint` and `STUCK_HINT` are all `stuck_hint`."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", str(value)).strip().rstrip("."))
-    return re.sub(r"[\s_-]+", "_", words).lower()
 
 
 def seconds_in(duration: str) -> float | None:

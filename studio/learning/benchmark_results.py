@@ -12,6 +12,7 @@ from rapidfuzz import fuzz
 from studio.errors import StudioError
 from studio.knowledge.document import load_json
 from studio.learning.corrections import clip
+from studio.learning.keys import fields_of
 
 PASS_MARK = 0.8
 _ANSWER_KEYS = ("response", "response_summary", "grounding", "grounding_score", "tools_called")
@@ -79,13 +80,7 @@ def same_query(query: str) -> str:
 
 def _records(value: Any) -> list[Record]:
     """An object is a summary, and holds no results."""
-    return [_tidy_keys(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def _tidy_keys(value: Any) -> Record:
-    if not isinstance(value, dict):
-        return {}
-    return {"_".join(key.lower().replace("-", " ").split()): item for key, item in value.items()}
+    return [fields_of(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _query_by_id(record: Record, asked: str, queries: list[Record]) -> Record:
@@ -96,15 +91,16 @@ def _query_by_id(record: Record, asked: str, queries: list[Record]) -> Record:
 
 
 def _result(path: str, record: Record, query: Record, problems: list[str]) -> BenchmarkResult:
-    grounding = _tidy_keys(record.get("grounding"))
+    grounding = fields_of(record.get("grounding"))
     name = _text(record.get("id"))
     written = _text(record.get("grounding_score") if grounding.get("score") is None else grounding["score"])
     score = _score(written)
     if score is None and written.lower() not in _NOTHING:
         problems.append(f"{path}: the score “{written[:40]}” of result {name} is not between 0 and 1, and is ignored.")
     called = _tools(record.get("tools_called"))
-    # A result that does not record its tools cannot be blamed for them.
-    expected = _tools(record.get("expected_tools", query.get("expected_tools"))) if "tools_called" in record else ()
+    # A result that does not name every tool that it called cannot be blamed for a missing one.
+    named = record.get("tools_called") is not None and None not in _tool_names(record["tools_called"])
+    expected = _tools(record.get("expected_tools", query.get("expected_tools"))) if named else ()
     response = _text(record.get("response") or record.get("response_summary"))
     asked, engine = _text(record.get("query") or query.get("query")) or name, _text(record.get("engine"))
     identity = json.dumps([path, name, asked, engine, response, score, _text(record.get("timestamp"))])
@@ -141,6 +137,13 @@ def _texts(value: Any) -> tuple[str, ...]:
 
 
 def _tools(value: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_texts(_tool_names(value))))
+
+
+def _tool_names(value: Any) -> list[Any]:
     calls = value if isinstance(value, list) else _text(value).split(",")
-    names = [_tidy_keys(call).get("name") or _tidy_keys(call).get("tool") or call for call in calls]
-    return tuple(dict.fromkeys(_texts(names)))
+    return [_tool_name(fields_of(call)) if isinstance(call, dict) else call for call in calls]
+
+
+def _tool_name(call: Record) -> Any:
+    return call.get("name") or call.get("tool") or call.get("tool_name") or fields_of(call.get("function")).get("name")
