@@ -1,5 +1,6 @@
 """Reads run records that another runner wrote, as JSON or YAML."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -115,7 +116,17 @@ def _yaml(text: str, name: str) -> list[Any]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"{getattr(error, 'problem', '')}, on line {mark.line + 1}" if mark else str(error).partition("\n")[0]
-        raise StudioError(f"{name} is not valid YAML: {cause}.", str(error)) from None
+        raise StudioError(f"{name} is not valid YAML: {_left_by_pasting(text) or cause}.", str(error)) from None
+
+
+def _left_by_pasting(text: str) -> str:
+    """YAML's own message for these names neither the cause nor its line."""
+    if text.lstrip().startswith("```"):
+        return "it is wrapped in a Markdown code fence"
+    if found := re.search(r"^[ -]*(?:\w+:)?\xa0", text, re.M):
+        line = text.count("\n", 0, found.end()) + 1
+        return f"line {line} has a no-break space where YAML needs a plain one"
+    return ""
 
 
 def _check_size(documents: list[Any], name: str) -> None:

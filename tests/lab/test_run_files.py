@@ -73,6 +73,8 @@ ALIASES = "worker_id: a\nk0: &k0 [x]\n" + "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n
         ("w.yaml", "worker_id: a\nstarted_at: 03/02/2026", "day or the month"),
         ("w.yaml", "worker_id: a\ninterventions: [{hint_level: 4}]", "events.1.hint_level"),
         ("w.yaml", "worker_id: a\n  b: [", "not valid YAML.*line 2"),
+        ("w.yaml", "```yaml\nworker_id: a\n```", "code fence"),
+        ("w.yaml", "tier: 1\nworker_id:\xa0a\nresult: PASS", "line 2 has a no-break space"),
         ("w.yaml", "", "is empty"),
         ("w.yaml", ALIASES, "expands past"),
     ],
