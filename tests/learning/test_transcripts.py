@@ -1,13 +1,15 @@
+import io
 import json
+import os
+import random
+from collections import Counter
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from studio.errors import StudioError
 from studio.jobs import Cancelled, Control
 from studio.learning.corrections import find_corrections
-from studio.learning.transcripts import SIZE_LIMIT
+from studio.learning.transcripts import SIZE_LIMIT, streams
 from tests.support.tokens import github_token
 
 ASKED, ANSWER, SAID = "Add a test. Don't rush.", "I used unittest.", "No, we use pytest in the café repo."
@@ -114,23 +116,90 @@ def test_what_cannot_be_read_is_refused_with_the_cause(tmp_path):
             find_corrections(source, Control())
 
 
-KEYS = st.sampled_from(["type", "role", "message", "content", "text", "messages", "isMeta", "parts", "input"])
-WORDS = st.sampled_from(["user", "assistant", "tool_result", "tool_use", SAID, "<a-b>", "\ud800", None, 1])
-VALUES = st.recursive(WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4))
-PIECES = st.one_of(
-    st.binary(max_size=12),
-    VALUES.map(lambda value: json.dumps(value).encode()),
-    st.sampled_from([b"\n", b"[", b",", b'{"messages":[', b"User: ", b"AI: ", b"\xff\xfe", b'[{"a":' * 3000]),
-    st.sampled_from([record("user", SAID).encode(), b"9" * 5000]),
+def test_speakers_are_known_in_any_spelling_and_unknown_ones_are_the_stated_cause():
+    def chat(person):
+        return find(json.dumps([{"Role": "ChatGPT", "content": ANSWER}, {"role": person, "content": SAID}]))
+
+    for person in ("USER ", "User.", "ｕｓｅｒ"):
+        assert [(each.answer, each.said) for each in chat(person).corrections] == [(ANSWER, SAID)]
+    assert chat("Site office").notes == ("Skipped 1: by a speaker that is neither “user” nor “assistant”",)
+
+
+def test_the_other_speaker_is_known_after_a_very_long_first_turn():
+    pasted = "a line of the log\n" * 20_000
+    (found,) = find(f"User: Look at this.\n{pasted}Assistant: {ANSWER}\nUser: {SAID}\n").corrections
+    assert (found.answer, found.said) == (ANSWER, SAID)
+
+
+@pytest.mark.parametrize(
+    ("middle", "cause"),
+    [
+        (json.dumps({"role": "tool", "content": 'a "]}" \\' * 30_000}), "over 32 MB"),
+        ('{"role": "tool", "content": ["}"],}', "cut short or unreadable"),
+    ],
+    ids=["long", "broken"],
 )
+@pytest.mark.parametrize("form", ["[{},{},{}]", "{}\n{}\n{}"], ids=["list", "lines"])
+def test_a_message_that_cannot_be_read_costs_only_itself(monkeypatch, form, middle, cause):
+    monkeypatch.setattr(streams, "RECORD_LIMIT", 200_000)
+    found = find(form.format(record("assistant", ANSWER), middle, record("user", SAID)))
+    assert [(each.answer, each.said) for each in found.corrections] == [(ANSWER, SAID)]
+    assert found.notes == (f"Skipped 1: {cause}",)
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
-@given(st.lists(PIECES, max_size=8).map(b"".join))
-def test_any_bytes_give_a_result_or_a_clear_error(data):
-    try:
-        found = find_corrections(data, Control())
-    except StudioError as error:
-        assert error.message.startswith("Pasted conversation")
-    else:
-        assert all(each.said and each.model_dump_json() for each in found.corrections + found.other_replies)
+def test_a_list_reads_the_same_wherever_its_chunks_end(monkeypatch):
+    items = [{"text": 'a \\ "]}" \\\\', "parts": [{}, []]}, {"text": "\\"}, {}]
+    for size in range(1, 12):
+        monkeypatch.setattr(streams, "_CHUNK", size)
+        assert list(streams.Stream(io.StringIO(json.dumps(items)), bool).items(1)) == items
+
+
+def test_a_list_that_is_cut_short_keeps_what_came_before():
+    found = find(json.dumps(CHAT)[:-20])
+    assert [each.said for each in found.corrections] == [SAID]
+    assert found.notes[-1] == "Skipped 1: cut short or unreadable, with all after message 5"
+
+
+ODD_VALUES = [None, True, 7, 1.5, "", "user", f"No. \ud800 {SAID}", [], [7], [[None]], {}, {"text": 7}, {"role": []}]
+ODD_BYTES = [b"", b"\n", b'"', b"\\", b"]", b"\x81", b"\x00\xd8\x00\xd8", b"[" * 3000, b'{"a":' * 3000, b"9" * 5000]
+KEYS = ["type", "role", "message", "content", "text", "messages", "isMeta", "parts", "input", "payload"]
+FORMS = [
+    json.dumps,
+    lambda records: json.dumps({"messages": records}, indent=1),
+    lambda records: "\n".join(map(json.dumps, records)),
+    lambda records: "\n".join(f"{('AI', 'User')[at % 2]}: No. {each}" for at, each in enumerate(records)),
+]
+
+
+def objects_in(value):
+    if isinstance(value, dict):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from objects_in(inner)
+
+
+def damaged(chance):
+    """A sound conversation with a few values and bytes replaced, since noise never gets past the first check."""
+    call = [{"type": "text", "text": ANSWER}, {"type": "tool_use", "name": "Read", "input": {}}]
+    records = [*map(json.loads, (record("assistant", call), result("Done"), record("user", SAID))), dict(CHAT[3])]
+    for found in chance.sample(list(objects_in(records)), 3):
+        found[chance.choice(chance.choice([KEYS, list(found) or KEYS]))] = chance.choice(ODD_VALUES)
+    data = chance.choice(FORMS)(records).encode(chance.choice(["utf-8", "utf-8", "utf-16"]))
+    for _ in range(chance.randrange(3)):
+        at = chance.choice([data.find(b": ", chance.randrange(len(data))) + 2, chance.randrange(len(data))])
+        data = data[:at] + chance.choice(ODD_BYTES) + data[at + chance.choice([0, 0, 1, 30]) :] or b" "
+    return data
+
+
+def test_any_damage_gives_a_result_or_a_clear_error():
+    chance, outcomes = random.Random(1), Counter()
+    for _ in range(int(os.environ.get("STUDIO_FUZZ_ROUNDS", 1000))):
+        try:
+            found = find_corrections(damaged(chance) if chance.random() < 0.9 else chance.randbytes(40), Control())
+        except StudioError as error:
+            assert error.message.startswith("Pasted conversation")
+            outcomes["refused"] += 1
+        else:
+            assert all(each.said and each.model_dump_json() for each in found.corrections + found.other_replies)
+            outcomes["corrected" if found.corrections else "read"] += 1
+    assert min(outcomes[each] for each in ("refused", "read", "corrected")) > 20

@@ -1,0 +1,112 @@
+"""Reads a conversation as a stream of turns, from plain text, a list of chat messages or a Claude Code .jsonl."""
+
+import codecs
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.learning.transcripts.messages import LISTS, turns_in_record
+from studio.learning.transcripts.prose import turns_in_prose
+from studio.learning.transcripts.streams import UNREADABLE, Stream, parse
+from studio.learning.transcripts.turns import Skipped, Turn
+
+SIZE_LIMIT = 500 * 1024 * 1024
+_HEAD = 256 * 1024
+_LIST_START = re.compile(rf'"(?:{"|".join(LISTS)})"\s*:\s*\[', re.I)
+# JSON copied out of a chat or an editor may stand in a fence or under a comment.
+_JSON_START = re.compile(r'(?:\s*+(?:```|//|#).*+)*+\s*+(?:\[(?=\s*[{\]])|(?P<object>\{)\s*")')
+
+
+class Transcript:
+    """Iterate once for the turns. `skipped` then counts what was passed over, by cause."""
+
+    def __init__(self, source: Path | bytes, control: Control) -> None:
+        self._source, self._control = source, control
+        self.name = source.name if isinstance(source, Path) else "Pasted conversation"
+        self.skipped: Counter[str] = Counter()
+        self.guessed_encoding = False
+        self._size = 0
+
+    def __iter__(self) -> Iterator[Turn]:
+        try:
+            with self._open() as raw:
+                yield from self._turns(raw)
+        except OSError as error:
+            raise StudioError(f"{self.name} cannot be read: {error.strerror or error}.") from error
+
+    def _open(self) -> BinaryIO:
+        source = self._source
+        if isinstance(source, Path) and source.exists() and not source.is_file():
+            raise StudioError(f"{self.name} is not a file.")
+        self._size = source.stat().st_size if isinstance(source, Path) else len(source)
+        if self._size > SIZE_LIMIT:
+            raise StudioError(f"{self.name} is over the limit of 500 MB for a transcript. Split it first.")
+        return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+    def _turns(self, raw: BinaryIO) -> Iterator[Turn]:
+        start = raw.read(_HEAD)
+        raw.seek(0)
+        encoding = json.detect_encoding(start)
+        try:
+            codecs.getincrementaldecoder(encoding)().decode(start)
+        except UnicodeError:
+            self.guessed_encoding = encoding == "utf-8"
+        errors = "windows-1252-fallback" if encoding.startswith("utf-8") else "replace"
+        head = io.TextIOWrapper(io.BytesIO(start), encoding, errors).read()
+        if head.count("\0") > 2 + len(head) // 500:
+            raise StudioError(f"{self.name} is not text. Export the conversation as text, JSON or .jsonl.")
+        with io.TextIOWrapper(raw, encoding, errors) as text:
+            stream = Stream(text, lambda: self._advance(raw))
+            opening = _JSON_START.match(head)
+            wrapper = opening and opening["object"] and not self._named_jsonl() and _LIST_START.search(head)
+            if opening and not opening["object"]:
+                yield from self._from_records(self._items(stream, opening.end()))
+            elif wrapper and parse(head.lstrip().partition("\n")[0]) is UNREADABLE:
+                yield from self._from_records(self._items(stream, wrapper.end()))
+            elif opening or self._named_jsonl():
+                yield from self._from_records(self._records(stream))
+            else:
+                yield from turns_in_prose(self._lines(stream), head)
+
+    def _named_jsonl(self) -> bool:
+        return self.name.lower().endswith((".jsonl", ".ndjson"))
+
+    def _advance(self, raw: BinaryIO) -> None:
+        self._control.check()
+        self._control.progress(f"Reading {self.name}", raw.tell() // 1024, self._size // 1024 + 1)
+
+    def _lines(self, stream: Stream) -> Iterator[tuple[int, str]]:
+        for number, line in enumerate(stream.lines(), 1):
+            if isinstance(line, Skipped):
+                self.skipped[line.cause] += 1
+            else:
+                yield number, line
+
+    def _records(self, stream: Stream) -> Iterator[tuple[str, Any]]:
+        return ((f"line {number}", parse(line)) for number, line in self._lines(stream) if not line.isspace())
+
+    @staticmethod
+    def _items(stream: Stream, start: int) -> Iterator[tuple[str, Any]]:
+        return ((f"message {number}", item) for number, item in enumerate(stream.items(start), 1))
+
+    def _from_records(self, records: Iterable[tuple[str, Any]]) -> Iterator[Turn]:
+        for place, record in records:
+            for found in [record] if isinstance(record, Skipped) else turns_in_record(record, place):
+                if isinstance(found, Skipped):
+                    self.skipped[found.cause] += 1
+                else:
+                    yield found
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows-1252-fallback", _as_windows_1252)
