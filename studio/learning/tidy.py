@@ -19,6 +19,7 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import mentioned_paths, read_lesson
 from studio.learning.budget import Material, most_relevant
 from studio.learning.drafting import Brief, Draft, draft, headline
+from studio.learning.merges import with_merges_tied
 from studio.learning.places import open_documents
 from studio.llm import Model
 from studio.review import Inbox
@@ -59,6 +60,8 @@ def tidy(workspace: Workspace, agent_name: str, model: Model, control: Control) 
     drafted = _with_grounds(draft(workspace, snapshot, _brief(snapshot, agent, entries, findings), model, control))
     if not drafted.changes:
         return Tidied(None, drafted.skipped)
+    duplicates = [change for change in drafted.changes if change.reasoning.endswith(GROUNDS["duplicate"])]
+    drafted = replace(drafted, changes=with_merges_tied(drafted.changes, duplicates, entries))
     evidence = tuple(Note(label="Finding", text=f"In “{each.title}”: {each.message}") for each in findings[:3])
     control.check()
     proposal = inbox.file(drafted.proposal(f"Tidy {agent.name}", "tidy", trigger="tidy", evidence=evidence))

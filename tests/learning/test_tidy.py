@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.model_replies import lessons, remove, reword
 
 INTEGRATION = ".claude/agents/billing/integration.md"
@@ -26,6 +28,29 @@ def test_a_merge_and_a_correction_become_one_proposal_with_a_reason_each(sample,
     assert cli(sample, "approve", proposal["id"]).code == 0
     assert sample.read(INTEGRATION).count("## Integration") == 1
     assert "The rate halves" in cli(sample, "prompt", "billing").data["text"]
+
+
+@pytest.mark.parametrize(
+    "merged",
+    ["Only one file a day: the bank collects at 14:00, and a second replaces the first.", "Send a single daily batch."],
+    ids=["closely", "freely"],
+)
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+def test_the_halves_of_a_merge_get_one_verdict(sample, cli, model_server, merged, verdict):
+    model_server.reply(
+        lessons(
+            remove("only one file a day", justification="It repeats the entry above it.", source="duplicate"),
+            reword("ten percent", "The rate halves at 50 percent.", justification="See `rate_for`.", source="untrue"),
+            reword("takes one file a day", merged, justification="It keeps the facts of both.", source="duplicate"),
+        )
+    )
+    proposal = pending(cli, sample, filed := tidy(cli, sample, model_server))
+    removal = proposal["changes"][2]
+    assert removal["action"] == "remove" and "one verdict" in removal["reasoning"]
+    assert cli(sample, verdict, proposal["id"], "--only", removal["number"]).code == 0
+    assert (merged in sample.read(INTEGRATION)) == (verdict == "approve")
+    (left,) = pending(cli, sample, filed)["changes"]
+    assert "The rate halves" in left["after"]
 
 
 def test_the_model_gets_findings_code_and_records_but_no_other_agents_knowledge(sample, cli, model_server):
