@@ -1,6 +1,8 @@
 """The programs that can give a worker an isolated shell: bubblewrap and Docker."""
 
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +18,11 @@ _PATH = f"{ROOT}/bin:/usr/local/bin:/usr/bin:/bin"
 _VARIABLES = {"PATH": _PATH, "HOME": "/tmp", "LANG": "C.UTF-8", "TERM": "dumb"}
 _MEGABYTE = 2**20
 _SCRATCH_BYTES = {ROOT: 512 * _MEGABYTE, "/tmp": 256 * _MEGABYTE, OUTPUT: 16 * _MEGABYTE}
+_SHARED_MEMORY_BYTES = 256 * _MEGABYTE
+_LEAST_MEMORY = 2048 * _MEGABYTE
+_MOST_PROCESSES = 512
+_CPU_MINUTES = 30
+_PROCESS_CAPS = f"ulimit -t {60 * _CPU_MINUTES}; ulimit -c 0"
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_FILES = ("/etc/alternatives", "/etc/ld.so.cache")
 _NETWORK_FILES = ("/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/pki/tls/certs")
@@ -31,7 +38,13 @@ class Backend(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def memory(self) -> int: ...
+
     def command(self, instance: str) -> list[str]: ...
+
+    def confinement(self) -> str:
+        """Shell commands that set those caps which `command` cannot, for one process and all that it starts."""
 
     def environment(self) -> dict[str, str]: ...
 
@@ -45,6 +58,7 @@ class Bubblewrap:
     network: bool = False
     private: tuple[Path, ...] = ()
     can_limit_size: bool = True
+    memory: int = _LEAST_MEMORY
     name: str = "bubblewrap"
 
     def command(self, instance: str) -> list[str]:
@@ -62,9 +76,20 @@ class Bubblewrap:
             if folder.is_dir() and any(Path(system) in folder.parents for system in _SYSTEM_FOLDERS):
                 words += ["--tmpfs", str(folder), "--remount-ro", str(folder)]
         words += ["--proc", "/proc", "--dev", "/dev"]
-        for path, size in _SCRATCH_BYTES.items():
+        for path, size in (_SCRATCH_BYTES | {"/dev/shm": _SHARED_MEMORY_BYTES}).items():
             words += [*(["--size", str(size)] if self.can_limit_size else []), "--tmpfs", path]
-        return [*words, *(["--share-net"] if self.network else []), "--remount-ro", "/", "--chdir", ROOT, "/bin/sh"]
+        words += ["--remount-ro", "/dev", "--remount-ro", "/"]
+        return [*words, *(["--share-net"] if self.network else []), "--chdir", ROOT, "/bin/sh"]
+
+    def confinement(self) -> str:
+        # Data and not address space, of which Java, Node and Go reserve far more than they use.
+        caps = [f"ulimit -d {self.memory // 1024}", _PROCESS_CAPS]
+        caps.append("echo 1000 >/proc/self/oom_score_adj")  # If memory runs out, these go before the user's programs.
+        if _counts_processes_by_sandbox():
+            caps.append(f"ulimit -u {_MOST_PROCESSES} || ulimit -p {_MOST_PROCESSES}")  # In bash, and in dash.
+        if not self.can_limit_size:
+            caps.append(f"ulimit -f {_SCRATCH_BYTES[ROOT] // 512}")
+        return "; ".join(caps)
 
     def environment(self) -> dict[str, str]:
         # Not --clearenv: bubblewrap's own environment would still be readable inside, as /proc/1/environ.
@@ -80,17 +105,22 @@ class Docker:
     image: str
     network: bool = False
     context: str = ""
+    memory: int = _LEAST_MEMORY
     name: str = "Docker"
 
     def command(self, instance: str) -> list[str]:
         words = [*self._client(), "run", "--rm", "--interactive", "--init", "--name", instance, "--read-only"]
         words += ["--user", "1000:1000", "--cap-drop", "ALL", "--security-opt", "no-new-privileges"]
-        words += ["--pids-limit", "512", "--memory", "2g", "--network", "bridge" if self.network else "none"]
+        words += ["--pids-limit", str(_MOST_PROCESSES), "--memory", str(self.memory)]
+        words += ["--network", "bridge" if self.network else "none"]
         for path, size in _SCRATCH_BYTES.items():
             words += ["--tmpfs", f"{path}:exec,mode=1777,size={size}"]
         for name, value in _VARIABLES.items():
             words += ["--env", f"{name}={value}"]
         return [*words, "--workdir", ROOT, "--entrypoint", "/bin/sh", "--", self.image]
+
+    def confinement(self) -> str:
+        return _PROCESS_CAPS
 
     def environment(self) -> dict[str, str]:
         # The client needs the user's DOCKER_HOST and SSH agent. It passes none of this to the container.
@@ -110,12 +140,27 @@ def find_backends(
     wants_bubblewrap = choice == "bubblewrap" or (choice == "auto" and not contexts)
     bwrap = shutil.which("bwrap") if sys.platform == "linux" else None
     if wants_bubblewrap and bwrap:
-        return [Bubblewrap(bwrap, network, private, can_limit_size="--size" in _ask([bwrap, "--help"]))]
+        # Java starts with a share of the machine's memory, so a fixed cap would stop it on a large one.
+        memory = max(_LEAST_MEMORY, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 8)
+        return [Bubblewrap(bwrap, network, private, "--size" in _ask([bwrap, "--help"]), memory)]
     docker = shutil.which("docker")
     if choice != "bubblewrap" and docker:
         return [Docker(docker, image, network, context) for context in contexts or ("",)]
     missing = "No sandbox was found" if choice == "auto" else f"The chosen sandbox, {choice}, was not found"
     raise StudioError(f"{missing}, and the lab never runs a model's commands without one. {HOW_TO_GET_ONE}")
+
+
+def caps_in_words(backend: Backend) -> str:
+    memory, work = backend.memory // _MEGABYTE, _SCRATCH_BYTES[ROOT] // _MEGABYTE
+    return (
+        f"the sandbox allows {memory:,} MB of memory and {_CPU_MINUTES} minutes of CPU for a process, "
+        f"{_MOST_PROCESSES} processes and threads, and {work} MB of files in {ROOT}"
+    )
+
+
+def _counts_processes_by_sandbox() -> bool:
+    """Before Linux 5.14 the cap counted all of the user's processes, so it could stop every command."""
+    return [int(number) for number in re.findall(r"\d+", platform.release())[:2]] >= [5, 14]
 
 
 def _ask(words: list[str]) -> str:

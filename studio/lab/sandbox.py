@@ -3,6 +3,7 @@
 import contextlib
 import io
 import queue
+import re
 import secrets
 import shlex
 import subprocess
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from studio.errors import StudioError
-from studio.lab.backends import HOW_TO_GET_ONE, OUTPUT, ROOT, Backend
+from studio.lab.backends import HOW_TO_GET_ONE, OUTPUT, ROOT, Backend, caps_in_words
 
 WORK = f"{ROOT}/work"
 DOCS = f"{ROOT}/docs"
@@ -23,6 +24,11 @@ _START_SECONDS = 600  # Docker may have to fetch its image first.
 _GRACE_SECONDS = 30
 _MOST_BYTES_READ = 4 * 2**20
 _KILLED = (124, 137)
+_RAN_OUT = re.compile(
+    r"MemoryError|out of memory|memory exhausted|insufficient memory|cannot allocate|allocation failed|bad_alloc"
+    r"|no space left|file too large|limit exceeded|cannot fork|resource temporarily unavailable",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,7 @@ class Sandbox:
 
     def start_service(self, command: str) -> None:
         script = (
-            f"(cd {WORK} && exec sh -c {_quoted(command)}) </dev/null >{SERVICE_LOG} 2>&1 &\n"
+            f"{self._confined(command)} </dev/null >{SERVICE_LOG} 2>&1 &\n"
             # A command that puts a daemon in the background and returns 0 has started it too.
             f"sleep 1; kill -0 $! 2>/dev/null || wait $! || {{ tail -c 2000 {SERVICE_LOG}; false; }}"
         )
@@ -109,7 +115,7 @@ class Sandbox:
         log, half, limit = f"{OUTPUT}/last", output_bytes // 2, max(1, round(seconds))
         script = (
             f"rm -f {log}; mkdir -p {WORK}\n"
-            f"(cd {WORK} && exec timeout -k 1 {limit} sh -c {_quoted(command)}) </dev/null >{log} 2>&1\n"
+            f"{self._confined(command, f'timeout -k 1 {limit}')} </dev/null >{log} 2>&1\n"
             f"ended=$?; size=$(wc -c <{log})\n"
             f'if [ "$size" -le {output_bytes} ]; then head -c {output_bytes} {log}; else head -c {half} {log}; '
             f"printf '\\n[%s bytes left out]\\n' $((size - {2 * half})); tail -c {half} {log}; fi; (exit $ended)"
@@ -118,7 +124,14 @@ class Sandbox:
         result = self._exchange(script, limit + _GRACE_SECONDS)
         if result.exit_status in _KILLED and time.monotonic() - began >= limit:
             return CommandResult(result.exit_status, f"{result.output}\n[stopped after {limit} s]".lstrip())
+        if result.exit_status == _KILLED[1] or (result.exit_status and _RAN_OUT.search(result.output)):
+            return CommandResult(result.exit_status, f"{result.output}\n[{caps_in_words(self._backend)}]".lstrip())
         return result
+
+    def _confined(self, command: str, runner: str = "") -> str:
+        """Our own shell stays outside the caps, so that it can still report on a command that reached one."""
+        caps = f"{{ {self._backend.confinement()}; }} >/dev/null 2>&1"
+        return f"({caps}; cd {WORK} && exec {runner} sh -c {_quoted(command)})"
 
     def _exchange(self, script: str, seconds: float, payload: bytes = b"") -> CommandResult:
         begin, end = secrets.token_hex(12), secrets.token_hex(12)

@@ -3,6 +3,7 @@ import shutil
 import socket
 import subprocess
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -72,6 +73,38 @@ def test_time_and_output_are_capped_and_a_broken_command_does_no_harm():
         assert len(long) < 250 and long.startswith("1\n") and long.endswith("100000\n") and "left out" in long
         assert run(sandbox, "echo 'unclosed").exit_status == 2
         assert run(sandbox, "cat; exit 7").exit_status == 7
+
+
+@needs_bubblewrap
+def test_memory_and_files_are_capped_with_a_message_and_the_sandbox_goes_on():
+    with Sandbox(replace(bubblewrap(), memory=64 * 2**20)) as sandbox:
+        assert run(sandbox, "dd if=/dev/zero of=/dev/null bs=32M count=1").exit_status == 0
+        for command in ("dd if=/dev/zero of=/dev/null bs=65M count=1", "fallocate -l 513M big"):
+            result = run(sandbox, command)
+            assert result.exit_status and "allows 64 MB of memory" in result.output and "512 MB of" in result.output
+        assert run(sandbox, "touch /dev/file").exit_status and run(sandbox, "fallocate -l 257M /dev/shm/f").exit_status
+        assert run(sandbox, "echo fine >/dev/shm/note; cat /dev/shm/note").output == "fine\n"
+
+
+@needs_bubblewrap
+def test_the_service_is_capped_too_and_so_are_files_where_folders_cannot_be():
+    with Sandbox(replace(bubblewrap(), can_limit_size=False)) as sandbox:
+        sandbox.start_service("cat /proc/self/limits >limits")
+        limits = " ".join(run(sandbox, "cat limits").output.split())
+    assert "cpu time 1800 1800" in limits and f"file size {512 * 2**20}" in limits
+    assert "data size unlimited" not in limits and "core file size 0 0" in limits
+
+
+@needs_bubblewrap
+@pytest.mark.parametrize(
+    "command", ["python3 -c 'import multiprocessing as m; m.Lock()'", "node -e 0", "java -version"]
+)
+def test_ordinary_tools_run_under_the_caps(command):
+    with Sandbox(bubblewrap()) as sandbox:
+        if run(sandbox, f"command -v {command.split()[0]}").exit_status:
+            pytest.skip("it is not installed")
+        result = run(sandbox, command)
+    assert result.exit_status == 0, result.output
 
 
 @needs_bubblewrap
