@@ -75,6 +75,13 @@ def test_only_the_change_that_would_start_the_draft_is_warned_about(behind):
     assert draft_warning(workspace.snapshot(), proposal) == ""
 
 
+def test_the_command_warns_when_its_approval_has_started_such_a_draft(behind, cli):
+    update = {"file": "expert/current/pitfalls.md", "action": "add", "value": NEW}
+    proposal = Inbox(behind.open()).propose(json.dumps({"updates": [update]}).encode())
+    approved = cli(behind, "approve", proposal.id)
+    assert approved.code == 0 and "from iteration 0. Iteration 2 holds 4 lessons" in approved.err
+
+
 def test_a_draft_starts_from_any_iteration_and_is_discarded_without_losing_its_lessons(behind):
     workspace = behind.open()
     start_draft_from(workspace, "expert/iteration-1")

@@ -19,11 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
-    inbox = Inbox(workspace)
-    behind = draft_warning(workspace.at(), inbox.get(args.id))
-    receipt = inbox.approve(args.id, args.only, stage=args.stage, override=args.override)
+    before = workspace.at()
+    receipt = Inbox(workspace).approve(args.id, args.only, stage=args.stage, override=args.override)
+    warnings = [draft_warning(before, proposal) for proposal in receipt.proposals]
     approved = [change.id for proposal in receipt.proposals for change in proposal.changes]
     trial = TrialStore(workspace.private).load_for(args.id, approved)
     changes = counted(receipt.approved, "change")
     text = f"Committed {changes} as {receipt.commit[:8]}." if receipt.commit else f"Staged {changes}."
-    return Output({"commit": receipt.commit}, text, list(filter(None, [behind, trial.warning if trial else ""])))
+    return Output({"commit": receipt.commit}, text, list(filter(None, [*warnings, trial.warning if trial else ""])))
