@@ -32,6 +32,11 @@ class Deleted:
     entry: Entry
     event: Event
 
+    def __reduce__(self) -> tuple[type["Deleted"], tuple[Agent, Entry, Event]]:
+        """For another process, without lists of files: a copy of them for each entry would grow as their square."""
+        agent, commit = replace(self.agent, documents=(), fixtures=()), replace(self.event.commit, raw="")
+        return Deleted, (agent, self.entry, replace(self.event, commit=commit))
+
 
 class History:
     """Any thread may use it, but never the UI thread."""

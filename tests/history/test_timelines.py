@@ -1,4 +1,5 @@
 import json
+import pickle
 from datetime import date
 
 import pytest
@@ -185,6 +186,19 @@ def test_deleted_entries_leave_out_what_moved_or_came_back(repo):
     repo.commit({GOTCHAS: sections(MINOR)})
     assert [d.entry.text for d in history.deleted(workspace.snapshot())] == [ORDER]
     assert [size.entries for size in history.sizes(".claude/agents/payments")] == [3, 1, 2]
+
+
+def test_a_deleted_entry_travels_without_the_other_files_of_its_commit(repo):
+    others = {f".claude/agents/payments/topic-{number}.md": sections(f"## Gotcha: {number}") for number in range(100)}
+    repo.commit({GOTCHAS: sections(MINOR, ORDER)})
+    repo.commit({GOTCHAS: sections(MINOR)} | others)
+    history = History(repo.open())
+    (deleted,) = history.deleted(history.workspace.snapshot())
+    packed = pickle.dumps(deleted)
+    assert b"topic-" not in packed
+    arrived = pickle.loads(packed)
+    assert (arrived.agent.name, arrived.entry, arrived.event) == ("payments", deleted.entry, deleted.event)
+    assert history.of_deleted(arrived.event) == history.of_deleted(deleted.event)
 
 
 def test_two_points_are_compared_in_either_direction_with_reasons(repo):
