@@ -26,7 +26,7 @@ class Commit:
 
     @property
     def line(self) -> str:
-        return f"{day_and_year(self.day)}: {self.subject} ({self.id[:7]})"
+        return f"commit {self.id[:7]}, {day_and_year(self.day)}: {self.subject}"
 
 
 class Touch(NamedTuple):

@@ -133,6 +133,6 @@ def shallow_note(boundary: Commit | None) -> str:
     if boundary is None:
         return ""
     return (
-        f"This is a shallow clone: history stops at {boundary.id[:7]} ({day_and_year(boundary.date)}). "
+        f"This is a shallow clone: history stops at commit {boundary.id[:7]} ({day_and_year(boundary.date)}). "
         "Run “git fetch --unshallow” to see what came before."
     )

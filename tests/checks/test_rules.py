@@ -52,7 +52,9 @@ def test_a_deleted_file_names_its_commit_and_can_be_dropped(repo):
     repo.commit(billing(lesson("Freeze", FREEZE, "`src/a.py` (old), `src/ledger.py`")) | {"src/a.py": SOURCE})
     repo.commit({"src/a.py": None}, "Retire the batch job")
     [finding] = found(repo, "missing-file")
-    assert "Retire the batch job" in finding.evidence[0].text
+    (evidence,) = finding.evidence
+    assert evidence.text.startswith(f"commit {repo.git('rev-parse', 'HEAD')[:7]}, ")
+    assert evidence.text.endswith(": Retire the batch job")
     apply_fix(repo, finding)
     assert repo.read(GOTCHAS) == gotchas(lesson("Freeze", FREEZE))
 

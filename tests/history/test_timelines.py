@@ -227,7 +227,7 @@ def test_a_shallow_clone_says_where_history_stops(repo, tmp_path, cli):
     repo.git("clone", "-q", "--depth", "2", repo.path.as_uri(), tmp_path / "shallow")
     shallow = Folder(tmp_path / "shallow")
     assert [headline for headline, _ in story(shallow, GOTCHAS, "Webhooks")] == ["Reworded", "Already there"]
-    assert f"history stops at {boundary[:7]}" in cli(shallow, "history", GOTCHAS).err
+    assert f"history stops at commit {boundary[:7]}" in cli(shallow, "history", GOTCHAS).err
     workspace = shallow.open()
     history = History(workspace)
     assert history.stops_at().id == boundary
