@@ -124,7 +124,14 @@ class Store:
         """Only those given on the text as it is now."""
         kept = self._load(Verdicts, self._file("verdicts", proposal.id))
         given = kept.by_change if kept else {}
-        return {c.id: given[c.id] for c in proposal.changes if c.id in given and given[c.id].seen == fingerprint(c)}
+        found = {}
+        for change in (change for change in proposal.changes if change.id in given):
+            verdict, text = given[change.id], fingerprint(change)
+            if verdict.seen == text:
+                found[change.id] = verdict
+            elif verdict.amended and fingerprint(verdict.amended) == text:  # Sharing made that wording the proposal's.
+                found[change.id] = verdict.model_copy(update={"amended": None})
+        return found
 
     def has_verdicts(self, proposal_id: str) -> bool:
         return self._file("verdicts", proposal_id).exists()

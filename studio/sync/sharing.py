@@ -73,8 +73,9 @@ def share(workspace: Workspace, proposal_id: str) -> Shared:
         shared = shared.model_copy(update={"changes": changes})
         files = {shared_path(shared.id): shared.dump()}
         leaving = {store.proposal_file(private.id): None}
+        if shared.id != private.id:
+            store.set_verdicts(shared.id, ruling.verdicts)
         receipt = commit_records(workspace, files, f"Share: {shared.title}", private=leaving)
-        inbox.set_verdicts(shared, {key: v.model_copy(update={"amended": None}) for key, v in ruling.verdicts.items()})
     return Shared(shared.id, receipt.commit)
 
 

@@ -3,17 +3,25 @@
 import itertools
 import json
 import os
-import random
 import shutil
 import signal
-import subprocess
-import time
 
 import pytest
 
 from studio.cli import main
 from studio.workspace.records import Verdict
-from tests.support.faults import NEVER_REACHED, fork, run_with_fault, wait
+from tests.support.faults import (
+    EXHAUSTIVE,
+    NEVER_REACHED,
+    fork,
+    kill,
+    random_kills,
+    refuse_new_files,
+    run_with_fault,
+    small_disk,
+    steps_of,
+    wait,
+)
 from tests.support.knowledge import CIVIL, GOTCHAS, LOG, SPECIALISTS, add, fill, gotcha, inbox_of, propose, state_of
 from tests.support.workspaces import Folder
 
@@ -40,9 +48,10 @@ class Scene:
         inbox.approve(propose(repo, add("AGENTS.md", "Loads every module once")), stage=True)
         shutil.rmtree(repo.path / ".git/hooks")
         self.original, self.options, self.before = repo, options, state_of(repo)
+        self.home = repo.path.parent
 
     def copy(self):
-        target = self.original.path.with_name("copy")
+        target = self.home / "copy"
         shutil.rmtree(target, ignore_errors=True)
         shutil.copytree(self.original.path, target, symlinks=True)
         return Folder(target), ["approve", self.proposal, *self.options, "-C", str(target)]
@@ -55,6 +64,9 @@ class Scene:
         if self.proposal in pending.verdicts:
             assert state_of(repo) == self.before
             assert [verdict.state for verdict in pending.verdicts[self.proposal].values()] == ["approved"] * 3
+            if EXHAUSTIVE:
+                inbox_of(repo).approve(self.proposal, stage=bool(self.options))
+                assert self.landed(repo)
             return False
         for path in (CIVIL, LOG, GOTCHAS, "expert/iteration-2/memory.md"):
             versions = [repo.read(path), repo.committed(path, "").decode()]
@@ -67,7 +79,7 @@ class Scene:
         return True
 
 
-@pytest.mark.parametrize(("fault", "options"), [("kill", []), ("kill", ["--stage"]), ("full", [])])
+@pytest.mark.parametrize(("fault", "options"), [(kill, []), (kill, ["--stage"]), (refuse_new_files, [])])
 def test_a_fault_at_every_step_of_a_write(repo, fault, options):
     scene, outcomes = Scene(repo, *options), []
     for step in itertools.count(1):
@@ -94,47 +106,66 @@ def test_a_kill_inside_a_hook_is_taken_back(repo):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_kills_at_two_hundred_random_moments(repo, seed):
-    scene, rng = Scene(repo), random.Random(seed)
-    _, arguments = scene.copy()
-    started = time.monotonic()
-    wait(fork(lambda: main(arguments)))
-    duration = time.monotonic() - started
-    for _ in range(100):
-        copy, arguments = scene.copy()
-        child = fork(lambda: main(arguments))  # noqa: B023
-        time.sleep(rng.uniform(0.01, duration))
-        os.kill(child, signal.SIGKILL)  # Its git, if one is running, lives on for a moment, as after a real crash.
-        wait(child)
-        scene.landed(copy)
+    scene = Scene(repo)
+    outcomes = [scene.landed(copy) for copy in random_kills(scene.copy, 100, seed)]
+    assert False in outcomes
 
 
-def test_a_file_system_that_is_really_full(repo, tmp_path):
-    scene, small = Scene(repo), tmp_path / "small"
-    small.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", small], capture_output=True).returncode:
-        pytest.skip("mounting a small file system needs root")
-    try:
-        outcomes = []
-        for free_pages in range(0, 48, 2):
-            copy = Folder(shutil.copytree(repo.path, small / "copy", symlinks=True))
-            space = os.statvfs(small)
-            (small / "filler").write_bytes(b"x" * (space.f_bavail - free_pages) * space.f_frsize)
-            code = wait(fork(lambda: main(["approve", scene.proposal, "-C", str(small / "copy")])))
-            (small / "filler").unlink()
-            outcomes.append(scene.landed(copy))
-            assert code == (0 if outcomes[-1] else 1)
-            shutil.rmtree(copy.path)
-        assert set(outcomes) == {False, True}
-    finally:
-        subprocess.run(["umount", "-l", small], check=True)
+@pytest.mark.parametrize("options", [[], ["--stage"]][: 1 + EXHAUSTIVE])
+def test_a_file_system_that_really_fills_at_a_step_or_inside_one(repo, tmp_path, options):
+    scene, outcomes = Scene(repo, *options), set()
+    with small_disk(tmp_path / "small") as disk:
+        scene.home = disk.path
+
+        def note(code, copy):
+            disk.free()
+            outcomes.add((code, scene.landed(copy)))
+
+        for step in range(len(steps_of(scene.copy()[1])), 0, -1 if EXHAUSTIVE else -12):
+            copy, arguments = scene.copy()
+            note(run_with_fault(arguments, step, disk.fill), copy)
+        for pages in range(0, 48, 1 if EXHAUSTIVE else 3):
+            copy, arguments = scene.copy()
+            disk.leave(pages)
+            note(wait(fork(lambda: main(arguments))), copy)  # noqa: B023
+    assert outcomes == {(0, True), (1, False)}
+
+
+def at_once(works):
+    """The exit codes of processes that all wait for one signal to start."""
+    gate, opener = os.pipe()
+    children = [fork(lambda work=work: os.read(gate, 1) and work()) for work in works]
+    os.write(opener, bytes([1]) * len(children))
+    codes = sorted(map(wait, children))
+    os.close(gate)
+    os.close(opener)
+    return codes
 
 
 @pytest.mark.parametrize("distinct", [1, 4, 8])
 def test_eight_writers_at_once_land_each_change_once(repo, distinct):
-    fill(repo)
+    fill(repo).write({"staged.py": "x = 1\n", CIVIL: repo.read(CIVIL).replace("Pipes", "Drains")})
+    repo.git("add", "staged.py")
+    status = repo.git("status", "--porcelain")
     ids = [propose(repo, add(CIVIL, f"Lesson {n}", "learned")) for n in range(distinct)]
-    children = [fork(lambda n=n: main(["approve", ids[n % distinct], "-C", str(repo.path)])) for n in range(8)]
-    assert sorted(map(wait, children)) == [0] * distinct + [1] * (8 - distinct)
+    codes = at_once(lambda n=n: main(["approve", ids[n % distinct], "-C", str(repo.path)]) for n in range(8))
+    assert codes == [0] * distinct + [1] * (8 - distinct)
     assert sorted(json.loads(repo.committed(CIVIL))["learned"][2:]) == [f"Lesson {n}" for n in range(distinct)]
     assert len(json.loads(repo.committed(LOG))) == distinct
-    assert repo.git("status", "--porcelain") == repo.git("fsck", "--no-dangling") == ""
+    assert repo.read(CIVIL) == repo.committed(CIVIL).decode().replace("Pipes", "Drains")
+    assert (repo.git("status", "--porcelain"), repo.git("fsck", "--no-dangling")) == (status, "")
+
+
+def test_eight_reviewers_of_one_proposal_keep_each_others_verdicts(repo):
+    proposal = inbox_of(fill(repo)).get(propose(repo, *(add(CIVIL, f"Lesson {n}", "learned") for n in range(8))))
+
+    def review(change):
+        inbox = inbox_of(repo)
+        inbox.set_verdicts(proposal, {change.id: Verdict(state="approved")})
+        if change.number % 2:
+            inbox.approve(proposal.id, [change.number])
+        return 0
+
+    assert at_once(lambda change=change: review(change) for change in proposal.changes) == [0] * 8
+    assert sorted(json.loads(repo.committed(CIVIL))["learned"][2:]) == [f"Lesson {n}" for n in (0, 2, 4, 6)]
+    assert set(inbox_of(repo).pending().verdicts[proposal.id]) == {change.id for change in proposal.changes[1::2]}
