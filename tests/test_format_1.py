@@ -14,6 +14,7 @@ from studio.workspace.marks import pinned_in
 from tests.support.knowledge import CIVIL, GOTCHAS, inbox_of
 
 FIXTURE = Path(__file__).parent / "fixtures/format-1"
+ADDED_LATER = FIXTURE.with_name("format-1-added")  # Kinds of record that came after it was frozen.
 RECORDS = {
     "analyses": "studio.lab.stored:Analysis",
     "cases": "studio.learning.trials.cases:Case",
@@ -27,6 +28,7 @@ RECORDS = {
     "numbers": "studio.workspace.records:Numbers",
     "proposals": "studio.workspace.records:Proposal",
     "runs": "studio.lab.runs:Run",
+    "staged": "studio.review.staged:StagedCopy",
     "tiers": "studio.lab.stored:Tier",
     "trials": "studio.workspace.trials:Trial",
     "triggers": "studio.learning.triggers:Unfinished",
@@ -65,7 +67,7 @@ def test_every_kind_of_record_is_in_the_fixture():
 
 @pytest.mark.parametrize("kind", RECORDS)
 def test_a_record_opens_with_every_value(kind):
-    files = list((FIXTURE / "records" / kind).iterdir())
+    files = [*FIXTURE.glob(f"records/{kind}/*"), *ADDED_LATER.glob(f"{kind}/*")]
     assert files
     for file in files:
         record = pkgutil.resolve_name(RECORDS[kind]).load(file.name, file.read_bytes())

@@ -23,7 +23,7 @@ def pack(file: File | None) -> Packed:
     return [base64.b64encode(file.data).decode(), file.mode] if file else None
 
 
-def _unpack(packed: Packed) -> File | None:
+def unpack(packed: Packed) -> File | None:
     return File(base64.b64decode(packed[0]), packed[1]) if packed else None
 
 
@@ -103,13 +103,13 @@ class Bookkeeper:
     def finish(self, journal: Journal) -> None:
         private = Disk(self.repository.private.resolve())
         for path, packed in journal.private.items():
-            private.write(path, _unpack(packed))
+            private.write(path, unpack(packed))
         self.clear()
 
     def take_back(self, journal: Journal, *, whatever_is_there: bool = False) -> None:
         """A file that is neither old nor new has been edited since. That edit stays, unless a hook made it."""
         for path, (old, new) in journal.work.items():
-            now, before, after = self.disk.file(path), _unpack(old), _unpack(new)
+            now, before, after = self.disk.file(path), unpack(old), unpack(new)
             if _data(now) != _data(before) and (whatever_is_there or _data(now) == _data(after)):
                 self.disk.write(path, before)
             with suppress(StudioError, NotADirectoryError):

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from studio.knowledge.applying import Files, attempt
+from studio.knowledge.applying import Files, apply, attempt
 from studio.knowledge.change import Change, Conflict
+from studio.knowledge.comparing import compare
 from studio.repository import Blob
 from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import fingerprint
 
 WAITS = (
     "It rests on text that is not committed yet. Approve that first, under “Edits made outside the studio”, "
@@ -35,6 +37,7 @@ def apply_to_both(
     if not any(_differs(change, base, work) for change in changes):
         return base_files, dict(base_files), in_base
     work_files, in_work = apply_to_copy(changes, base, work)
+    in_work = [_gone_from_disk(conflict, base, work) or conflict for conflict in in_work]
     failed_in_work = {id(conflict.change) for conflict in in_work}
     conflicts = [
         Conflict(c.change, WAITS)
@@ -60,8 +63,29 @@ def apply_to_copy(changes: Sequence[Change], base: Snapshot, copy: Snapshot) -> 
     return attempt(needed, copy)
 
 
+def carry(old: Snapshot, files: Files, onto: Snapshot, *, strict: bool) -> Files:
+    """Makes the same alterations in another copy of the files. Unless `strict`, those that do not fit are left out."""
+    carried: Files = {}
+    for path, file in files.items():
+        if onto.file(path) in (old.file(path), file):
+            carried[path] = file
+            continue
+        present = {fingerprint(change) for change in compare(old, onto, [path])}
+        steps = [c for c in compare(old, old.with_files({path: file}), [path]) if fingerprint(c) not in present]
+        carried |= apply(steps, onto) if strict else attempt(steps, onto)[0]
+    return carried
+
+
 def _differs(change: Change, base: Snapshot, copy: Snapshot) -> bool:
     return any(base.file(path) != copy.file(path) for path in change.paths)
+
+
+def _gone_from_disk(conflict: Conflict, base: Snapshot, work: Snapshot) -> Conflict | None:
+    path = conflict.change.path
+    if path in work.listing or path not in base.listing:
+        return None
+    advice = "If it was renamed, approve that under “Edits made outside the studio”, and this change will follow."
+    return Conflict(conflict.change, f"{path} is no longer there. {advice}")
 
 
 def _texts(snapshot: Snapshot, change: Change) -> Counter[tuple[str, str]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from studio.checks.pending import blocking_notices
-from studio.knowledge.applying import Files, apply, attempt
+from studio.knowledge.applying import Files, apply
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare, with_needs
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
@@ -86,19 +86,6 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     shown = (change for change in changes if change.id not in hidden)
     shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
     return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large)
-
-
-def carry(old: Snapshot, files: Files, onto: Snapshot, *, strict: bool) -> Files:
-    """Makes the same alterations in another copy of the files. Unless `strict`, those that do not fit are left out."""
-    carried: Files = {}
-    for path, file in files.items():
-        if onto.file(path) in (old.file(path), file):
-            carried[path] = file
-            continue
-        present = {fingerprint(change) for change in compare(old, onto, [path])}
-        steps = [c for c in compare(old, old.with_files({path: file}), [path]) if fingerprint(c) not in present]
-        carried |= apply(steps, onto) if strict else attempt(steps, onto)[0]
-    return carried
 
 
 def _is_knowledge(snapshot: Snapshot, path: str) -> bool:

@@ -10,18 +10,21 @@ from studio.knowledge.document import File
 from studio.knowledge.layouts import LAYOUTS
 from studio.knowledge.matching import follow
 from studio.repository.transaction import Plan
-from studio.review.copies import WAITS, apply_to_both, apply_to_copy, on_disk, paths_of
+from studio.review.copies import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of
 from studio.review.guards import enforce
 from studio.review.learning_log import log_changes
 from studio.review.message import default_message, with_trailers
-from studio.review.outside import Outside, carry
+from studio.review.outside import Outside
 from studio.review.ruling import Ruling, for_publishing, published_bytes
+from studio.review.staged import private_copy
 from studio.review.store import Store, shared_path
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks, marks_in, with_marks_of
 from studio.workspace.records import OUTSIDE, DecidedProposal, Decision, Numbers, Proposal
 from studio.workspace.stored import new_id, now
 from studio.workspace.trials import TrialStore
+
+_RESTS_ON_STAGED = "This edit to {} rests on a change that is only staged. Stage it too, or commit that first."
 
 
 def knowing(workspace: Workspace, changes: Sequence[Change]) -> Snapshot:
@@ -78,7 +81,10 @@ class Planner:
             decision = Decision(decided=self.when, reviewer=name, proposals=tuple(parts), paths=paths)
             records = {decision.path: File(published_bytes(decision))} | self._followed_marks() | self._settled_shares()
             plan.message = with_trailers(message or default_message(parts), parts, f"{name} <{email}>")
-            plan.commit = {} if self.stage else self.adopted | self.landed | records
+            if self.stage:
+                plan.private |= private_copy(self.workspace, self.base, decision, self.adopted, self.changes)
+            else:
+                plan.commit = altered | records
         plan.index = self._index() | records
         # Files that are only committed are listed too, so that they are restored if a hook rewrites them.
         was = self._on_disk([*self.adopted, *self.in_work, *records])
@@ -108,7 +114,12 @@ class Planner:
         self.in_work = carry(outside.work, self.revised, self._on_disk(self.revised), strict=True)
 
         ids = {change.id for change in direct}
-        self.adopted = apply([*direct, *outside.records_of(ids)], self.head if not self.stage else outside.base)
+        try:
+            self.adopted = apply([*direct, *outside.records_of(ids)], outside.base if self.stage else self.head)
+        except Conflict as conflict:
+            if self.stage or outside.base.file(conflict.change.path) == self.head.file(conflict.change.path):
+                raise
+            raise Conflict(conflict.change, _RESTS_ON_STAGED.format(conflict.change.path)) from None
         grown = self.head.with_files(self.adopted)
         for agent in dict.fromkeys(filter(None, map(grown.owner, self.adopted))):
             completions = LAYOUTS[agent.layout].completions(self.head, grown, agent)
