@@ -1,8 +1,9 @@
 """The changes between two sets of files, with renamed files and entries that moved between files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from studio.knowledge.applying import Source, attempt
 from studio.knowledge.change import Change, file_change, rename_file
@@ -53,6 +54,28 @@ def with_needs(chosen: Sequence[Change], among: Sequence[Change]) -> list[Change
         ids |= needed
 
 
+def with_dependents(chosen: Collection[Change], among: Sequence[Change]) -> list[Change]:
+    """The chosen changes and those that cannot land without them: the reverse of `with_needs`."""
+    ids, ties = {change.id for change in chosen}, {change.tie for change in chosen if change.tie}
+    unmade = {change.path for change in chosen if change.action == "create"}
+    not_emptied = {change.path for change in chosen if not change.on_file}
+    return [
+        change
+        for change in among
+        if change.id in ids
+        or change.tie in ties
+        or change.destination in unmade
+        or (change.action == "delete" and change.path in not_emptied)
+    ]
+
+
+def new_name(old: Source, new: Source, path: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that `path` was renamed to, unless another is just as likely."""
+    likely = _likely_renames(old, new, [path], candidates)
+    best = [to for rank, _, to in likely if rank == likely[0][0]]
+    return best[0] if len(best) == 1 else None
+
+
 def _is_document(path: str, *files: File | None) -> bool:
     return path.lower().endswith((".md", ".json")) and all(file is None or file.mode != LINK for file in files)
 
@@ -81,25 +104,31 @@ def _of_file(old: Source, new: Source, path: str, before: File | None, after: Fi
 
 
 def _renames(old: Source, new: Source, sides: dict[str, tuple[File | None, File | None]]) -> dict[str, str]:
-    def contents(source: Source, path: str, file: File) -> set[str | bytes]:
-        entries = source.parse(path, file.data).entries if _is_document(path, file) else ()
-        return {entry.title if entry.kind == "section" else entry.text for entry in entries} or {file.data}
-
-    gone = {path: contents(old, path, before) for path, (before, after) in sides.items() if before and not after}
-    come = {
-        path: contents(new, path, after) for path, (before, after) in sides.items() if gone and after and not before
-    }
-    scored = [
-        (-len(was & now) / len(was | now), path.split("/")[-2:] != to.split("/")[-2:], path, to)
-        for path, was in gone.items()
-        for to, now in come.items()
-        if is_json(path) == is_json(to) and len(was & now) >= _KEPT_IN_A_RENAME * max(len(was), len(now))
-    ]
+    gone = [path for path, (_, after) in sides.items() if not after]
+    come = [path for path, (before, _) in sides.items() if gone and not before]
     renames: dict[str, str] = {}
-    for *_, path, to in sorted(scored):
+    for _, path, to in _likely_renames(old, new, gone, come):
         if path not in renames and to not in renames.values():
             renames[path] = to
     return renames
+
+
+def _likely_renames(
+    old: Source, new: Source, gone: Iterable[str], come: Iterable[str]
+) -> list[tuple[tuple[float, bool], str, str]]:
+    """Rank, old path and new path, the likeliest first."""
+
+    def contents(source: Source, paths: Iterable[str]) -> Iterator[tuple[str, set[str | bytes]]]:
+        for path in paths:
+            if file := source.file(path):
+                entries = source.parse(path, file.data).entries if _is_document(path, file) else ()
+                yield path, {entry.title if entry.kind == "section" else entry.text for entry in entries} or {file.data}
+
+    return sorted(
+        ((-len(was & now) / len(was | now), path.split("/")[-2:] != to.split("/")[-2:]), path, to)
+        for (path, was), (to, now) in product(contents(old, gone), contents(new, come))
+        if is_json(path) == is_json(to) and len(was & now) >= _KEPT_IN_A_RENAME * max(len(was), len(now))
+    )
 
 
 def _join_moves(changes: list[Change]) -> list[Change]:

@@ -14,7 +14,7 @@ from studio.review.outside import Outside, find_outside
 from studio.review.preview import Review, review_of
 from studio.review.rights import refuse_beyond_rights
 from studio.review.ruling import Ruling
-from studio.review.store import Store, shared_proposals
+from studio.review.store import Store
 from studio.review.undo import inverse_of
 from studio.review.writing import Receipt, settle
 from studio.workspace import Snapshot, Workspace
@@ -108,8 +108,8 @@ class Inbox:
 
     def set_verdicts(self, proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> None:
         """`proposal` is the one that the reviewer saw. None clears a verdict."""
-        seen = {change.id: fingerprint(change) for change in proposal.changes}
-        stamped = {key: v and v.model_copy(update={"seen": seen[key]}) for key, v in verdicts.items()}
+        seen = {change.id: {"seen": fingerprint(change), "seen_in": change.paths} for change in proposal.changes}
+        stamped = {key: v and v.model_copy(update=seen[key]) for key, v in verdicts.items()}
         self._store.set_verdicts(proposal.id, stamped)
 
     def message(self, pending: Pending, ids: Collection[str] | None = None) -> str:
@@ -195,7 +195,7 @@ class Inbox:
 
     def _stored(self, problems: list[str]) -> list[Proposal]:
         private = {proposal.id: proposal for proposal in self._store.proposals(problems)}
-        merged = private | shared_proposals(self.workspace.at(), problems)
+        merged = private | self._store.shared(problems)
         return sorted(merged.values(), key=lambda proposal: proposal.created, reverse=True)
 
     def _outside_of(self, snapshot: Snapshot) -> Outside:
@@ -209,7 +209,7 @@ class Inbox:
             if not outside.changes:
                 raise StudioError("There are no uncommitted edits to knowledge.")
             return outside.proposal, outside
-        proposal = shared_proposals(self.workspace.at(), []).get(proposal_id) or self._store.proposal(proposal_id)
+        proposal = self._store.shared([]).get(proposal_id) or self._store.proposal(proposal_id)
         if proposal is None:
             raise StudioError(f"There is no pending proposal “{proposal_id}”.")
         return proposal, None

@@ -8,7 +8,7 @@ from functools import cached_property
 from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.comparing import with_needs
+from studio.knowledge.comparing import with_dependents, with_needs
 from studio.workspace.records import OUTSIDE, DecidedChange, DecidedProposal, Decision, Proposal, Verdict
 
 _NO_VERDICT = Verdict()
@@ -28,11 +28,8 @@ class Ruling:
 
     @cached_property
     def rejected(self) -> list[Change]:
-        """With those that fall with them: their ties, and the entries of a file that is not to be created."""
         named = [change for change in self.proposal.changes if self.verdict(change).state == "rejected"]
-        ids, ties = {change.id for change in named}, {change.tie for change in named if change.tie}
-        unmade = {change.path for change in named if change.action == "create"}
-        return [c for c in self.proposal.changes if c.id in ids or c.tie in ties or c.destination in unmade]
+        return with_dependents(named, self.proposal.changes)
 
     @cached_property
     def approved(self) -> list[Change]:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.review.following import followed, moves_of, place_of
 from studio.storage import write_atomically
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import (
@@ -70,6 +72,7 @@ def shared_proposals(head: Snapshot, problems: list[str]) -> dict[str, Proposal]
 
 class Store:
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._folder = workspace.private
         self._loaded: dict[Path, tuple[tuple[int, int, int], Stored]] = {}
 
@@ -90,10 +93,16 @@ class Store:
         return {}
 
     def proposal(self, proposal_id: str) -> Proposal | None:
-        return self._load(Proposal, self.proposal_file(proposal_id))
+        found = self._load(Proposal, self.proposal_file(proposal_id))
+        return found and followed(self._workspace, self._workspace.at(), found)
 
     def proposals(self, problems: list[str]) -> list[Proposal]:
-        return list(self._load_all(Proposal, "proposals", problems))
+        head = self._workspace.at()
+        return [followed(self._workspace, head, found) for found in self._load_all(Proposal, "proposals", problems)]
+
+    def shared(self, problems: list[str]) -> dict[str, Proposal]:
+        head = self._workspace.at()
+        return {key: followed(self._workspace, head, found) for key, found in shared_proposals(head, problems).items()}
 
     def rejected(self, name: str) -> Decision | None:
         return self._load(Decision, self.rejected_file(name))
@@ -107,7 +116,7 @@ class Store:
             raise StudioError(f"The proposal has {len(proposal.changes):,} changes, past the limit of {MAX_CHANGES:,}.")
         if len(data) > 4 * MAX_PROPOSAL_BYTES:  # Stored, it also holds each entry's old text.
             raise StudioError("The proposal is larger than the limit of 16 MB.")
-        self.proposal(proposal.id)  # Raises rather than overwrite one in a newer format.
+        self._load(Proposal, self.proposal_file(proposal.id))  # Raises rather than overwrite one in a newer format.
         self.write({self.proposal_file(proposal.id): data if proposal.changes else None})
 
     def write(self, files: Mapping[Path, bytes | None]) -> None:
@@ -124,14 +133,24 @@ class Store:
         """Only those given on the text as it is now."""
         kept = self._load(Verdicts, self._file("verdicts", proposal.id))
         given = kept.by_change if kept else {}
-        found = {}
-        for change in (change for change in proposal.changes if change.id in given):
-            verdict, text = given[change.id], fingerprint(change)
-            if verdict.seen == text:
-                found[change.id] = verdict
-            elif verdict.amended and fingerprint(verdict.amended) == text:  # Sharing made that wording the proposal's.
-                found[change.id] = verdict.model_copy(update={"amended": None})
-        return found
+        standing = {c.id: self._standing(given[c.id], c) for c in proposal.changes if c.id in given}
+        return {key: verdict for key, verdict in standing.items() if verdict}
+
+    def _standing(self, verdict: Verdict, change: Change) -> Verdict | None:
+        workspace, amended = self._workspace, verdict.amended
+        if amended and (moves := moves_of(workspace, workspace.at(), [amended])):
+            amended = amended.repathed(moves)
+            verdict = verdict.model_copy(update={"amended": amended, "overridden": False})
+        if verdict.seen == fingerprint(change):
+            return verdict
+        if amended and fingerprint(amended) == fingerprint(change):  # Sharing made that wording the proposal's.
+            return verdict.model_copy(update={"amended": None})
+        former = {
+            place_of(workspace, workspace.at(), path): path for path in verdict.seen_in if path not in change.paths
+        }
+        if former and verdict.seen == fingerprint(change.repathed(former)):
+            return verdict.model_copy(update={"overridden": False})  # Other rights may hold in the new place.
+        return None
 
     def has_verdicts(self, proposal_id: str) -> bool:
         return self._file("verdicts", proposal_id).exists()

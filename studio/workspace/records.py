@@ -96,7 +96,8 @@ class Verdict(Record):
     amended: Change | None = None  # The reviewer's version: reworded, placed elsewhere, or fitted to a conflict.
     draft: str | None = None  # Text still being typed.
     overridden: bool = False  # The reviewer accepts it in spite of a guard.
-    seen: str = ""
+    seen: str = ""  # The fingerprint of the change.
+    seen_in: tuple[str, ...] = ()  # Its paths then, so that the verdict can follow a renamed file.
 
 
 class Verdicts(Stored):
