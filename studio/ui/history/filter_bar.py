@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from datetime import date, timedelta
 
-from PySide6.QtCore import QDate, Signal
+from PySide6.QtCore import QDate, Qt, Signal
+from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QComboBox, QDateEdit, QWidget
 
 from studio.history import Filter
 from studio.history.events import ORIGIN_LABELS
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel, Glyph
-from studio.ui.widgets.layout import boxed, column, row
+from studio.ui.widgets.layout import boxed, column, form, row
 
 _CHOSEN_DATES = "dates"
 _PERIODS = {"7": "Last 7 days", "30": "Last 30 days", "365": "Last year", _CHOSEN_DATES: "Between…"}
@@ -56,8 +57,8 @@ class FilterBar(QWidget):
         self._origin, self._period = _Choice("Origin", "Any origin"), _Choice("Date", "Any time")
         self._origin.offer(dict(sorted(ORIGIN_LABELS.items(), key=lambda option: option[1])))
         self._period.offer(_PERIODS)
-        self._since, self._until = (self._date_field(name, days) for name, days in (("From", -90), ("Until", 0)))
-        self._dates = boxed(row(self._since, self._until, spacing=6))
+        self._dates = QWidget()
+        self._date_fields: list[QDateEdit] = []
         self._document = ElidedLabel(role="small", tone="accent")
         drop = Button("", self._drop_path, icon="x", kind="quiet", tip="Show every document")
         self._only = boxed(
@@ -73,9 +74,7 @@ class FilterBar(QWidget):
     def filter(self) -> Filter:
         period, since, until = self._period.key, None, None
         if period == _CHOSEN_DATES:
-            since, until = sorted(
-                date.fromisoformat(field.date().toString("yyyy-MM-dd")) for field in (self._since, self._until)
-            )
+            since, until = sorted(date.fromisoformat(each.date().toString("yyyy-MM-dd")) for each in self._date_fields)
         elif period:
             since = date.today() - timedelta(int(period))
         return Filter(self._agent.key, self._path, self._person.key, self._origin.key, since, until)
@@ -91,19 +90,27 @@ class FilterBar(QWidget):
             choice.choose("")
         self._announce()
 
-    def _date_field(self, name: str, days_from_now: int) -> QDateEdit:
-        field = QDateEdit(QDate.currentDate().addDays(days_from_now))
-        field.setAccessibleName(name)
-        field.setDisplayFormat("yyyy-MM-dd")
-        field.setCalendarPopup(True)
-        field.dateChanged.connect(self._announce)
-        return field
+    def _make_date_fields(self) -> None:
+        """Only when they are asked for, since their calendars are slow to build."""
+        for days_from_now in (-90, 0):
+            field = QDateEdit(QDate.currentDate().addDays(days_from_now))
+            field.setDisplayFormat("yyyy-MM-dd")
+            field.setCalendarPopup(True)
+            for day in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
+                field.calendarWidget().setWeekdayTextFormat(day, QTextCharFormat())  # Red is for what was removed.
+            field.dateChanged.connect(self._announce)
+            self._date_fields.append(field)
+        lines = form(*zip(("From", "Until"), self._date_fields, strict=True))
+        lines.setVerticalSpacing(6)
+        self._dates.setLayout(lines)
 
     def _drop_path(self) -> None:
         self._path = ""
         self._announce()
 
     def _show_parts(self) -> None:
+        if self._period.key == _CHOSEN_DATES and not self._date_fields:
+            self._make_date_fields()
         self._dates.setVisible(self._period.key == _CHOSEN_DATES)
         self._document.setText("Only " + "/".join(self._path.split("/")[-2:]))
         self._only.setVisible(bool(self._path))

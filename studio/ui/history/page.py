@@ -29,7 +29,7 @@ from studio.ui.widgets.cards import EmptyState, Notice
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ListPane, Pane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import day_in_words
+from studio.ui.wording import day_and_time
 
 
 class HistoryPage(Page):
@@ -113,7 +113,7 @@ class HistoryPage(Page):
     def _pin(self, commit: Commit | None) -> None:
         self._pinned = commit
         if commit:
-            text = f"Comparing with {commit.id[:7]} of {day_in_words(commit.date)}. Choose any other point in the list."
+            text = f"Comparing with the commit of {day_and_time(commit.date)}. Choose any other point in the list."
             self._comparing.show_notice(text, "accent", ("Stop comparing", self._stop_comparing), icon="git-compare")
         self._comparing.setVisible(commit is not None)
 

@@ -90,7 +90,7 @@ def read_commit(history: History, commit: Commit, paths: frozenset[str] | None) 
         more = f"These are the first {_MOST_FILES} of {len(touched):,} files. Choose an agent to see its own."
     events = history.events(commit, paths)
     summary = counted(len(touched), "file") if more else summary_of([event.difference for event in events])
-    detail = f"{commit.author}, {day_and_time(commit.date)} · {summary} · {commit.id[:7]}"
+    detail = f"{commit.author}, {day_and_time(commit.date)} · {summary} · commit {commit.id[:7]}"
     return Account(
         commit.subject, detail, [told._replace(under_its_commit=True) for told in _told(history, events)], more
     )
@@ -117,7 +117,7 @@ def read_comparison(history: History, one: Commit, other: Commit | None, only: F
         Told(each, cause, _owner(chronicle.known, each.path)) for each, cause in zip(differences, causes, strict=True)
     ]
     title = f"From {day_in_words(old.date)} to {day_in_words(new.date) if other else 'now'}"
-    detail = f"{summary_of(differences)} · after {old.id[:7]}, up to {new.id[:7]}"
+    detail = f"{summary_of(differences)} · after commit {old.id[:7]}, up to {new.id[:7]}"
     return Account(title, detail, told, "" if told else "The knowledge is the same at both points.")
 
 

@@ -82,29 +82,31 @@ class Evidence(Card):
     def __init__(self) -> None:
         self._lines = [_NoteLine() for _ in range(_MOST_NOTES)]
         self._byline = Label(role="small", tone="muted", wrap=True)
-        self._links = Links()
+        self._sources, self._offers = Links(), Links()
         self._skipped = Notice()
         self.corner = row()
-        foot = row(self._links, STRETCH, self.corner)
-        words = column(*self._lines, self._byline, foot, spacing=4, margins=(12, 10, 12, 9))
+        byline = row(self._byline, self._sources, spacing=12, grow=self._byline)
+        foot = row(self._offers, STRETCH, self.corner)
+        words = column(*self._lines, byline, foot, spacing=4, margins=(12, 10, 12, 9))
         super().__init__(words, self._skipped, margins=0, spacing=0)
         self.setAccessibleName("Evidence")
 
-    def show_proposal(self, proposal: Proposal, more: Sequence[Link]) -> None:
+    def show_proposal(self, proposal: Proposal, offers: Sequence[Link]) -> None:
         notes = [Note(label="", text=_ABOUT[proposal.id])] if proposal.id in _ABOUT else _notes(proposal)
         for place, line in enumerate(self._lines):
             if place < len(notes):
                 line.show_note(notes[place])
             line.setVisible(place < len(notes))
         self._byline.setText(_byline(proposal))
-        self._byline.setVisible(bool(self._byline.text()))
         links: list[Link] = []
         if notes[_MOST_NOTES:] or any(_shortened(note.text) != note.text.strip() for note in notes):
             everything = "\n\n".join(f"{note.label}\n{note.text}" for note in notes)
             links.append(("All the evidence", partial(show_text, self, "Evidence", everything)))
         if proposal.sent or proposal.left_out:
             links.append(("What was sent", partial(self._show_sent, proposal)))
-        self._links.set_links([*links, *more])
+        self._sources.set_links(links)
+        self._offers.set_links(offers)
+        self._byline.setVisible(bool(self._byline.text() or links))
         self._skipped.setVisible(bool(proposal.skipped))
         if skipped := proposal.skipped:
             see = partial(_show_notes, self, "Suggestions that were left out", "", {"Each with its cause": skipped})

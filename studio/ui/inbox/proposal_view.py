@@ -143,6 +143,8 @@ class ProposalView(QWidget):
                 remarks.append(Remark(f"Blocked. {notice.message}", "danger", links))
             else:
                 remarks.append(Remark(notice.message + " You approved it anyway." * notice.blocks, "warning", links))
+        if view.change.action == "create" and not (view.change.after or "").strip():
+            remarks.append(Remark("The file starts empty. Any entries in it are changes of their own.", "neutral"))
         if self._is_filed_by_guess(view.change) and not self._state.verdict(self.proposal, view.proposed).state:
             text = "These are your own words, filed where they seemed to fit best."
             remarks.append(Remark(text, "accent", [("Change place…", partial(self._change_place, index))]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QShortcut, QTextCursor
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QShortcut, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from studio.knowledge.change import Change
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from studio.workspace.records import Verdict
 
 _ACTIONS = {"create": "New file", "replace": "Rewrite file", "rename": "Rename file", "delete": "Delete file"}
+_ROOM_FOR_ICONS = 640
 
 
 @dataclass(frozen=True)
@@ -170,6 +171,12 @@ class ReviewCard(ChangeCard):
         corner.setX(corner.x() - menu.sizeHint().width())
         menu.popup(corner)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow card the icons give way to the change's place."""
+        super().resizeEvent(event)
+        for button, icon in ((self._approve, "check"), (self._edit, "pencil"), (self._reject, "x")):
+            button.restyle(icon=icon if self.width() >= _ROOM_FOR_ICONS else "")
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._reviewer.point_at(self.index)
 
@@ -187,7 +194,7 @@ class _Editor(QWidget):
         self.field = TextEditor("Your wording")
         self.field.textChanged.connect(self._typed)
         self.field.installEventFilter(self)
-        hint = ElidedLabel("What you type is kept, even if you quit.", "small", "muted")
+        hint = ElidedLabel("Your typing is kept.", "small", "muted")
         cancel = Button("Cancel", lambda: reviewer.cancel_edit(card.index), key="Esc")
         save = Button("Approve my wording", lambda: reviewer.approve(card.index), kind="primary", key="Ctrl+Return")
         inside = column(self.field, row(hint, cancel, save, grow=hint), margins=12)

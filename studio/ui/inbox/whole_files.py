@@ -7,7 +7,7 @@ from studio.knowledge.word_diff import DiffRow, diff_rows
 from studio.ui.inbox.state import InboxState
 from studio.ui.widgets.cards import Card, Rule
 from studio.ui.widgets.diff_view import DiffView
-from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.labels import ElidedLabel, plain_tooltip
 from studio.ui.widgets.layout import column, row
 from studio.workspace.records import Proposal
 
@@ -20,6 +20,7 @@ class WholeFiles(QWidget):
         self._state, self._session = state, state.session
         self._files: list[_File] = []
         self._ready = False
+        self._caveat = ""
         self._choice = QComboBox(minimumContentsLength=24)
         self._choice.setAccessibleName("File")
         self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -34,6 +35,8 @@ class WholeFiles(QWidget):
     def show_proposal(self, proposal: Proposal, prefer: str) -> None:
         """`prefer` is the file to show first."""
         inbox, snapshot, pending = self._state.inbox, self._session.snapshot, self._state.pending
+        rejected = any(self._state.verdict(proposal, change).state == "rejected" for change in proposal.changes)
+        self._caveat = ", without what you rejected" if rejected else ""
 
         def load(_: Control) -> tuple[list[_File], str]:
             review = inbox.review(proposal, snapshot, pending, warnings=False)
@@ -54,8 +57,9 @@ class WholeFiles(QWidget):
 
     def _show_file(self) -> None:
         place = self._choice.currentIndex()
-        _, old, new, rows = self._files[place] if self._files else ("", "", "", ())
+        path, old, new, rows = self._files[place] if self._files else ("", "", "", ())
         if (old, new) != (self._diff.before, self._diff.after):
             self._diff.set_texts(old, new, rows=rows)
-        count = f"File {place + 1} of {len(self._files)}, without what you rejected"
+        self._choice.setToolTip(plain_tooltip(path))
+        count = f"File {place + 1} of {len(self._files)}{self._caveat}"
         self._note.setText(count if self._files else "No file would change" if self._ready else "Reading…")

@@ -75,7 +75,9 @@ class Timeline(QObject):
         if subject is None:
             panel.clear()
             return
-        if subject.saved_entry and subject.node.kind != "document":
+        if subject.info and subject.info.access == "log":
+            panel.show_agent(subject.agent)  # A log has no past but the changes that it records.
+        elif subject.saved_entry and subject.node.kind != "document":
             panel.show_entry(subject.saved_entry)
         elif subject.saved_path and subject.node.kind in ("document", "group"):
             panel.show_document(subject.saved_path)

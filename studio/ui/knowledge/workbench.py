@@ -107,10 +107,10 @@ class Workbench(QWidget):
 
     def _show_nothing(self) -> None:
         if self._reading.count() == 1:
-            text = "Bring in Markdown that you already have, or start a specialist."
+            text = "Bring in Markdown that you already have, or begin with a starter."
             include = ("Add a Markdown file or folder…", partial(self.commands.start, "include"))
-            specialist = ("New specialist…", partial(self.commands.start, "specialist"))
-            self._reading.addWidget(EmptyState("library", "No knowledge here yet", text, include, specialist))
+            starter = ("Add a starter", partial(self.shell.go, "starter"))
+            self._reading.addWidget(EmptyState("library", "No knowledge here yet", text, include, starter))
         self._reading.setCurrentIndex(1)
 
     def _show_teach(self) -> None:
