@@ -12,7 +12,7 @@ from pathlib import Path
 
 from studio import __version__
 from studio.cli import commands
-from studio.cli.output import Output
+from studio.cli.output import Output, tell, without_control_codes
 from studio.errors import StudioError
 
 _PROGRAM = "knowledge-studio"
@@ -37,13 +37,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run(arguments)
     except StudioError as error:
-        print(error.message, file=sys.stderr)
+        tell(error.message)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again as it exits.
     except OSError as error:
-        print(f"{error.filename or 'A file'} could not be used: {error.strerror}.", file=sys.stderr)
+        tell(f"{error.filename or 'A file'} could not be used: {error.strerror}.")
     except MemoryError:
-        print("There was not enough memory to finish.", file=sys.stderr)
+        tell("There was not enough memory to finish.")
     except KeyboardInterrupt:
         return _INTERRUPTED
     return 1
@@ -95,17 +95,18 @@ def _run(arguments: list[str]) -> int:
     args = build_parser([arguments[0]] if arguments[0] in names else names).parse_args(arguments)
     output: Output = args.run_command(args)
     for warning in output.warnings:
-        print(warning, file=sys.stderr)
+        tell(warning)
     if args.json:
         print(json.dumps(output.data, indent=2, ensure_ascii=False))
     elif output.text:
-        print(output.printable(for_terminal=sys.stdout.isatty()), end="\n" if output.newline else "")
+        text = without_control_codes(output.text) if sys.stdout.isatty() else output.text
+        print(text, end="\n" if output.newline else "")
     sys.stdout.flush()
     if args.command in _PASSED_ON:
         from studio.sync.automatic import follow_up
 
         for line in follow_up(args.workspace):
-            print(line, file=sys.stderr)
+            tell(line)
     return output.exit_code
 
 

@@ -1,13 +1,17 @@
-"""What a command returns."""
+"""What a command returns, and how it is printed."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from studio.wording import counted
+
 if TYPE_CHECKING:
     from studio.knowledge.entry import Entry
     from studio.knowledge.layouts.base import Agent
+    from studio.workspace.records import Proposal
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -20,9 +24,19 @@ class Output:
     exit_code: int = 0
     newline: bool = True
 
-    def printable(self, *, for_terminal: bool) -> str:
-        """A lesson must not be able to steer a terminal with escape codes."""
-        return _CONTROL.sub(lambda found: repr(found[0])[1:-1], self.text) if for_terminal else self.text
+
+def without_control_codes(text: str) -> str:
+    """A lesson, a file's name or a model's reply must not be able to steer a terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def tell(message: str) -> None:
+    """On standard error, which is for people even when it is not a terminal."""
+    print(without_control_codes(message), file=sys.stderr, flush=True)
+
+
+def filed(proposal: "Proposal") -> str:
+    return f"Filed {proposal.id}: {proposal.title} ({counted(len(proposal.changes), 'change')})"
 
 
 def entry_row(agent: "Agent", entry: "Entry") -> dict[str, object]:

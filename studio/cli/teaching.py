@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from studio.cli.output import Output
+from studio.cli.output import Output, filed
 from studio.jobs import Jobs, Lane
 from studio.learning.drafting import headline
 from studio.learning.teaching import teach
 from studio.learning.triggers import Trigger, keep
 from studio.llm import Model
 from studio.settings import Settings
-from studio.wording import counted
 from studio.workspace import Workspace
 
 
@@ -30,7 +29,7 @@ def teach_all(
     proposals = [status.result for status in statuses if status.result]
     lines = []
     for proposal in proposals:
-        lines.append(f"Filed {proposal.id}: {proposal.title} ({counted(len(proposal.changes), 'change')})")
+        lines.append(filed(proposal))
         lines += [f"  Skipped “{note.label}”: {note.text}" for note in proposal.skipped]
     failures = [
         f"{status.title}: {status.error.message}" if len(statuses) > 1 else status.error.message

@@ -185,6 +185,12 @@ def test_exit_codes(repo, cli, tmp_path):
     assert "does not exist" in cli(Folder(tmp_path / "absent"), "list").err
 
 
+def test_a_message_cannot_steer_the_terminal(repo, cli):
+    repo.commit({"AGENTS.md": "- Rest.\n"})
+    refused = cli(repo, "prompt", "nobody\x1b[2J")
+    assert "\x1b" not in refused.err and "nobody\\x1b[2J" in refused.err
+
+
 @pytest.mark.parametrize(("script", "cause"), [(None, "package “git”"), ("echo git version 2.30.2", "2.38 or newer")])
 def test_missing_or_old_git_is_explained(repo, cli, tmp_path, monkeypatch, script, cause):
     if script:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studio.cli.model_options import add_model_options, model_from, required_model_from
-from studio.cli.output import Output
+from studio.cli.output import Output, tell
 from studio.errors import StudioError
 from studio.jobs import Control, Progress
 from studio.workspace import Workspace
@@ -67,8 +67,7 @@ def _show_progress(progress: Progress) -> None:
 
 
 def _ask_to_accept(tier: "Tier", accepted: bool) -> None:
-    shown = f"{tier.id} is new to you, or has changed. It comes from the workspace:\n{tier.disclosure}"
-    print(Output(None, shown).printable(for_terminal=True), file=sys.stderr)
+    tell(f"{tier.id} is new to you, or has changed. It comes from the workspace:\n{tier.disclosure}")
     if not accepted and sys.stdin.isatty():
         print("Run it? [y/N] ", end="", file=sys.stderr, flush=True)
         accepted = sys.stdin.readline().strip().lower() in ("y", "yes")

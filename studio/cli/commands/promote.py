@@ -25,6 +25,7 @@ def run(args: argparse.Namespace) -> Output:
     differences = compare_iterations(snapshot, was, iteration)
     warning = promotion_warning(workspace, IterationsSubject(agent, was.folder, iteration.folder)) if was else ""
     commit = str(promote(workspace, iteration.folder).commit)
-    lines = [f"Iteration {iteration.number} of {agent.name} is current ({commit[:7]}): {summary_of(differences)}."]
+    made = f"Iteration {iteration.number} of {agent.name} is current (commit {commit[:7]})"
+    lines = [f"{made}: {summary_of(differences)}."]
     lines += [f"  {_SIGNS.get(d.kind, '~')} {d.where[0]}: {d.title}" for d in differences if d.part == "entry"]
     return Output({"commit": commit}, "\n".join(lines), [warning] if warning else [])

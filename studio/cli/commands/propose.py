@@ -3,9 +3,8 @@
 import argparse
 import sys
 
-from studio.cli.output import Output
+from studio.cli.output import Output, filed
 from studio.review import Inbox
-from studio.wording import counted
 from studio.workspace import Workspace
 from studio.workspace.records import MAX_PROPOSAL_BYTES
 
@@ -21,6 +20,4 @@ def run(args: argparse.Namespace) -> Output:
     else:
         with open(args.file, "rb") as file:
             proposal = inbox.propose(file.read(MAX_PROPOSAL_BYTES + 1), args.file)
-    return Output(
-        {"id": proposal.id}, f"Filed {proposal.id}: {proposal.title} ({counted(len(proposal.changes), 'change')})"
-    )
+    return Output({"id": proposal.id}, filed(proposal))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from studio.checks.hidden import reveal
-from studio.cli.output import Output
+from studio.cli.output import Output, tell
 from studio.jobs import Control
 from studio.sync.choices import Choice, ChoicesNeeded, Side
 from studio.sync.exchange import Consent, Exchange, Outcome
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> Output:
         except OtherCommits as others:
             if not at_a_terminal:
                 raise
-            print(others.message.rpartition("\n")[0], file=sys.stderr)
+            tell(others.message.rpartition("\n")[0])
             agreed = _agrees("Send them too? If not, sync only receives.")
             consent = replace(consent, commits=frozenset(c.id for c in others.commits), receive_only=not agreed)
 

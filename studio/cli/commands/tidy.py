@@ -3,10 +3,9 @@
 import argparse
 
 from studio.cli.model_options import add_model_options, required_model_from
-from studio.cli.output import Output
+from studio.cli.output import Output, filed
 from studio.jobs import Control
 from studio.learning.tidy import tidy
-from studio.wording import counted
 from studio.workspace import Workspace
 
 
@@ -20,5 +19,4 @@ def run(args: argparse.Namespace) -> Output:
     skipped = [f"Skipped: {note.label}: {note.text}" for note in tidied.skipped]
     if (proposal := tidied.proposal) is None:
         return Output([], "Nothing usable was proposed." if skipped else "Nothing to tidy.", skipped)
-    text = f"Filed {proposal.id}: {proposal.title} ({counted(len(proposal.changes), 'change')})"
-    return Output([{"id": proposal.id}], text, skipped)
+    return Output([{"id": proposal.id}], filed(proposal), skipped)
