@@ -35,7 +35,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        return _run(arguments)
+        if _wants_the_window(arguments):
+            return _open_window(arguments)
+        if argv is None:  # A program that calls this with arguments of its own keeps its own hooks.
+            from studio.ui.error_log import catch_errors
+
+            catch_errors(lambda error: tell(error.message))
+        return _run_command(arguments)
     except StudioError as error:
         tell(error.message)
     except BrokenPipeError:
@@ -83,14 +89,24 @@ def _add_common_options(parser: argparse.ArgumentParser) -> None:
                 _add_common_options(nested)
 
 
-def _run(arguments: list[str]) -> int:
-    names = command_names()
-    if not arguments or (len(arguments) == 1 and arguments[0] not in names and _means_a_folder(arguments[0])):
-        from studio.ui.app import run
+def _wants_the_window(arguments: list[str]) -> bool:
+    if len(arguments) != 1:
+        return not arguments
+    word = arguments[0]
+    means_a_folder = not word.startswith("-") and (os.path.exists(word) or "/" in word or os.sep in word)
+    return means_a_folder and word not in command_names()
 
-        if arguments and not Path(arguments[0]).is_dir():
-            raise StudioError(f"{arguments[0]} is not a folder.")
-        return run(Path(arguments[0]) if arguments else None)
+
+def _open_window(arguments: list[str]) -> int:
+    from studio.ui.app import run
+
+    if arguments and not Path(arguments[0]).is_dir():
+        raise StudioError(f"{arguments[0]} is not a folder.")
+    return run(Path(arguments[0]) if arguments else None)
+
+
+def _run_command(arguments: list[str]) -> int:
+    names = command_names()
     # Loading only the command that is named keeps a hook's call quick.
     args = build_parser([arguments[0]] if arguments[0] in names else names).parse_args(arguments)
     output: Output = args.run_command(args)
@@ -108,7 +124,3 @@ def _run(arguments: list[str]) -> int:
         for line in follow_up(args.workspace):
             tell(line)
     return output.exit_code
-
-
-def _means_a_folder(word: str) -> bool:
-    return not word.startswith("-") and (os.path.exists(word) or "/" in word or os.sep in word)

@@ -191,6 +191,21 @@ def test_a_message_cannot_steer_the_terminal(repo, cli):
     assert "\x1b" not in refused.err and "nobody\\x1b[2J" in refused.err
 
 
+def test_an_unexpected_error_is_one_message_and_a_log_without_keys(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("KNOWLEDGE_STUDIO_HOME", str(tmp_path / "own"))
+    monkeypatch.setenv("OPENAI_API_KEY", "a-very-private-key")
+    script = (
+        "import os, sys; from studio.cli import main; from studio.cli.commands import list as command;"
+        "command.run = lambda args: int(os.environ['OPENAI_API_KEY']); import atexit;"
+        "atexit.register(lambda: print('PySide6' in sys.modules)); sys.exit(main())"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "list", "-C", repo.path], capture_output=True, text=True)
+    log = tmp_path / "own/logs/studio.log"
+    assert (done.returncode, done.stdout) == (1, "False\n")
+    assert done.stderr == f"Something unexpected went wrong. It is written down in {log}.\n"
+    assert "ValueError" in log.read_text() and "private" not in log.read_text()
+
+
 @pytest.mark.parametrize(("script", "cause"), [(None, "package “git”"), ("echo git version 2.30.2", "2.38 or newer")])
 def test_missing_or_old_git_is_explained(repo, cli, tmp_path, monkeypatch, script, cause):
     if script:
