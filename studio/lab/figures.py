@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import median
 
 from studio.lab.runs import Run
-from studio.lab.spellings import seconds_in
 from studio.lab.stored import EnteredResult
+from studio.lab.times import seconds_in
 from studio.wording import counted
 
 

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 def import_runs(workspace: Workspace, source: Path, tier: str = "", iteration: int | None = None) -> str:
     """Returns the cohort's id. `tier` and `iteration` go before what the records say. A second import adds nothing."""
+    if iteration is not None and iteration < 0:
+        raise StudioError("Iterations count from 0.")
     store, runs = LabStore(workspace), read_runs(source)
     ledger = store.ledger()
     named = [tier] if tier.strip() else [run.tier for run in runs if run.tier]

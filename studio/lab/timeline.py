@@ -1,11 +1,12 @@
 """A run as one list of moments, for the window and for the director."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Literal
 
 from studio.lab.runs import Intervention, Run, WrongTurn
-from studio.lab.spellings import seconds_in
+from studio.lab.times import read_moment, seconds_in
 
 Kind = Literal["command", "observation", "wrong_turn", "self_correction", "hint", "passed", "sent_back"]
 
@@ -68,12 +69,12 @@ def intervention_event(run: Run, event: Intervention) -> Event:
 def _offset(run: Run, timestamp: str) -> float | None:
     """Other runners write a date and time, a time of day, or the time since the start."""
     start = run.started_at
-    try:
-        moment = datetime.fromisoformat(timestamp)
-    except ValueError:
-        seconds = seconds_in(timestamp)
-        if seconds is not None and start and timestamp.count(":") == 2:
-            since_midnight = start.hour * 3600 + start.minute * 60 + start.second
-            return seconds - since_midnight if seconds >= since_midnight else seconds
-        return seconds
-    return max(0, (moment.replace(tzinfo=moment.tzinfo or UTC) - start).total_seconds()) if start else None
+    if re.search(r"\d{4}", timestamp):  # A year, or seconds since 1970.
+        with suppress(ValueError):
+            moment = read_moment(timestamp)
+            return max(0, (moment - start).total_seconds()) if start else None
+    seconds = seconds_in(timestamp)
+    if seconds is not None and start and timestamp.count(":") == 2:
+        since_midnight = start.hour * 3600 + start.minute * 60 + start.second
+        return seconds - since_midnight if seconds >= since_midnight else seconds
+    return seconds

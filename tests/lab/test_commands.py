@@ -176,6 +176,7 @@ def test_imported_records_are_a_cohort_once_and_are_reviewed_without_a_model(cli
 
 
 def test_one_bad_record_or_two_tiers_import_nothing(cli, repo, records):
+    assert "count from 0" in cli(repo, "lab", "import", records.path, "--iteration=-3").err
     records.write({"c.json": '{"worker_id": "c", "tier": 3}'})
     assert "tier-2 and tier-3" in cli(repo, "lab", "import", records.path).err
     records.write({"c.json": "{"})

@@ -6,8 +6,8 @@ import pytest
 from studio.errors import StudioError
 from studio.lab.figures import count_runs
 from studio.lab.run_files import parse_runs, read_runs
-from studio.lab.spellings import seconds_in
 from studio.lab.timeline import timeline
+from studio.lab.times import seconds_in
 
 YAML = """\
 worker_id: 010
@@ -53,6 +53,14 @@ def test_dates_are_read_in_common_spellings(written):
     assert run.started_at == datetime(2026, 3, 14, tzinfo=UTC)
 
 
+@pytest.mark.parametrize("written", ["14 March 2026 9:20 AM", "2026/03/14 09:20", "1773480000", "09:20:00", "1200s"])
+def test_the_time_of_an_event_is_read_in_those_spellings_too(written):
+    record = {"worker_id": "a", "started_at": "2026-03-14T09:00Z", "expert_observations": {"timestamp": written}}
+    record["expert_observations"]["observed"] = "It read the docs."
+    [run] = parse_runs(json.dumps(record).encode(), "w.json")
+    assert [event.clock for event in timeline(run)] == ["20:00"]
+
+
 @pytest.mark.parametrize(("written", "seconds"), [("45", 45), ("~2 minutes", 120), ("1m30s", 90), ("at once", None)])
 def test_durations(written, seconds):
     assert seconds_in(written) == seconds
@@ -70,6 +78,7 @@ ALIASES = "worker_id: a\nk0: &k0 [x]\n" + "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n
         ("w.json", '{"worker_id": "a", "format": 2}', "newer"),
         ("w.json", "[" * 100_000, "64"),
         ("w.yaml", "worker_id: a\nresult: maybe", "“maybe” is neither"),
+        ("w.yaml", f"worker_id: a\nstarted_at: 1 Jan {'9' * 30} 10:00", "is not a date"),
         ("w.yaml", "worker_id: a\nstarted_at: 03/02/2026", "day or the month"),
         ("w.yaml", "worker_id: a\ninterventions: [{hint_level: 4}]", "events.1.hint_level"),
         ("w.yaml", "worker_id: a\n  b: [", "not valid YAML.*line 2"),
