@@ -76,7 +76,7 @@ def find_corrections(source: Path | bytes, control: Control) -> Conversation:
                 answer=clip(answer, _CONTEXT_LENGTH),
             )
         asked, answer = turn.text, ""
-    notes = [f"Skipped {count}: {cause}" for cause, count in transcript.skipped.items()]
+    notes = transcript.notes
     if not turns:
         raise StudioError(" ".join([f"{transcript.name} holds no messages.", *(f"{note}." for note in notes)]))
     if dropped:

@@ -84,7 +84,7 @@ def test_only_the_person_counts_among_user_records():
     assert found.notes == (
         "Skipped 9: tool results or notices",
         "Skipped 1: of an unknown type",
-        "Skipped 1: cut short or unreadable",
+        "Skipped 1: cut short or unreadable (at line 13)",
     )
 
 
@@ -144,7 +144,7 @@ def test_a_message_that_cannot_be_read_costs_only_itself(monkeypatch, form, midd
     monkeypatch.setattr(streams, "RECORD_LIMIT", 200_000)
     found = find(form.format(record("assistant", ANSWER), middle, record("user", SAID)))
     assert [(each.answer, each.said) for each in found.corrections] == [(ANSWER, SAID)]
-    assert found.notes == (f"Skipped 1: {cause}",)
+    assert found.notes == (f"Skipped 1: {cause} (at {'message' if '[' in form else 'line'} 2)",)
 
 
 def test_a_list_reads_the_same_wherever_its_chunks_end(monkeypatch):

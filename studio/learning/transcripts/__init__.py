@@ -13,7 +13,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.learning.transcripts.messages import LISTS, turns_in_record
 from studio.learning.transcripts.prose import turns_in_prose
-from studio.learning.transcripts.streams import UNREADABLE, Stream, parse
+from studio.learning.transcripts.streams import TOO_LONG, UNREADABLE, Stream, parse
 from studio.learning.transcripts.turns import Skipped, Turn
 
 SIZE_LIMIT = 500 * 1024 * 1024
@@ -24,12 +24,13 @@ _JSON_START = re.compile(r'(?:\s*+(?:```|//|#).*+)*+\s*+(?:\[(?=\s*[{\]])|(?P<ob
 
 
 class Transcript:
-    """Iterate once for the turns. `skipped` then counts what was passed over, by cause."""
+    """Iterate once for the turns. `notes` then say what was passed over, and why."""
 
     def __init__(self, source: Path | bytes, control: Control) -> None:
         self._source, self._control = source, control
-        self.name = source.name if isinstance(source, Path) else "Pasted conversation"
-        self.skipped: Counter[str] = Counter()
+        self.name = (source.name or str(source)) if isinstance(source, Path) else "Pasted conversation"
+        self._skipped: Counter[Skipped] = Counter()
+        self._first_places: dict[Skipped, str] = {}
         self.guessed_encoding = False
         self._size = 0
 
@@ -39,6 +40,19 @@ class Transcript:
                 yield from self._turns(raw)
         except OSError as error:
             raise StudioError(f"{self.name} cannot be read: {error.strerror or error}.") from error
+
+    @property
+    def notes(self) -> list[str]:
+        """What could not be read may have been a correction, so its note says where to look."""
+        return [
+            f"Skipped {count}: {why.cause}"
+            + (f" ({'first ' * (count > 1)}at {self._first_places[why]})" if why in (UNREADABLE, TOO_LONG) else "")
+            for why, count in self._skipped.items()
+        ]
+
+    def _skip(self, why: Skipped, place: str) -> None:
+        self._skipped[why] += 1
+        self._first_places.setdefault(why, place)
 
     def _open(self) -> BinaryIO:
         source = self._source
@@ -84,7 +98,7 @@ class Transcript:
     def _lines(self, stream: Stream) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(stream.lines(), 1):
             if isinstance(line, Skipped):
-                self.skipped[line.cause] += 1
+                self._skip(line, f"line {number}")
             else:
                 yield number, line
 
@@ -99,7 +113,7 @@ class Transcript:
         for place, record in records:
             for found in [record] if isinstance(record, Skipped) else turns_in_record(record, place):
                 if isinstance(found, Skipped):
-                    self.skipped[found.cause] += 1
+                    self._skip(found, place)
                 else:
                     yield found
 
