@@ -1,29 +1,9 @@
 """The pieces from which the lab's requests to a model are put together."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 from studio.assets import resource_text
-from studio.learning.budget import SMALLEST_BUDGET
-from studio.llm import Failure, ModelError, estimate_tokens
-
-T = TypeVar("T")
-
-
-class Budget:
-    """The tokens for one request. It shrinks when the model turns out to read less than the user's setting."""
-
-    def __init__(self, tokens: int) -> None:
-        self._tokens = tokens
-
-    def fit(self, ask_within: Callable[[int], T]) -> T:
-        while True:
-            try:
-                return ask_within(self._tokens)
-            except ModelError as error:
-                if error.kind is not Failure.TOO_LONG or self._tokens <= SMALLEST_BUDGET:
-                    raise
-                self._tokens //= 2
+from studio.llm import estimate_tokens
 
 
 def instructions(name: str) -> str:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.lab.briefing import Budget, bullets, instructions, joined, section
+from studio.lab.briefing import bullets, instructions, joined, section
 from studio.lab.doc_writer import draft_doc_patches
 from studio.lab.drafts import draft_of, read_packages
 from studio.lab.findings import citation, findings, real_runs, runs_field
@@ -18,7 +18,7 @@ from studio.lab.package import Package
 from studio.lab.store import LabStore
 from studio.lab.stored import Analysis, Pattern
 from studio.lab.tier_files import checked_tier, expert_of
-from studio.learning.budget import Material, pack
+from studio.learning.budget import Budget, Material, pack
 from studio.learning.drafting import Brief, Draft, draft
 from studio.llm import Message, Model, Usage, estimate_tokens
 from studio.review import Inbox

@@ -5,10 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from studio.lab.briefing import Budget, bullets, instructions, joined, latest, section
+from studio.lab.briefing import bullets, instructions, joined, latest, section
 from studio.lab.newcomer import Ask, R
 from studio.lab.runs import HINT_LEVELS
 from studio.lab.stuck import HintDue
+from studio.learning.budget import Budget
 from studio.llm import Message, estimate_tokens
 
 

@@ -4,7 +4,8 @@ from typing import Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from studio.lab.briefing import Budget, bullets, instructions, joined, latest, section
+from studio.lab.briefing import bullets, instructions, joined, latest, section
+from studio.learning.budget import Budget
 from studio.llm import Message, estimate_tokens
 
 R = TypeVar("R", bound=BaseModel)

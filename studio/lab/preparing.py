@@ -17,7 +17,8 @@ from studio.lab.store import LabStore
 from studio.lab.stored import Tier
 from studio.lab.tier_files import checked_tier, expert_of, sandbox_files
 from studio.lab.worker import Setup
-from studio.learning.budget import Material, most_relevant, pack
+from studio.learning.budget import Material, pack
+from studio.learning.relevance import most_relevant
 from studio.llm import estimate_tokens
 from studio.settings import Settings, config_folder, consent, set_consent
 from studio.workspace import Snapshot, Workspace

@@ -11,8 +11,8 @@ from rapidfuzz import fuzz
 
 from studio.errors import StudioError
 from studio.knowledge.document import load_json
-from studio.learning.corrections import clip
 from studio.learning.keys import fields_of
+from studio.learning.quoting import clip
 
 PASS_MARK = 0.8
 _ANSWER_KEYS = ("response", "response_summary", "grounding", "grounding_score", "tools_called")
@@ -56,13 +56,7 @@ class BenchmarkResult(BaseModel):
 
 def read_results(files: Iterable[tuple[str, bytes]]) -> tuple[list[BenchmarkResult], list[str]]:
     """Every result in the files, and what could not be read. One bad file hides no other."""
-    records: list[tuple[str, Record]] = []
-    problems = []
-    for path, data in files:
-        try:
-            records += [(path, record) for record in _records(load_json(path, data))]
-        except StudioError as error:
-            problems.append(error.message)
+    records, problems = _records(files)
     queries = [record for _, record in records if "expected_tools" in record]
     by_text = {same_query(_text(query.get("query"))): query for query in queries}
     results = []
@@ -74,13 +68,28 @@ def read_results(files: Iterable[tuple[str, bytes]]) -> tuple[list[BenchmarkResu
     return list({result.key: result for result in results}.values()), problems
 
 
+def read_queries(files: Iterable[tuple[str, bytes]]) -> list[str]:
+    """The questions of query files and of results alike."""
+    queries = (record.get("query") for _, record in _records(files)[0])
+    return [_text(query) for query in queries if isinstance(query, str) and query.strip()]
+
+
 def same_query(query: str) -> str:
     return " ".join(query.casefold().split())
 
 
-def _records(value: Any) -> list[Record]:
-    """An object is a summary, and holds no results."""
-    return [fields_of(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+def _records(files: Iterable[tuple[str, bytes]]) -> tuple[list[tuple[str, Record]], list[str]]:
+    records: list[tuple[str, Record]] = []
+    problems = []
+    for path, data in files:
+        try:
+            value = load_json(path, data)
+        except StudioError as error:
+            problems.append(error.message)
+            continue
+        if isinstance(value, list):  # An object is a summary, and holds no results.
+            records += [(path, fields_of(item)) for item in value if isinstance(item, dict)]
+    return records, problems
 
 
 def _query_by_id(record: Record, asked: str, queries: list[Record]) -> Record:

@@ -14,8 +14,8 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.experience import log_path
 from studio.learning.benchmark_results import BenchmarkResult, same_query
 from studio.learning.budget import Material
-from studio.learning.drafting import evidence
 from studio.learning.feedback import ask_for_lessons
+from studio.learning.quoting import evidence
 from studio.learning.surroundings import IGNORED_CONTEXT, Surroundings
 from studio.learning.triggers import Shortfall
 from studio.llm import Model

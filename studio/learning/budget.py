@@ -1,19 +1,39 @@
 """Fits what a model could be told into a token budget, the most relevant first, and keeps account of the rest."""
 
-import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from studio.checks.likeness import content_words
 from studio.checks.secrets import redact
 from studio.knowledge.prompt import estimate_tokens
+from studio.llm import Failure, ModelError
 from studio.workspace.records import Note
 
+T = TypeVar("T")
 _SMALLEST_USEFUL = 120  # Tokens. Less than this of a longer text says nothing.
-SMALLEST_BUDGET = 1_500  # A request that is too long for the server is halved down to this.
+_SMALLEST_BUDGET = 1_500  # A request that is too long for the server is halved down to this.
 _CUT = "\n[The rest is left out.]"
 OVER_BUDGET = "over the token budget"
+
+
+class Budget:
+    """The tokens for one request. It shrinks when the model turns out to read less than the user's setting."""
+
+    def __init__(self, tokens: int) -> None:
+        self._tokens = tokens
+
+    def fit(self, ask_within: Callable[[int], T]) -> T:
+        while True:
+            try:
+                return ask_within(self._tokens)
+            except ModelError as error:
+                if error.kind is not Failure.TOO_LONG or self._tokens <= _SMALLEST_BUDGET:
+                    raise
+                self._tokens = max(self._tokens // 2, _SMALLEST_BUDGET)
+
+    def needs_only(self, tokens: int) -> None:
+        """Halving starts from here, so that a request far below the budget is not sent again unchanged."""
+        self._tokens = min(self._tokens, tokens)
 
 
 @dataclass(frozen=True)
@@ -84,21 +104,3 @@ def _cut(material: Material, tokens: int) -> Material:
     # Half of a secret would no longer be recognised on its way out.
     start = redact(material.text[: size + 8_000]).encode(errors="replace")[:size].decode(errors="ignore")
     return Material(material.label, start + _CUT, material.essential)
-
-
-def relevance(subject: str, texts: Sequence[str]) -> list[float]:
-    """How much each text bears on `subject`: the words that they share, the rarer among `texts` the better."""
-    wanted = set(content_words(subject))
-    words = [content_words(text) for text in texts]
-    shared = [wanted.intersection(each) for each in words]
-    spread = Counter(word for each in shared for word in each)
-    return [
-        sum(math.log(1 + len(texts) / spread[word]) for word in sorted(common)) / math.log(10 + len(own))
-        for common, own in zip(shared, words, strict=True)
-    ]
-
-
-def most_relevant(subject: str, texts: Sequence[str]) -> list[int]:
-    """The positions of `texts`, best first. Equals keep their order."""
-    scores = relevance(subject, texts)
-    return sorted(range(len(texts)), key=lambda at: -scores[at])

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.learning.quoting import clip
 from studio.learning.transcripts import Transcript
 
 KEPT = 200
@@ -87,9 +87,3 @@ def find_corrections(source: Path | bytes, control: Control) -> Conversation:
     found["replies" if answered else "corrections"] |= found["openings"]
     corrections, replies = tuple(found["corrections"].values()), tuple(found["replies"].values())
     return Conversation(transcript.name, corrections, replies, tuple(notes))
-
-
-def clip(text: str, length: int) -> str:
-    """The start and the end of `text`. Secrets go first, since half of one would no longer be recognised."""
-    text = redact(text.encode(errors="replace").decode())
-    return text if len(text) <= length else f"{text[: length // 2]} […] {text[-length // 2 :]}"

@@ -12,12 +12,11 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import Agent, text_of
 from studio.knowledge.prompt import estimate_tokens
-from studio.learning.budget import SMALLEST_BUDGET, Material, Packed, pack
-from studio.learning.corrections import clip
+from studio.learning.budget import Budget, Material, Packed, pack
 from studio.learning.earlier import earlier_changes
 from studio.learning.places import Wording
 from studio.learning.targets import Knowledge, Offer, Updates, checked_related, fullness
-from studio.llm import Failure, Message, Model, ModelError, Usage
+from studio.llm import Message, Model, ModelError, Usage
 from studio.review.rights import refuse_beyond_rights
 from studio.settings import Settings
 from studio.wording import shortened
@@ -26,7 +25,6 @@ from studio.workspace.records import Note, Proposal
 
 _SHARES = (0.4, 0.1, 0.08, 0.15)  # For essentials, the definition, earlier changes and background.
 _MOST_NOTES = 80
-_EVIDENCE_LENGTH = 20_000
 
 
 @dataclass(frozen=True)
@@ -73,11 +71,6 @@ def headline(text: str, length: int = 90) -> str:
     return shortened(" ".join(redact(text).split()), length)
 
 
-def evidence(*told: tuple[str, str]) -> tuple[Note, ...]:
-    """Labels and texts for a proposal. They end up in a commit, so secrets are taken out."""
-    return tuple(Note(label=label, text=clip(text.strip(), _EVIDENCE_LENGTH)) for label, text in told if text.strip())
-
-
 def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, control: Control) -> Draft:
     """Ask the model. If it turns out to read less than the token budget allows, send it less."""
     control.progress("Reading what the agent knows")
@@ -91,26 +84,24 @@ def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, 
         [material for material in brief.materials if not material.essential],
     ]
     instructions = f"{brief.instructions.strip()}\n\n{resource_text('instructions/updates.md')}"
-    budget = Settings.load().token_budget
-    while True:
-        offer, packs = _fit(knowledge, kinds, budget - estimate_tokens(instructions))
+    budget = Budget(Settings.load().token_budget)
+
+    def ask_within(tokens: int) -> Draft:
+        offer, packs = _fit(knowledge, kinds, tokens - estimate_tokens(instructions))
         if not offer.targets:
             causes = [note.text for note in offer.left_out] or ["It has no entries that a model may change."]
             raise StudioError(f"Nothing can be proposed for {brief.agent.name}. {causes[0]}")
         # What the job is about comes last, where small models heed it best.
         parts = [*(each for packed in packs[1:] for each in packed.materials), *offer.materials, *packs[0].materials]
         message = Packed(parts).text
+        budget.needs_only(estimate_tokens(instructions + message))
         control.progress(f"Asking {model.name}")
-        try:
-            drafted = _converse(model, instructions, message, brief, offer, control)
-            break
-        except ModelError as error:
-            if error.kind is not Failure.TOO_LONG or budget <= SMALLEST_BUDGET:
-                raise
-            budget = max(min(budget, estimate_tokens(instructions + message)) // 2, SMALLEST_BUDGET)
-    sent = [*offer.sent, *(note for packed in packs for note in packed.sent)]
-    left_out = [*brief.left_out, *offer.left_out, *(note for packed in packs for note in packed.left_out)]
-    return replace(drafted, sent=_brief_list(sent), left_out=_brief_list(left_out), model=model.name)
+        drafted = _converse(model, instructions, message, brief, offer, control)
+        sent = [*offer.sent, *(note for packed in packs for note in packed.sent)]
+        left_out = [*brief.left_out, *offer.left_out, *(note for packed in packs for note in packed.left_out)]
+        return replace(drafted, sent=_brief_list(sent), left_out=_brief_list(left_out), model=model.name)
+
+    return budget.fit(ask_within)
 
 
 def _definition(snapshot: Snapshot, agent: Agent) -> list[Material]:

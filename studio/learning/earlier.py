@@ -2,8 +2,9 @@
 
 from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import Agent, name_of
-from studio.learning.budget import Material, most_relevant
-from studio.learning.corrections import clip
+from studio.learning.budget import Material
+from studio.learning.quoting import clip
+from studio.learning.relevance import most_relevant
 from studio.review import Inbox
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import OUTSIDE

@@ -9,9 +9,10 @@ from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.shaping import short_title
 from studio.learning.budget import Material
-from studio.learning.corrections import Conversation, Correction, clip
-from studio.learning.drafting import Brief, Draft, draft, evidence
+from studio.learning.corrections import Conversation, Correction
+from studio.learning.drafting import Brief, Draft, draft
 from studio.learning.places import Place, Wording, add_lesson, ranked_places
+from studio.learning.quoting import clip, evidence
 from studio.learning.surroundings import Surroundings
 from studio.learning.triggers import CORRECTIONS_PER_JOB, Corrections, Feedback
 from studio.llm import Model

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
-from studio.learning.budget import relevance
+from studio.learning.relevance import relevance
 
 
 def with_merges_tied(

@@ -17,7 +17,7 @@ from studio.knowledge.layouts.expert import CURRENT
 from studio.knowledge.lesson import PREFIXES, Lesson, format_related, read_lesson, rewrite_lesson, shape_lesson
 from studio.knowledge.markdown_spans import BULLET
 from studio.knowledge.shaping import named_front_matter, short_title
-from studio.learning.budget import relevance
+from studio.learning.relevance import relevance
 from studio.review.intake import with_scaffold
 from studio.workspace import Snapshot
 

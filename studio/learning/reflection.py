@@ -12,8 +12,10 @@ from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
 from studio.knowledge.layouts.base import Agent, folder_of, name_of
 from studio.knowledge.lesson import PREFIXES, read_lesson
-from studio.learning.budget import Material, most_relevant, relevance
-from studio.learning.drafting import Brief, draft, evidence, headline
+from studio.learning.budget import Material
+from studio.learning.drafting import Brief, draft, headline
+from studio.learning.quoting import evidence
+from studio.learning.relevance import most_relevant, relevance
 from studio.learning.task_diff import TaskDiff, is_code, source_text
 from studio.learning.triggers import FinishedTask
 from studio.llm import Model

@@ -7,8 +7,9 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.learning.budget import Material
-from studio.learning.drafting import Brief, Draft, draft, evidence
+from studio.learning.drafting import Brief, Draft, draft
 from studio.learning.earlier import describe
+from studio.learning.quoting import evidence
 from studio.learning.triggers import SentBack
 from studio.llm import Model
 from studio.review import Inbox

@@ -11,7 +11,8 @@ from studio.jobs import Control
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, load_json
 from studio.knowledge.layouts.base import Agent, folder_of, join, name_of
 from studio.learning.benchmark_results import BenchmarkResult, read_results
-from studio.learning.budget import Material, most_relevant, relevance
+from studio.learning.budget import Material
+from studio.learning.relevance import most_relevant, relevance
 from studio.settings import consent
 from studio.workspace import Workspace
 from studio.workspace.records import Note

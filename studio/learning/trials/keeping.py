@@ -1,15 +1,13 @@
 """Where cases come from, and committing them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from studio.checks.secrets import find_secrets, redact
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.knowledge.document import load_json
 from studio.knowledge.layouts.base import Agent
-from studio.learning.benchmark_results import BenchmarkResult, same_query
+from studio.learning.benchmark_results import BenchmarkResult, read_queries, same_query
 from studio.learning.trials.cases import Case, read_cases
 from studio.review import commit_records
 from studio.workspace import Snapshot, Workspace
@@ -53,23 +51,13 @@ def importable(workspace: Workspace, snapshot: Snapshot, agent: Agent) -> Import
     results: dict[str, list[BenchmarkResult]] = {}
     for result in around.results:
         results.setdefault(same_query(result.query), []).append(result)
-    questions = {same_query(query): redact(query) for query in _queries(around.benchmark_files())}
+    questions = {same_query(query): redact(query) for query in read_queries(around.benchmark_files())}
     cases = [
         Case(agent=agent.id, question=question, rubric=redact(_rubric(results.get(key, []))))
         for key, question in questions.items()
         if not existing.asking(agent, question)
     ]
     return Importable(tuple(cases), tuple(dict.fromkeys(around.problems)))
-
-
-def _queries(files: Sequence[tuple[str, bytes]]) -> Iterator[str]:
-    for path, data in files:
-        with suppress(StudioError):  # Reading the results has reported it.
-            records = load_json(path, data)
-            for record in records if isinstance(records, list) else ():
-                fields = {key.lower(): value for key, value in record.items()} if isinstance(record, dict) else {}
-                if isinstance(query := fields.get("query"), str) and query.strip():
-                    yield query.encode(errors="replace").decode()
 
 
 def _rubric(results: Sequence[BenchmarkResult]) -> str:
