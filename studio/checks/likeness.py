@@ -4,51 +4,20 @@ Likeness only ever flags: a lesson and its negation are more alike than two word
 """
 
 import re
-import sys
-import unicodedata
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from rapidfuzz.distance import Indel
-
+from studio.checks.clashes import NEGATION, Clash, find_clash
+from studio.checks.words import PATH, content_words, folded, sentences
 from studio.knowledge.lesson import Lesson, read_lesson
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_PLAIN_LETTERS = "".join(chr(code).lower() if chr(code).isalnum() else " " for code in range(128))
-# \w leaves out the vowel signs of Indic scripts.
-_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+")
-_FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        "a an the and or but if then of to in on at by for with from as is are was were be been it its this that "
-        "these those when which use uses using can should must will all each only also has have do does always "
-        "you your we s t и в на с по что это всегда",
-    )
-)
-_NEGATION = re.compile(
-    r"(?:\b(?:not|no|never|cannot|avoid|without|\w+n['’]t|dont|не|нет|нельзя|никогда|без|nicht|nie|niemals|kein\w{0,2}"
-    r"|ne|nunca|não|नहीं|لا|לא)\b\s*)+|不得|切勿|禁止|[不没勿]|ない|ません|않|ไม่"
-)
-_MODAL = re.compile("必须|务必|总是|应该|可以|[要应能可请]")
-_NUMBER_WORDS = {
-    word: str(value)
-    for value, word in enumerate(re.findall(r"\w+", "two three four five six seven eight nine ten"), start=2)
-} | {"once": "1", "twice": "2"}
-_NUMBER = re.compile(
-    rf"(?<![a-z\d#_.-])\d+(?:[.,]\d+)*|\b(?:{'|'.join(_NUMBER_WORDS)})\b|[一二两三四五六七八九十百]+(?=[次秒分天个])"
-)
-_NOT_A_QUANTITY = re.compile(r"\d{4}-\d\d-\d\d|^[ \t*>-]*+\d++[.)] |\.\w+:[\d, -]+", re.M)
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？；]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
-_PATH = re.compile(r"(?<=`)[^\s`/:]*+/[^\s`]++|(?<![^\s(])[\w.-]++(?:/[\w.-]++)++(?:/|(?<=\.\w\w)|(?<=\.\w{3}))")
 _NAME = re.compile(r"\b(?:[A-Z]{2,}|[A-Za-z]+(?:_|[a-z][A-Z]))\w*", re.A)
 _SHORT = 25  # Words.
 _RAREST_WORDS = 8
 _NEIGHBOURS = 6
-_MOST_STEMS = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,15 +40,6 @@ class Gist:
 
 
 @dataclass(frozen=True)
-class Clash:
-    """Two sentences that are the same but for `cause`."""
-
-    cause: str
-    first: str
-    second: str
-
-
-@dataclass(frozen=True)
 class Likeness:
     score: float
     identical: bool
@@ -92,23 +52,6 @@ def gist(text: str, lesson: Lesson | None = None) -> Gist:
     if not lesson.body:
         return Gist(text, content_words(lesson.title), ())
     return Gist(text, content_words(lesson.body), content_words(lesson.title))
-
-
-def content_words(text: str) -> tuple[str, ...]:
-    """Distinct word stems. Scripts without spaces give pairs of characters, and a path is one word."""
-    if "/" in text and (paths := _PATH.findall(text)):
-        return (*_stems(_PATH.sub(" ", text)), *dict.fromkeys(paths))
-    return _stems(text)
-
-
-def _stems(text: str) -> tuple[str, ...]:
-    if text.isascii():
-        words = text.translate(_PLAIN_LETTERS).split()
-    else:
-        words = _WORD.findall(_folded(text))
-        if _HAS_UNSPACED.search(text):
-            words = [part for word in words for part in _pairs(word)]
-    return tuple(filter(None, dict.fromkeys(map(_STEMS.__getitem__, words))))
 
 
 def compare(first: Gist, second: Gist) -> Likeness | None:
@@ -134,7 +77,7 @@ def compare(first: Gist, second: Gist) -> Likeness | None:
     needed = max(0.6, 0.9 - 0.02 * min(len(body_a), len(body_b)))
     if _same_subject(set(first.title_words), set(second.title_words)):
         needed -= 0.15
-    clash = _clash(first.body, second.body)
+    clash = find_clash(first.body, second.body)
     # Where the clashing sentence is the whole lesson, nothing else has to agree.
     whole = clash is not None and len(clash.first) > 0.8 * len(first.body)
     return Likeness(score, False, clash) if score >= needed or whole else None
@@ -147,7 +90,7 @@ def restates(lesson: Gist, passage: Gist) -> Likeness | None:
     if share < 0.4 or not _paths(lesson) <= _paths(passage):
         return None
     if sum(not word.isdigit() for word in words) >= 5 and share >= 0.9 and len(passage.body_words) <= 8 * len(words):
-        return Likeness(share, False, _clash(lesson.body, passage.body))
+        return Likeness(share, False, find_clash(lesson.body, passage.body))
     return compare(lesson, passage)
 
 
@@ -156,10 +99,6 @@ def passages(text: str) -> list[Gist]:
     blocks = [block.strip() for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)]) )|(?m:^#.*$)", text)]
     parts = dict.fromkeys(chain(blocks, *map(sentences, blocks)))
     return [Gist(part, words, (), True) for part in parts if len(words := content_words(part)) >= 2]
-
-
-def sentences(text: str) -> list[str]:
-    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
 
 
 def candidate_pairs(gists: Sequence[Gist]) -> list[tuple[int, int]]:
@@ -194,39 +133,8 @@ def candidate_pairs(gists: Sequence[Gist]) -> list[tuple[int, int]]:
     return sorted(seen)
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def _plain(text: str) -> list[str]:
-    return _folded(text).strip("-*+ \r\n.。").split()
-
-
-def _pairs(word: str) -> list[str]:
-    return [word[at : at + 2] for at in range(max(1, len(word) - 1))] if _HAS_UNSPACED.match(word) else [word]
-
-
-class _Stems(dict[str, str]):
-    """Cheaper than `lru_cache`, on a path that every word takes."""
-
-    def __missing__(self, word: str) -> str:
-        if len(self) > _MOST_STEMS:
-            self.clear()
-        stem = self[word] = _stem(word)
-        return stem
-
-
-_STEMS = _Stems()
-
-
-def _stem(word: str) -> str:
-    if word in _FILLER:
-        return ""
-    if not word.isalpha():
-        return sys.intern(word)
-    if not word.isascii():
-        return sys.intern(word[:5])
-    return sys.intern(re.sub(r"(?<=...)(?:ies|ied|ing|ed|es|[esy])$", "", word)[:6])
+    return folded(text).strip("-*+ \r\n.。").split()
 
 
 def _paths(lesson: Gist) -> set[str]:
@@ -237,10 +145,10 @@ def _name_different_things(first: Gist, second: Gist) -> bool:
     """ "API settings are in `api/config.py`" and "Worker settings are in `worker/config.py`" are siblings."""
 
     def names_more(one: Gist, other: Gist) -> bool:
-        prose = _PATH.sub(" ", one.body)
+        prose = PATH.sub(" ", one.body)
         names = {
-            *_PATH.findall(one.body),
-            *(name for name in _NAME.findall(prose) if not _NEGATION.match(name.lower())),
+            *PATH.findall(one.body),
+            *(name for name in _NAME.findall(prose) if not NEGATION.match(name.lower())),
         }
         return any(content_words(f"`{name}`") and name.lower() not in other.body.lower() for name in names)
 
@@ -254,38 +162,3 @@ def _same_subject(first: set[str], second: set[str]) -> bool:
 
 def _overlap(first: set[str], second: set[str]) -> float:
     return 2 * len(first & second) / (len(first) + len(second)) if first and second else 0.0
-
-
-@dataclass(frozen=True)
-class _Claim:
-    sentence: str
-    rest: tuple[str, ...]
-    negations: int
-    numbers: Counter[str]
-
-
-def _claims(text: str) -> list[_Claim]:
-    claims = []
-    for sentence in sentences(text)[:200]:
-        folded = _NOT_A_QUANTITY.sub(" ", _folded(sentence))
-        numbers = Counter(_NUMBER_WORDS.get(number, number.replace(",", "")) for number in _NUMBER.findall(folded))
-        rest, negations = _NEGATION.subn("", _MODAL.sub("", _NUMBER.sub("", folded)))
-        claims.append(_Claim(sentence, content_words(rest), negations, numbers))
-    return claims
-
-
-def _clash(first: str, second: str) -> Clash | None:
-    ours, theirs = _claims(first), _claims(second)
-    in_both = {claim.sentence for claim in ours} & {claim.sentence for claim in theirs}
-    theirs = [claim for claim in theirs if claim.sentence not in in_both]
-    for claim in ours:
-        if claim.sentence in in_both or len(claim.rest) < 2 or not theirs:
-            continue
-        twin = max(theirs, key=lambda other: Indel.normalized_similarity(claim.rest, other.rest))
-        if Indel.normalized_similarity(claim.rest, twin.rest) < 0.85:
-            continue
-        if claim.negations != twin.negations:
-            return Clash("a negation", claim.sentence, twin.sentence)
-        if claim.numbers - twin.numbers and twin.numbers - claim.numbers:
-            return Clash("a number", claim.sentence, twin.sentence)
-    return None

@@ -9,7 +9,8 @@ from studio.checks.finding import brief
 from studio.checks.likeness import Likeness, candidate_pairs, compare, gist
 from studio.checks.notice import Notice
 from studio.checks.rules import conflict, duplicate
-from studio.checks.scope import Known, Scope, Twins, comparable, resembling
+from studio.checks.scope import Scope, comparable
+from studio.checks.twins import Known, Twins, resembling
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from studio.checks.citations import FileIndex
-from studio.checks.finding import Evidence, Fix, brief
-from studio.checks.likeness import Gist, Likeness, candidate_pairs, compare, gist, passages, restates
+from studio.checks.finding import Fix, brief
+from studio.checks.likeness import gist, passages
 from studio.checks.past import Commit, Past
+from studio.checks.twins import Known, Twins, find_twins
 from studio.knowledge.change import Change, edit_entry, file_change, remove_entry
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry
@@ -42,30 +43,6 @@ class Subject:
         entries = self.document.entries
         at = bisect_right(entries, offset, key=lambda entry: entry.start) - 1
         return entries[at] if at >= 0 and offset < entries[at].end else self.info
-
-
-@dataclass(frozen=True, slots=True)
-class Known:
-    """A lesson, or a passage of a definition, ready to be compared."""
-
-    agent: Agent
-    entry: Entry
-    gist: Gist
-    in_definition: bool = False
-
-    def as_evidence(self, label: str) -> Evidence:
-        return Evidence(label, self.gist.body, self.entry.path, self.entry.locator)
-
-
-@dataclass(frozen=True)
-class Twins:
-    earlier: Known
-    later: Known
-    likeness: Likeness
-
-    @property
-    def same_agent(self) -> bool:
-        return self.earlier.agent.id == self.later.agent.id
 
 
 class Scope:
@@ -160,20 +137,7 @@ class Scope:
 
     @cached_property
     def twins(self) -> list[Twins]:
-        """Each lesson with those before it that it resembles, and with its agent's definition."""
-        lessons = [known for known in self.known if not known.in_definition]
-        found = [
-            Twins(lessons[first], lessons[second], likeness)
-            for first, second in candidate_pairs([known.gist for known in lessons])
-            if (likeness := compare(lessons[first].gist, lessons[second].gist))
-        ]
-        definitions: dict[str, list[Known]] = {}
-        for known in self.known:
-            if known.in_definition:
-                definitions.setdefault(known.agent.id, []).append(known)
-        for known in lessons:
-            found += resembling(known, definitions.get(known.agent.id, ()))
-        return found
+        return find_twins(self.known)
 
 
 def comparable(subject: Subject) -> list[Known]:
@@ -181,17 +145,3 @@ def comparable(subject: Subject) -> list[Known]:
     if subject.info.access == "people":
         return [Known(agent, entry, part, True) for entry, _ in subject.lessons for part in passages(entry.text)]
     return [Known(agent, entry, gist(entry.text, lesson)) for entry, lesson in subject.lessons]
-
-
-def closest(all_twins: Iterable[Twins]) -> list[Twins]:
-    """One pair for each lesson, so that ten copies give nine findings and not forty-five."""
-    ranked = sorted(all_twins, key=lambda twins: (twins.same_agent, twins.likeness.score))
-    return list({id(twins.later): twins for twins in ranked}.values())
-
-
-def resembling(known: Known, others: Iterable[Known]) -> list[Twins]:
-    return [
-        Twins(other, known, likeness)
-        for other in others
-        if (likeness := restates(known.gist, other.gist) if other.in_definition else compare(other.gist, known.gist))
-    ]

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from studio.checks.likeness import content_words
+from studio.checks.words import content_words
 
 
 def relevance(subject: str, texts: Sequence[str]) -> list[float]:

@@ -10,7 +10,7 @@ from studio.checks.past import Commit, Past
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
 from studio.knowledge.entry import digest_of
-from studio.wording import day_and_year, listed
+from studio.wording import counted, day_and_year, listed
 
 _MOST_MEASURED = 12
 _COMMITS_SHOWN = 8
@@ -64,7 +64,7 @@ def _measure(past: Past, files: list[str], written: Commit) -> _Drift | None:
     # One busy file in a cited folder says little about a lesson on the whole folder.
     share = differing / max(total, 1) * len(changed) / len(files)
     names = listed([touches[0].path for touches in changed], 2)
-    times = f"{len(commits)} commits" if len(commits) > 1 else "1 commit"
+    times = counted(len(commits), "commit")
     lines = [commit.line for commit in commits[:_COMMITS_SHOWN]]
     return _Drift(
         f"{names} changed in {times} since this was written.",

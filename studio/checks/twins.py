@@ -1,0 +1,64 @@
+"""Pairs the lessons that resemble each other, or their agent's definition."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from studio.checks.finding import Evidence
+from studio.checks.likeness import Gist, Likeness, candidate_pairs, compare, restates
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.base import Agent
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A lesson, or a passage of a definition, ready to be compared."""
+
+    agent: Agent
+    entry: Entry
+    gist: Gist
+    in_definition: bool = False
+
+    def as_evidence(self, label: str) -> Evidence:
+        return Evidence(label, self.gist.body, self.entry.path, self.entry.locator)
+
+
+@dataclass(frozen=True)
+class Twins:
+    earlier: Known
+    later: Known
+    likeness: Likeness
+
+    @property
+    def same_agent(self) -> bool:
+        return self.earlier.agent.id == self.later.agent.id
+
+
+def find_twins(everything: Sequence[Known]) -> list[Twins]:
+    """Each lesson with those before it that it resembles, and with its agent's definition."""
+    lessons = [known for known in everything if not known.in_definition]
+    found = [
+        Twins(lessons[first], lessons[second], likeness)
+        for first, second in candidate_pairs([known.gist for known in lessons])
+        if (likeness := compare(lessons[first].gist, lessons[second].gist))
+    ]
+    definitions: dict[str, list[Known]] = {}
+    for known in everything:
+        if known.in_definition:
+            definitions.setdefault(known.agent.id, []).append(known)
+    for known in lessons:
+        found += resembling(known, definitions.get(known.agent.id, ()))
+    return found
+
+
+def closest(all_twins: Iterable[Twins]) -> list[Twins]:
+    """One pair for each lesson, so that ten copies give nine findings and not forty-five."""
+    ranked = sorted(all_twins, key=lambda twins: (twins.same_agent, twins.likeness.score))
+    return list({id(twins.later): twins for twins in ranked}.values())
+
+
+def resembling(known: Known, others: Iterable[Known]) -> list[Twins]:
+    return [
+        Twins(other, known, likeness)
+        for other in others
+        if (likeness := restates(known.gist, other.gist) if other.in_definition else compare(other.gist, known.gist))
+    ]
