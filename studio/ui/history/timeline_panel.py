@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QModelIndex, QTimer, Signal
 
 from studio.errors import StudioError
 from studio.history import Event, Filter, Timeline
@@ -22,6 +22,7 @@ from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, Pane, column, row
 
 _WIDTH = 250
+_NOTICED_MS = 120  # Words about a shorter wait would only flicker.
 _MOST_EVENTS = 60  # Of a document or an agent; the History screen has the rest.
 
 
@@ -52,6 +53,8 @@ class TimelinePanel(Pane):
         title = row(Label("Timeline", "strong"), STRETCH, self._more, margins=(18, 18, 14, 6))
         layout = column(title, self._status, self.list, self._note, spacing=0, grow=self.list)
         super().__init__(layout, edge="left", width=_WIDTH)
+        self._slow = QTimer(self, singleShot=True, interval=_NOTICED_MS)
+        self._slow.timeout.connect(self._admit_to_reading)
         self.list.selectionModel().currentChanged.connect(self._moved)
         self.list.clicked.connect(self._act)
         self.list.activated.connect(self._act)
@@ -77,8 +80,12 @@ class TimelinePanel(Pane):
     def _show_subject(self, subject: Entry | Filter | None) -> None:
         if subject != self._subject:
             self._subject, self._remarks = subject, ()
-            self._show(Timeline(), "Reading history…" if subject else "")
+            self._show(Timeline())
+            self._slow.start()
             self._load()
+
+    def _admit_to_reading(self) -> None:
+        self._show(Timeline(), "Reading history…" if self._subject else "")
 
     def _changed(self, changed: Changed) -> None:
         if changed.head and self._subject:
@@ -99,6 +106,7 @@ class TimelinePanel(Pane):
         self._show(Timeline(), error.message)
 
     def _show(self, timeline: Timeline, when_empty: str = "") -> None:
+        self._slow.stop()
         self._events = timeline.events if isinstance(self._subject, Entry) else timeline.events[:_MOST_EVENTS]
         self._status.setText("" if self._events else when_empty)
         self._note.setText(timeline.note)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidg
 from studio.lab.limits import LabSettings
 from studio.ui.shell import Shell
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import column, form
+from studio.ui.widgets.layout import boxed, column, form
 
 _SANDBOXES = {"auto": "Bubblewrap, or else Docker", "bubblewrap": "Bubblewrap", "docker": "Docker"}
 _NUMBERS = {
@@ -31,8 +31,8 @@ class LabSettingsSection(QWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._session = shell.session
-        self._body = column(spacing=10)
-        self.setLayout(self._body)
+        self._holder = column()
+        self.setLayout(self._holder)
         self._session.read("lab settings", lambda _: LabSettings.load(), self._show)
 
     def _show(self, settings: LabSettings) -> None:
@@ -48,14 +48,13 @@ class LabSettingsSection(QWidget):
         contexts.editingFinished.connect(
             lambda: self._save("docker_contexts", contexts.text().replace(",", " ").split())
         )
-        self._body.addLayout(
-            form(
-                ("Workers in a cohort", self._number(settings, "workers")),
-                ("Sandbox", sandbox),
-                ("Docker image", image),
-                ("Docker contexts", contexts),
-            )
+        general = form(
+            ("Workers in a cohort", self._number(settings, "workers")),
+            ("Sandbox", sandbox),
+            ("Docker image", image),
+            ("Docker contexts", contexts),
         )
+        body = column(general, spacing=10)
         for title, fields in _NUMBERS.items():
             grid = QGridLayout()
             grid.setSpacing(10)
@@ -64,9 +63,10 @@ class LabSettingsSection(QWidget):
                 box.setAccessibleName(caption)
                 grid.addLayout(column(Label(caption, "small", "muted"), box, spacing=3), *divmod(place, 3))
                 grid.setColumnStretch(place % 3, 1)
-            self._body.addSpacing(4)
-            self._body.addWidget(Label(title, "strong"))
-            self._body.addLayout(grid)
+            body.addSpacing(4)
+            body.addWidget(Label(title, "strong"))
+            body.addLayout(grid)
+        self._holder.addWidget(boxed(body))  # As one widget, so that the page is laid out once.
 
     def _number(self, settings: LabSettings, name: str) -> QSpinBox:
         lowest, highest = LabSettings.model_fields[name].metadata
