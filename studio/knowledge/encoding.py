@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from studio.errors import StudioError
@@ -22,13 +22,17 @@ class Encoding:
     codec: str
     bom: bytes = b""
     guessed: bool = False
+    cr_only: bool = False  # Its line ends are LF in the text, so nothing else needs to know.
 
     def decode(self, data: bytes) -> str:
         if self.codec == "cp1252":
-            return codecs.charmap_decode(data, "strict", _WINDOWS_TABLE)[0]
-        return data[len(self.bom) :].decode(self.codec)
+            text = codecs.charmap_decode(data, "strict", _WINDOWS_TABLE)[0]
+        else:
+            text = data[len(self.bom) :].decode(self.codec)
+        return text.replace("\r", "\n") if self.cr_only else text
 
     def encode(self, text: str) -> bytes:
+        text = with_lf(text).replace("\n", "\r") if self.cr_only else text
         try:
             if self.codec == "cp1252":
                 return codecs.charmap_encode(text, "strict", _WINDOWS_MAP)[0]
@@ -60,11 +64,22 @@ _MARKED = (
 )
 _BARE_LE = Encoding("UTF-16 LE without BOM", "utf-16-le", guessed=True)
 _BARE_BE = Encoding("UTF-16 BE without BOM", "utf-16-be", guessed=True)
-ENCODINGS = {encoding.name: encoding for encoding in (UTF8, _WINDOWS, *_MARKED, _BARE_LE, _BARE_BE)}
+_WITH_CR = {
+    encoding: replace(encoding, name=f"{encoding.name} with CR line ends", cr_only=True)
+    for encoding in (UTF8, _WINDOWS, *_MARKED, _BARE_LE, _BARE_BE)
+}
+ENCODINGS = {encoding.name: encoding for encoding in (*_WITH_CR, *_WITH_CR.values())}
 
 
 def decode(data: bytes) -> tuple[str, Encoding]:
     """Never fails, and `encoding.encode(text)` gives the same bytes again."""
+    text, encoding = _characters(data)
+    if "\n" not in text and "\r" in text:
+        return text.replace("\r", "\n"), _WITH_CR[encoding]
+    return text, encoding
+
+
+def _characters(data: bytes) -> tuple[str, Encoding]:
     candidates = [encoding for encoding in _MARKED if data.startswith(encoding.bom)]
     head = data[:200]
     if not candidates and len(head) >= 8:

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 from studio.errors import StudioError
 
 MAX_DEPTH = 64
+# Within 8 MB there is room for millions of tiny parts, which would take minutes and gigabytes.
+MAX_PARTS, MAX_LINES = 1_000_000, 2_000_000
 EntryKind = Literal["item", "field", "section", "bullet", "file"]
 Split = Literal["json", "whole", "h2", "h3", "list"]
 
@@ -72,6 +74,10 @@ class Unreadable(StudioError):
         super().__init__(f"The text cannot be read: {cause}.")
         self.cause = cause
         self.offset = offset
+
+
+def too_many(limit: int, things: str, offset: int) -> Unreadable:
+    return Unreadable(f"it has more than the limit of {limit:,} {things}", offset)
 
 
 def too_deep(offset: int) -> Unreadable:

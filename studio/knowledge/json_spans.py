@@ -5,7 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from studio.knowledge.encoding import encodable, with_lf
-from studio.knowledge.entry import MAX_DEPTH, EntryKind, Group, Span, Unreadable, too_deep
+from studio.knowledge.entry import MAX_DEPTH, MAX_PARTS, EntryKind, Group, Span, Unreadable, too_deep, too_many
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _TOKEN = re.compile(rf'{STRING}|[\[\]{{}}]|[^\s,:"\[\]{{}}]+')
@@ -28,14 +28,14 @@ class JsonSpans(NamedTuple):
 
 def load(text: str) -> Any:
     """The value of a JSON text, held to the same rules as a document."""
-    read(text)
+    read(text, listed=False)
     try:
         return json.loads(text)
     except ValueError:
         raise Unreadable("a number is too long", 0) from None
 
 
-def read(text: str) -> JsonSpans:
+def read(text: str, *, listed: bool = True) -> JsonSpans:
     try:
         json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
@@ -43,7 +43,7 @@ def read(text: str) -> JsonSpans:
     except RecursionError:
         raise too_deep(0) from None
     reader = _Reader(text)
-    reader.value(next(reader.tokens), "", 0, None, listed=True)
+    reader.value(next(reader.tokens), "", 0, None, listed=listed)
     return reader.found
 
 
@@ -90,6 +90,7 @@ class _Reader:
         if depth >= MAX_DEPTH:
             raise too_deep(token.start())
         if listed:
+            self._make_room(token.start())
             start = token.start() if key_at is None else key_at
             self.found.groups.append(Group(name, start, token.end(), holds_fields=opener == "{"))
         return (self._object if opener == "{" else self._list)(name, depth + 1, listed)
@@ -114,7 +115,12 @@ class _Reader:
                 self.found.members.append(Member(child, name, token.start(), end))
         return token.end()
 
+    def _make_room(self, offset: int) -> None:
+        if len(self.found.spans) + len(self.found.groups) >= MAX_PARTS:
+            raise too_many(MAX_PARTS, "values", offset)
+
     def _span(self, group: str, kind: EntryKind, start: int, end: int) -> None:
+        self._make_room(start)
         source = self.text[start:end]
         literal = not source.startswith('"')
         if not literal:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import dataclass
 from functools import cached_property
 
 from studio.errors import StudioError
@@ -16,9 +17,35 @@ _TOKEN = re.compile(rf"{STRING}|\S")
 _COLON = re.compile(r'"([ \t]*:[ \t]*)[\["{\w-]')
 _FIRST_INDENT = re.compile(r"\n([ \t]+)\S")
 _ESCAPED = re.compile(r"\\u(?!00[0-7])[0-9a-fA-F]{4}")
+_CHARACTERS_A_VALUE = 200  # This much text takes about as long to read as one more value.
+
+
+@dataclass
+class _Run:
+    """New members of one object in a row. Each goes after the last, which spares reading the text again."""
+
+    parent: str
+    anchor: Tile | None
+    space: str
+    taken: set[str]  # The names of lists and objects.
+    last: str
+    trail: str  # What closes the last member.
+
+    def takes(self, name: str, anchor: Tile | None) -> bool:
+        names = _with_parents(name)
+        nearest = next((each for each in names if each in self.taken), None)
+        return anchor is self.anchor and nearest == self.parent != name
+
+
+def _with_parents(name: str) -> list[str]:
+    """The name, then that of each object around it, out to the nameless top one."""
+    keys = name.split(".")
+    return [".".join(keys[:depth]) for depth in range(len(keys), -1, -1)]
 
 
 class JsonTiling(Tiling):
+    _run: _Run | None = None
+
     def substance(self, gap: str) -> tuple[str, str, str]:
         core = gap.strip(_SPACE)
         lead = len(gap) - len(gap.lstrip(_SPACE))
@@ -63,8 +90,11 @@ class JsonTiling(Tiling):
             return left.rstrip(_SPACE)[:-1].rstrip(_SPACE) + right
         return left.rstrip(_SPACE) + right.lstrip(_SPACE)
 
-    def _open(self, change: Change, anchor: Tile | None) -> tuple[int, int, str, str]:
-        text = self.render()
+    def _open(self, change: Change, anchor: Tile | None) -> int:
+        if (run := self._run) and run.takes(change.group, anchor):
+            return self._extend(run, change)
+        self._run, text = None, self.render()
+        self._allow_rereading(text.count(",") + len(text) // _CHARACTERS_A_VALUE)
         try:
             found = json_spans.read(text)
         except Unreadable as error:
@@ -74,7 +104,7 @@ class JsonTiling(Tiling):
             if group.holds_fields or change.kind == "field":
                 wanted = "a single value" if change.kind == "field" else "a list"
                 raise StudioError(f"“{change.group or change.path}” is not {wanted}. Name the field to change.")
-            return self._fill(text, group, "", "")
+            return self._split_gap(*self._fill(text, group, "", ""))
         parents = [g for g in found.groups if g.holds_fields and (not g.name or change.group.startswith(g.name + "."))]
         if not parents or not change.group:
             raise StudioError(f"{change.path} has no place for a field named “{change.group}”.")
@@ -88,30 +118,42 @@ class JsonTiling(Tiling):
         outer = self.line_end + indent_at(text, empty.inside)
         return empty.inside, stop, outer + self.indent + lead, trail + outer
 
-    def _new_member(
-        self, text: str, found: JsonSpans, parent: Group, change: Change, anchor: Tile | None
-    ) -> tuple[int, int, str, str]:
+    def _new_member(self, text: str, found: JsonSpans, parent: Group, change: Change, anchor: Tile | None) -> int:
         members = [member for member in found.members if member.parent == parent.name]
-        if members:
-            head = text[: members[-1].start]
-            space = head[len(head.rstrip(_SPACE)) :] or (" " if self._colon().endswith(" ") else "")
-        else:
+        if not members:
             space = self.line_end + indent_at(text, parent.inside) + self.indent
+            return self._split_gap(*self._fill(text, parent, *self._around(change, parent.name, space)))
+        head = text[: members[-1].start]
+        space = head[len(head.rstrip(_SPACE)) :] or (" " if self._colon().endswith(" ") else "")
+        lead, trail = self._around(change, parent.name, space)
+        taken = {*(group.name for group in found.groups), *_with_parents(change.group)}
+        self._run = _Run(parent.name, anchor, space, taken, change.group, trail)
+        for member in members if anchor else []:
+            if anchor and (anchor.group + ".").startswith(member.name + "."):
+                return self._split_gap(member.start, member.start, lead, trail + "," + space)
+        return self._split_gap(members[-1].end, members[-1].end, "," + space + lead, trail)
+
+    def _extend(self, run: _Run, change: Change) -> int:
+        index = (self._last_of(run.last) or 0) + 1
+        lead, trail = self._around(change, run.parent, run.space)
+        rest = self.gaps[index].removeprefix(run.trail)
+        self.gaps[index : index + 1] = [f"{run.trail},{run.space}{lead}", trail + rest]
+        run.last, run.trail = change.group, trail
+        run.taken.update(_with_parents(change.group))
+        return index
+
+    def _around(self, change: Change, parent: str, space: str) -> tuple[str, str]:
+        """The keys and brackets before and after the first value of a new member, which `space` leads up to."""
         step = self.indent if "\n" in space else ""
         inner = space if step else ""
         lead, trail = "", ""
-        keys = change.group[len(parent.name) :].removeprefix("." if parent.name else "").split(".")
+        keys = change.group[len(parent) :].removeprefix("." if parent else "").split(".")
         for depth, key in enumerate(keys, start=1):
             lead += json.dumps(key, ensure_ascii=self.escapes) + self._colon()
             if depth < len(keys) or change.kind != "field":
                 opener, closer = "{}" if depth < len(keys) else "[]"
                 lead, trail, inner = lead + opener + inner + step, inner + closer + trail, inner + step
-        if not members:
-            return self._fill(text, parent, lead, trail)
-        for member in members if anchor else []:
-            if anchor and (anchor.group + ".").startswith(member.name + "."):
-                return member.start, member.start, lead, trail + "," + space
-        return members[-1].end, members[-1].end, "," + space + lead, trail
+        return lead, trail
 
     def _colon(self) -> str:
         found = next(filter(None, map(_COLON.search, (gap + '"' for gap in self.gaps))), None)

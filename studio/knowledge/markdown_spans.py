@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from studio.knowledge.encoding import with_lf
-from studio.knowledge.entry import MAX_DEPTH, Group, Span, Split, too_deep
+from studio.knowledge.entry import MAX_DEPTH, MAX_LINES, MAX_PARTS, Group, Span, Split, too_deep, too_many
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -65,6 +66,8 @@ def headings(text: str) -> list[Heading]:
 
 
 def read(text: str, file_name: str, split: Split | None) -> MarkdownSpans:
+    if text.count("\n") > MAX_LINES:
+        raise too_many(MAX_LINES, "lines", 0)
     header = front_matter(text)
     names = {key.lower(): value.strip(" \"'") for key, value in _NAMING_KEY.findall(header)}
     outline = _Outline(text, with_lists=split == "list" or (split is None and not names))
@@ -86,6 +89,28 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 1}).disable(["lheading", "reference"])
 
 
+class _TopTokens(list["Token"]):
+    """Takes the parser's tokens as they come, and keeps only top-level headings and list items."""
+
+    class Full(Exception):
+        pass
+
+    blocks = depth = 0
+    first_too_deep: "Token | None" = None
+
+    def append(self, token: "Token") -> None:
+        if token.tag in ("li", "blockquote"):
+            self.depth += token.nesting
+            if self.depth > MAX_DEPTH and not self.first_too_deep:
+                self.first_too_deep = token
+        if token.nesting >= 0 and token.type != "inline":
+            self.blocks += 1
+            if self.blocks > MAX_PARTS:
+                raise self.Full
+            if (token.type, token.level) in (("heading_open", 0), ("list_item_open", 1)):
+                super().append(token)
+
+
 class _Outline:
     """The top-level headings and list items of a text, by line."""
 
@@ -99,6 +124,8 @@ class _Outline:
         starts = None if with_lists else self._scan()
         if starts is None:
             starts = self._parse("\n".join(self.lines[self.first :]))
+        elif len(starts) > MAX_PARTS:
+            raise too_many(MAX_PARTS, "blocks", 0)
         found = ((at, HEADING.match(self.lines[at])) for at in starts)
         self.headings = [Heading(len(match[1]), title_of(match[0]), at) for at, match in found if match]
 
@@ -123,16 +150,18 @@ class _Outline:
     def _parse(self, body: str) -> list[int]:
         if run := _TOO_MANY_BULLETS.search(body):  # The parser would read this line again for each level.
             raise too_deep(self.offsets[self.first + body.count("\n", 0, run.start())])
-        tokens: list[Token] = []
-        _parser().block.parse(body + "\n", _parser(), {}, tokens)
-        starts, depth = [], 0
+        tokens = _TopTokens()
+        with suppress(_TopTokens.Full):
+            _parser().block.parse(body + "\n", _parser(), {}, tokens)
+        if tokens.first_too_deep and tokens.first_too_deep.map:
+            raise too_deep(self.offsets[self.first + tokens.first_too_deep.map[0]])
+        if tokens.blocks > MAX_PARTS:
+            raise too_many(MAX_PARTS, "blocks", 0)
+        starts = []
         for token in tokens:
-            depth += token.nesting if token.tag in ("li", "blockquote") else 0
-            if token.map and depth > MAX_DEPTH:
-                raise too_deep(self.offsets[self.first + token.map[0]])
-            if token.map and token.type == "heading_open" and token.level == 0:
+            if token.map and token.type == "heading_open":
                 starts.append(self.first + token.map[0])
-            elif token.map and token.type == "list_item_open" and token.level == 1:
+            elif token.map:
                 self.items.append((self.first + token.map[0], min(self.first + token.map[1], len(self.lines))))
         return starts
 

@@ -10,6 +10,8 @@ from studio.knowledge.markdown_spans import BULLET, HEADING, RULE, front_matter,
 from studio.knowledge.shaping import spills
 from studio.knowledge.tiling import Tile, Tiling
 
+_VALUES_A_LINE = 4  # A line takes about as long to read as this many JSON values.
+
 
 class MarkdownTiling(Tiling):
     def substance(self, gap: str) -> tuple[str, str, str]:
@@ -65,8 +67,13 @@ class MarkdownTiling(Tiling):
             return left.rstrip("\r\n") + self.line_end
         return lead + said + right if said else right.lstrip("\r\n")
 
-    def _open(self, change: Change, anchor: Tile | None) -> tuple[int, int, str, str]:
-        text, blank = self.render(), self.line_end * 2
+    def _open(self, change: Change, anchor: Tile | None) -> int:
+        text = self.render()
+        self._allow_rereading(_VALUES_A_LINE * text.count("\n"))
+        return self._split_gap(*self._place(text, change, anchor))
+
+    def _place(self, text: str, change: Change, anchor: Tile | None) -> tuple[int, int, str, str]:
+        blank = self.line_end * 2
         groups = {group.name: group for group in markdown_spans.read(text, "", self.document.split).groups}
         if group := groups.get(change.group):
             return group.inside, group.inside, blank, ""

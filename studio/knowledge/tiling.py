@@ -11,6 +11,8 @@ from studio.knowledge.encoding import usual_line_end, with_lf
 from studio.knowledge.entry import Entry, Locator, digest_of
 from studio.knowledge.matching import match_entries
 
+_MOST_REREAD = 3_000_000  # JSON values, or what takes as long: some ten seconds.
+
 
 @dataclass(eq=False)
 class Tile:
@@ -40,6 +42,8 @@ class Tiling(ABC):
         self._removed: set[Tile] = set()
         self._habits: dict[str | None, str | None] = {}
         self._regrouped = False
+        self._sizes = Counter(tile.group for tile in self.tiles)
+        self._reread = 0
 
     @abstractmethod
     def _source(self, change: Change, index: int, old: str) -> str:
@@ -50,8 +54,8 @@ class Tiling(ABC):
         """What this file usually puts between two entries of the group."""
 
     @abstractmethod
-    def _open(self, change: Change, anchor: Tile | None) -> tuple[int, int, str, str]:
-        """For a group's first entry: the stretch of text to replace, and what goes before and after the entry."""
+    def _open(self, change: Change, anchor: Tile | None) -> int:
+        """Makes room for a group's first entry, and gives the index that it gets."""
 
     @abstractmethod
     def _close(self, index: int) -> str:
@@ -83,14 +87,14 @@ class Tiling(ABC):
         index = self.tiles.index(tile)
         self.gaps[index : index + 2] = [self._close(index)]
         del self.tiles[index]
+        self._sizes[tile.group] -= 1
         self._removed.add(tile)
 
     def add(self, change: Change) -> None:
         anchor = self._find(change.anchor)
-        places = range(len(self.tiles))
-        last = next((at for at in reversed(places) if self.tiles[at].group == change.group), None)
+        last = self._last_of(change.group)
         if last is None:
-            index = self._split_gap(*self._open(change, anchor))
+            index = self._open(change, anchor)
         elif change.kind == "field" or self.tiles[last].is_field:
             message = f"“{change.group}” in {change.path} already has a single value."
             raise Conflict(change, message, self.tiles[last].text)
@@ -104,6 +108,7 @@ class Tiling(ABC):
         locator = Locator(self.document.path, change.group, digest, occurrence, occurrence + 1)
         tile = Tile(locator, change.group, "", change.literal, "", change.kind == "field")
         self.tiles.insert(index, tile)
+        self._sizes[tile.group] += 1
         self._by_digest[digest].append(tile)
         self._write(index, change)
         tile.changed = False
@@ -130,6 +135,19 @@ class Tiling(ABC):
         elif touch_up.part == "entry" and touch_up.entry and self.tiles[index].source == touch_up.old:
             self.tiles[index].source = touch_up.new
 
+    def _last_of(self, group: str) -> int | None:
+        places = reversed(range(len(self.tiles))) if self._sizes[group] else ()
+        return next((at for at in places if self.tiles[at].group == group), None)
+
+    def _allow_rereading(self, cost: int) -> None:
+        """Placing a new group takes a fresh reading of the whole text, so thousands in a long one would take hours."""
+        if self._reread > _MOST_REREAD:
+            raise StudioError(
+                f"{self.document.path} is too long to gain so many new fields or headings at once. "
+                "Add them in smaller batches."
+            )
+        self._reread += cost
+
     def _with_substance(self, index: int, substance: str) -> str:
         lead, _, trail = self.substance(self.gaps[index])
         return lead + substance + trail
@@ -152,6 +170,7 @@ class Tiling(ABC):
         tile.source = self._source(change, index, tile.source)
 
     def _split_gap(self, start: int, stop: int, lead: str, trail: str) -> int:
+        """Replaces a stretch of the text with what goes before and after a new entry."""
         offset = 0
         for index, gap in enumerate(self.gaps):
             if offset <= start and stop <= offset + len(gap):

@@ -34,6 +34,7 @@ class Journal:
     work: dict[str, list[Packed]] = field(default_factory=dict)  # Old and new.
     private: dict[str, Packed] = field(default_factory=dict)
     index_rows: str = ""
+    index_flags: dict[str, str] = field(default_factory=dict)  # By option, the paths whose flag a new row clears.
     ref: str = ""
     commit: str = ""  # Once the ref holds this, the write has happened.
     index_ready: bool = False  # With no commit, the write has happened once the prepared index is installed.
@@ -92,10 +93,12 @@ class Bookkeeper:
         with suppress(FileNotFoundError):  # Its time is kept: git compares it with the files' to spot late edits.
             shutil.copy2(self.repository.git_dir / "index", self.next_index)
         self.update_index(self.next_index, journal.index_rows)
+        for option, paths in journal.index_flags.items():
+            self.update_index(self.next_index, paths, (option, "--stdin"))
 
-    def update_index(self, index: Path, rows: str) -> None:
+    def update_index(self, index: Path, rows: str, how: tuple[str, ...] = ("--index-info",)) -> None:
         options = {"env": {"GIT_INDEX_FILE": str(index)}, "cwd": self.repository.top}
-        self.repository.git.run("update-index", "-z", "--index-info", stdin=os.fsencode(rows), **options)
+        self.repository.git.run("update-index", "-z", *how, stdin=os.fsencode(rows), **options)
 
     def install_index(self) -> None:
         self.next_index.replace(self.repository.git_dir / "index")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _LOCK_PATIENCE = 120
 _SUBMODULE = "160000"
 _MOST_PATHSPECS = 100  # Windows caps a command line at 32,000 characters.
+_FLAGS = {"h": ("--assume-unchanged",), "S": ("--skip-worktree",), "s": ("--assume-unchanged", "--skip-worktree")}
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -42,6 +43,13 @@ class Busy(StudioError):
 class Blob(NamedTuple):
     mode: str
     id: str  # Empty for a work-tree file that differs from the index.
+
+
+class Index(dict[str, Blob]):
+    """The staged files. `flagged` has, by path, the options of update-index that told git not to watch it."""
+
+    def __init__(self) -> None:
+        self.flagged: dict[str, tuple[str, ...]] = {}
 
 
 class Repository:
@@ -87,16 +95,18 @@ class Repository:
         rows = (record.partition("\t") for record in self.git.records("ls-tree", "-r", "-z", revision))
         return {path: Blob(head[:6], head[12:]) for head, _, path in rows if head[:6] != _SUBMODULE}
 
-    def index(self, paths: Iterable[str] = ()) -> dict[str, Blob]:
+    def index(self, paths: Iterable[str] = ()) -> Index:
         """The staged files: all of them, or at least those among `paths`, each of which must have one version."""
         wanted = set(paths)
-        listed = self.git.records("ls-files", "-z", "-s", "--", *(wanted if len(wanted) <= _MOST_PATHSPECS else ()))
-        files = {}
+        pathspecs = wanted if len(wanted) <= _MOST_PATHSPECS else ()
+        listed, files = self.git.records("ls-files", "-z", "-s", "-v", "--", *pathspecs), Index()
         for head, _, path in (record.partition("\t") for record in listed):
             if path in wanted and not head.endswith(" 0"):
                 raise StudioError(f"Git has an unresolved conflict in {path}. Resolve it and run “git add” first.")
-            if head[:6] != _SUBMODULE:
-                files[path] = Blob(head[:6], head[7:-2])
+            if head[2:8] != _SUBMODULE:
+                files[path] = Blob(head[2:8], head[9:-2])
+            if head[0] in _FLAGS:
+                files.flagged[path] = _FLAGS[head[0]]
         return files
 
     def submodules(self, revision: str) -> set[str]:

@@ -5,7 +5,7 @@ commit whatever a formatting hook leaves behind.
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -29,6 +29,7 @@ class Plan:
     work: dict[str, tuple[File | None, File | None]] = field(default_factory=dict)  # As it was read, and new.
     private: dict[Path, bytes | None] = field(default_factory=dict)
     message: str = ""
+    flagged: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # As `Index` has them.
 
 
 class BranchMoved(StudioError):
@@ -99,6 +100,7 @@ class Transaction:
             work={prefix + path: [pack(old), pack(new)] for path, (old, new) in plan.work.items()},
             private={p.relative_to(private).as_posix(): pack(File(d) if d else None) for p, d in plan.private.items()},
             index_rows=self._rows(plan.index),
+            index_flags=self._flags(plan),
             ref=self.branch or "HEAD",
         )
         books.prepare_index(journal)
@@ -189,6 +191,13 @@ class Transaction:
             f"{f'{file.mode} {self.blob_ids[file.data]}' if file else f'0 {nothing}'}\t{self.repository.prefix}{path}\0"
             for path, file in sorted(files.items(), key=lambda item: item[1] is not None)
         )
+
+    def _flags(self, plan: Plan) -> dict[str, str]:
+        flags: dict[str, str] = {}
+        for path, options in plan.flagged.items():
+            for option in options if plan.index.get(path) else ():
+                flags[option] = f"{flags.get(option, '')}{self.repository.prefix}{path}\0"
+        return flags
 
     def _build_tree(self, files: Files) -> str:
         self._git.run("read-tree", self.head or "--empty", **self._on_index)

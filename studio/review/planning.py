@@ -85,7 +85,9 @@ class Planner:
                 plan.private |= private_copy(self.workspace, self.base, decision, self.adopted, self.changes)
             else:
                 plan.commit = altered | records
-        plan.index = self._index() | records
+        touched = {*self.adopted, *self.revised, *paths_of(self.changes)}
+        index = self.workspace.staged(touched) if touched else self.base
+        plan.index, plan.flagged = self._index(index) | records, index.flagged
         # Files that are only committed are listed too, so that they are restored if a hook rewrites them.
         was = self._on_disk([*self.adopted, *self.in_work, *records])
         work = {path: was.file(path) for path in self.adopted} | self.in_work | records
@@ -172,9 +174,7 @@ class Planner:
         before = self.outside.base if self.stage else self.head
         return files | carry(before, self.adopted, index.with_files(files), strict=False)
 
-    def _index(self) -> Files:
-        touched = {*self.adopted, *self.revised, *paths_of(self.changes)}
-        index = self.workspace.staged(touched) if touched else self.base
+    def _index(self, index: Snapshot) -> Files:
         files = self._staged_outside(index)
         if self.stage:
             return files | self.landed

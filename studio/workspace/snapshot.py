@@ -33,6 +33,7 @@ class Snapshot:
         self.listing = listing
         self.revision = revision  # The commit that it shows, or that the work tree stands on.
         self.status = status or {}  # For the work tree: git's status letters of each uncommitted path.
+        self.flagged: Mapping[str, tuple[str, ...]] = {}  # For the index: the files that git was told not to watch.
         self._load = lru_cache(maxsize=256)(load)
         self._parse_large = lru_cache(maxsize=2)(parse)  # A proposal may aim every one of its changes at one of these.
         self._committed = listing if committed is None else committed

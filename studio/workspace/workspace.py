@@ -105,7 +105,9 @@ class Workspace:
     def staged(self, paths: Iterable[str] = ()) -> Snapshot:
         """The index: all of it, or at least `paths`."""
         head, listing = self.at(), self.repository.index(paths)
-        return Snapshot(listing, partial(self._blob, listing), head.listing, head.revision)
+        snapshot = Snapshot(listing, partial(self._blob, listing), head.listing, head.revision)
+        snapshot.flagged = listing.flagged
+        return snapshot
 
     def disk(self, listing: dict[str, Blob] | None = None) -> Disk:
         """Direct reads, of ignored files too."""

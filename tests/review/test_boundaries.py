@@ -7,7 +7,7 @@ import pytest
 from studio.errors import StudioError
 from studio.review import commit_records
 from studio.workspace.marks import Mark
-from tests.support.knowledge import CIVIL, GOTCHAS, LOG, TREE, add, fill, inbox_of, propose, remove, state_of
+from tests.support.knowledge import CIVIL, GOTCHAS, LOG, TREE, add, fill, gotcha, inbox_of, propose, remove, state_of
 from tests.support.workspaces import Folder
 
 SKILL = "skills/pricing/SKILL.md"
@@ -154,3 +154,32 @@ def test_staging_a_review_does_not_vouch_for_what_is_added_to_the_file_later(rep
 def test_an_edit_that_is_too_large_to_show_is_named(repo, cli):
     fill(repo).write({"AGENTS.md": b"x" * (8 * 1024 * 1024 + 1)})
     assert "limit of 8 MB" in cli(repo, "inbox").err
+
+
+@pytest.mark.parametrize("stage", [False, True])
+def test_files_that_git_was_told_not_to_watch_stay_so_and_keep_their_local_text(repo, stage):
+    fill(repo).git("update-index", "--assume-unchanged", CIVIL, "AGENTS.md")
+    repo.git("update-index", "--skip-worktree", LOG, "AGENTS.md")
+    repo.write({CIVIL: repo.read(CIVIL).replace("Pipes", "Local pipes")})
+    flags = repo.git("ls-files", "-v", CIVIL, LOG, "AGENTS.md", GOTCHAS)
+    updates = add(CIVIL, "Rock", "learned"), add("AGENTS.md", "- New"), remove(GOTCHAS, "Gotcha: Cents")
+    inbox_of(repo).approve(propose(repo, *updates), stage=stage)
+    assert repo.git("ls-files", "-v", CIVIL, LOG, "AGENTS.md", GOTCHAS) == flags
+    assert "Rock" in repo.read(CIVIL)
+    assert repo.read(CIVIL) == repo.committed(CIVIL, "").decode().replace("Pipes", "Local pipes")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_files_whose_lines_end_in_cr_take_changes_and_keep_their_line_ends(repo, encoding):
+    def with_cr(text):
+        return text.replace("\n", "\r").encode(encoding)
+
+    paths = (GOTCHAS, CIVIL, "AGENTS.md")
+    updates = add(GOTCHAS, gotcha("New")), add(CIVIL, "Rock", "new"), remove("AGENTS.md", "Use tabs")
+    receipt = inbox_of(fill(repo)).approve(propose(repo, *updates))
+    wanted = [with_cr(repo.read(path)) for path in paths]
+    repo.git("reset", "--hard", f"{receipt.commit}~")
+    repo.commit({path: with_cr(repo.read(path)) for path in paths})
+    inbox_of(repo).approve(propose(repo, *updates))
+    assert [repo.committed(path) for path in paths] == wanted
+    assert repo.git("status", "--porcelain") == ""

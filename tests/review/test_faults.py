@@ -100,6 +100,7 @@ def test_a_kill_inside_a_hook_is_taken_back(repo):
     copy.write({".git/hooks/pre-commit": "#!/bin/sh\nkill -KILL 0\n"})
     (copy.path / ".git/hooks/pre-commit").chmod(0o755)
     assert wait(fork(lambda: main(arguments))) == -signal.SIGKILL
+    (copy.path / ".git/hooks/pre-commit").unlink()  # Approving again from this process, it would kill the test run.
     assert "Lesson" in copy.read(CIVIL)
     assert not scene.landed(copy)
 
