@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from studio.errors import StudioError
 from studio.knowledge import json_spans
@@ -20,21 +21,37 @@ _ESCAPED = re.compile(r"\\u(?!00[0-7])[0-9a-fA-F]{4}")
 _CHARACTERS_A_VALUE = 200  # This much text takes about as long to read as one more value.
 
 
+class _Level(NamedTuple):
+    """An object that takes a new member."""
+
+    name: str
+    space: str  # Before each of its keys.
+    trail: str = ""  # The new text that closes it and the objects around it.
+
+
+class _NewMember(NamedTuple):
+    name: str
+    lead: str  # The keys and brackets before its first value.
+    trail: str
+    levels: list[_Level]  # The objects that it opens.
+
+
 @dataclass
 class _Run:
-    """New members of one object in a row. Each goes after the last, which spares reading the text again."""
+    """New members in a row. Each goes after the last, which spares reading the text again."""
 
-    parent: str
     anchor: Tile | None
-    space: str
     taken: set[str]  # The names of lists and objects.
-    last: str
-    trail: str  # What closes the last member.
+    last: _NewMember
+    levels: list[_Level]  # The objects around the last one, outermost first.
 
-    def takes(self, name: str, anchor: Tile | None) -> bool:
-        names = _with_parents(name)
-        nearest = next((each for each in names if each in self.taken), None)
-        return anchor is self.anchor and nearest == self.parent != name
+    def level_for(self, name: str, anchor: Tile | None) -> _Level | None:
+        nearest = next((each for each in _with_parents(name) if each in self.taken), None)
+        return next((level for level in self.levels if level.name == nearest != name and anchor is self.anchor), None)
+
+    def note(self, member: _NewMember, level: _Level) -> None:
+        self.last, self.levels = member, [*self.levels[: self.levels.index(level) + 1], *member.levels]
+        self.taken.update(_with_parents(member.name))
 
 
 def _with_parents(name: str) -> list[str]:
@@ -75,9 +92,8 @@ class JsonTiling(Tiling):
     def _separator(self, group: str) -> str:
         if usual := self._usual_gap(group):
             return usual
-        gap = next(gap for gap, tile in zip(self.gaps, self.tiles, strict=False) if tile.group == group)
-        space = self.substance(gap)[2]
-        return "," + (space if "\n" in space else " " if self._colon().endswith(" ") else "")
+        space = self.substance(self.gaps[min(self._places(group))])[2]
+        return "," + (space if "\n" in space else self._inline_space())
 
     def _close(self, index: int) -> str:
         left, right = self.gaps[index], self.gaps[index + 1]
@@ -91,8 +107,8 @@ class JsonTiling(Tiling):
         return left.rstrip(_SPACE) + right.lstrip(_SPACE)
 
     def _open(self, change: Change, anchor: Tile | None) -> int:
-        if (run := self._run) and run.takes(change.group, anchor):
-            return self._extend(run, change)
+        if (run := self._run) and (level := run.level_for(change.group, anchor)):
+            return self._extend(run, level, change)
         self._run, text = None, self.render()
         self._allow_rereading(text.count(",") + len(text) // _CHARACTERS_A_VALUE)
         try:
@@ -122,38 +138,42 @@ class JsonTiling(Tiling):
         members = [member for member in found.members if member.parent == parent.name]
         if not members:
             space = self.line_end + indent_at(text, parent.inside) + self.indent
-            return self._split_gap(*self._fill(text, parent, *self._around(change, parent.name, space)))
+            new = self._member(change, _Level(parent.name, space))
+            return self._split_gap(*self._fill(text, parent, new.lead, new.trail))
         head = text[: members[-1].start]
-        space = head[len(head.rstrip(_SPACE)) :] or (" " if self._colon().endswith(" ") else "")
-        lead, trail = self._around(change, parent.name, space)
-        taken = {*(group.name for group in found.groups), *_with_parents(change.group)}
-        self._run = _Run(parent.name, anchor, space, taken, change.group, trail)
+        level = _Level(parent.name, head[len(head.rstrip(_SPACE)) :] or self._inline_space())
+        new = self._member(change, level)
+        self._run = _Run(anchor, {group.name for group in found.groups}, new, [level])
+        self._run.note(new, level)
         for member in members if anchor else []:
             if anchor and (anchor.group + ".").startswith(member.name + "."):
-                return self._split_gap(member.start, member.start, lead, trail + "," + space)
-        return self._split_gap(members[-1].end, members[-1].end, "," + space + lead, trail)
+                return self._split_gap(member.start, member.start, new.lead, f"{new.trail},{level.space}")
+        return self._split_gap(members[-1].end, members[-1].end, f",{level.space}{new.lead}", new.trail)
 
-    def _extend(self, run: _Run, change: Change) -> int:
-        index = (self._last_of(run.last) or 0) + 1
-        lead, trail = self._around(change, run.parent, run.space)
-        rest = self.gaps[index].removeprefix(run.trail)
-        self.gaps[index : index + 1] = [f"{run.trail},{run.space}{lead}", trail + rest]
-        run.last, run.trail = change.group, trail
-        run.taken.update(_with_parents(change.group))
+    def _extend(self, run: _Run, level: _Level, change: Change) -> int:
+        index, new = next(self._places(run.last.name)) + 1, self._member(change, level)
+        closed, rest = run.last.trail.removesuffix(level.trail), self.gaps[index].removeprefix(run.last.trail)
+        self.gaps[index : index + 1] = [f"{closed},{level.space}{new.lead}", new.trail + rest]
+        run.note(new, level)
         return index
 
-    def _around(self, change: Change, parent: str, space: str) -> tuple[str, str]:
-        """The keys and brackets before and after the first value of a new member, which `space` leads up to."""
-        step = self.indent if "\n" in space else ""
-        inner = space if step else ""
-        lead, trail = "", ""
-        keys = change.group[len(parent) :].removeprefix("." if parent else "").split(".")
+    def _member(self, change: Change, level: _Level) -> _NewMember:
+        step = self.indent if "\n" in level.space else ""
+        inner = level.space if step else ""
+        name, lead, trail, levels = level.name, "", level.trail, []
+        keys = change.group[len(name) :].removeprefix("." if name else "").split(".")
         for depth, key in enumerate(keys, start=1):
+            name = f"{name}.{key}" if name else key
             lead += json.dumps(key, ensure_ascii=self.escapes) + self._colon()
             if depth < len(keys) or change.kind != "field":
                 opener, closer = "{}" if depth < len(keys) else "[]"
                 lead, trail, inner = lead + opener + inner + step, inner + closer + trail, inner + step
-        return lead, trail
+            if depth < len(keys):
+                levels.append(_Level(name, inner or self._inline_space(), trail))
+        return _NewMember(change.group, lead, trail, levels)
+
+    def _inline_space(self) -> str:
+        return " " if self._colon().endswith(" ") else ""
 
     def _colon(self) -> str:
         found = next(filter(None, map(_COLON.search, (gap + '"' for gap in self.gaps))), None)

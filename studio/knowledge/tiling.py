@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, TouchUp
@@ -11,7 +13,7 @@ from studio.knowledge.encoding import usual_line_end, with_lf
 from studio.knowledge.entry import Entry, Locator, digest_of
 from studio.knowledge.matching import match_entries
 
-_MOST_REREAD = 3_000_000  # JSON values, or what takes as long: some ten seconds.
+_MOST_REREAD = 2_000_000  # JSON values, or text that takes as long to read.
 
 
 @dataclass(eq=False)
@@ -43,6 +45,7 @@ class Tiling(ABC):
         self._habits: dict[str | None, str | None] = {}
         self._regrouped = False
         self._sizes = Counter(tile.group for tile in self.tiles)
+        self._occurrences = Counter((tile.group, tile.locator.digest) for tile in self.tiles)
         self._reread = 0
 
     @abstractmethod
@@ -92,7 +95,7 @@ class Tiling(ABC):
 
     def add(self, change: Change) -> None:
         anchor = self._find(change.anchor)
-        last = self._last_of(change.group)
+        last = next(self._places(change.group), None)
         if last is None:
             index = self._open(change, anchor)
         elif change.kind == "field" or self.tiles[last].is_field:
@@ -104,7 +107,8 @@ class Tiling(ABC):
             follows = has_sibling_before and not (change.leads and index <= last)
             self.gaps.insert(index if follows else index + 1, self._separator(change.group))
         digest = digest_of(change.after or "")
-        occurrence = sum(twin.locator.group == change.group for twin in self._by_digest[digest])
+        occurrence = self._occurrences[change.group, digest]
+        self._occurrences[change.group, digest] += 1
         locator = Locator(self.document.path, change.group, digest, occurrence, occurrence + 1)
         tile = Tile(locator, change.group, "", change.literal, "", change.kind == "field")
         self.tiles.insert(index, tile)
@@ -135,9 +139,10 @@ class Tiling(ABC):
         elif touch_up.part == "entry" and touch_up.entry and self.tiles[index].source == touch_up.old:
             self.tiles[index].source = touch_up.new
 
-    def _last_of(self, group: str) -> int | None:
-        places = reversed(range(len(self.tiles))) if self._sizes[group] else ()
-        return next((at for at in places if self.tiles[at].group == group), None)
+    def _places(self, group: str) -> Iterator[int]:
+        """The indexes of a group's tiles, from the last, because that is where documents grow."""
+        places = (at for at in reversed(range(len(self.tiles))) if self.tiles[at].group == group)
+        return islice(places, self._sizes[group])
 
     def _allow_rereading(self, cost: int) -> None:
         """Placing a new group takes a fresh reading of the whole text, so thousands in a long one would take hours."""
@@ -156,9 +161,9 @@ class Tiling(ABC):
         """The commonest gap between neighbours, in one group or in any."""
         if not self._habits.get(group):
             between = Counter(
-                with_lf(gap).replace("\n", self.line_end)
-                for gap, left, right in zip(self.gaps[1:], self.tiles, self.tiles[1:], strict=False)
-                if left.group == right.group and group in (None, left.group)
+                with_lf(self.gaps[at]).replace("\n", self.line_end)
+                for at in (range(len(self.tiles)) if group is None else sorted(self._places(group)))
+                if at and self.tiles[at - 1].group == self.tiles[at].group
             )
             plain = (gap for gap, _ in between.most_common() if self.substance(gap)[1] in ("", ","))
             self._habits[group] = next(plain, None)
