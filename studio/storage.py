@@ -1,4 +1,4 @@
-"""Writing a file so that a crash or a full disk leaves either the old bytes or the new."""
+"""The format of stored files, and writing one so that a crash or a full disk leaves the old bytes or the new."""
 
 import os
 import secrets
@@ -7,6 +7,15 @@ from pathlib import Path
 
 FORMAT = 1  # Of every file that the studio stores.
 PARTIAL_SUFFIX = ".studio-partial"
+
+
+def format_problem(stated: object) -> str:
+    """Why a file that people write cannot be used with this `format`, or nothing. They may leave it out."""
+    if stated in (None, FORMAT) or (text := str(stated).strip()) == str(FORMAT):
+        return ""
+    if text.isdecimal() and text.strip("0"):
+        return f"has format {text}, which needs a newer Knowledge Studio"
+    return f"has “{text}” as its format, which must be the number {FORMAT}"
 
 
 def write_atomically(path: Path, data: bytes, *, executable: bool | None = None) -> None:

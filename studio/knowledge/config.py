@@ -1,13 +1,14 @@
 """The optional .studio/config.toml of a workspace."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
 
-from studio.knowledge.encoding import decode
+from studio.knowledge.encoding import decode, pasting_slip
 from studio.knowledge.entry import Split
-from studio.storage import FORMAT
+from studio.storage import format_problem
 
 CONFIG_PATH = ".studio/config.toml"
 _SPLITS: dict[str, Split] = {"whole": "whole", "h2": "h2", "h3": "h3", "list": "list"}
@@ -43,13 +44,25 @@ def read_config(data: bytes | None) -> Config:
     if data is None:
         return Config()
     try:
-        return _from_table(_lowered(tomllib.loads(decode(data)[0]), _KEYS, ""))
+        return _from_table(_lowered(_loaded(decode(data)[0]), _KEYS, ""))
     except (ValueError, RecursionError) as error:
         return Config(problem=f"{CONFIG_PATH} was not used: {error}.")
 
 
+def _loaded(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        rest = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :] if place else ""
+        if place and (cause := pasting_slip(rest)):
+            raise ValueError(f"{cause} (line {place[1]})") from None
+        raise
+
+
 def _from_table(table: dict[str, Any]) -> Config:
     budgets = _lowered(_table(table, "budgets"), _BUDGETS, "budgets.")
+    budgets |= {name: int(v) for name, v in budgets.items() if isinstance(v, str) and v.strip().isdecimal()}
     for name, value in budgets.items():
         if isinstance(value, bool) or not isinstance(value, int) or value < 1:
             raise ValueError(f"budgets.{name} must be a whole number above zero, not {value!r}")
@@ -70,8 +83,8 @@ def _from_table(table: dict[str, Any]) -> Config:
 
 def _lowered(table: dict[str, Any], known: tuple[str, ...], prefix: str) -> dict[str, Any]:
     table = {key.lower(): value for key, value in table.items()}
-    if table.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
-        raise ValueError(f"it has format {table['format']}, which needs a newer Knowledge Studio")
+    if problem := format_problem(table.get("format")):
+        raise ValueError(f"it {problem}")
     if unknown := [key for key in table if key not in known]:
         raise ValueError(f"“{prefix}{unknown[0]}” is not a setting; the settings there are {', '.join(known)}")
     return table

@@ -1,4 +1,4 @@
-"""Bytes to text and back without loss, whatever encoding and line ends a file has."""
+"""Bytes to text and back without loss, whatever encoding, line ends and look-alike characters a file has."""
 
 import codecs
 import re
@@ -95,6 +95,24 @@ def _characters(data: bytes) -> tuple[str, Encoding]:
 def encodable(text: str) -> str:
     """A JSON escape can spell half of a surrogate pair, which no encoding can write."""
     return _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def folded(name: str) -> str:
+    """For comparing what people type: without letter case, kinds of space, or the two spellings of an accent."""
+    import unicodedata
+
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def pasting_slip(rest: str) -> str:
+    """What a chat or a word processor left in JSON or TOML, given the text from where its parser stopped."""
+    if rest.startswith("```"):
+        return "it is wrapped in a Markdown code fence"
+    if rest.startswith(tuple("“”‘’")):
+        return 'it needs straight double quotes (")'
+    if rest[:1].isspace() and not rest[0].isascii():
+        return f"a no-break or other special space (U+{ord(rest[0]):04X}) stands where a plain one belongs"
+    return ""
 
 
 def with_lf(text: str) -> str:

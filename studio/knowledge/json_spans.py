@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from studio.knowledge.encoding import encodable, with_lf
+from studio.knowledge.encoding import encodable, pasting_slip, with_lf
 from studio.knowledge.entry import MAX_DEPTH, MAX_PARTS, EntryKind, Group, Span, Unreadable, too_deep, too_many
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
@@ -62,11 +62,9 @@ def _cause(text: str, error: json.JSONDecodeError) -> str:
         return "a comma stands before a closing bracket"
     if rest.startswith(("//", "/*", "#")):
         return "JSON does not allow comments"
-    if rest.startswith("```"):
-        return "it is wrapped in a Markdown code fence"
-    if rest[0] in "'“”‘’":
+    if rest[0] == "'":
         return 'JSON needs straight double quotes (")'
-    return f"it is not valid JSON: {error.msg.removesuffix(' at').lower()}"
+    return pasting_slip(text[error.pos :]) or f"it is not valid JSON: {error.msg.removesuffix(' at').lower()}"
 
 
 def _string(source: str) -> str:

@@ -111,7 +111,7 @@ def format_related(paths: Iterable[str]) -> str:
 @lru_cache(maxsize=1024)
 def read_date(text: str) -> date | None:
     """A date that can be read in one way only. `03/02/2026` is None; `25/02/2026` is not."""
-    text = text.strip("`*_. ").lower()
+    text = text.replace("\xa0", " ").strip("`*_. ").lower()
     if match := re.fullmatch(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?(?:[t ]\d\d?:.*)?", text):
         year, month, day = map(int, match.groups())
     elif match := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
@@ -181,6 +181,7 @@ def code_spans(text: str) -> Iterator[str]:
 
 
 def _locate(text: str) -> _Places:
+    text = text.replace("\xa0", " ")
     parts: dict[str, tuple[int, int]] = {}
     lines: dict[str, tuple[int, int]] = {}
     position = 0

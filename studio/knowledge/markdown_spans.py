@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?$")
-BULLET = re.compile(r" {0,3}([-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+# A no-break space, which pasting leaves, counts as a space after a marker: it looks like one to people and agents.
+HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]+(.*))?$")
+BULLET = re.compile(r" {0,3}([-*+]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
 RULE = re.compile(r" {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})$")
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[ \t\r\n]*(?:#[^#\n]*\n\s*)?[\w\"'-]+[ \t]*:)")
 _FRONT_MATTER_END = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
@@ -24,6 +25,7 @@ _COLLECTION = re.compile(r"\b(learning|lesson|gotcha|pitfall|decision|insight|mi
 _LABELLED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\b[A-Z]{1,12}-\d+|#\d+|^\w+[:：]")
 _BLOCK_START = re.compile(r"([ \t]*)(#|<|`{3,}|~{3,})(.*)")
 _TOO_MANY_BULLETS = re.compile(r"^(?:[-*+][ \t]+){1000}[-*+ \t]*+[^\n]", re.M)
+_NO_BREAK_MARKER = re.compile(r"^( {0,3}(?:#{1,6}|[-*+]|\d{1,9}[.)]))\xa0", re.M)
 _LIST_SHARE = 0.7
 
 
@@ -152,7 +154,7 @@ class _Outline:
             raise too_deep(self.offsets[self.first + body.count("\n", 0, run.start())])
         tokens = _TopTokens()
         with suppress(_TopTokens.Full):
-            _parser().block.parse(body + "\n", _parser(), {}, tokens)
+            _parser().block.parse(_NO_BREAK_MARKER.sub(r"\1 ", body) + "\n", _parser(), {}, tokens)
         if tokens.first_too_deep and tokens.first_too_deep.map:
             raise too_deep(self.offsets[self.first + tokens.first_too_deep.map[0]])
         if tokens.blocks > MAX_PARTS:

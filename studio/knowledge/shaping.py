@@ -5,7 +5,7 @@ import re
 import textwrap
 
 from studio.knowledge.document import Document
-from studio.knowledge.encoding import with_lf
+from studio.knowledge.encoding import folded, with_lf
 from studio.knowledge.entry import Split
 from studio.knowledge.markdown_spans import BULLET, HEADING, headings, is_spacing, title_of
 
@@ -65,9 +65,9 @@ def _known_group(document: Document, group: str) -> str:
     if not group:
         ungrouped = not document.entries or any(not entry.group for entry in document.entries)
         return "" if ungrouped else document.entries[-1].group
-    names = {known.name.casefold(): known.name for known in document.groups}
-    titles = [heading.title.casefold() for heading in headings(document.text)[:1] if heading.level == 1]
-    return names.get(group.casefold(), "" if group.casefold() in titles else group)
+    names = {folded(known.name): known.name for known in document.groups}
+    titles = [folded(heading.title) for heading in headings(document.text)[:1] if heading.level == 1]
+    return names.get(folded(group), "" if folded(group) in titles else group)
 
 
 def as_section(text: str, level: int) -> str:

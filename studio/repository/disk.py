@@ -61,6 +61,8 @@ class Disk:
             status = location.lstat()
         except (StudioError, FileNotFoundError, NotADirectoryError):
             return None
+        except UnicodeEncodeError:
+            raise StudioError(f"{path} cannot be read: its name needs a UTF-8 locale.") from None
         if stat.S_ISLNK(status.st_mode):
             return File(os.fsencode(os.readlink(location)), LINK)
         if not stat.S_ISREG(status.st_mode):

@@ -9,17 +9,16 @@ from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change, move_entry, remove_entry
 from studio.knowledge.document import Document, File, load_json
-from studio.knowledge.encoding import encodable, with_lf
+from studio.knowledge.encoding import encodable, folded, with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, title_of
 from studio.knowledge.shaping import as_section, short_title, trimmed
 from studio.review.naming import resolve_file
 from studio.review.rights import refuse_beyond_rights
-from studio.storage import FORMAT
+from studio.storage import format_problem
 from studio.workspace import Snapshot
 from studio.workspace.records import MAX_CHANGES, MAX_PROPOSAL_BYTES, Note, Proposal
-from studio.workspace.stored import NewerFormat
 
 _ACTIONS = "add, edit, remove, move, append_to_FIELD, append_to_list or set_field"
 
@@ -34,8 +33,8 @@ def read_proposal(snapshot: Snapshot, data: bytes, name: str = "The proposal") -
         raise StudioError(f"{name} is larger than the limit of 16 MB.")
     loaded = load_json(name, data)
     fields = _lowered(loaded) if isinstance(loaded, dict) else {}
-    if fields.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
-        raise NewerFormat(f"{name} has format {fields['format']}, which needs a newer Knowledge Studio.")
+    if problem := format_problem(fields.get("format")):
+        raise StudioError(f"{name} {problem}.")
     updates = fields.get("updates")
     if not isinstance(updates, list) or not updates:
         raise StudioError(f'{name} must be a JSON object with a list of one or more "updates".')
@@ -198,7 +197,7 @@ def _whole_text(entry: Entry, text: str) -> str:
 
 def _spelled_as_in(document: Document, group: str) -> str:
     names = [*(known.name for known in document.groups), *(entry.group for entry in document.entries)]
-    return group if group in names else next((name for name in names if name.casefold() == group.casefold()), group)
+    return group if group in names else next((name for name in names if folded(name) == folded(group)), group)
 
 
 def _target(document: Document, fields: dict[str, Any], group: str) -> Entry:
@@ -210,11 +209,13 @@ def _target(document: Document, fields: dict[str, Any], group: str) -> Entry:
             return entries[0]
         raise StudioError('"target" is missing: give the title or the full text of the entry.')
     title = title_of(wanted) if "\n" not in wanted else wanted
+    loose = folded(title)
     for fits in (
         lambda e: with_lf(e.text).strip() == wanted,
         lambda e: e.title.strip() in (wanted, title),
-        lambda e: title.casefold() in (e.title.casefold(), e.title.partition(": ")[2].casefold()),
+        lambda e: loose in (name := folded(e.title), name.partition(": ")[2]),
         lambda e: e.kind == "field" and e.group == wanted,
+        lambda e: folded(e.text) == folded(wanted),
     ):
         found = [entry for entry in entries if fits(entry)]
         # Among identical twins it makes no difference which one goes, so the first is the one that stays.

@@ -3,6 +3,7 @@
 import posixpath
 
 from studio.errors import StudioError
+from studio.knowledge.encoding import folded
 from studio.knowledge.layouts.base import Agent, folder_of, join
 from studio.knowledge.layouts.expert import CURRENT
 from studio.repository.disk import check_path
@@ -50,7 +51,7 @@ def _existing(snapshot: Snapshot, candidates: list[str]) -> list[str]:
         if snapshot.info(located):
             return [path]
         documents = [info.path for info in owner.documents] if owner else snapshot.catalogue.documents
-        if same := next((known for known in documents if known.casefold() == located.casefold()), None):
+        if same := next((known for known in documents if folded(known) == folded(located)), None):
             return [same if located == path else snapshot.proposal_path(same)]
     return []
 

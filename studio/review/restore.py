@@ -29,7 +29,7 @@ def undo_event(history: History, event: Event) -> Proposal:
     changes = _Undoing(history, snapshot, event).changes()
     restores = done.kind == "removed"
     what = f"“{short_title(done.title)}”" if done.title else done.path
-    when = f"{day_and_year(commit.date)} ({commit.id[:7]})"
+    when = f"{day_and_year(commit.date)} (commit {commit.id[:7]})"
     reasoning = f"It was removed on {when}." if restores else f"Undoes a change made on {when}."
     evidence = [Note(label="Removed by" if restores else "Changed by", text=f"{commit.author}: {commit.subject}")]
     evidence += [Note(label="The reason then", text=event.reason.reasoning)] if event.reason.reasoning else []

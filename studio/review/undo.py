@@ -33,7 +33,7 @@ def inverse_of(workspace: Workspace, commit: str) -> Proposal:
     if not changes:
         raise StudioError("That commit changed no knowledge, so there is nothing to undo.")
     subject = repository.git.text("log", "-1", "--format=%s", str(after.revision))
-    reason = f"Undoes {str(after.revision)[:8]}."
+    reason = f"Undoes commit {str(after.revision)[:8]}."
     proposal = Proposal(
         title=f"Undo: {subject}", origin="undo", rights="person", evidence=(Note(label="Undoes", text=subject),)
     )

@@ -98,7 +98,8 @@ class Snapshot:
                 return self.parse(path, data)
             cause = "it is a link, which is not followed" if self.is_link(path) else "there is no such file"
         except StudioError as error:
-            cause = error.message.rpartition(": ")[2].rstrip(".").lower()
+            cause = error.message.rpartition(": ")[2].rstrip(".")
+            cause = cause[:1].lower() + cause[1:]
         return Document(path, b"", "", UTF8, "whole", problem=Problem(cause))
 
     def entries(self, agent: Agent | None = None) -> Iterator[Entry]:

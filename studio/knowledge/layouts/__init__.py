@@ -6,6 +6,7 @@ from functools import cached_property
 
 from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH, covers
+from studio.knowledge.encoding import folded
 from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree, folder_of
 from studio.knowledge.layouts.experience import Experience
 from studio.knowledge.layouts.expert import CURRENT, Expert
@@ -51,9 +52,9 @@ class Catalogue:
 
     def agent(self, name: str) -> Agent:
         """By id, name or folder, in any letter case."""
-        wanted = name.strip().rstrip("/").casefold()
+        wanted = folded(name).rstrip("/")
         for key in ("id", "name", "root"):
-            found = [agent for agent in self.agents if getattr(agent, key).casefold() == wanted]
+            found = [agent for agent in self.agents if folded(getattr(agent, key)) == wanted]
             if len(found) == 1:
                 return found[0]
             if found:
