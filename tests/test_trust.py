@@ -20,6 +20,15 @@ def test_a_workspace_cannot_choose_the_provider(repo, cli, model_server, monkeyp
     assert model_server.requests == []
 
 
+def test_a_workspace_cannot_choose_the_agent_command(sample, cli, monkeypatch):
+    settings = json.dumps({"format": 1, "trials": {"agent_command": "git init ran"}})
+    files = dict.fromkeys(("settings.json", ".studio/settings.json"), settings)
+    sample.commit(files | {".studio/config.toml": '[trials]\nagent_command = "git init ran"\n'})
+    monkeypatch.chdir(sample.path)
+    assert "No agent command" in cli(sample, "trial", "archive-slab", "--own-agent").err
+    assert not (sample.path / "ran").exists()
+
+
 def test_reading_a_partial_clone_fetches_nothing(repo, cli, tmp_path):
     fill(repo).commit({"AGENTS.md": "# Notes\n\n- Run all the tests\n"})
     repo.git("config", "uploadpack.allowFilter", "true")
