@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from studio.ui.inbox.commit_bar import CommitBar
 from studio.ui.inbox.proposal_list import ProposalList
 from studio.ui.inbox.proposal_view import ProposalView
+from studio.ui.inbox.reviewer import Reviewer
 from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Page, Place
 from studio.ui.shell import Shell
@@ -38,6 +39,7 @@ class InboxPage(Page):
         self.list = ProposalList(self.state, self.show_rejected)
         self.bar: CommitBar = CommitBar(shell, self.state)
         self.view: ProposalView = ProposalView(shell, self.state, self.bar.panels)
+        self.reviewer: Reviewer = self.view.reviewer
         self._wanted: Place | None = None
         self._steering = False
         self._title = ElidedLabel(role="title")
@@ -64,7 +66,7 @@ class InboxPage(Page):
         self._look_ahead.timeout.connect(self._check_ahead)
         self.state.listed.connect(self._listed)
         self.state.saved.connect(self._show_files)
-        self.view.decided.connect(self._next_undecided)
+        self.reviewer.decided.connect(self._next_undecided)
         self.list.rows.selectionModel().selectionChanged.connect(self._selection_changed)
 
     @cached_property

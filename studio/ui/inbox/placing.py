@@ -1,12 +1,13 @@
 """Files a new lesson under another agent, document or heading."""
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.knowledge.change import Change
-from studio.learning.places import Place, ranked_places, relocated
+from studio.learning.places import ranked_places, relocated
 from studio.ui.inbox.state import InboxState
+from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.widgets.layout import form
+from studio.ui.widgets.place_picker import PlacePicker
 from studio.workspace.records import Proposal
 
 
@@ -14,39 +15,22 @@ class PlaceDialog(Dialog):
     def __init__(self, parent: QWidget, state: InboxState, proposal: Proposal, proposed: Change) -> None:
         super().__init__(parent, "Where should this lesson go?", width=500)
         self._state, self._proposal, self._proposed = state, proposal, proposed
-        self._change = state.final(proposal, proposed)
-        self._snapshot = state.session.snapshot
-        self._places: list[Place] = []
-        self._agent, self._choice = QComboBox(), QComboBox()
-        self._agent.addItems([agent.name for agent in self._snapshot.agents])
-        if owner := self._snapshot.owner(self._change.path):
-            self._agent.setCurrentIndex(self._snapshot.agents.index(owner))
-        self._agent.currentIndexChanged.connect(self._load)
-        self.body.addLayout(form(("Agent", self._agent), ("Place", self._choice)))
-        self._button = self.add_button("Put it there", self._place)
-        self._load()
-
-    def _load(self) -> None:
-        self._button.setEnabled(False)
-        if self._snapshot.agents:
-            text = self._change.after or ""
-            snapshot, agent = self._snapshot, self._snapshot.agents[self._agent.currentIndex()]
-            read = self._state.session.read
-            read("inbox.places", lambda _: ranked_places(snapshot, agent, text), self._offer, self.show_error)
-
-    def _offer(self, places: list[Place]) -> None:
-        self._places = places
-        self._choice.clear()
-        self._choice.addItems([place.label + ("" if place.loaded else " (never loaded)") for place in places])
-        here = (self._change.path, self._change.group)
-        self._choice.setCurrentIndex(
-            next((at for at, place in enumerate(places) if (place.path, place.group) == here), 0)
+        self._change = change = state.final(proposal, proposed)
+        self._snapshot = snapshot = state.session.snapshot
+        owner = snapshot.owner(change.path)
+        self._picker = PlacePicker(
+            state.session,
+            AgentBox(snapshot.agents, owner.id if owner else ""),
+            lambda agent: ranked_places(snapshot, agent, change.after or ""),
+            (change.path, change.group),
         )
-        self._button.setEnabled(bool(places))
-        self.show_error("" if places else "This agent has no document that takes new lessons.")
+        self.body.addWidget(self._picker)
+        self._picker.can_choose.connect(self.add_button("Put it there", self._place).setEnabled)
+        self._picker.troubled.connect(self.show_error)
+        self._picker.load()
 
     def _place(self) -> None:
-        snapshot, change, place = self._snapshot, self._change, self._places[self._choice.currentIndex()]
+        snapshot, change, place = self._snapshot, self._change, self._picker.place
         self._state.session.read(
             "inbox.place", lambda _: relocated(snapshot, change, place), self._keep, self.show_error
         )

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.jobs import Control
 from studio.review.preview import where_of
-from studio.ui.inbox.review_card import action_name, texts_of
+from studio.ui.change_words import action_name, texts_of
 from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Place
 from studio.ui.shell import Shell

@@ -4,32 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QShortcut, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from studio.knowledge.change import Change
+from studio.ui.change_words import action_name, texts_of
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Link, Notice, Rule
+from studio.ui.widgets.cards import Notice, Rule
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.text_editor import TextEditor
 
 if TYPE_CHECKING:
+    from studio.ui.inbox.remarks import Remark
+    from studio.ui.inbox.reviewer import Reviewer
     from studio.workspace.records import Verdict
 
-_ACTIONS = {"create": "New file", "replace": "Rewrite file", "rename": "Rename file", "delete": "Delete file"}
 _ROOM_FOR_ICONS = 640
-
-
-@dataclass(frozen=True)
-class Remark:
-    text: str
-    tone: str
-    links: Sequence[Link] = ()
 
 
 @dataclass(frozen=True)
@@ -51,35 +46,6 @@ class Item:
         return self.verdict.draft is not None and not self.verdict.state
 
 
-class Reviewer(Protocol):
-    """What a card's controls call, each with the card's place in the proposal."""
-
-    def point_at(self, index: int) -> None: ...
-    def approve(self, index: int) -> None: ...
-    def edit(self, index: int) -> None: ...
-    def reject_with_reason(self, index: int) -> None: ...
-    def clear(self, index: int) -> None: ...
-    def note_draft(self, index: int, text: str) -> None: ...
-    def cancel_edit(self, index: int) -> None: ...
-    def note_reason(self, index: int, text: str) -> None: ...
-    def stop_typing(self) -> None: ...
-    def move_on(self) -> None: ...
-    def more_for(self, index: int) -> list[Link]: ...
-
-
-def action_name(change: Change) -> str:
-    return _ACTIONS.get(change.action, change.action)
-
-
-def texts_of(change: Change) -> tuple[str, str]:
-    """What to show on each side. A change of spacing has no text of its own, so its spaces are drawn."""
-    if change.kind != "spacing":
-        return change.before or "", change.after or ""
-    signs = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})
-    touch_ups = change.touch_ups or ()
-    return "\n".join(t.old.translate(signs) for t in touch_ups), "\n".join(t.new.translate(signs) for t in touch_ups)
-
-
 class ReviewCard(ChangeCard):
     def __init__(self, reviewer: Reviewer) -> None:
         super().__init__()
@@ -89,7 +55,7 @@ class ReviewCard(ChangeCard):
         self._edited = Chip("Edited", "accent")
         self._approve = Button("Approve", lambda: reviewer.approve(self.index), icon="check", key="A")
         self._edit = Button("Edit", lambda: reviewer.edit(self.index), icon="pencil", key="E")
-        self._reject = Button("Reject", lambda: reviewer.reject_with_reason(self.index), icon="x", key="R")
+        self._reject = Button("Reject", lambda: reviewer.reject_and_ask(self.index), icon="x", key="R")
         self._verdict = Button("", lambda: reviewer.clear(self.index), tip="Take this verdict back (U)")
         self._more = Button(on_click=self._open_menu, icon="ellipsis", kind="quiet", tip="More")
         for widget in (self._edited, self._approve, self._edit, self._reject, self._verdict, self._more):

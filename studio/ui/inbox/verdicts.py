@@ -1,29 +1,14 @@
 """Giving verdicts. Changes that can only land together always get the same one."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from studio.jobs import Control
 from studio.knowledge.change import Change
-from studio.knowledge.comparing import with_needs
+from studio.knowledge.comparing import with_dependents, with_needs
 from studio.ui.banner import Banner
 from studio.ui.inbox.state import InboxState
 from studio.wording import counted
 from studio.workspace.records import Proposal
-
-
-def with_dependents(proposal: Proposal, chosen: Collection[Change]) -> list[Change]:
-    """The chosen changes and those that cannot land without them."""
-    ids, ties = {change.id for change in chosen}, {change.tie for change in chosen if change.tie}
-    unmade = {change.path for change in chosen if change.action == "create"}
-    not_emptied = {change.path for change in chosen if not change.on_file}
-    return [
-        change
-        for change in proposal.changes
-        if change.id in ids
-        or change.tie in ties
-        or change.destination in unmade
-        or (change.action == "delete" and change.path in not_emptied)
-    ]
 
 
 def approve(state: InboxState, proposal: Proposal, changes: Sequence[Change]) -> None:
@@ -32,12 +17,12 @@ def approve(state: InboxState, proposal: Proposal, changes: Sequence[Change]) ->
 
 def reject(state: InboxState, proposal: Proposal, changes: Sequence[Change], reason: str = "") -> None:
     reasons = {"reason": reason} if reason else {}
-    state.amend(proposal, with_dependents(proposal, changes), state="rejected", overridden=False, **reasons)
+    state.amend(proposal, with_dependents(changes, proposal.changes), state="rejected", overridden=False, **reasons)
 
 
 def clear(state: InboxState, proposal: Proposal, changes: Sequence[Change]) -> None:
     """A reviewer's rewording stays."""
-    state.amend(proposal, with_dependents(proposal, changes), state=None, overridden=False, reason="")
+    state.amend(proposal, with_dependents(changes, proposal.changes), state=None, overridden=False, reason="")
 
 
 def undecided(state: InboxState, proposal: Proposal) -> list[Change]:
@@ -66,7 +51,7 @@ def approve_unwarned(state: InboxState, proposals: Sequence[Proposal], banner: B
                 if (verdict := state.verdict(proposal, change)).state != "approved"
                 and (verdict.state or verdict.draft is not None or change.id in flagged)
             ]
-            held_ids = {change.id for change in with_dependents(proposal, held)}
+            held_ids = {change.id for change in with_dependents(held, proposal.changes)}
             waiting = undecided(state, proposal)
             if safe := [change for change in waiting if change.id not in held_ids]:
                 approve(state, proposal, safe)

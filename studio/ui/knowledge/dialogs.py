@@ -16,24 +16,21 @@ from studio.ui.knowledge.path_field import PathField
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.file_chooser import Wanted, choose_path
 from studio.ui.widgets.layout import STRETCH, form, row
+from studio.ui.widgets.place_picker import PlacePicker
+from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.workspace import Snapshot
 
 
-class _EditDialog(Dialog):
+class _EditDialog(SavingDialog):
     """It stays open, with what was typed, until its edit has been made."""
 
     def __init__(self, shell: Shell, navigator: Navigator, title: str, text: str, verb: str) -> None:
-        super().__init__(shell, title, text)
+        super().__init__(shell, title, text, verb)
         self._session, self._navigator = shell.session, navigator
         self._snapshot = navigator.edited.snapshot
         self._agent_id = navigator.subject.agent.id if navigator.subject else ""
-        self._button = self.add_button(verb, self._submit)
-
-    def _submit(self) -> None:
-        raise NotImplementedError
 
     def _edit(
         self, label: str, build: Callable[[Snapshot], Change], spot: Callable[[Change], Spot] = Spot.after
@@ -46,29 +43,21 @@ class MoveDialog(_EditDialog):
     def __init__(self, shell: Shell, navigator: Navigator, entry: Entry) -> None:
         super().__init__(shell, navigator, "Move to…", entry_label(entry), "Move")
         self._entry = entry
-        self._places: list[Place] = []
-        self._agent, self._place = AgentBox(self._snapshot.agents, self._agent_id), QComboBox()
-        self.body.addLayout(form(("Agent", self._agent), ("Place", self._place)))
-        self._agent.currentIndexChanged.connect(self._read_places)
-        self._read_places()
-        self._place.setFocus()
+        snapshot = self._snapshot
 
-    def _read_places(self) -> None:
-        snapshot, agent = self._snapshot, self._agent.agent
-        self._button.setEnabled(False)
-        self._session.read(
-            "knowledge.places", lambda _: places_in(snapshot, agent, open_documents(snapshot, agent)), self._offer
-        )
+        def find(agent: Agent) -> list[Place]:
+            places = places_in(snapshot, agent, open_documents(snapshot, agent))
+            return [place for place in places if place.kind == "entry"]
 
-    def _offer(self, places: list[Place]) -> None:
-        self._places = [place for place in places if place.kind == "entry"]
-        self._place.clear()
-        self._place.addItems([place.label + " (never loaded)" * (not place.loaded) for place in self._places])
-        self._button.setEnabled(bool(self._places))
-        self.show_error("" if self._places else "This agent has no document that takes entries.")
+        self._picker = PlacePicker(shell.session, AgentBox(snapshot.agents, self._agent_id), find)
+        self.body.addWidget(self._picker)
+        self._picker.can_choose.connect(self.button.setEnabled)
+        self._picker.troubled.connect(self.show_error)
+        self._picker.load()
+        self._picker.setFocus()
 
-    def _submit(self) -> None:
-        place, entry = self._places[self._place.currentIndex()], self._entry
+    def submit(self) -> None:
+        place, entry = self._picker.place, self._entry
         landing = Landing(place.path, place.group)
         self._edit("Move", partial(steps.move, path=entry.path, locator=entry.locator, landing=landing))
 
@@ -105,7 +94,7 @@ class NewDialog(_EditDialog):
         self.body.addLayout(form(*fields))
         self._name.setFocus()
 
-    def _submit(self) -> None:
+    def submit(self) -> None:
         kind, name, purpose = self._kind, self._name.text(), self._purpose.text()
         owner = self._owners[self._owner.currentIndex()]
 
@@ -135,7 +124,7 @@ class IncludeDialog(_EditDialog):
     def _choose(self, wanted: Wanted) -> None:
         choose_path(self, wanted, self.windowTitle(), self._path.setText, self._session.folder, "Markdown (*.md)")
 
-    def _submit(self) -> None:
+    def submit(self) -> None:
         folder, typed, brought_in = self._session.folder, self._path.text(), []
 
         def build(snapshot: Snapshot) -> Change:

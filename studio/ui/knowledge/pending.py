@@ -7,12 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
-from studio.review import Inbox
 from studio.review.my_edits import EditsReview, MyEdits
 from studio.review.preview import ChangeView
 from studio.review.writing import Receipt
-from studio.ui.hooks import Committed
-from studio.ui.inbox.review_card import action_name, texts_of
+from studio.ui.change_words import action_name, texts_of
+from studio.ui.committed import report_commit
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
@@ -160,23 +159,14 @@ class PendingEdits(QWidget):
 
     def _land(self, review: EditsReview) -> None:
         workspace = self._session.workspace
-
         self._is_committing = True
         self._session.write("Committing", lambda _: MyEdits(workspace).commit(review), self._landed, self._failed)
 
     def _landed(self, receipt: Receipt) -> None:
         self._is_committing = False
         if receipt.commit:
-            offers = [hook(Committed(receipt.commit, receipt.proposals)) for hook in self._shell.hooks.after_commit]
-            undo = partial(self._take_back, receipt.commit)
-            self._shell.banner.success(
-                f"Committed {counted(receipt.approved, 'change')}.", *filter(None, offers), undo=undo
-            )
+            report_commit(self._shell, f"Committed {counted(receipt.approved, 'change')}.", receipt)
 
     def _failed(self, error: StudioError) -> None:
         self._is_committing = False
         self._shell.banner.error(error, ("Review in the Inbox", self._open_inbox))
-
-    def _take_back(self, commit: str) -> None:
-        workspace, banner = self._session.workspace, self._shell.banner
-        self._session.write("Undoing", lambda _: Inbox(workspace).undo(commit), lambda _: banner.success("Undone."))

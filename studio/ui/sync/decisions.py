@@ -6,7 +6,7 @@ from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.review.preview import where_of
 from studio.sync.sharing import Decided, who_decided
-from studio.ui.inbox.review_card import action_name, texts_of
+from studio.ui.change_words import action_name, texts_of
 from studio.ui.screen import Page
 from studio.ui.session import Changed
 from studio.ui.shell import Shell

@@ -1,0 +1,54 @@
+"""Two drop-down lists that choose where a lesson goes: an agent, and a place among its documents."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from studio.knowledge.layouts.base import Agent
+from studio.learning.places import Place
+from studio.ui.session import Session
+from studio.ui.widgets.agent_box import AgentBox
+from studio.ui.widgets.layout import form
+
+
+class PlacePicker(QWidget):
+    can_choose = Signal(bool)
+    troubled = Signal(str)
+    """With no text once the trouble is over."""
+
+    def __init__(
+        self,
+        session: Session,
+        agents: AgentBox,
+        find: Callable[[Agent], Sequence[Place]],
+        preferred: tuple[str, str] | None = None,
+    ) -> None:
+        """`find` runs on a worker. `preferred` is a path and a group. Connect the signals, then call `load`."""
+        super().__init__()
+        self._session, self._agents, self._find, self._preferred = session, agents, find, preferred
+        self._places: Sequence[Place] = ()
+        self._choice = QComboBox()
+        self.setLayout(form(("Agent", agents), ("Place", self._choice)))
+        self.setFocusProxy(self._choice)
+        agents.currentIndexChanged.connect(self.load)
+
+    @property
+    def place(self) -> Place:
+        return self._places[self._choice.currentIndex()]
+
+    def load(self) -> None:
+        find, agent = self._find, self._agents.agent
+        self.can_choose.emit(False)
+        self._session.read(
+            "places", lambda _: find(agent), self._offer, lambda error: self.troubled.emit(error.message), owner=self
+        )
+
+    def _offer(self, places: Sequence[Place]) -> None:
+        self._places = places
+        self._choice.clear()
+        self._choice.addItems([place.label + ("" if place.loaded else " (never loaded)") for place in places])
+        matches = (at for at, place in enumerate(places) if (place.path, place.group) == self._preferred)
+        self._choice.setCurrentIndex(next(matches, 0))
+        self.can_choose.emit(bool(places))
+        self.troubled.emit("" if places else "This agent has no document that takes new lessons.")
