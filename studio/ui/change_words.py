@@ -1,11 +1,17 @@
 """What a card calls a change, and which texts it shows for it."""
 
+import re
+
 from studio.knowledge.change import Change
 
 _ACTIONS = {"create": "New file", "replace": "Rewrite file", "rename": "Rename file", "delete": "Delete file"}
+_HEADING_OR_FIELD = re.compile(r"|#+ .*|\*\*(?:Added|Updated|Related files?)\b.*")
 
 
 def action_name(change: Change) -> str:
+    if change.action == "move" and not change.to and change.target:
+        # Its card names one place, which would not say whether the entry comes, goes or stays.
+        return "Reorder" if change.target.group == change.group else "Move to"
     return _ACTIONS.get(change.action, change.action)
 
 
@@ -16,3 +22,12 @@ def texts_of(change: Change) -> tuple[str, str]:
     signs = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})
     touch_ups = change.touch_ups or ()
     return "\n".join(t.old.translate(signs) for t in touch_ups), "\n".join(t.new.translate(signs) for t in touch_ups)
+
+
+def without_the_known(before: str, after: str) -> tuple[str, str]:
+    """Where an entry's title stands above its diff, a heading and fields that stayed the same only take room."""
+    old, new = before.split("\n"), after.split("\n")
+    same = 0
+    while same < min(len(old), len(new)) - 1 and old[same] == new[same] and _HEADING_OR_FIELD.fullmatch(old[same]):
+        same += 1
+    return "\n".join(old[same:]), "\n".join(new[same:])

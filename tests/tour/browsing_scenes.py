@@ -77,6 +77,21 @@ def scene_overtaken(visit, sample):
     window = visit(sample)
     window.go("knowledge")
     window.look("unsaved-text")
+    window.click("Continue")
+    window.click("Cancel")
+    window.glance("discard")
+
+
+def scene_moving(visit, sample):
+    window = visit(sample)
+    show_entry(window, "identity/experience/patterns.json")
+    window.press("Ctrl+Shift+M")
+    window.choose("Place", "Patterns › Project specific")
+    window.click("Move")
+    window.look("pending")
+    window.press("Ctrl+Return")
+    window.go("history")
+    window.look("in-history")
 
 
 def scene_history(visit, sample):

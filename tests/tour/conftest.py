@@ -23,9 +23,12 @@ class Tourist(Window):
         self.shell.resize(*map(int, os.environ["TOUR_SIZE"].split("x")))
         self.idle()
 
-    def look(self, name):
+    def pause(self):
         later = time.monotonic() + 0.3  # Some parts load only once the person has paused.
         self.until(lambda: time.monotonic() > later)
+
+    def look(self, name):
+        self.pause()
         self.screenshot(Path(os.environ["TOUR_FOLDER"], f"{next(self._names)}-{name}.png"))
 
     def glance(self, name):

@@ -63,7 +63,7 @@ def scene_teach(visit, sample, model_server):
     window.click("What was sent")
     window.glance("what-was-sent")
     window.click("More")
-    window.menu("Send back")
+    window.menu("Send back to the model…")
     window.type("Comment", "Say which sheet.")
     window.look("send-back")
     model_server.reply(Fault(401))

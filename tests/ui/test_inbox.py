@@ -236,13 +236,15 @@ def test_a_name_is_asked_for_once(notes, isolated_user, open_window):
     window = open_window(notes)
     window.press("A", "Ctrl+Return")
     window.click("Cancel")
+    assert "Nothing was saved" in window.text() and "git config" not in window.text()
     window.click("Commit 1 change")
     window.click("Continue")
     assert "Enter your name" in window.text()
     window.type("Your name", "Test Reviewer")
+    window.press("Return")
+    assert window.dialog().focusWidget() is window.find("Your email")
     window.type("Your email", "reviewer@example.com")
-    window.click("Continue")
-    window.press("A", "Ctrl+Return")
+    window.press("Return", "A", "Ctrl+Return")
     assert notes.git("log", "-2", "--format=%an") == "Test Reviewer\nTest Reviewer"
 
 

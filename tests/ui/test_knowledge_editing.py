@@ -82,6 +82,7 @@ def test_entries_move_by_key_by_dragging_and_by_menu_with_undo_and_redo(w, b, re
     b.select("pay", "Gotchas", "Cents")
     w.press("Alt+Down", "Alt+Down", "Alt+Down")
     assert b.labels("pay", "Gotchas") == ["Order", "Keys", "Cents"] and len(my_edits(repo)) == 1
+    assert "Reorder" in w.text()
     b.drag(("pay", "Gotchas", "Cents"), ("pay", "Patterns", "Retry"), down=0.1)
     assert b.labels("pay", "Patterns") == ["Cents", "Retry"] and len(my_edits(repo)) == 1
     w.menu("Edit", "Undo Move")
@@ -93,10 +94,12 @@ def test_entries_move_by_key_by_dragging_and_by_menu_with_undo_and_redo(w, b, re
     w.find("Place", QComboBox).setCurrentText("Civil › What to watch")
     w.click("Move")
     w.press("Ctrl+Return")
-    assert w.dialog().windowTitle() == "Commit 2 edits?"
+    assert w.dialog().windowTitle() == "Commit 2 edits?" and "Move to" in w.text()
     w.click("Commit")
     assert "## Pattern: Cents" in repo.read(PATTERNS) and "Cents" not in repo.read(GOTCHAS)
     assert json.loads(repo.committed(CIVIL))["what_to_watch"] == ["Feet are decimal."]
+    w.go("history")
+    assert "“Feet are decimal.”\nMoved from Learned." in w.text()
 
 
 def test_a_removed_entry_stays_in_view_until_it_is_committed_or_discarded(w, b, repo):

@@ -14,6 +14,7 @@ def sync_button(window):
 def sign_in(window, password=PASSWORD):
     window.until(lambda: window.find_all("User name"))
     window.type("User name", USER)
+    window.press("Return", wait=False)  # It must not send an empty password.
     window.type("Password or token", password)
     window.click("Sign in")
 

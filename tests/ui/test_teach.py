@@ -191,7 +191,7 @@ def test_reflecting_then_seeing_the_code_and_sending_a_change_back(repo, open_wi
     assert window.find("Before and after").after == "def log_in(code): ..."
     window.click("Close")
     window.click("More")
-    window.menu("Send back")
+    window.menu("Send back to the model…")
     window.type("Comment", "Say how long")
     window.click("Send back")
     assert all(text in model_server.requests[1].text for text in ("Say how long", "+def log_in(code)"))

@@ -45,7 +45,7 @@ def test_from_not_tried_to_an_overruled_result_in_the_decision_and_a_new_case(op
     kept = Inbox(sample.open()).decisions()[-1].proposals[0].trial
     assert (kept.cases[0].scored, kept.cases[0].overruled) == ("better", "worse")
 
-    window.click("Keep as a case")
+    window.click("Keep as a trial case")
     window.type("Must contain", "8 inches\n\nS-501")
     window.click("Save case")
     case = cases_of(sample, "Site Clerk")["How thick is the slab in the archive?"]

@@ -48,7 +48,7 @@ class FindingStrips(QWidget):
     def _links(self, finding: Finding) -> list[Link]:
         links: list[Link] = []
         if finding.evidence or finding.fixes:
-            name = "Fix…" if finding.fixes else "See them" if finding.rule == "drift" else "See why"
+            name = "Fix…" if finding.fixes else "See what changed" if finding.rule == "drift" else "See why"
             links.append((name, partial(self._explain, finding)))
         return [*links, (answers.silencing_label(finding), partial(answers.silence, self._shell, finding))]
 

@@ -1,10 +1,9 @@
 """One past change: its diff, its reason, who made it, and the way to take it back."""
 
-import re
-
 from PySide6.QtWidgets import QWidget
 
 from studio.history import Difference, Event, Reason
+from studio.ui.change_words import without_the_known
 from studio.ui.history.restoring import restore
 from studio.ui.history.telling import ACTIONS, provenance, when
 from studio.ui.screen import Place
@@ -13,10 +12,9 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Rule
 from studio.ui.widgets.change_card import ChangeHeading
 from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
-
-_HEADING_OR_FIELD = re.compile(r"|#+ .*|\*\*(?:Added|Updated|Related files?)\b.*")
 
 
 class EventCard(Card):
@@ -47,10 +45,13 @@ class EventCard(Card):
         self._event = event
         self._heading.show_place("Copy" if done.copied and done.kind == "moved" else ACTIONS[done.kind], done.where)
         self._agent.setText(agent)
-        self._route.setText(route := _route(done))
+        route = _route(done)
+        unnamed = route and done.before == done.after and done.title and done.title not in done.where
+        self._route.setText(f"“{reveal(done.title)}”\n{route}" if unnamed else route)
         self._route.setVisible(bool(route))
         has_diff = done.part != "link" and bool(done.before or done.after) and not (route and done.before == done.after)
-        self.diff.set_texts(*(_without_the_known(done) if has_diff else ("", "")))
+        texts = (done.before, done.after) if has_diff else ("", "")
+        self.diff.set_texts(*(without_the_known(*texts) if done.part == "entry" else texts))
         self.diff.setVisible(has_diff)
         self.setAccessibleName(f"{done.headline}: {done.title or done.where[0]}")
         self._footer.setVisible(event is not None)
@@ -74,17 +75,6 @@ class EventCard(Card):
     def _take_back(self) -> None:
         if self._event:
             restore(self._shell, self._event)
-
-
-def _without_the_known(done: Difference) -> tuple[str, str]:
-    """An edit's card has its title above it, so a heading and fields that stayed the same only take room."""
-    before, after = (text.split("\n") for text in (done.before, done.after))
-    same = 0
-    while done.part == "entry" and same < min(len(before), len(after)) - 1 and before[same] == after[same]:
-        if not _HEADING_OR_FIELD.fullmatch(before[same]):
-            break
-        same += 1
-    return "\n".join(before[same:]), "\n".join(after[same:])
 
 
 def _route(done: Difference) -> str:

@@ -39,7 +39,7 @@ class _RejectedCard(ChangeCard):
 
 class RejectedDialog(Dialog):
     def __init__(self, shell: Shell, state: InboxState) -> None:
-        text = "Nothing here is lost. Bringing a change back puts it in the inbox again."
+        text = "Nothing here is lost. Bringing a change back puts it in the Inbox again."
         super().__init__(shell, "Rejected and discarded", text, width=900, height=660, close="Close")
         self._shell, self._state = shell, state
         self._all: list[_Found] = []

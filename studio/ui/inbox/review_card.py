@@ -160,7 +160,7 @@ class _Editor(QWidget):
         self.field = TextEditor("Your wording")
         self.field.textChanged.connect(self._typed)
         self.field.installEventFilter(self)
-        hint = ElidedLabel("Your typing is kept.", "small", "muted")
+        hint = ElidedLabel("Kept until you approve or cancel", "small", "muted")
         cancel = Button("Cancel", lambda: reviewer.cancel_edit(card.index), key="Esc")
         save = Button("Approve my wording", lambda: reviewer.approve(card.index), kind="primary", key="Ctrl+Return")
         inside = column(self.field, row(hint, cancel, save, grow=hint), margins=12)

@@ -115,7 +115,7 @@ def _day(written: str) -> str:
 
 
 def _facts(lesson: Lesson) -> str:
-    related = with_lf(lesson.related).replace("`, `", "` `")
+    related = with_lf(lesson.related)
     said = (("Added", _day(lesson.added)), ("Updated", _day(lesson.updated)), ("Related", related))
     return " · ".join(f"{name} {text}" for name, text in said if text).replace("Related - ", "Related\n- ")
 

@@ -90,7 +90,9 @@ class NewDialog(_EditDialog):
         self._owner.setCurrentIndex(next(chosen, 0))
         fields: list[tuple[str, QWidget]] = [] if kind == "specialist" else [("For", self._owner)]
         fields.append(("Name", self._name))
-        fields += [("What it is for", self._purpose)] if kind in ("skill", "specialist") else []
+        if kind in ("skill", "specialist"):
+            fields.append(("What it is for", self._purpose))
+            self.ask_in_turn(self._name, self._purpose)
         self.body.addLayout(form(*fields))
         self._name.setFocus()
 

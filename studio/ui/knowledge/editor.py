@@ -10,6 +10,7 @@ from studio.errors import StudioError
 from studio.knowledge.change import Conflict
 from studio.knowledge.document import is_json
 from studio.knowledge.layouts.base import name_of
+from studio.knowledge.word_diff import diff_rows
 from studio.ui.knowledge.content import readable_markdown
 from studio.ui.knowledge.drafts import Draft
 from studio.ui.knowledge.lesson_form import CAPTION_WIDTH, LessonForm
@@ -95,7 +96,10 @@ class Editor(Area):
             return
         happened = "changed" if error.current is not None else "removed"
         notice = Notice(f"This was {happened} while you typed.", "warning", ("Use my text", lambda: self._save(True)))
-        meanwhile = DiffView(self._draft.start.before or "", error.current or "", max_height=140)
+        was, now = self._draft.start.before or "", error.current or ""
+        # There is room for a few lines, which unchanged ones would fill.
+        meanwhile = DiffView(max_height=140)
+        meanwhile.set_texts(was, now, rows=[line for line in diff_rows(was, now) if line.changed])
         self._trouble.addWidget(Card(notice, meanwhile, margins=0, spacing=0))
 
     def _moved_on(self, conflict: Conflict) -> bool:

@@ -10,7 +10,7 @@ from studio.errors import StudioError
 from studio.review.my_edits import EditsReview, MyEdits
 from studio.review.preview import ChangeView
 from studio.review.writing import Receipt
-from studio.ui.change_words import action_name, texts_of
+from studio.ui.change_words import action_name, texts_of, without_the_known
 from studio.ui.committed import report_commit
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.screen import Place
@@ -127,9 +127,10 @@ class PendingEdits(QWidget):
     def _cards_of(self, views: Sequence[ChangeView], *, discardable: bool = False) -> Iterator[ChangeCard]:
         for view in views:
             change = view.change
-            card = ChangeCard(
-                action_name(change), view.where, *texts_of(change), change.reasoning, context=view.context
-            )
+            texts = texts_of(change)
+            if change.action == "edit" and change.kind == "section" and not change.group:
+                texts = without_the_known(*texts)
+            card = ChangeCard(action_name(change), view.where, *texts, change.reasoning, context=view.context)
             settle = ("Settle it in the Inbox", partial(self._open_inbox, change.id))
             if discardable:
                 discard = partial(self._navigator.discard, change.id)

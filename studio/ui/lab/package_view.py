@@ -61,9 +61,7 @@ class PackageView(QWidget):
         self._feedback = FeedbackBox(shell, cohort)
         self._page = ScrollPage(self._cards, self._feedback, margins=(22, 14, 22, 18))
         self._progress = ElidedLabel(tone="muted")
-        self._graduate = Button(
-            "Graduate tier", self._graduate_tier, icon="graduation-cap", kind="primary", tip=_GRADUATING
-        )
+        self._graduate = Button("Graduate tier", self._graduate_tier, icon="graduation-cap", tip=_GRADUATING)
         footer = row(
             self._progress,
             STRETCH,
@@ -88,6 +86,7 @@ class PackageView(QWidget):
         self._patch.setEnabled(bool(package.doc_patches))
         decision, tasks = package.cohort.decision, package.checklist
         self._graduate.setEnabled(not (decision and decision.value == "graduate"))
+        self._graduate.restyle(kind="primary" if package.cohort.figures.met_goal else "default")
         self._progress.setText(f"{sum(task.done for task in tasks)} of {len(tasks)} decided")
         self._fill()
 

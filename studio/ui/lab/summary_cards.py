@@ -20,7 +20,7 @@ _MOST_ROWS = 100
 
 
 def figures_card(package: Package) -> Card:
-    line = row(margins=(14, 12, 14, 12), spacing=10)
+    line = row(margins=(14, 12, 14, 12), spacing=22)
     for figure, what, remark in package.headlines:
         words = [Label(figure, "title"), Label(what), Label(remark.replace(", ", "\n"), "small", "muted", wrap=True)]
         line.addLayout(column(*words, STRETCH, spacing=1), 1)

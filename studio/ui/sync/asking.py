@@ -66,6 +66,7 @@ class SignInDialog(Dialog):
             fields = [("User name", self._user), ("Password or token", self._secret)]
             fields = fields if question.kind == "login" else [(_caption_for(question.text), self._secret)]
             self.body.addLayout(form(*fields))
+            self.ask_in_turn(*(field for _, field in fields))
             fields[-1 if question.user else 0][1].setFocus()
             self.add_button("Sign in", self._submit)
         if question.kind == "login":

@@ -34,7 +34,7 @@ class DecisionsPage(Page):
         side = ListPane(column(heading, self._list, margins=(0, 0, 0, 8)))
         self._filled = boxed(row(side, self._detail, spacing=0, grow=self._detail))
         text = "Each approval, and each rejection of a shared proposal, is listed here with the reviewer's name."
-        self._empty = EmptyState("users", "No decisions yet", text, ("Go to the inbox", lambda: shell.go("inbox")))
+        self._empty = EmptyState("users", "No decisions yet", text, ("Open the Inbox", lambda: shell.go("inbox")))
         self._stack = QStackedWidget()
         for widget in (self._filled, self._empty):
             self._stack.addWidget(widget)

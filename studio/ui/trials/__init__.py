@@ -46,7 +46,7 @@ def install(shell: Shell) -> None:
 
             keep_as_cases(shell, asked)
 
-        return ("Keep as a case" if len(asked) == 1 else "Keep as cases", keep) if asked else None
+        return ("Keep as a trial case" if len(asked) == 1 else "Keep as trial cases", keep) if asked else None
 
     def settings() -> QWidget:
         from studio.ui.trials.settings import TrialSettingsForm

@@ -16,6 +16,7 @@ class IdentityDialog(SavingDialog):
         super().__init__(shell, "Who is reviewing?", text, "Continue", width=460)
         self._name, self._email = QLineEdit(), QLineEdit()
         self.body.addLayout(form(("Your name", self._name), ("Your email", self._email)))
+        self.ask_in_turn(self._name, self._email)
         self.accepted.connect(carry_on)
         self.rejected.connect(give_up)
         self._name.setFocus()

@@ -84,6 +84,9 @@ class Opener(QObject):
             return False
         from studio.ui.welcome.identity import IdentityDialog
 
+        # It is shown only if the person declines, and its own words tell the command line's users to run git.
+        error.message = "Nothing was saved, since the history needs your name and email. Try again to enter them."
+        error.args = (error.message,)
         IdentityDialog(self._shell, again, give_up).open()
         return True
 

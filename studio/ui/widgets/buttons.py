@@ -161,7 +161,11 @@ class Button(QPushButton):
         painter.setPen(edge)
         painter.setBrush(color(ground) if ground else Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
-        if self.hasFocus() and self._ring:
+        if self.hasFocus() and self._ring and self._kind == "link":
+            # A link has no padding, so a ring would run through its first and last letters.
+            painter.fillRect(self.rect(), color("selection"))
+            painter.fillRect(0, self.height() - 2, self.width(), 2, color("accent"))
+        elif self.hasFocus() and self._ring:
             painter.setPen(QPen(color("text" if self._kind == "primary" else "accent"), 2))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Notice
@@ -29,6 +29,7 @@ class Dialog(QDialog):
         self.__needed = 0
         self.__main: Button | None = None
         self.__held = False
+        self.__in_turn: tuple[QLineEdit, ...] = ()
         self.body = column(spacing=10)
         self.error = Notice(tone="danger")
         self.close_button = Button(close, self.reject)
@@ -61,6 +62,10 @@ class Dialog(QDialog):
         button = self.add_button(text, copy, kind="default", icon="copy")
         return button
 
+    def ask_in_turn(self, *fields: QLineEdit) -> None:
+        """Enter in one of these goes on to the next that is empty, and only then presses the main button."""
+        self.__in_turn = fields
+
     def hold(self) -> None:
         """Disable the main button while its work runs. An error enables it again."""
         self.__set_held(True)
@@ -81,6 +86,14 @@ class Dialog(QDialog):
             self.__main.setDefault(False)
             self.__main.setDefault(True)
         super().open()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (here := self.focusWidget()) in self.__in_turn:
+            for field in self.__in_turn[self.__in_turn.index(here) + 1 :]:
+                if not field.text():
+                    field.setFocus()
+                    return
+        super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():

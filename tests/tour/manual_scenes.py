@@ -1,0 +1,49 @@
+"""The manual's pictures, under their own names: `python -m tests.tour docs/images --only manual`."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtGui import QPainter
+
+from studio.ui.inbox.review_card import ReviewCard
+from studio.ui.theme import color
+from tests.tour.browsing_scenes import GOTCHAS, show_entry
+
+WHOLE_WINDOW = (1360, 820)
+TOP_STRIPS = QRect(0, 0, 1024, 112)
+
+
+def keep(window, name, part=None):
+    window.pause()
+    picture = window.shell.grab(part or window.shell.rect())
+    with QPainter(picture) as painter:
+        painter.setPen(color("control_border"))
+        painter.drawRect(picture.rect().adjusted(0, 0, -1, -1))
+    assert picture.save(str(Path(os.environ["TOUR_FOLDER"], f"{name}.png")))
+
+
+def scene_manual_first_start(visit):
+    keep(visit(), "first-start", TOP_STRIPS)
+
+
+def scene_manual(visit, sample, tmp_path):
+    sample.git("init", "-q", "--bare", str(tmp_path / "team.git"))
+    sample.git("remote", "add", "origin", str(tmp_path / "team.git"))
+    sample.git("push", "-qu", "origin", "main")
+    window = visit(sample)
+    window.pause()
+    cards = sorted((card for card in window.shell.findChildren(ReviewCard) if card.isVisible()), key=lambda c: c.index)
+    first, second = (QRect(card.mapTo(window.shell, QPoint()), card.size()) for card in cards[:2])
+    keep(window, "first-changes", first.united(second).adjusted(-10, -10, 10, 10))
+    small = window.shell.size()
+    window.shell.resize(*WHOLE_WINDOW)
+    window.press("A")
+    keep(window, "inbox")
+    show_entry(window, GOTCHAS, 1)
+    window.until(lambda: "Still true" in window.text())
+    keep(window, "knowledge")
+    window.go("inbox")
+    window.press("A", "R", "Ctrl+Return")
+    window.shell.resize(small)
+    keep(window, "first-send", TOP_STRIPS)
