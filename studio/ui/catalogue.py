@@ -61,9 +61,6 @@ class Catalogue:
         """To put an action in a context menu."""
         return self._entries[action_id][1]
 
-    def has(self, action_id: str) -> bool:
-        return action_id in self._entries
-
     def trigger(self, action_id: str) -> None:
         self.item(action_id).trigger()
 

@@ -19,15 +19,13 @@ if TYPE_CHECKING:
 class ShownProposal(QObject):
     """The proposal that is open in the Inbox."""
 
-    verdicts_changed = Signal()
+    standing_changed = Signal()
 
     def __init__(self, proposal: Proposal) -> None:
         super().__init__()
         self.proposal = proposal
-        self.approved: tuple[Change, ...] = ()
-        """With the reviewer's edits, as `standing` also has them."""
         self.standing: tuple[Change, ...] = ()
-        """Every change that has not been rejected."""
+        """Every change that has not been rejected, with the reviewer's edits."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +42,14 @@ class ProposalAction:
 class ProposalPanel:
     build: Callable[[ShownProposal], QWidget | None]
     """Called each time a proposal is opened, so it must be quick. The widget may hide itself until it has news."""
-    position: Literal["evidence", "above", "below", "footer"] = "above"
-    """A few words at the foot of the evidence, above or below the changes, or just over the commit button."""
+    position: Literal["evidence", "above", "footer"] = "above"
+    """A few words at the foot of the evidence, above the changes, or just over the commit button."""
 
 
 @dataclass(frozen=True)
 class ChangeAction:
     text: str
     run: Callable[[Proposal, Change], object]
-    icon: str = ""
     applies: Callable[[Proposal, Change], bool] = lambda *_: True
 
 

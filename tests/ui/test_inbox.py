@@ -296,20 +296,21 @@ def test_the_evidence_and_the_whole_file_are_there_on_request(notes, open_window
 def test_other_features_plug_in(notes, open_window):
     window, heard = open_window(notes), []
     hooks = window.shell.hooks
-    hooks.proposal_actions.append(ProposalAction("Count", lambda shown: heard.append(len(shown.approved))))
-    hooks.proposal_panels.append(ProposalPanel(lambda shown: Label(f"About {shown.proposal.title}"), "below"))
+    hooks.proposal_actions.append(ProposalAction("Count", lambda shown: heard.append(len(shown.standing))))
+    hooks.proposal_panels.append(ProposalPanel(lambda shown: Label(f"About {shown.proposal.title}")))
     hooks.change_actions.append(ChangeAction("Look", lambda _, change: heard.append(change.after)))
     hooks.after_commit.append(lambda committed: ("Follow up", lambda: heard.append(committed.commit)))
     propose(notes, "One", add("Lint before pushing."))
     window.notice_changes()
     assert "About One" in window.text()
-    window.click("Approve")
+    window.press("R")
     window.click("Count")
+    window.press("U", "A")
     window.click("More")
     window.menu("Look")
     window.press("Ctrl+Return")
     window.click("Follow up")
-    assert heard == [1, "- Lint before pushing.", notes.git("rev-parse", "HEAD")]
+    assert heard == [0, "- Lint before pushing.", notes.git("rev-parse", "HEAD")]
 
 
 def test_a_double_click_approves_one_change(notes, open_window):

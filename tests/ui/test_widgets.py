@@ -1,6 +1,6 @@
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication, QPalette, QTextDocument
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QEnterEvent, QGuiApplication, QPalette, QTextDocument
 from PySide6.QtWidgets import QLineEdit
 
 from studio.ui.theme import color, theme
@@ -8,7 +8,7 @@ from studio.ui.widgets import diff_view
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.invisible import reveal
-from studio.ui.widgets.labels import Label, plain_tooltip
+from studio.ui.widgets.labels import ElidedLabel, Label, plain_tooltip
 from studio.ui.widgets.line_chart import LineChart, Point, Series
 from studio.ui.widgets.markdown import MarkdownView
 from studio.ui.widgets.markup import markup_in
@@ -163,3 +163,15 @@ def test_a_change_of_theme_reaches_existing_widgets(shown):
     theme.choose("dark")
     assert label.palette().color(QPalette.ColorRole.WindowText) == color("muted") != light
     theme.choose("light")
+
+
+def test_a_clipped_label_offers_its_present_text_as_a_tooltip(shown):
+    label = shown(ElidedLabel(), width=120)
+    for text, tip in (
+        ("A title that is far too long to fit", True),
+        ("Another that is just as long", True),
+        ("Fits", False),
+    ):
+        label.setText(text)
+        QGuiApplication.sendEvent(label, QEnterEvent(QPointF(), QPointF(), QPointF()))
+        assert label.toolTip() == (plain_tooltip(text) if tip else "")

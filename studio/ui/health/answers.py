@@ -84,8 +84,7 @@ def reopen(shell: Shell, finding: Finding) -> None:
 
 def screen_for(shell: Shell, finding: Finding) -> str:
     """Where the thing that a finding is about can be seen, if anywhere."""
-    screen = "knowledge" if shell.session.snapshot.info(finding.path) else "iterations" * (finding.rule == "iteration")
-    return screen if shell.has_screen(screen) else ""
+    return "knowledge" if shell.session.snapshot.info(finding.path) else "iterations" * (finding.rule == "iteration")
 
 
 def show(shell: Shell, place: Finding | Evidence, screen: str = "knowledge") -> None:

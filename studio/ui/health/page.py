@@ -1,6 +1,6 @@
 """The Health screen: the few findings to start with, then every rule's own list."""
 
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.report import Report, Selection
@@ -17,6 +17,7 @@ from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import EmptyState, Link
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
+from studio.ui.widgets.narrow_box import NarrowBox
 from studio.ui.widgets.row_list import Row, RowList
 from studio.wording import counted, listed
 
@@ -36,9 +37,7 @@ class HealthPage(Page):
         self._proposed: dict[str, str] = {}
         self._names: list[str] = []
 
-        self._agent = QComboBox()
-        self._agent.setAccessibleName("Agent")
-        self._agent.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._agent = NarrowBox("Agent")
         self._agent.activated.connect(self._select)
         self._groups = RowList("Kinds of finding")
         self._groups.chosen.connect(self._choose)

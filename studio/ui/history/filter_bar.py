@@ -5,25 +5,23 @@ from datetime import date, timedelta
 
 from PySide6.QtCore import QDate, Qt, Signal
 from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QComboBox, QDateEdit, QWidget
+from PySide6.QtWidgets import QDateEdit, QWidget
 
 from studio.history import Filter
 from studio.history.events import ORIGIN_LABELS
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel, Glyph
 from studio.ui.widgets.layout import boxed, column, form, row
+from studio.ui.widgets.narrow_box import NarrowBox
 
 _CHOSEN_DATES = "dates"
 _PERIODS = {"7": "Last 7 days", "30": "Last 30 days", "365": "Last year", _CHOSEN_DATES: "Between…"}
 
 
-class _Choice(QComboBox):
+class _Choice(NarrowBox):
     def __init__(self, name: str, anything: str) -> None:
-        super().__init__()
+        super().__init__(name, 4)
         self._options: Mapping[str, str] = {}
-        self.setAccessibleName(name)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(4)
         self.setMaxVisibleItems(18)
         self.addItem(anything)
 

@@ -72,8 +72,7 @@ class InboxPage(Page):
     @cached_property
     def _empty(self) -> QWidget:
         steps = [("Teach an agent…", "teach"), ("Browse the knowledge", "go.knowledge")]
-        catalogue = self.shell.catalogue
-        links = [(text, partial(catalogue.trigger, action)) for text, action in steps if catalogue.has(action)]
+        links = [(text, partial(self.shell.catalogue.trigger, action)) for text, action in steps]
         text = "New lessons wait here for your review, whether they come from feedback, an agent or a colleague."
         return EmptyState("inbox", "Nothing to review", text, *links)
 

@@ -29,11 +29,10 @@ class ProposalView(QWidget):
         self._panels: dict[str, QBoxLayout] = {
             "evidence": self._evidence.corner,
             "above": column(spacing=12),
-            "below": column(spacing=12),
             "footer": footer_panels,
         }
         head = boxed(column(self._evidence, self._panels["above"], spacing=12))
-        tail = boxed(column(self._panels["below"], margins=(0, 0, 0, 8)))
+        tail = boxed(column(margins=(0, 0, 0, 8)))
         self._cards = CardColumn(lambda: ReviewCard(self.reviewer), self._fill, head, tail)
         self._cards.setAccessibleName("Changes")
         self._cards.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -57,11 +56,11 @@ class ProposalView(QWidget):
             self.index = next(waiting, 0) if index is None else index
         # The outside proposal is made afresh, with a new time, whenever anything changes.
         if same and proposal.model_copy(update={"created": self.proposal.created}) == self.proposal:
-            self._announce_verdicts()
+            self._announce_standing()
             self._cards.refill()
         else:
             self.shown = ShownProposal(proposal)
-            self._announce_verdicts()
+            self._announce_standing()
             self._show_surroundings()
             self._cards.set_count(len(ids), keep_scroll=same)
         self._cards.keep(self.index)
@@ -119,15 +118,14 @@ class ProposalView(QWidget):
     def _verdicts_changed(self, proposal_id: str, change_ids: set[str]) -> None:
         if proposal_id == self.proposal.id:
             self._cards.refill(*(at for at, change in enumerate(self.proposal.changes) if change.id in change_ids))
-            self._announce_verdicts()
+            self._announce_standing()
 
-    def _announce_verdicts(self) -> None:
+    def _announce_standing(self) -> None:
         given = [(self._state.verdict(self.proposal, change), change) for change in self.proposal.changes]
-        approved = tuple(verdict.amended or change for verdict, change in given if verdict.state == "approved")
         standing = tuple(verdict.amended or change for verdict, change in given if verdict.state != "rejected")
-        if (approved, standing) != (self.shown.approved, self.shown.standing):
-            self.shown.approved, self.shown.standing = approved, standing
-            self.shown.verdicts_changed.emit()
+        if standing != self.shown.standing:
+            self.shown.standing = standing
+            self.shown.standing_changed.emit()
 
     def _reviewed(self, proposal_id: str) -> None:
         if proposal_id == self.proposal.id:

@@ -158,8 +158,7 @@ class Reviewer(QObject):
             links.append(
                 ("Go back to what was proposed", partial(self._state.amend, proposal, [item.proposed], **undone))
             )
-        if self._shell.has_screen("knowledge"):
-            links.append(("Show in Knowledge", partial(self._show_in_knowledge, item.change)))
+        links.append(("Show in Knowledge", partial(self._show_in_knowledge, item.change)))
         offered = [action for action in self._shell.hooks.change_actions if action.applies(proposal, item.proposed)]
         return links + [(action.text, partial(action.run, proposal, item.proposed)) for action in offered]
 

@@ -1,6 +1,6 @@
 """A proposal as the files would change, for those who want to see them raw."""
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.jobs import Control
 from studio.knowledge.word_diff import DiffRow, diff_rows
@@ -9,6 +9,7 @@ from studio.ui.widgets.cards import Card, Rule
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, plain_tooltip
 from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.narrow_box import NarrowBox
 from studio.workspace.records import Proposal
 
 _File = tuple[str, str, str, tuple[DiffRow, ...]]
@@ -21,9 +22,7 @@ class WholeFiles(QWidget):
         self._files: list[_File] = []
         self._ready = False
         self._caveat = ""
-        self._choice = QComboBox(minimumContentsLength=24)
-        self._choice.setAccessibleName("File")
-        self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._choice = NarrowBox("File", 24)
         self._choice.activated.connect(self._show_file)
         self._note = ElidedLabel(role="small", tone="muted")
         self._diff = DiffView(max_height=None, code=True)

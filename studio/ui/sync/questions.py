@@ -33,7 +33,7 @@ def ask_about_commits(
     )
     dialog = Dialog(parent, "Send this other work too?", text, width=580, height=190 + 56 * min(len(commits), 5))
     listing = RowList("Other work")
-    listing.set_rows([Row(c.id, c.subject, f"By {c.author} · commit {c.id[:8]}") for c in commits], choose_first=False)
+    listing.set_rows([Row(c.id, c.subject, f"By {c.author} · commit {c.id[:7]}") for c in commits], choose_first=False)
     dialog.body.addWidget(Card(listing, margins=(0, 4, 0, 4)))
     # Neither answers Enter: what is sent cannot be called back.
     dialog.add_button("Only get the team's changes", _closing(dialog, receive), kind="default")

@@ -31,7 +31,7 @@ def install(shell: Shell) -> None:
         shell.add_action(Action(action, text, partial(show_teach, shell, tab=tab), "Teach", shortcut, icon, 10 + order))
     shell.add_to_top_bar(Button("Teach…", partial(show_teach, shell), icon="sparkles"), "right", 10)
     shell.hooks.change_actions.append(
-        ChangeAction("Send back to the model…", partial(_send_back, shell), "corner-up-left", _can_be_sent_back)
+        ChangeAction("Send back to the model…", partial(_send_back, shell), _can_be_sent_back)
     )
     shell.hooks.proposal_actions.append(
         ProposalAction(

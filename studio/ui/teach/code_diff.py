@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QWidget
 from studio.jobs import Control
 from studio.knowledge.word_diff import DiffRow, diff_rows
 from studio.ui.session import Session
-from studio.ui.teach.tab import narrow_combo
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import row
+from studio.ui.widgets.narrow_box import NarrowBox
 from studio.wording import counted
 
 Sides = tuple[str, str, Sequence[DiffRow]]
@@ -24,7 +24,7 @@ class CodeDiffDialog(Dialog):
         super().__init__(parent, "The task's code diff", text, width=1140, height=680, close="Close")
         self._session, self._patches = session, patches
         self._view = DiffView(max_height=None, code=True)
-        files = narrow_combo("File")
+        files = NarrowBox("File")
         files.addItems(list(patches))
         files.currentTextChanged.connect(self._load)
         self.body.addLayout(row(files, Label(counted(len(patches), "file"), tone="muted"), grow=files))

@@ -9,9 +9,10 @@ from studio.learning.places import Place, ranked_places
 from studio.learning.triggers import Feedback, Trigger
 from studio.ui.session import Session
 from studio.ui.teach.opening import Opening
-from studio.ui.teach.tab import MARGINS, Tab, narrow_combo
+from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.layout import form
+from studio.ui.widgets.narrow_box import NarrowBox
 
 _KINDS = {
     "explicit_feedback": "A correction, or something to remember",
@@ -35,10 +36,10 @@ class FeedbackTab(Tab):
             else "The lesson, as the agent should read it."
         )
         self._feedback = self.editor("Your feedback", hint)
-        self._kind = narrow_combo("Kind")
+        self._kind = NarrowBox("Kind")
         for kind, text in _KINDS.items():
             self._kind.addItem(text, kind)
-        self._where = narrow_combo("Goes to")
+        self._where = NarrowBox("Goes to")
         self._places: list[Place] = []
         layout = form(
             ("Agent", self.agents),

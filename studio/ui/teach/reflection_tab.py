@@ -14,10 +14,11 @@ from studio.ui.session import Session
 from studio.ui.teach.code_diff import CodeDiffDialog
 from studio.ui.teach.opening import Opening
 from studio.ui.teach.pick_list import Pick, PickList
-from studio.ui.teach.tab import MARGINS, Tab, narrow_combo
+from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.layout import form, row
+from studio.ui.widgets.narrow_box import NarrowBox
 from studio.wording import counted, shortened
 
 _PAUSE_IN_TYPING = 500
@@ -35,7 +36,7 @@ class ReflectionTab(Tab):
         self._involved: list[Involvement] = []
         self._task = self.editor("Task", "What was done?", lines=2)
         self._notes = self.editor("Review notes", "What did the review find? Optional.", lines=2)
-        self._code = narrow_combo("Code")
+        self._code = NarrowBox("Code")
         self._code.addItem("Uncommitted changes", "")
         self._code.addItem("A range of commits", None)
         for commit, subject in opening.commits.items():

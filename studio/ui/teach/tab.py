@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox
 
 from studio.ui.session import Session
 from studio.ui.widgets.area import Area
@@ -54,12 +53,3 @@ class Tab(Area):
     def triggers(self) -> Sequence[Trigger]:
         """What the main button would start. It raises to say what is missing."""
         raise NotImplementedError
-
-
-def narrow_combo(name: str) -> QComboBox:
-    """One that a long item cannot widen."""
-    combo = QComboBox()
-    combo.setAccessibleName(name)
-    combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    combo.setMinimumContentsLength(12)
-    return combo

@@ -62,7 +62,7 @@ class _Follower(QWidget):
         # Read once the next change is painted, so that starting a worker is no part of a verdict key's time.
         self._due = QTimer(self, singleShot=True, interval=0)
         self._due.timeout.connect(self._load)
-        shown.verdicts_changed.connect(self._due.start)
+        shown.standing_changed.connect(self._due.start)
         shell.session.shared_changed.connect(self._hear)
         self._start()
         self._due.start()
