@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from studio.errors import StudioError
+from studio.repository.disk import inside
 from studio.workspace import Workspace
 
 __all__ = ["Entry", "Prompt", "PromptPart", "StudioError", "build_prompt", "file_proposal", "list_entries"]
@@ -113,7 +114,4 @@ def _opened(folder: str | os.PathLike[str]) -> Iterator[Workspace]:
 
 
 def _inside(workspace: Workspace, path: str | os.PathLike[str]) -> str:
-    location = (workspace.folder / os.fspath(path).replace("\\", "/")).resolve()
-    if not location.is_relative_to(workspace.folder):
-        raise StudioError(f"{os.fspath(path)} is outside the workspace.")
-    return location.relative_to(workspace.folder).as_posix()
+    return inside(workspace.folder, str((workspace.folder / os.fspath(path).replace("\\", "/")).resolve()))

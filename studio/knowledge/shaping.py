@@ -51,6 +51,11 @@ def named_front_matter(name: str, description: str, other_lines: str = "") -> st
     return f"---\nname: {spelled}\ndescription: {json.dumps(description, ensure_ascii=False)}\n{other_lines}---\n"
 
 
+def slug_of(text: str, joiner: str = "-", longest: int | None = 60) -> str:
+    """Its words as a file name."""
+    return joiner.join(re.findall(r"[^\W_]+", text.lower()))[:longest].rstrip(joiner)
+
+
 def short_title(text: str) -> str:
     sentence = _SENTENCE_END.split(title_of(text).strip())[0].rstrip(".。")
     shortened = textwrap.shorten(sentence, _TITLE_WIDTH, placeholder="…")

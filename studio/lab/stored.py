@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from studio.checks.hidden import reveal
+from studio.knowledge.shaping import slug_of
 from studio.lab.spellings import Moment
 from studio.workspace.stored import Record, Stored, new_id, now
 
@@ -18,7 +19,7 @@ OUTCOMES: dict[str, str] = {"graduate": "Graduated", "run_again": "Run again", "
 
 
 def slug(text: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text.casefold()))[:60].strip("-")
+    return slug_of(text.casefold())
 
 
 def natural_order(name: str) -> list[str]:

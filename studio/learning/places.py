@@ -16,7 +16,7 @@ from studio.knowledge.layouts.base import Agent, in_words, join, label_of, name_
 from studio.knowledge.layouts.expert import CURRENT
 from studio.knowledge.lesson import PREFIXES, Lesson, format_related, read_lesson, rewrite_lesson, shape_lesson
 from studio.knowledge.markdown_spans import BULLET
-from studio.knowledge.shaping import named_front_matter, short_title
+from studio.knowledge.shaping import named_front_matter, short_title, slug_of
 from studio.learning.relevance import relevance
 from studio.review.intake import with_scaffold
 from studio.workspace import Snapshot
@@ -220,7 +220,6 @@ def _slug(title: str, kind: str, joiner: str) -> str:
     name = title.lower().removesuffix(".json").removeprefix("disciplines/")
     if ".." in name:
         raise StudioError(f"“{title}” is a path, not the name of a {kind}.")
-    words = re.findall(r"[a-z0-9]+" if kind == "skill" else r"[^\W_]+", name)
-    if not words:
+    if not (slug := slug_of(re.sub("[^a-z0-9]", " ", name) if kind == "skill" else name, joiner)):
         raise StudioError(f"A new {kind} needs a name.")
-    return joiner.join(words)[:60].rstrip(joiner)
+    return slug

@@ -1,6 +1,7 @@
 """Files in a folder, never reached through `..`, an absolute path or a link."""
 
 import os
+import posixpath
 import re
 import secrets
 import stat
@@ -29,6 +30,17 @@ def check_path(path: str) -> str:
     if "" in parts or "." in parts:
         raise StudioError(f"{path} is not a plain path to a file.")
     return path
+
+
+def inside(folder: Path, typed: str) -> str:
+    """A path as people type it, relative to `folder` and with forward slashes. The folder itself is the empty path."""
+    path = Path(typed)
+    if path.is_absolute() and (real := path.parent.resolve() / path.name).is_relative_to(folder):
+        typed = real.relative_to(folder).as_posix()
+    normal = posixpath.normpath(typed.replace("\\", "/"))
+    if Path(normal).is_absolute() or normal.split("/")[0] == "..":
+        raise StudioError(f"{typed} is outside the workspace.")
+    return "" if normal == "." else normal
 
 
 class Disk:

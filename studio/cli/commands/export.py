@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from studio.cli.output import Output
-from studio.cli.workspace_paths import inside
 from studio.errors import StudioError
+from studio.repository.disk import inside
 from studio.review.export import TEMPLATES, WouldOverwrite, export
 from studio.workspace import Workspace
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
-    name = inside(workspace, args.iteration)
+    name = inside(workspace.folder, args.iteration)
     try:
         exported = export(workspace, name, args.destination, args.template, overwrite=args.overwrite)
     except WouldOverwrite as error:

@@ -3,10 +3,10 @@
 import argparse
 
 from studio.cli.output import Output
-from studio.cli.workspace_paths import inside
 from studio.errors import StudioError
 from studio.history import Event, Filter, History, Timeline
 from studio.knowledge.entry import Entry
+from studio.repository.disk import inside
 from studio.workspace import Snapshot, Workspace
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
     history, snapshot = History(workspace), workspace.snapshot()
-    path = snapshot.locate(inside(workspace, args.path))
+    path = snapshot.locate(inside(workspace.folder, args.path))
     if args.entry is not None:
         timeline = _of_entry(history, snapshot, path, args.entry.strip())
     else:

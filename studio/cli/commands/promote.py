@@ -3,10 +3,10 @@
 import argparse
 
 from studio.cli.output import Output
-from studio.cli.workspace_paths import inside
 from studio.history.iterations import compare_iterations, find_iteration, summary_of
 from studio.learning.trials.comparison import promotion_warning
 from studio.learning.trials.subjects import IterationsSubject
+from studio.repository.disk import inside
 from studio.review.iterations import promote
 from studio.workspace import Workspace
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
     snapshot = workspace.snapshot()
-    agent, iterations, iteration = find_iteration(snapshot, inside(workspace, args.iteration))
+    agent, iterations, iteration = find_iteration(snapshot, inside(workspace.folder, args.iteration))
     was = iterations.current
     differences = compare_iterations(snapshot, was, iteration)
     warning = promotion_warning(workspace, IterationsSubject(agent, was.folder, iteration.folder)) if was else ""

@@ -6,11 +6,11 @@ import textwrap
 
 from studio.cli.model_options import add_model_options, model_from
 from studio.cli.output import Output
-from studio.cli.workspace_paths import inside
 from studio.jobs import Control
 from studio.learning.trials.comparison import compare
 from studio.learning.trials.plan import plan_trial
 from studio.learning.trials.subjects import Subject, iterations_subject, proposal_subject
+from studio.repository.disk import inside
 from studio.workspace import Workspace
 from studio.workspace.trials import Answer, CaseResult
 
@@ -29,8 +29,8 @@ def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
     subject: Subject
     if args.against or "iteration-" in args.id.lower():
-        against = args.against and inside(workspace, args.against)
-        subject = iterations_subject(workspace.snapshot(), inside(workspace, args.id), against)
+        against = args.against and inside(workspace.folder, args.against)
+        subject = iterations_subject(workspace.snapshot(), inside(workspace.folder, args.id), against)
     else:
         subject = proposal_subject(workspace, args.id)
     comparison, model = compare(workspace, subject), model_from(args)

@@ -13,8 +13,8 @@ from studio.knowledge.layouts.base import Agent, folder_of, in_words, join, name
 from studio.knowledge.layouts.experience import DISCIPLINES, Experience
 from studio.knowledge.layouts.expert import CURRENT, Expert
 from studio.knowledge.layouts.specialist import DEFINITIONS, Specialist
-from studio.knowledge.shaping import named_front_matter
-from studio.repository.disk import check_path
+from studio.knowledge.shaping import named_front_matter, slug_of
+from studio.repository.disk import check_path, inside
 from studio.workspace import Snapshot
 
 _SKILLS = ".claude/skills"
@@ -88,16 +88,13 @@ def inclusion(snapshot: Snapshot, folder: Path, typed: str) -> tuple[Change, str
 def _within(folder: Path, typed: str) -> str:
     if not typed.strip():
         raise StudioError("Name a file or a folder.")
-    given = Path(typed.strip())
-    if given.is_absolute() and given.resolve().is_relative_to(folder):
-        given = given.resolve().relative_to(folder)
-    return check_path(given.as_posix().replace("\\", "/").rstrip("/"))
+    return check_path(inside(folder, typed.strip()))
 
 
 def _slug(name: str, joiner: str) -> str:
     if re.search(r"[/\\]", name):
         raise StudioError(f"“{name}” is a path. Give just a name.")
-    slug = joiner.join(re.findall(r"[^\W_]+", name.lower()))
+    slug = slug_of(name, joiner, None)
     if not slug:
         raise StudioError("Give it a name.")
     if len(slug) > _LONGEST_NAME:
