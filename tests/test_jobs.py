@@ -4,8 +4,9 @@ from functools import partial
 
 import pytest
 
+from studio.child_process import run_in_process
 from studio.errors import StudioError
-from studio.jobs import Control, Jobs, Lane, State, run_in_process
+from studio.jobs import Control, Jobs, Lane, State
 from tests.support import child_work
 
 PATIENCE = 60

@@ -13,7 +13,8 @@ from studio.checks.finding import Finding
 from studio.checks.rule import all_rules
 from studio.checks.scope import Scope, comparable
 from studio.checks.secrets import redact
-from studio.jobs import Control, run_in_process
+from studio.child_process import run_in_process
+from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks

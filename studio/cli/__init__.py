@@ -23,7 +23,7 @@ _PASSED_ON = ("propose", "learn", "reflect", "tidy", "approve", "reject", "promo
 
 def main(argv: Sequence[str] | None = None) -> int:
     if getattr(sys, "frozen", False):
-        from studio.jobs import serve_if_child
+        from studio.child_process import serve_if_child
 
         serve_if_child()
     arguments = list(sys.argv[1:] if argv is None else argv)
@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if _wants_the_window(arguments):
             return _open_window(arguments)
         if argv is None:  # A program that calls this with arguments of its own keeps its own hooks.
-            from studio.ui.error_log import catch_errors
+            from studio.error_log import catch_errors
 
             catch_errors(lambda error: tell(error.message))
         return _run_command(arguments)

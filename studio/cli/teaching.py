@@ -5,7 +5,7 @@ from functools import partial
 
 from studio.cli.output import Output, filed
 from studio.jobs import Jobs, Lane
-from studio.learning.drafting import headline
+from studio.learning.quoting import headline
 from studio.learning.teaching import teach
 from studio.learning.triggers import Trigger, keep
 from studio.llm import Model

@@ -18,7 +18,8 @@ from studio.lab.preparing import doc_materials
 from studio.lab.stored import Tier, slug
 from studio.lab.tier_files import sandbox_files
 from studio.learning.budget import Material, pack
-from studio.learning.drafting import Draft, headline
+from studio.learning.drafting import Draft
+from studio.learning.quoting import headline
 from studio.llm import Message, Model, estimate_tokens
 from studio.wording import counted
 from studio.workspace import Snapshot

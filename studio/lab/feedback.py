@@ -5,8 +5,9 @@ from studio.knowledge.layouts.base import name_of
 from studio.lab.store import LabStore
 from studio.lab.stored import AUDIENCES, Audience, LabNote
 from studio.lab.tier_files import expert_of
-from studio.learning.drafting import headline
-from studio.learning.places import Wording, add_lesson, ranked_places
+from studio.learning.places import ranked_places
+from studio.learning.quoting import headline
+from studio.learning.shaping import Wording, add_lesson
 from studio.review import Inbox
 from studio.workspace import Workspace
 from studio.workspace.records import Note, Proposal

@@ -1,9 +1,6 @@
-"""The one package that a person gets for a cohort, and its Markdown form."""
+"""The one package that a person gets for a cohort."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import unified_diff
 from typing import Literal
 
 from studio.knowledge.change import Change
@@ -118,46 +115,6 @@ class Package:
         verb = "agreed" if not self.cohort.overruled(run) else "judged it" if run.passed is None else "overruled"
         return f"{note.author} {verb}" + (f": {note.text}" if note.text else ".")
 
-    def markdown(self) -> str:
-        cohort, analysis = self.cohort, self.cohort.analysis
-        share = cohort.figures.share
-        entered = cohort.header.entered
-        headlines = [f"{figure} {what}" + (f" ({more})" if more else "") for figure, what, more in self.headlines]
-        patterns = [
-            f"**{pattern.title}** ({share(len(pattern.runs))}: {', '.join(pattern.runs)}). {pattern.detail}"
-            for pattern in (analysis.patterns if analysis else ())
-        ]
-        sections = {
-            "Summary": [
-                analysis.summary if analysis else "",
-                _list(headlines),
-                cohort.figures.reading,
-                f"Written review: {entered.written_review}" if entered and entered.written_review else "",
-            ],
-            "Patterns": [_list(patterns)],
-            "Doc gaps": [_list(f"{gap.text} ({share(len(gap.workers))})" for gap in cohort.figures.doc_gaps)],
-            "Runs": [_list(map(self._run_line, cohort.runs))],
-            "Intervention log": [_table(self.interventions)],
-            "Self-corrections": [_table(self.self_corrections)],
-            **{title: list(map(_draft_text, self.drafts_of(kind))) for kind, title in DRAFT_KINDS.items()},
-            "Left out": [_list(analysis.left_out if analysis else ())],
-            "Next experiment": [analysis.next_experiment if analysis else ""],
-            "Feedback": [_list(f"{feedback_byline(note)}: {note.text}" for note in cohort.feedback if note.text)],
-            "Decisions": [_list(f"[{'x' if task.done else ' '}] {task.text}" for task in self.checklist)],
-        }
-        blocks = [f"# {cohort.full_title}", self.facts, "This cohort is fiction." if cohort.header.fiction else ""]
-        for title, parts in sections.items():
-            blocks += [f"## {title}", *parts] if any(parts) else []
-        return "\n\n".join(filter(None, blocks)) + "\n"
-
-    def _run_line(self, run: Run) -> str:
-        words = [
-            f"{run.worker_id}: {result_text(self.cohort.passed(run))}.",
-            run.stopped_because,
-            self.verdict_text(run),
-        ]
-        return " ".join(filter(None, words))
-
 
 def result_text(passed: bool | None) -> str:
     return "No verdict" if passed is None else "Passed" if passed else "Failed"
@@ -169,23 +126,3 @@ def decision_text(note: LabNote) -> str:
 
 def feedback_byline(note: LabNote) -> str:
     return f"{note.author} to the {AUDIENCES.get(note.value, note.value).lower()}, {day_text(note.at)}"
-
-
-def _list(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {' '.join(line.splitlines())}" for line in lines)
-
-
-def _table(events: list[tuple[str, Event]]) -> str:
-    rows = [[worker, event.clock, event.label, event.text, event.detail] for worker, event in events]
-    lines = [["Worker", "Time", "Kind", "What", "Notes"], ["---"] * 5, *rows] if rows else []
-    cells = [["; ".join(cell.replace("|", "\\|").splitlines()) for cell in line] for line in lines]
-    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
-
-
-def _draft_text(state: DraftState) -> str:
-    draft = state.draft
-    lines = list(unified_diff(draft.before.splitlines(), draft.after.splitlines(), lineterm=""))[3:]
-    # Longer than any fence in the draft, which would otherwise close it.
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", draft.before + draft.after))])
-    diff = "\n".join([f"{fence}diff", *lines, fence])
-    return f"### {draft.path} ({STANDINGS[state.standing].lower()})\n\n{diff}\n\n{draft.reason}".rstrip()

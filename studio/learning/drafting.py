@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from studio.assets import resource_text
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.applying import apply
@@ -14,12 +13,12 @@ from studio.knowledge.layouts.base import Agent, text_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import Budget, Material, Packed, pack
 from studio.learning.earlier import earlier_changes
-from studio.learning.places import Wording
+from studio.learning.quoting import headline
+from studio.learning.shaping import Wording
 from studio.learning.targets import Knowledge, Offer, Updates, checked_related, fullness
 from studio.llm import Message, Model, ModelError, Usage
 from studio.review.rights import refuse_beyond_rights
 from studio.settings import Settings
-from studio.wording import shortened
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
@@ -65,10 +64,6 @@ class Draft:
         }
         proposal = Proposal.model_validate({"title": headline(title), "origin": origin} | account | fields)
         return proposal.with_changes(self.changes)
-
-
-def headline(text: str, length: int = 90) -> str:
-    return shortened(" ".join(redact(text).split()), length)
 
 
 def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, control: Control) -> Draft:

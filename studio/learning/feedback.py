@@ -11,8 +11,9 @@ from studio.knowledge.shaping import short_title
 from studio.learning.budget import Material
 from studio.learning.corrections import Conversation, Correction
 from studio.learning.drafting import Brief, Draft, draft
-from studio.learning.places import Place, Wording, add_lesson, ranked_places
+from studio.learning.places import Place, ranked_places
 from studio.learning.quoting import clip, evidence
+from studio.learning.shaping import Wording, add_lesson
 from studio.learning.surroundings import Surroundings
 from studio.learning.triggers import CORRECTIONS_PER_JOB, Corrections, Feedback
 from studio.llm import Model

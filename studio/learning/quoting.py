@@ -1,6 +1,7 @@
 """Quotes what people and agents said, cut to length and without secrets."""
 
 from studio.checks.secrets import redact
+from studio.wording import shortened
 from studio.workspace.records import Note
 
 _EVIDENCE_LENGTH = 20_000
@@ -10,6 +11,10 @@ def clip(text: str, length: int) -> str:
     """The start and the end of `text`. Secrets go first, since half of one would no longer be recognised."""
     text = redact(text.encode(errors="replace").decode())
     return text if len(text) <= length else f"{text[: length // 2]} […] {text[-length // 2 :]}"
+
+
+def headline(text: str, length: int = 90) -> str:
+    return shortened(" ".join(redact(text).split()), length)
 
 
 def evidence(*told: tuple[str, str]) -> tuple[Note, ...]:

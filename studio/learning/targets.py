@@ -16,8 +16,9 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import mentioned_paths
 from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import OVER_BUDGET, Material
-from studio.learning.places import Place, Wording, add_lesson, habits_of, open_documents, places_in, reword_lesson
+from studio.learning.places import Place, open_documents, places_in
 from studio.learning.relevance import most_relevant
+from studio.learning.shaping import Wording, add_lesson, habits_of, reword_lesson
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 from studio.workspace.records import Note

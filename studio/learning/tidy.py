@@ -18,9 +18,10 @@ from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import mentioned_paths, read_lesson
 from studio.learning.budget import Material
-from studio.learning.drafting import Brief, Draft, draft, headline
+from studio.learning.drafting import Brief, Draft, draft
 from studio.learning.merges import with_merges_tied
 from studio.learning.places import open_documents
+from studio.learning.quoting import headline
 from studio.learning.relevance import most_relevant
 from studio.llm import Model
 from studio.review import Inbox

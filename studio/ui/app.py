@@ -26,7 +26,7 @@ def run(folder: Path | None) -> int:
     from PySide6.QtCore import Qt
 
     from studio import __version__
-    from studio.ui.error_log import catch_errors
+    from studio.error_log import catch_errors
     from studio.ui.garbage import GarbageCollector
     from studio.ui.icons import app_icon
     from studio.ui.shell import NAME, Shell

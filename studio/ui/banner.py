@@ -6,8 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from studio.error_log import report
 from studio.errors import StudioError
-from studio.ui.error_log import report
 from studio.ui.theme import color
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Link, Notice

@@ -82,9 +82,6 @@ class Shell(QMainWindow):
     def set_count(self, screen_id: str, count: int) -> None:
         self.sidebar.set_count(screen_id, count)
 
-    def has_screen(self, screen_id: str) -> bool:
-        return screen_id in self._screens
-
     def is_showing(self, screen_id: str) -> bool:
         return self._pages.get(screen_id) is self._stack.currentWidget()
 

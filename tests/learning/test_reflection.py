@@ -5,7 +5,7 @@ import pytest
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.learning.reflection import who_was_involved
+from studio.learning.involvement import who_was_involved
 from studio.learning.task_diff import sides_of, task_diff
 from studio.learning.triggers import unfinished
 from studio.review import Inbox

@@ -6,8 +6,9 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QWidget
 
+from studio import error_log
 from studio.errors import StudioError
-from studio.ui import error_log, system_libraries
+from studio.ui import system_libraries
 from studio.ui.catalogue import Action
 from studio.ui.screen import Page, Screen
 from tests.support.tokens import github_token

@@ -41,6 +41,7 @@ def run(args: Namespace) -> Output:
 def _run(args: Namespace) -> Output:
     from studio.lab.cohorts import run_cohort
     from studio.lab.director import review_cohort
+    from studio.lab.package_text import as_markdown
     from studio.lab.preparing import confirm_commands, prepare
     from studio.lab.store import LabStore
 
@@ -59,7 +60,7 @@ def _run(args: Namespace) -> Output:
         cohort = LabStore(workspace).ledger().cohort(name)
         warning = f"The director could not review it: {error.message} Try “lab review {name}”."
         return Output(_figures(cohort), _line(cohort), [warning])
-    return Output(_figures(package.cohort), f"{package.markdown()}\n{_line(package.cohort)}")
+    return Output(_figures(package.cohort), f"{as_markdown(package)}\n{_line(package.cohort)}")
 
 
 def _show_progress(progress: Progress) -> None:
@@ -88,12 +89,13 @@ def _import(args: Namespace) -> Output:
 def _review(args: Namespace) -> Output:
     from studio.lab.director import review_cohort
     from studio.lab.drafts import doc_patch
+    from studio.lab.package_text import as_markdown
     from studio.storage import write_atomically
 
     package = review_cohort(Workspace(args.workspace), args.cohort, model_from(args), Control())
     if args.patch:
         write_atomically(args.patch, doc_patch(package))
-    return Output(_figures(package.cohort), package.markdown().rstrip())
+    return Output(_figures(package.cohort), as_markdown(package).rstrip())
 
 
 def _figures(cohort: "Cohort") -> dict[str, object]:

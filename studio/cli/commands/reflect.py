@@ -7,7 +7,8 @@ from studio.cli.output import Output
 from studio.cli.teaching import teach_all
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.learning.reflection import finished_task, who_was_involved
+from studio.learning.involvement import who_was_involved
+from studio.learning.reflection import finished_task
 from studio.learning.task_diff import task_diff
 from studio.workspace import Workspace
 

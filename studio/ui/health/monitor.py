@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from studio.child_process import run_in_process
 from studio.errors import StudioError
-from studio.jobs import Control, run_in_process
+from studio.jobs import Control
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 

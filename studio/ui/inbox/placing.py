@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from studio.knowledge.change import Change
-from studio.learning.places import ranked_places, relocated
+from studio.learning.places import ranked_places
+from studio.learning.shaping import relocated
 from studio.ui.inbox.state import InboxState
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.dialog import Dialog

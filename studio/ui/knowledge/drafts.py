@@ -11,7 +11,7 @@ from studio.knowledge.encoding import ENCODINGS
 from studio.knowledge.entry import Locator, digest_of
 from studio.knowledge.lesson import Lesson, read_lesson
 from studio.knowledge.markdown_spans import BULLET
-from studio.learning.places import habits_of
+from studio.learning.shaping import habits_of
 from studio.review.intake import with_scaffold
 from studio.review.preview import refitted
 from studio.review.store import Store

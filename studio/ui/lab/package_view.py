@@ -12,6 +12,7 @@ from studio.jobs import Control
 from studio.knowledge.layouts.base import label_of
 from studio.lab.drafts import doc_patch
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
+from studio.lab.package_text import as_markdown
 from studio.lab.runs import Run
 from studio.lab.store import LabStore
 from studio.lab.timeline import length_of
@@ -240,7 +241,7 @@ class PackageView(QWidget):
 
     def _export_markdown(self) -> None:
         package = self._package
-        self._export("md", lambda: package.markdown().encode())
+        self._export("md", lambda: as_markdown(package).encode())
 
     def _export_patch(self) -> None:
         self._export("patch", partial(doc_patch, self._package))

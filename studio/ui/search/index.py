@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
+from studio.child_process import run_in_process
 from studio.errors import StudioError
-from studio.jobs import Control, run_in_process
+from studio.jobs import Control
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.search import Shelf, shelve
 from studio.ui.session import Changed, Session

@@ -26,7 +26,7 @@ def install(shell: Shell) -> None:
         show_about(shell)
 
     def show_log() -> None:
-        from studio.ui.error_log import log_file
+        from studio.error_log import log_file
 
         def open_log(exists: bool) -> None:
             if not exists:

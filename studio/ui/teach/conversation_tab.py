@@ -6,8 +6,9 @@ from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
+from studio.child_process import run_in_process
 from studio.errors import StudioError
-from studio.jobs import Control, Job, run_in_process
+from studio.jobs import Control, Job
 from studio.learning.corrections import Conversation, Correction, find_corrections
 from studio.learning.feedback import corrections_to_learn
 from studio.learning.triggers import Trigger

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.learning.reflection import Involvement, finished_task, who_can_reflect, who_was_involved
+from studio.learning.involvement import Involvement, who_can_reflect, who_was_involved
+from studio.learning.reflection import finished_task
 from studio.learning.task_diff import TaskDiff, task_diff
 from studio.learning.triggers import Trigger
 from studio.ui.session import Session

@@ -8,7 +8,7 @@ from shiboken6 import isValid
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.learning.drafting import headline
+from studio.learning.quoting import headline
 from studio.learning.teaching import teach
 from studio.learning.triggers import SentBack, Trigger, keep
 from studio.llm import ModelChoice, open_model

@@ -1,0 +1,71 @@
+"""A cohort's package as Markdown, to print or to export."""
+
+import re
+from collections.abc import Iterable
+from difflib import unified_diff
+
+from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline, result_text
+from studio.lab.runs import Run
+from studio.lab.timeline import Event
+
+
+def as_markdown(package: Package) -> str:
+    cohort, analysis = package.cohort, package.cohort.analysis
+    share = cohort.figures.share
+    entered = cohort.header.entered
+    headlines = [f"{figure} {what}" + (f" ({more})" if more else "") for figure, what, more in package.headlines]
+    patterns = [
+        f"**{pattern.title}** ({share(len(pattern.runs))}: {', '.join(pattern.runs)}). {pattern.detail}"
+        for pattern in (analysis.patterns if analysis else ())
+    ]
+    sections = {
+        "Summary": [
+            analysis.summary if analysis else "",
+            _list(headlines),
+            cohort.figures.reading,
+            f"Written review: {entered.written_review}" if entered and entered.written_review else "",
+        ],
+        "Patterns": [_list(patterns)],
+        "Doc gaps": [_list(f"{gap.text} ({share(len(gap.workers))})" for gap in cohort.figures.doc_gaps)],
+        "Runs": [_list(_run_line(package, run) for run in cohort.runs)],
+        "Intervention log": [_table(package.interventions)],
+        "Self-corrections": [_table(package.self_corrections)],
+        **{title: list(map(_draft_text, package.drafts_of(kind))) for kind, title in DRAFT_KINDS.items()},
+        "Left out": [_list(analysis.left_out if analysis else ())],
+        "Next experiment": [analysis.next_experiment if analysis else ""],
+        "Feedback": [_list(f"{feedback_byline(note)}: {note.text}" for note in cohort.feedback if note.text)],
+        "Decisions": [_list(f"[{'x' if task.done else ' '}] {task.text}" for task in package.checklist)],
+    }
+    blocks = [f"# {cohort.full_title}", package.facts, "This cohort is fiction." if cohort.header.fiction else ""]
+    for title, parts in sections.items():
+        blocks += [f"## {title}", *parts] if any(parts) else []
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _run_line(package: Package, run: Run) -> str:
+    words = [
+        f"{run.worker_id}: {result_text(package.cohort.passed(run))}.",
+        run.stopped_because,
+        package.verdict_text(run),
+    ]
+    return " ".join(filter(None, words))
+
+
+def _list(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {' '.join(line.splitlines())}" for line in lines)
+
+
+def _table(events: list[tuple[str, Event]]) -> str:
+    rows = [[worker, event.clock, event.label, event.text, event.detail] for worker, event in events]
+    lines = [["Worker", "Time", "Kind", "What", "Notes"], ["---"] * 5, *rows] if rows else []
+    cells = [["; ".join(cell.replace("|", "\\|").splitlines()) for cell in line] for line in lines]
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def _draft_text(state: DraftState) -> str:
+    draft = state.draft
+    lines = list(unified_diff(draft.before.splitlines(), draft.after.splitlines(), lineterm=""))[3:]
+    # Longer than any fence in the draft, which would otherwise close it.
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", draft.before + draft.after))])
+    diff = "\n".join([f"{fence}diff", *lines, fence])
+    return f"### {draft.path} ({STANDINGS[state.standing].lower()})\n\n{diff}\n\n{draft.reason}".rstrip()
