@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from typing import Any
 
@@ -16,6 +16,8 @@ from studio.knowledge.document import is_json
 from studio.knowledge.layouts.base import folder_of, join, name_of
 from studio.knowledge.layouts.experience import LOG_NAME
 from studio.workspace.records import DECISIONS, Decision
+
+_LONGEST_LOG_DELAY = timedelta(days=1)  # A later record of the same text tells of its move or its return.
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,11 @@ class Reasons:
             return None
         # Some harnesses commit their log apart from the lesson.
         blobs = (self._versions.blob(head, path) for path in paths)
-        return _nearest([update for blob in blobs for update in self._log(blob)], difference, commit.date)
+        logged = [update for blob in blobs for update in self._log(blob)]
+        moves = {(update.record, update.removed) for update in logged if update.removed}
+        latest = commit.date + _LONGEST_LOG_DELAY
+        earlier = (update for update in logged if update.when is None or update.when <= latest)
+        return _nearest([each for each in earlier if (each.record, each.added) not in moves], difference, commit.date)
 
     def _read_log(self, blob: str) -> tuple[_Logged, ...]:
         entries = self._versions.document(LOG_NAME, blob, None).entries if blob else ()

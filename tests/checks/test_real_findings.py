@@ -40,7 +40,7 @@ def test_what_is_known_about_harper_lab(real_repo):
         "current still points at iteration-0, although iteration-3 exists.",
         "iteration-1 lacks memory.md and skills/harper-crud.md, which iteration-0 has.",
         "There is no expert-prompt.md, so nothing tells the expert to read current/.",
-        "iteration-0 was altered after it was sealed: iteration-1 and iteration-2.",
+        "iteration-0 was sealed, yet files in it changed later: iteration-1 and iteration-2.",
         "iteration-0 holds a stray link, iteration-1, that points at itself.",
         "iteration-0 holds a stray link, iteration-2, that points at itself.",
     ]

@@ -222,7 +222,7 @@ def test_a_broken_link_and_an_altered_iteration(expert):
     broken, altered = found(expert)
     assert (broken.severity, "iteration-9" in broken.message, altered.severity) == ("error", True, "error")
     expert.commit()
-    assert "altered after it was sealed: memory.md" in found(expert)[1].message
+    assert "files in it changed later: memory.md" in found(expert)[1].message
 
 
 def test_a_fix_to_a_sealed_iteration_lands_in_the_draft(repo):

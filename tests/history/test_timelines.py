@@ -165,6 +165,20 @@ def test_the_learning_log_gives_the_reason_in_any_of_its_shapes(repo, record, ap
     assert (reason.reasoning, reason.model) == ("Why.", "m")
 
 
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"timestamp": "2026-03-01T10:00:00Z", "updates": [{"added": "Ring first.", "reasoning": "Restored."}]},
+        {"updates": [{"removed": "Ring first."}, {"added": "Ring first.", "reasoning": "Moved."}]},
+    ],
+)
+def test_a_later_record_of_the_same_text_is_not_the_reason_for_adding_it(repo, monkeypatch, later):
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2026-01-05T10:00:00+00:00")
+    repo.commit({"identity/soul.json": '{"name": "A"}', "identity/patterns.json": '{"a": ["Ring first."]}'})
+    repo.commit({"identity/learning_log.json": json.dumps([later])})
+    assert timeline(repo, "identity/patterns.json", "Ring").events[-1].reason.reasoning == ""
+
+
 def test_filters_by_agent_person_and_date(repo, monkeypatch):
     monkeypatch.setenv("GIT_AUTHOR_DATE", "2026-01-05T10:00:00+00:00")
     repo.commit({GOTCHAS: sections(MINOR), "src/main.py": "pass\n", "README.md": "## Usage: none\n"})

@@ -65,6 +65,18 @@ def test_an_entrys_timeline_undoes_one_change(repo, open_window):
     assert window.shell.page("history").list.current().title == "Reword"
 
 
+def test_a_documents_timeline_follows_new_commits_until_an_older_event_is_chosen(repo, open_window):
+    three_commits(repo)
+    window = open_window(repo)
+    window.go("knowledge", Place(path=GOTCHAS))
+    timeline = window.find("Timeline", TimelineList)
+    for title, chosen, expected in (("First", 0, 0), ("Second", 2, 3)):
+        timeline.setCurrentIndex(timeline.model().index(chosen))
+        repo.commit({GOTCHAS: f"{repo.read(GOTCHAS)}\n## Gotcha: {title}\n\nThe {title} of two.\n"})
+        window.notice_changes()
+        assert title in timeline.dots[0].lines[0] and timeline.currentIndex().row() == expected
+
+
 def test_any_two_points_are_compared(repo, open_window):
     first, second, _ = three_commits(repo)
     window = open_window(repo)

@@ -70,7 +70,7 @@ class IterationRule(Rule):
                     "warning",
                     agent,
                     place,
-                    f"{_name(each)} was altered after it was sealed: {listed(names)}.",
+                    f"{_name(each)} was sealed, yet files in it changed later: {listed(names)}.",
                     basis=repr(sorted((touch.path, touch.new) for touch in late)),
                     weight=0.5,
                     evidence=[Evidence("Altered in", "\n".join(list(commits)[:8]))],

@@ -35,6 +35,11 @@ class Remark:
     on_click: Callable[[], object] | None = None
 
 
+def _most_telling(events: Sequence[Event]) -> Event | None:
+    """The latest real change says more than a file's move, or a copy into the next iteration."""
+    return next((event for event in events if not event.difference.only_went_along), events[0] if events else None)
+
+
 class TimelinePanel(Pane):
     chosen = Signal(object)
     """The Event that is selected, or None."""
@@ -107,16 +112,15 @@ class TimelinePanel(Pane):
 
     def _show(self, timeline: Timeline, when_empty: str = "") -> None:
         self._slow.stop()
+        followed_the_latest = self._chosen == _most_telling(self._events)
         self._events = timeline.events if isinstance(self._subject, Entry) else timeline.events[:_MOST_EVENTS]
         self._status.setText("" if self._events else when_empty)
         self._note.setText(timeline.note)
         for label in (self._status, self._note):
             label.setVisible(bool(label.text()))
         self._more.setVisible(bool(self._events))
-        if self._chosen not in self._events:
-            # The latest real change says more than a file's move, or a copy into the next iteration.
-            telling = (event for event in self._events if not event.difference.only_went_along)
-            self._choose(next(telling, self._events[0] if self._events else None))
+        if followed_the_latest or self._chosen not in self._events:
+            self._choose(_most_telling(self._events))
         self._fill()
 
     def _fill(self) -> None:

@@ -26,6 +26,7 @@ _VARIANTS = {
     "inbox.commit_one": "Your decisions on other proposals keep waiting",
     "inbox.stage": "For developers: like git add, it leaves the commit to you",
 }
+_ABOUT_ELSEWHERE = "Elsewhere means in other proposals. One commit takes all your decisions"
 _ABOUT_COMMITTING = "Save your decisions in the history, on this computer. You can undo it afterwards"
 
 
@@ -87,6 +88,7 @@ class CommitBar(Pane):
         elsewhere = all_approved + all_rejected - approved - rejected
         counts = {"approved": approved, "rejected": rejected, "undecided": waiting, "decided elsewhere": elsewhere}
         self._summary.show_counts([f"{number:,} {word}" for word, number in counts.items() if number])
+        self._summary.setToolTip(_ABOUT_ELSEWHERE if elsewhere else "")
         own = self._own_edits()
         if self._busy:
             text = "Committing…"

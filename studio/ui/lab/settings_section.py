@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidg
 from studio.lab.limits import LabSettings
 from studio.ui.shell import Shell
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import boxed, column, form
+from studio.ui.widgets.layout import STRETCH, boxed, column, form, row
 
 _SANDBOXES = {"auto": "Bubblewrap, or else Docker", "bubblewrap": "Bubblewrap", "docker": "Docker"}
 _NUMBERS = {
@@ -48,8 +48,11 @@ class LabSettingsSection(QWidget):
         contexts.editingFinished.connect(
             lambda: self._save("docker_contexts", contexts.text().replace(",", " ").split())
         )
+        workers = self._number(settings, "workers")
+        workers.setAccessibleName("Workers in a cohort")
+        workers.setMinimumWidth(90)
         general = form(
-            ("Workers in a cohort", self._number(settings, "workers")),
+            ("Workers in a cohort", row(workers, STRETCH)),
             ("Sandbox", sandbox),
             ("Docker image", image),
             ("Docker contexts", contexts),

@@ -106,8 +106,11 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
             self._stale.add(index)
         if index in self._stale:
             self._stale.remove(index)
-            self._fill(self._cards[index], index)
-            self._cards[index].show()
+            card = self._cards[index]
+            self._fill(card, index)
+            if card.isHidden():
+                card.resize(self._width(), self._height_of(card))  # Or its text is first laid out at another width.
+                card.show()
         return self._cards[index]
 
     def _new_card(self) -> W:
