@@ -23,7 +23,7 @@ MB = 2**20
 
 def capped(repo, *arguments, megabytes=300, seconds=30):
     caps = ["prlimit", f"--data={megabytes * MB}", f"--cpu={seconds}"]
-    command = [*caps, sys.executable, "-m", "studio", *arguments, "-C", repo.path, "--json"]
+    command = [*caps, sys.executable, "-m", "studio", *arguments, "-C", repo.path]
     return subprocess.run(command, capture_output=True, text=True)
 
 
@@ -42,7 +42,7 @@ def assert_opens_at_the_limit_only(repo, path, make, limit, named, **caps):
         repo.write({f"{folder}/{name}": text for name, text in (tree | {path: make(size)}).items()})
     done = capped(repo, "list", **caps)
     assert done.returncode == 0
-    assert f'"at/{path}"' in done.stdout
+    assert f"  at/{path}\n" in done.stdout
     [warning] = done.stderr.splitlines()
     assert f"over/{path}" in warning and f"limit of {named}" in warning
 

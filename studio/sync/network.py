@@ -113,8 +113,9 @@ def failure(doing: str, said: Said) -> StudioError:
     if _ABSENT.search(said.errors) and "fatal:" in said.errors:
         return StudioError("No workspace was found at the team's address. Check it, and that you have access.", details)
     lines = said.errors.splitlines()
-    cause = next((line for line in lines if line.startswith("fatal:")), lines[0] if lines else "git gave no reason")
-    return StudioError(f"{doing} failed: {cause.removeprefix('fatal: ')[:300]}", details)
+    causes = [line.removeprefix(kind) for kind in ("fatal: ", "error: ") for line in lines if line.startswith(kind)]
+    cause = next(iter(causes or lines), "git gave no reason")
+    return StudioError(f"{doing} failed: {cause[:300]}", details)
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
