@@ -7,7 +7,6 @@ from typing import Protocol
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.diffing import diff
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, Document, File, parse
 from studio.knowledge.encoding import ENCODINGS, decode, usual_line_end, with_lf
 from studio.knowledge.entry import Split
@@ -127,6 +126,8 @@ class _Run:
     def _merge(self, change: Change, current: File, text: str) -> File:
         """A replacement for a file that has moved on still lands if the two touched different entries."""
         if change.action == "replace" and current.mode != LINK:
+            from studio.knowledge.diffing import diff  # Rarely needed, and every start would pay for it.
+
             base = self.source.parse(change.path, ENCODINGS[change.encoding].encode(change.before or ""))
             steps = diff(base, self.source.parse(change.path, change.file_after().data))
             now = self.source.parse(change.path, current.data, steps[0].split if steps else None)

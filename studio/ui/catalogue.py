@@ -31,10 +31,6 @@ class Catalogue:
         self._entries: dict[str, tuple[Action, QAction]] = {}
         self._switched_off: set[str] = set()
         self._screen, self._is_open = "", False
-        self._menus: dict[str, QMenu] = {}
-        for name in MENUS:
-            self._menus[name] = QMenu("Tea&m" if name == "Team" else f"&{name}", window)
-            window.menuBar().addMenu(self._menus[name]).setVisible(False)
 
     def add(self, action: Action) -> QAction:
         item = QAction(action.text.replace("&", "&&"), self._window)
@@ -47,9 +43,18 @@ class Catalogue:
         item.setEnabled(self._works(action))
         self._entries[action.id] = (action, item)
         self._window.addAction(item)
-        if action.menu:
-            self._fill(action.menu)
         return item
+
+    def fill_menus(self) -> None:
+        """Once every feature has added its actions."""
+        for name in MENUS:
+            entries = sorted((e for e in self._entries.values() if e[0].menu == name), key=lambda e: e[0].order)
+            menu = QMenu("Tea&m" if name == "Team" else f"&{name}", self._window)
+            for index, (action, item) in enumerate(entries):
+                if index and action.order // 10 != entries[index - 1][0].order // 10:
+                    menu.addSeparator()
+                menu.addAction(item)
+            self._window.menuBar().addMenu(menu).setVisible(bool(entries))
 
     def everything(self) -> list[Action]:
         return [action for action, _ in self._entries.values()]
@@ -79,14 +84,3 @@ class Catalogue:
     def _works(self, action: Action) -> bool:
         in_place = action.screen in ("", self._screen) and (self._is_open or not action.needs_workspace)
         return in_place and action.id not in self._switched_off
-
-    def _fill(self, name: str) -> None:
-        menu = self._menus[name]
-        for item in menu.actions():
-            menu.removeAction(item)
-        entries = sorted((entry for entry in self._entries.values() if entry[0].menu == name), key=lambda e: e[0].order)
-        for index, (action, item) in enumerate(entries):
-            if index and action.order // 10 != entries[index - 1][0].order // 10:
-                menu.addSeparator()
-            menu.addAction(item)
-        menu.menuAction().setVisible(True)

@@ -63,6 +63,7 @@ class Shell(QMainWindow):
         self.session.changed.connect(self._show_context)
         self.session.closed.connect(self._closed)
         self._install_features()
+        self.catalogue.fill_menus()
         self._show_context()
 
     # What features call

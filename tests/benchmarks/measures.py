@@ -151,13 +151,15 @@ def approve(bench):
 
 
 def memory(bench):
-    ours, cola = [], []
+    ours, browsing, cola = [], [], []
     for _ in bench.runs:
-        ours.append(bench.play("settle", bench.unchanged("real"))[1])
+        ours.append(bench.play("settle", bench.unchanged("real"), screen="inbox")[1])
+        browsing.append(bench.play("settle", bench.unchanged("real"), screen="knowledge")[1])
         with _git_cola(bench) as (process, _):
             time.sleep(2)
             cola.append(megabytes(process.pid))
     yield _against("Memory once open and checked, real", ours, "git-cola", cola, unit="MB")
+    yield Row("The same, with Knowledge and a timeline shown", median(browsing), unit="MB")
 
 
 def check(bench):

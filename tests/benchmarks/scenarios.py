@@ -165,9 +165,9 @@ def search(driver, queries):
     return times
 
 
-def settle(driver):
+def settle(driver, screen):
     driver.opened()
-    driver.shell.go("knowledge")
+    driver.shell.go(screen)
     _checked(driver)
 
 

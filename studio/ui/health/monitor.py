@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from studio.child_process import run_in_process
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.ui.session import Changed
@@ -54,6 +53,7 @@ class Monitor(QObject):
 
         def work(control: Control) -> Report:
             from studio.checks.report import report_on
+            from studio.child_process import run_in_process
 
             return run_in_process(control, partial(report_on, folder))
 
