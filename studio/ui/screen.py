@@ -54,7 +54,7 @@ class Page(Area):
     """A screen's widget. It serves one workspace, and is deleted when that closes."""
 
     def __init__(self, shell: Shell) -> None:
-        super().__init__()
+        super().__init__(shell.stack)  # Given its parent later, every widget in it would be styled again.
         self.shell = shell
         self.session = shell.session
         self._missed: Changed | None = Changed(head=True)

@@ -45,19 +45,19 @@ class Shell(QMainWindow):
         self.current = ""
         self.broken_features: list[str] = []
         self._top_bar = TopBar(self.session)
-        self._stack = QStackedWidget()
+        self.stack = QStackedWidget()
         self._screens: dict[str, Screen] = {}
         self._pages: dict[str, Page] = {}
         self._unseen = QEventLoop(self)
-        self._stack.addWidget(QWidget())  # In sight until a screen is ready.
-        content = column(self.banner, self._stack, spacing=0, grow=self._stack)
+        self.stack.addWidget(QWidget())  # In sight until a screen is ready.
+        content = column(self.banner, self.stack, spacing=0, grow=self.stack)
         body = row(self.sidebar, content, spacing=0, grow=content)
         self.setCentralWidget(InReadingOrder(column(self._top_bar, body, spacing=0, grow=body)))
         self.setMinimumSize(900, 560)
         self.resize(1360, 820)
         self.setWindowTitle(NAME)
-        self._stack.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self._stack.setFocus()
+        self.stack.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.stack.setFocus()
         self.session.failed.connect(self._show_failure)
         self.session.opened.connect(self._opened)
         self.session.changed.connect(self._show_context)
@@ -84,13 +84,13 @@ class Shell(QMainWindow):
         self.sidebar.set_count(screen_id, count)
 
     def is_showing(self, screen_id: str) -> bool:
-        return self._pages.get(screen_id) is self._stack.currentWidget()
+        return self._pages.get(screen_id) is self.stack.currentWidget()
 
     def page(self, screen_id: str) -> Page:
         """A screen's widget, built now if need be."""
         if screen_id not in self._pages:
             self._pages[screen_id] = self._screens[screen_id].build()
-            self._stack.addWidget(self._pages[screen_id])
+            self.stack.addWidget(self._pages[screen_id])
         return self._pages[screen_id]
 
     def go(self, screen_id: str, place: Place | None = None) -> None:
@@ -131,7 +131,7 @@ class Shell(QMainWindow):
         if screen_id != self.current:
             return
         page = self.page(screen_id)
-        self._stack.setCurrentWidget(page)
+        self.stack.setCurrentWidget(page)
         self._show_context()
         page.setFocus()
         if place is not None:
@@ -180,9 +180,9 @@ class Shell(QMainWindow):
         self._show_context()
 
     def _drop_pages(self) -> None:
-        self._stack.setCurrentIndex(0)
+        self.stack.setCurrentIndex(0)
         for page in self._pages.values():
-            self._stack.removeWidget(page)
+            self.stack.removeWidget(page)
             page.hide()
             page.deleteLater()
             # Deleted now, so that no old page hears of the next workspace.

@@ -63,7 +63,8 @@ def test_a_write_that_was_waiting_for_a_paint_still_runs_at_quit(runner):
     assert written.is_set()
 
 
-def test_a_column_makes_one_card_for_each_turn_until_it_is_full(qtbot):
+def test_a_column_that_is_out_of_time_makes_its_cards_in_later_turns(qtbot, monkeypatch):
+    monkeypatch.setattr("studio.ui.widgets.card_column._SECONDS_A_TURN", 0)
     made, waiting = [], []
 
     def create():

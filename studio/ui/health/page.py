@@ -57,7 +57,7 @@ class HealthPage(Page):
             lambda: FindingCard(shell), self._fill, boxed(head), boxed(tail), later=self.session.later
         )
         self._cards.setAccessibleName("Findings")
-        self._stack = QStackedWidget()
+        self._stack = QStackedWidget(self)
         self._stack.addWidget(self._cards)
         self._empty: tuple[str, QWidget] | None = None
         self.setLayout(row(ListPane(side), self._stack, spacing=0, grow=self._stack))

@@ -39,7 +39,7 @@ class HistoryPage(Page):
         self._page, self._wanted = 0, ""
         self._pinned: Commit | None = None  # One end of a comparison.
         self._charted: str | None = None
-        self._sides = QStackedWidget()
+        self._sides = QStackedWidget(self)
         self._sides.addWidget(self._build_account())
         self.setLayout(row(self._build_list(), self._sides, spacing=0, grow=self._sides))
         self.first_focus = self.list

@@ -54,7 +54,7 @@ class InboxPage(Page):
         buttons = (self._files_button, *(button for _, button in self._offers))
         self._heading = boxed(row(self._title, *buttons, margins=(22, 18, 22, 12), grow=self._title))
         self._problems = Notice()
-        self._stack = QStackedWidget()
+        self._stack = QStackedWidget(self)
         self._stack.addWidget(self.view)
         right = column(self._problems, self._heading, self._stack, self.bar, spacing=0, grow=self._stack)
         self.setLayout(row(self.list, right, spacing=0, grow=right))

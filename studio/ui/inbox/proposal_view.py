@@ -33,7 +33,7 @@ class ProposalView(QWidget):
         }
         head = boxed(column(self._evidence, self._panels["above"], spacing=12))
         tail = boxed(column(margins=(0, 0, 0, 8)))
-        self._cards = CardColumn(lambda: ReviewCard(self.reviewer), self._fill, head, tail)
+        self._cards = CardColumn(lambda: ReviewCard(self.reviewer), self._fill, head, tail, later=shell.session.later)
         self._cards.setAccessibleName("Changes")
         self._cards.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setLayout(column(self._cards))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from studio.history import History
 from studio.history.iterations import IterationFacts, compare_iterations, explain, list_iterations, summary_of
@@ -66,13 +66,14 @@ class IterationsPage(Page):
         self.list.chosen.connect(self._open)
         self.changes = self._build_comparison()
         text = "An expert's skills, pitfalls and memory grow in numbered iterations that you can compare and promote."
-        self._sides = QStackedWidget()
+        self._sides = QStackedWidget(self)
         legend = Label(_ABOUT_THE_LOCK, "small", "muted", wrap=True)
         key = row(column(1, Glyph("lock", size=14), STRETCH, spacing=0), legend, margins=(18, 0, 14, 14), grow=legend)
         left = ListPane(column(self.list, key, margins=(0, 6, 0, 0), grow=self.list))
         self._sides.addWidget(EmptyState("layers", "Reading the iterations…"))
         self._sides.addWidget(EmptyState("layers", "No expert here yet", text, ("Add an expert", self._add_expert)))
-        self._sides.addWidget(boxed(row(left, self.changes, spacing=0, grow=self.changes)))
+        self._sides.addWidget(iterations := QWidget())
+        iterations.setLayout(row(left, self.changes, spacing=0, grow=self.changes))
         self.setLayout(column(self._sides))
         self.first_focus = self.list
 

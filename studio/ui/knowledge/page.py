@@ -35,9 +35,6 @@ class KnowledgePage(Page):
         self.tree = KnowledgeTree()
         self.workbench: Workbench | None = None
         self._waiting: list[Callable[[Workbench], object]] = []
-        agents = self.session.snapshot.agents
-        rows = nodes.under_headings((agent, nodes.bare_node(agent)) for agent in agents)
-        self.tree.show_outline(nodes.Outline({nodes.ROOT: rows}))
         new = Button("New", icon="plus", kind="quiet")
         new.setMenu(starts := QMenu(new))
         starts.addActions([shell.catalogue.item(f"knowledge.{name}") for name, _ in STARTS])
@@ -51,6 +48,8 @@ class KnowledgePage(Page):
         splitter.setSizes([LIST_WIDTH, 600])
         self.setLayout(column(splitter))
         self.first_focus = self.tree
+        rows = nodes.under_headings((agent, nodes.bare_node(agent)) for agent in self.session.snapshot.agents)
+        self.tree.show_outline(nodes.Outline({nodes.ROOT: rows}))
         for name, *_ in COMMANDS:
             shell.catalogue.set_enabled(f"knowledge.{name}", False)
 

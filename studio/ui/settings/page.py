@@ -44,7 +44,8 @@ class SettingsPage(Page):
     def _add(self, section: SettingsSection, *rest: SettingsSection) -> None:
         self._sections.addSpacing(12)
         self._sections.addWidget(Label(section.title, "strong"))
-        self._sections.addWidget(card := Card(section.build(), margins=16))
+        self._sections.addWidget(card := Card(margins=16))
+        card.body.addWidget(section.build())
         card.show()  # Left to Qt, the page would be laid out again for each widget in it.
         if rest:
             self.session.later(lambda: self._add(*rest), owner=self)

@@ -1,5 +1,6 @@
 """A scrolling column of any number of cards. Only those in view exist, and they are used again for other items."""
 
+import time
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
@@ -13,12 +14,13 @@ W = TypeVar("W", bound=QWidget)
 
 _GAP = 12
 _GUESS = 140
+_SECONDS_A_TURN = 0.008
 
 
 class CardColumn(QAbstractScrollArea, Generic[W]):
     """`create` makes a blank card and `fill` shows an item in one. `head` and `tail` scroll with the cards.
 
-    Making a card is slow. Given the session's `later`, the column makes one for each turn of the event loop.
+    Cards are slow to make and fill. Given the session's `later`, those that no longer fit a turn wait for the next.
     """
 
     def __init__(
@@ -44,7 +46,8 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._by_its_end = False
         self._arranging = False
         self._later = later
-        self._resting = False
+        self._deadline: float | None = None
+        self._is_behind = False
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would change the width, and with it every height.
@@ -102,6 +105,9 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
 
     def _card_for(self, index: int) -> W:
         if index not in self._cards:
+            if self._later and self._deadline is None:
+                self._deadline = time.monotonic() + _SECONDS_A_TURN
+                self._later(self._resume)
             self._cards[index] = self._spare.pop() if self._spare else self._new_card()
             self._stale.add(index)
         if index in self._stale:
@@ -116,14 +122,12 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
     def _new_card(self) -> W:
         card = self._create()
         card.setParent(self.viewport())
-        if self._later:
-            self._resting = True
-            self._later(self._resume)
         return card
 
     def _resume(self) -> None:
-        self._resting = False
-        self._rearrange()
+        was_behind, self._is_behind, self._deadline = self._is_behind, False, None
+        if was_behind:
+            self._rearrange()
 
     def _sum_heights(self, head: int) -> None:
         self._tops = [*accumulate((height + _GAP for height in self._heights), initial=head + _GAP)]
@@ -167,9 +171,10 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._release(range(first, bisect_right(self._tops, scroll + room)))
         bottom = self._tops[first]
         while index < len(self._heights) and bottom < scroll + room:
-            if self._resting and not self._spare and index not in self._cards:
-                break
-            self._heights[index] = self._height_of(self._card_for(index))
+            if index not in self._cards and self._deadline is not None and time.monotonic() >= self._deadline:
+                self._is_behind = True
+            else:
+                self._heights[index] = self._height_of(self._card_for(index))
             bottom += self._heights[index] + _GAP
             index += 1
         self._release(range(first, index))
