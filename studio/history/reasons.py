@@ -100,8 +100,8 @@ class Reasons:
         logged = [update for blob in blobs for update in self._log(blob)]
         moves = {(update.record, update.removed) for update in logged if update.removed}
         latest = commit.date + _LONGEST_LOG_DELAY
-        earlier = (update for update in logged if update.when is None or update.when <= latest)
-        return _nearest([each for each in earlier if (each.record, each.added) not in moves], difference, commit.date)
+        timely = (update for update in logged if update.when is None or update.when <= latest)
+        return _nearest([u for u in timely if (u.record, u.added) not in moves], difference, commit.date)
 
     def _read_log(self, blob: str) -> tuple[_Logged, ...]:
         entries = self._versions.document(LOG_NAME, blob, None).entries if blob else ()

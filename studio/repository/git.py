@@ -11,20 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
+from studio.repository.processes import user_environment
 from studio.user_files import general_setting
 
 OLDEST_GIT = (2, 38)
-# A hook that calls the studio passes these on, and they would aim every command at the hook's own index.
-_INHERITED = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_PREFIX",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_EXTERNAL_DIFF",
-    "GIT_DIFF_OPTS",
-)
 # With these, git runs no configured program, contacts no remote and leaves the index alone.
 _INERT = (
     "--no-optional-locks",
@@ -51,20 +41,6 @@ class GitError(StudioError):
 
 class GitMissing(StudioError):
     """Git is absent or too old."""
-
-
-def user_environment() -> dict[str, str]:
-    """The environment for the user's own programs: a frozen app's library paths would break them."""
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    if bundle := getattr(sys, "_MEIPASS", None):
-        for name, value in list(environment.items()):
-            if name.startswith("_PYI") or bundle in value:
-                kept = [part for part in value.split(os.pathsep) if not part.startswith(bundle)]
-                environment[name] = os.pathsep.join(kept)
-                if name.startswith("_PYI") or not kept:
-                    del environment[name]
-        environment.pop("LD_LIBRARY_PATH_ORIG", None)
-    return environment
 
 
 def find_git() -> str:

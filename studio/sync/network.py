@@ -2,16 +2,14 @@
 
 import os
 import re
-import signal
 import subprocess
-import sys
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.repository import Git
+from studio.repository.processes import end_with_children
 from studio.sync.sign_in import SignIn
 
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
@@ -59,11 +57,11 @@ class Connection:
             process = self.git.start(
                 *args, live=True, env=_STALLED | asking, stdin=subprocess.DEVNULL, start_new_session=True
             )
-            with process, self.control.on_cancel(lambda: _stop(process)):
+            with process, self.control.on_cancel(lambda: end_with_children(process)):
                 try:
                     output, errors = self._listen(process)
                 except BaseException:
-                    _stop(process)
+                    end_with_children(process)
                     raise
         self.control.check()
         said = Said(process.returncode == 0, self.sign_in.scrubbed(output), self.sign_in.scrubbed(errors))
@@ -116,13 +114,3 @@ def failure(doing: str, said: Said) -> StudioError:
     causes = [line.removeprefix(kind) for kind in ("fatal: ", "error: ") for line in lines if line.startswith(kind)]
     cause = next(iter(causes or lines), "git gave no reason")
     return StudioError(f"{doing} failed: {cause[:300]}", details)
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    """With the helpers that git started, which would otherwise keep the pipes open."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            command = ["taskkill", "/T", "/F", "/PID", str(process.pid)]
-            subprocess.Popen(command, creationflags=subprocess.CREATE_NO_WINDOW)
-        else:
-            os.killpg(process.pid, signal.SIGTERM)

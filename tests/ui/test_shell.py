@@ -88,7 +88,9 @@ def test_a_hidden_page_catches_up_once(repo, window):
 
 def test_only_the_latest_read_is_answered_and_on_the_ui_thread(window):
     answers = []
-    window.session.read("key", lambda _: "stale", answers.append).wait(60)
+    stale = window.session.read("key", lambda _: "stale", answers.append)
+    window.session.jobs.release()  # So that it ends before the window has heard of it.
+    assert stale.wait(60).result == "stale"
     window.session.read("key", lambda _: "fresh", lambda value: answers.append((value, threading.current_thread())))
     window.idle()
     assert answers == [("fresh", threading.main_thread())]
@@ -116,7 +118,7 @@ def test_a_job_shows_progress_and_can_be_cancelled_and_retried(window):
 def test_work_that_outlives_the_window_ends_quietly(window):
     started, release, answers = threading.Event(), threading.Event(), []
     job = window.session.read("slow", lambda _: started.set() or release.wait(60), answers.append)
-    started.wait(60)
+    window.until(started.is_set)
     window.close()
     release.set()
     assert job.wait(60).state.finished and answers == []

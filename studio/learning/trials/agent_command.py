@@ -1,9 +1,7 @@
 """Asks the user's own agent, by the command in their settings."""
 
-import contextlib
 import os
 import shlex
-import signal
 import subprocess
 import sys
 import tempfile
@@ -12,7 +10,7 @@ from pathlib import Path
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.repository.git import user_environment
+from studio.repository.processes import end_with_children, user_environment
 
 PROMPT_FILE = "{prompt_file}"
 WORKSPACE = "{workspace}"
@@ -70,13 +68,13 @@ class AgentCommand:
                 cause = error.strerror or error
                 raise StudioError(f"Your agent command could not start ({cause}). Check it in Settings.") from error
             try:
-                with control.on_cancel(lambda: _end(process)):
+                with control.on_cancel(lambda: end_with_children(process, by_force=True)):
                     status = process.wait(self.seconds)
             except subprocess.TimeoutExpired:
                 raise StudioError(f"Your agent command gave no answer within {self.seconds} seconds.") from None
             finally:
                 if process.poll() is None:
-                    _end(process)
+                    end_with_children(process, by_force=True)
                     process.wait()
             control.check()
             said.seek(0)
@@ -101,11 +99,3 @@ def _words(command: str) -> list[str]:
         return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
     except ValueError as error:
         raise StudioError(f"The agent command cannot be read: {str(error).lower()}.") from error
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
