@@ -80,9 +80,14 @@ class ProposalView(QWidget):
             action for action in hooks.proposal_actions if not action.prominent and action.applies(self.proposal)
         ]
         self._evidence.show_proposal(self.proposal, [(action.text, partial(action.run, shown)) for action in offered])
+        self._shell.session.later(partial(self._show_panels, shown), owner=self)  # The change is painted first.
+
+    def _show_panels(self, shown: ShownProposal) -> None:
+        if shown is not self.shown:
+            return
         for layout in self._panels.values():
             clear(layout)
-        for panel in hooks.proposal_panels:
+        for panel in self._shell.hooks.proposal_panels:
             if (widget := panel.build(shown)) is not None:
                 self._panels[panel.position].addWidget(widget)
 

@@ -10,11 +10,13 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
+from studio.ui.widgets.layout import laid_out_once
+
 W = TypeVar("W", bound=QWidget)
 
 _GAP = 12
 _GUESS = 140
-_SECONDS_A_TURN = 0.008
+_SECONDS_A_TURN = 0.002
 
 
 class CardColumn(QAbstractScrollArea, Generic[W]):
@@ -113,7 +115,8 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         if index in self._stale:
             self._stale.remove(index)
             card = self._cards[index]
-            self._fill(card, index)
+            with laid_out_once(card):
+                self._fill(card, index)
             if card.isHidden():
                 card.resize(self._width(), self._height_of(card))  # Or its text is first laid out at another width.
                 card.show()

@@ -1,5 +1,8 @@
 """Rows, columns, panes and scrolling pages with the window's spacing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
@@ -76,6 +79,18 @@ def boxed(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+@contextmanager
+def laid_out_once(widget: QWidget) -> Iterator[None]:
+    """Otherwise Qt lays a visible widget out again for each of its parts that is shown."""
+    layout = widget.layout() or QVBoxLayout()
+    layout.setEnabled(False)
+    try:
+        yield
+    finally:
+        layout.setEnabled(True)
+        layout.invalidate()
 
 
 def clear(layout: QLayout) -> None:
