@@ -12,12 +12,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files
 from studio.knowledge.document import File
+from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError
 from studio.repository.journal import Bookkeeper, Journal, pack
 from studio.repository.repository import Repository
+
+_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 
 
 @dataclass
@@ -104,12 +106,8 @@ class Transaction:
             ref=self.branch or "HEAD",
         )
         books.prepare_index(journal)
-        tree = self._build_tree(plan.commit) if plan.commit else ""
-        hooks = [
-            name
-            for name in ("pre-commit", "prepare-commit-msg", "commit-msg")
-            if tree and _has_hook(self.repository, name)
-        ]
+        hooks = [name for name in _HOOKS if plan.commit and _has_hook(self.repository, name)]
+        tree = self._build_tree(plan, own_index=bool(hooks)) if plan.commit else ""
         if tree and not hooks:
             journal.commit = self._commit_object(tree, plan.message)
         journal.index_ready = not tree
@@ -199,10 +197,18 @@ class Transaction:
                 flags[option] = f"{flags.get(option, '')}{self.repository.prefix}{path}\0"
         return flags
 
-    def _build_tree(self, files: Files) -> str:
+    def _build_tree(self, plan: Plan, *, own_index: bool) -> str:
+        """When nothing else is staged, the next index already is the commit, and a second need not be built."""
+        if not own_index and plan.index == plan.commit and self._nothing_is_staged():
+            on_next_index = {"GIT_INDEX_FILE": str(self._books.next_index)}
+            return self._git.text("write-tree", env=on_next_index, cwd=self.repository.top)
         self._git.run("read-tree", self.head or "--empty", **self._on_index)
-        self._books.update_index(self._index, self._rows(files))
+        self._books.update_index(self._index, self._rows(plan.commit))
         return self._git.text("write-tree", **self._on_index)
+
+    def _nothing_is_staged(self) -> bool:
+        compare = ("diff-index", "--cached", "--quiet", "--ignore-submodules=none", str(self.head), "--")
+        return self.head is not None and not self._git.attempt(*compare, cwd=self.repository.top).returncode
 
     def _write_work_tree(self, plan: Plan) -> None:
         for path, (old, new) in sorted(plan.work.items(), key=lambda item: item[1][1] is not None):

@@ -149,6 +149,22 @@ def test_staged_and_unstaged_work_is_neither_committed_nor_lost(repo):
     assert "A  code.py" in repo.git("status", "--porcelain")
 
 
+@pytest.mark.parametrize(
+    "staging",
+    ["add --intent-to-add new.py", "rm -q --cached code.py", "update-index --chmod=+x code.py", "mv code.py moved.py"],
+)
+def test_nothing_else_in_the_index_rides_along(repo, staging):
+    fill(repo).commit({"code.py": "x = 1\n"})
+    proposal = propose(repo, LESSON)
+    repo.write({"new.py": ""})
+    repo.git(*staging.split())
+    before = repo.git("status", "--porcelain")
+    inbox_of(repo).approve(proposal)
+    assert learned(repo)[-1] == "Check the datum"
+    assert ".py" not in repo.git("show", "--name-status", "--format=")
+    assert repo.git("status", "--porcelain") == before
+
+
 def test_an_entry_that_is_only_uncommitted_waits_for_its_outside_change(repo):
     fill(repo)
     repo.write({CIVIL: EXPERIENCE[CIVIL].replace('feet"', 'feet",\n    "Fresh"')})
