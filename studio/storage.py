@@ -1,7 +1,6 @@
 """The format of stored files, and writing one so that a crash or a full disk leaves the old bytes or the new."""
 
 import os
-import secrets
 import stat
 from pathlib import Path
 
@@ -21,7 +20,7 @@ def format_problem(stated: object) -> str:
 def write_atomically(path: Path, data: bytes, *, executable: bool | None = None) -> None:
     """Replace `path`, keeping its permissions unless `executable` says otherwise."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}")
+    partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
         with partial.open("xb") as file:
             file.write(data)

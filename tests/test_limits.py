@@ -11,9 +11,10 @@ import sys
 import pytest
 
 from studio.knowledge import tiling
-from studio.knowledge.applying import InMemory, apply
+from studio.knowledge.applying import apply
 from studio.knowledge.diffing import diff
 from studio.knowledge.document import File, parse
+from studio.knowledge.sources import InMemory
 from tests.support.knowledge import CIVIL, EXPERIENCE, add, fill
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need prlimit")

@@ -2,34 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+from dataclasses import replace
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, Document, File, parse
+from studio.knowledge.diffing import diff
+from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
 from studio.knowledge.encoding import ENCODINGS, decode, usual_line_end, with_lf
 from studio.knowledge.entry import Split
+from studio.knowledge.sources import Files, Source
 from studio.knowledge.splicing import splice
-
-Files = dict[str, File | None]
-
-
-class Source(Protocol):
-    def file(self, path: str) -> File | None: ...
-
-    def parse(self, path: str, data: bytes, split: Split | None = None) -> Document: ...
-
-
-@dataclass(frozen=True)
-class InMemory:
-    files: Files
-
-    def file(self, path: str) -> File | None:
-        return self.files.get(path)
-
-    def parse(self, path: str, data: bytes, split: Split | None = None) -> Document:
-        return parse(path, data, split)
 
 
 def apply(changes: Sequence[Change], source: Source) -> Files:
@@ -126,8 +108,6 @@ class _Run:
     def _merge(self, change: Change, current: File, text: str) -> File:
         """A replacement for a file that has moved on still lands if the two touched different entries."""
         if change.action == "replace" and current.mode != LINK:
-            from studio.knowledge.diffing import diff  # Rarely needed, and every start would pay for it.
-
             base = self.source.parse(change.path, ENCODINGS[change.encoding].encode(change.before or ""))
             steps = diff(base, self.source.parse(change.path, change.file_after().data))
             now = self.source.parse(change.path, current.data, steps[0].split if steps else None)

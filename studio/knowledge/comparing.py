@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from studio.knowledge.applying import Source, attempt
+from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, file_change, rename_file
 from studio.knowledge.diffing import diff, emptied
 from studio.knowledge.document import LINK, Document, File, is_json
+from studio.knowledge.sources import Source
 
 _KEPT_IN_A_RENAME = 0.5
 

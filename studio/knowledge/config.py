@@ -1,7 +1,6 @@
 """The optional .studio/config.toml of a workspace."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
@@ -50,6 +49,8 @@ def read_config(data: bytes | None) -> Config:
 
 
 def _loaded(text: str) -> dict[str, Any]:
+    import tomllib  # Most workspaces have no config, and every start would pay for it.
+
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

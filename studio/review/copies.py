@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from studio.knowledge.applying import Files, apply, attempt
+from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.comparing import compare
+from studio.knowledge.sources import Files
 from studio.repository import Blob
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import fingerprint

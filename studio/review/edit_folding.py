@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files, apply, attempt
+from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare
+from studio.knowledge.sources import Files
 from studio.review.copies import paths_of
 from studio.workspace import Snapshot
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from studio.errors import StudioError
-from studio.knowledge.applying import InMemory
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import new_name
 from studio.knowledge.layouts.expert import CURRENT
+from studio.knowledge.sources import InMemory
 from studio.repository.disk import check_path
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from studio.checks.pending import blocking_notices
-from studio.knowledge.applying import Files, apply
+from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare, with_needs
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
 from studio.knowledge.entry import digest_of
+from studio.knowledge.sources import Files
 from studio.review.learning_log import lessons_in_record
 from studio.review.staged import with_staged_reviews
 from studio.workspace import Snapshot, Workspace

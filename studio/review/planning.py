@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files, apply
+from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import File
 from studio.knowledge.layouts import LAYOUTS
 from studio.knowledge.matching import follow
+from studio.knowledge.sources import Files
 from studio.repository.transaction import Plan
 from studio.review.copies import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of
 from studio.review.guards import enforce

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from studio.checks.pending import Notice, notices
 from studio.errors import StudioError
-from studio.knowledge.applying import Files, attempt
+from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change, remove_entry
 from studio.knowledge.encoding import decode
 from studio.knowledge.layouts.base import in_words, label_of
 from studio.knowledge.markdown_spans import title_of
+from studio.knowledge.sources import Files
 from studio.review.copies import WAITS, apply_to_both, on_disk, paths_of
 from studio.review.guards import rights_notices
 from studio.review.outside import Outside

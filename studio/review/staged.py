@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files, InMemory, attempt
+from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.diffing import diff
 from studio.knowledge.document import File
+from studio.knowledge.sources import Files, InMemory
 from studio.repository.journal import Packed, pack, unpack
 from studio.review.copies import apply_to_copy, carry
 from studio.workspace import Snapshot, Workspace

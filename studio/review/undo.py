@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from studio.errors import StudioError
-from studio.knowledge.applying import InMemory
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.layouts.base import folder_of, name_of
 from studio.knowledge.layouts.expert import DRAFT
+from studio.knowledge.sources import InMemory
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 

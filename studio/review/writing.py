@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files
 from studio.knowledge.comparing import compare
 from studio.knowledge.document import File
 from studio.knowledge.entry import digest_of
+from studio.knowledge.sources import Files
 from studio.repository.disk import check_path
 from studio.repository.journal import recover_if_needed
 from studio.repository.transaction import BranchMoved, HookRewrote, Plan, Transaction, run_post_commit, transaction

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files, InMemory, apply, attempt
+from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.comparing import compare
 from studio.knowledge.document import File
+from studio.knowledge.sources import Files, InMemory
 from studio.review.preview import where_of
 from studio.sync.choices import Choice, Chooser, Version
 from studio.sync.entry_merge import Sides

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files, apply
+from studio.knowledge.applying import apply
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
+from studio.knowledge.sources import Files
 from studio.repository import Blob, GitError, Repository
 from studio.review.learning_log import log_changes
 from studio.review.message import safe_line

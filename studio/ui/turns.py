@@ -9,11 +9,15 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, QTimer
 
 _SECONDS_A_TURN = 0.003
+_SECONDS_WORK_WAITS = 0.15
 _SECONDS_IMPORTS_WAIT = 0.04  # No longer, since the step may itself be waiting for that import.
 
 
 class Turns(QObject):
-    """Turns alternate: one takes steps, and the next is left to painting and keys. `after_paint` ends the second."""
+    """Turns alternate: one takes steps, and the next is left to painting and keys.
+
+    `after_paint` is called once the last step is painted, or sooner if steps keep coming.
+    """
 
     def __init__(self, parent: QObject, after_paint: Callable[[], object]) -> None:
         super().__init__(parent)
@@ -21,7 +25,7 @@ class Turns(QObject):
         self._steps: deque[Callable[[], object]] = deque()
         self._painting = False
         self._painted = threading.Event()
-        self._began = 0.0
+        self._began = self._awaited_since = 0.0
         # A repeating timer would stand still while a step waits in a modal dialog.
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._turn)
@@ -32,6 +36,7 @@ class Turns(QObject):
 
     def await_paint(self) -> None:
         self._painting = True
+        self._awaited_since = self._awaited_since or time.monotonic()
         self._timer.start()
 
     def go_before_imports(self) -> None:
@@ -53,7 +58,9 @@ class Turns(QObject):
         if self._painting:
             self._painting = False
             self._painted.set()
-            self._after_paint()
+            if not self._steps or time.monotonic() > self._awaited_since + _SECONDS_WORK_WAITS:
+                self._awaited_since = 0.0
+                self._after_paint()
         elif self._steps:
             self._painting = True
             self._began = time.monotonic()

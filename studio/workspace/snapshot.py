@@ -4,7 +4,6 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files
 from studio.knowledge.change import Change
 from studio.knowledge.config import CONFIG_PATH, Config, read_config
 from studio.knowledge.document import LINK, Document, File, Problem, parse
@@ -13,6 +12,7 @@ from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts import LAYOUTS, Catalogue, discover, shapes_the_catalogue
 from studio.knowledge.layouts.base import Agent, DocumentInfo, label_of
 from studio.knowledge.prompt import Prompt
+from studio.knowledge.sources import Files
 from studio.repository import Blob
 
 _LARGEST_CACHED = 256 * 1024

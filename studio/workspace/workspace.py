@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from studio.errors import StudioError
-from studio.knowledge.applying import Files
 from studio.knowledge.document import LINK, REGULAR, File
+from studio.knowledge.sources import Files
 from studio.repository import Blob, Git, NotARepository, Repository
 from studio.repository.disk import READ_LIMIT, Disk
 from studio.repository.journal import recover_if_needed

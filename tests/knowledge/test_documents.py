@@ -5,9 +5,10 @@ import json
 import pytest
 
 from studio.errors import StudioError
-from studio.knowledge.applying import InMemory, apply
+from studio.knowledge.applying import apply
 from studio.knowledge.change import add_entry, edit_entry, remove_entry
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, parse
+from studio.knowledge.sources import InMemory
 
 CLEAN = "# Gotchas\n\n## Gotcha: One\nFirst é.\nMore.\n\n## Gotcha: Two\nSecond.\n"
 

@@ -30,7 +30,8 @@ from studio.workspace import Workspace
 app = QApplication([])
 shell = Shell()
 read_workspace(Workspace(sys.argv[1]))
-print(shell.broken_features + [name for name in ("pydantic", "rapidfuzz", "markdown_it") if name in sys.modules])
+heavy = ("pydantic", "rapidfuzz", "markdown_it", "studio.knowledge.applying")
+print(shell.broken_features + [name for name in heavy if name in sys.modules])
 """
     done = subprocess.run([sys.executable, "-c", script, repo.path], capture_output=True, text=True)
     assert done.stdout == "[]\n", done.stderr

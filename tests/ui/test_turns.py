@@ -76,7 +76,7 @@ def test_a_column_that_is_out_of_time_makes_its_cards_in_later_turns(qtbot, monk
     shown(qtbot, column).set_count(1000)
     turns = 0
     while waiting:
-        turns += 1
         assert len(made) == turns
+        turns += 1
         waiting.pop()()
     assert [card.text() for card in made] == ["0", "1", "2", "3"]

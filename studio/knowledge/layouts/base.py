@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from studio.knowledge.applying import Source
 from studio.knowledge.change import Change
 from studio.knowledge.config import Config
 from studio.knowledge.document import Document, File
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.prompt import Part, Prompt
+from studio.knowledge.sources import Source
 
 Access = Literal["open", "people", "log", "sealed"]
 

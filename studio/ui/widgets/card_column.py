@@ -63,6 +63,8 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         self._spare += self._cards.values()
         self._cards.clear()
         self._kept = -1
+        if count and not self._spare:
+            self._allow(0)  # The page around the very first card is new too, and takes this turn.
         self._heights = (self._heights[:count] if keep_scroll else []) + [_GUESS] * count
         del self._heights[count:]
         self._arrange(None if keep_scroll else 0)
@@ -107,9 +109,7 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
 
     def _card_for(self, index: int) -> W:
         if index not in self._cards:
-            if self._later and self._deadline is None:
-                self._deadline = time.monotonic() + _SECONDS_A_TURN
-                self._later(self._resume)
+            self._allow(_SECONDS_A_TURN)
             self._cards[index] = self._spare.pop() if self._spare else self._new_card()
             self._stale.add(index)
         if index in self._stale:
@@ -126,6 +126,11 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         card = self._create()
         card.setParent(self.viewport())
         return card
+
+    def _allow(self, seconds: float) -> None:
+        if self._later and self._deadline is None:
+            self._deadline = time.monotonic() + seconds
+            self._later(self._resume)
 
     def _resume(self) -> None:
         was_behind, self._is_behind, self._deadline = self._is_behind, False, None
