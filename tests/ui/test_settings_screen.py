@@ -1,5 +1,7 @@
 import pytest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox
 
 from studio.settings import Settings, find_key, save_key, settings_file
 from studio.ui.theme import theme
@@ -59,3 +61,18 @@ def test_a_key_in_the_environment_is_named_and_never_shown(window, monkeypatch):
 def test_the_theme_switches_at_once_and_is_remembered(window):
     pick(window, "Theme", "Dark")
     assert theme.name == "dark" and Settings.load().theme == "dark"
+
+
+def test_the_wheel_changes_no_setting_that_passes_under_it(window):
+    page = window.shell.page("settings")
+    controls = [*page.findChildren(QComboBox), *page.findChildren(QSpinBox)]
+    assert window.find("Sandbox") in controls
+
+    def values():
+        return [control.currentText() if isinstance(control, QComboBox) else control.value() for control in controls]
+
+    before, at = values(), QPointF(5, 5)
+    keys = (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
+    for control in controls:
+        QApplication.sendEvent(control, QWheelEvent(at, at, QPoint(), QPoint(0, -120), *keys))
+    assert values() == before

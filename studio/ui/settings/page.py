@@ -26,8 +26,9 @@ class SettingsPage(Page):
         self._sections = column(spacing=8)
         title = Label("Settings", "title")
         note = Label("These are yours, on this computer. They are saved as you change them.", tone="muted", wrap=True)
-        content = boxed(column(title, note, self._sections, spacing=4))
-        self.setLayout(column(ScrollPage(content, widest=FORM_PAGE_WIDTH)))
+        self._content = boxed(column(title, note, self._sections, spacing=4))
+        self._content.installEventFilter(self)
+        self.setLayout(column(ScrollPage(self._content, widest=FORM_PAGE_WIDTH)))
         self.session.read("settings", lambda _: (Settings.load(), Settings.problem()), self._fill)
 
     def _fill(self, loaded: tuple[Settings, str]) -> None:
@@ -49,15 +50,17 @@ class SettingsPage(Page):
         card.show()  # Left to Qt, the page would be laid out again for each widget in it.
         if rest:
             self.session.later(lambda: self._add(*rest), owner=self)
-        for control in (*self.findChildren(QComboBox), *self.findChildren(QAbstractSpinBox)):
-            control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            control.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Scrolling the page must not change the setting that passes under the pointer."""
-        if event.type() == QEvent.Type.Wheel:
-            event.ignore()
-            return True
+        if watched is not self._content:
+            if event.type() == QEvent.Type.Wheel:
+                event.ignore()
+                return True
+        elif event.type() == QEvent.Type.LayoutRequest:  # A section may add its controls long after it was built.
+            for control in (*self.findChildren(QComboBox), *self.findChildren(QAbstractSpinBox)):
+                control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+                control.installEventFilter(self)
         return False
 
     def _program_form(self, settings: Settings) -> QWidget:
