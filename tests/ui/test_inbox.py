@@ -349,3 +349,12 @@ def test_a_real_workspace_is_reviewed(real_repo, open_window, name, branch):
     window.press("A", "Ctrl+Return")
     assert window.banner == "Committed 1 change." and "+Compare with a margin." in real.git("show")
     assert real.git("status", "--porcelain") == ""
+
+
+def test_the_current_change_stays_in_sight_when_those_above_it_are_committed(repo, open_window):
+    repo.commit(FILES)
+    propose(repo, "Many", *(add(f"Lesson {word}.") for word in "abcdefghijklmnop"))
+    window = open_window(repo)
+    window.press(*"AAAAAAAA", "Ctrl+Return")
+    view = window.shell.page("inbox").view
+    assert (len(view.proposal.changes), view.index) == (8, 0) and view.in_sight()

@@ -49,6 +49,7 @@ class ProposalView(QWidget):
         """Without `index`, the current change stays, or else the first undecided one is taken."""
         same, ids = proposal.id == self.proposal.id, [change.id for change in proposal.changes]
         was = self.proposal.changes[self.index].id if same else ""
+        has_shifted = was in ids and ids.index(was) != self.index
         if index is None and was in ids:
             self.index = ids.index(was)
         else:
@@ -64,7 +65,7 @@ class ProposalView(QWidget):
             self._show_surroundings()
             self._cards.set_count(len(ids), keep_scroll=same)
         self._cards.keep(self.index)
-        if index is not None or (was not in ids and (self.index or not self.in_sight())):
+        if index is not None or has_shifted or (was not in ids and (self.index or not self.in_sight())):
             self._cards.bring_into_view(self.index)
         self._state.check(proposal.id)
 
