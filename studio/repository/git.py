@@ -43,6 +43,12 @@ class GitMissing(StudioError):
     """Git is absent or too old."""
 
 
+def failure(command: str, said: bytes) -> GitError:
+    details = said.decode(errors="replace").strip()
+    cause = next((line for line in details.splitlines() if line.startswith(("fatal:", "error:"))), details)
+    return GitError(f"git {command} failed: {re.sub('^(fatal|error): ', '', cause)[:300]}", details)
+
+
 def find_git() -> str:
     """The git that the settings name, else one shipped beside the app, else the system's."""
     shipped = Path(sys.executable).parent / "git" / "cmd" / "git.exe"
@@ -104,9 +110,7 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", **options: Any) -> bytes:
         done = self.attempt(*args, stdin=stdin, **options)
         if done.returncode:
-            details = done.stderr.decode(errors="replace").strip()
-            cause = next((line for line in details.splitlines() if line.startswith(("fatal:", "error:"))), details)
-            raise GitError(f"git {args[0]} failed: {re.sub('^(fatal|error): ', '', cause)[:300]}", details)
+            raise failure(args[0], done.stderr)
         return done.stdout
 
     def text(self, *args: str, **options: Any) -> str:

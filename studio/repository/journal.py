@@ -11,6 +11,7 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.knowledge.document import File
 from studio.repository.disk import Disk
+from studio.repository.refs import await_ref
 from studio.repository.repository import Busy, Repository
 from studio.storage import FORMAT, PARTIAL_SUFFIX, write_atomically
 
@@ -144,6 +145,7 @@ class Bookkeeper:
 
     def happened(self, journal: Journal) -> bool:
         if journal.commit:
+            await_ref(self.repository, journal.ref)
             return (
                 self.repository.git.attempt("merge-base", "--is-ancestor", journal.commit, journal.ref).returncode == 0
             )

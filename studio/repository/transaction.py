@@ -17,6 +17,7 @@ from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError
 from studio.repository.journal import Bookkeeper, Journal, pack
+from studio.repository.refs import move_ref
 from studio.repository.repository import Repository
 
 _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
@@ -260,9 +261,7 @@ class Transaction:
         if self.repository.branch() != self.branch or self.repository.operation_under_way():
             raise BranchMoved
         reflog = "knowledge-studio: " + message.partition("\n")[0]
-        arguments = ("-m", reflog, "--no-deref", self.branch or "HEAD", commit, self.head or "")
         try:
-            # Apart from our process group: killed half way, git would leave a lock on the branch that is not ours.
-            self._git.run("update-ref", *arguments, live=True, start_new_session=True)
+            move_ref(self.repository, self.branch or "HEAD", self.head, commit, reflog)
         except GitError as error:
             raise BranchMoved() if self.repository.commit_id() != self.head else error from None

@@ -5,7 +5,10 @@ import json
 import os
 import shutil
 import signal
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from studio.cli import main
@@ -170,3 +173,28 @@ def test_eight_reviewers_of_one_proposal_keep_each_others_verdicts(repo):
     assert at_once(lambda change=change: review(change) for change in proposal.changes) == [0] * 8
     assert sorted(json.loads(repo.committed(CIVIL))["learned"][2:]) == [f"Lesson {n}" for n in (0, 2, 4, 6)]
     assert set(inbox_of(repo).pending().verdicts[proposal.id]) == {change.id for change in proposal.changes[1::2]}
+
+
+def test_a_git_that_outlives_the_studio_cannot_commit_behind_the_next_start(repo):
+    scene = Scene(repo)
+    folder, arguments = scene.copy()
+    private = folder.path / ".git"
+    # It kills the studio while git holds the branch's lock, and then keeps git waiting.
+    hook = private / "hooks/reference-transaction"
+    hook.parent.mkdir()
+    hook.write_text(
+        f'#!/bin/sh\nrm "$0"; echo $PPID > "{private}/git-id"; kill -9 $(cat "{private}/studio-id"); sleep 1\n'
+    )
+    hook.chmod(0o755)
+
+    def approve():
+        (private / "studio-id").write_text(str(os.getpid()))
+        return main(arguments)
+
+    assert wait(fork(approve)) == -signal.SIGKILL
+    inbox_of(folder).pending()
+    with suppress(psutil.NoSuchProcess):
+        git = psutil.Process(int((private / "git-id").read_text()))
+        while git.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.02)
+    assert not scene.landed(folder)
