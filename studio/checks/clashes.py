@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
 
-from studio.checks.words import content_words, folded, sentences
+from studio.checks.words import content_words, sentences
+from studio.knowledge.encoding import caseless
 
 NEGATION = re.compile(
     r"(?:\b(?:not|no|never|cannot|avoid|without|\w+n['’]t|dont|не|нет|нельзя|никогда|без|nicht|nie|niemals|kein\w{0,2}"
@@ -60,7 +61,7 @@ def find_clash(first: str, second: str) -> Clash | None:
 def _claims(text: str) -> list[_Claim]:
     claims = []
     for sentence in sentences(text)[:200]:
-        plain = _NOT_A_QUANTITY.sub(" ", folded(sentence))
+        plain = _NOT_A_QUANTITY.sub(" ", caseless(sentence))
         numbers = Counter(_NUMBER_WORDS.get(number, number.replace(",", "")) for number in _NUMBER.findall(plain))
         rest, negations = NEGATION.subn("", _MODAL.sub("", _NUMBER.sub("", plain)))
         claims.append(_Claim(sentence, content_words(rest), negations, numbers))

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from itertools import chain
 
 from studio.checks.clashes import NEGATION, Clash, find_clash
-from studio.checks.words import PATH, content_words, folded, sentences
+from studio.checks.words import PATH, content_words, sentences
+from studio.knowledge.encoding import caseless
 from studio.knowledge.lesson import Lesson, read_lesson
 
 _NAME = re.compile(r"\b(?:[A-Z]{2,}|[A-Za-z]+(?:_|[a-z][A-Z]))\w*", re.A)
@@ -134,7 +135,7 @@ def candidate_pairs(gists: Sequence[Gist]) -> list[tuple[int, int]]:
 
 
 def _plain(text: str) -> list[str]:
-    return folded(text).strip("-*+ \r\n.。").split()
+    return caseless(text).strip("-*+ \r\n.。").split()
 
 
 def _paths(lesson: Gist) -> set[str]:

@@ -2,7 +2,8 @@
 
 import re
 import sys
-import unicodedata
+
+from studio.knowledge.encoding import caseless
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
@@ -33,15 +34,11 @@ def sentences(text: str) -> list[str]:
     return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
 
 
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def _stems(text: str) -> tuple[str, ...]:
     if text.isascii():
         words = text.translate(_PLAIN_LETTERS).split()
     else:
-        words = _WORD.findall(folded(text))
+        words = _WORD.findall(caseless(text))
         if _HAS_UNSPACED.search(text):
             words = [part for word in words for part in _pairs(word)]
     return tuple(filter(None, dict.fromkeys(map(_STEMS.__getitem__, words))))

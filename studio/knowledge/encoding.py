@@ -97,11 +97,16 @@ def encodable(text: str) -> str:
     return _LONE_SURROGATE.sub("\ufffd", text)
 
 
-def folded(name: str) -> str:
-    """For comparing what people type: without letter case, kinds of space, or the two spellings of an accent."""
+def caseless(text: str) -> str:
+    """Without letter case, kinds of space, or the two spellings of an accent. Its lines stay."""
     import unicodedata
 
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def folded(name: str) -> str:
+    """For comparing names that people type."""
+    return " ".join(caseless(name).split())
 
 
 def pasting_slip(rest: str) -> str:
