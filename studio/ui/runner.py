@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,8 +19,8 @@ Work = Callable[[Control], T]
 Done = Callable[[T], object] | None
 Failed = Callable[[StudioError], object] | None
 
-Remedy = Callable[[StudioError, Callable[[], object], Callable[[], object]], bool]
-"""Says whether it takes on an error. If so, it later calls the first function to try again or the second to give up."""
+Remedy = Callable[[StudioError, Callable[[], object], Callable[[StudioError], object]], bool]
+"""Says whether it takes on an error. If so, it later tries again, or gives up with the error to report."""
 
 _PATIENCE_FOR_WRITES = 30
 
@@ -197,7 +197,10 @@ class Runner(QObject):
             self.jobs_changed.emit()
 
     def _remedied(self, task: Task, status: Status[Any]) -> bool:
-        again, give_up = partial(self._run_again, task), partial(self._finish, task, status)
+        def give_up(error: StudioError) -> None:
+            self._finish(task, replace(status, error=error))
+
+        again = partial(self._run_again, task)
         return status.error is not None and any(remedy(status.error, again, give_up) for remedy in self.remedies)
 
     def _finish(self, task: Task, status: Status[Any]) -> None:

@@ -77,17 +77,18 @@ class Opener(QObject):
         if not self._session.is_open:
             self._shell.go("welcome")
 
-    def _ask_for_identity(self, error: StudioError, again: Callable[[], object], give_up: Callable[[], object]) -> bool:
+    def _ask_for_identity(
+        self, error: StudioError, again: Callable[[], object], give_up: Callable[[StudioError], object]
+    ) -> bool:
         from studio.repository import IdentityNeeded
 
         if not isinstance(error, IdentityNeeded) or not self._session.is_open:
             return False
         from studio.ui.welcome.identity import IdentityDialog
 
-        # It is shown only if the person declines, and its own words tell the command line's users to run git.
-        error.message = "Nothing was saved, since the history needs your name and email. Try again to enter them."
-        error.args = (error.message,)
-        IdentityDialog(self._shell, again, give_up).open()
+        # The error's own words tell the command line's users to run git.
+        text = "Nothing was saved, since the history needs your name and email. Try again to enter them."
+        IdentityDialog(self._shell, again, lambda: give_up(IdentityNeeded(text, error.details))).open()
         return True
 
     def _offer_starter(self) -> None:
