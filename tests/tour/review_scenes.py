@@ -2,8 +2,10 @@
 
 from PySide6.QtWidgets import QMenu
 
+from studio.review import Inbox
 from studio.settings import Settings
 from studio.ui.screen import Place
+from studio.workspace.records import Note
 from tests.support.team import CIVIL, FILES, FIRST, lesson, rewording
 from tests.support.tokens import github_token
 from tests.support.workspaces import Folder
@@ -80,6 +82,19 @@ def scene_inbox(visit, sample):
     window.look("several")
     window.click("Reject all…")
     window.glance("reject-all")
+
+
+def scene_evidence(visit, team):
+    asked = Note(label="Asked", text="Where do the storm drains leave the site, and who connects them? " * 12)
+    skipped = Note(label="Civil: Check the datum", text="The same lesson is already there.")
+    proposal = team.a.propose(lesson("Culverts are drawn on the grading sheets."))
+    more = {"evidence": (asked,), "skipped": (skipped,)}
+    Inbox(team.a.open()).update(proposal.id, lambda filed: filed.model_copy(update=more))
+    window = visit(team.a)
+    window.look("shortened")
+    for link, name in (("All the evidence", "whole"), ("See why", "left-out")):
+        window.click(link)
+        window.glance(name)
 
 
 def scene_trouble(visit, team):
