@@ -23,7 +23,6 @@ class Window:
         self.shell = Shell()
         self.session = self.shell.session
         self.shell.start(getattr(folder, "path", folder))
-        self.shell.show()
         self.shell.activateWindow()
         self.closed = False
         self.idle()

@@ -86,11 +86,12 @@ class TimelinePanel(Pane):
         if subject != self._subject:
             self._subject, self._remarks = subject, ()
             self._show(Timeline())
-            self._slow.start()
+            if subject:
+                self._slow.start()
             self._load()
 
     def _admit_to_reading(self) -> None:
-        self._show(Timeline(), "Reading history…" if self._subject else "")
+        self._show(Timeline(), "Reading history…")
 
     def _changed(self, changed: Changed) -> None:
         if changed.head and self._subject:

@@ -47,7 +47,9 @@ class RejectedDialog(Dialog):
         self._search = QLineEdit(placeholderText="Find by any word")
         self._search.setAccessibleName("Find rejected text")
         self._search.textChanged.connect(self._show)
-        self._cards = CardColumn(lambda: _RejectedCard(self), self._fill, QWidget(), QWidget(), side=0)
+        self._cards = CardColumn(
+            lambda: _RejectedCard(self), self._fill, QWidget(), QWidget(), later=shell.session.later, side=0
+        )
         self._empty = EmptyState("archive-restore", "Nothing to show", "What you reject or discard is kept here.")
         for widget in (self._search, self._cards, self._empty):
             self.body.addWidget(widget, int(widget is not self._search))

@@ -53,15 +53,17 @@ class SettingsPage(Page):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Scrolling the page must not change the setting that passes under the pointer."""
-        if watched is not self._content:
-            if event.type() == QEvent.Type.Wheel:
-                event.ignore()
-                return True
-        elif event.type() == QEvent.Type.LayoutRequest:  # A section may add its controls long after it was built.
-            for control in (*self.findChildren(QComboBox), *self.findChildren(QAbstractSpinBox)):
-                control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-                control.installEventFilter(self)
+        if watched is self._content and event.type() == QEvent.Type.LayoutRequest:
+            self._watch_controls()  # A section may add its controls long after it was built.
+        elif watched is not self._content and event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
         return False
+
+    def _watch_controls(self) -> None:
+        for control in (*self.findChildren(QComboBox), *self.findChildren(QAbstractSpinBox)):
+            control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            control.installEventFilter(self)
 
     def _program_form(self, settings: Settings) -> QWidget:
         self._theme = QComboBox()

@@ -22,7 +22,7 @@ _SECONDS_A_TURN = 0.002
 class CardColumn(QAbstractScrollArea, Generic[W]):
     """`create` makes a blank card and `fill` shows an item in one. `head` and `tail` scroll with the cards.
 
-    Cards are slow to make and fill. Given the session's `later`, those that no longer fit a turn wait for the next.
+    Cards are slow to make and fill. Those that no longer fit a turn wait for the next, by the session's `later`.
     """
 
     def __init__(
@@ -32,8 +32,8 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         head: QWidget,
         tail: QWidget,
         *,
+        later: Callable[[Callable[[], object]], object],
         side: int = 22,
-        later: Callable[[Callable[[], object]], object] | None = None,
     ) -> None:
         super().__init__()
         self._create, self._fill, self._head, self._tail = create, fill, head, tail
@@ -128,7 +128,7 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
         return card
 
     def _allow(self, seconds: float) -> None:
-        if self._later and self._deadline is None:
+        if self._deadline is None:
             self._deadline = time.monotonic() + seconds
             self._later(self._resume)
 
