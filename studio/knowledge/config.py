@@ -12,7 +12,7 @@ from studio.storage import format_problem
 CONFIG_PATH = ".studio/config.toml"
 _SPLITS: dict[str, Split] = {"whole": "whole", "h2": "h2", "h3": "h3", "list": "list"}
 _BUDGETS = ("lines", "file_tokens", "prompt_tokens")
-_KEYS = ("format", "include", "exclude", "loaded", "budgets", "split", "principles")
+_KEYS = ("format", "include", "exclude", "loaded", "budgets", "split", "principles", "subject")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Config:
     prompt_tokens: int = 12000
     split: dict[str, Split] = field(default_factory=dict)
     principles: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    subject: str = ""  # The first line of a commit, with {subject} where the studio's own words go.
     problem: str = ""  # Why the file was not used.
 
     def split_of(self, path: str) -> Split | None:
@@ -72,7 +73,11 @@ def _from_table(table: dict[str, Any]) -> Config:
         if str(value).lower() not in _SPLITS:
             raise ValueError(f"the split of “{pattern}” must be one of {', '.join(_SPLITS)}")
         splits[_pattern(pattern)] = _SPLITS[str(value).lower()]
+    subject = table.get("subject", "")
+    if not isinstance(subject, str) or (subject and ("{subject}" not in subject or not subject.isprintable())):
+        raise ValueError('subject must be one line with {subject} in it, such as "docs: {subject}"')
     return Config(
+        subject=subject,
         include=tuple(map(_pattern, _texts("include", table.get("include", [])))),
         exclude=tuple(map(_pattern, _texts("exclude", table.get("exclude", [])))),
         loaded=_texts("loaded", table.get("loaded", [])),

@@ -21,6 +21,7 @@ _INERT = (
     "--literal-pathspecs",
     *("-c", "core.fsmonitor=false"),
     *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "core.splitIndex=false"),  # With feature.manyFiles, some versions read a split index back as empty.
     *("-c", "log.showSignature=false"),
     *("-c", "protocol.allow=never"),
     *("-c", "core.quotePath=false"),

@@ -30,10 +30,11 @@ def unpack(packed: Packed) -> File | None:
 
 @dataclass
 class Journal:
-    """Work-tree paths are relative to the top of the work tree, private ones to the studio's private folder."""
+    """Work-tree paths are relative to the top of the work tree."""
 
     work: dict[str, list[Packed]] = field(default_factory=dict)  # Old and new.
-    private: dict[str, Packed] = field(default_factory=dict)
+    records: dict[str, Packed] = field(default_factory=dict)  # From the git directory that all worktrees share.
+    private: dict[str, Packed] = field(default_factory=dict)  # As earlier releases named them: from studio/.
     index_rows: str = ""
     index_flags: dict[str, str] = field(default_factory=dict)  # By option, the paths whose flag a new row clears.
     ref: str = ""
@@ -47,7 +48,7 @@ class Bookkeeper:
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self.scratch = repository.private / "writing"
+        self.scratch = repository.git_dir / "studio" / "writing"
         self.journal_file = self.scratch / "journal.json"
         self.next_index = self.scratch / "index.next"
         self.index_lock = repository.git_dir / "index.lock"
@@ -105,9 +106,9 @@ class Bookkeeper:
         self.next_index.replace(self.repository.git_dir / "index")
 
     def finish(self, journal: Journal) -> None:
-        private = Disk(self.repository.private.resolve())
-        for path, packed in journal.private.items():
-            private.write(path, unpack(packed))
+        for folder, files in ((self.repository.common_dir, journal.records), (self.scratch.parent, journal.private)):
+            for path, packed in files.items():
+                Disk(folder.resolve()).write(path, unpack(packed))
         self.clear()
 
     def take_back(self, journal: Journal, *, whatever_is_there: bool = False) -> None:

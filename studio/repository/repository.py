@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from studio.errors import StudioError
@@ -125,6 +125,30 @@ class Repository:
         # check-ignore refuses literal pathspecs; the leading ./ keeps a name from being read as magic.
         found = self.git.attempt("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=listed).stdout
         return {path[2:] for path in found.decode(errors="surrogateescape").split("\0")[:-1]}
+
+    def converted(self, paths: Iterable[str]) -> dict[str, str]:
+        """Those that git stores in another form, as LFS and git-crypt do, each with the attribute that says so."""
+        paths = sorted(paths)
+        if not self._may_have_attributes(paths):
+            return {}
+        listed = "".join(f"{path}\0" for path in paths).encode(errors="surrogateescape")
+        found = self.git.records("check-attr", "-z", "--stdin", "working-tree-encoding", "filter", stdin=listed)
+        rows = zip(found[::3], found[1::3], found[2::3], strict=True)
+        return {path: f"{name}={value}" for path, name, value in rows if value not in ("unspecified", "unset")}
+
+    def _may_have_attributes(self, paths: Iterable[str]) -> bool:
+        """Most repositories have none, and looking is much cheaper than asking git."""
+        folders = {folder for path in paths for folder in PurePosixPath(self.prefix + path).parents}
+        files = [self.common_dir / "info/attributes", *(self.top / folder / ".gitattributes" for folder in folders)]
+        configured = any(key.startswith(("filter.", "core.attributesfile")) for key in self.config)
+        return bool(folders) and (configured or any(map(os.path.exists, files)))
+
+    def recent_subjects(self, count: int) -> list[tuple[str, bool]]:
+        """The first line of each of the latest commits, and whether it has a Reviewed-by trailer."""
+        layout = "--format=%s%n%(trailers:key=Reviewed-by)"
+        listed = self.git.attempt("log", "-z", "--no-merges", f"-{count}", layout).stdout.decode(errors="replace")
+        parts = (record.partition("\n") for record in listed.split("\0")[:-1])
+        return [(subject, bool(trailers.strip())) for subject, _, trailers in parts]
 
     def operation_under_way(self) -> str | None:
         return next((name for marker, name in _UNDER_WAY.items() if (self.git_dir / marker).exists()), None)

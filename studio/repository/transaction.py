@@ -5,10 +5,10 @@ commit whatever a formatting hook leaves behind.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
@@ -98,10 +98,10 @@ class Transaction:
         books, prefix = self._books, self.repository.prefix
         self._refuse_what_cannot_be_kept(plan)
         self._store_blobs([file.data for file in (*plan.commit.values(), *plan.index.values()) if file])
-        private = self.repository.private
+        common = self.repository.common_dir
         journal = Journal(
             work={prefix + path: [pack(old), pack(new)] for path, (old, new) in plan.work.items()},
-            private={p.relative_to(private).as_posix(): pack(File(d) if d else None) for p, d in plan.private.items()},
+            records={p.relative_to(common).as_posix(): pack(File(d) if d else None) for p, d in plan.private.items()},
             index_rows=self._rows(plan.index),
             index_flags=self._flags(plan),
             ref=self.branch or "HEAD",
@@ -155,25 +155,9 @@ class Transaction:
             self._books.disk.location(self.repository.prefix + path)
             if old and len(old.data) >= READ_LIMIT:
                 raise StudioError(f"{path} is larger than the limit of 8 MB.")
-        # Blobs are stored as they are, so a file that git would encrypt or re-encode must not pass through here.
-        attributes = ["working-tree-encoding", "filter"]
-        paths = "".join(f"{path}\0" for path in plan.index).encode()
-        found = (
-            self._git.records("check-attr", "-z", "--stdin", *attributes, stdin=paths)
-            if self._may_have_attributes(plan.index)
-            else []
-        )
-        for path, attribute, value in zip(found[::3], found[1::3], found[2::3], strict=True):
-            if value not in ("unspecified", "unset"):
-                raise StudioError(f"Git converts {path} when storing it ({attribute}={value}). Commit it with git.")
-
-    def _may_have_attributes(self, paths: Iterable[str]) -> bool:
-        """Most repositories have none, and looking is much cheaper than asking git."""
-        repository = self.repository
-        folders = {folder for path in paths for folder in PurePosixPath(repository.prefix + path).parents}
-        files = [repository.common_dir / "info/attributes", *(repository.top / f / ".gitattributes" for f in folders)]
-        configured = any(key.startswith(("filter.", "core.attributesfile")) for key in repository.config)
-        return bool(folders) and (configured or any(map(os.path.exists, files)))
+        # Blobs are stored and written as they are, so a file that git would encrypt or re-encode must not pass here.
+        for path, attribute in self.repository.converted({*plan.index, *plan.work}).items():
+            raise StudioError(f"Git converts {path} when storing it ({attribute}). Commit or restore it with git.")
 
     def _store_blobs(self, contents: list[bytes]) -> None:
         distinct = list(dict.fromkeys(contents))

@@ -1,5 +1,6 @@
 """Commit messages. Text from a lesson or a model is flattened, so it can never start a line or forge a trailer."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -7,11 +8,15 @@ from studio.checks.secrets import redact
 from studio.knowledge.change import Change
 from studio.knowledge.markdown_spans import title_of
 from studio.wording import shortened
+from studio.workspace import Workspace
 from studio.workspace.records import DecidedProposal
 
 _WIDTH = 72
 _MOST_LISTED = 50
 _VERBS = {"edit": "Reword", "replace": "Rewrite"}
+_CONVENTIONAL = re.compile(r"(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^)]*\))?!?: ")
+_LONGEST_CONVENTIONAL_LINE = 100
+_COMMITS_CONSULTED = 40
 
 
 def safe_line(text: str, limit: int = 400) -> str:
@@ -48,6 +53,28 @@ def default_message(parts: Sequence[DecidedProposal]) -> str:
     if len(decided) > _MOST_LISTED:
         lines.append(f"- {len(decided) - _MOST_LISTED} more are in the decision record.")
     return safe_line(subject, _WIDTH) + "\n\n" + "\n".join(lines)
+
+
+def styled(workspace: Workspace, message: str) -> str:
+    """One of the studio's own messages, with its subject as the config or the repository's history has them."""
+    template = workspace.at().config.subject or _usual_template(workspace)
+    subject, separator, body = message.partition("\n")
+    if _CONVENTIONAL.match(subject) and _CONVENTIONAL.match(template):
+        template = "{subject}"
+    elif _CONVENTIONAL.match(template):  # Its checkers refuse a capital, a full stop and long lines.
+        first, space, rest = subject.partition(" ")
+        subject = (first.lower() + space + rest).rstrip(".")
+        body = re.sub(f"(.{{{_LONGEST_CONVENTIONAL_LINE}}})(?=.)", "\\1\n", body)
+    room = max(_WIDTH - len(template.replace("{subject}", "")), _WIDTH // 2)
+    return template.replace("{subject}", shortened(subject, room)) + separator + body
+
+
+def _usual_template(workspace: Workspace) -> str:
+    recent = workspace.repository.recent_subjects(_COMMITS_CONSULTED)
+    # The studio's earlier commits say nothing about the team's habit, unless there are no others.
+    subjects = [subject for subject, reviewed in recent if not reviewed] or [subject for subject, _ in recent]
+    following = sum(bool(_CONVENTIONAL.match(subject)) for subject in subjects)
+    return "docs: {subject}" if following and 2 * following >= len(subjects) else "{subject}"
 
 
 def with_trailers(message: str, parts: Sequence[DecidedProposal], reviewer: str) -> str:

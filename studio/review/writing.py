@@ -15,7 +15,7 @@ from studio.repository.disk import check_path
 from studio.repository.journal import recover_if_needed
 from studio.repository.transaction import BranchMoved, HookRewrote, Plan, Transaction, run_post_commit, transaction
 from studio.review.copies import on_disk
-from studio.review.message import safe_line
+from studio.review.message import safe_line, styled
 from studio.review.outside import Outside
 from studio.review.planning import Planner
 from studio.review.ruling import Ruling
@@ -78,8 +78,12 @@ def commit_records(
     subject: str,
     body: str = "",
     private: Mapping[Path, bytes | None] | None = None,
+    message: str | None = None,
 ) -> Receipt:
-    """Commits the studio's own files under .studio/, such as marks, cases and lab records. None deletes one."""
+    """Commits the studio's own files under .studio/, such as marks, cases and lab records. None deletes one.
+
+    A `message` of the person's own takes the place of `subject` and `body`.
+    """
     for path in files:
         if not check_path(path).startswith(".studio/"):
             raise ValueError(f"{path} is not one of the studio's records; knowledge changes only through a proposal")
@@ -90,7 +94,8 @@ def commit_records(
         records = {path: file for path, file in records.items() if file != head.file(path)}
         if not records:
             return Receipt(None, ())
-        paragraphs = (safe_line(subject, 72), body.strip(), f"Reviewed-by: {safe_line(f'{name} <{email}>')}\n")
+        text = (message or styled(workspace, f"{safe_line(subject, 72)}\n\n{body.strip()}")).replace("\0", "").strip()
+        paragraphs = (text, f"Reviewed-by: {safe_line(f'{name} <{email}>')}\n")
         work = {path: (disk.file(path), file) for path, file in records.items()}
         plan = Plan(dict(records), dict(records), work, dict(private or {}), "\n\n".join(filter(None, paragraphs)))
         commit = _land(workspace, Store(workspace), writing, plan, ())
