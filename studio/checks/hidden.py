@@ -18,6 +18,7 @@ class Hidden:
 
 
 _INVISIBLE = re.compile(
+    "(?:\r(?!\n))+|"  # At a terminal, what follows a lone CR is written over what came before.
     "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064"
     "\u2066-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e007f\U000e0100-\U000e01ef]+"
 )
@@ -35,7 +36,7 @@ _TOOL_MARKER = re.compile(
     re.I,
 )
 _FLAG_TAGS = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
-_PLAIN = bytes(range(0x20, 0x7F)) + b"\t\r\n"
+_PLAIN = bytes(range(0x20, 0x7F)) + b"\t\n"
 _TAG_BASE = 0xE0000
 
 
@@ -60,7 +61,7 @@ def without_hidden(text: str) -> str:
 
 
 def _invisible_runs(text: str) -> Iterator[Hidden]:
-    if text.isascii() and not text.encode().translate(None, _PLAIN):
+    if text.isascii() and not text.encode().replace(b"\r\n", b"").translate(None, _PLAIN):
         return
     for run in _INVISIBLE.finditer(text):
         if _belongs_to_script(text, run):

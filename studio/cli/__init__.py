@@ -12,7 +12,7 @@ from pathlib import Path
 
 from studio import __version__
 from studio.cli import commands
-from studio.cli.output import Output, tell, without_control_codes
+from studio.cli.output import Output, for_people, tell
 from studio.errors import StudioError
 
 _PROGRAM = "knowledge-studio"
@@ -114,9 +114,10 @@ def _run_command(arguments: list[str]) -> int:
         tell(warning)
     if args.json:
         print(json.dumps(output.data, indent=2, ensure_ascii=False))
+    elif output.exact:
+        print(output.text, end="")
     elif output.text:
-        text = without_control_codes(output.text) if sys.stdout.isatty() else output.text
-        print(text, end="\n" if output.newline else "")
+        print(for_people(output.text))
     sys.stdout.flush()
     if args.command in _PASSED_ON:
         from studio.sync.automatic import follow_up

@@ -1,19 +1,17 @@
 """What a command returns, and how it is printed."""
 
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from studio.invisible import reveal
 from studio.wording import counted
 
 if TYPE_CHECKING:
     from studio.knowledge.entry import Entry
     from studio.knowledge.layouts.base import Agent
     from studio.workspace.records import Proposal
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -22,17 +20,17 @@ class Output:
     text: str
     warnings: Sequence[str] = ()  # For standard error.
     exit_code: int = 0
-    newline: bool = True
+    exact: bool = False  # The text is for a program, so it is printed as it is.
 
 
-def without_control_codes(text: str) -> str:
-    """A lesson, a file's name or a model's reply must not be able to steer a terminal."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+def for_people(text: str) -> str:
+    """A lesson, a file's name or a model's reply must not be able to hide text, even from a pager or a log."""
+    return reveal(text.replace("\r\n", "\n"))
 
 
 def tell(message: str) -> None:
     """On standard error, which is for people even when it is not a terminal."""
-    print(without_control_codes(message), file=sys.stderr, flush=True)
+    print(for_people(message), file=sys.stderr, flush=True)
 
 
 def filed(proposal: "Proposal") -> str:

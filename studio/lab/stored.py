@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from studio.checks.hidden import reveal
+from studio.invisible import reveal
 from studio.knowledge.shaping import slug_of
 from studio.lab.spellings import Moment
 from studio.workspace.stored import Record, Stored, new_id, now

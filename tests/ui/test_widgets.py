@@ -3,11 +3,11 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QEnterEvent, QGuiApplication, QPalette, QTextDocument
 from PySide6.QtWidgets import QLineEdit
 
+from studio.invisible import reveal
 from studio.ui.theme import color, theme
 from studio.ui.widgets import diff_view
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
-from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Label, plain_tooltip
 from studio.ui.widgets.line_chart import LineChart, Point, Series
 from studio.ui.widgets.markdown import MarkdownView

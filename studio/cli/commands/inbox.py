@@ -2,8 +2,8 @@
 
 import argparse
 
-from studio.checks.hidden import reveal
 from studio.cli.output import Output
+from studio.invisible import reveal
 from studio.review import ChangeView, Inbox
 from studio.review.iterations import draft_warning
 from studio.workspace import Workspace
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> Output:
         rows.append(about | {"changes": changes, "skipped": skipped})
         lines += [f"{proposal.id}  {proposal.title} ({proposal.origin})", *(line for v in views for line in _lines(v))]
         lines += [*(f"  Skipped: {cause}" for cause in skipped), *([f"  Warning: {behind}"] if behind else []), ""]
-    return Output(rows, reveal("\n".join(lines)).rstrip() or "Nothing is waiting for review.", pending.problems)
+    return Output(rows, "\n".join(lines).rstrip("\n") or "Nothing is waiting for review.", pending.problems)
 
 
 def _row(view: ChangeView, draft_is_behind: str) -> dict[str, object]:
@@ -54,7 +54,8 @@ def _lines(view: ChangeView) -> list[str]:
     change = view.change
     lines = [f"  {change.number}. {change.action} {' → '.join(change.paths)} {change.group}".rstrip()]
     for sign, text in (("-", change.before), ("+", change.after)):
-        lines += [f"     {sign} {line}" for line in (text.split("\n") if text else ())]
+        shown = reveal(text or "") if change.kind == "spacing" else text  # There, a line end may be all that changes.
+        lines += [f"     {sign} {line}" for line in (shown.split("\n") if shown else ())]
     remarks = [("Why", change.reasoning), ("Conflict", view.conflict.message if view.conflict else "")]
     remarks += [("Blocked" if notice.blocks else "Warning", notice.message) for notice in view.notices]
     return lines + [f"     {label}: {' '.join(text.split())}" for label, text in remarks if text]

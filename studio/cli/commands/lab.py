@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from studio.cli.model_options import add_model_options, model_from, required_model_from
-from studio.cli.output import Output, tell
+from studio.cli.output import Output, for_people, tell
 from studio.errors import StudioError
 from studio.jobs import Control, Progress
 from studio.workspace import Workspace
@@ -64,7 +64,7 @@ def _run(args: Namespace) -> Output:
 
 
 def _show_progress(progress: Progress) -> None:
-    print(f"{progress.text}…".ljust(60), end="\r", file=sys.stderr, flush=True)
+    print(for_people(f"{progress.text}…").ljust(60), end="\r", file=sys.stderr, flush=True)
 
 
 def _ask_to_accept(tier: "Tier", accepted: bool) -> None:

@@ -17,4 +17,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Output:
     prompt = build_prompt(args.workspace, args.agent, task=args.task, design=args.design)
     # A pipe gets the prompt byte for byte.
-    return Output(asdict(prompt), prompt.text, newline=sys.stdout.isatty())
+    return Output(asdict(prompt), prompt.text, exact=not sys.stdout.isatty())

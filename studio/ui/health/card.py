@@ -8,12 +8,12 @@ from itertools import zip_longest
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.checks.finding import Evidence, Finding, brief
+from studio.invisible import reveal
 from studio.knowledge.entry import Locator
 from studio.ui.health import answers
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import TONE_ICONS, Card, Rule
-from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, column, row
 

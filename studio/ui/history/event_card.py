@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from studio.history import Difference, Event, Reason
+from studio.invisible import reveal
 from studio.ui.change_words import without_the_known
 from studio.ui.history.restoring import restore
 from studio.ui.history.telling import ACTIONS, provenance, when
@@ -12,7 +13,6 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Rule
 from studio.ui.widgets.change_card import ChangeHeading
 from studio.ui.widgets.diff_view import DiffView
-from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
 

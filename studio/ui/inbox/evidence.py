@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from studio.invisible import reveal
 from studio.knowledge.prompt import estimate_tokens
 from studio.ui.widgets.buttons import Links
 from studio.ui.widgets.cards import Card, Link, Notice
 from studio.ui.widgets.dialog import Dialog, show_text
-from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
 from studio.wording import counted

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from studio.invisible import reveal
 from studio.knowledge.document import Document
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
@@ -19,7 +20,6 @@ from studio.ui.theme import color, font
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.change_card import ChangeCard
-from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, form, row
 from studio.ui.widgets.markdown import MarkdownView

@@ -6,10 +6,10 @@ from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from studio.invisible import reveal
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.subject import Listed
 from studio.ui.theme import color, font
-from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import one_line
 
 _SIDE, _PAD, _TITLE, _EXCERPT = 16, 9, 20, 260

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from studio.invisible import reveal
 from studio.ui.health.strips import FindingStrips
 from studio.ui.knowledge.content import Content
 from studio.ui.knowledge.nodes import Spot
@@ -13,7 +14,6 @@ from studio.ui.knowledge.subject import Subject
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Link, Notice
-from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Label, one_line
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
 from studio.wording import shortened

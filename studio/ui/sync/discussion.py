@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout
 
+from studio.invisible import reveal
 from studio.jobs import Control
 from studio.sync.sharing import Comment, Decided, Shared, comment, comments_on, share, share_new, who_decided
 from studio.ui.screen import Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card
-from studio.ui.widgets.invisible import reveal
 from studio.ui.widgets.labels import ElidedLabel, Glyph, Label
 from studio.ui.widgets.layout import STRETCH, clear, column, row
 from studio.ui.widgets.saving_dialog import SavingDialog

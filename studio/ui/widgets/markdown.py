@@ -7,8 +7,8 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextDocument
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser
 
+from studio.invisible import reveal
 from studio.ui.theme import color, font, theme
-from studio.ui.widgets.invisible import reveal
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

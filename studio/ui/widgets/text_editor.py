@@ -6,8 +6,8 @@ from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
+from studio.invisible import INVISIBLE, visible_name
 from studio.ui.theme import font
-from studio.ui.widgets.invisible import INVISIBLE, visible_name
 
 # Qt turns some of these into line breaks and hides the others, so each is held by a sign that remembers it.
 _HELD = re.compile(f"({INVISIBLE.pattern}|[\ufdd0\ufdd1])")

@@ -1,4 +1,4 @@
-"""Names for characters that would otherwise leave no trace on screen."""
+"""Names for characters that would otherwise leave no trace in the window, or would steer a terminal."""
 
 import re
 
