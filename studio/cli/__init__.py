@@ -8,6 +8,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from studio import __version__
@@ -19,6 +20,7 @@ _PROGRAM = "knowledge-studio"
 _INTERRUPTED = 130
 # After these, the team settings may share a new proposal or send a new commit.
 _PASSED_ON = ("propose", "learn", "reflect", "tidy", "approve", "reject", "promote", "share")
+_COMMITTING = ("approve", "promote", "share", "lab")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -105,10 +107,21 @@ def _open_window(arguments: list[str]) -> int:
     return run(Path(arguments[0]) if arguments else None)
 
 
+def _warn_if_detached(folder: Path) -> None:
+    from studio.repository import Repository
+    from studio.review.readiness import detached_notice
+
+    with suppress(StudioError):  # The command itself says what is wrong with the folder.
+        if notice := detached_notice(Repository(folder.expanduser())):
+            tell(notice)
+
+
 def _run_command(arguments: list[str]) -> int:
     names = command_names()
     # Loading only the command that is named keeps a hook's call quick.
     args = build_parser([arguments[0]] if arguments[0] in names else names).parse_args(arguments)
+    if args.command in _COMMITTING and not getattr(args, "stage", False):
+        _warn_if_detached(args.workspace)
     output: Output = args.run_command(args)
     for warning in output.warnings:
         tell(warning)

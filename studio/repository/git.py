@@ -46,6 +46,11 @@ class GitMissing(StudioError):
 
 def failure(command: str, said: bytes) -> GitError:
     details = said.decode(errors="replace").strip()
+    if "detected dubious ownership" in details:
+        remedy = next((line.strip() for line in details.splitlines() if "safe.directory" in line), "")
+        return GitError(
+            f"Git does not trust this folder, because another user owns it. If you do, run: {remedy}", details
+        )
     cause = next((line for line in details.splitlines() if line.startswith(("fatal:", "error:"))), details)
     return GitError(f"git {command} failed: {re.sub('^(fatal|error): ', '', cause)[:300]}", details)
 

@@ -25,6 +25,11 @@ def on_disk(workspace: Workspace, paths: Iterable[str]) -> Snapshot:
     return Snapshot({path: Blob(file.mode, "") for path, file in files.items() if file}, files.get)
 
 
+def with_left_out(workspace: Workspace, disk: Snapshot, paths: Iterable[str]) -> Snapshot:
+    """A file that a sparse checkout leaves out has not been deleted."""
+    return disk.with_files(workspace.left_out([path for path in paths if path not in disk.listing]))
+
+
 def paths_of(changes: Iterable[Change]) -> set[str]:
     return {path for change in changes for path in change.paths}
 

@@ -11,7 +11,8 @@ from studio.knowledge.encoding import decode
 from studio.knowledge.layouts.base import in_words, label_of
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.sources import Files
-from studio.review.copies import WAITS, apply_to_both, on_disk, paths_of
+from studio.review.branches import for_another_branch
+from studio.review.copies import WAITS, apply_to_both, on_disk, paths_of, with_left_out
 from studio.review.guards import rights_notices
 from studio.review.outside import Outside
 from studio.review.planning import redirected
@@ -83,7 +84,7 @@ def review_of(
         conflicts = _conflicts(workspace, snapshot, moved) if moved else {}
         files, paths = attempt(kept, before)[0], paths_of(kept)
     else:
-        conflicts = _refusals(snapshot, proposal, finals)
+        conflicts = _refusals(snapshot, proposal, finals) | for_another_branch(workspace, snapshot, proposal, finals)
         usable = [change for change in finals if change.id not in conflicts]
         conflicts |= _conflicts(workspace, snapshot, usable)
         files, paths = _files_after(snapshot, [change for change in kept if change.id not in conflicts])
@@ -167,7 +168,8 @@ def _conflicts(workspace: Workspace, snapshot: Snapshot, changes: Sequence[Chang
     head = workspace.at()
     first, routed = head.route(changes)
     steps = [*first, *routed]
-    found = apply_to_both(steps, head, on_disk(workspace, paths_of(steps)), snapshot)[2]
+    work = with_left_out(workspace, on_disk(workspace, paths := paths_of(steps)), paths)
+    found = apply_to_both(steps, head, work, snapshot)[2]
     conflicts = {conflict.change.id: conflict for conflict in found}
     if "" in conflicts:  # The draft cannot be started, because an uncommitted one stands in its place.
         return {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from studio.workspace import Snapshot, Workspace
 
-_WATCHED = (".md", ".json", ".toml", "/current")
+_WATCHED = (".md", ".json", ".toml", "/current", ".gitignore")
 _Mark = tuple[int, int, int] | None
 
 
@@ -20,6 +20,8 @@ class Stamp:
     status: Mapping[str, str]
     marks: Mapping[str, _Mark]
     inbox: _Mark
+    operation: str | None  # A merge or the like, under way in git.
+    is_detached: bool
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def read_workspace(workspace: Workspace) -> Reading:
     """Raises `NotARepository` for a plain folder, before any time goes into listing it."""
     inbox = _inbox_mark(workspace)
     snapshot = workspace.snapshot()
-    stamp = Stamp(snapshot.revision, workspace.branch, snapshot.status, _marks(workspace, snapshot.status), inbox)
+    stamp = _stamp(workspace, snapshot.revision, snapshot.status, inbox)
     # Found here, so that the UI thread may ask for agents and their documents without touching a file.
     _ = snapshot.catalogue.documents, snapshot.config
     return Reading(workspace, snapshot, stamp)
@@ -49,7 +51,12 @@ def read_workspace(workspace: Workspace) -> Reading:
 def current_stamp(workspace: Workspace) -> Stamp:
     status = workspace.repository.status()
     commit = workspace.repository.commit_id()
-    return Stamp(commit, workspace.branch, status, _marks(workspace, status), _inbox_mark(workspace))
+    return _stamp(workspace, commit, status, _inbox_mark(workspace))
+
+
+def _stamp(workspace: Workspace, commit: str | None, status: Mapping[str, str], inbox: _Mark) -> Stamp:
+    operation, is_detached = workspace.repository.operation_under_way(), workspace.repository.branch() is None
+    return Stamp(commit, workspace.branch, status, _marks(workspace, status), inbox, operation, is_detached)
 
 
 def _marks(workspace: Workspace, status: Mapping[str, str]) -> dict[str, _Mark]:

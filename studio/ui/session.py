@@ -54,6 +54,7 @@ class Session(Runner):
         self.is_open = False
         self.folder = Path()
         self.branch = ""
+        self.is_detached = False
         self.shared: dict[str, Any] = {}
         self._watch = QTimer(self, singleShot=True)
         self._watch.timeout.connect(self.look_outside)
@@ -139,6 +140,7 @@ class Session(Runner):
         self._reading = reading
         self.workspace, self.snapshot = reading.workspace, reading.snapshot
         self.folder, self.branch = reading.workspace.folder, reading.stamp.branch
+        self.is_detached = reading.stamp.is_detached
 
     def _adopt(self, reading: Reading) -> None:
         self.close()

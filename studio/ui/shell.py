@@ -159,7 +159,9 @@ class Shell(QMainWindow):
         session = self.session
         self.catalogue.set_context(self.current if self.is_showing(self.current) else "", session.is_open)
         self.sidebar.set_context(self.current, session.is_open)
-        self._top_bar.show_workspace(session.folder.name if session.is_open else "", session.branch)
+        self._top_bar.show_workspace(
+            session.folder.name if session.is_open else "", session.branch, session.is_detached
+        )
 
     def _opened(self) -> None:
         self._drop_pages()

@@ -11,6 +11,7 @@ from studio.ui.widgets.layout import STRETCH, Pane, boxed, row
 
 Slot = Literal["centre", "right"]
 _ABOUT_THE_BRANCH = "The git branch: the version of this workspace that you see, and that your decisions go to"
+_ABOUT_NO_BRANCH = "A detached HEAD: what you commit here is left behind when you switch to a branch"
 
 
 class TopBar(Pane):
@@ -19,7 +20,6 @@ class TopBar(Pane):
         self._branch = ElidedLabel(tone="muted")
         self._branch.setAccessibleName("Branch")
         self._branch_box = boxed(row(Glyph("git-branch", size=14), self._branch, spacing=4))
-        self._branch_box.setToolTip(plain_tooltip(_ABOUT_THE_BRANCH))
         self._slots = {"centre": row(), "right": row(spacing=10)}
         self._widgets: list[tuple[Slot, int, QWidget]] = []
         left = row(self._name, self._branch_box, STRETCH, spacing=14)
@@ -36,9 +36,11 @@ class TopBar(Pane):
         self._slots[slot].insertWidget(place, holder)
         self._widgets.append((slot, order, holder))
 
-    def show_workspace(self, name: str, branch: str) -> None:
+    def show_workspace(self, name: str, branch: str, is_detached: bool) -> None:
         self._name.setText(name or "Knowledge Studio")
-        self._branch.setText(branch)
+        self._branch.setText(f"On no branch ({branch})" if is_detached else branch)
+        self._branch.set_tone("warning" if is_detached else "muted")
+        self._branch_box.setToolTip(plain_tooltip(_ABOUT_NO_BRANCH if is_detached else _ABOUT_THE_BRANCH))
         self._branch_box.setVisible(bool(branch))
         for _, _, holder in self._widgets:
             holder.setVisible(bool(name))

@@ -49,6 +49,7 @@ class Proposal(Stored):
     rights: Rights = "model"
     created: AwareDatetime = Field(default_factory=now)
     author: str = ""  # Who shared it.
+    branch: str = ""  # Where it was filed.
     agents: tuple[str, ...] = ()  # Names, filled in when it is filed.
     trigger: str = ""
     query: str = ""

@@ -12,10 +12,11 @@ from studio.knowledge.sources import Files
 from studio.repository import Blob, Git, NotARepository, Repository
 from studio.repository.disk import READ_LIMIT, Disk
 from studio.repository.journal import recover_if_needed
+from studio.repository.repository import Index
 from studio.storage import PARTIAL_SUFFIX
 from studio.workspace.snapshot import Snapshot
 
-_NEVER_WALKED = {".git", "node_modules", ".venv", "venv", "__pycache__"}
+NEVER_WALKED = {".git", "node_modules", ".venv", "venv", "__pycache__"}
 _MOST_WALKED = 200_000
 
 
@@ -82,7 +83,12 @@ class Workspace:
             elif letters[1] != " " or path not in listing:
                 known = listing[path].mode if path in listing and letters[1] != "T" else REGULAR
                 listing[path] = Blob(LINK if location.is_symlink() else known, "")
-        work = Snapshot(listing, self.disk(listing).file, head.listing, head.revision, status)
+        disk, left_out = self.disk(listing), self._left_out(listing)
+
+        def load(path: str) -> File | None:
+            return disk.file(path) or (self._blob(left_out, path) if path in left_out else None)
+
+        work = Snapshot(listing, load, head.listing, head.revision, status)
         work.inherit(head, list(status))
         if (last := self._work) and last.revision == work.revision:
             work.inherit(last, [*status, *last.status])
@@ -108,6 +114,21 @@ class Workspace:
         snapshot = Snapshot(listing, partial(self._blob, listing), head.listing, head.revision)
         snapshot.flagged = listing.flagged
         return snapshot
+
+    def left_out(self, paths: Collection[str]) -> Files:
+        """Of these files that are not on disk, the staged version of each that a sparse checkout leaves out."""
+        if not paths or not self._is_sparse:
+            return {}
+        blobs = self._left_out(self.repository.index(paths))
+        return {path: self._blob(blobs, path) for path in paths if path in blobs}
+
+    @property
+    def _is_sparse(self) -> bool:
+        return self.repository.flag("core.sparsecheckout", False)
+
+    def _left_out(self, index: Index) -> dict[str, Blob]:
+        flagged = index.flagged if self._is_sparse else {}
+        return {path: index[path] for path, flags in flagged.items() if "--skip-worktree" in flags and path in index}
 
     def disk(self, listing: dict[str, Blob] | None = None) -> Disk:
         """Direct reads, of ignored files too."""
@@ -160,7 +181,7 @@ class Workspace:
         listing = {}
         for folder, folders, files in os.walk(self.folder):
             links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
-            folders[:] = [name for name in folders if name not in _NEVER_WALKED]
+            folders[:] = [name for name in folders if name not in NEVER_WALKED]
             for name in files + links:
                 location = Path(folder, name)
                 listing[location.relative_to(self.folder).as_posix()] = Blob(

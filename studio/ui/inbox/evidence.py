@@ -39,6 +39,8 @@ def _notes(proposal: Proposal) -> list[Note]:
 
 def _byline(proposal: Proposal) -> str:
     parts = [f"Shared by {proposal.author}"] if proposal.author else []
+    if proposal.branch:
+        parts.append(f"From {proposal.branch}")
     if proposal.model:
         parts.append(f"Drafted by {proposal.model}")
     elif proposal.origin in _DRAFTED_BY_A_MODEL:

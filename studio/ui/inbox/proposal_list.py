@@ -1,4 +1,4 @@
-"""The pending proposals, with a filter by agent and origin."""
+"""The pending proposals, with a filter by agent, origin and branch."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -23,7 +23,7 @@ def origin_of(proposal: Proposal) -> str:
 class ProposalList(ListPane):
     def __init__(self, state: InboxState, show_rejected: Callable[[], object]) -> None:
         self._state = state
-        self._wanted = {"agent": "", "origin": ""}
+        self._wanted = {"agent": "", "origin": "", "branch": ""}
         self.rows = RowList("Proposals", many=True)
         self._count = ElidedLabel(role="caption", tone="muted")
         self._filter = Button("Filter", icon="list-filter", kind="quiet")
@@ -57,12 +57,14 @@ class ProposalList(ListPane):
             self.rows.select(proposal_id)
 
     def _passes(self, proposal: Proposal) -> bool:
-        return self._wanted["agent"] in ("", *proposal.agents) and self._wanted["origin"] in ("", origin_of(proposal))
+        facets = {"agent": proposal.agents, "origin": (origin_of(proposal),), "branch": (proposal.branch,)}
+        return all(self._wanted[facet] in ("", *values) for facet, values in facets.items())
 
     def _row(self, proposal: Proposal) -> Row:
         agents = proposal.agents[0] if len(proposal.agents) == 1 else counted(len(proposal.agents), "agent")
         total, decided = len(proposal.changes), sum(self._state.tally(proposal.id))
-        parts = [origin_of(proposal), agents if proposal.agents else "", counted(total, "change")]
+        parts = [] if proposal.branch in ("", self._state.session.branch) else [f"From {proposal.branch}"]
+        parts += [origin_of(proposal), agents if proposal.agents else "", counted(total, "change")]
         parts += [] if proposal.id in (OUTSIDE, MY_EDITS) else [age(proposal.created)]
         detail = " · ".join(filter(None, parts))
         if decided == total:
@@ -80,6 +82,9 @@ class ProposalList(ListPane):
         self._add_choices("origin", "Any origin", map(origin_of, proposals))
         self._menu.addSeparator()
         self._add_choices("agent", "Any agent", (name for proposal in proposals for name in proposal.agents))
+        if len(set(branches := [proposal.branch for proposal in proposals if proposal.branch])) > 1:
+            self._menu.addSeparator()
+            self._add_choices("branch", "Any branch", branches)
 
     def _add_choices(self, facet: str, anything: str, values: Iterable[str]) -> None:
         for value, number in [("", 0), *sorted(Counter(values).items())]:

@@ -11,6 +11,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.review import ChangeView, Inbox, Pending, Review
+from studio.review.readiness import repository_notices
 from studio.ui.session import Session
 from studio.workspace.records import Proposal, Verdict
 
@@ -39,6 +40,7 @@ class InboxState(QObject):
     """A proposal's id, and the ids of its changes."""
     saved = Signal()
     reviewed = Signal(str)
+    noticed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -46,6 +48,7 @@ class InboxState(QObject):
         self.inbox = Inbox(session.workspace)
         self.proposals: dict[str, Proposal] = {}
         self.pending: Pending | None = None
+        self.notices: list[str] = []
         self._verdicts: dict[str, dict[str, Verdict]] = {}
         self._given: dict[tuple[str, str], _Given] = {}
         self._checked: dict[str, _Checked] = {}
@@ -61,6 +64,11 @@ class InboxState(QObject):
     def reload(self) -> None:
         snapshot, asked_at = self.session.snapshot, next(self._clock)
         self.session.read("inbox", lambda _: self.inbox.pending(snapshot), partial(self._take, asked_at))
+        self.session.read("inbox.notices", lambda _: repository_notices(self.inbox.workspace, snapshot), self._notice)
+
+    def _notice(self, notices: list[str]) -> None:
+        self.notices = notices
+        self.noticed.emit()
 
     def _take(self, asked_at: int, pending: Pending) -> None:
         self.pending, self._listed_at = pending, next(self._clock)
