@@ -23,6 +23,7 @@ RECORDS = {
     "decisions": "studio.workspace.records:Decision",
     "edit-steps": "studio.review.my_edits:Steps",
     "lab-notes": "studio.lab.stored:LabNote",
+    "listings": "studio.review.listing:Listing",
     "marks": "studio.workspace.marks:Mark",
     "nothing-to-learn": "studio.learning.benchmarks:_Barren",
     "numbers": "studio.workspace.records:Numbers",

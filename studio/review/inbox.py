@@ -9,6 +9,7 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
 from studio.review.copies import paths_of
 from studio.review.intake import read_proposal, with_scaffold
+from studio.review.listing import Listings
 from studio.review.message import default_message
 from studio.review.outside import Outside, find_outside
 from studio.review.preview import Review, review_of
@@ -73,6 +74,7 @@ class Inbox:
     def pending(self, snapshot: Snapshot | None = None) -> Pending:
         outside = self._outside_of(snapshot or self.workspace.snapshot())
         problems = [f"The edits to {path} are not shown: it is past the limit of 8 MB." for path in outside.too_large]
+        problems += outside.converted
         proposals = [*([outside.proposal] if outside.changes else []), *self._stored(problems)]
         verdicts = {}
         for proposal in proposals:
@@ -82,6 +84,10 @@ class Inbox:
                 verdicts[proposal.id] = {}
                 problems.append(error.message)
         return Pending(tuple(proposals), verdicts, tuple(problems))
+
+    def note_listed(self, snapshot: Snapshot) -> None:
+        """From now on, `approve` and `reject` mean the outside edits as this snapshot has them."""
+        Listings(self._store).keep(self._outside_of(snapshot))
 
     def get(self, proposal_id: str, snapshot: Snapshot | None = None) -> Proposal:
         return self._get(proposal_id, snapshot)[0]
@@ -207,7 +213,7 @@ class Inbox:
         if proposal_id == OUTSIDE:
             outside = self._outside_of(snapshot or self.workspace.snapshot())
             if not outside.changes:
-                raise StudioError("There are no uncommitted edits to knowledge.")
+                raise StudioError(" ".join(outside.converted[:3]) or "There are no uncommitted edits to knowledge.")
             return outside.proposal, outside
         proposal = self._store.shared([]).get(proposal_id) or self._store.proposal(proposal_id)
         if proposal is None:
@@ -224,10 +230,8 @@ class Inbox:
     ) -> Receipt:
         def decide() -> tuple[Sequence[Ruling], Outside | None]:
             proposal, outside = self._get(proposal_id)
-            numbers = [change.number for change in proposal.changes]
-            if unknown := sorted(set(only) - set(numbers)):
-                listed = ", ".join(map(str, numbers[:30]))
-                raise StudioError(f"Change {unknown[0]} of {proposal_id} is not pending. Pending are: {listed}.")
+            listing = Listings(self._store).binding(outside, bool(only), self.decisions) if outside else None
+            chosen = listing.changes_under(only, outside) if listing and outside and only else _chosen(proposal, only)
             earlier = self._store.verdicts(proposal)
 
             def verdict(change: Change) -> Verdict:
@@ -238,10 +242,20 @@ class Inbox:
                     else was.model_copy(update={"state": state, **more})
                 )
 
-            chosen = [change for change in proposal.changes if not only or change.number in only]
-            return [Ruling(proposal, {change.id: verdict(change) for change in chosen})], outside
+            ruling = Ruling(proposal, {change.id: verdict(change) for change in chosen})
+            if listing and outside:
+                listing.refuse_unseen(ruling, outside)
+            return [ruling], outside
 
         return settle(self.workspace, self._store, decide, stage=stage)
+
+
+def _chosen(proposal: Proposal, only: Collection[int]) -> list[Change]:
+    numbers = [change.number for change in proposal.changes]
+    if unknown := sorted(set(only) - set(numbers)):
+        listed = ", ".join(map(str, numbers[:30]))
+        raise StudioError(f"Change {unknown[0]} of {proposal.id} is not pending. Pending are: {listed}.")
+    return [change for change in proposal.changes if not only or change.number in only]
 
 
 def _with_agents(proposal: Proposal, snapshot: Snapshot) -> Proposal:

@@ -1,6 +1,6 @@
 """Uncommitted edits to knowledge, as a proposal. It is worked out afresh each time and never stored."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -12,10 +12,13 @@ from studio.knowledge.comparing import compare, with_needs
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
 from studio.knowledge.entry import digest_of
 from studio.knowledge.sources import Files
+from studio.review.converted import conversions
 from studio.review.learning_log import lessons_in_record
 from studio.review.staged import with_staged_reviews
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import OUTSIDE, Proposal, fingerprint
+
+_LONGEST_RECORD = 20_000  # Characters. It is repeated under each of its lessons.
 
 
 @dataclass(frozen=True)
@@ -26,16 +29,22 @@ class Outside:
     # Log records that an agent appended itself, each with the ids of its lessons. They share those lessons' fate.
     records: tuple[tuple[Change, frozenset[str]], ...] = ()
     too_large: tuple[str, ...] = ()  # Edited files that cannot be shown.
+    converted: tuple[str, ...] = ()  # Why others, which git converts, cannot be compared.
 
     @property
     def proposal(self) -> Proposal:
         owners = (self.work.owner(change.path) or self.base.owner(change.path) for change in self.changes)
+        records: dict[str, list[str]] = defaultdict(list)
+        for record, lessons in self.records:
+            for lesson in lessons:
+                records[lesson].append(record.after or "")
         return Proposal(
             id=OUTSIDE,
             title="Edits made outside the studio",
             origin="outside",
             rights="person",
             agents=tuple(dict.fromkeys(owner.name for owner in owners if owner)),
+            attachments={lesson: "\n".join(texts) for lesson, texts in records.items()},
             changes=self.changes,
         )
 
@@ -57,11 +66,18 @@ class Outside:
         return {path: file for path, file in wanted.items() if file != self.work.file(path)}
 
 
+def log_record_of(proposal: Proposal, change: Change) -> str:
+    """What the agent wrote in its own log about this lesson, which is committed with it."""
+    return proposal.attachments.get(change.id, "") if proposal.id == OUTSIDE else ""
+
+
 def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str, int]) -> Outside:
     head = workspace.at()
     dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]
+    converted = conversions(workspace, dirty)
+    dirty = [path for path in dirty if path not in converted]
     if not dirty:
-        return Outside(head, snapshot)
+        return Outside(head, snapshot, converted=tuple(converted.values()))
     base = with_staged_reviews(workspace, head, snapshot)
     files = {path: snapshot.file(path) for path in dirty}
     too_large = tuple(path for path in dirty if not all(_is_whole(file) for file in (files[path], base.file(path))))
@@ -76,8 +92,7 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     lessons = [change for change in changes if not in_log(change)]
     records = []
     for change in changes:
-        # A record goes in unseen, so one that a guard would stop is shown as a change of its own.
-        if in_log(change) and change.action == "add" and not blocking_notices(change):
+        if in_log(change) and change.action == "add" and _can_ride_along(change):
             texts, owner = lessons_in_record(change.after or ""), work.owner(change.path)
             ids = frozenset(c.id for c in lessons if {c.before, c.after} & texts and work.owner(c.path) == owner)
             if ids:
@@ -86,7 +101,12 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     hidden |= {c.id for c in changes if c.action == "create" and any(c.path == r.path for r, _ in records)}
     shown = (change for change in changes if change.id not in hidden)
     shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
-    return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large)
+    return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large, tuple(converted.values()))
+
+
+def _can_ride_along(record: Change) -> bool:
+    """One that is long, or that a guard would stop, is shown as a change of its own."""
+    return len(record.after or "") <= _LONGEST_RECORD and not blocking_notices(record)
 
 
 def _is_knowledge(snapshot: Snapshot, path: str) -> bool:

@@ -8,9 +8,12 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import File
 from studio.knowledge.layouts import LAYOUTS
+from studio.knowledge.layouts.experience import log_path
+from studio.knowledge.layouts.expert import Expert
 from studio.knowledge.matching import follow
 from studio.knowledge.sources import Files
 from studio.repository.transaction import Plan
+from studio.review.converted import refuse_converted
 from studio.review.copies import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of
 from studio.review.guards import enforce
 from studio.review.learning_log import log_changes
@@ -142,6 +145,12 @@ class Planner:
             )
         for (proposal, _), change in zip(inside, routed, strict=True):
             self.written.setdefault(proposal.id, {})[change.id] = change
+        owners = {
+            owner.id: owner for _, change in (*logged, *inside) for p in change.paths if (owner := known.owner(p))
+        }
+        copied = [info.path for owner in owners.values() if owner.layout == Expert.name for info in owner.documents]
+        read = [*paths_of(routed), *filter(None, map(log_path, owners.values())), *(copied if first else ())]
+        refuse_converted(self.workspace, read)
         # A log that these very changes mend is appended to as mended.
         mending = [
             change for change in routed if change.on_file and (i := known.info(change.path)) and i.access == "log"

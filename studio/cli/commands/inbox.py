@@ -3,10 +3,13 @@
 import argparse
 
 from studio.cli.output import Output
+from studio.errors import StudioError
 from studio.invisible import reveal
 from studio.review import ChangeView, Inbox
 from studio.review.iterations import draft_warning
+from studio.review.outside import log_record_of
 from studio.workspace import Workspace
+from studio.workspace.records import Proposal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,15 +27,24 @@ def run(args: argparse.Namespace) -> Output:
         skipped = [f"{note.label}: {note.text}" for note in proposal.skipped]
         behind = draft_warning(snapshot, proposal)
         changes = [
-            _row(view, behind if snapshot.locate(view.change.path) != view.change.path else "") for view in views
+            _row(proposal, view, behind if snapshot.locate(view.change.path) != view.change.path else "")
+            for view in views
         ]
         rows.append(about | {"changes": changes, "skipped": skipped})
-        lines += [f"{proposal.id}  {proposal.title} ({proposal.origin})", *(line for v in views for line in _lines(v))]
+        lines += [
+            f"{proposal.id}  {proposal.title} ({proposal.origin})",
+            *(line for v in views for line in _lines(proposal, v)),
+        ]
         lines += [*(f"  Skipped: {cause}" for cause in skipped), *([f"  Warning: {behind}"] if behind else []), ""]
-    return Output(rows, "\n".join(lines).rstrip("\n") or "Nothing is waiting for review.", pending.problems)
+    problems = list(pending.problems)
+    try:
+        inbox.note_listed(snapshot)
+    except StudioError as error:  # A read-only workspace can still be listed.
+        problems.append(error.message)
+    return Output(rows, "\n".join(lines).rstrip("\n") or "Nothing is waiting for review.", problems)
 
 
-def _row(view: ChangeView, draft_is_behind: str) -> dict[str, object]:
+def _row(proposal: Proposal, view: ChangeView, draft_is_behind: str) -> dict[str, object]:
     change = view.change
     return {
         "number": change.number,
@@ -47,15 +59,18 @@ def _row(view: ChangeView, draft_is_behind: str) -> dict[str, object]:
         "current": view.conflict.current if view.conflict else None,
         "warnings": list(filter(None, [*(notice.message for notice in view.notices), draft_is_behind])),
         "blocked": view.blocked,
+        "log_record": log_record_of(proposal, change) or None,
     }
 
 
-def _lines(view: ChangeView) -> list[str]:
+def _lines(proposal: Proposal, view: ChangeView) -> list[str]:
     change = view.change
     lines = [f"  {change.number}. {change.action} {' → '.join(change.paths)} {change.group}".rstrip()]
     for sign, text in (("-", change.before), ("+", change.after)):
         shown = reveal(text or "") if change.kind == "spacing" else text  # There, a line end may be all that changes.
         lines += [f"     {sign} {line}" for line in (shown.split("\n") if shown else ())]
+    if record := log_record_of(proposal, change):
+        lines += ["     The agent's log record goes with it:", *(f"     + {line}" for line in record.split("\n"))]
     remarks = [("Why", change.reasoning), ("Conflict", view.conflict.message if view.conflict else "")]
     remarks += [("Blocked" if notice.blocks else "Warning", notice.message) for notice in view.notices]
     return lines + [f"     {label}: {' '.join(text.split())}" for label, text in remarks if text]

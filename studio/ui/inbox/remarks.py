@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from studio.invisible import reveal
 from studio.review.copies import WAITS
+from studio.review.outside import log_record_of
+from studio.ui.knowledge.log_records import spelled_out
 
 if TYPE_CHECKING:
     from studio.review import ChangeView
@@ -37,6 +40,8 @@ def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: in
             remarks.append(Remark(f"Blocked. {notice.message}", "danger", links))
         else:
             remarks.append(Remark(notice.message + " You approved it anyway." * notice.blocks, "warning", links))
+    if record := log_record_of(reviewer.proposal, view.change):
+        remarks.append(Remark(f"The agent's log record goes with it:\n{reveal(spelled_out(record))}", "neutral"))
     if view.change.action == "create" and not (view.change.after or "").strip():
         remarks.append(Remark("The file starts empty. Any entries in it are changes of their own.", "neutral"))
     if view.change.action == "add" and _is_filed_by_guess(reviewer.proposal) and not verdict.state:

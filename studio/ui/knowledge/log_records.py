@@ -54,6 +54,22 @@ def read_record(source: str) -> LogRecord:
     return LogRecord(_sentence(fields, updates), tuple(fact for fact in facts if fact[1]), updates)
 
 
+def spelled_out(source: str) -> str:
+    """For review, a line for each field. Nothing is left out, not even a key that is there twice."""
+
+    def lines(value: object, keys: tuple[str, ...]) -> list[str]:
+        if isinstance(value, tuple) and value:
+            return [line for key, inner in value for line in lines(inner, (*keys, key))]
+        if isinstance(value, list) and value:
+            return [line for inner in value for line in lines(inner, keys)]
+        return [f"{' › '.join(keys)}: {value if isinstance(value, str) else json.dumps(value)}".removeprefix(": ")]
+
+    try:
+        return "\n".join(lines(json.loads(source, object_pairs_hook=tuple, parse_int=str, parse_float=str), ()))
+    except (ValueError, RecursionError):  # Several records, or one with comments.
+        return source
+
+
 def _sentence(fields: dict[str, Any], updates: tuple[Update, ...]) -> str:
     day = read_date(_in_words(fields.get("timestamp")))
     trigger = _in_words(fields.get("trigger"))
