@@ -152,6 +152,15 @@ class Store:
             return verdict.model_copy(update={"overridden": False})  # Other rights may hold in the new place.
         return None
 
+    def all_verdicts(self) -> dict[str, dict[str, Verdict]]:
+        """By proposal id, then change id, whether or not the change is still pending."""
+        found = {}
+        for path in self._file("verdicts", OUTSIDE).parent.glob("*.json"):
+            with suppress(StudioError):  # The inbox names one that cannot be read.
+                if kept := self._load(Verdicts, path):
+                    found[path.stem] = kept.by_change
+        return found
+
     def has_verdicts(self, proposal_id: str) -> bool:
         return self._file("verdicts", proposal_id).exists()
 
