@@ -22,6 +22,7 @@ class Ruled:
     when: datetime
     proposal: Proposal
     decided: DecidedChange
+    record: str  # Its path.
 
     @property
     def approves(self) -> bool:
@@ -44,15 +45,23 @@ class Settlement:
     taken_back: list[tuple[Proposal, Change]] = field(default_factory=list)
 
 
-def rulings_since(base: Snapshot, side: Snapshot) -> list[Ruled]:
+def rulings_in(side: Snapshot) -> list[Ruled]:
+    """Oldest first."""
     found = [
-        Ruled(decision.reviewer, decision.decided, part.proposal, each)
+        Ruled(decision.reviewer, decision.decided, part.proposal, each, path)
         for path, decision in decisions(side).items()
-        if path not in base.listing
         for part in decision.proposals
         for each in part.changes
     ]
     return sorted(found, key=lambda ruled: ruled.when)
+
+
+def rulings_since(base: Snapshot, side: Snapshot) -> list[Ruled]:
+    return [ruled for ruled in rulings_in(side) if ruled.record not in base.listing]
+
+
+def upholding(winner: str, loser: str, reason: str) -> str:
+    return f"Upheld {winner}'s decision over {loser}'s. {reason}".strip()
 
 
 def settle_decisions(sides: Sides, choose: Chooser) -> Settlement:
@@ -74,13 +83,13 @@ def settle_decisions(sides: Sides, choose: Chooser) -> Settlement:
             tied[together] = choose(Choice("decision", change.path, where, own.version, other.version)) == "mine"
         winner, loser = (own, other) if tied[together] else (other, own)
         overruled[loser is other].append(loser)
-        reason = f"Upheld {winner.reviewer}'s decision over {loser.reviewer}'s. {winner.decided.reason}".strip()
+        reason = upholding(winner.reviewer, loser.reviewer, winner.decided.reason)
         upheld = winner.decided.model_copy(update={"reason": reason})
         settlement.upheld.append(DecidedProposal(proposal=winner.proposal, changes=(upheld,)))
     for name, losers in zip(("mine", "theirs"), overruled, strict=True):
         for loser in reversed([loser for loser in losers if loser.approves]):
             side: Snapshot = getattr(settlement.sides, name)
-            files, steps = _take_back(sides.base, side, loser.decided.change)
+            files, steps = take_back(sides.base, side, loser.decided.change)
             settlement.sides = replace(settlement.sides, **{name: side.with_files(files)})
             settlement.taken_back += [(loser.proposal, replace(s, reasoning="Overruled in a sync.")) for s in steps]
     return settlement
@@ -91,7 +100,7 @@ def _outcome(sides: Sides, ruled: Ruled) -> tuple[str, str, str | None] | None:
     return (sides.mine.proposal_path(change.destination), change.group, change.after) if ruled.approves else None
 
 
-def _take_back(base: Snapshot, side: Snapshot, change: Change) -> tuple[Files, list[Change]]:
+def take_back(base: Snapshot, side: Snapshot, change: Change) -> tuple[Files, list[Change]]:
     """As an undo does it: in the draft, if the iteration is sealed. What has been changed again since stays."""
     change = change.repathed({path: side.proposal_path(path) for path in change.paths})
     old: Files = {path: base.file(base.locate(path)) for path in change.paths}

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.repository.journal import recover_if_needed
+from studio.review import Inbox
+from studio.review.store import Store
 from studio.sync.choices import Side
 from studio.sync.cloning import clean_address
 from studio.sync.landing import land
 from studio.sync.merging import merge
 from studio.sync.network import Connection, Said, failure
 from studio.sync.outgoing import OtherCommits, other_commits
+from studio.sync.overruling import settle_overtaken
+from studio.sync.refusals import Refused, refusal
 from studio.sync.sharing import share_new
 from studio.sync.sign_in import SignIn
 from studio.sync.upstream import HEADS, Unpublished, Upstream, count, same_files, track, upstream_of
+from studio.wording import counted
 from studio.workspace import Workspace
 
 _ATTEMPTS = 8
@@ -34,6 +39,7 @@ class Consent:
     receive_only: bool = False
     publish: bool = False
     review_branch: bool = False
+    commit_verdicts: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,16 +49,18 @@ class Outcome:
     review_branch: str = ""
     review_page: str = ""  # Where the server says that a review can be opened.
     notes: tuple[str, ...] = ()
+    uncommitted: int = 0  # Verdicts that the team has not got, since they are in no commit.
 
 
-class Protected(StudioError):
-    def __init__(self, branch: str, details: str) -> None:
-        super().__init__(
-            f"The server does not take changes straight into “{branch}”. You have the team's changes. "
-            "To send yours for review, run “knowledge-studio sync --review-branch”.",
-            details,
-        )
-        self.branch = branch
+def uncommitted_verdicts(workspace: Workspace) -> int:
+    if not Store(workspace).all_verdicts():
+        return 0
+    given = Inbox(workspace).pending().verdicts
+    return sum(verdict.state is not None for verdicts in given.values() for verdict in verdicts.values())
+
+
+def uncommitted_words(number: int) -> str:
+    return f"{counted(number, 'decision')} of yours {'is' if number == 1 else 'are'} not committed, so not sent."
 
 
 class Exchange:
@@ -80,6 +88,9 @@ class Exchange:
             self._fetch(upstream)
 
     def sync(self, consent: Consent) -> Outcome:
+        return replace(self._exchange(consent), uncommitted=uncommitted_verdicts(self._workspace))
+
+    def _exchange(self, consent: Consent) -> Outcome:
         repository = self._repository
         recover_if_needed(repository)
         upstream = upstream_of(repository)
@@ -87,7 +98,9 @@ class Exchange:
             raise Unpublished(upstream)
         if operation := repository.operation_under_way():
             raise StudioError(f"A {operation} is under way in this repository. Finish or abort it, then sync.")
-        received, notes = 0, share_new(self._workspace)
+        received, notes = 0, settle_overtaken(self._workspace, consent.answers) + share_new(self._workspace)
+        if consent.commit_verdicts and uncommitted_verdicts(self._workspace):
+            Inbox(self._workspace).commit()
         for attempt in range(_ATTEMPTS):
             self._control.sleep(0.1 * attempt)
             theirs, mine = self._fetch(upstream), repository.commit_id()
@@ -107,6 +120,9 @@ class Exchange:
                 if not land(repository.top, upstream.local, mine, joined.commit):
                     continue
                 mine, received, notes = joined.commit, received + arriving, [*notes, *joined.notes]
+                if settled := settle_overtaken(self._workspace, consent.answers):
+                    notes += settled
+                    continue  # That may have made a commit.
             sent = 0 if consent.receive_only else count(repository, mine, published)
             if mine and sent and consent.review_branch:
                 return Outcome(received, sent, *self._send_for_review(upstream, mine), tuple(notes))
@@ -118,7 +134,7 @@ class Exchange:
                     and not self._push(upstream, mine, upstream.branch)
                 ):
                     continue
-            except Protected:
+            except Refused:
                 if not same_files(repository, mine, theirs):
                     raise
                 sent = 0
@@ -156,10 +172,7 @@ class Exchange:
         if _OVERTAKEN.search(said.output):
             return None
         if _DECLINED.search(said.output):
-            details = f"{said.errors}\n{said.output}"
-            if branch == upstream.branch:
-                raise Protected(branch, details)
-            raise StudioError("The server refused the review branch too. Its reasons are in the details.", details)
+            raise refusal(branch, said.errors, said.output, for_review=branch != upstream.branch)
         raise failure("Sending", said)
 
     def _send_for_review(self, upstream: Upstream, commit: str) -> tuple[str, str]:

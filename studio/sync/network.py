@@ -5,13 +5,17 @@ import re
 import subprocess
 import threading
 from dataclasses import dataclass
+from itertools import takewhile
 
+from studio.checks.hidden import reveal
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.repository import Git
 from studio.repository.processes import end_with_children
+from studio.sync.refusals import with_server_lines
 from studio.sync.sign_in import SignIn
 
+_MOST_LINES = 20
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
 _PROGRESS = re.compile(r"(?:remote: )?([A-Z][a-z]+) [a-z ]+: +\d+% \((\d+)/(\d+)\)")
 _STAGES = {"Receiving": "Downloading", "Writing": "Sending", "Resolving": "Unpacking", "Updating": "Writing files"}
@@ -96,12 +100,12 @@ class Connection:
             raise SignInFailed("The server's identity is not the one this computer knows. Ask whoever runs it.", errors)
         if _REFUSED.search(errors):
             self.sign_in.forget()
-            raise SignInFailed(
-                "The server did not accept your sign-in. Many want an access token in place of a password.", errors
-            )
+            message = "The server did not accept your sign-in. Many want an access token in place of a password."
+            raise SignInFailed(with_server_lines(message, errors), errors)
         if "error: 403" in errors:
             self.sign_in.forget()
-            raise SignInFailed("Your account is not allowed to do this. Ask the workspace's owner for access.", errors)
+            message = "Your account is not allowed to do this. Ask the workspace's owner for access."
+            raise SignInFailed(with_server_lines(message, errors), errors)
         if _UNREACHABLE.search(errors):
             raise Offline("The server cannot be reached. Your work is safe on this computer; try again later.", errors)
 
@@ -109,8 +113,13 @@ class Connection:
 def failure(doing: str, said: Said) -> StudioError:
     details = f"{said.errors}\n{said.output}".strip()
     if _ABSENT.search(said.errors) and "fatal:" in said.errors:
-        return StudioError("No workspace was found at the team's address. Check it, and that you have access.", details)
+        message = "No workspace was found at the team's address. Check it, and that you have access."
+        return StudioError(with_server_lines(message, said.errors), details)
     lines = said.errors.splitlines()
     causes = [line.removeprefix(kind) for kind in ("fatal: ", "error: ") for line in lines if line.startswith(kind)]
     cause = next(iter(causes or lines), "git gave no reason")
-    return StudioError(f"{doing} failed: {cause[:300]}", details)
+    message = with_server_lines(f"{doing} failed: {cause[:300]}", said.errors)
+    # What comes before git's own verdict, unmarked, is from a server reached by ssh or from a pre-push hook.
+    unmarked = takewhile(lambda line: not line.startswith(("fatal: ", "error: ")), lines if causes else ())
+    others = [reveal(line) for line in unmarked if not line.startswith(("remote:", "Cloning into"))]
+    return StudioError("\n".join([message, *others[-_MOST_LINES:]]), details)

@@ -12,7 +12,9 @@ import pytest
 from studio.jobs import Control
 from studio.review import Inbox
 from studio.sync.exchange import Consent, Exchange
+from studio.sync.sharing import share
 from studio.sync.sign_in import SignIn
+from studio.workspace.records import Verdict
 from tests.support.workspaces import Folder
 
 USER, PASSWORD = "reviewer", "open sesame:42"
@@ -68,6 +70,22 @@ def lesson(text, file=CIVIL):
 
 def rewording(old, new, file=CIVIL):
     return lesson(new, file) | {"action": "edit", "target": old}
+
+
+def shared(team, *updates):
+    proposal = team.a.propose(*updates)
+    share(team.a.open(), proposal.id)
+    team.meet()
+    return proposal.id
+
+
+def give(member, proposal_id, *verdicts):
+    """As the window does, without committing. `text` is a rewording."""
+    inbox = Inbox(member.open())
+    proposal = inbox.get(proposal_id)
+    for change, fields in zip(proposal.changes, map(dict, verdicts), strict=False):
+        amended = change.reworded(fields.pop("text")) if "text" in fields else None
+        inbox.set_verdicts(proposal, {change.id: Verdict(amended=amended, **fields)})
 
 
 class Team:

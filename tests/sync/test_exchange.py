@@ -153,3 +153,20 @@ def test_a_clone_with_no_commit_yet_receives_everything(team):
     empty.git("remote", "add", "origin", team.server.path)
     assert empty.sync(publish=True).received == 1
     assert empty.learned() == [FIRST, SECOND] and empty.git("status", "--porcelain") == ""
+
+
+def test_a_refusal_shows_the_servers_lines_and_only_protection_is_called_so(team, cli):
+    team.b.approve(lesson("Beta lesson."))
+    for lines, protected in (
+        (["Subject lacks a ticket: Add protected fields", "See the handbook."], False),
+        (["GH013: Repository rule violations found", "GITHUB PUSH PROTECTION", "Push cannot contain secrets"], False),
+        (["GH013: Repository rule violations found", "Changes must be made through a pull request."], True),
+        (["GitLab: You are not allowed to push code to protected branches on this project."], True),
+    ):
+        team.hook(team.server, "pre-receive", "".join(f'echo "{line}"\n' for line in lines) + "exit 1")
+        refused = cli(team.b, "sync")
+        assert refused.code == 1 and "\n".join(lines) in refused.err
+        assert ("is protected" in refused.err) == ("--review-branch" in refused.err) == protected
+    assert lines[0] in cli(team.b, "sync", "--review-branch").err
+    team.hook(team.b, "pre-push", "echo Run the linter first >&2; exit 1")
+    assert "Run the linter first" in cli(team.b, "sync").err

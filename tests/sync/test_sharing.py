@@ -5,18 +5,11 @@ import pytest
 from studio.review import Inbox
 from studio.sync.choices import ChoicesNeeded
 from studio.sync.settings import TeamSettings
-from studio.sync.sharing import comment, comments_on, share, who_decided
+from studio.sync.sharing import comment, comments_on, who_decided
 from studio.workspace.records import Note
 from studio.workspace.stored import now
-from tests.support.team import FIRST, LOG, SECOND, lesson, rewording
+from tests.support.team import FIRST, LOG, SECOND, lesson, rewording, shared
 from tests.support.tokens import github_token
-
-
-def shared(team, *updates):
-    proposal = team.a.propose(*updates)
-    share(team.a.open(), proposal.id)
-    team.meet()
-    return proposal.id
 
 
 def pending(member):

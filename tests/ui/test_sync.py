@@ -2,7 +2,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from studio.review import Inbox
 from studio.sync.settings import TeamSettings
-from tests.support.team import FIRST, PASSWORD, SECOND, USER, git_server, lesson, rewording, team
+from tests.support.team import FIRST, PASSWORD, SECOND, USER, git_server, give, lesson, rewording, shared, team
 
 __all__ = ["git_server", "team"]
 
@@ -139,3 +139,47 @@ def test_a_workspace_without_a_team_is_connected(open_window, sample, tmp_path):
     assert window.banner.startswith("Sent") and sample.git("rev-parse", "@{upstream}") == sample.git(
         "rev-parse", "HEAD"
     )
+
+
+def test_verdicts_that_a_colleague_overtook_are_a_choice_and_the_rest_can_be_sent(open_window, team):
+    proposal = shared(team, lesson("One."), lesson("Two."), lesson("Three."))
+    reworded = {"state": "approved", "text": "Two, better."}
+    give(team.b, proposal, {"state": "rejected", "reason": "Not on this site"}, reworded, {"state": "approved"})
+    Inbox(team.a.open()).approve(proposal, [1, 2])
+    team.a.sync()
+    window = open_window(team.b)
+    window.click("Sync")
+    assert "Rejected by you, not committed: Not on this site" in window.text()
+    assert window.find_all("Yours and the team's")[1].before == "Two, better."
+    for button in window.find_all("Keep mine"):
+        button.click()
+    window.click("Finish sync")
+    assert window.shell.banner.tone == "warning" and "1 decision of yours is not committed" in window.banner
+    window.click("Commit and send")
+    assert (window.banner, window.find_all("Decided twice")) == ("Sent 1 update.", [])
+    team.a.sync()
+    assert team.a.learned() == [FIRST, SECOND, "Two, better.", "Three."]
+
+
+def test_a_draft_outlives_a_git_pull_and_a_refusal_is_shown(open_window, team):
+    proposal = shared(team, lesson("One."))
+    Inbox(team.a.open()).approve(proposal)
+    team.a.sync()
+    window = open_window(team.b)
+    window.press("E")
+    window.type("Your wording", "One, but only whe")
+    window.idle()
+    team.b.git("pull", "-q")
+    window.notice_changes()
+    assert "A colleague has decided 1 change" in window.banner
+    window.click("Decided twice")
+    window.click("Keep mine")
+    window.click("Finish")
+    assert window.find("Your wording").text() == "One, but only whe"
+    window.click("Approve my wording")
+    team.hook(team.server, "pre-receive", "echo Name a ticket first; exit 1")
+    window.click("Sync")
+    window.click("Commit and send")
+    assert "Name a ticket first" in window.text() and not window.find_all("Send for review")
+    assert team.b.learned() == [FIRST, SECOND, "One, but only whe"]
+    window.click("Close")

@@ -11,8 +11,9 @@ from studio.checks.hidden import reveal
 from studio.cli.output import Output, tell
 from studio.jobs import Control
 from studio.sync.choices import Choice, ChoicesNeeded, Side
-from studio.sync.exchange import Consent, Exchange, Outcome
+from studio.sync.exchange import Consent, Exchange, Outcome, uncommitted_words
 from studio.sync.outgoing import OtherCommits
+from studio.sync.overruling import VerdictsOvertaken
 from studio.sync.sign_in import Answer, Question, SignIn
 from studio.wording import counted
 from studio.workspace import Workspace
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     sending = parser.add_mutually_exclusive_group()
     sending.add_argument("--send-all", action="store_true", help="also send commits that the studio did not make")
     sending.add_argument("--receive-only", action="store_true", help="send nothing")
+    parser.add_argument("--commit", action="store_true", help="first commit the verdicts given in the window")
     parser.add_argument("--review-branch", action="store_true", help="send to a branch for review instead")
     parser.add_argument("--publish", action="store_true", help="share a branch that the team does not have yet")
     parser.add_argument("--connect", metavar="ADDRESS", help="first give the workspace its team's address")
@@ -51,10 +53,18 @@ def run(args: argparse.Namespace) -> Output:
         receive_only=args.receive_only,
         publish=args.publish or bool(args.connect),
         review_branch=args.review_branch,
+        commit_verdicts=args.commit,
     )
     while True:
         try:
-            return _report(exchange.sync(consent))
+            outcome = exchange.sync(consent)
+            if not (at_a_terminal and outcome.uncommitted) or consent.receive_only or consent.commit_verdicts:
+                return _report(outcome)
+            if not _agrees(f"{uncommitted_words(outcome.uncommitted)} Commit and send now?"):
+                return _report(outcome)
+            for line in (_report(outcome).text, *outcome.notes):
+                tell(line)
+            consent = replace(consent, commit_verdicts=True)
         except ChoicesNeeded as needed:
             return _listing(needed)
         except OtherCommits as others:
@@ -76,7 +86,11 @@ def _report(outcome: Outcome) -> Output:
     where = f" to the branch {outcome.review_branch}" if outcome.review_branch else ""
     text = f"Received {counted(outcome.received, 'commit')} and sent {outcome.sent}{where}. {outcome.review_page}"
     data = {"received": outcome.received, "sent": outcome.sent, "review_branch": outcome.review_branch or None}
-    return Output(data, text.strip() if outcome.received or outcome.sent else "Up to date.", outcome.notes)
+    text = text.strip() if outcome.received or outcome.sent or outcome.uncommitted else "Up to date."
+    if not outcome.uncommitted:
+        return Output(data, text, outcome.notes)
+    advice = f"{uncommitted_words(outcome.uncommitted)} To commit and send, run “knowledge-studio sync --commit”."
+    return Output(data | {"uncommitted": outcome.uncommitted}, text, [*outcome.notes, advice])
 
 
 def _listing(needed: ChoicesNeeded) -> Output:
@@ -85,9 +99,11 @@ def _listing(needed: ChoicesNeeded) -> Output:
         for c in needed.choices
     ]
     places = ", ".join(dict.fromkeys(choice.path for choice in needed.choices))
-    message = (
-        f"You and a colleague changed the same thing in {places}. Nothing was changed. Sync again with "
-        + " ".join(f"--choose {c.id}=mine|theirs{'|both' * c.can_keep_both}" for c in needed.choices)
+    opening = f"You and a colleague changed the same thing in {places}. Nothing was changed."
+    if isinstance(needed, VerdictsOvertaken):
+        opening = f"A colleague has decided changes to {places} that you were reviewing. Nothing was sent."
+    message = f"{opening} Sync again with " + " ".join(
+        f"--choose {c.id}=mine|theirs{'|both' * c.can_keep_both}" for c in needed.choices
     )
     text = "\n\n".join(map(_described, needed.choices))
     return Output({"received": 0, "sent": 0, "choices": rows}, text, [message], exit_code=1)
@@ -96,7 +112,7 @@ def _listing(needed: ChoicesNeeded) -> Output:
 def _described(choice: Choice) -> str:
     lines = [f"{choice.id}  {' › '.join(choice.where)}"]
     for side, version in (("mine", choice.mine), ("theirs", choice.theirs)):
-        lines += [f"  {side}: {version.what}", *(f"    {reveal(line)}" for line in version.text.splitlines())]
+        lines += [f"  {side}: {reveal(version.what)}", *(f"    {reveal(line)}" for line in version.text.splitlines())]
     return "\n".join(lines)
 
 

@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from studio.sync.choices import Choice, Side, Version
+from studio.sync.choices import Choice, ChoicesNeeded, Side, Version
+from studio.sync.overruling import VerdictsOvertaken
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Notice, Rule
 from studio.ui.widgets.dialog import Dialog
@@ -16,6 +17,14 @@ from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
 _AT_ONCE = 30  # The rest are asked next, since a card takes a few milliseconds to build.
 _TALLEST_TEXT = 260
 _KINDS = {"entry": "Changed twice", "file": "Changed twice", "decision": "Decided twice", "promotion": "Promoted twice"}
+_ABOUT_MERGING = (
+    "You and a colleague changed the same thing. Everything else is combined for you, and what you do not "
+    "keep stays in the history. Nothing changes until you finish."
+)
+_ABOUT_VERDICTS = (
+    "A colleague decided these while you were reviewing them. Keep yours, and it is committed in place of theirs, or "
+    "goes back to the Inbox if it is unfinished. Keep theirs, and what you wrote stays under Rejected and Discarded."
+)
 _REMARKS = {
     "promotion": "What the other version learned is kept in the next draft.",
     "file": "This file cannot be combined lesson by lesson, so the one that you keep is kept whole.",
@@ -23,11 +32,14 @@ _REMARKS = {
 
 
 class ChoiceDialog(Dialog):
-    def __init__(self, parent: QWidget, choices: list[Choice], then: Callable[[dict[str, Side]], object]) -> None:
-        text = (
-            "You and a colleague changed the same thing. Everything else is combined for you, and what you do not "
-            "keep stays in the history. Nothing changes until you finish."
-        )
+    def __init__(
+        self,
+        parent: QWidget,
+        needed: ChoicesNeeded,
+        then: Callable[[dict[str, Side]], object],
+        finish: str = "Finish sync",
+    ) -> None:
+        choices, text = needed.choices, _ABOUT_VERDICTS if isinstance(needed, VerdictsOvertaken) else _ABOUT_MERGING
         room = sum(130 + min(_guessed_height(choice), _TALLEST_TEXT) + 34 * bool(choice.before) for choice in choices)
         super().__init__(parent, "Choose what to keep", text, width=920, height=min(190 + room, 700))
         self._then, self._later = then, len(choices[_AT_ONCE:])
@@ -35,7 +47,7 @@ class ChoiceDialog(Dialog):
         self._tally = Label(tone="muted")
         self.body.addWidget(ScrollPage(*self._cards, margins=0))
         self.footer.insertWidget(0, self._tally)
-        self._finish = self.add_button("Finish sync", self._submit)
+        self._finish = self.add_button(finish, self._submit)
         self._count()
 
     def _count(self) -> None:

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from studio.sync.exchange import Protected
 from studio.sync.outgoing import Commit
+from studio.sync.refusals import Protected, Refused
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import form
+from studio.ui.widgets.layout import ScrollPage, form
 from studio.ui.widgets.row_list import Row, RowList
 from studio.wording import counted
 
 EXAMPLE_ADDRESS = "https://example.com/team/knowledge.git"
+_LINES_WITHOUT_SCROLLING = 14
 
 
 def _closing(dialog: Dialog, then: Callable[[], object]) -> Callable[[], None]:
@@ -47,11 +49,27 @@ def offer_review_branch(parent: QWidget, refusal: Protected, send: Callable[[], 
         "version, a review branch, where the owner accepts them. You have the team's changes already."
     )
     dialog = Dialog(parent, "Send for review instead?", text, close="Not now")
-    said = [line.removeprefix("remote:").strip() for line in refusal.details.splitlines() if line.startswith("remote:")]
-    if reason := "\n".join(filter(None, said))[:600]:
-        dialog.body.addWidget(Card(Label("The server said", "small", "muted"), Label(reason, wrap=True), spacing=2))
+    dialog.body.addWidget(_what_was_said(refusal))
     dialog.add_button("Send for review", _closing(dialog, send))
     dialog.open()
+
+
+def show_refusal(parent: QWidget, refusal: Refused, again: Callable[[], object]) -> None:
+    text = "Your changes are safe on this computer. If the server's reason is unclear, show it to whoever runs it."
+    dialog = Dialog(parent, "The server refused your changes", text, width=640, close="Close")
+    dialog.body.addWidget(_what_was_said(refusal))
+    dialog.add_button("Copy", lambda: QGuiApplication.clipboard().setText(refusal.said), kind="default")
+    dialog.add_button("Try again", _closing(dialog, again), kind="default")
+    dialog.open()
+
+
+def _what_was_said(refusal: Refused) -> QWidget:
+    card = Card(Label("The server said", "small", "muted"), Label(refusal.said, wrap=True), spacing=2)
+    if refusal.said.count("\n") + len(refusal.said) // 80 < _LINES_WITHOUT_SCROLLING:
+        return card
+    page = ScrollPage(card, margins=0)
+    page.setMinimumHeight(300)
+    return page
 
 
 def ask_for_address(parent: QWidget, connect: Callable[[str], object]) -> None:

@@ -11,11 +11,13 @@ from PySide6.QtGui import QDesktopServices
 from studio.errors import StudioError
 from studio.jobs import Control, Job
 from studio.repository import IdentityNeeded
-from studio.sync.choices import ChoicesNeeded
-from studio.sync.exchange import Consent, Exchange, Outcome, Protected
+from studio.sync.choices import ChoicesNeeded, Side
+from studio.sync.exchange import Consent, Exchange, Outcome, uncommitted_words
 from studio.sync.landing import Uncommitted
 from studio.sync.network import Offline, SignInFailed
 from studio.sync.outgoing import OtherCommits
+from studio.sync.overruling import VerdictsOvertaken, settle_overtaken
+from studio.sync.refusals import Protected, Refused
 from studio.sync.sign_in import SignIn
 from studio.sync.upstream import NoRemote, Standing, Unpublished, standing_of
 from studio.ui.screen import Place
@@ -59,7 +61,11 @@ class Syncing(QObject):
             return exchange.sync(given)
 
         self._run(
-            "Syncing", work, partial(self._synced, by_itself), partial(self._stopped, given, by_itself), by_itself
+            "Syncing",
+            work,
+            partial(self._synced, given, by_itself),
+            partial(self._stopped, given, by_itself),
+            by_itself,
         )
 
     def check(self) -> None:
@@ -70,6 +76,23 @@ class Syncing(QObject):
             return standing_of(workspace)
 
         self._run("Checking", work, self._checked, partial(self._stopped, Consent(), False))
+
+    def choose(self, answers: dict[str, Side] | None = None) -> None:
+        """Settles overtaken verdicts without the server. As a write, it follows the verdicts still being saved."""
+        workspace, shell = self._session.workspace, self._shell
+
+        def settled(notes: list[str]) -> None:
+            self._banner.success(" ".join(notes) or "There is nothing left to choose.", ("Sync now", self.start))
+
+        def stopped(error: StudioError) -> None:
+            if isinstance(error, VerdictsOvertaken):
+                ChoiceDialog(shell, error, self.choose, "Finish").open()
+            else:
+                self._banner.error(error, ("Try again", partial(self.choose, answers)))
+
+        self._session.write(
+            "Saving your choice", lambda _: settle_overtaken(workspace, answers or {}), settled, stopped
+        )
 
     def _run(
         self,
@@ -118,7 +141,7 @@ class Syncing(QObject):
         else:
             self._banner.success("The team has nothing new.")
 
-    def _synced(self, by_itself: bool, outcome: Outcome) -> None:
+    def _synced(self, consent: Consent, by_itself: bool, outcome: Outcome) -> None:
         self._looking.start()
         if by_itself and not outcome.notes:
             return  # The banner of the commit, with its Undo, stays.
@@ -132,13 +155,20 @@ class Syncing(QObject):
         if outcome.review_page:
             links.append(("Open the review page", partial(QDesktopServices.openUrl, QUrl(outcome.review_page))))
         text = " ".join([*(sentences or ["Nothing new from the team."]), *outcome.notes])
+        if outcome.uncommitted:
+            commit = partial(self.start, Consent(review_branch=consent.review_branch, commit_verdicts=True))
+            self._banner.warning(
+                f"{text} {uncommitted_words(outcome.uncommitted)}", ("Commit and send", commit), *links
+            )
+            return
         (self._banner.info if outcome.notes else self._banner.success)(text, *links)
 
     def _stopped(self, consent: Consent, by_itself: bool, error: StudioError) -> None:
         again: Link = ("Try again", partial(self.start, consent))
         if question := self._question(consent, error):
             if by_itself:  # A dialog would take the keyboard from someone who is reviewing.
-                self._banner.warning("Saved on this computer. Sending it needs your answer.", ("Continue", question))
+                why = "The server refused it." if isinstance(error, Refused) else "Sending it needs your answer."
+                self._banner.warning(f"Saved on this computer. {why}", ("Continue", question))
             else:
                 question()
         elif isinstance(error, SignInFailed) and by_itself:
@@ -158,14 +188,14 @@ class Syncing(QObject):
             self.start(replace(consent, **more))
 
         if isinstance(error, ChoicesNeeded):
-            return lambda: ChoiceDialog(
-                shell, error.choices, lambda new: go_on(answers={**consent.answers, **new})
-            ).open()
+            return lambda: ChoiceDialog(shell, error, lambda new: go_on(answers={**consent.answers, **new})).open()
         if isinstance(error, OtherCommits):
             send = partial(go_on, commits=frozenset(commit.id for commit in error.commits))
             return partial(questions.ask_about_commits, shell, error.commits, send, partial(go_on, receive_only=True))
         if isinstance(error, Protected):
             return partial(questions.offer_review_branch, shell, error, partial(go_on, review_branch=True))
+        if isinstance(error, Refused):
+            return partial(questions.show_refusal, shell, error, go_on)
         if isinstance(error, NoRemote):
             return partial(questions.ask_for_address, shell, lambda a: self.start(Consent(publish=True), address=a))
         if isinstance(error, Unpublished):

@@ -13,6 +13,7 @@ from studio.ui.hooks import Committed
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button, Link
 from studio.ui.widgets.labels import plain_tooltip
+from studio.ui.widgets.layout import boxed, row
 from studio.wording import counted
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ class Team(QObject):
         super().__init__(shell)
         self._shell, self._session = shell, shell.session
         self.button = Button("Sync", self.sync, icon="refresh-cw")
+        tip = "A colleague has decided changes that you were reviewing. Choose whose decision stands"
+        self._choose_button = Button("Decided twice", self.choose, icon="users", tip=tip, tone="warning")
+        self.overtaken = boxed(row(self._choose_button))
+        self._choose_button.hide()
         self._sent_up_to: str | None = None
         self._sends_by_hand = False
         self._offered: set[str] = set()
@@ -59,17 +64,44 @@ class Team(QObject):
     def check(self) -> None:
         self._syncing.check()
 
+    def choose(self) -> None:
+        self._syncing.choose()
+
     def offer_to_send(self, _: Committed) -> Link | None:
         """A commit is only on this computer, which someone who has never used git would not expect."""
         return ("Send to the team", self.sync) if self._sends_by_hand else None
 
     def _busy_changed(self, busy: bool) -> None:
         self.button.setEnabled(not busy)
+        self._choose_button.setEnabled(not busy)
+
+    def _look_for_overtaken(self) -> None:
+        workspace = self._session.workspace
+
+        def look(_: Control) -> int:
+            from studio.sync.overtaken import open_choices
+
+            return len(open_choices(workspace))
+
+        def show(number: int) -> None:
+            is_news = number and self._choose_button.isHidden()
+            self._choose_button.setText(f"Decided twice  {number}")
+            self._choose_button.setAccessibleName("Decided twice")
+            self._choose_button.setVisible(number > 0)
+            if is_news:
+                text = (
+                    f"A colleague has decided {counted(number, 'change')} that you were reviewing. Your work is kept."
+                )
+                self._shell.banner.warning(text, ("Choose what to keep", self.choose))
+
+        self._session.read("team-overtaken", look, show)
 
     def _opened(self) -> None:
         self._sent_up_to, self._offered = self._session.snapshot.revision, set()
         self._sends_by_hand = False
         self.button.setText("Sync")
+        self._choose_button.hide()
+        self._look_for_overtaken()
         workspace = self._session.workspace
 
         def look(_: Control) -> _Found:
@@ -82,6 +114,7 @@ class Team(QObject):
         self._session.read("team-standing", look, self._follow_up)
 
     def _changed(self) -> None:
+        self._look_for_overtaken()
         workspace, offered, sent_up_to = self._session.workspace, frozenset(self._offered), self._sent_up_to
 
         def look(_: Control) -> _Found:
