@@ -1,6 +1,6 @@
 """The whole log at one commit, and every agent and document that it has ever held."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -58,10 +58,14 @@ class Chronicle:
             listing.pop(CONFIG_PATH, None)
         return Snapshot(listing, lambda path: File(self._versions.data(listing[path].id), listing[path].mode))
 
+    @cached_property
+    def _filtered(self) -> Container[str]:
+        return self._versions.filtered(self.known.catalogue.documents)
+
     def is_knowledge(self, touch: Touch) -> bool:
         catalogue = self.known.catalogue
         if touch.path in catalogue.documents:
-            return holds_entries(touch)
+            return holds_entries(touch) and touch.path not in self._filtered
         return touch.path in catalogue.fixtures and name_of(touch.path) == CURRENT
 
     @cached_property

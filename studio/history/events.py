@@ -8,6 +8,7 @@ from studio.history.versions import iteration_path
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import folder_of, in_words, label_of, name_of
 from studio.wording import day_and_year
+from studio.workspace import presence
 from studio.workspace.records import ORIGINS
 
 Kind = Literal["added", "edited", "moved", "removed", "restored"]
@@ -96,6 +97,14 @@ class Reason:
     query: str = ""
     model: str = ""
     reviewer: str = ""
+    via: str = ""
+
+    @property
+    def approval(self) -> str:
+        """Who approved it and how. An unattended command only borrows the name of whoever git is set up for."""
+        if self.via == presence.UNATTENDED:
+            return f"approved unattended, in the name of {self.reviewer}"
+        return f"approved by {self.reviewer} {presence.IN_WORDS.get(self.via, '')}".strip() if self.reviewer else ""
 
     @property
     def origin_label(self) -> str:

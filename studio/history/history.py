@@ -76,6 +76,8 @@ class History:
     def of_entry(self, snapshot: Snapshot, entry: Entry) -> Timeline:
         """`entry` is one of the snapshot's. One that was never committed has no events."""
         self._head()
+        if self.versions.filtered([entry.path]):
+            return Timeline()
         shown = snapshot.document(entry.path)
         committed = self.versions.at(snapshot.revision, entry.path, shown.split) if snapshot.revision else None
         if not snapshot.revision or not committed or entry not in shown.entries:

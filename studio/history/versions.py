@@ -1,6 +1,7 @@
 """Past versions of documents, read and parsed once each."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,6 +36,10 @@ class Versions:
         if found is None:
             raise StudioError("This clone lacks an earlier version of a file. Run “git fetch --refetch” to get it.")
         return found[1]
+
+    def filtered(self, paths: Iterable[str]) -> dict[str, str]:
+        """Those whose blobs may be a pointer or ciphertext. A file that git only re-encodes is stored as its text."""
+        return {path: how for path, how in self.repository.converted(paths).items() if how.startswith("filter=")}
 
     def blob(self, revision: str, path: str) -> str:
         """Nothing where the file does not exist."""

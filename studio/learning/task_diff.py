@@ -26,7 +26,7 @@ class FileDiff(Record):
 @dataclass(frozen=True)
 class TaskDiff:
     files: tuple[FileDiff, ...]
-    left_out: tuple[str, ...]  # Paths of code that is too large, generated or not text.
+    left_out: tuple[str, ...]  # Paths of code that is too large, generated, converted by git or not text.
 
 
 def task_diff(workspace: Workspace, snapshot: Snapshot, revisions: str, control: Control) -> TaskDiff:
@@ -38,13 +38,16 @@ def task_diff(workspace: Workspace, snapshot: Snapshot, revisions: str, control:
     gone = {old.listing[path].id: path for path in changed if path not in new.listing}
     arrived = {path: new.listing[path].id for path in changed if path not in old.listing}
     renamed = {path: gone.pop(blob) for path, blob in arrived.items() if blob in gone}
+    converted = workspace.repository.converted(changed)  # A pointer tells nothing, and what git encrypts is private.
     files, left_out, size = [], [], 0
     for path in sorted(set(changed) - set(renamed.values())):
         control.check()
         if path in renamed:
             patch: str | None = f"Renamed from {renamed[path]} to {path}"
         else:
-            patch = _patch(path, old.file(path), new.file(path)) if size < _LARGEST_DIFF else None
+            patch = (
+                _patch(path, old.file(path), new.file(path)) if size < _LARGEST_DIFF and path not in converted else None
+            )
         if patch is None:
             left_out.append(path)
         elif patch:

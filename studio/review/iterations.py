@@ -11,6 +11,7 @@ from studio.knowledge.document import LINK, Document, File
 from studio.knowledge.layouts.base import Agent, name_of
 from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of, start_draft
 from studio.knowledge.matching import match_entries
+from studio.review.converted import refuse_converted
 from studio.review.inbox import Inbox
 from studio.review.writing import Receipt
 from studio.wording import counted, listed
@@ -50,9 +51,9 @@ def promote(workspace: Workspace, name: str) -> Receipt:
     link, was = iterations.link, iterations.current
     if snapshot.under(link):
         raise StudioError(f"{link} is a folder, not a link. Move its files into an iteration first.")
-    _require_committed(snapshot, [link, *([iteration.folder] if iteration.is_draft else [])])
+    _require_committed(workspace, snapshot, [link, *([iteration.folder] if iteration.is_draft else [])])
     if not any(map(head.is_committed, iteration.files)):
-        _require_committed(snapshot, [iteration.folder])
+        _require_committed(workspace, snapshot, [iteration.folder])
     mark = f"{iteration.folder}/{DRAFT}"
     if iteration == was and mark not in iteration.files:
         raise StudioError(f"Iteration {iteration.number} is current already.")
@@ -78,7 +79,8 @@ def start_draft_from(workspace: Workspace, name: str) -> Receipt:
     agent, iterations, source = find_iteration(snapshot, name)
     if iterations.draft:
         raise StudioError(f"Iteration {iterations.draft.number} is the draft already. Discard it or make it current.")
-    _require_committed(snapshot, [source.folder])
+    refuse_converted(workspace, source.files)
+    _require_committed(workspace, snapshot, [source.folder])
     reasoning = f"A copy of iteration {source.number}."
     changes = [replace(change, reasoning=reasoning) for change in start_draft(workspace.at(), iterations, source)]
     title = f"Start a draft of {agent.name} from iteration {source.number}"
@@ -93,7 +95,7 @@ def discard_draft(workspace: Workspace, name: str) -> Receipt:
         raise StudioError(f"Iteration {draft.number} is sealed, and a sealed iteration never changes.")
     if draft == iterations.current:
         raise StudioError(f"Iteration {draft.number} is current. Make another one current first.")
-    _require_committed(snapshot, [draft.folder])
+    _require_committed(workspace, snapshot, [draft.folder])
     changes = [file_change(path, head.file(path), None, tie=draft.folder) for path in draft.files]
     return Inbox(workspace).commit_now(
         _proposal(f"Discard the draft iteration {draft.number} of {agent.name}", changes)
@@ -192,9 +194,10 @@ def _proposal(title: str, changes: Sequence[Change], *evidence: Note) -> Proposa
     return Proposal(title=title, origin="iteration", rights="person", evidence=evidence).with_changes(list(changes))
 
 
-def _require_committed(snapshot: Snapshot, places: Sequence[str]) -> None:
+def _require_committed(workspace: Workspace, snapshot: Snapshot, places: Sequence[str]) -> None:
+    edited = workspace.certainly_edited(snapshot)
     for place in places:
-        if any(path == place or path.startswith(f"{place}/") for path in snapshot.status):
+        if any(path == place or path.startswith(f"{place}/") for path in edited):
             raise StudioError(
                 f"{place} has uncommitted changes. Approve or reject them first: "
                 "they are in the inbox as “Edits made outside the studio”."

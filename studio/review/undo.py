@@ -9,6 +9,7 @@ from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.layouts.base import folder_of, name_of
 from studio.knowledge.layouts.expert import DRAFT
 from studio.knowledge.sources import InMemory
+from studio.review.converted import refuse_converted
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
@@ -24,6 +25,7 @@ def inverse_of(workspace: Workspace, commit: str) -> Proposal:
         return not (info and info.access == "log") and (not path.startswith(".studio/") or path == CONFIG_PATH)
 
     paths = sorted(filter(is_undone, {path for path, _ in before.listing.items() ^ after.listing.items()}))
+    refuse_converted(workspace, paths)
     # A draft that this commit started can go as a whole only if nothing has happened to it since.
     started = [folder_of(path) for path in paths if name_of(path) == DRAFT and path in after.listing]
     grown = tuple(f"{folder}/" for folder in started if _contents(head, folder) != _contents(after, folder))

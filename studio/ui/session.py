@@ -78,9 +78,9 @@ class Session(Runner):
 
         def load(_: Control) -> Reading:
             from studio.ui.reading import read_workspace
-            from studio.workspace import Workspace
+            from studio.workspace import Workspace, presence
 
-            return read_workspace(Workspace(folder))
+            return read_workspace(Workspace(folder, via=presence.WINDOW))
 
         self.read("open", load, self._adopt, partial(self.open_failed.emit, folder), title="Opening")
         self.jobs.release()  # At a start there is nothing to paint yet.

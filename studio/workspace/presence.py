@@ -3,7 +3,7 @@
 import sys
 
 WINDOW, TERMINAL, UNATTENDED = "window", "terminal", "unattended"
-IN_WORDS = {WINDOW: "in the window", TERMINAL: "at a terminal", UNATTENDED: "unattended"}
+IN_WORDS = {WINDOW: "in the window", TERMINAL: "at a terminal"}
 
 
 def of_this_process() -> str:

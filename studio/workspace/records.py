@@ -98,6 +98,7 @@ class Verdict(Record):
     draft: str | None = None  # Text still being typed.
     overridden: bool = False  # The reviewer accepts it in spite of a guard.
     seen: str = ""  # The fingerprint of the change.
+    seen_record: str = ""  # A digest of the log record that goes with it.
     seen_in: tuple[str, ...] = ()  # Its paths then, so that the verdict can follow a renamed file.
 
 
@@ -129,6 +130,7 @@ class Decision(Stored):
     id: str = Field(default_factory=new_id, pattern=ID_PATTERN)
     decided: AwareDatetime = Field(default_factory=now)
     reviewer: str = ""
+    via: str = ""  # window, terminal or unattended. Older records lack it.
     proposals: tuple[DecidedProposal, ...]
     paths: tuple[str, ...] = ()
 

@@ -14,6 +14,7 @@ from studio.repository.disk import READ_LIMIT, Disk
 from studio.repository.journal import recover_if_needed
 from studio.repository.repository import Index
 from studio.storage import PARTIAL_SUFFIX
+from studio.workspace import presence
 from studio.workspace.snapshot import Snapshot
 
 NEVER_WALKED = {".git", "node_modules", ".venv", "venv", "__pycache__"}
@@ -23,7 +24,8 @@ _MOST_WALKED = 200_000
 class Workspace:
     """Opening one runs nothing from it, and writes only to end a write that was interrupted."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], *, via: str = "") -> None:
+        self.via = via or presence.of_this_process()  # How its decisions are made.
         self.folder = Path(folder).expanduser().resolve()
         if not self.folder.is_dir():
             raise StudioError(
@@ -94,6 +96,11 @@ class Workspace:
             work.inherit(last, [*status, *last.status])
         self._work = work
         return work
+
+    def certainly_edited(self, work: Snapshot) -> set[str]:
+        """Its uncommitted paths, less those that may only look so because git's filters are switched off."""
+        doubtful = [path for path, letters in work.status.items() if letters == " M"]
+        return work.status.keys() - (self.repository.converted(doubtful) if doubtful else ())
 
     def at(self, revision: str = "HEAD") -> Snapshot:
         """One commit. Before the first commit, HEAD is empty."""

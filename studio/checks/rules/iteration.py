@@ -54,12 +54,13 @@ class IterationRule(Rule):
 
     def _sealed(self, scope: Scope, agent: Agent, iterations: Iterations) -> Iterator[Finding]:
         snapshot = scope.snapshot
+        uncommitted = sorted(scope.workspace.certainly_edited(snapshot) if scope.workspace else snapshot.status)
         for each in iterations.all:
             place = DocumentInfo(each.folder, _name(each))
             was_sealed = any(map(snapshot.is_committed, each.files)) and not snapshot.is_committed(
                 f"{each.folder}/{DRAFT}"
             )
-            edited = [_inside(each, path) for path in sorted(snapshot.status) if path.startswith(each.folder + "/")]
+            edited = [_inside(each, path) for path in uncommitted if path.startswith(each.folder + "/")]
             if was_sealed and edited:
                 message = f"{_name(each)} is sealed, but has uncommitted changes to {listed(edited)}."
                 yield self.finding("error", agent, place, message, weight=0.8)

@@ -19,6 +19,8 @@ def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
     history, snapshot = History(workspace), workspace.snapshot()
     path = snapshot.locate(inside(workspace.folder, args.path))
+    if how := history.versions.filtered([path]).get(path):
+        raise StudioError(f"Git converts {path} when storing it ({how}), so its history can be read only with git.")
     if args.entry is not None:
         timeline = _of_entry(history, snapshot, path, args.entry.strip())
     else:
@@ -69,6 +71,7 @@ def _row(event: Event) -> dict[str, object]:
         "trigger": reason.trigger,
         "model": reason.model,
         "reviewer": reason.reviewer,
+        "via": reason.via or None,
     }
 
 
@@ -76,4 +79,5 @@ def _lines(event: Event) -> str:
     commit, difference = event.commit, event.difference
     what = f"{event.headline}: {difference.title}" if difference.title else event.headline
     lines = [f"{commit.id[:7]}  {commit.date:%Y-%m-%d}  {what}", f"{difference.path}, by {commit.author}"]
+    lines[1] += f"; {event.reason.approval}" if event.reason.approval else ""
     return "\n         ".join([*lines, f"Why: {event.reason.reasoning}"] if event.reason.reasoning else lines)

@@ -36,7 +36,10 @@ class ProposalSubject:
     captions = ("Before", "After")
 
     def sides(self, workspace: Workspace) -> Sides:
-        before = workspace.at() if self.key == OUTSIDE else workspace.snapshot()
+        before = work = workspace.snapshot()
+        if self.key == OUTSIDE:  # What git has of a file that it converts may be a pointer or ciphertext.
+            converted = workspace.repository.converted(work.catalogue.documents)
+            before = workspace.at().with_files({path: work.file(path) for path in converted})
         first, routed = before.route(self.changes)
         files, conflicts = attempt([*first, *routed], before)
         after = before.with_files(files)

@@ -30,7 +30,7 @@ def provenance(event: Event) -> str:
     parts += [f"prompted by {trigger}"] if trigger.removeprefix("a ") not in ("", reason.origin_label.lower()) else []
     parts += [f"asked “{reason.query[:200]}”"] if reason.query else []
     parts += [f"written by {reason.model}"] if reason.model else []
-    parts += [f"approved by {reason.reviewer}"] if reason.reviewer else []
+    parts += [reason.approval] if reason.approval else []
     return " · ".join(parts)
 
 

@@ -132,10 +132,10 @@ class TimelinePanel(Pane):
             self.list.set_dots(dots, chosen)
 
     def _dot(self, event: Event) -> Dot:
-        done, reviewer = event.difference, event.reason.reviewer
+        done, approval = event.difference, event.reason.approval
         lines = [done.title or done.where[-1]] if isinstance(self._subject, Filter) else []
         lines.append(f"{when(event)} · {how(event)}")
-        return Dot(event.headline, (*lines, f"approved by {reviewer}") if reviewer else tuple(lines))
+        return Dot(event.headline, (*lines, approval) if approval else tuple(lines))
 
     def _moved(self, index: QModelIndex) -> None:
         if index.row() >= len(self._remarks):
