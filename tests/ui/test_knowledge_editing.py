@@ -1,4 +1,5 @@
 import json
+import threading
 import tomllib
 from datetime import date
 
@@ -321,3 +322,24 @@ def test_a_real_expert_gains_a_draft_and_keeps_its_iterations(real_repo, open_wi
     commit(w)
     changed = folder.git("diff", "--name-only", "HEAD~", "--", "expert-knowledge").split()
     assert changed and all(path.startswith("expert-knowledge/iteration-4/") for path in changed)
+
+
+def test_a_late_refresh_leaves_the_selection_where_the_person_took_it(w, b, repo):
+    b.select("pay", "Gotchas", "Cents")
+    gate = threading.Event()
+    w.session.write("A slow disk", lambda _: gate.wait(20))
+    w.press("Del", "Down", "Down", wait=False)
+    gate.set()
+    w.idle()
+    assert b.current == "Keys"
+    w.press("Del")
+    assert [node.kind for node in b.children("pay", "Gotchas")] == ["removed", "entry", "removed"]
+
+    b.select("pay", "Gotchas")
+    w.press("Del")
+    assert GOTCHAS in w.text(w.dialog())
+    w.press("Esc")
+    assert [change.action for change in my_edits(repo)] == ["remove", "remove"]
+    w.press("Del")
+    w.click("Remove")
+    assert my_edits(repo)[-1].action == "delete"

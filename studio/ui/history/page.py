@@ -90,6 +90,7 @@ class HistoryPage(Page):
     def reveal(self, place: Place) -> None:
         gone = place.detail if isinstance(place.detail, Deleted) else None
         self._wanted = key_of(gone) if gone else place.commit
+        self.list.follow()
         self._words.clear()
         self._filters.reset(place.agent, place.path)
         self.show_deleted(gone is not None or place.detail == DELETED)
@@ -123,6 +124,7 @@ class HistoryPage(Page):
 
     def _show_commit(self, commit: str) -> None:
         self._wanted = commit
+        self.list.follow()
         self._load()
 
     def _narrowed(self) -> None:
@@ -150,7 +152,11 @@ class HistoryPage(Page):
         self._show_empty(EmptyState("circle-alert", "History cannot be read", error.message, ("Try again", self._load)))
 
     def _show_listing(self, query: Query, listing: Listing) -> None:
-        self._page, self._wanted = listing.page, ""
+        self._wanted = ""
+        if query.wanted and not self.list.follows:  # This listing may be another page than the person is on.
+            self._load()
+            return
+        self._page = listing.page
         self._filters.offer(listing.agents, listing.people)
         self.list.set_rows(listing.rows)
         if query.wanted and not self.list.select(query.wanted):

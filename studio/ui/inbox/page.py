@@ -201,6 +201,7 @@ class InboxPage(Page):
         self.view.go_to(self.view.index)
 
     def step(self, direction: int) -> None:
+        self._wanted = None
         if 0 <= self.view.index + direction < len(self.view.proposal.changes) and not self._files_button.isChecked():
             self.view.go_to(self.view.index + direction)
             return

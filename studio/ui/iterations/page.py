@@ -109,9 +109,12 @@ class IterationsPage(Page):
 
     def reveal(self, place: Place) -> None:
         self._wanted = place.path or place.agent
+        self.list.follow()
         self._go_to_wanted()
 
     def _go_to_wanted(self) -> None:
+        if not self.list.follows:
+            self._wanted = ""
         for each in self._listed if self._wanted else ():
             folder = each.facts.iteration.folder
             if self._wanted == each.agent.id or f"{self._wanted}/".startswith(f"{folder}/"):
@@ -210,6 +213,7 @@ class IterationsPage(Page):
         if shown := self._shown:
             source = shown.facts.iteration
             success = f"Started a draft from iteration {source.number}. Approved changes go there."
+            self.list.follow()
             commit(self.shell, "Starting a draft", partial(start_draft_from, name=source.folder), success)
 
     def _discard_draft(self) -> None:

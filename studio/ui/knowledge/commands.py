@@ -14,6 +14,7 @@ from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Landing, Node
 from studio.ui.knowledge.pending import PendingEdits
 from studio.ui.shell import Shell
+from studio.ui.widgets.dialog import confirm
 
 Run = Callable[[], object]
 
@@ -71,7 +72,7 @@ class Commands:
             if node.kind == "document":
                 found["edit"] = found["text"]
         if node.writable and node.kind == "document":
-            found["remove"] = partial(self._navigator.edit, "Remove", partial(steps.deletion, path=node.path))
+            found["remove"] = partial(self._remove_document, node)
         if node.writable and not node.is_broken and not (node.entry and node.entry.kind == "file"):
             found["add"] = partial(self._add, node.path, node.group or None, node.entry)
         return found
@@ -93,6 +94,11 @@ class Commands:
                 )
             found["move"] = lambda: MoveDialog(self._shell, self._navigator, entry).open()
         return found
+
+    def _remove_document(self, node: Node) -> None:
+        text = f"All of {node.path} is removed when you commit your edits. Until then, Undo brings it back."
+        remove = partial(self._navigator.edit, "Remove", partial(steps.deletion, path=node.path))
+        confirm(self._shell, "Remove this whole document?", text, "Remove", remove, danger=True)
 
     def _add(self, path: str, group: str | None = None, follows: Entry | None = None) -> None:
         self._desk.begin(

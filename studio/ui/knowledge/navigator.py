@@ -71,7 +71,10 @@ class Navigator(QObject):
         spot: Callable[[Change], Spot] = Spot.after,
         owner: QObject | None = None,
     ) -> None:
-        """Add a step to My edits and go to its outcome. `build` and `afterwards` run on the worker."""
+        """Add a step to My edits and go to its outcome, unless the person has moved on by then.
+
+        `build` and `afterwards` run on the worker.
+        """
 
         def make(edits: MyEdits) -> Spot | None:
             change = edits.make(label, build)
@@ -96,7 +99,7 @@ class Navigator(QObject):
         failed: Callable[[StudioError], object] | None = None,
         owner: QObject | None = None,
     ) -> None:
-        workspace, snapshot = self._session.workspace, self._session.snapshot
+        workspace, snapshot, moves = self._session.workspace, self._session.snapshot, self.tree.moves
 
         def work(_: Control) -> tuple[Spot | None, Edited]:
             edits = MyEdits(workspace)
@@ -105,7 +108,7 @@ class Navigator(QObject):
         def show(outcome: tuple[Spot | None, Edited]) -> None:
             # At once, rather than after the whole workspace has been read again.
             self.edit_made.emit()
-            self._adopt(outcome[1], outcome[0])
+            self._adopt(outcome[1], outcome[0] if self.tree.moves == moves else None)
             if done:
                 done()
 
@@ -139,12 +142,12 @@ class Navigator(QObject):
             self._session.read(
                 "knowledge.outline",
                 lambda control: Outliner(edited, wanted, control).outline(),
-                partial(self._show_outline, wanted),
+                partial(self._show_outline, wanted, self.tree.moves),
                 owner=self,
             )
 
-    def _show_outline(self, wanted: Wanted, outline: Outline) -> None:
-        selects = wanted.spot is not None and wanted.spot is self._spot
+    def _show_outline(self, wanted: Wanted, moves: int, outline: Outline) -> None:
+        selects = wanted.spot is not None and wanted.spot is self._spot and self.tree.moves == moves
         self.tree.show_outline(outline, select=selects, reveal=selects and self._reveals)
         self._spot = None
         if selects or self.tree.current() is None:

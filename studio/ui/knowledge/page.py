@@ -57,7 +57,8 @@ class KnowledgePage(Page):
         self.when_ready(lambda workbench: workbench.navigator.refresh())
 
     def reveal(self, place: Place) -> None:
-        self.when_ready(lambda workbench: workbench.reveal(place))
+        moves = self.tree.moves
+        self.when_ready(lambda workbench: workbench.reveal(place) if self.tree.moves == moves else None)
 
     def when_ready(self, act: Callable[[Workbench], object]) -> None:
         if self.workbench:

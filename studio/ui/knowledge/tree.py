@@ -29,6 +29,8 @@ class KnowledgeTree(QTreeView):
         self.rows = TreeModel()
         self.opened: set[str] = set()
         self.badges: Callable[[Node], list[Badge]] = lambda _: []
+        self.moves = 0
+        """How often the person has gone to another row. Work that ends after a move must not undo it."""
         self._outline = Outline({})
         self._pages: dict[str, int] = {}
         self._hovered = ""
@@ -127,6 +129,8 @@ class KnowledgeTree(QTreeView):
         self, current: QModelIndex | QPersistentModelIndex, previous: QModelIndex | QPersistentModelIndex
     ) -> None:
         super().currentChanged(current, previous)
+        if not self._updating and previous.isValid():
+            self.moves += 1
         if not self._updating and (node := self.rows.node(current)) and node.kind != "more":
             self.chosen.emit(node)
 

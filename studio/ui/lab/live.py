@@ -38,6 +38,7 @@ class Activity(QObject):
     """The lab's work under way in this workspace. It goes on while other screens are shown."""
 
     changed = Signal()
+    requested = Signal()
     started = Signal(str)
     progressed = Signal(object)
 
@@ -64,6 +65,7 @@ class Activity(QObject):
                 soon(lambda: self._ended(names))
 
         self._session.job(f"Cohort on {plan.setup.tier.short_title}", work, self.direct)
+        self.requested.emit()
 
     def direct(self, cohort: str) -> None:
         workspace, soon = self._session.workspace, self._session.call_soon

@@ -55,6 +55,7 @@ class LabPage(Page):
         self.first_focus = self._list
         self._list.chosen.connect(self._show_chosen)
         self._activity.changed.connect(self._load)
+        self._activity.requested.connect(self._list.follow)
         self._activity.started.connect(self._started)
 
     def refresh(self, changed: Changed) -> None:
@@ -66,11 +67,13 @@ class LabPage(Page):
     def _go(self, key: str) -> None:
         """It may name something that was only just written, so it is looked for after the next load."""
         self._wanted = key
+        self._list.follow()
         self._load()
 
     def _started(self, cohort: str) -> None:
         self._list.set_rows(self._rows())
-        self._list.select(f"cohort:{cohort}")
+        if self._list.follows:
+            self._list.select(f"cohort:{cohort}")
 
     def _load(self) -> None:
         workspace = self.session.workspace
@@ -95,7 +98,8 @@ class LabPage(Page):
             self._edit_tier()
         elif wanted == "import":
             self._import()
-        self._list.select(wanted)
+        if self._list.follows:
+            self._list.select(wanted)
         self._show_chosen()
 
     def _rows(self) -> Iterator[Row]:

@@ -66,6 +66,7 @@ class TrialsPage(Page):
         self._back = Button("Back", self._go_back, icon="arrow-left")
         self._run_card = RunCard(shell)
         self._run_card.hide()
+        self._run_card.started.connect(self._list.follow)
         self._details = column(spacing=12)
         heading = column(row(self._title, self._back, grow=self._title), self._purpose, spacing=2)
         page = ScrollPage(heading, self._run_card, self._details)
@@ -82,6 +83,7 @@ class TrialsPage(Page):
         self._title.setText(self._subject.title if self._subject else "Trial cases")
         self._purpose.setText(_WHAT_A_TRIAL_IS if self._subject else _WHAT_A_CASE_IS)
         self._back.setVisible(self._subject is not None)
+        self._list.follow()
         self._show(_Loaded())
         self._reload()
 
@@ -104,7 +106,7 @@ class TrialsPage(Page):
         self._list.set_rows(rows)
         if loaded.trial and (not earlier.trial or earlier.trial.ran_at != loaded.trial.ran_at):
             self._wanted = next((each.case for each in loaded.trial.cases if each.outcome == "worse"), self._wanted)
-        if self._list.select(self._wanted):
+        if not self._list.follows or self._list.select(self._wanted):
             self._wanted = ""
         for button in (self._new, self._import):
             button.setEnabled(bool(loaded.cases))
@@ -182,6 +184,7 @@ class TrialsPage(Page):
 
     def _want(self, case_id: str) -> None:
         self._wanted = case_id
+        self._list.follow()
 
     def _import_cases(self) -> None:
         ImportDialog(self.shell, self._agents()).open()

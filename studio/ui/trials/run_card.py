@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
@@ -48,6 +49,8 @@ def _offer(comparison: Comparison, folder: Path, who: str, repeats: int | None, 
 
 
 class RunCard(Card):
+    started = Signal()
+
     def __init__(self, shell: Shell) -> None:
         self._who = QComboBox()
         self._who.setAccessibleName("Answered by")
@@ -138,6 +141,7 @@ class RunCard(Card):
         self._jobs[subject.key] = self._session.job(
             f"Trying “{subject.title}”", self._offer.run.run, finished, owner=self
         )
+        self.started.emit()
         self._fresh.setChecked(False)
         self._show_state()
 

@@ -113,6 +113,7 @@ class RowList(QListView):
         self._places: dict[str, int] = {}
         self._announced: str | None = None
         self._replacing = False
+        self._follows = True
         self.setModel(self._model)
         self.setItemDelegate(_RowPainter(self._model))
         self.setAccessibleName(name)
@@ -138,9 +139,19 @@ class RowList(QListView):
 
     def select(self, key: str) -> bool:
         if key in self._places:
-            index = self._model.index(self._places[key])
+            index, follows = self._model.index(self._places[key]), self._follows
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            self._follows = follows
         return key in self._places
+
+    @property
+    def follows(self) -> bool:
+        """Whether a result that arrives late may be selected: not once the person has gone to another row."""
+        return self._follows
+
+    def follow(self) -> None:
+        """The person has asked for something, so the list may go to it when it arrives."""
+        self._follows = True
 
     def set_rows(self, rows: Iterable[Row], *, choose_first: bool = True) -> None:
         """Show other rows, keeping selection and scroll. If the current row has gone, its neighbour takes over."""
@@ -156,14 +167,18 @@ class RowList(QListView):
         self._places = {row.key: at for at, row in enumerate(rows)}
         self._model.setStringList([""] * len(rows))
         self.setUniformItemSizes(len({_height(row) for row in rows}) == 1)
-        if not (current and self.select(current.key)) and (choose_first or current):
+        staying = [row for row in (current, *selected) if row and row.key in self._places]
+        if staying:
+            self.select(staying[0].key)
+        elif choose_first or current:
             nearest = next((row for row in (*rows[place:], *reversed(rows[:place])) if not row.heading), None)
             if nearest:
                 self.select(nearest.key)
         kept = QItemSelection()
         for index in (self._model.index(self._places[row.key]) for row in selected if row.key in self._places):
             kept.select(index, index)
-        self.selectionModel().select(kept, QItemSelectionModel.SelectionFlag.Select)
+        if not kept.isEmpty():
+            self.selectionModel().select(kept, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scroll)
         self._replacing = False
@@ -178,6 +193,7 @@ class RowList(QListView):
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
         if not self._replacing:
+            self._follows = self._follows and not previous.isValid()
             self._announce()
 
     def _announce(self) -> None:
