@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import Any
 
 from studio.errors import StudioError
@@ -14,7 +15,7 @@ from studio.history.versions import Versions, iteration_path
 from studio.knowledge.change import Change
 from studio.knowledge.document import is_json
 from studio.knowledge.layouts.base import folder_of, join, name_of
-from studio.knowledge.layouts.experience import LOG_NAME
+from studio.knowledge.layouts.experience import LOG_NAME, log_names, log_number
 from studio.workspace.records import DECISIONS, Decision
 
 _LONGEST_LOG_DELAY = timedelta(days=1)  # A later record of the same text tells of its move or its return.
@@ -38,6 +39,8 @@ class Reasons:
         self._decisions = lru_cache(maxsize=512)(self._read_decisions)
         self.origins = cache(self._origins)
         self.reviewers = cache(self._reviewers)
+        self._logs_touched = lru_cache(maxsize=8)(_logs_touched)
+        self._logs_in = lru_cache(maxsize=64)(self._find_logs)
         self._log = lru_cache(maxsize=8)(self._read_log)
 
     def event(self, commit: Commit, difference: Difference, head: str, *, at_boundary: bool = False) -> Event:
@@ -87,8 +90,8 @@ class Reasons:
         if difference.part != "entry" or not is_json(difference.path):
             return None
         folder = folder_of(difference.path)
-        paths = [join(each, LOG_NAME) for each in (folder, folder_of(folder), join(folder, "experience"))]
-        for touch in filter(None, map(commit.touches.get, paths)):
+        folders = (folder, folder_of(folder), join(folder, "experience"))
+        for touch in (commit.touches[path] for path in self._logs_touched(commit) if folder_of(path) in folders):
             earlier = {update.record for update in self._log(touch.old)}
             new = [update for update in self._log(touch.new) if update.record not in earlier]
             if reason := _nearest(new, difference, commit.date):
@@ -96,16 +99,24 @@ class Reasons:
         if difference.kind == "moved":
             return None
         # Some harnesses commit their log apart from the lesson.
-        blobs = (self._versions.blob(head, path) for path in paths)
+        blobs = (blob for each in folders for blob in self._logs_in(head, each))
         logged = [update for blob in blobs for update in self._log(blob)]
         moves = {(update.record, update.removed) for update in logged if update.removed}
         latest = commit.date + _LONGEST_LOG_DELAY
         timely = (update for update in logged if update.when is None or update.when <= latest)
         return _nearest([u for u in timely if (u.record, u.added) not in moves], difference, commit.date)
 
+    def _find_logs(self, head: str, folder: str) -> tuple[str, ...]:
+        blobs = (self._versions.blob(head, join(folder, name)) for name in log_names())
+        return next(blobs), *takewhile(bool, blobs)
+
     def _read_log(self, blob: str) -> tuple[_Logged, ...]:
         entries = self._versions.document(LOG_NAME, blob, None).entries if blob else ()
         return tuple(update for entry in entries if entry.literal for update in _updates(entry.text))
+
+
+def _logs_touched(commit: Commit) -> list[str]:
+    return list(filter(log_number, commit.touches))
 
 
 def _reviewer(decision: Decision) -> str:

@@ -11,7 +11,6 @@ from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.experience import log_path
 from studio.learning.benchmark_results import BenchmarkResult, same_query
 from studio.learning.budget import Material
 from studio.learning.feedback import ask_for_lessons
@@ -73,7 +72,8 @@ def _not_learned_from(
 
 
 def _logged(snapshot: Snapshot, agent: Agent) -> Iterator[tuple[str, str, float]]:
-    for entry in snapshot.document(log_path(agent) or "").entries:
+    logs = (snapshot.document(info.path) for info in agent.documents if info.access == "log")
+    for entry in (entry for log in logs for entry in log.entries):
         with suppress(ValueError, KeyError, TypeError):
             record = json.loads(entry.text)
             yield str(record["query"]), str(record.get("engine", "")), float(record["grounding_score"])

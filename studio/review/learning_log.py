@@ -3,7 +3,7 @@
 import json
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -11,10 +11,10 @@ from typing import Any
 from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry
-from studio.knowledge.document import parse
+from studio.knowledge.document import MAX_DOCUMENT_BYTES, parse
 from studio.knowledge.json_tiling import JsonTiling
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.experience import log_path
+from studio.knowledge.layouts.experience import FULL_LOG_BYTES, Experience, is_full_log, log_paths
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal
 
@@ -22,23 +22,35 @@ _EMPTY_LOG = "[]\n"
 
 
 def log_changes(
-    known: Snapshot, base: Snapshot, approved: Sequence[tuple[Proposal, Change]], when: datetime
+    known: Snapshot,
+    base: Snapshot,
+    approved: Sequence[tuple[Proposal, Change]],
+    when: datetime,
+    on_disk: Callable[[str], bytes | None] = lambda path: None,
 ) -> list[Change]:
-    """One record for each tree that the changes touch. `known` names the agents; `base` is what is appended to."""
-    by_log: dict[str, list[tuple[Agent, Proposal, Change]]] = defaultdict(list)
+    """One record for each tree that the changes touch. `known` names the agents; `base` is what is appended to.
+
+    A record goes to the first of the tree's logs that has room for it, both in `base` and on disk.
+    """
+    by_tree: dict[str, list[tuple[Agent, Proposal, Change]]] = defaultdict(list)
     for proposal, change in approved:
         for agent in dict.fromkeys(filter(None, map(known.owner, change.paths))):
-            if (path := log_path(agent)) and change.path != path:
-                by_log[path].append((agent, proposal, change))
+            info = known.info(change.path)
+            if agent.layout == Experience.name and not (info and info.access == "log"):
+                by_tree[agent.root].append((agent, proposal, change))
     changes = []
-    for path, parts in by_log.items():
+    for parts in by_tree.values():
+        record = _record(parts, when)
+        if (size := _size(record)) > FULL_LOG_BYTES:
+            size = _size(record := _abridged(record))
+        path = next(p for p in log_paths(parts[0][0]) if _has_room(base.read(p), size) and _has_room(on_disk(p), size))
         data = base.read(path)
         log = parse(path, _EMPTY_LOG.encode() if data is None else data).readable()
         if not log.groups or log.groups[0].holds_fields:
             raise StudioError(f"{path} must be a JSON array of records. Mend it as text first.")
         tiling = JsonTiling(log)
         indent = tiling.indent if not log.entries or "\n" in log.entries[-1].text else None
-        text = json.dumps(_record(parts, when), indent=indent, ensure_ascii=tiling.escapes)
+        text = json.dumps(record, indent=indent, ensure_ascii=tiling.escapes)
         changes.append(replace(add_entry(log, text, literal=True), scaffold=_EMPTY_LOG))
     return changes
 
@@ -57,6 +69,21 @@ def lessons_in_record(source: str) -> set[str]:
         return set(texts(json.loads(source)))
     except ValueError:
         return set()
+
+
+def _size(record: dict[str, Any]) -> int:
+    return len(json.dumps(record, indent=4))
+
+
+def _has_room(log: bytes | None, size: int) -> bool:
+    """Twice the size allows for the log's own encoding and indent."""
+    return log is None or (not is_full_log(log) and len(log) + 2 * size <= MAX_DOCUMENT_BYTES)
+
+
+def _abridged(record: dict[str, Any]) -> dict[str, Any]:
+    """A record that would fill a log by itself names the places only. The commit has the texts."""
+    places = dict.fromkeys((update["file"], update["field"]) for update in record["updates"])
+    return record | {"abridged": True, "updates": [{"file": file, "field": field} for file, field in places]}
 
 
 def _about(proposal: Proposal) -> dict[str, Any]:

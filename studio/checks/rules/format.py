@@ -12,6 +12,7 @@ from studio.knowledge.change import edit_entry
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import DocumentInfo, folder_of, name_of
+from studio.knowledge.layouts.experience import is_full_log
 from studio.knowledge.lesson import Lesson, blank_code, read_lesson, rewrite_lesson
 from studio.wording import day_and_year
 from studio.workspace.marks import MARKS, unreadable_marks
@@ -29,6 +30,8 @@ class Format(Rule):
 
     def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
         document, agent, info = subject.document, subject.agent, subject.info
+        if info.access == "log" and is_full_log(document.data):
+            return  # The budget rule speaks of it.
         if problem := document.problem:
             message = f"This file cannot be read: {problem.cause} (line {problem.line})."
             yield self.finding("error", agent, info, message, line=problem.line, weight=0.9)

@@ -7,6 +7,7 @@ from studio.checks.rule import Rule
 from studio.checks.scope import Scope, Subject
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent, DocumentInfo
+from studio.knowledge.layouts.experience import is_full_log
 from studio.knowledge.prompt import estimate_tokens
 
 
@@ -17,6 +18,8 @@ class OverBudget(Rule):
     order = 30
 
     def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+        if subject.info.access == "log" and is_full_log(subject.document.data):
+            yield self._full_log(subject)
         if not subject.in_use or subject.info.access == "people":
             return
         config, document = scope.snapshot.config, subject.document
@@ -36,6 +39,12 @@ class OverBudget(Rule):
                 weight=0.75 * (1 - budget / size),
                 evidence=[Evidence("Longest entries", "\n".join(lines))] if len(longest) > 1 else [],
             )
+
+    def _full_log(self, subject: Subject) -> Finding:
+        message = "This log is full. The studio leaves it as it is, and adds its records to a numbered log beside it."
+        if problem := subject.document.problem:
+            message += f" History shows no reasons from this one, because {problem.cause}."
+        return self.finding("warning" if problem else "hint", subject.agent, subject.info, message)
 
     def in_agent(self, scope: Scope, agent: Agent) -> Iterator[Finding]:
         try:

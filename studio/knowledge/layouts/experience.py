@@ -1,11 +1,13 @@
 """Experience trees: a soul, and JSON files of tone, tools, patterns and disciplines."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 
-from studio.knowledge.document import File, parse
-from studio.knowledge.entry import Entry
+from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, parse
+from studio.knowledge.entry import MAX_PARTS, Entry
 from studio.knowledge.layouts.base import (
     Access,
     Agent,
@@ -22,6 +24,9 @@ from studio.knowledge.layouts.base import (
 from studio.knowledge.prompt import Part, Prompt
 
 LOG_NAME = "learning_log.json"
+_LOG_NAMES = re.compile(r"learning_log(?:_([2-9]|[1-9][0-9]{1,2}))?\.json", re.I)
+# A quarter is left free for the agent's own records, and for a colleague's that arrive in a merge.
+FULL_LOG_BYTES, _FULL_LOG_VALUES = MAX_DOCUMENT_BYTES * 3 // 4, MAX_PARTS * 3 // 4
 DISCIPLINES = "Disciplines"
 # Each file's loaded fields in prompt order, with the line that one value becomes.
 _LINES = {
@@ -37,7 +42,6 @@ _EMPTY: dict[str, dict[str, object]] = {
     "patterns": {"cross_discipline": [], "project_specific": [], "lessons_from_benchmarks": []},
     "discipline": {"what_to_watch": [], "common_superintendent_questions": [], "learned": []},
 }
-_ACCESS: dict[str, Access] = {"soul.json": "people", LOG_NAME: "log"}
 
 
 class Experience(Layout):
@@ -108,11 +112,32 @@ class Experience(Layout):
         return {path: File(_dumped(value).encode()) for path, value in files.items()}
 
 
+def log_number(path: str) -> int:
+    """1 for a learning log, 2 and up for those that continue it, and 0 for any other name."""
+    named = _LOG_NAMES.fullmatch(name_of(path))
+    return int(named[1] or 1) if named else 0
+
+
+def log_names() -> Iterator[str]:
+    yield LOG_NAME
+    yield from (f"learning_log_{number}.json" for number in count(2))
+
+
+def log_paths(agent: Agent) -> Iterator[str]:
+    """Where the agent's learning logs are or will be, in order and without end. Empty if its layout keeps none."""
+    present = {name_of(info.path).lower(): info.path for info in agent.documents if info.access == "log"}
+    if agent.layout == Experience.name:
+        yield from (present.get(name, join(agent.root, name)) for name in log_names())
+
+
 def log_path(agent: Agent) -> str | None:
-    """Where the agent's learning log is or will be, if its layout keeps one."""
-    if agent.layout != Experience.name:
-        return None
-    return next((info.path for info in agent.documents if info.access == "log"), join(agent.root, LOG_NAME))
+    """The first of them, which is the one that the agent itself writes."""
+    return next(log_paths(agent), None)
+
+
+def is_full_log(data: bytes) -> bool:
+    """Commas stand in for values, since a log past a limit cannot be parsed."""
+    return len(data) >= FULL_LOG_BYTES or data.count(b",") >= _FULL_LOG_VALUES
 
 
 def _dumped(value: object) -> str:
@@ -137,8 +162,8 @@ def _documents(
     root: str, own: dict[str, str], above: dict[str, str], disciplines: list[str]
 ) -> tuple[DocumentInfo, ...]:
     def info(path: str, section: str = "") -> DocumentInfo:
-        access = "open" if section else _ACCESS.get(name_of(path).lower(), "open")
-        return DocumentInfo(path, label_of(path), access, "json", section)
+        access: Access = "log" if log_number(path) else "people" if name_of(path).lower() == "soul.json" else "open"
+        return DocumentInfo(path, label_of(path), "open" if section else access, "json", section)
 
     infos = []
     for name in ("soul.json", "tone.json"):
@@ -146,12 +171,13 @@ def _documents(
         infos += [info(path) for path in copies[:1]]
         for path in copies[1:]:
             infos.append(DocumentInfo(path, f"{label_of(path)} (twin)", info(path).access, "json", twin_of=copies[0]))
-    known = ("soul.json", "tone.json", "tools.json", "patterns.json", LOG_NAME)
+    logs = sorted(filter(log_number, own), key=log_number)
+    known = ("soul.json", "tone.json", "tools.json", "patterns.json", *logs)
     # Elsewhere than in a folder of its own, other JSON beside the tree is as likely to be package.json.
     others = [name for name in own if name not in known] if name_of(root).lower() == "experience" else []
     infos += [info(own[name]) for name in ("tools.json", "patterns.json", *others) if name in own]
     infos += [info(path, DISCIPLINES) for path in disciplines]
-    return (*infos, *([info(own[LOG_NAME])] if LOG_NAME in own else []))
+    return (*infos, *(info(own[name]) for name in logs))
 
 
 def _lines(role: str, values: dict[str, list[str]], path: str) -> list[str]:
