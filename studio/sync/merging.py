@@ -6,6 +6,7 @@ key, blend two edits of one lesson, or alter a sealed iteration.
 
 import os
 import tempfile
+import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
 from studio.knowledge.sources import Files
 from studio.repository import Blob, GitError, Repository
 from studio.review.learning_log import log_changes
-from studio.review.message import safe_line
+from studio.review.message import safe_line, styled
 from studio.review.store import shared_path, shared_proposals
 from studio.sync.choices import ChoicesNeeded, Chooser, Side
 from studio.sync.decision_merge import rulings_since, settle_decisions
@@ -58,12 +59,17 @@ def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Si
     if choose.open:
         raise ChoicesNeeded(list(choose.open.values()))
     kept = {"mine": "my version", "theirs": "the team's version", "both": "both versions"}
-    lines = [safe_line(f"- Kept {kept[side]} of {' › '.join(c.where)} ({c.path})") for c, side in choose.made.items()]
-    paragraphs = ["Merge the team's changes", "\n".join(lines), *map(safe_line, notes)]
-    message = "\n\n".join([*filter(None, paragraphs), f"{MERGE_TRAILER}: {safe_line(f'{name} <{email}>')}\n"])
+    lines = [_wrapped(f"- Kept {kept[side]} of {' › '.join(c.where)} ({c.path})") for c, side in choose.made.items()]
+    paragraphs = ["Merge the team's changes", "\n".join(lines), *map(_wrapped, notes)]
+    message = styled(workspace, "\n\n".join(filter(None, paragraphs)))
+    message += f"\n\n{MERGE_TRAILER}: {safe_line(f'{name} <{email}>')}\n"
     options = ["-p", mine, "-p", theirs, *(["-S"] * repository.flag("commit.gpgsign", False))]
     tree = _tree_with(repository, tree, files)
     return Merge(repository.git.text("commit-tree", tree, *options, stdin=message.encode()), tuple(notes))
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(safe_line(text), 72, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
 
 
 class _Knowledge:

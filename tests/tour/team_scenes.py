@@ -2,9 +2,10 @@
 
 from concurrent.futures import Future
 
+from studio.review import Inbox
 from studio.sync.sign_in import Question
 from studio.ui.sync.asking import SignInDialog
-from tests.support.team import FIRST, GOTCHAS, PASSWORD, ROUNDING, USER, lesson, rewording
+from tests.support.team import FIRST, GOTCHAS, PASSWORD, ROUNDING, USER, give, lesson, rewording, shared
 
 NEW_SERVER = (
     "The authenticity of host 'example.com' can't be established.\nED25519 key fingerprint is SHA256:" + "x" * 43
@@ -68,3 +69,31 @@ def scene_syncing(visit, team):
     window.notice_changes()
     window.click("Sync")
     window.glance("new-branch")
+
+
+def scene_decided_first(visit, team):
+    texts = (
+        "Culverts are on the grading sheets.",
+        "Kerbs are 150 mm high.",
+        "Ask before digging.",
+        "Date each sketch.",
+    )
+    proposal = shared(team, *map(lesson, texts))
+    rejected = {"state": "rejected", "reason": "They are on the utility sheets here."}
+    reworded = {"state": "approved", "text": "Kerbs are 125 mm high on estate roads."}
+    give(team.b, proposal, rejected, reworded, {"draft": "Ask the utility comp"}, {"state": "approved"})
+    Inbox(team.a.open()).approve(proposal, [1, 2, 3])
+    team.a.sync()
+    team.b.git("pull", "-q")
+    window = visit(team.b)
+    window.look("noticed")
+    window.click("Decided twice")
+    for button in window.find_all("Keep mine"):
+        button.click()
+    window.look("choices")
+    window.click("Finish")
+    window.click("Sync")
+    window.look("uncommitted")
+    team.hook(team.server, "pre-receive", "echo Each commit must name a ticket.; echo See the handbook.; exit 1")
+    window.click("Commit and send")
+    window.look("server-refused")

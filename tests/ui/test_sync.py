@@ -183,3 +183,22 @@ def test_a_draft_outlives_a_git_pull_and_a_refusal_is_shown(open_window, team):
     assert "Name a ticket first" in window.text() and not window.find_all("Send for review")
     assert team.b.learned() == [FIRST, SECOND, "One, but only whe"]
     window.click("Close")
+
+
+def test_an_automatic_sync_leads_to_the_choice_without_a_dialog(open_window, team):
+    proposal = shared(team, lesson("One."))
+    give(team.b, proposal, {"state": "rejected", "reason": "Not on this site"})
+    Inbox(team.a.open()).approve(proposal)
+    team.a.sync()
+    TeamSettings.update(send_on_commit=True)
+    window = open_window(team.b)
+    team.b.approve(lesson("Beta lesson."))
+    window.notice_changes()
+    window.until(lambda: window.find_all("Decided twice"))
+    window.idle()
+    assert window.shell.banner.tone == "warning" and not window.dialogs()
+    window.click("Decided twice")
+    window.click("Keep theirs")
+    window.click("Finish")
+    window.until(lambda: team.server.git("rev-parse", "main") == team.b.git("rev-parse", "HEAD"))
+    assert [rejection.reason for rejection in Inbox(team.b.open()).rejections()] == ["Not on this site"]

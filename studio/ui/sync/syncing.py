@@ -38,6 +38,7 @@ class Syncing(QObject):
     """It uses the reading lane: on the writing one, a slow server would hold up every verdict."""
 
     busy_changed = Signal(bool)
+    chosen = Signal()
 
     def __init__(self, shell: Shell, sign_in: SignIn) -> None:
         super().__init__(shell)
@@ -83,6 +84,7 @@ class Syncing(QObject):
 
         def settled(notes: list[str]) -> None:
             self._banner.success(" ".join(notes) or "There is nothing left to choose.", ("Sync now", self.start))
+            self.chosen.emit()
 
         def stopped(error: StudioError) -> None:
             if isinstance(error, VerdictsOvertaken):
@@ -154,7 +156,7 @@ class Syncing(QObject):
             sentences.append(f"Sent {sent}.")
         if outcome.review_page:
             links.append(("Open the review page", partial(QDesktopServices.openUrl, QUrl(outcome.review_page))))
-        text = " ".join([*(sentences or ["Nothing new from the team."]), *outcome.notes])
+        text = " ".join([*sentences, *outcome.notes]) or "Nothing new from the team."
         if outcome.uncommitted:
             commit = partial(self.start, Consent(review_branch=consent.review_branch, commit_verdicts=True))
             self._banner.warning(

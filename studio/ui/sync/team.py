@@ -39,7 +39,7 @@ class Team(QObject):
         self.overtaken = boxed(row(self._choose_button))
         self._choose_button.hide()
         self._sent_up_to: str | None = None
-        self._sends_by_hand = False
+        self._sends_by_hand = self._sends_by_itself = False
         self._offered: set[str] = set()
         self._session.opened.connect(self._opened)
         self._session.changed.connect(self._changed)
@@ -56,6 +56,7 @@ class Team(QObject):
 
         syncing = Syncing(self._shell, self.sign_in)
         syncing.busy_changed.connect(self._busy_changed)
+        syncing.chosen.connect(self._chosen)
         return syncing
 
     def sync(self) -> None:
@@ -74,6 +75,11 @@ class Team(QObject):
     def _busy_changed(self, busy: bool) -> None:
         self.button.setEnabled(not busy)
         self._choose_button.setEnabled(not busy)
+
+    def _chosen(self) -> None:
+        """The automatic sync that stopped at the choice goes on."""
+        if self._sends_by_itself:
+            self._syncing.start(by_itself=True)
 
     def _look_for_overtaken(self) -> None:
         workspace = self._session.workspace
@@ -98,7 +104,7 @@ class Team(QObject):
 
     def _opened(self) -> None:
         self._sent_up_to, self._offered = self._session.snapshot.revision, set()
-        self._sends_by_hand = False
+        self._sends_by_hand = self._sends_by_itself = False
         self.button.setText("Sync")
         self._choose_button.hide()
         self._look_for_overtaken()
@@ -143,6 +149,7 @@ class Team(QObject):
     def _follow_up(self, found: _Found) -> None:
         standing, sends_by_itself, new, to_send = found
         self._sends_by_hand = standing.upstream is not None and not sends_by_itself
+        self._sends_by_itself = sends_by_itself
         self._show(standing)
         if new:
             from studio.ui.sync.discussion import share_new_proposals
