@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from studio.knowledge.entry import Entry
+from studio.knowledge.word_index import FEW, WordIndex
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]|[^\W\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 # Dates and related files are alike in unrelated lessons, so they say nothing about identity.
@@ -82,10 +83,13 @@ def _pair_similar(old: Sequence[Entry], new: Sequence[Entry], pairs: dict[int, i
         return "".join(letters.setdefault(word, chr(0x10000 + len(letters) % 0xFFFFF)) for word in words)
 
     choices = {at: spelled(new[at]) for at in free_new if new[at].kind != "field"}
+    places = list(choices)
+    index = WordIndex(map(set, choices.values())) if len(free_old) > FEW else None
     scored = []
     for at in free_old:
         words = spelled(old[at]) if old[at].kind != "field" else ""
-        found = process.extract(words, choices, scorer=Indel.normalized_similarity, limit=_CANDIDATES) if words else []
+        near = {places[each]: choices[places[each]] for each in index.near(set(words))} if index else choices
+        found = process.extract(words, near, scorer=Indel.normalized_similarity, limit=_CANDIDATES) if words else []
         for other, score, other_at in found:
             shorter = min(len(words), len(other))
             shared = score * (len(words) + len(other)) / 2

@@ -47,6 +47,7 @@ class Tiling(ABC):
         self._sizes = Counter(tile.group for tile in self.tiles)
         self._occurrences = Counter((tile.group, tile.locator.digest) for tile in self.tiles)
         self._reread = 0
+        self._last_found = 0
 
     @abstractmethod
     def _source(self, change: Change, index: int, old: str) -> str:
@@ -83,11 +84,11 @@ class Tiling(ABC):
 
     def edit(self, change: Change) -> None:
         tile = self._target(change)
-        self._write(self.tiles.index(tile), change)
+        self._write(self._index(tile), change)
 
     def remove(self, change: Change) -> None:
         tile = self._target(change)
-        index = self.tiles.index(tile)
+        index = self._index(tile)
         self.gaps[index : index + 2] = [self._close(index)]
         del self.tiles[index]
         self._sizes[tile.group] -= 1
@@ -102,7 +103,7 @@ class Tiling(ABC):
             message = f"“{change.group}” in {change.path} already has a single value."
             raise Conflict(change, message, self.tiles[last].text)
         else:
-            index = self.tiles.index(anchor) if anchor and anchor.group == change.group else last + 1
+            index = self._index(anchor) if anchor and anchor.group == change.group else last + 1
             has_sibling_before = index > 0 and self.tiles[index - 1].group == change.group
             follows = has_sibling_before and not (change.leads and index <= last)
             self.gaps.insert(index if follows else index + 1, self._separator(change.group))
@@ -138,6 +139,14 @@ class Tiling(ABC):
                 self.gaps[index] = touch_up.new
         elif touch_up.part == "entry" and touch_up.entry and self.tiles[index].source == touch_up.old:
             self.tiles[index].source = touch_up.new
+
+    def _index(self, tile: Tile) -> int:
+        """Changes mostly come in the document's order, so the search goes on from the last one."""
+        try:
+            self._last_found = self.tiles.index(tile, self._last_found)
+        except ValueError:
+            self._last_found = self.tiles.index(tile)
+        return self._last_found
 
     def _places(self, group: str) -> Iterator[int]:
         """The indexes of a group's tiles, from the last, because that is where documents grow."""
@@ -188,7 +197,7 @@ class Tiling(ABC):
         if locator is None:
             return len(self.tiles)
         tile = self._find(locator)
-        return self.tiles.index(tile) if tile else None
+        return self._index(tile) if tile else None
 
     def _twins(self, locator: Locator) -> list[Tile]:
         anywhere = self._by_digest.get(locator.digest, [])

@@ -1,0 +1,34 @@
+"""Finds the few texts among many that are worth comparing with another, at a cost that does not grow with them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
+from heapq import nlargest
+
+FEW = 200  # Up to this many texts, every one is compared.
+_CLOSEST = 20
+_MOST_LOOKED_AT = 2000
+
+
+class WordIndex:
+    """Each text is given as its distinct words, and is known by its place among them."""
+
+    def __init__(self, texts: Iterable[Collection[str]]) -> None:
+        self._sizes: list[int] = []
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for place, words in enumerate(texts):
+            self._sizes.append(len(words))
+            for word in words:
+                self._holders[word].append(place)
+
+    def near(self, words: Collection[str], wanted: Callable[[int], bool] | None = None) -> list[int]:
+        """The places of the texts that share most of these words, in order. The rarest words are counted first."""
+        places: Iterable[int] = range(len(self._sizes))
+        if len(self._sizes) <= FEW:
+            return [place for place in places if not wanted or wanted(place)]
+        shared: Counter[int] = Counter()
+        room = _MOST_LOOKED_AT
+        for holders in sorted((self._holders.get(word, []) for word in sorted(words)), key=len):
+            shared.update(holders[:room])
+            room = max(0, room - len(holders))
+        places = filter(wanted, shared) if wanted else shared
+        return sorted(nlargest(_CLOSEST, places, key=lambda place: shared[place] / (len(words) + self._sizes[place])))
