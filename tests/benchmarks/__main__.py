@@ -12,7 +12,7 @@ from tests.benchmarks.bench import Bench
 from tests.benchmarks.measures import MEASURES
 from tests.support.desktop import Desktop
 
-PROGRAMS = ("git", "git-cola", "meld", "Xvfb")
+PROGRAMS, PEERS = ("git", "Xvfb"), ("git-cola", "meld")
 
 
 def print_row(*cells):
@@ -21,14 +21,17 @@ def print_row(*cells):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
-    parser.add_argument("--real", metavar="FOLDER", type=Path, required=True, help="a repository of ordinary size")
-    parser.add_argument("--large", metavar="FOLDER", type=Path, required=True, help="one with 50,000 entries")
+    parser.add_argument("--real", metavar="FOLDER", type=Path, help="a repository of ordinary size")
+    parser.add_argument("--large", metavar="FOLDER", type=Path, help="one with 50,000 entries")
     parser.add_argument("--small", metavar="FOLDER", type=Path, help="a tenth of the large one, to see check scale")
     parser.add_argument("--only", metavar="NAME", action="append", choices=MEASURES, help=", ".join(MEASURES))
     parser.add_argument("--runs", type=int, default=3, help="fresh starts behind each figure (default 3)")
     args = parser.parse_args()
     sources = {name: folder for name in ("real", "large", "small") if (folder := getattr(args, name))}
-    if missing := [program for program in PROGRAMS if not shutil.which(program)]:
+    stands_alone = args.only == ["growth"]  # It makes its own workspaces, and has no peer.
+    if not stands_alone and not (args.real and args.large):
+        parser.error("--real and --large are required")
+    if missing := [program for program in PROGRAMS + (() if stands_alone else PEERS) if not shutil.which(program)]:
         parser.error(f"these programs are not installed: {', '.join(missing)}")
     if plain := [str(folder) for folder in sources.values() if not (folder / ".git").exists()]:
         parser.error(f"{plain[0]} is not the top of a git repository")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import threading
@@ -9,7 +10,7 @@ import time
 from dataclasses import dataclass
 from statistics import median, quantiles
 
-from tests.benchmarks import material
+from tests.benchmarks import growing, material
 from tests.benchmarks.bench import megabytes
 from tests.support.model_replies import aimed, lessons
 from tests.support.model_server import MODEL, ModelServer
@@ -17,6 +18,7 @@ from tests.support.model_server import MODEL, ModelServer
 MELD_CHANGED_LINE = "#bdddff"
 # The large workspace ends each title with the entry's number, and every 500th entry repeats an earlier one.
 PLANTED_EVERY = 500
+GROWTH_SIZES = (400, 4000)
 
 
 @dataclass(frozen=True)
@@ -178,4 +180,31 @@ def check(bench):
         yield _against("The same, against a tenth of the size", [large], "small", [timed("small")[0]], 15)
 
 
-MEASURES = {each.__name__: each for each in (start, pauses, verdict, timeline, search, diff, approve, memory, check)}
+def growth(bench):
+    def cpu(folder, *words):
+        """Milliseconds of the command and of the git that it waited for."""
+        command = [sys.executable, "-m", "studio", *words, "-C", folder]
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run(command, env=os.environ | bench.environment(), stdout=subprocess.DEVNULL, check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+
+    def made(fill):
+        return [fill(bench.scratch / f"{fill.__name__}-{size}", size) for size in GROWTH_SIZES]
+
+    def row(measure, times):
+        small, large = times
+        return _against(f"CPU for {measure}", [large], f"{GROWTH_SIZES[0]} take", [small], 15)
+
+    size, folders = f"{GROWTH_SIZES[1]:,}", made(growing.with_proposals)
+    yield row(f"`inbox`, {size} proposals", [cpu(each, "inbox") for each in folders])
+    yield row("listing and approving them in the window", [bench.play("approve_all", each)[0] for each in folders])
+    folders = made(growing.with_rewordings)
+    yield row(f"`approve outside`, {size} rewordings", [cpu(each, "approve", "outside") for each in folders])
+    yield row("`history` of that batch", [cpu(each, "history", growing.LESSONS) for each in folders])
+    yield row(f"`history`, {size} commits", [cpu(each, "history", ".") for each in made(growing.with_commits)])
+
+
+MEASURES = {
+    each.__name__: each for each in (start, pauses, verdict, timeline, search, diff, approve, memory, check, growth)
+}

@@ -105,6 +105,17 @@ def pauses(driver):
     return driver.pauses
 
 
+def approve_all(driver):
+    """Milliseconds of CPU, from the empty window until every proposal is listed, checked, approved and saved."""
+    started = time.process_time()
+    page = _first_change(driver)
+    page.list.rows.selectAll()
+    driver.shell.catalogue.trigger("inbox.approve_all")
+    driver.idle()
+    assert len(page.state.decided()) > 0.9 * len(page.state.proposals)
+    return 1000 * (time.process_time() - started)
+
+
 def verdicts(driver, keys):
     view = _first_change(driver).view
     _checked(driver)
