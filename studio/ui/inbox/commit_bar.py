@@ -65,7 +65,7 @@ class CommitBar(Pane):
         self._more = Button(on_click=self._open_menu, icon="chevron-up", kind="quiet", tip="More ways to commit")
         line = row(self._summary, self._approve_all, 2, row(self._commit, self._more, spacing=4), grow=self._summary)
         super().__init__(column(self.panels, line, margins=(22, 10, 10, 10)), edge="top")
-        state.verdicts_changed.connect(self._show)
+        state.totals_changed.connect(self._show)
 
     def show_for(self, proposals: list[Proposal]) -> None:
         self._proposals = proposals

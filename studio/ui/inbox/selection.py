@@ -25,9 +25,8 @@ def reject_all(shell: Shell, state: InboxState, proposals: list[Proposal]) -> No
     dialog.body.addWidget(reason)
 
     def reject() -> None:
-        for proposal in proposals:
-            if waiting := verdicts.undecided(state, proposal):
-                verdicts.reject(state, proposal, waiting, reason.text().strip())
+        waiting = [(proposal, changes) for proposal in proposals if (changes := verdicts.undecided(state, proposal))]
+        verdicts.reject_many(state, waiting, reason.text().strip())
         dialog.accept()
 
     dialog.add_button("Reject", reject)
@@ -50,6 +49,5 @@ class Selection(EmptyState):
         self.text.setText(f"They hold {changes}. Approving them all leaves out any with a warning or a conflict.")
 
     def clear_verdicts(self) -> None:
-        for proposal in self._proposals:
-            if any(self._state.tally(proposal.id)):
-                verdicts.clear(self._state, proposal, proposal.changes)
+        decided = [(proposal, proposal.changes) for proposal in self._proposals if any(self._state.tally(proposal.id))]
+        verdicts.clear_many(self._state, decided)

@@ -1,6 +1,6 @@
 """What is pending, with the verdicts as the reviewer has just given them. Saving and checking happen behind."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -15,6 +15,7 @@ from studio.review.readiness import repository_notices
 from studio.ui.session import Session
 from studio.workspace.records import Proposal, Verdict
 
+Chosen = Sequence[tuple[Proposal, Sequence[Change]]]
 NO_VERDICT = Verdict()
 _MOST_REVIEWS = 12
 
@@ -38,6 +39,7 @@ class InboxState(QObject):
     listed = Signal()
     verdicts_changed = Signal(str, object)
     """A proposal's id, and the ids of its changes."""
+    totals_changed = Signal()
     saved = Signal()
     reviewed = Signal(str)
     noticed = Signal()
@@ -115,25 +117,32 @@ class InboxState(QObject):
 
     def amend(self, proposal: Proposal, changes: list[Change], **fields: object) -> None:
         """Set fields of these changes' verdicts."""
-        verdicts: dict[str, Verdict | None] = {}
-        batch = []
-        for change in changes:
-            verdict = self.verdict(proposal, change).model_copy(update=fields)
-            blank = not (verdict.state or verdict.amended or verdict.reason or verdict.draft is not None)
-            verdicts[change.id] = None if blank else verdict
-            batch.append(_Given(change, verdicts[change.id]))
-            self._given[proposal.id, change.id] = batch[-1]
-            self._note(proposal.id, change.id, verdicts[change.id])
-        seen = proposal.model_copy(update={"changes": tuple(changes)})
+        self.amend_many([(proposal, changes)], **fields)
+
+    def amend_many(self, chosen: Chosen, **fields: object) -> None:
+        """One job saves them all, and the totals are counted once."""
+        batch: list[_Given] = []
+        to_save: list[tuple[Proposal, dict[str, Verdict | None]]] = []
+        for proposal, changes in chosen:
+            verdicts: dict[str, Verdict | None] = {}
+            for change in changes:
+                verdict = self.verdict(proposal, change).model_copy(update=fields)
+                blank = not (verdict.state or verdict.amended or verdict.reason or verdict.draft is not None)
+                verdicts[change.id] = None if blank else verdict
+                batch.append(_Given(change, verdicts[change.id]))
+                self._given[proposal.id, change.id] = batch[-1]
+                self._note(proposal.id, change.id, verdicts[change.id])
+            to_save.append((proposal.model_copy(update={"changes": tuple(changes)}), verdicts))
 
         def saved(_: object = None) -> None:
             for given in batch:
                 given.saved_at = next(self._clock)
-            # Another wording has other warnings, and a rejection alters the files as they would be.
-            if "amended" in fields or "state" in fields:
-                self._altered_at[proposal.id] = next(self._clock)
-            if "amended" in fields:
-                self.check(proposal.id)
+            for proposal, _changes in chosen:
+                # Another wording has other warnings, and a rejection alters the files as they would be.
+                if "amended" in fields or "state" in fields:
+                    self._altered_at[proposal.id] = next(self._clock)
+                if "amended" in fields:
+                    self.check(proposal.id)
             self.saved.emit()
 
         def not_saved(error: StudioError) -> None:
@@ -142,9 +151,12 @@ class InboxState(QObject):
             self.reload()
 
         def save(_: Control) -> None:
-            self.inbox.set_verdicts(seen, verdicts)
+            for seen, verdicts in to_save:
+                self.inbox.set_verdicts(seen, verdicts)
 
-        self.verdicts_changed.emit(proposal.id, set(verdicts))
+        for seen, verdicts in to_save:
+            self.verdicts_changed.emit(seen.id, set(verdicts))
+        self.totals_changed.emit()
         self.session.write("Saving verdicts", save, saved, not_saved, refresh=False)
 
     def _note(self, proposal_id: str, change_id: str, verdict: Verdict | None) -> None:

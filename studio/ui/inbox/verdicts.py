@@ -6,23 +6,40 @@ from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import with_dependents, with_needs
 from studio.ui.banner import Banner
-from studio.ui.inbox.state import InboxState
+from studio.ui.inbox.state import Chosen, InboxState
 from studio.wording import counted
 from studio.workspace.records import Proposal
 
 
 def approve(state: InboxState, proposal: Proposal, changes: Sequence[Change]) -> None:
-    state.amend(proposal, with_needs(changes, proposal.changes), state="approved", reason="")
+    approve_many(state, [(proposal, changes)])
 
 
 def reject(state: InboxState, proposal: Proposal, changes: Sequence[Change], reason: str = "") -> None:
-    reasons = {"reason": reason} if reason else {}
-    state.amend(proposal, with_dependents(changes, proposal.changes), state="rejected", overridden=False, **reasons)
+    reject_many(state, [(proposal, changes)], reason)
 
 
 def clear(state: InboxState, proposal: Proposal, changes: Sequence[Change]) -> None:
+    clear_many(state, [(proposal, changes)])
+
+
+def approve_many(state: InboxState, chosen: Chosen) -> None:
+    needed = [(proposal, with_needs(changes, proposal.changes)) for proposal, changes in chosen]
+    state.amend_many(needed, state="approved", reason="")
+
+
+def reject_many(state: InboxState, chosen: Chosen, reason: str) -> None:
+    reasons = {"reason": reason} if reason else {}
+    state.amend_many(_with_dependents(chosen), state="rejected", overridden=False, **reasons)
+
+
+def clear_many(state: InboxState, chosen: Chosen) -> None:
     """A reviewer's rewording stays."""
-    state.amend(proposal, with_dependents(changes, proposal.changes), state=None, overridden=False, reason="")
+    state.amend_many(_with_dependents(chosen), state=None, overridden=False, reason="")
+
+
+def _with_dependents(chosen: Chosen) -> Chosen:
+    return [(proposal, with_dependents(changes, proposal.changes)) for proposal, changes in chosen]
 
 
 def undecided(state: InboxState, proposal: Proposal) -> list[Change]:
@@ -44,6 +61,7 @@ def approve_unwarned(state: InboxState, proposals: Sequence[Proposal], banner: B
 
     def approve_the_rest(warned: list[set[str]]) -> None:
         approved = left = 0
+        chosen = []
         for proposal, flagged in zip(proposals, warned, strict=True):
             held = [
                 change
@@ -54,8 +72,9 @@ def approve_unwarned(state: InboxState, proposals: Sequence[Proposal], banner: B
             held_ids = {change.id for change in with_dependents(held, proposal.changes)}
             waiting = undecided(state, proposal)
             if safe := [change for change in waiting if change.id not in held_ids]:
-                approve(state, proposal, safe)
+                chosen.append((proposal, safe))
             approved, left = approved + len(safe), left + len(waiting) - len(safe)
+        approve_many(state, chosen)
         if left:
             rest = f"{counted(left, 'change')} {'needs' if left == 1 else 'need'} a look from you."
             banner.info(f"Approved {counted(approved, 'change')}. {rest}" if approved else rest)
