@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from heapq import nlargest
+from itertools import islice
 
 FEW = 200  # Up to this many texts, every one is compared.
 _CLOSEST = 20
@@ -22,13 +23,14 @@ class WordIndex:
 
     def near(self, words: Collection[str], wanted: Callable[[int], bool] | None = None) -> list[int]:
         """The places of the texts that share most of these words, in order. The rarest words are counted first."""
-        places: Iterable[int] = range(len(self._sizes))
         if len(self._sizes) <= FEW:
-            return [place for place in places if not wanted or wanted(place)]
+            return [place for place in range(len(self._sizes)) if not wanted or wanted(place)]
         shared: Counter[int] = Counter()
         room = _MOST_LOOKED_AT
         for holders in sorted((self._holders.get(word, []) for word in sorted(words)), key=len):
             shared.update(holders[:room])
             room = max(0, room - len(holders))
-        places = filter(wanted, shared) if wanted else shared
+        ranked = sorted(shared, key=shared.__getitem__, reverse=True)
+        # A long text shares many words by chance, so those that share most are ranked again by their length.
+        places = islice(filter(wanted, ranked) if wanted else ranked, FEW)
         return sorted(nlargest(_CLOSEST, places, key=lambda place: shared[place] / (len(words) + self._sizes[place])))
