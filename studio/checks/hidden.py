@@ -44,11 +44,6 @@ def find_hidden(text: str) -> list[Hidden]:
     return sorted([*_invisible_runs(text), *_comments(text)], key=lambda hidden: hidden.start)
 
 
-def reveal(text: str) -> str:
-    """`text` with each invisible character spelled as its code point."""
-    return _INVISIBLE.sub(lambda run: "".join(f"⟨U+{ord(character):04X}⟩" for character in run[0]), text)
-
-
 def without_hidden(text: str) -> str:
     for hidden in reversed(find_hidden(text)):
         if hidden.kind == "characters":

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from studio.checks.hidden import find_hidden, reveal, without_hidden
+from studio.checks.hidden import find_hidden, without_hidden
 from studio.checks.secrets import find_secrets, redact
+from studio.invisible import reveal
 from tests.support.tokens import github_token, private_key, random_text
 
 
@@ -97,4 +98,4 @@ def test_what_scripts_and_tools_need_is_not_hidden_text(text):
 
 
 def test_invisible_characters_can_be_spelled_out():
-    assert reveal("a\u200bb") == "a⟨U+200B⟩b"
+    assert reveal("a\u200bb") == "a‹U+200B›b"

@@ -7,7 +7,6 @@ import sys
 from dataclasses import replace
 from typing import cast, get_args
 
-from studio.checks.hidden import reveal
 from studio.cli.output import Output, tell
 from studio.jobs import Control
 from studio.sync.choices import Choice, ChoicesNeeded, Side
@@ -112,7 +111,7 @@ def _listing(needed: ChoicesNeeded) -> Output:
 def _described(choice: Choice) -> str:
     lines = [f"{choice.id}  {' › '.join(choice.where)}"]
     for side, version in (("mine", choice.mine), ("theirs", choice.theirs)):
-        lines += [f"  {side}: {reveal(version.what)}", *(f"    {reveal(line)}" for line in version.text.splitlines())]
+        lines += [f"  {side}: {reveal(version.what)}", *(f"    {line}" for line in version.text.split("\n") if version.text)]
     return "\n".join(lines)
 
 
