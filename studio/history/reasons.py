@@ -82,7 +82,13 @@ class Reasons:
                         best, about = fit, part.proposal
                         reasoning = (each.change.reasoning or each.reason) if fit > 1 else ""
                         found = Reason(
-                            reasoning, about.origin, about.trigger, about.query, about.model, _reviewer(decision)
+                            reasoning,
+                            about.origin,
+                            about.trigger,
+                            about.query,
+                            about.model,
+                            _reviewer(decision),
+                            decision.via,
                         )
         return found
 

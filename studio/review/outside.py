@@ -71,6 +71,10 @@ def log_record_of(proposal: Proposal, change: Change) -> str:
     return proposal.attachments.get(change.id, "") if proposal.id == OUTSIDE else ""
 
 
+def log_record_digest(proposal: Proposal, change: Change) -> str:
+    return digest_of(record) if (record := log_record_of(proposal, change)) else ""
+
+
 def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str, int]) -> Outside:
     head = workspace.at()
     dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]

@@ -12,6 +12,7 @@ from studio.knowledge.layouts.base import in_words, label_of
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.sources import Files
 from studio.review.branches import for_another_branch
+from studio.review.converted import conversion_notices
 from studio.review.copies import WAITS, apply_to_both, on_disk, paths_of, with_left_out
 from studio.review.guards import rights_notices
 from studio.review.outside import Outside
@@ -79,18 +80,19 @@ def review_of(
     finals = [ruling.final(change) for change in proposal.changes]
     kept = [change for change in finals if ruling.verdict(change).state != "rejected"]
     before = outside.base if outside else snapshot
+    converted = {} if outside else conversion_notices(workspace, snapshot, finals)
     if outside:
         moved = [change for c in finals if (change := redirected(head, c))]
         conflicts = _conflicts(workspace, snapshot, moved) if moved else {}
         files, paths = attempt(kept, before)[0], paths_of(kept)
     else:
         conflicts = _refusals(snapshot, proposal, finals) | for_another_branch(workspace, snapshot, proposal, finals)
-        usable = [change for change in finals if change.id not in conflicts]
+        usable = [change for change in finals if change.id not in conflicts and change.id not in converted]
         conflicts |= _conflicts(workspace, snapshot, usable)
         files, paths = _files_after(snapshot, [change for change in kept if change.id not in conflicts])
     amended = proposal.model_copy(update={"changes": tuple(finals)})
     found = notices(before, amended, others, rejections, workspace) if warnings else {}
-    extra = rights_notices(before, proposal, finals)
+    extra = rights_notices(before, proposal, finals) | converted
     trial = TrialStore(workspace.private).load(proposal.id)
     if trial and trial.warning:
         found |= {tried: (*found.get(tried, ()), Notice("trial", trial.warning)) for tried in trial.changes}

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
+from studio.history.versions import Versions
 from studio.knowledge.applying import apply
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
@@ -31,6 +32,8 @@ from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import MARKS
 from studio.workspace.records import SHARED_INBOX, Decision
 
+_LEAVE_TO_GIT = "Someone who knows git can settle that with “git pull”."
+
 
 @dataclass(frozen=True)
 class Merge:
@@ -48,13 +51,16 @@ def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Si
         return Merge(theirs if base == mine else mine)
     name, email = repository.identity()
     sides, choose = Sides(*map(workspace.at, (base, mine, theirs))), Chooser(answers)
+    # Two pointers or ciphertexts cannot be merged.
+    if filtered := Versions(repository).filtered(filter(sides.is_contested, _differing(sides.base, sides.mine))):
+        raise Blocked("You and a colleague both changed files that git converts", filtered, _LEAVE_TO_GIT)
     files, notes = _Knowledge(sides, choose, name).merged()
     tree, conflicted = _merge_lines(repository, mine, theirs)
     if others := conflicted - {repository.prefix + path for path in files}:
         raise Blocked(
             "You and a colleague changed the same lines outside the knowledge",
             others,
-            "Someone who knows git can settle that with “git pull”.",
+            _LEAVE_TO_GIT,
         )
     if choose.open:
         raise ChoicesNeeded(list(choose.open.values()))

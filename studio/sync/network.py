@@ -7,8 +7,8 @@ import threading
 from dataclasses import dataclass
 from itertools import takewhile
 
-from studio.checks.hidden import reveal
 from studio.errors import StudioError
+from studio.invisible import reveal
 from studio.jobs import Control
 from studio.repository import Git
 from studio.repository.processes import end_with_children

@@ -2,8 +2,8 @@
 
 import re
 
-from studio.checks.hidden import reveal
 from studio.errors import StudioError
+from studio.invisible import reveal
 
 _MOST_LINES = 40
 _STATISTICS = re.compile(r"(Total \d|(Enumerating|Counting|Compressing) objects|Resolving deltas|Processing changes)")

@@ -111,7 +111,7 @@ def _listing(needed: ChoicesNeeded) -> Output:
 def _described(choice: Choice) -> str:
     lines = [f"{choice.id}  {' › '.join(choice.where)}"]
     for side, version in (("mine", choice.mine), ("theirs", choice.theirs)):
-        lines += [f"  {side}: {reveal(version.what)}", *(f"    {line}" for line in version.text.split("\n") if version.text)]
+        lines += [f"  {side}: {version.what}", *(f"    {line}" for line in version.text.split("\n") if version.text)]
     return "\n".join(lines)
 
 
