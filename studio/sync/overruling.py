@@ -16,7 +16,7 @@ from studio.review.store import Store
 from studio.review.writing import settle
 from studio.sync.choices import ChoicesNeeded, Chooser, Side
 from studio.sync.decision_merge import take_back, upholding
-from studio.sync.overtaken import Overtaken, choices_about, find_overtaken
+from studio.sync.overtaken import OWN_VERSION, Overtaken, choices_about, find_overtaken
 from studio.workspace import Workspace
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision, Proposal, Verdict
 
@@ -79,7 +79,9 @@ class _Overruling:
     def finish(self, settled: list[Overtaken]) -> None:
         """A verdict is cleared last, once its text is somewhere else."""
         for each in self._set_aside:
-            self._keep_privately(each)
+            drafted = each.draft and replace(each.mine, after=each.draft, touch_ups=None)
+            for change in [version for version in (each.verdict.amended, drafted) if version] or [each.proposed]:
+                self._keep_privately(each, change)
         if self._upheld:
             settle(self._workspace, self._store, lambda: (self._rulings(), None))
             self.notes.insert(0, "Committed your decision in place of the team's.")
@@ -161,19 +163,21 @@ class _Overruling:
     def _own_copy(self, each: Overtaken, change: Change) -> Proposal:
         """Its id follows from the text, so a second try after a crash makes no second copy."""
         shared = each.theirs.proposal
-        name = f"yours-{digest_of(repr((shared.id, each.proposed.id, each.version)))[:12]}"
+        name = OWN_VERSION + digest_of(repr((shared.id, each.proposed.id, change.after, each.verdict.reason)))[:12]
         rights = "shared" if any(people_only(self._workspace.at(), [change])) else "model"
-        return shared.model_copy(update={"id": name, "title": f"{shared.title} (your version)", "rights": rights})
+        title = f"Your version: {shared.title}"
+        return shared.model_copy(update={"id": name, "title": title, "rights": rights, "author": ""})
 
     def _file(self, each: Overtaken, mine: Change) -> None:
         proposal = self._own_copy(each, mine).with_changes([replace(mine, id="", number=0, tie="")])
         self._store.save(proposal)
+        if each.draft and each.verdict.amended:  # The draft takes the place of an earlier wording.
+            self._keep_privately(each, each.verdict.amended)
         if each.draft:
             Inbox(self._workspace).set_verdicts(proposal, {proposal.changes[0].id: Verdict(draft=each.draft)})
         self.notes.append("Your wording is back in the inbox, for you to finish.")
 
-    def _keep_privately(self, each: Overtaken) -> None:
-        change = replace(each.mine, after=each.wording, touch_ups=None) if each.wording else each.mine
+    def _keep_privately(self, each: Overtaken, change: Change) -> None:
         reason = each.verdict.reason or f"Set aside for the decision of {each.theirs.reviewer or 'a colleague'}."
         proposal = self._own_copy(each, change)
         part = DecidedProposal(

@@ -15,6 +15,8 @@ from studio.sync.decision_merge import Ruled, rulings_in
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import MY_EDITS, OUTSIDE, Verdict
 
+OWN_VERSION = "yours-"  # Starts the id of a private proposal that holds an overtaken wording.
+
 
 @dataclass(frozen=True)
 class Overtaken:
@@ -36,7 +38,7 @@ class Overtaken:
     @property
     def wording(self) -> str | None:
         """The reviewer's own, if they wrote any."""
-        return self.draft or (self.verdict.amended and self.verdict.amended.after)
+        return self.draft or (self.mine.after if self.verdict.amended else None)
 
     @property
     def adds_nothing(self) -> bool:

@@ -2,9 +2,12 @@
 
 import pytest
 
+from studio.knowledge.change import file_change
+from studio.knowledge.document import File
 from studio.review import Inbox
 from studio.sync.overtaken import open_choices
-from studio.sync.sharing import who_decided
+from studio.sync.sharing import share, who_decided
+from studio.workspace.records import Proposal
 from tests.support.team import FIRST, GOTCHAS, ROUNDING, SECOND, give, lesson, rewording, shared
 
 NO = {"state": "rejected", "reason": "Not on this site"}
@@ -104,3 +107,29 @@ def test_sync_names_uncommitted_verdicts_and_can_commit_them(team, cli):
     assert (left.code, left.data["uncommitted"]) == (0, 2) and "sync --commit" in left.err
     assert cli(team.b, "sync", "--commit").data == {"received": 0, "sent": 1, "review_branch": None}
     assert Inbox(team.b.open()).pending().verdicts[proposal].popitem()[1].draft == "Thr"
+
+
+def test_a_draft_and_the_wording_before_it_are_both_kept(team):
+    proposal = shared(team, lesson("One."))
+    give(team.b, proposal, {"text": "One, better.", "draft": "Or perh"})
+    Inbox(team.a.open()).reject(proposal)
+    team.meet(answers={"all": "theirs"})
+    assert {r.change.after for r in Inbox(team.b.open()).rejections()} == {"One.", "One, better.", "Or perh"}
+
+
+def test_whole_files_are_overruled_and_a_guard_still_holds(team):
+    notes, more, soul = ".claude/agents/billing/notes.md", ".claude/agents/billing/more.md", "experience/soul.json"
+    changes = [file_change(path, None, File(b"# Notes\n\n- Theirs.\n")) for path in (notes, more)]
+    changes.append(file_change(soul, File(team.a.read(soul).encode()), File(b'{"name": "Boss"}\n')))
+    filed = Inbox(team.a.open()).file(Proposal(title="Files", origin="script", rights="person").with_changes(changes))
+    share(team.a.open(), filed.id)
+    team.meet()
+    give(team.b, filed.id, {"state": "approved", "text": "# Notes\n\n- Mine.\n"}, NO, {"state": "approved"})
+    give(team.a, filed.id, {"state": "approved"}, {"state": "approved"}, NO)
+    team.a.sync(commit_verdicts=True)
+    team.meet(answers={"all": "mine"})
+    assert team.a.read(notes) == "# Notes\n\n- Mine.\n" and not (team.a.path / more).exists()
+    assert "Clerk" in team.a.read(soul)
+    inbox = Inbox(team.b.open())
+    (waiting,) = inbox.pending().proposals
+    assert inbox.review(waiting).changes[0].blocked

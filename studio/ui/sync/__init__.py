@@ -44,8 +44,7 @@ def install(shell: Shell) -> None:
 
         return TeamSettingsForm(shell)
 
-    shell.add_to_top_bar(team.overtaken, "right", 19)
-    shell.add_to_top_bar(team.button, "right", 20)
+    shell.add_to_top_bar(team.buttons, "right", 20)
     shell.add_screen(Screen("decisions", "Who Decided What", decisions))
     for action in (
         Action("open_url", "Open from URL…", open_url, "File", icon="globe", order=11, needs_workspace=False),

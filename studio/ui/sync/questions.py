@@ -55,7 +55,7 @@ def offer_review_branch(parent: QWidget, refusal: Protected, send: Callable[[], 
 
 
 def show_refusal(parent: QWidget, refusal: Refused, again: Callable[[], object]) -> None:
-    text = "Your changes are safe on this computer. If the server's reason is unclear, show it to whoever runs it."
+    text = "Your changes are safe on this computer. Whoever runs the server can explain its reason."
     dialog = Dialog(parent, "The server refused your changes", text, width=640, close="Close")
     dialog.body.addWidget(_what_was_said(refusal))
     dialog.add_button("Copy", lambda: QGuiApplication.clipboard().setText(refusal.said), kind="default")

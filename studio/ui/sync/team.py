@@ -36,7 +36,7 @@ class Team(QObject):
         self.button = Button("Sync", self.sync, icon="refresh-cw")
         tip = "A colleague has decided changes that you were reviewing. Choose whose decision stands"
         self._choose_button = Button("Decided twice", self.choose, icon="users", tip=tip, tone="warning")
-        self.overtaken = boxed(row(self._choose_button))
+        self.buttons = boxed(row(self._choose_button, self.button))
         self._choose_button.hide()
         self._sent_up_to: str | None = None
         self._sends_by_hand = self._sends_by_itself = False
