@@ -15,9 +15,11 @@ from studio.knowledge.sources import Files
 from studio.review.converted import conversions
 from studio.review.learning_log import lessons_in_record
 from studio.review.staged import with_staged_reviews
+from studio.wording import counted
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import OUTSIDE, Proposal, fingerprint
 
+_MOST_NAMED = 3
 _LONGEST_RECORD = 20_000  # Characters. It is repeated under each of its lessons.
 
 
@@ -80,8 +82,11 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]
     converted = conversions(workspace, dirty)
     dirty = [path for path in dirty if path not in converted]
+    causes = tuple(converted.values())[:_MOST_NAMED]
+    if more := len(converted) - len(causes):
+        causes += (f"The same holds for {counted(more, 'more file')}.",)
     if not dirty:
-        return Outside(head, snapshot, converted=tuple(converted.values()))
+        return Outside(head, snapshot, converted=causes)
     base = with_staged_reviews(workspace, head, snapshot)
     files = {path: snapshot.file(path) for path in dirty}
     too_large = tuple(path for path in dirty if not all(_is_whole(file) for file in (files[path], base.file(path))))
@@ -105,7 +110,7 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     hidden |= {c.id for c in changes if c.action == "create" and any(c.path == r.path for r, _ in records)}
     shown = (change for change in changes if change.id not in hidden)
     shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
-    return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large, tuple(converted.values()))
+    return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large, causes)
 
 
 def _can_ride_along(record: Change) -> bool:

@@ -54,7 +54,7 @@ def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Si
     # Two pointers or ciphertexts cannot be merged.
     if filtered := Versions(repository).filtered(filter(sides.is_contested, _differing(sides.base, sides.mine))):
         raise Blocked("You and a colleague both changed files that git converts", filtered, _LEAVE_TO_GIT)
-    files, notes = _Knowledge(sides, choose, name).merged()
+    files, notes = _Knowledge(sides, choose, name, workspace.via).merged()
     tree, conflicted = _merge_lines(repository, mine, theirs)
     if others := conflicted - {repository.prefix + path for path in files}:
         raise Blocked(
@@ -81,8 +81,8 @@ def _wrapped(text: str) -> str:
 class _Knowledge:
     """Works out every file that is the studio's to merge."""
 
-    def __init__(self, sides: Sides, choose: Chooser, reviewer: str) -> None:
-        self._original, self._choose, self._reviewer = sides, choose, reviewer
+    def __init__(self, sides: Sides, choose: Chooser, reviewer: str, via: str) -> None:
+        self._original, self._choose, self._reviewer, self._via = sides, choose, reviewer, via
 
     def merged(self) -> tuple[dict[str, Blob | File | None], list[str]]:
         original = self._original
@@ -111,7 +111,7 @@ class _Knowledge:
             elif draft.note:
                 notes.append(draft.note)
         if settlement.upheld:
-            record = Decision(reviewer=self._reviewer, proposals=tuple(settlement.upheld))
+            record = Decision(reviewer=self._reviewer, via=self._via, proposals=tuple(settlement.upheld))
             files |= apply(log_changes(result, result, settlement.taken_back, record.decided), result)
             files[record.path] = File(record.dump())
         files |= dict.fromkeys(_left_in_the_inbox(result))
