@@ -3,9 +3,10 @@
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtTest import QTest
 
+from studio.ui.history.timeline_list import TimelineList
 from studio.ui.screen import Place
 from studio.ui.widgets.row_list import Row, RowList
-from tests.support.editing import FILES
+from tests.support.editing import FILES, Browser
 
 
 def test_new_rows_add_nothing_to_a_selection_of_several(qtbot):
@@ -39,3 +40,23 @@ def test_history_and_iterations_stay_on_the_row_that_the_person_went_to(repo, op
     repo.commit({"expert/iteration-2/pitfalls.md": "# Pitfalls\n\n## New\n\nA colleague's.\n"})
     window.notice_changes()
     assert "expert/iteration-2" in [row.key for row in page.list.rows] and page.list.current().key == chosen
+
+
+def test_a_timeline_follows_the_latest_event_until_the_person_picks_one(repo, open_window):
+    def reword(count):
+        repo.commit({"AGENTS.md": "- Run the whole of make before anything else" + "!" * count + "\n"})
+
+    reword(1)
+    window = open_window(repo)
+    Browser(window).select("AGENTS.md")
+    dots = window.find("Timeline", TimelineList)
+    reword(2)
+    window.notice_changes()
+    window.until(lambda: len(dots.dots) == 2)
+    assert dots.currentIndex().row() == 0
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Up):
+        QTest.keyClick(dots, key)
+    reword(3)
+    window.notice_changes()
+    window.until(lambda: len(dots.dots) == 3)
+    assert dots.currentIndex().row() == 1

@@ -50,6 +50,7 @@ class TimelinePanel(Pane):
         self._events: tuple[Event, ...] = ()
         self._remarks: tuple[Remark, ...] = ()
         self._chosen: Event | None = None
+        self._is_picked = False  # By the person, so that a newer event does not take its place.
         self.list = TimelineList()
         self._status, self._note = (Label(role="small", tone="muted", wrap=True) for _ in range(2))
         self._status.setContentsMargins(18, 8, 14, 4)
@@ -84,7 +85,7 @@ class TimelinePanel(Pane):
 
     def _show_subject(self, subject: Entry | Filter | None) -> None:
         if subject != self._subject:
-            self._subject, self._remarks = subject, ()
+            self._subject, self._remarks, self._is_picked = subject, (), False
             self._show(Timeline())
             if subject:
                 self._slow.start()
@@ -113,14 +114,14 @@ class TimelinePanel(Pane):
 
     def _show(self, timeline: Timeline, when_empty: str = "") -> None:
         self._slow.stop()
-        followed_the_latest = self._chosen == _most_telling(self._events)
         self._events = timeline.events if isinstance(self._subject, Entry) else timeline.events[:_MOST_EVENTS]
         self._status.setText("" if self._events else when_empty)
         self._note.setText(timeline.note)
         for label in (self._status, self._note):
             label.setVisible(bool(label.text()))
         self._more.setVisible(bool(self._events))
-        if followed_the_latest or self._chosen not in self._events:
+        if not self._is_picked or self._chosen not in self._events:
+            self._is_picked = False
             self._choose(_most_telling(self._events))
         self._fill()
 
@@ -139,7 +140,9 @@ class TimelinePanel(Pane):
 
     def _moved(self, index: QModelIndex) -> None:
         if index.row() >= len(self._remarks):
-            self._choose(self._events[index.row() - len(self._remarks)])
+            event = self._events[index.row() - len(self._remarks)]
+            self._is_picked |= event != self._chosen
+            self._choose(event)
 
     def _choose(self, event: Event | None) -> None:
         if event != self._chosen:
