@@ -11,6 +11,7 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import Agent, text_of
 from studio.knowledge.prompt import estimate_tokens
+from studio.knowledge.shaping import slug_of
 from studio.learning.budget import Budget, Material, Packed, pack
 from studio.learning.earlier import earlier_changes
 from studio.learning.quoting import headline
@@ -149,9 +150,17 @@ def _checked(answer: Updates, offer: Offer, brief: Brief) -> Draft:
             skipped.append(Note(label=headline(f"{update.target or 'No target'}: {update.text}"), text=error.message))
             continue
         changes.append(change)
+        if change.kind in ("item", "field", "bullet") and _loses_title(change, wording):
+            skipped.append(Note(label=headline(f"Title {wording.title}"), text="Entries there have no heading."))
         for name in unknown if change.action != "remove" else ():
             skipped.append(Note(label=headline(f"Related file {name}"), text="The workspace has no such file."))
     return Draft(answer.summary.strip(), tuple(changes), _brief_list(skipped))
+
+
+def _loses_title(change: Change, wording: Wording) -> bool:
+    """A new discipline's title is kept as the name of its file."""
+    kept = slug_of(f"{change.path} {change.after}", longest=None)
+    return bool(change.after) and slug_of(wording.title) not in kept
 
 
 def _refuse_unfit(snapshot: Snapshot, accepted: list[Change], change: Change) -> None:

@@ -21,7 +21,7 @@ from studio.knowledge.lesson import (
     rewrite_lesson,
     shape_lesson,
 )
-from studio.knowledge.markdown_spans import BULLET, Heading, headings
+from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings
 from studio.knowledge.shaping import as_section, named_front_matter, short_title, slug_of
 from studio.learning.places import Place
 from studio.review.intake import with_scaffold
@@ -89,13 +89,21 @@ def relocated(snapshot: Snapshot, change: Change, place: Place) -> Change:
     text, wording = change.after or "", Wording(change.after or "", reasoning=change.reasoning)
     if change.kind == "section":
         lesson = read_lesson(text)
-        wording = Wording(lesson.body or lesson.title, lesson.title, tuple(lesson.paths), change.reasoning)
+        has_headings = place.kind == "entry" and snapshot.target(place.path).split in ("h2", "h3")
+        wording = Wording(text if has_headings else _without_heading(lesson), lesson.title, (), change.reasoning)
     elif change.kind == "bullet" and (marker := BULLET.match(text)):
         wording = replace(wording, text=text[marker.end() :])
     moved = add_lesson(snapshot, place, wording)
     first, routed = snapshot.route([moved])
     apply([*first, *routed], snapshot)
     return replace(moved, id=change.id, number=change.number, tie=change.tie)
+
+
+def _without_heading(lesson: Lesson) -> str:
+    """For a place whose entries have no heading or fields. A title that only echoes the body is not said twice."""
+    title = "" if lesson.body and lesson.title == short_title(lesson.body) else lesson.title
+    text = (":\n\n" if HEADING.match(lesson.body) else ": ").join(filter(None, (title, lesson.body)))
+    return f"{text}\nRelated files: {lesson.related}" if lesson.related else text
 
 
 def reword_lesson(snapshot: Snapshot, document: Document, entry: Entry, wording: Wording) -> Change:

@@ -277,7 +277,8 @@ def test_every_layout_learns_own_words_and_from_a_model(repo, cli, learn, model_
     (tmp_path / "chat").write_text("AI: It is rated.\nUser: No, ask first.")
     model_server.reply(lessons(add("add to", "Ask first.", title="Asking"), reword(words, "Use the schedule.")))
     proposal = filed(repo, learn("--agent", agent, "--transcript", tmp_path / "chat"))
-    assert (cli(repo, "approve", proposal.id).code, proposal.skipped) == (0, ())
+    unused = ["Title Asking"] if agent in ("Clerk", "AGENTS.md") else []  # Their entries have no heading.
+    assert (cli(repo, "approve", proposal.id).code, [note.label for note in proposal.skipped]) == (0, unused)
     assert all(text in repo.git("show", "--format=", "--", ":!.studio") for text in ("Ask first.", "Use the schedule."))
 
 

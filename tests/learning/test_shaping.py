@@ -4,7 +4,7 @@ from datetime import date
 
 from studio.knowledge.applying import apply
 from studio.learning.places import Place
-from studio.learning.shaping import Wording, add_lesson, reword_lesson
+from studio.learning.shaping import Wording, add_lesson, relocated, reword_lesson
 
 GOTCHAS, SKILLS = ".claude/agents/pay/gotchas.md", ".claude/skills"
 HEAD = "## Gotcha: Retries\n**Added**: 2026-03-02\n**Status**: open\n**Related files**: `pay/ledger.py`"
@@ -44,6 +44,20 @@ def test_a_rewording_and_a_new_lesson_keep_all_that_was_written(repo):
     assert added("## Warning: Keys\n**Added**: 1999-01-01\n**Related files**: `a.py` (the loop)\n\nUse keys.") == (
         f"## Gotcha: Warning: Keys\n**Added**: {today}\n**Related files**: `a.py` (the loop)\n\nUse keys."
     )
+
+
+def test_a_lesson_that_changes_place_keeps_its_title_and_files(repo):
+    patterns = GOTCHAS.replace("gotchas", "patterns")
+    repo.commit(
+        FILES | {"AGENTS.md": "- Run make.\n", patterns: "## Pattern: Ledger\n**Added**: 2026-03-02\n\nOnce.\n"}
+    )
+    snapshot = repo.open().snapshot()
+    change = add_lesson(snapshot, Place(GOTCHAS), Wording("Or they double.", "Refunds need a key", ("a.py",)))
+    assert relocated(snapshot, change, Place(patterns)).after == change.after.replace("Gotcha", "Pattern")
+    bullet = "- Refunds need a key: Or they double.\n  Related files: `a.py`"
+    assert relocated(snapshot, change, Place("AGENTS.md")).after == bullet
+    plain = add_lesson(snapshot, Place(GOTCHAS), Wording("Use a key."))
+    assert relocated(snapshot, plain, Place("AGENTS.md")).after == "- Use a key."
 
 
 def test_a_new_skill_keeps_the_front_matter_that_was_written(repo):
