@@ -1,6 +1,7 @@
 """Finds out why a change was made, from the decision record in its commit or from the agent's learning log."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -11,8 +12,8 @@ from typing import Any
 from studio.errors import StudioError
 from studio.history.events import UNREVIEWED, Difference, Event, Reason
 from studio.history.log import Commit
-from studio.history.versions import Versions, iteration_path
-from studio.knowledge.change import Change
+from studio.history.recorded import COPIED_IT, MADE_IT, Approvals
+from studio.history.versions import Versions
 from studio.knowledge.document import is_json
 from studio.knowledge.layouts.base import folder_of, join, name_of
 from studio.knowledge.layouts.experience import LOG_NAME, log_names, log_number
@@ -31,6 +32,10 @@ class _Logged:
     added: str
     removed: str
     reason: Reason
+    moves: bool = False  # Its record also removes the text that it adds.
+
+
+_Log = dict[tuple[str, str], list[_Logged]]  # By "added" or "removed", and that text.
 
 
 class Reasons:
@@ -41,6 +46,7 @@ class Reasons:
         self.reviewers = cache(self._reviewers)
         self._logs_touched = lru_cache(maxsize=8)(_logs_touched)
         self._logs_in = lru_cache(maxsize=64)(self._find_logs)
+        self._approvals = lru_cache(maxsize=512)(lambda commit: Approvals(self._decisions(commit)))
         self._log = lru_cache(maxsize=8)(self._read_log)
 
     def event(self, commit: Commit, difference: Difference, head: str, *, at_boundary: bool = False) -> Event:
@@ -73,52 +79,49 @@ class Reasons:
             return None  # A damaged record, or a newer one, must not hide the history that git has.
 
     def _decided(self, commit: Commit, difference: Difference, *, exact: bool) -> Reason | None:
-        best, found = 2 if exact else 0, None
-        for decision in reversed(self._decisions(commit)):
-            for part in decision.proposals:
-                for each in part.changes:
-                    fit = _fit(each.change, difference) if each.verdict != "rejected" else 0
-                    if fit > best:
-                        best, about = fit, part.proposal
-                        reasoning = (each.change.reasoning or each.reason) if fit > 1 else ""
-                        found = Reason(
-                            reasoning,
-                            about.origin,
-                            about.trigger,
-                            about.query,
-                            about.model,
-                            _reviewer(decision),
-                            decision.via,
-                        )
-        return found
+        fit, approval = self._approvals(commit).behind(difference)
+        if approval is None or (exact and fit < MADE_IT):
+            return None
+        decision, about, each = approval.decision, approval.part.proposal, approval.decided
+        reasoning = (each.change.reasoning or each.reason) if fit > COPIED_IT else ""
+        return Reason(
+            reasoning, about.origin, about.trigger, about.query, about.model, _reviewer(decision), decision.via
+        )
 
     def _logged(self, commit: Commit, difference: Difference, head: str) -> Reason | None:
-        if difference.part != "entry" or not is_json(difference.path):
+        text = difference.after if difference.new else difference.before
+        if difference.part != "entry" or not is_json(difference.path) or not (difference.before or difference.after):
             return None
+        key = ("added" if difference.new else "removed", text)
         folder = folder_of(difference.path)
         folders = (folder, folder_of(folder), join(folder, "experience"))
-        for touch in (commit.touches[path] for path in self._logs_touched(commit) if folder_of(path) in folders):
-            earlier = {update.record for update in self._log(touch.old)}
-            new = [update for update in self._log(touch.new) if update.record not in earlier]
-            if reason := _nearest(new, difference, commit.date):
-                return reason
-        if difference.kind == "moved":
-            return None
+        today = [update for each in folders for log in self._logs_in(head, each) for update in log.get(key, ())]
         # Some harnesses commit their log apart from the lesson.
-        blobs = (blob for each in folders for blob in self._logs_in(head, each))
-        logged = [update for blob in blobs for update in self._log(blob)]
-        moves = {(update.record, update.removed) for update in logged if update.removed}
         latest = commit.date + _LONGEST_LOG_DELAY
-        timely = (update for update in logged if update.when is None or update.when <= latest)
-        return _nearest([u for u in timely if (u.record, u.added) not in moves], difference, commit.date)
+        timely = [
+            u for u in today if (u.when is None or u.when <= latest) and not u.moves and difference.kind != "moved"
+        ]
+        # Reading the log as it stood at every commit grows as the square, so it is done only where there is doubt.
+        if not len(today) == len(timely) == 1:
+            for touch in (commit.touches[path] for path in self._logs_touched(commit) if folder_of(path) in folders):
+                earlier = {update.record for update in self._log(touch.old).get(key, ())}
+                if new := [update for update in self._log(touch.new).get(key, ()) if update.record not in earlier]:
+                    return _nearest(new, difference, commit.date)
+        return _nearest(timely, difference, commit.date) if timely else None
 
-    def _find_logs(self, head: str, folder: str) -> tuple[str, ...]:
+    def _find_logs(self, head: str, folder: str) -> list[_Log]:
         blobs = (self._versions.blob(head, join(folder, name)) for name in log_names())
-        return next(blobs), *takewhile(bool, blobs)
+        return [self._log(blob) for blob in (next(blobs), *takewhile(bool, blobs))]
 
-    def _read_log(self, blob: str) -> tuple[_Logged, ...]:
-        entries = self._versions.document(LOG_NAME, blob, None).entries if blob else ()
-        return tuple(update for entry in entries if entry.literal for update in _updates(entry.text))
+    def _read_log(self, blob: str) -> _Log:
+        log: _Log = defaultdict(list)
+        for entry in self._versions.document(LOG_NAME, blob, None).entries if blob else ():
+            updates = list(_updates(entry.text)) if entry.literal else []
+            removed = {update.removed for update in updates if update.removed}
+            for update in (replace(each, moves=each.added in removed) for each in updates):
+                log["added", update.added].append(update)
+                log["removed", update.removed].append(update)
+        return log
 
 
 def _logs_touched(commit: Commit) -> list[str]:
@@ -129,36 +132,12 @@ def _reviewer(decision: Decision) -> str:
     return decision.reviewer.partition(" <")[0]
 
 
-def _fit(change: Change, difference: Difference) -> int:
-    """3 for the change that made this difference, 2 for one on its whole file, 1 for one that caused its copying.
-
-    A developer's commit may hold unreviewed edits beside reviewed ones, so sharing a file is not enough.
-    """
-    if {difference.path, difference.source} & set(change.paths):
-        if change.on_file:
-            return 2
-        if difference.part != "entry":
-            made = change.kind in ("gap", "spacing") or (difference.part == "file" and change.action == "move")
-        elif change.action == "add" and difference.old and difference.new:  # It lengthened an entry.
-            made = bool(change.after) and str(change.after) in difference.after
-        else:
-            made = change.after == difference.after if difference.new else change.before == difference.before
-        if made and not difference.only_went_along:
-            return 3
-    copy, aim = iteration_path(difference.path), iteration_path(change.destination)
-    return int(bool(difference.only_went_along and copy and aim and (copy.root, copy.number) == (aim.root, aim.number)))
-
-
-def _nearest(updates: list[_Logged], difference: Difference, moment: datetime) -> Reason | None:
-    def fits(update: _Logged) -> bool:
-        return update.added == difference.after if difference.new else update.removed == difference.before
-
+def _nearest(updates: list[_Logged], difference: Difference, moment: datetime) -> Reason:
     def distance(update: _Logged) -> tuple[bool, float]:
         seconds = abs((update.when - moment).total_seconds()) if update.when else float("inf")
         return name_of(update.file) != name_of(difference.path), seconds
 
-    found = min(filter(fits, updates), key=distance, default=None) if difference.before or difference.after else None
-    return found.reason if found else None
+    return min(updates, key=distance).reason
 
 
 def _updates(source: str) -> Iterator[_Logged]:
