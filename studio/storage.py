@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 FORMAT = 1  # Of every file that the studio stores.
@@ -17,8 +18,8 @@ def format_problem(stated: object) -> str:
     return f"has “{text}” as its format, which must be the number {FORMAT}"
 
 
-def write_atomically(path: Path, data: bytes, *, executable: bool | None = None) -> None:
-    """Replace `path`, keeping its permissions unless `executable` says otherwise."""
+def write_atomically(path: Path, data: bytes, *, executable: bool | None = None, hold: Path | None = None) -> None:
+    """Replace `path`, keeping its permissions unless `executable` says otherwise. `hold` is as in `hold_on_to`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
@@ -31,6 +32,14 @@ def write_atomically(path: Path, data: bytes, *, executable: bool | None = None)
         if executable is not None and executable != bool(mode & stat.S_IXUSR):
             mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
         partial.chmod(mode)
+        hold_on_to(path, hold)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def hold_on_to(path: Path, hold: Path | None) -> None:
+    """Gives a file a second name as it is about to lose its own, so that a last write to it can still be seen."""
+    if hold and not path.is_symlink():
+        with suppress(OSError):  # It is new, or this file system has no hard links.
+            os.link(path, hold)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from studio.errors import StudioError
 from studio.knowledge.document import EXECUTABLE, LINK, MAX_DOCUMENT_BYTES, REGULAR, File
-from studio.storage import PARTIAL_SUFFIX, write_atomically
+from studio.storage import PARTIAL_SUFFIX, hold_on_to, write_atomically
 
 READ_LIMIT = MAX_DOCUMENT_BYTES + 1  # Enough to tell that a file is too large.
 _GIT_FOLDER = re.compile(r"(\.git|git~\d+)([. ]*|:.*)", re.I)
@@ -90,9 +90,10 @@ class Disk:
         executable = status.st_mode & stat.S_IXUSR if self._executables else known == EXECUTABLE
         return File(data, EXECUTABLE if executable else REGULAR)
 
-    def write(self, path: str, file: File | None) -> None:
+    def write(self, path: str, file: File | None, hold: Path | None = None) -> None:
         location = self.location(path)
         if file is None:
+            hold_on_to(location, hold)
             location.unlink(missing_ok=True)
             with suppress(OSError):
                 for folder in list(location.relative_to(self.root).parents)[:-1]:
@@ -106,4 +107,5 @@ class Disk:
             finally:
                 partial.unlink(missing_ok=True)
         else:
-            write_atomically(location, file.data, executable=file.mode == EXECUTABLE if self._executables else None)
+            executable = file.mode == EXECUTABLE if self._executables else None
+            write_atomically(location, file.data, executable=executable, hold=hold)

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import shutil
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -11,12 +12,20 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.knowledge.document import File
 from studio.repository.disk import Disk
+from studio.repository.kept import keep, kept_folder
 from studio.repository.refs import await_ref
 from studio.repository.repository import Busy, Repository
 from studio.storage import FORMAT, PARTIAL_SUFFIX, write_atomically
 
 # Our index.lock holds this text. Git's own holds an index, so the two cannot be confused.
 LOCK_TEXT = b"Knowledge Studio is writing. It removes this file itself, after a crash too.\n"
+_INDEX_PAUSES = (
+    0.02,
+    0.05,
+    0.1,
+    0.2,
+    0.4,
+)  # On Windows, a reader or a virus scanner blocks a replacement for a moment.
 Packed = list[str] | None
 
 
@@ -52,6 +61,8 @@ class Bookkeeper:
         self.journal_file = self.scratch / "journal.json"
         self.next_index = self.scratch / "index.next"
         self.index_lock = repository.git_dir / "index.lock"
+        self.index_is_behind = False  # Its lock then stays, since a commit from it would take the change back.
+        self._held: list[tuple[Path, str, File | None]] = []
         self.disk = Disk(
             repository.top,
             symlinks=repository.flag("core.symlinks", True),
@@ -103,23 +114,66 @@ class Bookkeeper:
         self.repository.git.run("update-index", "-z", *how, stdin=os.fsencode(rows), **options)
 
     def install_index(self) -> None:
+        for pause in _INDEX_PAUSES:
+            with suppress(OSError):
+                self.next_index.replace(self.repository.git_dir / "index")
+                return
+            time.sleep(pause)
         self.next_index.replace(self.repository.git_dir / "index")
 
-    def finish(self, journal: Journal) -> None:
+    def overwrite(self, path: str, seen: File | None, new: File | None) -> bool:
+        """False if the file is no longer as it was `seen`, even at the last moment. It then stays the writer's."""
+        if _data(self.disk.file(path)) != _data(seen):
+            return False
+        if new == seen:
+            return True
+        hold = self.scratch / f"held-{os.urandom(6).hex()}"
+        self.disk.write(path, new, hold)
+        if hold.exists() and hold.read_bytes() != _data(seen):
+            hold.replace(self.disk.root / path)
+            return False
+        self._held.append((hold, path, seen))
+        return True
+
+    def keep_late_writes(self) -> list[str]:
+        """A program that had a file open goes on writing to the one that was replaced. Returns a note for each."""
+        notes = []
+        while self._held:
+            hold, path, seen = self._held.pop()
+            if hold.exists() and (late := hold.read_bytes()) != _data(seen):
+                keep(self.repository, path, File(late), seen)
+                notes.append(
+                    f"Another program wrote to {path} as it was being replaced. That text is under "
+                    f"“Rejected and discarded”, and in {kept_folder(self.repository)}."
+                )
+        return notes
+
+    def write_records(self, journal: Journal) -> None:
         for folder, files in ((self.repository.common_dir, journal.records), (self.scratch.parent, journal.private)):
             for path, packed in files.items():
                 Disk(folder.resolve()).write(path, unpack(packed))
-        self.clear()
 
-    def take_back(self, journal: Journal, *, whatever_is_there: bool = False) -> None:
-        """A file that is neither old nor new has been edited since. That edit stays, unless a hook made it."""
-        for path, (old, new) in journal.work.items():
-            now, before, after = self.disk.file(path), unpack(old), unpack(new)
-            if _data(now) != _data(before) and (whatever_is_there or _data(now) == _data(after)):
-                self.disk.write(path, before)
+    def take_back(self, journal: Journal, *, with_rewrites: bool = False) -> None:
+        """Removes what the write put in the work tree, and a formatter's version of it. Other edits stay."""
+        from studio.knowledge.later_edits import same_json, taken_back  # A start needs this only after a crash.
+
+        for path, (packed_old, packed_new) in journal.work.items():
+            old, ours = unpack(packed_old), unpack(packed_new)
+            while _data(now := self.disk.file(path)) != _data(old):
+                back = now if ours or now else old
+                if ours and now:
+                    back = taken_back(path, old, ours, now, with_rewrites=with_rewrites)
+                if _data(now) != _data(ours) and not same_json(now, ours):
+                    if old and old != back:  # A hook that was cut short may have put uncommitted text aside.
+                        keep(self.repository, path, old, back)
+                    if now and back != now:
+                        keep(self.repository, path, now, back)
+                if self.overwrite(path, now, back):
+                    break
             with suppress(StudioError, NotADirectoryError):
                 for partial in self.disk.location(path).parent.glob(f".*{PARTIAL_SUFFIX}"):
                     partial.unlink()
+        self.keep_late_writes()
         self.journal_file.unlink(missing_ok=True)
 
     def clear(self) -> None:
@@ -142,7 +196,8 @@ class Bookkeeper:
                 self.lock_index()
             self.prepare_index(journal)
             self.install_index()
-        self.finish(journal)
+        self.write_records(journal)
+        self.clear()
 
     def happened(self, journal: Journal) -> bool:
         if journal.commit:
@@ -165,7 +220,8 @@ class Bookkeeper:
 def recover_if_needed(repository: Repository) -> None:
     bookkeeper = Bookkeeper(repository)
     if bookkeeper.scratch.exists():
-        with suppress(Busy), repository.lock(patience=0):  # If the lock is held, that writer is alive.
+        # If the lock is held, that writer is alive. If the disk still refuses, the next write says so.
+        with suppress(Busy, OSError), repository.lock(patience=0):
             bookkeeper.recover()
 
 

@@ -109,6 +109,11 @@ class Repository:
                 files.flagged[path] = _FLAGS[head[0]]
         return files
 
+    def differing_paths(self, old: str | None, new: str) -> list[str]:
+        """Between two trees or commits, in the whole repository and from its top. None is the empty tree."""
+        compare = ("diff-tree", "--no-renames", "--ignore-submodules=none") if old else ("ls-tree",)
+        return self.git.records(*compare, "-r", "-z", "--name-only", *filter(None, (old, new)), cwd=self.top)
+
     def submodules(self, revision: str) -> set[str]:
         rows = (record.partition("\t") for record in self.git.records("ls-tree", "-r", "-d", "-z", revision))
         return {path for head, _, path in rows if head[:6] == _SUBMODULE}

@@ -12,15 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
+from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
+from studio.knowledge.later_edits import rewrites, same_json
 from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError
+from studio.repository.hooks import BEFORE_COMMIT, HookRefused, HookRewrote, HookRun, has_hook, run_before_commit
 from studio.repository.journal import Bookkeeper, Journal, pack
 from studio.repository.refs import move_ref
 from studio.repository.repository import Repository
-
-_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
+from studio.wording import listed
 
 
 @dataclass
@@ -33,20 +35,13 @@ class Plan:
     private: dict[Path, bytes | None] = field(default_factory=dict)
     message: str = ""
     flagged: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # As `Index` has them.
+    records: set[str] = field(default_factory=set)  # The studio's own JSON, which a formatter may re-space unasked.
+    settled: set[str] = field(default_factory=set)  # The person has already decided on a hook's version of these.
 
 
 class BranchMoved(StudioError):
     def __init__(self) -> None:
         super().__init__("The branch moved while this was being committed. Nothing was changed; try again.")
-
-
-class HookRewrote(StudioError):
-    """`files` holds the hook's version of each file that it altered."""
-
-    def __init__(self, files: Files, output: str) -> None:
-        names = ", ".join(sorted(files)[:5]) or "files outside this workspace"
-        super().__init__(f"A commit hook changed {names}, so nothing was committed.", output)
-        self.files = files
 
 
 @contextmanager
@@ -63,24 +58,12 @@ def transaction(repository: Repository) -> Iterator["Transaction"]:
                 books.lock_index()
                 yield Transaction(repository, books)
             finally:
-                books.unlock_index()
                 if not books.journal_file.exists():
                     books.clear()
+                elif not books.index_is_behind:
+                    books.unlock_index()
     except OSError as error:
         raise StudioError(f"The change could not be written: {error.strerror}.", str(error)) from error
-
-
-def run_post_commit(repository: Repository, commit: str | None) -> None:
-    """Call it with the locks released: the hook may well run git, or the studio."""
-    if commit and _has_hook(repository, "post-commit"):
-        repository.git.attempt("hook", "run", "--ignore-missing", "post-commit", live=True, cwd=repository.top)
-
-
-def _has_hook(repository: Repository, name: str) -> bool:
-    folder = os.path.expanduser(repository.config.get("core.hookspath", "")) or repository.common_dir / "hooks"
-    return any(key.startswith("hook.") for key in repository.config) or os.access(
-        repository.top / folder / name, os.X_OK
-    )
 
 
 class Transaction:
@@ -89,6 +72,7 @@ class Transaction:
         self.branch = repository.branch()
         self.head = repository.commit_id()
         self.blob_ids: dict[bytes, str] = {}
+        self.warnings: list[str] = []
         self._books = books
         self._git = repository.git
         self._index = books.scratch / "index.commit"
@@ -107,10 +91,10 @@ class Transaction:
             ref=self.branch or "HEAD",
         )
         books.prepare_index(journal)
-        hooks = [name for name in _HOOKS if plan.commit and _has_hook(self.repository, name)]
+        hooks = [name for name in BEFORE_COMMIT if plan.commit and has_hook(self.repository, name)]
         tree = self._build_tree(plan, own_index=bool(hooks)) if plan.commit else ""
         if tree and not hooks:
-            journal.commit = self._commit_object(tree, plan.message)
+            journal.commit = self._commit_object(tree, plan, plan.message)
         journal.index_ready = not tree
         self._carry_out(journal, plan, tree, hooks)
         return journal.commit or None
@@ -127,28 +111,40 @@ class Transaction:
     def _carry_out(self, journal: Journal, plan: Plan, tree: str, hooks: list[str]) -> None:
         books = self._books
         books.save(journal)
-        in_hooks = False
         try:
             self._write_work_tree(plan)
             if hooks:
-                in_hooks = True
-                message = self._run_hooks(hooks, plan, tree)
-                in_hooks = False
-                journal.commit = self._commit_object(tree, message)
+                tree, message = self._run_hooks(hooks, journal, plan, tree)
+                journal.commit = self._commit_object(tree, plan, message)
                 books.save(journal)
             if journal.commit:
                 self._move_branch(journal.commit, plan.message)
             else:
                 books.install_index()
-        except BaseException:
+        except BaseException as error:
             if not books.happened(journal):
                 with suppress(OSError):  # On a full disk the journal stays, and the next start takes it back.
-                    books.take_back(journal, whatever_is_there=in_hooks)
+                    books.take_back(journal, with_rewrites=isinstance(error, HookRewrote))
             raise
-        with suppress(OSError):  # It has happened. If tidying up fails, the journal stays and the next start finishes.
+        self._tidy_up(journal)
+
+    def _tidy_up(self, journal: Journal) -> None:
+        """The write has happened. Whatever fails now, the journal stays and the next start finishes it."""
+        books = self._books
+        try:
             if journal.commit:
                 books.install_index()
-            books.finish(journal)
+        except OSError as error:
+            books.index_is_behind = True
+            self.warnings.append(
+                f"It is committed, but git's index could not be updated: {error.strerror}. Git stays locked, since a "
+                "commit now would take the change back. Open the studio again, or run any of its commands, to mend it."
+            )
+        with suppress(OSError):
+            books.write_records(journal)
+            self.warnings += books.keep_late_writes()
+            if not books.index_is_behind:
+                books.clear()
 
     def _refuse_what_cannot_be_kept(self, plan: Plan) -> None:
         for path, (old, _) in plan.work.items():
@@ -197,47 +193,86 @@ class Transaction:
 
     def _write_work_tree(self, plan: Plan) -> None:
         for path, (old, new) in sorted(plan.work.items(), key=lambda item: item[1][1] is not None):
-            now = self._books.disk.file(self.repository.prefix + path)
-            if (now and now.data) != (old and old.data):
+            if not self._books.overwrite(self.repository.prefix + path, old, new):
                 raise StudioError(f"{path} was changed at this very moment. Nothing was committed; try again.")
-            if new != old:
-                self._books.disk.write(self.repository.prefix + path, new)
 
-    def _run_hooks(self, hooks: list[str], plan: Plan, tree: str) -> str:
+    def _run_hooks(self, hooks: list[str], journal: Journal, plan: Plan, tree: str) -> tuple[str, str]:
+        """Returns the tree and the message to commit."""
         message_file = self._books.scratch / "COMMIT_EDITMSG"
         message_file.write_bytes(plan.message.encode())
-        arguments = {"prepare-commit-msg": [str(message_file), "message"], "commit-msg": [str(message_file)]}
-        environment = {"GIT_INDEX_FILE": str(self._index), "GIT_EDITOR": ":"}
-        self._git.attempt("update-index", "-q", "--refresh", **self._on_index)  # Hooks compare it with the files.
         for hook in hooks:
-            command = ("hook", "run", "--ignore-missing", hook, "--", *arguments.get(hook, []))
-            done = self._git.attempt(*command, live=True, env=environment, cwd=self.repository.top)
-            output = (done.stdout + done.stderr).decode(errors="replace").strip()
-            self._refuse_rewrites(plan, tree, output)
-            if done.returncode:
-                last_words = f": {output.splitlines()[-1][:200]}" if output else ""
-                raise StudioError(f"The {hook} hook refused the commit{last_words}", output)
+            for may_repeat in (True, False):  # Some hooks refuse for no other reason than that they formatted a file.
+                self._git.attempt("update-index", "-q", "--refresh", **self._on_index)  # Hooks compare it with files.
+                run = run_before_commit(self.repository, hook, self._index, message_file)
+                theirs = self._hooks_versions(plan, tree, run)
+                respaced = {p: theirs.pop(p) for p in plan.records if same_json(theirs.get(p), plan.commit.get(p))}
+                if changes := self._changes_to_show(plan, theirs):
+                    raise HookRewrote(run, changes)
+                if respaced:
+                    self._follow_spacing(journal, plan, respaced)
+                if respaced or theirs:
+                    tree = self._build_tree(plan, own_index=True)
+                if not run.refused:
+                    break
+                if not (respaced and may_repeat):
+                    raise HookRefused(run)
         message = message_file.read_bytes().decode(errors="replace")
         if not message.strip():
             raise StudioError("A commit hook emptied the message, so nothing was committed.")
-        return message
+        return tree, message
 
-    def _refuse_rewrites(self, plan: Plan, tree: str, output: str) -> None:
-        altered: Files = {}
-        for path, (_, ours) in plan.work.items():
-            theirs = self._books.disk.file(self.repository.prefix + path)
-            if (theirs and theirs.data) != (ours and ours.data):
-                altered[path] = theirs
-        after = self._git.text("write-tree", **self._on_index)
-        if after != tree:
-            before, now = self.repository.tree(tree), self.repository.tree(after)
-            for path in {path for path, _ in before.items() ^ now.items()}:
-                found = self.repository.objects.read(now[path].id, READ_LIMIT) if path in now else None
-                altered[path] = File(found[1], now[path].mode) if found else None
-        if altered or after != tree:
-            raise HookRewrote(altered, output)
+    def _hooks_versions(self, plan: Plan, tree: str, run: HookRun) -> Files:
+        """What it staged and, if it refused, what it left on disk. Any other edit is taken for another writer's."""
+        theirs: Files = {}
+        for path, (_, ours) in plan.work.items() if run.refused else ():
+            if (now := self._books.disk.file(self.repository.prefix + path)) and ours and now.data != ours.data:
+                theirs[path] = now
+        if (after := self._git.text("write-tree", **self._on_index)) != tree:
+            staged, prefix = self.repository.tree(after), self.repository.prefix
+            paths = self.repository.differing_paths(tree, after)
+            for path in (path.removeprefix(prefix) for path in paths if path.startswith(prefix)):
+                found = self.repository.objects.read(staged[path].id, READ_LIMIT) if path in staged else None
+                theirs[path] = File(found[1], staged[path].mode) if found else None
+            if beyond := [path for path in paths if not path.startswith(prefix)]:
+                self.warnings.append(
+                    f"The {run.name} hook staged {listed(beyond)}, outside this workspace. Not committed."
+                )
+        return theirs
 
-    def _commit_object(self, tree: str, message: str) -> str:
+    def _changes_to_show(self, plan: Plan, theirs: Files) -> list[Change]:
+        """A hook that stages a whole file stages everyone's edits to it. Those are not the hook's to offer."""
+        changes: list[Change] = []
+        if plan.commit.keys() <= plan.records:  # Nothing is being reviewed, so what it generated stays uncommitted.
+            return changes
+        for path in sorted(theirs.keys() - plan.settled - plan.records):
+            ours, now = plan.commit.get(path), theirs[path]
+            if path not in plan.commit:
+                changes.append(file_change(path, self._committed(path), now))
+            elif ours and now:
+                on_disk = plan.work[path][1] if path in plan.work else None
+                earlier = {(c.before, c.after) for c in rewrites(path, ours, ours, on_disk)} if on_disk else set()
+                steps = rewrites(path, self._committed(path), ours, now)
+                changes += [step for step in steps if (step.before, step.after) not in earlier]
+        return changes
+
+    def _committed(self, path: str) -> File | None:
+        found = self.head and self.repository.objects.read(f"{self.head}:{self.repository.prefix}{path}", READ_LIMIT)
+        return File(found[1]) if found else None
+
+    def _follow_spacing(self, journal: Journal, plan: Plan, respaced: Files) -> None:
+        """A formatter that re-spaces the studio's own records would otherwise block every commit for ever."""
+        self._store_blobs([file.data for file in respaced.values() if file])
+        plan.index |= {path: file for path, file in respaced.items() if plan.index.get(path) == plan.commit[path]}
+        plan.commit |= respaced
+        journal.index_rows = self._rows(plan.index)
+        self._books.prepare_index(journal)
+
+    def _commit_object(self, tree: str, plan: Plan, message: str) -> str:
+        planned = {self.repository.prefix + path for path in plan.commit}
+        if strays := [path for path in self.repository.differing_paths(self.head, tree) if path not in planned]:
+            raise StudioError(
+                f"Git made a commit that would also change {listed(strays)}, so it was dropped. Nothing was changed."
+            )
         options = [*(["-p", self.head] if self.head else []), *(["-S"] * self.repository.flag("commit.gpgsign", False))]
         return self._git.text("commit-tree", tree, *options, stdin=message.encode())
 

@@ -7,10 +7,12 @@ from typing import Literal
 from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
+from studio.knowledge.comparing import compare
+from studio.repository.kept import kept_files
 from studio.review.copies import paths_of
 from studio.review.intake import read_proposal, with_scaffold
 from studio.review.listing import Listings
-from studio.review.message import default_message
+from studio.review.message import default_message, styled
 from studio.review.outside import Outside, find_outside
 from studio.review.preview import Review, review_of
 from studio.review.rights import refuse_beyond_rights
@@ -27,8 +29,8 @@ from studio.workspace.records import (
     Rejection,
     Verdict,
     decisions,
-    fingerprint,
     rejections_in,
+    stamped,
 )
 
 
@@ -114,16 +116,14 @@ class Inbox:
 
     def set_verdicts(self, proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> None:
         """`proposal` is the one that the reviewer saw. None clears a verdict."""
-        seen = {change.id: {"seen": fingerprint(change), "seen_in": change.paths} for change in proposal.changes}
-        stamped = {key: v and v.model_copy(update=seen[key]) for key, v in verdicts.items()}
-        self._store.set_verdicts(proposal.id, stamped)
+        self._store.set_verdicts(proposal.id, stamped(proposal, verdicts))
 
     def message(self, pending: Pending, ids: Collection[str] | None = None) -> str:
         """The commit message that the verdicts would get, or nothing if there are none."""
         chosen = [proposal for proposal in pending.proposals if ids is None or proposal.id in ids]
         parts = [Ruling(proposal, pending.verdicts.get(proposal.id, {})).record() for proposal in chosen]
         parts = [part for part in parts if part.changes]
-        return default_message(parts) if parts else ""
+        return styled(self.workspace, default_message(parts)) if parts else ""
 
     def commit(self, ids: Collection[str] | None = None, *, message: str | None = None, stage: bool = False) -> Receipt:
         """Settles the verdicts given on these proposals, or on all, in one commit."""
@@ -133,15 +133,21 @@ class Inbox:
             wanted = (ids is None or OUTSIDE in ids) and self._store.has_verdicts(OUTSIDE)
             outside = self._outside_of(self.workspace.snapshot()) if wanted else None
             proposals = [outside.proposal, *proposals] if outside else proposals
-            return [Ruling(proposal, self._store.verdicts(proposal)) for proposal in proposals], outside
+            return self._with_followed([Ruling(p, self._store.verdicts(p)) for p in proposals], outside)
 
         return settle(self.workspace, self._store, decide, message=message, stage=stage)
 
     def approve(
-        self, proposal_id: str, only: Collection[int] = (), *, stage: bool = False, override: bool = False
+        self,
+        proposal_id: str,
+        only: Collection[int] = (),
+        *,
+        stage: bool = False,
+        override: bool = False,
+        message: str | None = None,
     ) -> Receipt:
         """Commits the changes with these numbers, or all that have not been rejected."""
-        return self._decide(proposal_id, only, "approved", {"overridden": True} if override else {}, stage)
+        return self._decide(proposal_id, only, "approved", {"overridden": True} if override else {}, stage, message)
 
     def reject(self, proposal_id: str, only: Collection[int] = (), reason: str = "") -> Receipt:
         return self._decide(proposal_id, only, "rejected", {"reason": reason} if reason else {}, False)
@@ -168,6 +174,19 @@ class Inbox:
         with_text = [r for r in found if r.change.before is not None or r.change.after is not None]
         return sorted(with_text, key=lambda rejection: rejection.decided, reverse=True)
 
+    def overwritten(self, snapshot: Snapshot) -> list[Rejection]:
+        """Text that a write had to take out of a file, newest first. It can be brought back as a rejection can."""
+        found = []
+        for kept in kept_files(self.workspace.repository):
+            became, was = (snapshot.with_files({kept.path: file}) for file in (kept.became, kept.was))
+            about = Proposal(title="Overwritten text, brought back", origin="restore", rights="person")
+            found += [
+                Rejection(proposal=about, change=change, reason="", reviewer="", decided=kept.when, overwritten=True)
+                for change in (compare(became, was, [kept.path]) if snapshot.info(kept.path) else ())
+                if change.after and change.kind != "spacing"
+            ]
+        return found
+
     def bring_back(self, rejection: Rejection) -> Proposal:
         """Files a rejected or discarded change again. If it no longer fits, it shows as a conflict."""
         snapshot, was = self.workspace.snapshot(), rejection.proposal
@@ -175,11 +194,15 @@ class Inbox:
         change = with_scaffold(snapshot, replace(change, id="", number=0, tie="", scaffold=None))
         note = Note(label="Rejected before", text=rejection.reason or "No reason was given.")
         # A decision record may come from anyone, so only what this machine kept has its old rights.
-        private = any(rejection in rejections_in(decision) for decision in self._store.all_rejected())
-        fields = was.model_dump(exclude={"id", "created", "changes", "rights", "scope", "evidence"})
+        private = rejection.overwritten or any(
+            rejection in rejections_in(decision) for decision in self._store.all_rejected()
+        )
+        fields = was.model_dump(exclude={"id", "created", "changes", "rights", "scope", "evidence", "follows"})
         fields |= {"origin": "restore", "title": "Discarded text, brought back"} if was.id == OUTSIDE else {}
         trusted = {"rights": was.rights, "scope": was.scope} if private else {}
-        proposal = Proposal(**fields | trusted, evidence=(*was.evidence, note)).with_changes([change])
+        proposal = Proposal(
+            **fields | trusted, evidence=() if rejection.overwritten else (*was.evidence, note)
+        ).with_changes([change])
         refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
         self._store.save(proposal)
         return proposal
@@ -227,6 +250,7 @@ class Inbox:
         state: Literal["approved", "rejected"],
         more: dict[str, object],
         stage: bool,
+        message: str | None = None,
     ) -> Receipt:
         def decide() -> tuple[Sequence[Ruling], Outside | None]:
             proposal, outside = self._get(proposal_id)
@@ -245,9 +269,20 @@ class Inbox:
             ruling = Ruling(proposal, {change.id: verdict(change) for change in chosen})
             if listing and outside:
                 listing.refuse_unseen(ruling, outside)
-            return [ruling], outside
+            return self._with_followed([ruling], outside)
 
-        return settle(self.workspace, self._store, decide, stage=stage)
+        return settle(self.workspace, self._store, decide, message=message, stage=stage, accept_shown=True)
+
+    def _with_followed(self, rulings: list[Ruling], outside: Outside | None) -> tuple[list[Ruling], Outside | None]:
+        """Approving a hook's version commits the approved changes that it is a version of."""
+        present = {ruling.proposal.id for ruling in rulings}
+        followed = [item for r in rulings if r.proposal.follows and r.approved for item in r.proposal.follows.items()]
+        for proposal_id, change_ids in followed:
+            if proposal_id not in present:
+                proposal, found = self._get(proposal_id)
+                verdicts = {key: v for key, v in self._store.verdicts(proposal).items() if key in change_ids}
+                rulings, outside = [*rulings, Ruling(proposal, verdicts)], outside or found
+        return rulings, outside
 
 
 def _chosen(proposal: Proposal, only: Collection[int]) -> list[Change]:

@@ -44,7 +44,7 @@ class Lacking:
         return f"Iterations {listed(numbers, len(numbers))}" if numbers[1:] else f"Iteration {numbers[0]}"
 
 
-def promote(workspace: Workspace, name: str) -> Receipt:
+def promote(workspace: Workspace, name: str, message: str | None = None) -> Receipt:
     """One commit points `current` at any iteration, older ones included, and seals it if it is the draft."""
     snapshot, head = workspace.snapshot(), workspace.at()
     agent, iterations, iteration = find_iteration(snapshot, name)
@@ -71,7 +71,7 @@ def promote(workspace: Workspace, name: str) -> Receipt:
     trials = TrialStore(workspace.private)
     if was and (trial := trials.load(f"{was.folder}..{iteration.folder}")):
         trials.save(proposal.id, trial.model_copy(update={"changes": tuple(c.id for c in proposal.changes)}))
-    return Inbox(workspace).commit_now(proposal)
+    return Inbox(workspace).commit_now(proposal, message=message)
 
 
 def start_draft_from(workspace: Workspace, name: str) -> Receipt:

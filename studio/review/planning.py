@@ -17,7 +17,7 @@ from studio.review.converted import refuse_converted
 from studio.review.copies import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of
 from studio.review.guards import enforce
 from studio.review.learning_log import log_changes
-from studio.review.message import default_message, with_trailers
+from studio.review.message import default_message, styled, with_trailers
 from studio.review.outside import Outside
 from studio.review.ruling import Ruling, for_publishing, published_bytes
 from studio.review.staged import private_copy
@@ -60,18 +60,23 @@ class Planner:
         self.adopted: Files = {}  # Outside edits: they go to `base`, and the work tree has them already.
         self.revised: Files = {}  # Outside edits taken back or reworded: these go to the work tree.
         self.landed: Files = {}
+        self.rewritten: Files = {}  # As a commit hook made them of `adopted` and `landed`, once that is approved.
         self.in_work: Files = {}
         self.changes: list[Change] = []
         self.written: dict[str, dict[str, Change]] = {}
 
     def plan(self, message: str | None) -> Plan:
         approved = [(ruling.proposal, change) for ruling in self.rulings for change in ruling.approved]
+        approved = [(proposal, change) for proposal, change in approved if not proposal.follows]
         known = self.outside.work if self.outside else knowing(self.workspace, [change for _, change in approved])
         for ruling in self.rulings:
             enforce(with_marks_of(self.head, known), ruling)
         inside, logged = self._take_outside(approved)
         self._splice(known, inside, logged)
-        altered = self.adopted | self.landed
+        planned = self.base.with_files(self.adopted | self.landed)
+        hook = next((ruling for ruling in self.rulings if ruling.proposal.follows), None)
+        self.rewritten = self._hook_version(hook, planned) if hook and approved else {}
+        altered = self.adopted | self.landed | self.rewritten
         new = [path for path, file in altered.items() if file and path not in self.head.listing]
         self.workspace.refuse_obstructed(new, {path for path, file in altered.items() if file is None})
         publishes = bool(approved) or any(ruling.proposal.rights == "shared" for ruling in self.rulings)
@@ -84,14 +89,22 @@ class Planner:
             paths = tuple(sorted(altered))
             decision = Decision(decided=self.when, reviewer=name, proposals=tuple(parts), paths=paths)
             records = {decision.path: File(published_bytes(decision))} | self._followed_marks() | self._settled_shares()
-            plan.message = with_trailers(message or default_message(parts), parts, f"{name} <{email}>")
+            message = message or styled(self.workspace, default_message(parts))
+            plan.message = with_trailers(message, parts, f"{name} <{email}>")
+            grown = known.with_files({path: file for path, file in altered.items() if path not in known.listing})
+            plan.records = {*records, *(path for path in altered if (i := grown.info(path)) and i.access == "log")}
             if self.stage:
                 plan.private |= private_copy(self.workspace, self.base, decision, self.adopted, self.changes)
             else:
                 plan.commit = altered | records
-        touched = {*self.adopted, *self.revised, *paths_of(self.changes)}
+        touched = {*self.adopted, *self.revised, *self.rewritten, *paths_of(self.changes)}
         index = self.workspace.staged(touched) if touched else self.base
         plan.index, plan.flagged = self._index(index) | records, index.flagged
+        if hook:
+            plan.settled = paths_of(change for change in hook.proposal.changes if change.id in hook.decided_ids)
+            plan.index |= carry(planned, self.rewritten, index.with_files(plan.index), strict=False)
+            in_work = self._on_disk(self.rewritten).with_files(self.in_work)
+            self.in_work |= carry(planned, self.rewritten, in_work, strict=False)
         # Files that are only committed are listed too, so that they are restored if a hook rewrites them.
         was = self._on_disk([*self.adopted, *self.in_work, *records])
         work = {path: was.file(path) for path in self.adopted} | self.in_work | records
@@ -167,6 +180,16 @@ class Planner:
         self.in_work |= in_work
         self._before = base
 
+    def _hook_version(self, hook: Ruling, planned: Snapshot) -> Files:
+        """The record then has each lesson in the words that were committed, with the reason that it came with."""
+        reworded = {(change.path, change.before): change.after for change in hook.approved}
+        for ruling in self.rulings:
+            written = self.written.setdefault(ruling.proposal.id, {})
+            for change in (written.get(change.id, change) for change in ruling.approved):
+                if change.after and (text := reworded.get((change.destination, change.after))):
+                    written[change.id] = replace(change, after=text)
+        return apply(hook.approved, planned)
+
     def _without_ignored(self, logs: list[Change], base: Snapshot) -> list[Change]:
         """A log that git ignores holds questions that its owner keeps out of the history. It grows on disk alone."""
         new = [log.path for log in logs if log.path not in base.listing]
@@ -236,7 +259,7 @@ class Planner:
 
     def _followed_marks(self) -> Files:
         """A mark is rewritten with its entry, so that many small rewordings cannot shake it off."""
-        altered = self.adopted | self.landed
+        altered = self.adopted | self.landed | self.rewritten
         if not all_marks(self.base):
             return {}
         after = self.base.with_files(altered)

@@ -1,20 +1,19 @@
 """The write path: take the locks, plan against what is there now, and land it."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.knowledge.comparing import compare
 from studio.knowledge.document import File
-from studio.knowledge.entry import digest_of
 from studio.knowledge.sources import Files
 from studio.repository.disk import check_path
+from studio.repository.hooks import HookRewrote, run_post_commit
 from studio.repository.journal import recover_if_needed
-from studio.repository.transaction import BranchMoved, HookRewrote, Plan, Transaction, run_post_commit, transaction
+from studio.repository.transaction import BranchMoved, Plan, Transaction, transaction
 from studio.review.copies import on_disk
+from studio.review.hook_version import offer, with_current_offer, withdraw_offers
 from studio.review.message import safe_line, styled
 from studio.review.outside import Outside
 from studio.review.planning import Planner
@@ -33,13 +32,20 @@ class Receipt:
     approved: int = 0
     rejected: int = 0
     proposals: tuple[Proposal, ...] = ()  # Each with just its approved changes.
+    warnings: tuple[str, ...] = ()
 
 
 Decide = Callable[[], tuple[Sequence[Ruling], Outside | None]]
 
 
 def settle(
-    workspace: Workspace, store: Store, decide: Decide, *, message: str | None = None, stage: bool = False
+    workspace: Workspace,
+    store: Store,
+    decide: Decide,
+    *,
+    message: str | None = None,
+    stage: bool = False,
+    accept_shown: bool = False,
 ) -> Receipt:
     """`decide` is called under the lock, so a change that another writer has just landed cannot land again."""
     with workspace.repository.lock():
@@ -48,6 +54,9 @@ def settle(
         rulings = [ruling for ruling in rulings if ruling.approved or ruling.rejected]
         if not rulings:
             raise StudioError("Nothing has been approved or rejected yet.")
+        rulings = with_current_offer(workspace, store, rulings, accept=accept_shown and not stage)
+        message = message or next((r.proposal.attachments.get("message") for r in rulings if r.proposal.follows), None)
+        warnings: list[str] = []
         private_only = not any(r.approved or r.proposal.id == OUTSIDE or r.proposal.rights == "shared" for r in rulings)
         if private_only:
             plan, commit = Planner(workspace, store, rulings, None, False).plan(None), None
@@ -58,17 +67,24 @@ def settle(
                 if outside and outside.base.revision != writing.head:
                     raise BranchMoved
                 plan = Planner(workspace, store, rulings, outside, stage).plan(message)
-                commit = _land(workspace, store, writing, plan, rulings)
+                try:
+                    commit, warnings = _land(workspace, writing, plan), writing.warnings
+                except HookRewrote as rewrite:
+                    raise offer(workspace, store, rewrite, rulings, message) from None
+            with suppress(StudioError):  # One that stays is dropped when it is next approved.
+                withdraw_offers(store)
         for ruling in rulings:
             with suppress(StudioError):  # Verdicts on changes that are gone do no harm.
                 store.set_verdicts(ruling.proposal.id, dict.fromkeys(ruling.decided_ids))
     run_post_commit(workspace.repository, commit)
+    rulings = [ruling for ruling in rulings if not ruling.proposal.follows] or rulings
     return Receipt(
         commit,
         tuple(sorted({*plan.commit, *plan.index, *plan.work})),
         sum(len(ruling.approved) for ruling in rulings),
         sum(len(ruling.rejected) for ruling in rulings),
         tuple(r.proposal.model_copy(update={"changes": tuple(r.approved)}) for r in rulings if r.approved),
+        tuple(warnings),
     )
 
 
@@ -98,60 +114,17 @@ def commit_records(
         paragraphs = (text, f"Reviewed-by: {safe_line(f'{name} <{email}>')}\n")
         work = {path: (disk.file(path), file) for path, file in records.items()}
         plan = Plan(dict(records), dict(records), work, dict(private or {}), "\n\n".join(filter(None, paragraphs)))
-        commit = _land(workspace, Store(workspace), writing, plan, ())
+        plan.records = set(records)
+        commit = _land(workspace, writing, plan)
     run_post_commit(workspace.repository, commit)
-    return Receipt(commit, tuple(sorted(records)))
+    return Receipt(commit, tuple(sorted(records)), warnings=tuple(writing.warnings))
 
 
-def _land(
-    workspace: Workspace, store: Store, writing: Transaction, plan: Plan, rulings: Sequence[Ruling]
-) -> str | None:
+def _land(workspace: Workspace, writing: Transaction, plan: Plan) -> str | None:
     head = workspace.at()
     if head.revision != writing.head:
         raise BranchMoved
-    try:
-        commit = writing.land(plan)
-    except HookRewrote as rewrite:
-        if not _adopt_reformatted_records(workspace, plan, rewrite.files):
-            raise _offered(workspace, store, rewrite, rulings) from None
-        commit = writing.land(plan)
+    commit = writing.land(plan)
     if commit:
         workspace.advance(head, commit, plan.commit, writing.blob_ids)
     return commit
-
-
-def _adopt_reformatted_records(workspace: Workspace, plan: Plan, theirs: Files) -> bool:
-    """A formatter that only re-spaces the studio's own records would otherwise block every commit for ever."""
-    for path, file in theirs.items():
-        ours, info = plan.commit.get(path), workspace.at().info(path)
-        is_record = path.startswith(".studio/") or (
-            info.access == "log" if info else path.endswith("learning_log.json")
-        )
-        try:
-            if not (is_record and ours and file and json.loads(ours.data) == json.loads(file.data)):
-                return False
-        except ValueError:
-            return False
-        if plan.index.get(path) != ours or path not in plan.work or plan.work[path][1] != ours:
-            return False
-    plan.commit |= theirs
-    plan.index |= theirs
-    plan.work |= {path: (plan.work[path][0], file) for path, file in theirs.items()}
-    return bool(theirs)
-
-
-def _offered(workspace: Workspace, store: Store, rewrite: HookRewrote, rulings: Sequence[Ruling]) -> StudioError:
-    """Files the hook's version of the knowledge as a proposal of its own."""
-    work = workspace.snapshot()
-    theirs = {
-        path: file for path, file in rewrite.files.items() if (i := work.info(path)) and i.access in ("open", "people")
-    }
-    changes = compare(work, work.with_files(theirs), theirs)
-    if not changes or not rulings:
-        return rewrite
-    title = f"{rulings[0].proposal.title} (as the commit hook rewrote it)"
-    offer = Proposal(id=f"hook-{digest_of(repr(theirs))[:12]}", title=title, origin="hook", rights="person")
-    store.save(offer.model_copy(update={"agents": rulings[0].proposal.agents}).with_changes(changes))
-    return StudioError(
-        f"{rewrite.message} Its version is in the inbox as {offer.id}, for you to review.", rewrite.details
-    )

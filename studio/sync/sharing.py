@@ -54,7 +54,7 @@ class Shared:
     commit: str | None
 
 
-def share(workspace: Workspace, proposal_id: str) -> Shared:
+def share(workspace: Workspace, proposal_id: str, message: str | None = None) -> Shared:
     """Moves a proposal, as its reviewer has worded it so far, from this computer to the team's inbox."""
     if proposal_id == OUTSIDE:
         raise StudioError("Edits made outside the studio are in your files already. Approve them, then sync.")
@@ -63,6 +63,10 @@ def share(workspace: Workspace, proposal_id: str) -> Shared:
         private = inbox.get(proposal_id)
         if private.rights == "shared":
             raise StudioError(f"“{private.title}” is shared already.")
+        if private.follows:
+            raise StudioError(
+                "A commit hook's version belongs to changes that you approved here. Commit them, then sync."
+            )
         ruling = Ruling(private, store.verdicts(private))
         changes = tuple(_without_secrets(workspace.at(), ruling.final(change)) for change in private.changes)
         fields = {"author": workspace.repository.identity()[0], "rights": "shared", "scope": (), "attachments": {}}
@@ -75,7 +79,7 @@ def share(workspace: Workspace, proposal_id: str) -> Shared:
         leaving = {store.proposal_file(private.id): None}
         if shared.id != private.id:
             store.set_verdicts(shared.id, ruling.verdicts)
-        receipt = commit_records(workspace, files, f"Share: {shared.title}", private=leaving)
+        receipt = commit_records(workspace, files, f"Share: {shared.title}", private=leaving, message=message)
     return Shared(shared.id, receipt.commit)
 
 
@@ -96,7 +100,11 @@ def _without_secrets(head: Snapshot, change: Change) -> Change:
 def unshared_new(workspace: Workspace) -> list[Proposal]:
     """Those that the setting says to share. Hand edits are a draft until their author shares them."""
     since = TeamSettings.load().share_since
-    new = [p for p in Store(workspace).proposals([]) if p.created >= since and p.id != MY_EDITS] if since else []
+    new = (
+        [p for p in Store(workspace).proposals([]) if p.created >= since and p.id != MY_EDITS and not p.follows]
+        if since
+        else []
+    )
     upstream = standing_of(workspace).upstream if new else None
     return sorted(new, key=lambda proposal: proposal.created) if upstream and upstream.tracked else []
 
@@ -112,7 +120,7 @@ def share_new(workspace: Workspace) -> list[str]:
     return problems
 
 
-def comment(workspace: Workspace, proposal_id: str, text: str) -> str | None:
+def comment(workspace: Workspace, proposal_id: str, text: str, message: str | None = None) -> str | None:
     if not text.strip():
         raise StudioError("Write the comment first.")
     if len(text) > MAX_COMMENT:
@@ -123,7 +131,7 @@ def comment(workspace: Workspace, proposal_id: str, text: str) -> str | None:
             raise StudioError("That proposal is not in the team's inbox. It may have been decided.")
         written = Comment(author=workspace.repository.identity()[0], text=redact(text.strip()))
         files = {f"{_comment_folder(proposal_id)}/{written.id}.json": written.dump()}
-        return commit_records(workspace, files, f"Comment on: {proposal.title}").commit
+        return commit_records(workspace, files, f"Comment on: {proposal.title}", message=message).commit
 
 
 def comments_on(head: Snapshot, proposal_id: str) -> list[Comment]:

@@ -15,6 +15,11 @@ from studio.ui.widgets.layout import row
 
 _SECONDS_SHOWN = 8
 _LONGEST = 600
+_MOST_LINES = 6
+
+
+def _opening(text: str) -> str:
+    return "\n".join(text[:_LONGEST].split("\n")[:_MOST_LINES])
 
 
 class Banner(QWidget):
@@ -52,12 +57,16 @@ class Banner(QWidget):
         def copy_details() -> None:
             QGuiApplication.clipboard().setText(report(message, details))
 
-        more = [("Details", show_details), ("Copy details", copy_details)] if details or message[_LONGEST:] else []
+        more = (
+            [("Details", show_details), ("Copy details", copy_details)]
+            if details or _opening(message) != message
+            else []
+        )
         self._show(message, "danger", list(links), *more)
 
     def _show(self, text: str, tone: str, links: list[Link], *staying: Link) -> None:
         self.tone = tone
-        shown = text[:_LONGEST] + ("…" if text[_LONGEST:] else "")
+        shown = _opening(text) + ("…" if _opening(text) != text else "")
         self._notice.show_notice(shown, tone, *(self._closing(*link) for link in links), *staying)
         self.show()
         self.update()

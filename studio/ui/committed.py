@@ -15,4 +15,7 @@ def report_commit(shell: Shell, news: str, receipt: Receipt) -> None:
         shell.session.write("Undoing", lambda _: Inbox(workspace).undo(commit), undone)
 
     offers = [hook(Committed(commit, receipt.proposals)) for hook in shell.hooks.after_commit]
-    shell.banner.success(news, *filter(None, offers), undo=undo)
+    if receipt.warnings:
+        shell.banner.warning(" ".join([news, *receipt.warnings]))
+    else:
+        shell.banner.success(news, *filter(None, offers), undo=undo)

@@ -1,6 +1,6 @@
 """Proposals, the verdicts given so far, and the decisions that end them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -65,6 +65,8 @@ class Proposal(Stored):
     sources: tuple[str, ...] = ()  # Keys of what it was learned from, such as benchmark results or a cohort.
     scope: tuple[str, ...] = ()  # Folders besides knowledge whose files it may patch.
     attachments: dict[str, str] = Field(default_factory=dict)  # Bulky context. It is left out of decision records.
+    # For a commit hook's version: by proposal id, the approved changes that it was made from and lands with.
+    follows: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     changes: tuple[Change, ...] = ()
 
     def change(self, change_id: str) -> Change:
@@ -100,6 +102,12 @@ class Verdict(Record):
     seen: str = ""  # The fingerprint of the change.
     seen_record: str = ""  # A digest of the log record that goes with it.
     seen_in: tuple[str, ...] = ()  # Its paths then, so that the verdict can follow a renamed file.
+
+
+def stamped(proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> dict[str, Verdict | None]:
+    """Ties each verdict to the text that the reviewer saw."""
+    seen = {change.id: {"seen": fingerprint(change), "seen_in": change.paths} for change in proposal.changes}
+    return {key: verdict and verdict.model_copy(update=seen[key]) for key, verdict in verdicts.items()}
 
 
 class Verdicts(Stored):
@@ -145,6 +153,7 @@ class Rejection(Record):
     reason: str
     reviewer: str
     decided: AwareDatetime
+    overwritten: bool = False  # Nobody rejected it: a write had to take it out of its file.
 
 
 def rejections_in(decision: Decision) -> Iterator[Rejection]:

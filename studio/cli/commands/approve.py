@@ -3,6 +3,7 @@
 import argparse
 
 from studio.cli.change_numbers import add_proposal_arguments
+from studio.cli.committing import add_message_argument, showing_hook_version
 from studio.cli.output import Output
 from studio.review import Inbox
 from studio.review.iterations import draft_warning
@@ -15,13 +16,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_proposal_arguments(parser)
     parser.add_argument("--stage", action="store_true", help="stage for your next commit instead of committing")
     parser.add_argument("--override", action="store_true", help="approve a blocked change all the same")
+    add_message_argument(parser)
 
 
 def run(args: argparse.Namespace) -> Output:
     workspace = Workspace(args.workspace)
     before = workspace.at()
-    receipt = Inbox(workspace).approve(args.id, args.only, stage=args.stage, override=args.override)
-    warnings = [draft_warning(before, proposal) for proposal in receipt.proposals]
+    with showing_hook_version():
+        receipt = Inbox(workspace).approve(
+            args.id, args.only, stage=args.stage, override=args.override, message=args.message
+        )
+    warnings = [*receipt.warnings, *(draft_warning(before, proposal) for proposal in receipt.proposals)]
     approved = [change.id for proposal in receipt.proposals for change in proposal.changes]
     trial = TrialStore(workspace.private).load_for(args.id, approved)
     changes = counted(receipt.approved, "change")

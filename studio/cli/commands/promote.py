@@ -2,6 +2,7 @@
 
 import argparse
 
+from studio.cli.committing import add_message_argument, showing_hook_version
 from studio.cli.output import Output
 from studio.history.iterations import compare_iterations, find_iteration, summary_of
 from studio.learning.trials.comparison import promotion_warning
@@ -15,6 +16,7 @@ _SIGNS = {"added": "+", "removed": "-"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("iteration", metavar="ITERATION", help="its folder, such as expert-knowledge/iteration-3")
+    add_message_argument(parser)
 
 
 def run(args: argparse.Namespace) -> Output:
@@ -24,8 +26,10 @@ def run(args: argparse.Namespace) -> Output:
     was = iterations.current
     differences = compare_iterations(snapshot, was, iteration)
     warning = promotion_warning(workspace, IterationsSubject(agent, was.folder, iteration.folder)) if was else ""
-    commit = str(promote(workspace, iteration.folder).commit)
+    with showing_hook_version():
+        receipt = promote(workspace, iteration.folder, args.message)
+    commit = str(receipt.commit)
     made = f"Iteration {iteration.number} of {agent.name} is current (commit {commit[:7]})"
     lines = [f"{made}: {summary_of(differences)}."]
     lines += [f"  {_SIGNS.get(d.kind, '~')} {d.where[0]}: {d.title}" for d in differences if d.part == "entry"]
-    return Output({"commit": commit}, "\n".join(lines), [warning] if warning else [])
+    return Output({"commit": commit}, "\n".join(lines), [*filter(None, [warning]), *receipt.warnings])

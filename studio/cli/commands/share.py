@@ -2,6 +2,7 @@
 
 import argparse
 
+from studio.cli.committing import add_message_argument
 from studio.cli.output import Output
 from studio.review import Inbox
 from studio.sync.sharing import comment, share
@@ -11,15 +12,16 @@ from studio.workspace import Workspace
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="the proposal, as inbox lists it")
     parser.add_argument("--comment", metavar="TEXT", help="a comment for the team, on a shared proposal too")
+    add_message_argument(parser)
 
 
 def run(args: argparse.Namespace) -> Output:
     workspace, proposal_id, commit = Workspace(args.workspace), args.id, None
     is_new = not args.comment or Inbox(workspace).get(proposal_id).rights != "shared"
     if is_new:
-        shared = share(workspace, proposal_id)
+        shared = share(workspace, proposal_id, args.message)
         proposal_id, commit = shared.id, shared.commit
     if args.comment:
-        commit = comment(workspace, proposal_id, args.comment)
+        commit = comment(workspace, proposal_id, args.comment, args.message)
     text = f"{'Shared' if is_new else 'Commented on'} {proposal_id}. The team sees it after the next sync."
     return Output({"commit": commit, "id": proposal_id}, text)

@@ -31,7 +31,9 @@ class _RejectedCard(ChangeCard):
     def show_rejection(self, rejection: Rejection, where: tuple[str, ...]) -> None:
         self.rejection, change, day = rejection, rejection.change, rejection.decided.astimezone()
         self.show_change(action_name(change), where, *texts_of(change), change.reasoning)
-        verb = "Discarded" if rejection.proposal.id == OUTSIDE else "Rejected"
+        verb = (
+            "Overwritten" if rejection.overwritten else "Discarded" if rejection.proposal.id == OUTSIDE else "Rejected"
+        )
         who = f" by {rejection.reviewer}" if rejection.reviewer else ""
         why = f": {rejection.reason}" if rejection.reason else "."
         self._story.show_notice(f"{verb}{who} on {day_in_words(day)}{why}", "neutral", icon="x")
@@ -57,7 +59,9 @@ class RejectedDialog(Dialog):
         snapshot = shell.session.snapshot
 
         def load(_: Control) -> list[_Found]:
-            return [(found, where_of(snapshot, found.change)) for found in state.inbox.rejections(snapshot)]
+            kept = [*state.inbox.rejections(snapshot), *state.inbox.overwritten(snapshot)]
+            kept.sort(key=lambda found: found.decided, reverse=True)
+            return [(found, where_of(snapshot, found.change)) for found in kept]
 
         shell.session.read("inbox.rejected", load, self._loaded, self.show_error)
 

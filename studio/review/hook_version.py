@@ -1,0 +1,88 @@
+"""What a commit hook made of approved changes. It waits as a proposal that lands only together with them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.knowledge.entry import digest_of
+from studio.repository.hooks import HookRewrote
+from studio.review.ruling import Ruling
+from studio.review.store import Store
+from studio.workspace import Workspace
+from studio.workspace.records import OUTSIDE, Proposal, Verdict, fingerprint, stamped
+
+_PREFIX = "hook-"
+_FORMATTED = "The repository's commit hook writes it this way."
+_GENERATED = "The repository's commit hook adds this to the commit."
+
+
+class HookVersionWaits(StudioError):
+    def __init__(self, rewrite: HookRewrote, offer: Proposal) -> None:
+        super().__init__(f"{rewrite.message} Its version is in the inbox, for you to review.", rewrite.details)
+        self.offer = offer
+
+
+def offer(
+    workspace: Workspace, store: Store, rewrite: HookRewrote, rulings: Sequence[Ruling], message: str | None
+) -> HookVersionWaits:
+    """The verdicts that led here are saved, so that one approval of the hook's version settles them all."""
+    approving = [ruling for ruling in rulings if ruling.approved and not ruling.proposal.follows]
+    for ruling in approving:
+        proposal = ruling.proposal
+        if proposal.id != OUTSIDE and proposal.rights != "shared" and not store.proposal(proposal.id):
+            store.save(proposal)
+        store.set_verdicts(proposal.id, stamped(proposal, ruling.verdicts))
+    reasons = {change.after: change.reasoning for ruling in approving for change in ruling.approved}
+    accepted = [change for ruling in rulings if ruling.proposal.follows for change in ruling.approved]
+
+    def explained(change: Change) -> Change:
+        if change.on_file:
+            return replace(change, reasoning=_GENERATED)
+        return replace(change, reasoning=f"{reasons.get(change.before, '')} {_FORMATTED}".strip(), tie=_PREFIX)
+
+    withdraw_offers(store)
+    first = approving[0].proposal
+    filed = Proposal(
+        id=_id_for(workspace, approving),
+        title=f"{first.title} (as the commit hook rewrote it)",
+        origin="hook",
+        rights="person",
+        agents=first.agents,
+        follows={ruling.proposal.id: tuple(change.id for change in ruling.approved) for ruling in approving},
+        attachments={"message": message} if message else {},
+    ).with_changes([*accepted, *map(explained, rewrite.changes)])
+    store.save(filed)
+    return HookVersionWaits(rewrite, filed)
+
+
+def with_current_offer(workspace: Workspace, store: Store, rulings: Sequence[Ruling], *, accept: bool) -> list[Ruling]:
+    """An offer made for other changes or on another commit is dropped, and the hook is asked afresh.
+
+    With `accept`, approving the same changes again also approves the version that the first attempt showed.
+    """
+    own = [ruling for ruling in rulings if not ruling.proposal.follows]
+    if not any(ruling.approved for ruling in own):
+        if any(ruling.approved for ruling in rulings):
+            raise StudioError(
+                "The commit hook's version lands only with the changes that it rewrote. Approve those too."
+            )
+        return list(rulings)
+    current = _id_for(workspace, own)
+    decided = [ruling for ruling in rulings if ruling.proposal.id == current]
+    if accept and not decided and (waiting := store.proposal(current)):
+        approvals = {change.id: Verdict(state="approved") for change in waiting.changes}
+        decided = [Ruling(waiting, approvals | {k: v for k, v in store.verdicts(waiting).items() if v.state})]
+    return [*own, *decided]
+
+
+def withdraw_offers(store: Store) -> None:
+    for file in store.proposal_file(_PREFIX).parent.glob(f"{_PREFIX}*.json"):
+        if (found := store.proposal(file.stem)) and found.follows:
+            store.set_verdicts(found.id, dict.fromkeys(change.id for change in found.changes))
+            store.write({file: None})
+
+
+def _id_for(workspace: Workspace, rulings: Sequence[Ruling]) -> str:
+    approved = sorted(fingerprint(change) for ruling in rulings for change in ruling.approved)
+    return _PREFIX + digest_of(repr((workspace.repository.commit_id(), approved)))[:12]
