@@ -128,6 +128,11 @@ class Transaction:
             raise
         self._tidy_up(journal)
 
+    def require_finished(self) -> None:
+        """For a write that has no other way to pass on its warnings."""
+        if self._books.index_is_behind:
+            raise StudioError(" ".join(self.warnings))
+
     def _tidy_up(self, journal: Journal) -> None:
         """The write has happened. Whatever fails now, the journal stays and the next start finishes it."""
         books = self._books

@@ -20,7 +20,7 @@ from studio.review.planning import redirected
 from studio.review.rights import refuse_beyond_rights
 from studio.review.ruling import Ruling
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import Proposal, Rejection, Verdict
+from studio.workspace.records import OUTSIDE, Proposal, Rejection, Verdict
 from studio.workspace.trials import TrialStore
 
 
@@ -84,6 +84,10 @@ def review_of(
     if outside:
         moved = [change for c in finals if (change := redirected(head, c))]
         conflicts = _conflicts(workspace, snapshot, moved) if moved else {}
+        files, paths = attempt(kept, before)[0], paths_of(kept)
+    elif proposal.follows:  # Its changes start from the lessons that are about to be committed.
+        followed = [c for p in others if p.id != OUTSIDE for c in p.changes if c.id in proposal.follows.get(p.id, ())]
+        before, conflicts, warnings = snapshot.with_files(_files_after(snapshot, followed)[0]), {}, False
         files, paths = attempt(kept, before)[0], paths_of(kept)
     else:
         conflicts = _refusals(snapshot, proposal, finals) | for_another_branch(workspace, snapshot, proposal, finals)

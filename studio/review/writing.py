@@ -117,6 +117,7 @@ def commit_records(
         plan.records = set(records)
         commit = _land(workspace, writing, plan)
     run_post_commit(workspace.repository, commit)
+    writing.require_finished()
     return Receipt(commit, tuple(sorted(records)), warnings=tuple(writing.warnings))
 
 

@@ -46,6 +46,7 @@ def land(top: Path, branch: str, old: str | None, new: str) -> bool:
                 return False
             work = _work(repository, before, after, incoming)
             writing.fast_forward(new, work, index_rows(after, len(new)), "Sync")
+        writing.require_finished()
         # The index has no file times for what arrived, and without them every status reads those files again.
         repository.git.attempt("update-index", "-q", "--refresh", live=True, start_new_session=True)
         repository.git.attempt("hook", "run", "--ignore-missing", "post-merge", "--", "0", live=True)

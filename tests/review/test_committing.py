@@ -25,6 +25,7 @@ from tests.support.knowledge import (
     edit,
     fill,
     gotcha,
+    hook,
     inbox_of,
     propose,
     remove,
@@ -38,12 +39,6 @@ LESSON = add(CIVIL, "Check the datum", "learned")
 
 def learned(repo, revision="HEAD"):
     return json.loads(repo.committed(CIVIL, revision))["learned"]
-
-
-def hook(repo, name, script):
-    path = repo.path / ".git/hooks" / name
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
 
 
 def approve_in_inbox(repo, proposal_id, **verdict):

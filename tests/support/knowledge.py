@@ -63,6 +63,12 @@ def propose(repo, *updates, **fields):
     return inbox_of(repo).propose(json.dumps({"updates": updates, **fields}).encode()).id
 
 
+def hook(repo, name, script):
+    path = repo.path / ".git/hooks" / name
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+
+
 def state_of(repo):
     """Everything that a refused write must leave alone."""
     files = {

@@ -13,6 +13,7 @@ from studio.ui.inbox.review_card import ReviewCard
 from studio.ui.screen import Place
 from studio.ui.widgets.labels import Label
 from studio.workspace.records import MY_EDITS, Note, Proposal
+from tests.support.knowledge import hook
 from tests.support.tokens import github_token
 
 NOTES = "# Notes\n\n- Run the tests first.\n- Keep commits small.\n- Name branches after the ticket.\n"
@@ -358,3 +359,19 @@ def test_the_current_change_stays_in_sight_when_those_above_it_are_committed(rep
     window.press(*"AAAAAAAA", "Ctrl+Return")
     view = window.shell.page("inbox").view
     assert (len(view.proposal.changes), view.index) == (8, 0) and view.in_sight()
+
+
+def test_a_formatters_version_takes_one_look_and_a_refused_message_can_be_rewritten(notes, open_window):
+    hook(notes, "pre-commit", "sed -i 's/[*]/_/g' AGENTS.md; git add AGENTS.md")
+    hook(notes, "commit-msg", 'grep -q ^KB "$1" || { echo Start with KB; exit 1; }')
+    propose(notes, "Linting", add("Lint *always*."))
+    window = open_window(notes)
+    window.press("A", "Ctrl+Return")
+    assert current(window)[0] == "Linting (as the commit hook rewrote it)"
+    window.press("A", "Ctrl+Return")
+    assert window.banner == "The commit-msg hook refused the commit: Start with KB"
+    window.click("Write the message…")
+    window.type("Message", "KB lint")
+    window.click("Commit")
+    assert window.banner == "Committed 1 change."
+    assert (notes.committed("AGENTS.md").decode(), titles(window)) == (NOTES + "- Lint _always_.\n", [])

@@ -9,13 +9,16 @@ from PySide6.QtWidgets import QMenu
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Conflict
+from studio.repository.hooks import HookRefused
 from studio.review import Receipt
+from studio.review.hook_version import HookVersionWaits
 from studio.ui.committed import report_commit
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Link
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import Pane, column, row
 from studio.wording import counted
@@ -27,6 +30,10 @@ _VARIANTS = {
     "inbox.stage": "For developers: like git add, it leaves the commit to you",
 }
 _ABOUT_ELSEWHERE = "Elsewhere means in other proposals. One commit takes all your decisions"
+_ABOUT_THE_HOOK = (
+    "Nothing is committed yet. This project runs a program on every commit, and it made the changes below. "
+    "Approve them and commit again."
+)
 _ABOUT_COMMITTING = "Save your decisions in the history, on this computer. You can undo it afterwards"
 
 
@@ -202,7 +209,13 @@ class CommitBar(Pane):
     def _failed(self, error: StudioError) -> None:
         self._busy = False
         self._show()
-        links = []
+        if isinstance(error, HookVersionWaits):
+            self._shell.go("inbox", Place(proposal=error.offer.id))
+            self._shell.banner.warning(_ABOUT_THE_HOOK)
+            return
+        links: list[Link] = []
+        if isinstance(error, HookRefused) and error.about_the_message:
+            links = [("Write the message…", self.edit_message)]
         if isinstance(error, Conflict):
             for proposal in self._state.proposals.values():
                 if any(change.id == error.change.id for change in proposal.changes):
