@@ -87,7 +87,9 @@ class Planner:
             name, email = self.workspace.repository.identity()
             parts = [for_publishing(part) for part in parts]
             paths = tuple(sorted(altered))
-            decision = Decision(decided=self.when, reviewer=name, proposals=tuple(parts), paths=paths)
+            decision = Decision(
+                decided=self.when, reviewer=name, via=self.workspace.via, proposals=tuple(parts), paths=paths
+            )
             records = {decision.path: File(published_bytes(decision))} | self._followed_marks() | self._settled_shares()
             message = message or styled(self.workspace, default_message(parts))
             plan.message = with_trailers(message, parts, f"{name} <{email}>")
@@ -241,7 +243,9 @@ class Planner:
             plan.private[store.numbers_file] = Numbers(by_change=numbers).dump() if numbers else None
             if discarded := tuple(each for each in part.changes if each.verdict == "rejected"):
                 kept = Decision(
-                    reviewer=reviewer_of(self.workspace), proposals=(part.model_copy(update={"changes": discarded}),)
+                    reviewer=reviewer_of(self.workspace),
+                    via=self.workspace.via,
+                    proposals=(part.model_copy(update={"changes": discarded}),),
                 )
                 plan.private[store.rejected_file(f"{OUTSIDE}-{new_id()}")] = kept.dump()
             return part
@@ -252,7 +256,7 @@ class Planner:
             )
         if earlier := store.rejected(proposal.id):
             part = part.model_copy(update={"changes": earlier.proposals[0].changes + part.changes})
-        kept = Decision(reviewer=reviewer_of(self.workspace), proposals=(part,))
+        kept = Decision(reviewer=reviewer_of(self.workspace), via=self.workspace.via, proposals=(part,))
         if not publishes or earlier:
             plan.private[store.rejected_file(proposal.id)] = None if publishes else kept.dump()
         return part
