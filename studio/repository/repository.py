@@ -63,7 +63,7 @@ class Repository:
                 raise NotARepository(f"{folder} is not a git repository. Run “git init” there first.") from None
             raise
         self.top, self.git_dir, self.common_dir = Path(top).resolve(), Path(git_dir), Path(common_dir)
-        self.private = self.git_dir / "studio"
+        self.private = self.common_dir / "studio"
         self.objects = Objects(self.git)
         self.config: dict[str, str] = {}
         self.read_config()
@@ -189,7 +189,7 @@ class Repository:
 
     @contextmanager
     def lock(self, patience: float = _LOCK_PATIENCE) -> Iterator[None]:
-        """One writer at a time in this work tree, across threads and processes. A thread may take it again."""
+        """One writer at a time in all worktrees, across threads and processes. A thread may take it again."""
         try:
             self._lock.acquire(timeout=patience)
         except TimeoutError:

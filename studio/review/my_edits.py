@@ -82,7 +82,7 @@ class MyEdits:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._store = Store(workspace)
-        self._file = workspace.private / "my-edits-steps.json"
+        self._file = workspace.local / "my-edits-steps.json"
 
     def view(self, work: Snapshot) -> Edited:
         proposal = self._store.proposal(MY_EDITS)

@@ -49,7 +49,7 @@ def private_copy(
 
 
 def _copy_file(workspace: Workspace) -> Path:
-    return workspace.private / "staged.json"
+    return workspace.local / "staged.json"
 
 
 def _staged_decisions(head: Snapshot, index: Snapshot) -> list[str]:

@@ -74,6 +74,7 @@ class Store:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._folder = workspace.private
+        self._own_folders = {OUTSIDE: workspace.local, MY_EDITS: workspace.hand_edits}  # Each work tree has its own.
         self._loaded: dict[Path, tuple[tuple[int, int, int], Stored]] = {}
 
     def proposal_file(self, proposal_id: str) -> Path:
@@ -110,7 +111,10 @@ class Store:
     def all_rejected(self) -> list[Decision]:
         return list(self._load_all(Decision, "rejected", []))
 
-    def save(self, proposal: Proposal) -> None:
+    def save(self, proposal: Proposal) -> Proposal:
+        """A new one is given the branch that it comes from."""
+        if not proposal.branch and not self.proposal_file(proposal.id).exists():
+            proposal = proposal.model_copy(update={"branch": self._workspace.branch})
         data = proposal.dump()
         if len(proposal.changes) > MAX_CHANGES:
             raise StudioError(f"The proposal has {len(proposal.changes):,} changes, past the limit of {MAX_CHANGES:,}.")
@@ -118,6 +122,7 @@ class Store:
             raise StudioError("The proposal is larger than the limit of 16 MB.")
         self._load(Proposal, self.proposal_file(proposal.id))  # Raises rather than overwrite one in a newer format.
         self.write({self.proposal_file(proposal.id): data if proposal.changes else None})
+        return proposal
 
     def write(self, files: Mapping[Path, bytes | None]) -> None:
         try:
@@ -155,7 +160,7 @@ class Store:
     def all_verdicts(self) -> dict[str, dict[str, Verdict]]:
         """By proposal id, then change id, whether or not the change is still pending."""
         found = {}
-        for path in self._file("verdicts", OUTSIDE).parent.glob("*.json"):
+        for path in self._files("verdicts"):
             with suppress(StudioError):  # The inbox names one that cannot be read.
                 if kept := self._load(Verdicts, path):
                     found[path.stem] = kept.by_change
@@ -185,7 +190,15 @@ class Store:
     def _file(self, kind: str, name: str) -> Path:
         if not re.fullmatch(ID_PATTERN, name):
             raise StudioError(f"There is no pending proposal “{name}”.")
-        return self._folder / kind / f"{name}.json"
+        folder = self._folder if kind == "rejected" else self._own_folders.get(name, self._folder)
+        return folder / kind / f"{name}.json"
+
+    def _files(self, kind: str) -> list[Path]:
+        """With this work tree's own in place of the main one's. Those two may not exist."""
+        folder = self._folder / kind
+        files = {file: folder / file for file in (os.listdir(folder) if folder.is_dir() else ())}
+        files |= {f"{name}.json": self._file(kind, name) for name in self._own_folders}
+        return [path for file, path in sorted(files.items()) if file.endswith(".json")]
 
     def _load(self, kind: type[Kept], path: Path) -> Kept | None:
         try:
@@ -201,10 +214,9 @@ class Store:
         return record
 
     def _load_all(self, kind: type[Kept], name: str, problems: list[str]) -> Iterator[Kept]:
-        folder = self._folder / name
-        for file in sorted(os.listdir(folder)) if folder.is_dir() else ():
+        for path in self._files(name):
             try:
-                if file.endswith(".json") and (record := self._load(kind, folder / file)):
+                if record := self._load(kind, path):
                     yield record
             except StudioError as error:
                 problems.append(error.message)

@@ -105,6 +105,7 @@ def unshared_new(workspace: Workspace) -> list[Proposal]:
         if since
         else []
     )
+    new = [p for p in new if p.branch in ("", workspace.branch)]  # The others are sent from their own branch.
     upstream = standing_of(workspace).upstream if new else None
     return sorted(new, key=lambda proposal: proposal.created) if upstream and upstream.tracked else []
 

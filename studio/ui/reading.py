@@ -9,6 +9,7 @@ from studio.workspace import Snapshot, Workspace
 
 _WATCHED = (".md", ".json", ".toml", "/current", ".gitignore")
 _Mark = tuple[int, int, int] | None
+_InboxMark = tuple[_Mark, _Mark]
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Stamp:
     branch: str
     status: Mapping[str, str]
     marks: Mapping[str, _Mark]
-    inbox: _Mark
+    inbox: _InboxMark
     operation: str | None  # A merge or the like, under way in git.
     is_detached: bool
 
@@ -54,7 +55,7 @@ def current_stamp(workspace: Workspace) -> Stamp:
     return _stamp(workspace, commit, status, _inbox_mark(workspace))
 
 
-def _stamp(workspace: Workspace, commit: str | None, status: Mapping[str, str], inbox: _Mark) -> Stamp:
+def _stamp(workspace: Workspace, commit: str | None, status: Mapping[str, str], inbox: _InboxMark) -> Stamp:
     operation, is_detached = workspace.repository.operation_under_way(), workspace.repository.branch() is None
     return Stamp(commit, workspace.branch, status, _marks(workspace, status), inbox, operation, is_detached)
 
@@ -64,9 +65,9 @@ def _marks(workspace: Workspace, status: Mapping[str, str]) -> dict[str, _Mark]:
     return {path: _mark(workspace.folder / path) for path in watched}
 
 
-def _inbox_mark(workspace: Workspace) -> _Mark:
+def _inbox_mark(workspace: Workspace) -> _InboxMark:
     # Records are renamed into place, so their folder changes with any of them.
-    return _mark(workspace.private / "proposals")
+    return _mark(workspace.private / "proposals"), _mark(workspace.hand_edits / "proposals")
 
 
 def _mark(path: Path) -> _Mark:

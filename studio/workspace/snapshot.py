@@ -34,14 +34,15 @@ class Snapshot:
         self.revision = revision  # The commit that it shows, or that the work tree stands on.
         self.status = status or {}  # For the work tree: git's status letters of each uncommitted path.
         self.flagged: Mapping[str, tuple[str, ...]] = {}  # For the index: the files that git was told not to watch.
+        self.not_downloaded: Container[str] = ()  # In a partial clone: ids of the versions that git has not fetched.
         self._load = lru_cache(maxsize=256)(load)
         self._parse_large = lru_cache(maxsize=2)(parse)  # A proposal may aim every one of its changes at one of these.
         self._committed = listing if committed is None else committed
 
     @cached_property
     def paths(self) -> Sequence[str]:
-        """Every file that git does not ignore, sorted."""
-        return sorted(self.listing)
+        """Every file that git does not ignore and that this clone has, sorted."""
+        return sorted(path for path, blob in self.listing.items() if blob.id not in self.not_downloaded)
 
     @cached_property
     def config(self) -> Config:
@@ -169,6 +170,7 @@ class Snapshot:
                 listing.pop(path, None)
         files, load = dict(files), self._load
         changed = Snapshot(listing, lambda path: files.get(path) or load(path), self._committed, self.revision)
+        changed.not_downloaded = self.not_downloaded
         changed.inherit(self, list(files))
         return changed
 

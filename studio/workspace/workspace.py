@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -12,17 +13,18 @@ from studio.knowledge.sources import Files
 from studio.repository import Blob, Git, NotARepository, Repository
 from studio.repository.disk import READ_LIMIT, Disk
 from studio.repository.journal import recover_if_needed
-from studio.repository.repository import Index
+from studio.repository.repository import Busy, Index
 from studio.storage import PARTIAL_SUFFIX
 from studio.workspace import presence
 from studio.workspace.snapshot import Snapshot
+from studio.workspace.worktrees import HAND_EDITS, gather
 
 NEVER_WALKED = {".git", "node_modules", ".venv", "venv", "__pycache__"}
 _MOST_WALKED = 200_000
 
 
 class Workspace:
-    """Opening one runs nothing from it, and writes only to end a write that was interrupted."""
+    """Opening one runs nothing from it, and writes only to end an interrupted write or to gather the inbox."""
 
     def __init__(self, folder: str | os.PathLike[str], *, via: str = "") -> None:
         self.via = via or presence.of_this_process()  # How its decisions are made.
@@ -39,6 +41,8 @@ class Workspace:
         except NotARepository:
             return
         recover_if_needed(self._repository)
+        with suppress(Busy, PermissionError):  # The next start or decision tries again.
+            gather(self._repository)
 
     @property
     def is_repository(self) -> bool:
@@ -52,10 +56,24 @@ class Workspace:
 
     @property
     def private(self) -> Path:
-        """Where this workspace's unshared records and caches are. It may not exist yet."""
+        """Where unshared records and caches are, the same for all worktrees. It may not exist yet."""
+        return self._folder_in(self.repository.common_dir)
+
+    @property
+    def local(self) -> Path:
+        """For what is true only of this work tree's files and index. It goes when the worktree does."""
+        return self._folder_in(self.repository.git_dir)
+
+    @property
+    def hand_edits(self) -> Path:
+        """For this work tree's “My edits”, which must outlive it."""
+        git_dir = self.repository.git_dir
+        return self.private if git_dir == self.repository.common_dir else self.private / HAND_EDITS / git_dir.name
+
+    def _folder_in(self, git_dir: Path) -> Path:
         prefix = self.repository.prefix
         name = hashlib.sha256(os.fsencode(prefix)).hexdigest()[:12]
-        return self.repository.private / "folders" / name if prefix else self.repository.private
+        return git_dir / "studio/folders" / name if prefix else git_dir / "studio"
 
     @property
     def branch(self) -> str:
@@ -91,6 +109,7 @@ class Workspace:
             return disk.file(path) or (self._blob(left_out, path) if path in left_out else None)
 
         work = Snapshot(listing, load, head.listing, head.revision, status)
+        work.not_downloaded = head.not_downloaded
         work.inherit(head, list(status))
         if (last := self._work) and last.revision == work.revision:
             work.inherit(last, [*status, *last.status])
@@ -112,6 +131,7 @@ class Workspace:
         listing = self.repository.tree(commit) if commit else {}
         snapshot = Snapshot(listing, partial(self._blob, listing), revision=commit)
         if revision == "HEAD":
+            snapshot.not_downloaded = self._not_downloaded(commit)
             self._head = snapshot
         return snapshot
 
@@ -119,7 +139,7 @@ class Workspace:
         """The index: all of it, or at least `paths`."""
         head, listing = self.at(), self.repository.index(paths)
         snapshot = Snapshot(listing, partial(self._blob, listing), head.listing, head.revision)
-        snapshot.flagged = listing.flagged
+        snapshot.flagged, snapshot.not_downloaded = listing.flagged, head.not_downloaded
         return snapshot
 
     def left_out(self, paths: Collection[str]) -> Files:
@@ -132,6 +152,14 @@ class Workspace:
     @property
     def _is_sparse(self) -> bool:
         return self.repository.flag("core.sparsecheckout", False)
+
+    def _not_downloaded(self, commit: str | None) -> set[str]:
+        if not (commit and self._is_sparse and any(key.endswith(".promisor") for key in self.repository.config)):
+            return set()
+        listed = self.repository.git.text(
+            "rev-list", "--objects", "--no-object-names", "--missing=print", f"{commit}^{{tree}}"
+        )
+        return {line[1:] for line in listed.split() if line.startswith("?")}
 
     def _left_out(self, index: Index) -> dict[str, Blob]:
         flagged = index.flagged if self._is_sparse else {}
@@ -175,6 +203,7 @@ class Workspace:
             else:
                 listing.pop(path, None)
         snapshot = Snapshot(listing, partial(self._blob, listing), revision=commit)
+        snapshot.not_downloaded = head.not_downloaded
         snapshot.inherit(head, list(files))
         self._head = snapshot
 

@@ -8,6 +8,7 @@ from studio.invisible import reveal
 from studio.review import ChangeView, Inbox
 from studio.review.iterations import draft_warning
 from studio.review.outside import log_record_of
+from studio.review.readiness import repository_notices
 from studio.workspace import Workspace
 from studio.workspace.records import Proposal
 
@@ -30,13 +31,13 @@ def run(args: argparse.Namespace) -> Output:
             _row(proposal, view, behind if snapshot.locate(view.change.path) != view.change.path else "")
             for view in views
         ]
-        rows.append(about | {"changes": changes, "skipped": skipped})
+        rows.append(about | {"branch": proposal.branch or None, "changes": changes, "skipped": skipped})
         lines += [
-            f"{proposal.id}  {proposal.title} ({proposal.origin})",
+            f"{proposal.id}  {proposal.title} ({proposal.origin})" + f" from {proposal.branch}" * bool(proposal.branch),
             *(line for v in views for line in _lines(proposal, v)),
         ]
         lines += [*(f"  Skipped: {cause}" for cause in skipped), *([f"  Warning: {behind}"] if behind else []), ""]
-    problems = list(pending.problems)
+    problems = [*repository_notices(workspace, snapshot), *pending.problems]
     try:
         inbox.note_listed(snapshot)
     except StudioError as error:  # A read-only workspace can still be listed.

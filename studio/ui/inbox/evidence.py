@@ -40,7 +40,7 @@ def _notes(proposal: Proposal) -> list[Note]:
 def _byline(proposal: Proposal) -> str:
     parts = [f"Shared by {proposal.author}"] if proposal.author else []
     if proposal.branch:
-        parts.append(f"From {proposal.branch}")
+        parts.append(f"From the branch {proposal.branch}")
     if proposal.model:
         parts.append(f"Drafted by {proposal.model}")
     elif proposal.origin in _DRAFTED_BY_A_MODEL:

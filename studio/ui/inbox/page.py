@@ -65,6 +65,7 @@ class InboxPage(Page):
         self._look_ahead = QTimer(self, singleShot=True, interval=60)
         self._look_ahead.timeout.connect(self._check_ahead)
         self.state.listed.connect(self._listed)
+        self.state.noticed.connect(self._show_problems)
         self.state.saved.connect(self._show_files)
         self.reviewer.decided.connect(self._next_undecided)
         self.list.rows.selectionModel().selectionChanged.connect(self._selection_changed)
@@ -111,15 +112,17 @@ class InboxPage(Page):
 
     def _listed(self) -> None:
         self.shell.set_count("inbox", len(self.state.proposals))
-        problems = self.state.pending.problems if self.state.pending else ()
-        self._problems.setVisible(bool(problems))
-        if problems:
-            self._problems.show_notice("\n".join(problems[:3]))
+        self._show_problems()
         self._steering = True
         self.list.show_proposals()
         self._steering = False
         if not self._show_wanted():
             self._show_selected()
+
+    def _show_problems(self) -> None:
+        problems = [*self.state.notices, *(self.state.pending.problems[:3] if self.state.pending else ())]
+        self._problems.setVisible(bool(problems))
+        self._problems.show_notice("\n".join(problems))
 
     def _selection_changed(self) -> None:
         if not self._steering:

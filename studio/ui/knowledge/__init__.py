@@ -75,4 +75,4 @@ def _mention_unsaved(shell: Shell) -> None:
         if any_kept:
             shell.banner.info(UNSAVED, ("Show", partial(shell.go, "knowledge")))
 
-    shell.session.read("knowledge.unsaved", lambda _: any((workspace.private / TYPING).glob("*.json")), mention)
+    shell.session.read("knowledge.unsaved", lambda _: any((workspace.local / TYPING).glob("*.json")), mention)

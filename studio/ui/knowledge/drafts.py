@@ -143,12 +143,12 @@ def _addition(snapshot: Snapshot, document: Document, draft: Draft) -> Change:
 
 def keep_draft(workspace: Workspace, key: str, draft: Draft | None) -> None:
     """None forgets it."""
-    Store(workspace).write({workspace.private / TYPING / f"{key}.json": draft.dump() if draft else None})
+    Store(workspace).write({workspace.local / TYPING / f"{key}.json": draft.dump() if draft else None})
 
 
 def kept_drafts(workspace: Workspace, problems: list[str]) -> list[Draft]:
     drafts = []
-    for file in sorted((workspace.private / TYPING).glob("*.json")):
+    for file in sorted((workspace.local / TYPING).glob("*.json")):
         try:
             drafts.append(Draft.load(str(file), file.read_bytes()))
         except StudioError as error:

@@ -88,4 +88,4 @@ def _read_typed(workspace: Workspace) -> dict[str, str]:
 
 
 def _typed_file(workspace: Workspace) -> Path:
-    return workspace.private / "typed-in-teach.json"
+    return workspace.local / "typed-in-teach.json"
