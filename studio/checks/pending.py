@@ -8,6 +8,7 @@ from studio.checks.finding import Finding
 from studio.checks.hidden import find_hidden
 from studio.checks.notice import Notice
 from studio.checks.repeats import repeats
+from studio.checks.rivals import Rivals
 from studio.checks.rule import all_rules
 from studio.checks.rules.hidden_text import describe
 from studio.checks.scope import Scope
@@ -16,7 +17,7 @@ from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import name_of
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import Proposal, Rejection
+from studio.workspace.records import Proposal
 
 __all__ = ["Notice", "blocking_notices", "notices"]
 
@@ -36,8 +37,7 @@ def blocking_notices(change: Change) -> list[Notice]:
 def notices(
     snapshot: Snapshot,
     proposal: Proposal,
-    others: Sequence[Proposal],
-    rejections: Sequence[Rejection],
+    rivals: Rivals,
     workspace: Workspace | None = None,
 ) -> dict[str, tuple[Notice, ...]]:
     """By change id. `snapshot` is the workspace before the proposal; `workspace` tells which files git ignores."""
@@ -45,7 +45,7 @@ def notices(
     found = {change.id: [*blocking_notices(change), *_hidden(change)] for change in changes}
     for change, notice in (
         *_collapses(snapshot, changes),
-        *repeats(before, proposal, others, rejections),
+        *repeats(before, proposal, rivals),
         *_new_findings(before, changes),
     ):
         found[change.id].append(Notice(notice.rule, redact(notice.message), match=redact(notice.match)))

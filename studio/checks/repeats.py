@@ -1,13 +1,13 @@
 """Whether a pending change repeats or contradicts an entry, the definition, another change or a rejected one."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
+from math import inf
 
 from studio.checks.finding import brief
-from studio.checks.likeness import Likeness, candidate_pairs, compare, gist
+from studio.checks.likeness import Likeness, candidate_pairs, compare
 from studio.checks.notice import Notice
+from studio.checks.rivals import Pools, Rival, RivalPool, Rivals, brings_a_lesson, cached_gist
 from studio.checks.rules import conflict, duplicate
 from studio.checks.scope import Scope, comparable
 from studio.checks.twins import Known, Twins, resembling
@@ -19,36 +19,22 @@ from studio.wording import day_and_year
 from studio.workspace.records import Proposal, Rejection
 
 _MOST_PAIRS = 20_000  # Past this, only pairs that share rare words are compared.
-_gist = lru_cache(maxsize=4096)(gist)
+_SAME_CHANGE = Likeness(1.0, True, None)
 
 
-@dataclass(frozen=True)
-class _Rival:
-    change: Change
-    source: Proposal | Rejection
-
-
-def repeats(
-    scope: Scope, proposal: Proposal, others: Sequence[Proposal], rejections: Sequence[Rejection]
-) -> Iterator[tuple[Change, Notice]]:
+def repeats(scope: Scope, proposal: Proposal, rivals: Rivals) -> Iterator[tuple[Change, Notice]]:
     by_agent: dict[str, tuple[Agent, list[Change]]] = {}
     for change in proposal.changes:
         if agent := scope.snapshot.owner(change.destination):
             by_agent.setdefault(agent.id, (agent, []))[1].append(change)
-    everyone = [_Rival(rejection.change, rejection) for rejection in rejections]
-    everyone += [_Rival(change, other) for other in (proposal, *others) for change in other.changes]
     for agent, changes in by_agent.values():
         yield from _of_entries(scope, agent, changes)
-        rivals = [rival for rival in everyone if scope.snapshot.owner(rival.change.destination) is agent]
-        yield from _of_changes(scope, proposal, changes, rivals)
-
-
-def _brings_a_lesson(change: Change) -> bool:
-    return change.action in ("add", "edit") and change.kind not in ("gap", "spacing") and not change.literal
+        own = RivalPool(scope.snapshot, [Rival(change, proposal) for change in changes])
+        yield from _of_changes(proposal, changes, own, rivals.of_agent(scope.snapshot, agent))
 
 
 def _of_entries(scope: Scope, agent: Agent, changes: list[Change]) -> Iterator[tuple[Change, Notice]]:
-    lessons = [change for change in changes if _brings_a_lesson(change)]
+    lessons = [change for change in changes if brings_a_lesson(change)]
     if not lessons:
         return
     # A merge resembles what it replaces, and that is no repeat.
@@ -81,7 +67,9 @@ def _known(scope: Scope, agent: Agent) -> list[Known]:
 
 
 def _as_known(agent: Agent, change: Change, text: str | None) -> Known:
-    return Known(agent, Entry(change.path, change.group, "item", title_of(text or ""), text or ""), _gist(text or ""))
+    return Known(
+        agent, Entry(change.path, change.group, "item", title_of(text or ""), text or ""), cached_gist(text or "")
+    )
 
 
 def _entry_notice(twins: Twins) -> Notice:
@@ -92,44 +80,44 @@ def _entry_notice(twins: Twins) -> Notice:
 
 
 def _of_changes(
-    scope: Scope, proposal: Proposal, changes: list[Change], rivals: list[_Rival]
+    proposal: Proposal, changes: list[Change], own: RivalPool, others: Pools
 ) -> Iterator[tuple[Change, Notice]]:
-    def aim(change: Change) -> tuple[object, ...]:
-        path = scope.once(("named", change.path), partial(scope.snapshot.proposal_path, change.path))
-        return change.action, path, change.group, change.before, change.after
-
-    same_aim: dict[tuple[object, ...], list[_Rival]] = defaultdict(list)
-    for rival in rivals:
-        same_aim[aim(rival.change)].append(rival)
-    lessons = [rival for rival in rivals if _brings_a_lesson(rival.change)]
-    near = _near([change.after or "" for change in changes], [rival.change.after or "" for rival in lessons])
-    for at, change in enumerate(changes):
-        found = [(rival, Likeness(1.0, True, None)) for rival in same_aim[aim(change)] if change.kind != "spacing"]
-        for rival in (lessons[other] for other in near[at]) if _brings_a_lesson(change) else ():
-            likeness = compare(_gist(rival.change.after or ""), _gist(change.after or ""))
-            if likeness and _same_news(change, rival.change):
-                found.append((rival, likeness))
-        rejected = [pair for pair in found if isinstance(pair[0].source, Rejection) and not pair[1].clash]
-        waiting = [
-            (rival, likeness)
-            for rival, likeness in found
-            if isinstance(rival.source, Proposal)
-            and (rival.source is not proposal or (rival.change.number < change.number and _brings_a_lesson(change)))
-        ]
+    for change in changes:
+        rejected = [pair for pair in _alike(change, others.rejected) if not pair[1].clash]
+        here = _alike(change, own, before=change.number) if brings_a_lesson(change) else []
+        waiting = [*here, *_alike(change, others.pending, besides=proposal.id)]
         for group in filter(None, (rejected, waiting)):
-            yield change, _change_notice(proposal, *max(group, key=lambda pair: pair[1].score))
+            best = max(group, key=lambda pair: (pair[1].score, pair[1] is _SAME_CHANGE))
+            yield change, _change_notice(proposal, *best)
+
+
+def _alike(change: Change, pool: RivalPool, besides: str = "", before: float = inf) -> list[tuple[Rival, Likeness]]:
+    """Among the rivals whose number is lower than `before`."""
+    same = pool.same_as(change, besides)
+    if same and change.kind != "spacing" and same.change.number < before:
+        return [(same, _SAME_CHANGE)]
+    if not brings_a_lesson(change):
+        return []
+    lesson = cached_gist(change.after or "")
+    return [
+        (rival, likeness)
+        for rival in pool.near(lesson, besides)
+        if rival.change.number < before
+        and (likeness := compare(rival.gist, lesson))
+        and _same_news(change, rival.change)
+    ]
 
 
 def _same_news(change: Change, other: Change) -> bool:
     """Two edits of one entry are alike through the text that neither touched, so compare what they bring."""
     if change.before is None or change.before != other.before:
         return True
-    old = _gist(change.before).words
-    ours, theirs = (_gist(each.after or "").words ^ old for each in (change, other))
+    old = cached_gist(change.before).words
+    ours, theirs = (cached_gist(each.after or "").words ^ old for each in (change, other))
     return 2 * len(ours & theirs) > len(ours | theirs)
 
 
-def _change_notice(proposal: Proposal, rival: _Rival, likeness: Likeness) -> Notice:
+def _change_notice(proposal: Proposal, rival: Rival, likeness: Likeness) -> Notice:
     text = rival.change.after or rival.change.before or ""
     relation = "The same as" if likeness.identical else "Close to"
     if isinstance(rival.source, Rejection):
@@ -150,7 +138,7 @@ def _near(texts: list[str], others: list[str]) -> Sequence[Sequence[int]]:
     if len(texts) * len(others) <= _MOST_PAIRS:
         return [range(len(others))] * len(texts)
     near: list[list[int]] = [[] for _ in texts]
-    for earlier, later in candidate_pairs([_gist(text) for text in (*others, *texts)]):
+    for earlier, later in candidate_pairs([cached_gist(text) for text in (*others, *texts)]):
         if earlier < len(others) <= later:
             near[later - len(others)].append(earlier)
     return near

@@ -7,7 +7,7 @@ from itertools import islice
 
 FEW = 200  # Up to this many texts, every one is compared.
 _CLOSEST = 20
-_MOST_LOOKED_AT = 2000
+_MOST_LOOKED_AT = 1000
 
 
 class WordIndex:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from studio.checks.rivals import Rivals
 from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
@@ -48,6 +49,7 @@ class Inbox:
         self.workspace = workspace
         self._store = Store(workspace)
         self._outside: tuple[Snapshot, Outside] | None = None
+        self._rivals: tuple[Snapshot, Pending, Rivals] | None = None
 
     def propose(self, data: bytes, name: str = "The proposal") -> Proposal:
         """Files the JSON that the `propose` command takes."""
@@ -108,11 +110,10 @@ class Inbox:
         """
         snapshot = snapshot or self.workspace.snapshot()
         outside = self._outside_of(snapshot) if proposal.id == OUTSIDE else None
-        others = [other for other in (pending or self.pending(snapshot)).proposals if other.id != proposal.id]
+        pending = pending or self.pending(snapshot)
+        rivals = self._rivals_of(snapshot, pending) if warnings else None
         ruling = Ruling(proposal, self._store.verdicts(proposal))
-        return review_of(
-            self.workspace, snapshot, ruling, outside, others, self.rejections(snapshot), warnings=warnings
-        )
+        return review_of(self.workspace, snapshot, ruling, outside, pending.proposals, rivals)
 
     def set_verdicts(self, proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> None:
         """`proposal` is the one that the reviewer saw. None clears a verdict."""
@@ -231,6 +232,11 @@ class Inbox:
         if not (known := self._outside) or known[0] is not snapshot:
             known = self._outside = (snapshot, find_outside(self.workspace, snapshot, self._store.outside_numbers()))
         return known[1]
+
+    def _rivals_of(self, snapshot: Snapshot, pending: Pending) -> Rivals:
+        if not (known := self._rivals) or known[0] is not snapshot or known[1] is not pending:
+            known = self._rivals = (snapshot, pending, Rivals(pending.proposals, self.rejections(snapshot)))
+        return known[2]
 
     def _get(self, proposal_id: str, snapshot: Snapshot | None = None) -> tuple[Proposal, Outside | None]:
         if proposal_id == OUTSIDE:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from studio.checks.pending import Notice, notices
+from studio.checks.rivals import Rivals
 from studio.errors import StudioError
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change, remove_entry
@@ -20,7 +21,7 @@ from studio.review.planning import redirected
 from studio.review.rights import refuse_beyond_rights
 from studio.review.ruling import Ruling
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import OUTSIDE, Proposal, Rejection, Verdict
+from studio.workspace.records import OUTSIDE, Proposal, Verdict
 from studio.workspace.trials import TrialStore
 
 
@@ -71,11 +72,10 @@ def review_of(
     snapshot: Snapshot,
     ruling: Ruling,
     outside: Outside | None,
-    others: Sequence[Proposal],
-    rejections: Sequence[Rejection],
-    *,
-    warnings: bool,
+    pending: Sequence[Proposal],
+    rivals: Rivals | None,
 ) -> Review:
+    """Without `rivals`, the checks are not run."""
     proposal, head = ruling.proposal, workspace.at()
     finals = [ruling.final(change) for change in proposal.changes]
     kept = [change for change in finals if ruling.verdict(change).state != "rejected"]
@@ -86,8 +86,8 @@ def review_of(
         conflicts = _conflicts(workspace, snapshot, moved) if moved else {}
         files, paths = attempt(kept, before)[0], paths_of(kept)
     elif proposal.follows:  # Its changes start from the lessons that are about to be committed.
-        followed = [c for p in others if p.id != OUTSIDE for c in p.changes if c.id in proposal.follows.get(p.id, ())]
-        before, conflicts, warnings = snapshot.with_files(_files_after(snapshot, followed)[0]), {}, False
+        followed = [c for p in pending if p.id != OUTSIDE for c in p.changes if c.id in proposal.follows.get(p.id, ())]
+        before, conflicts, rivals = snapshot.with_files(_files_after(snapshot, followed)[0]), {}, None
         files, paths = attempt(kept, before)[0], paths_of(kept)
     else:
         conflicts = _refusals(snapshot, proposal, finals) | for_another_branch(workspace, snapshot, proposal, finals)
@@ -95,7 +95,7 @@ def review_of(
         conflicts |= _conflicts(workspace, snapshot, usable)
         files, paths = _files_after(snapshot, [change for change in kept if change.id not in conflicts])
     amended = proposal.model_copy(update={"changes": tuple(finals)})
-    found = notices(before, amended, others, rejections, workspace) if warnings else {}
+    found = notices(before, amended, rivals, workspace) if rivals else {}
     extra = rights_notices(before, proposal, finals) | converted
     trial = TrialStore(workspace.private).load(proposal.id)
     if trial and trial.warning:
