@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import File
 from studio.knowledge.layouts import LAYOUTS
-from studio.knowledge.layouts.experience import log_path
+from studio.knowledge.layouts.base import folder_of, join
+from studio.knowledge.layouts.experience import LOG_NAME, log_path
 from studio.knowledge.layouts.expert import Expert
 from studio.knowledge.matching import follow
 from studio.knowledge.sources import Files
@@ -56,6 +58,7 @@ class Planner:
         self.base = workspace.staged() if stage else self.head
         self._before = self.base  # With the outside edits that were approved.
         self._as_read: Files = {}
+        self._private_records: dict[Path, bytes] = {}
         self.when = now()
         self.adopted: Files = {}  # Outside edits: they go to `base`, and the work tree has them already.
         self.revised: Files = {}  # Outside edits taken back or reworded: these go to the work tree.
@@ -81,6 +84,7 @@ class Planner:
         self.workspace.refuse_obstructed(new, {path for path, file in altered.items() if file is None})
         publishes = bool(approved) or any(ruling.proposal.rights == "shared" for ruling in self.rulings)
         plan = Plan()
+        plan.private |= self._private_records
         parts = [self._record(ruling, plan, publishes) for ruling in self.rulings]
         records: Files = {}
         if publishes:
@@ -170,8 +174,11 @@ class Planner:
         mending = [
             change for change in routed if change.on_file and (i := known.info(change.path)) and i.access == "log"
         ]
-        logs = log_changes(known, base.with_files(apply(mending, base)), [*logged, *inside], self.when)
+        mended = base.with_files(apply(mending, base))
+        logs = log_changes(known, mended, [*logged, *inside], self.when, lambda path: self._on_disk([path]).read(path))
         logs = self._without_ignored(logs, base)
+        if numbered := paths_of(logs).difference(read):
+            refuse_converted(self.workspace, numbered)
         self.changes = [*first, *routed, *logs]
         work = self._on_disk(paths_of(self.changes)).with_files(self.in_work)
         self.landed, in_work, conflicts = apply_to_both(self.changes, base, work, known)
@@ -194,11 +201,18 @@ class Planner:
 
     def _without_ignored(self, logs: list[Change], base: Snapshot) -> list[Change]:
         """A log that git ignores holds questions that its owner keeps out of the history. It grows on disk alone."""
-        new = [log.path for log in logs if log.path not in base.listing]
+        firsts = {log.path: join(folder_of(log.path), LOG_NAME) for log in logs if log.path not in base.listing}
+        new = [path for path in {*firsts, *firsts.values()} if path not in base.listing]
         ignored = self.workspace.repository.ignored(new) if new else set()
-        if ignored:
-            self.in_work |= apply([log for log in logs if log.path in ignored], self._on_disk(ignored))
-        return [log for log in logs if log.path not in ignored]
+        if on_disk_alone := [log for log in logs if log.path in ignored]:
+            self.in_work |= apply(on_disk_alone, self._on_disk(paths_of(on_disk_alone)))
+        # Git would pick up the numbered log that continues an ignored one, so its records stay in the private folder.
+        private = [log for log in logs if log.path not in ignored and firsts.get(log.path) in ignored]
+        for log in private:
+            self._private_records[self.workspace.private / "log-records" / f"{new_id()}.json"] = (
+                f"{log.after}\n".encode()
+            )
+        return [log for log in logs if log not in (*on_disk_alone, *private)]
 
     def _staged_outside(self, index: Snapshot) -> Files:
         """What the verdicts on outside edits do to the index."""

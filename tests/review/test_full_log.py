@@ -43,11 +43,29 @@ def test_a_full_log_is_left_alone_and_continued_beside_it(repo, make_log, severi
     assert finding.severity == severity and "numbered log" in finding.message
 
 
+def test_a_log_that_is_full_only_on_disk_keeps_its_uncommitted_records(repo):
+    fill(repo).write({LOG: log_of(9 * MB)})
+    approve(repo, "Rock costs more")
+    assert repo.read(LOG) == log_of(9 * MB) and lessons_in(repo.committed(SECOND)) == ["Rock costs more"]
+
+
 def test_a_record_that_would_fill_a_log_names_the_places_only(repo):
     approve(fill(repo), lesson := "é " * 1_000_000 + "end")
     record = json.loads(repo.committed(LOG))[-1]
     assert record["abridged"] and record["updates"] == [{"file": "disciplines/civil.json", "field": "learned"}]
     assert json.loads(repo.committed(CIVIL))["learned"][-1] == lesson
+
+
+def test_what_continues_an_ignored_log_stays_out_of_git(repo):
+    fill(repo).commit({LOG: None, ".gitignore": "learning_log.json\n"})
+    repo.write({LOG: log_of(9 * MB)})
+    approve(repo, "Rock costs more")
+    (kept,) = (repo.open().private / "log-records").iterdir()
+    assert lessons_in(f"[{kept.read_text()}]") == ["Rock costs more"] and not (repo.path / SECOND).exists()
+    repo.commit({".gitignore": "learning_log*.json\n"})
+    approve(repo, "Clay swells")
+    assert lessons_in(repo.read(SECOND)) == ["Clay swells"] and repo.read(LOG) == log_of(9 * MB)
+    assert (repo.git("ls-files", LOG, SECOND), repo.git("status", "--porcelain")) == ("", "")
 
 
 def test_history_finds_a_reason_in_a_numbered_log(repo, cli):
