@@ -2,6 +2,8 @@
 
 import json
 import re
+from dataclasses import replace
+from difflib import SequenceMatcher
 
 from studio.knowledge.change import Change
 from studio.knowledge.diffing import diff, emptied
@@ -22,6 +24,19 @@ def rewrites(path: str, old: File | None, ours: File, now: File) -> list[Change]
     """The steps from `ours` to `now` that a formatter or a spelling fixer could have made."""
     was = {entry.text for entry in parse(path, old.data).entries} if old else set()
     return [step for step in diff(parse(path, ours.data), parse(path, now.data)) if _is_rewrite(step, was)]
+
+
+def with_whole_lines(step: Change, ours: File) -> Change:
+    """A change of spacing holds only what stands between the entries, which says little to a reader."""
+    if step.kind != "spacing":
+        return step
+    document = parse(step.path, ours.data, step.split)
+    before, after = document.text.splitlines(), splice(document, [step])[0].text.splitlines()
+    runs = [run for run in SequenceMatcher(None, before, after).get_opcodes() if run[0] != "equal"]
+    old, new = (
+        [line for run in runs for line in side[run[at] : run[at + 1]]] for side, at in ((before, 1), (after, 3))
+    )
+    return replace(step, before="\n".join(old), after="\n".join(new)) if any((*old, *new)) else step
 
 
 def taken_back(path: str, old: File | None, ours: File, now: File, *, with_rewrites: bool) -> File | None:

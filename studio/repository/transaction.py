@@ -14,7 +14,7 @@ from typing import Any
 from studio.errors import StudioError
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
-from studio.knowledge.later_edits import rewrites, same_json
+from studio.knowledge.later_edits import rewrites, same_json, with_whole_lines
 from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError
@@ -257,7 +257,7 @@ class Transaction:
                 on_disk = plan.work[path][1] if path in plan.work else None
                 earlier = {(c.before, c.after) for c in rewrites(path, ours, ours, on_disk)} if on_disk else set()
                 steps = rewrites(path, self._committed(path), ours, now)
-                changes += [step for step in steps if (step.before, step.after) not in earlier]
+                changes += [with_whole_lines(step, ours) for step in steps if (step.before, step.after) not in earlier]
         return changes
 
     def _committed(self, path: str) -> File | None:

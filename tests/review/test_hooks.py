@@ -153,6 +153,14 @@ def test_an_outside_edit_lands_through_a_formatter(rules, formatter):
         assert (rules.git("status", "--porcelain"), pending(rules)) == ("", [])
 
 
+def test_new_spacing_is_shown_in_whole_lines(rules):
+    hook(rules, "pre-commit", f"""sed -i 's/^ *"Dig."/"Dig."/' {CIVIL}; git add {CIVIL}""")
+    offer = offer_for(rules, propose(rules, add(CIVIL, "Dig.", "learned")))
+    assert [(change.before, change.after) for change in offer.changes] == [('    "Dig."', '"Dig."')]
+    inbox_of(rules).approve(offer.id)
+    assert '\n"Dig."\n' in rules.committed(CIVIL).decode()
+
+
 def test_a_formatter_is_not_credited_with_another_writers_line(rules):
     hook(rules, "pre-commit", f"grep -q meanwhile AGENTS.md || {RIVAL}; {FORMATTERS['stages']}")
     offer = offer_for(rules, propose(rules, add("AGENTS.md", "Lint *always*.")))
