@@ -12,6 +12,7 @@ from studio.errors import StudioError
 from studio.knowledge.document import LINK, File
 from studio.repository import Blob, Repository
 from studio.repository.disk import Disk
+from studio.repository.kept import keep
 from studio.repository.transaction import transaction
 
 _SUBMODULE, _ABSENT = "160000", "000000"
@@ -45,6 +46,8 @@ def land(top: Path, branch: str, old: str | None, new: str) -> bool:
             if (writing.branch, writing.head) != (branch, old):
                 return False
             work = _work(repository, before, after, incoming)
+            if old:
+                _keep_filtered_out(repository, old, before, work)
             writing.fast_forward(new, work, index_rows(after, len(new)), "Sync")
         writing.require_finished()
         # The index has no file times for what arrived, and without them every status reads those files again.
@@ -133,6 +136,20 @@ def _work(
         )
     work = {path: (now[path], incoming.get(path)) for path in sorted(paths, key=lambda path: path in leaving)}
     return {path: (old, new) for path, (old, new) in work.items() if old != new}
+
+
+def _keep_filtered_out(
+    repository: Repository,
+    commit: str,
+    blobs: Mapping[str, Blob | None],
+    work: Mapping[str, tuple[File | None, File | None]],
+) -> None:
+    """A filter may strip text as a file is stored. Git then calls the file unchanged, yet cannot restore it."""
+    files = {path: file for path, (file, _) in work.items() if file and _is_file(blobs[path])}
+    if files and any(key.startswith("filter.") for key in repository.config):
+        for path, restorable in _checked_out(repository, commit, list(files)).items():
+            if restorable and restorable.data.splitlines() != files[path].data.splitlines():
+                keep(repository, path, files[path], restorable)
 
 
 def _stored_ids(repository: Repository, files: Mapping[str, File | None]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from studio.knowledge.change import Change, edit_entry, file_change
 from studio.knowledge.entry import digest_of
 from studio.review import Inbox
 from studio.review.guards import enforce
+from studio.review.hook_version import HookVersionWaits, withdraw_offers
 from studio.review.planning import reviewer_of
 from studio.review.rights import people_only
 from studio.review.ruling import Ruling
@@ -83,12 +84,26 @@ class _Overruling:
             for change in [version for version in (each.verdict.amended, drafted) if version] or [each.proposed]:
                 self._keep_privately(each, change)
         if self._upheld:
-            settle(self._workspace, self._store, lambda: (self._rulings(), None))
-            self.notes.insert(0, "Committed your decision in place of the team's.")
+            try:
+                settle(self._workspace, self._store, lambda: (self._rulings(), None))
+                self.notes.insert(0, "Committed your decision in place of the team's.")
+            except HookVersionWaits:
+                self._leave_to_the_inbox()
         for each, mine in self._unfinished:
-            self._file(each, mine)
+            self._file(each, mine, Verdict(draft=each.draft) if each.draft else None)
+            self.notes.append("Your wording is back in the inbox, for you to finish.")
         for each in settled:
             self._store.set_verdicts(each.theirs.proposal.id, {each.proposed.id: None})
+
+    def _leave_to_the_inbox(self) -> None:
+        """A hook's version lands only with pending changes. What is to be taken back has been filed already."""
+        withdraw_offers(self._store)
+        for each, mine in self._upheld:
+            if each.verdict.state == "approved":
+                self._file(each, mine, Verdict(state="approved", overridden=each.verdict.overridden))
+            else:
+                self._keep_privately(each, mine)
+        self.notes.append("A commit hook rewrites this text, so your decision waits in the inbox.")
 
     def _undoing(self, each: Overtaken) -> list[Change]:
         if not each.theirs.approves:
@@ -168,14 +183,12 @@ class _Overruling:
         title = f"Your version: {shared.title}"
         return shared.model_copy(update={"id": name, "title": title, "rights": rights, "author": ""})
 
-    def _file(self, each: Overtaken, mine: Change) -> None:
+    def _file(self, each: Overtaken, mine: Change, verdict: Verdict | None) -> None:
         proposal = self._own_copy(each, mine).with_changes([replace(mine, id="", number=0, tie="")])
         self._store.save(proposal)
         if each.draft and each.verdict.amended:  # The draft takes the place of an earlier wording.
             self._keep_privately(each, each.verdict.amended)
-        if each.draft:
-            Inbox(self._workspace).set_verdicts(proposal, {proposal.changes[0].id: Verdict(draft=each.draft)})
-        self.notes.append("Your wording is back in the inbox, for you to finish.")
+        Inbox(self._workspace).set_verdicts(proposal, {proposal.changes[0].id: verdict})
 
     def _keep_privately(self, each: Overtaken, change: Change) -> None:
         reason = each.verdict.reason or f"Set aside for the decision of {each.theirs.reviewer or 'a colleague'}."

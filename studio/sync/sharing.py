@@ -13,6 +13,7 @@ from studio.review import Inbox
 from studio.review.ruling import Ruling
 from studio.review.store import Store, shared_path, shared_proposals
 from studio.review.writing import commit_records
+from studio.sync.overtaken import OWN_VERSION
 from studio.sync.settings import TeamSettings
 from studio.sync.upstream import standing_of
 from studio.workspace import Snapshot, Workspace
@@ -101,13 +102,17 @@ def unshared_new(workspace: Workspace) -> list[Proposal]:
     """Those that the setting says to share. Hand edits are a draft until their author shares them."""
     since = TeamSettings.load().share_since
     new = (
-        [p for p in Store(workspace).proposals([]) if p.created >= since and p.id != MY_EDITS and not p.follows]
+        [p for p in Store(workspace).proposals([]) if p.created >= since and not _is_a_draft(p) and not p.follows]
         if since
         else []
     )
     new = [p for p in new if p.branch in ("", workspace.branch)]  # The others are sent from their own branch.
     upstream = standing_of(workspace).upstream if new else None
     return sorted(new, key=lambda proposal: proposal.created) if upstream and upstream.tracked else []
+
+
+def _is_a_draft(proposal: Proposal) -> bool:
+    return proposal.id == MY_EDITS or proposal.id.startswith(OWN_VERSION)
 
 
 def share_new(workspace: Workspace) -> list[str]:

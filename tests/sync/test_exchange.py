@@ -2,10 +2,13 @@ import os
 
 import pytest
 
+from studio.repository.kept import kept_files
+from studio.review import Inbox
 from studio.sync.landing import Blocked
 from studio.sync.outgoing import OtherCommits
+from studio.sync.sharing import comment
 from studio.sync.upstream import standing_of
-from tests.support.team import CIVIL, FIRST, SECOND, Member, lesson, rewording
+from tests.support.team import CIVIL, FIRST, SECOND, Member, give, lesson, rewording, shared
 
 
 def test_a_conflict_in_other_files_stops_with_everything_as_it_was(team, cli):
@@ -170,3 +173,34 @@ def test_a_refusal_shows_the_servers_lines_and_only_protection_is_called_so(team
     assert lines[0] in cli(team.b, "sync", "--review-branch").err
     team.hook(team.b, "pre-push", "echo Run the linter first >&2; exit 1")
     assert "Run the linter first" in cli(team.b, "sync").err
+
+
+def test_every_commit_of_a_sync_passes_a_conventional_commits_rule(team):
+    for subject in ("feat: add a thing", "fix: mend the thing"):
+        team.a.git("commit", "-q", "--allow-empty", "-m", subject)
+    team.meet()
+    check = 'head -n 1 "$1" | grep -Eq "^(docs|feat|fix): [^A-Z].*[^.]$" && ! grep -Eq ".{101}" "$1"'
+    for member in (team.a, team.b):
+        team.hook(member, "commit-msg", check)
+    each = "for c in $(git rev-list $2..$3); do git log -1 --format=%B $c >m; ok m || { cat m; exit 1; }; done"
+    team.hook(team.server, "update", f"ok() {{ {check}; }}\n{each}")
+    proposal = shared(team, lesson("One."), lesson("Two."))
+    comment(team.b.open(), proposal, "Is this so?")
+    give(team.b, proposal, {"state": "rejected", "reason": "No. " * 40})
+    Inbox(team.b.open()).reject(proposal, [2])
+    Inbox(team.a.open()).approve(proposal)
+    team.meet(answers={"all": "mine"})
+    assert team.a.learned() == [FIRST, SECOND]
+    assert team.server.git("log", "--merges", "--format=%s", "main") == "docs: merge the team's changes"
+
+
+def test_text_that_a_filter_hides_from_git_is_kept_before_it_is_replaced(team):
+    team.b.git("config", "filter.private.clean", "sed /PRIVATE/d")
+    (team.b.path / ".git/info").mkdir(exist_ok=True)
+    (team.b.path / ".git/info/attributes").write_text("*.py filter=private\n")
+    mine = team.b.read("src/app.py") + "# PRIVATE note\n"
+    team.b.write({"src/app.py": mine})
+    team.a.commit({"src/app.py": "one = 11\n"})
+    team.meet()
+    assert team.b.read("src/app.py") == "one = 11\n"
+    assert [each.was.data.decode() for each in kept_files(team.b.open().repository)] == [mine]

@@ -6,8 +6,10 @@ from studio.knowledge.change import file_change
 from studio.knowledge.document import File
 from studio.review import Inbox
 from studio.sync.overtaken import open_choices
+from studio.sync.settings import TeamSettings
 from studio.sync.sharing import share, who_decided
 from studio.workspace.records import Proposal
+from studio.workspace.stored import now
 from tests.support.team import FIRST, GOTCHAS, ROUNDING, SECOND, give, lesson, rewording, shared
 
 NO = {"state": "rejected", "reason": "Not on this site"}
@@ -32,9 +34,11 @@ def overtake(team):
 
 @pytest.mark.parametrize("route", ["sync", "pull"])
 def test_keeping_mine_commits_the_verdicts_and_returns_the_draft(team, cli, route):
+    TeamSettings.update(share_since=now())  # Unfinished text must stay private all the same.
     proposal = overtake(team)
     if route == "pull":
         team.b.git("pull", "-q")
+        assert "A colleague has decided 3 changes" in cli(team.b, "inbox").err
     listed = cli(team.b, "sync")
     assert listed.code == 1 and [tuple(c["mine"].values()) for c in listed.data["choices"]] == [
         ("Rejected by you, not committed: Not on this site", ""),
@@ -133,3 +137,18 @@ def test_whole_files_are_overruled_and_a_guard_still_holds(team):
     inbox = Inbox(team.b.open())
     (waiting,) = inbox.pending().proposals
     assert inbox.review(waiting).changes[0].blocked
+
+
+def test_a_formatters_version_of_the_upheld_wording_settles_the_choice(team, cli):
+    proposal = shared(team, lesson("## Gotcha: Tax\n\nRound tax last.", GOTCHAS), lesson("One."))
+    give(team.b, proposal, {"state": "approved", "text": "## Gotcha: Tax\n\nRound tax *first*."}, NO)
+    Inbox(team.a.open()).approve(proposal)
+    team.a.sync()
+    team.hook(team.b, "pre-commit", f"f={GOTCHAS}; sed 's/[*]/_/g' $f >.git/new && cp .git/new $f && git add $f")
+    assert cli(team.b, "sync", "--choose", "all=mine").data["uncommitted"] == 2
+    assert "Its version is in the inbox" in cli(team.b, "sync", "--commit").err
+    (offer,) = (each for each in Inbox(team.b.open()).pending().proposals if each.follows)
+    approved = cli(team.b, "approve", offer.id)
+    assert approved.code == 0, approved.err
+    team.meet()
+    assert "Round tax _first_." in team.a.read(GOTCHAS) and team.a.learned() == [FIRST, SECOND]

@@ -9,6 +9,8 @@ from studio.review import ChangeView, Inbox
 from studio.review.iterations import draft_warning
 from studio.review.outside import log_record_of
 from studio.review.readiness import repository_notices
+from studio.sync.overtaken import open_choices
+from studio.wording import counted
 from studio.workspace import Workspace
 from studio.workspace.records import Proposal
 
@@ -38,6 +40,11 @@ def run(args: argparse.Namespace) -> Output:
         ]
         lines += [*(f"  Skipped: {cause}" for cause in skipped), *([f"  Warning: {behind}"] if behind else []), ""]
     problems = [*repository_notices(workspace, snapshot), *pending.problems]
+    if overtaken := open_choices(workspace):
+        problems.append(
+            f"A colleague has decided {counted(len(overtaken), 'change')} that you were reviewing. "
+            "Run “knowledge-studio sync” to choose what to keep."
+        )
     try:
         inbox.note_listed(snapshot)
     except StudioError as error:  # A read-only workspace can still be listed.
