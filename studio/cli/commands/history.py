@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> Output:
     history, snapshot = History(workspace), workspace.snapshot()
     path = snapshot.locate(inside(workspace.folder, args.path))
     if how := history.versions.filtered([path]).get(path):
-        raise StudioError(f"Git converts {path} when storing it ({how}), so its history can be read only with git.")
+        return Output([], "", [f"Git converts {path} when storing it ({how}), so only git can read its history."])
     if args.entry is not None:
         timeline = _of_entry(history, snapshot, path, args.entry.strip())
     else:
