@@ -1,4 +1,7 @@
-"""Random runs of proposing, editing, approving, rejecting, undoing and promoting, checked against plain sets."""
+"""Random runs of proposing, editing, approving, rejecting, undoing and promoting, checked against plain sets.
+
+A second worktree files proposals, a hook formats and sometimes refuses, and a rival writes while it runs.
+"""
 
 import random
 from itertools import count
@@ -8,12 +11,21 @@ import pytest
 from studio.errors import StudioError
 from studio.knowledge.change import add_entry
 from studio.knowledge.markdown_spans import title_of
+from studio.review.hook_version import HookVersionWaits
 from studio.review.iterations import promote
 from studio.review.my_edits import MyEdits
 from studio.workspace.records import MY_EDITS, OUTSIDE
-from tests.support.knowledge import CIVIL, add, edit, fill, inbox_of, propose, remove
+from tests.support.knowledge import CIVIL, add, edit, fill, hook, inbox_of, propose, remove
+from tests.support.workspaces import Folder
 
 NOTES, MEMORY = "AGENTS.md", "expert/current/memory.md"
+HOOK = """
+if [ -e .git/rival ]; then cat .git/rival >> AGENTS.md; rm .git/rival; fi
+if [ -e .git/refuse ]; then rm .git/refuse; exit 1; fi
+if grep -q '[a-z0-9]  [a-z]' AGENTS.md; then
+    sed -i 's/\\([a-z0-9]\\)  /\\1 /' AGENTS.md; git add AGENTS.md
+fi
+"""
 
 
 class Run:
@@ -25,7 +37,10 @@ class Run:
         self.on_disk = {path: set(titles) for path, titles in self.committed.items()}
         self.pending, self.commits, self.sealed = {}, [], {}
         # Unrelated words, so that a removal and an addition are never taken for a rewording.
-        self.fresh = (f"alpha{n} beta{n} gamma{n}" for n in count())
+        self.written = []
+        self.fresh = (self.written.append(line := f"alpha{n} beta{n} gamma{n}") or line for n in count())
+        self.offers = 0
+        hook(repo, "pre-commit", HOOK)
 
     def titles(self, snapshot):
         return {
@@ -49,9 +64,37 @@ class Run:
         action = self.rng.choice(["add", "edit", "remove"]) if len(self.on_disk[path]) > 1 else "add"
         old = None if action == "add" else self.pick(self.on_disk[path])
         new = {"add": new, "edit": f"{old} {new.split()[0]}", "remove": None}[action]
+        self.written[-1:] = [new] if new else []
         field = "learned" if path == CIVIL else None
         update = add(path, new, field) if not old else edit(path, old, new) if new else remove(path, old)
         self.pending[propose(self.repo, update)] = [(path, old, new)]
+
+    def propose_from_a_worktree(self):
+        """Its lesson is badly spaced, so the hook has something to format."""
+        other, new = Folder(self.repo.path.with_name("agent")), next(self.fresh)
+        self.repo.git("worktree", "add", "-q", "-B", "agent", other.path)
+        self.pending[propose(other, add(NOTES, new.replace(" ", "  ", 1)))] = [(NOTES, None, new)]
+        self.repo.git("worktree", "remove", other.path)
+
+    def approve_beside_a_rival(self):
+        lesson, rival = next(self.fresh), next(self.fresh)
+        proposal = propose(self.repo, add(NOTES, lesson.replace(" ", self.rng.choice([" ", "  "]), 1)))
+        self.repo.write({".git/rival": f"- {rival}\n"})
+        self.take([(NOTES, None, rival)], self.on_disk)
+        if self.rng.random() < 0.5:
+            self.repo.write({".git/refuse": ""})
+            with pytest.raises(StudioError, match="refused"):
+                self.inbox.approve(proposal)
+            self.pending[proposal] = [(NOTES, None, lesson)]
+        else:
+            self.write([(NOTES, None, lesson)], lambda: self.inbox.approve(proposal))
+
+    def formatted(self, action):
+        try:
+            return action()
+        except HookVersionWaits as waiting:
+            self.offers += 1
+            return self.inbox.approve(waiting.offer.id)
 
     def edit_by_hand(self):
         new = next(self.fresh)
@@ -63,6 +106,7 @@ class Run:
         if self.rng.random() < 0.5 and len(self.on_disk[NOTES] & self.committed[NOTES]) > 2:
             old = self.pick(self.on_disk[NOTES])
             self.repo.write({NOTES: text.replace(f"- {old}\n", "")})
+            self.written = [line for line in self.written if line not in (old, new)]  # Its writer may take a line out.
             self.take([(NOTES, old, None)], self.on_disk)
         else:
             self.repo.write({NOTES: f"{text}- {new}\n"})
@@ -86,7 +130,7 @@ class Run:
             with pytest.raises(StudioError):
                 action()
             return False
-        self.commits.append((action().commit, steps))
+        self.commits.append((self.formatted(action).commit, steps))
         self.take(steps, self.committed, self.on_disk)
         return True
 
@@ -127,14 +171,25 @@ class Run:
         assert self.repo.git("status", "--porcelain") in ("", f"M {NOTES}")
         assert all(self.repo.git("rev-parse", f"HEAD:{folder}") == tree for folder, tree in self.sealed.items())
 
+    def check_that_nothing_is_lost(self):
+        snapshot = self.inbox.workspace.snapshot()
+        kept = [*self.inbox.rejections(snapshot), *self.inbox.overwritten(snapshot)]
+        changes = [*(each.change for each in kept), *(c for p in self.inbox.pending().proposals for c in p.changes)]
+        history = self.repo.git("log", "-p", "--format=", "--", CIVIL, NOTES, "expert")
+        everywhere = " ".join(" ".join([self.repo.read(NOTES), history, *(c.after or "" for c in changes)]).split())
+        assert [line for line in self.written if line not in everywhere] == []
+
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_studio_agrees_with_the_model(repo, seed):
     run = Run(repo, seed)
     steps = [run.propose] * 4 + [run.approve] * 4 + [run.edit_outside, run.decide_outside, run.undo] * 2
     steps += [run.edit_by_hand, run.reject, run.promote]
+    steps += [run.propose_from_a_worktree, run.approve_beside_a_rival] * 2
     for _ in range(70):
         run.rng.choice(steps)()
         run.check()
+        run.check_that_nothing_is_lost()
+    assert run.offers
     assert int(repo.git("rev-list", "--count", "HEAD")) > 5
     assert repo.git("fsck", "--no-dangling") == ""
