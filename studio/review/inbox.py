@@ -33,6 +33,7 @@ from studio.workspace.records import (
     rejections_in,
     stamped,
 )
+from studio.workspace.worktrees import gather
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,7 @@ class Inbox:
     def file(self, proposal: Proposal, snapshot: Snapshot | None = None) -> Proposal:
         """Checks a new proposal's rights and that it applies, numbers its changes, and stores it."""
         proposal = self._checked(proposal, snapshot or self.workspace.snapshot())
-        self._store.save(proposal)
-        return proposal
+        return self._store.save(proposal)
 
     def update(self, proposal_id: str, alter: Callable[[Proposal | None], Proposal | None]) -> Proposal | None:
         """Rewrites a private proposal under the lock. With no changes left, or None, it is removed."""
@@ -72,8 +72,7 @@ class Inbox:
             snapshot = self.workspace.snapshot()
             refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
             proposal = _with_agents(proposal.with_changes(proposal.changes), snapshot)
-            self._store.save(proposal)
-            return proposal
+            return self._store.save(proposal)
 
     def pending(self, snapshot: Snapshot | None = None) -> Pending:
         outside = self._outside_of(snapshot or self.workspace.snapshot())
@@ -130,6 +129,7 @@ class Inbox:
         """Settles the verdicts given on these proposals, or on all, in one commit."""
 
         def decide() -> tuple[Sequence[Ruling], Outside | None]:
+            gather(self.workspace.repository, wait=True)
             proposals = [p for p in reversed(self._stored([])) if ids is None or p.id in ids]
             wanted = (ids is None or OUTSIDE in ids) and self._store.has_verdicts(OUTSIDE)
             outside = self._outside_of(self.workspace.snapshot()) if wanted else None
@@ -205,8 +205,7 @@ class Inbox:
             **fields | trusted, evidence=() if rejection.overwritten else (*was.evidence, note)
         ).with_changes([change])
         refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
-        self._store.save(proposal)
-        return proposal
+        return self._store.save(proposal)
 
     def _checked(self, proposal: Proposal, snapshot: Snapshot) -> Proposal:
         if not proposal.changes:
@@ -259,6 +258,7 @@ class Inbox:
         message: str | None = None,
     ) -> Receipt:
         def decide() -> tuple[Sequence[Ruling], Outside | None]:
+            gather(self.workspace.repository, wait=True)
             proposal, outside = self._get(proposal_id)
             listing = Listings(self._store).binding(outside, bool(only), self.decisions) if outside else None
             chosen = listing.changes_under(only, outside) if listing and outside and only else _chosen(proposal, only)

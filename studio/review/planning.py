@@ -15,8 +15,9 @@ from studio.knowledge.layouts.expert import Expert
 from studio.knowledge.matching import follow
 from studio.knowledge.sources import Files
 from studio.repository.transaction import Plan
+from studio.review.branches import for_another_branch
 from studio.review.converted import refuse_converted
-from studio.review.copies import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of
+from studio.review.copies import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of, with_left_out
 from studio.review.guards import enforce
 from studio.review.learning_log import log_changes
 from studio.review.message import default_message, styled, with_trailers
@@ -73,6 +74,8 @@ class Planner:
         approved = [(proposal, change) for proposal, change in approved if not proposal.follows]
         known = self.outside.work if self.outside else knowing(self.workspace, [change for _, change in approved])
         for ruling in self.rulings:
+            for conflict in for_another_branch(self.workspace, known, ruling.proposal, ruling.approved).values():
+                raise conflict
             enforce(with_marks_of(self.head, known), ruling)
         inside, logged = self._take_outside(approved)
         self._splice(known, inside, logged)
@@ -180,7 +183,8 @@ class Planner:
         if numbered := paths_of(logs).difference(read):
             refuse_converted(self.workspace, numbered)
         self.changes = [*first, *routed, *logs]
-        work = self._on_disk(paths_of(self.changes)).with_files(self.in_work)
+        paths = paths_of(self.changes)
+        work = with_left_out(self.workspace, self._on_disk(paths), paths).with_files(self.in_work)
         self.landed, in_work, conflicts = apply_to_both(self.changes, base, work, known)
         if any(conflict.change in first for conflict in conflicts):  # An uncommitted draft stands in the way.
             raise Conflict(routed[0], WAITS)

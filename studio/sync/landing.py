@@ -120,6 +120,8 @@ def _work(
         file, blob = now[path], before[path] if _is_file(before[path]) else None
         if staged.get(path) not in (blob, after[path]):
             return False
+        if file is None and "--skip-worktree" in staged.flagged.get(path, ()):
+            return True  # A sparse checkout leaves it out.
         if file == incoming.get(path) or file is None or blob is None:
             return file == incoming.get(path) or (file is None and blob is None)
         return file.mode == blob.mode and (

@@ -41,7 +41,7 @@ class Workspace:
         except NotARepository:
             return
         recover_if_needed(self._repository)
-        with suppress(Busy, PermissionError):  # The next start or decision tries again.
+        with suppress(Busy, OSError):  # The next start or decision tries again.
             gather(self._repository)
 
     @property
