@@ -68,15 +68,6 @@ class Outside:
         return {path: file for path, file in wanted.items() if file != self.work.file(path)}
 
 
-def log_record_of(proposal: Proposal, change: Change) -> str:
-    """What the agent wrote in its own log about this lesson, which is committed with it."""
-    return proposal.attachments.get(change.id, "") if proposal.id == OUTSIDE else ""
-
-
-def log_record_digest(proposal: Proposal, change: Change) -> str:
-    return digest_of(record) if (record := log_record_of(proposal, change)) else ""
-
-
 def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str, int]) -> Outside:
     head = workspace.at()
     dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]

@@ -27,6 +27,7 @@ from studio.workspace.records import (
     Verdicts,
     decisions,
     fingerprint,
+    log_record_digest,
 )
 from studio.workspace.stored import Stored
 
@@ -138,7 +139,12 @@ class Store:
         """Only those given on the text as it is now."""
         kept = self._load(Verdicts, self._file("verdicts", proposal.id))
         given = kept.by_change if kept else {}
-        standing = {c.id: self._standing(given[c.id], c) for c in proposal.changes if c.id in given}
+        judged = (c for c in proposal.changes if c.id in given)
+        standing = {
+            c.id: self._standing(given[c.id], c)
+            for c in judged
+            if log_record_digest(proposal, c) in ("", given[c.id].seen_record)
+        }
         return {key: verdict for key, verdict in standing.items() if verdict}
 
     def _standing(self, verdict: Verdict, change: Change) -> Verdict | None:

@@ -93,6 +93,15 @@ def fingerprint(change: Change) -> str:
     return digest_of(repr(seen))
 
 
+def log_record_of(proposal: Proposal, change: Change) -> str:
+    """What the agent wrote in its own log about this lesson, which is committed with it."""
+    return proposal.attachments.get(change.id, "") if proposal.id == OUTSIDE else ""
+
+
+def log_record_digest(proposal: Proposal, change: Change) -> str:
+    return digest_of(record) if (record := log_record_of(proposal, change)) else ""
+
+
 class Verdict(Record):
     state: Literal["approved", "rejected"] | None = None
     reason: str = ""
@@ -106,7 +115,10 @@ class Verdict(Record):
 
 def stamped(proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> dict[str, Verdict | None]:
     """Ties each verdict to the text that the reviewer saw."""
-    seen = {change.id: {"seen": fingerprint(change), "seen_in": change.paths} for change in proposal.changes}
+    seen = {
+        c.id: {"seen": fingerprint(c), "seen_in": c.paths, "seen_record": log_record_digest(proposal, c)}
+        for c in proposal.changes
+    }
     return {key: verdict and verdict.model_copy(update=seen[key]) for key, verdict in verdicts.items()}
 
 

@@ -1,11 +1,15 @@
 """A verdict at the command line is about what `inbox` showed, and its record says how it was given."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
 from studio.workspace import presence
-from tests.support.knowledge import CIVIL, EXPERIENCE, LOG, fill, state_of
+from studio.workspace.records import Verdict
+from tests.support.knowledge import CIVIL, EXPERIENCE, LOG, fill, inbox_of, state_of
 
 RULES = "# Rules\n\n- Run the tests.\n- Ask the owner.\n"
 READ = RULES + "- The reviewer read this.\n"
@@ -76,3 +80,28 @@ def test_a_log_record_is_shown_with_its_lesson_and_cannot_change_unseen(repo, cl
     assert json.loads(change["log_record"]) == record
     with_lesson(repo, "Another note")
     assert f"{LOG} has an edit" in cli(repo, "approve", "outside", "--only", "1").err
+
+
+def test_a_verdict_lapses_when_the_log_record_changes(repo):
+    with_lesson(fill(repo, EXPERIENCE), "Shown note")
+    inbox = inbox_of(repo)
+    seen = inbox.get("outside")
+    inbox.set_verdicts(seen, {seen.changes[0].id: Verdict(state="approved")})
+    assert inbox.pending().verdicts["outside"]
+    with_lesson(repo, "Another note")
+    assert not inbox.pending().verdicts["outside"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal")
+def test_history_tells_a_terminal_from_a_script(listed, cli):
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-m", "studio", "approve", "outside", "-C", listed.path]
+    subprocess.run(command, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE, check=True)
+    os.close(ours)
+    os.close(theirs)
+    listed.write({"AGENTS.md": READ + "- Later.\n"})
+    cli(listed, "inbox")
+    cli(listed, "approve", "outside")
+    assert [event["via"] for event in cli(listed, "history", ".").data][:3] == ["unattended", "terminal", None]
+    told = cli(listed, "history", ".", json=False).out
+    assert "approved unattended, in the name of Test Curator" in told and "by Test Curator at a terminal" in told

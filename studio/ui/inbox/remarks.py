@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from studio.invisible import reveal
 from studio.review.copies import WAITS
-from studio.review.outside import log_record_of
 from studio.ui.knowledge.log_records import spelled_out
+from studio.workspace.records import log_record_of
 
 if TYPE_CHECKING:
     from studio.review import ChangeView
