@@ -22,8 +22,18 @@ def same_json(one: File | None, other: File | None) -> bool:
 
 def rewrites(path: str, old: File | None, ours: File, now: File) -> list[Change]:
     """The steps from `ours` to `now` that a formatter or a spelling fixer could have made."""
-    was = {entry.text for entry in parse(path, old.data).entries} if old else set()
-    return [step for step in diff(parse(path, ours.data), parse(path, now.data)) if _is_rewrite(step, was)]
+    was = _entries(path, old)
+    # Nobody else has had the time to reword an entry that was only just written.
+    return [
+        step
+        for step in diff(parse(path, ours.data), parse(path, now.data))
+        if _keeps_the_words(step) or (_is_new(step, was) and len(_words(step.before)) == len(_words(step.after)))
+    ]
+
+
+def reformats_what_is_new(path: str, old: File | None, ours: File, now: File) -> bool:
+    was = _entries(path, old)
+    return any(_keeps_the_words(step) and _is_new(step, was) for step in rewrites(path, old, ours, now))
 
 
 def with_whole_lines(step: Change, ours: File) -> Change:
@@ -33,9 +43,8 @@ def with_whole_lines(step: Change, ours: File) -> Change:
     document = parse(step.path, ours.data, step.split)
     before, after = document.text.splitlines(), splice(document, [step])[0].text.splitlines()
     runs = [run for run in SequenceMatcher(None, before, after).get_opcodes() if run[0] != "equal"]
-    old, new = (
-        [line for run in runs for line in side[run[at] : run[at + 1]]] for side, at in ((before, 1), (after, 3))
-    )
+    old = [line for _, start, end, _, _ in runs for line in before[start:end]]
+    new = [line for _, _, _, start, end in runs for line in after[start:end]]
     return replace(step, before="\n".join(old), after="\n".join(new)) if any((*old, *new)) else step
 
 
@@ -55,8 +64,17 @@ def taken_back(path: str, old: File | None, ours: File, now: File, *, with_rewri
     return now if failures else File(result.data, now.mode)
 
 
-def _is_rewrite(step: Change, old_entries: set[str]) -> bool:
-    before, after = (_WORD.findall((text or "").casefold()) for text in (step.before, step.after))
-    # Nobody else has had the time to reword an entry that was only just written.
-    is_ours = step.kind in ("item", "field", "bullet", "section") and step.before not in old_entries
-    return step.action in ("edit", "replace") and (before == after or (is_ours and len(before) == len(after)))
+def _entries(path: str, file: File | None) -> set[str]:
+    return {entry.text for entry in parse(path, file.data).entries} if file else set()
+
+
+def _words(text: str | None) -> list[str]:
+    return _WORD.findall((text or "").casefold())
+
+
+def _keeps_the_words(step: Change) -> bool:
+    return step.action in ("edit", "replace") and _words(step.before) == _words(step.after)
+
+
+def _is_new(step: Change, old_entries: set[str]) -> bool:
+    return step.action == "edit" and step.target is not None and step.before not in old_entries

@@ -14,7 +14,7 @@ from typing import Any
 from studio.errors import StudioError
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
-from studio.knowledge.later_edits import rewrites, same_json, with_whole_lines
+from studio.knowledge.later_edits import reformats_what_is_new, rewrites, same_json, with_whole_lines
 from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError
@@ -227,10 +227,13 @@ class Transaction:
         return tree, message
 
     def _hooks_versions(self, plan: Plan, tree: str, run: HookRun) -> Files:
-        """What it staged and, if it refused, what it left on disk. Any other edit is taken for another writer's."""
+        """What it staged or left on disk. If it did not refuse, only formatting shows an edit on disk to be its own."""
         theirs: Files = {}
-        for path, (_, ours) in plan.work.items() if run.refused else ():
-            if (now := self._books.disk.file(self.repository.prefix + path)) and ours and now.data != ours.data:
+        for path, (_, written) in plan.work.items():
+            now, ours = self._books.disk.file(self.repository.prefix + path), plan.commit.get(path)
+            if not (now and written and ours) or now.data == written.data:
+                continue
+            if run.refused or same_json(now, ours) or reformats_what_is_new(path, self._committed(path), ours, now):
                 theirs[path] = now
         if (after := self._git.text("write-tree", **self._on_index)) != tree:
             staged, prefix = self.repository.tree(after), self.repository.prefix
