@@ -29,7 +29,7 @@ class RuleInfo:
 
 
 @dataclass(frozen=True)
-class Selection:
+class SelectedFindings:
     """The findings of everyone or of one agent. `findings` has at most MOST_LISTED of each rule."""
 
     findings: tuple[Finding, ...]
@@ -63,7 +63,7 @@ class Selection:
 @dataclass(frozen=True)
 class Report:
     rules: tuple[RuleInfo, ...]
-    everyone: Selection
+    everyone: SelectedFindings
     _packed: Mapping[str, bytes]
     _paths: Mapping[str, tuple[str, ...]]  # By agent name.
     _worst: Mapping[str, Severity]  # By path, without hints.
@@ -83,7 +83,7 @@ class Report:
         found: list[Finding] = pickle.loads(zlib.decompress(self._packed[path])) if path in self._packed else []
         return [finding for finding in found if finding.key not in self._answered] if self._answered else found
 
-    def of_agent(self, name: str) -> Selection:
+    def of_agent(self, name: str) -> SelectedFindings:
         found = [each for path in self._paths.get(name, ()) for each in self.of_document(path) if each.agent == name]
         silenced = [finding for finding in self.everyone.silenced if finding.agent == name]
         return _select(sorted(found, key=lambda finding: finding.rank), silenced)
@@ -95,7 +95,7 @@ class Report:
             return self
         counts = Counter(was.counts) - Counter({(finding.rule, finding.severity): 1})
         rest = tuple(each for each in was.findings if each.path != finding.path or each.key != key)
-        everyone = Selection(rest, counts, (finding, *was.silenced))
+        everyone = SelectedFindings(rest, counts, (finding, *was.silenced))
         report = replace(self, everyone=everyone, _answered=self._answered | {key})
         others = {path: severity for path, severity in self._worst.items() if path != finding.path}
         return replace(report, _worst=others | _worst_by_path(report.of_document(finding.path)))
@@ -126,11 +126,11 @@ def _worst_by_path(ranked: Sequence[Finding]) -> dict[str, Severity]:
     return {finding.path: finding.severity for finding in reversed(ranked) if finding.severity != "hint"}
 
 
-def _select(ranked: Sequence[Finding], silenced: Sequence[Finding]) -> Selection:
+def _select(ranked: Sequence[Finding], silenced: Sequence[Finding]) -> SelectedFindings:
     seen: Counter[str] = Counter()
     listed = []
     for finding in ranked:
         seen[finding.rule] += 1
         if seen[finding.rule] <= MOST_LISTED:
             listed.append(finding)
-    return Selection(tuple(listed), Counter((each.rule, each.severity) for each in ranked), tuple(silenced))
+    return SelectedFindings(tuple(listed), Counter((each.rule, each.severity) for each in ranked), tuple(silenced))

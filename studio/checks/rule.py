@@ -7,7 +7,7 @@ from functools import cache
 
 from studio.checks import rules
 from studio.checks.finding import Evidence, Finding, Fix, Severity
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 
@@ -19,7 +19,7 @@ class Rule:
     order: int
     compares_lessons = False  # Whether it needs `scope.twins`, which are costly.
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterable[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterable[Finding]:
         """Also run before and after each pending change."""
         return ()
 

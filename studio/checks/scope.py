@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from studio.checks.citations import FileIndex
+from studio.checks.file_history import Commit, FileHistory
 from studio.checks.finding import Fix, brief
 from studio.checks.likeness import gist, passages
-from studio.checks.past import Commit, Past
 from studio.checks.twins import Known, Twins, find_twins
 from studio.knowledge.change import Change, edit_entry, file_change, remove_entry
 from studio.knowledge.document import Document, File
@@ -25,7 +25,7 @@ _MOST_RELATED = 200
 
 
 @dataclass(frozen=True)
-class Subject:
+class CheckedDocument:
     """One document under check. For a pending change, `entries` are only those that it touches."""
 
     agent: Agent
@@ -56,9 +56,9 @@ class Scope:
         self._answers: dict[Hashable, Any] = {}
 
     @cached_property
-    def past(self) -> Past | None:
+    def past(self) -> FileHistory | None:
         if self._history and self.workspace and self.snapshot.revision:
-            return Past(self.workspace.repository, self.snapshot.revision)
+            return FileHistory(self.workspace.repository, self.snapshot.revision)
         return None
 
     @cached_property
@@ -70,11 +70,11 @@ class Scope:
         """Every path that was ever committed."""
         return FileIndex(self.past.touches if self.past else ())
 
-    def subject(self, agent: Agent, info: DocumentInfo, entries: Iterable[Entry] | None = None) -> Subject:
+    def subject(self, agent: Agent, info: DocumentInfo, entries: Iterable[Entry] | None = None) -> CheckedDocument:
         document = self.snapshot.document(info.path)
         located = self.snapshot.locate(self.snapshot.proposal_path(info.path))
         in_use = info.access != "log" and not info.twin_of and located == info.path
-        return Subject(agent, info, document, document.entries if entries is None else tuple(entries), in_use)
+        return CheckedDocument(agent, info, document, document.entries if entries is None else tuple(entries), in_use)
 
     def written(self, entry: Entry) -> Commit | None:
         """The commit that last changed an entry."""
@@ -112,7 +112,7 @@ class Scope:
         return (Fix(label, tuple(replace(c.repathed(paths), reasoning=c.reasoning or label) for c in changes)),)
 
     def rewording(
-        self, label: str, subject: Subject, place: Entry | DocumentInfo, reword: Callable[[str], str]
+        self, label: str, subject: CheckedDocument, place: Entry | DocumentInfo, reword: Callable[[str], str]
     ) -> tuple[Fix, ...]:
         """A fix that passes an entry's text, or else the whole file's, through `reword`."""
         document, file = subject.document, self.snapshot.file(subject.info.path)
@@ -140,7 +140,7 @@ class Scope:
         return find_twins(self.known)
 
 
-def comparable(subject: Subject) -> list[Known]:
+def comparable(subject: CheckedDocument) -> list[Known]:
     agent = subject.agent
     if subject.info.access == "people":
         return [Known(agent, entry, part, True) for entry, _ in subject.lessons for part in passages(entry.text)]

@@ -109,7 +109,7 @@ def _open_window(arguments: list[str]) -> int:
 
 def _warn_if_detached(folder: Path) -> None:
     from studio.repository import Repository
-    from studio.review.readiness import detached_notice
+    from studio.review.repository_notices import detached_notice
 
     with suppress(StudioError):  # The command itself says what is wrong with the folder.
         if notice := detached_notice(Repository(folder.expanduser())):

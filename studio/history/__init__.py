@@ -1,6 +1,6 @@
 """Timelines of the workspace, an agent, a document and one entry, read from plain git."""
 
-from studio.history.chronicle import Filter
+from studio.history.commit_index import Filter
 from studio.history.events import Difference, Event, Reason, Timeline
 from studio.history.history import Deleted, History
 from studio.history.log import Commit

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from studio.errors import StudioError
-from studio.history.chronicle import EVERYTHING, Chronicle, Filter
+from studio.history.commit_index import EVERYTHING, CommitIndex, Filter
+from studio.history.entry_lineage import Lineage
 from studio.history.events import Difference, Event, Timeline
-from studio.history.lineage import Lineage
 from studio.history.log import Commit, Touch, real_parents, shallow_commits, touches_between
 from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, steps_of
 from studio.history.reasons import Reasons
@@ -51,7 +51,7 @@ class History:
     def _forget(self, boundary: frozenset[str]) -> None:
         self._boundary = boundary
         self._lineage = Lineage(self.versions)
-        self._chronicle: Chronicle | None = None
+        self._chronicle: CommitIndex | None = None
         self._traced = lru_cache(maxsize=256)(self._trace)
         self._events = lru_cache(maxsize=256)(self._read_events)
         self._removals: dict[str, list[Event]] = {}
@@ -61,11 +61,11 @@ class History:
             self._forget(boundary)
         return self.workspace.repository.commit_id()
 
-    def chronicle(self) -> Chronicle:
+    def chronicle(self) -> CommitIndex:
         with self._lock:
             head = self._head()
             if self._chronicle is None or self._chronicle.head != head:
-                self._chronicle = Chronicle(self.versions, head, self._chronicle)
+                self._chronicle = CommitIndex(self.versions, head, self._chronicle)
             return self._chronicle
 
     def stops_at(self) -> Commit | None:
@@ -122,7 +122,7 @@ class History:
                 found.append((commit, wanted))
         return found
 
-    def _paths(self, chronicle: Chronicle, only: Filter) -> frozenset[str] | None:
+    def _paths(self, chronicle: CommitIndex, only: Filter) -> frozenset[str] | None:
         paths = frozenset(chronicle.paths_of(only.agent)) if only.agent else None
         if only.path:
             inside = frozenset((only.path, *chronicle.known.under(only.path)))
@@ -232,7 +232,7 @@ class History:
                         found.append(Deleted(agent, entry, event))
         return found
 
-    def _may_remove(self, chronicle: Chronicle, touch: Touch) -> bool:
+    def _may_remove(self, chronicle: CommitIndex, touch: Touch) -> bool:
         """Sections with unchanged headings are all still there, which spares parsing most of a long history."""
         if not touch.old or not touch.new or chronicle.known.split_of(touch.path) != "h2":
             return bool(touch.old or iteration_path(touch.path))

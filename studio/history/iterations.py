@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from studio.errors import StudioError
-from studio.history.chronicle import Filter
+from studio.history.commit_index import Filter
 from studio.history.events import Difference, Event, Kind
 from studio.history.history import Check, History
-from studio.history.pairing import Step, aligned, differences_of
+from studio.history.pairing import VersionPair, aligned, differences_of
 from studio.knowledge.document import Document
 from studio.knowledge.layouts.base import Agent, name_of
 from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of
@@ -83,7 +83,7 @@ def source_of(snapshot: Snapshot, iterations: Iterations, iteration: Iteration) 
 def compare_iterations(snapshot: Snapshot, old: Iteration | None, new: Iteration) -> list[Difference]:
     """What the expert gains and loses in going from `old` to `new`, entry by entry."""
     before, after = documents_of(snapshot, old), documents_of(snapshot, new)
-    steps = [aligned(Step(before.get(name), after.get(name))) for name in {**after, **before}]
+    steps = [aligned(VersionPair(before.get(name), after.get(name))) for name in {**after, **before}]
     found = differences_of(steps)
     order = {document.path: at for side in (before, after) for at, document in enumerate(side.values())}
     return sorted((each for each in found if not each.only_went_along), key=lambda each: order.get(each.path, 0))

@@ -18,7 +18,7 @@ from studio.knowledge.matching import match_entries
 SplitOf = Callable[[str], Split | None]
 
 
-class Step(NamedTuple):
+class VersionPair(NamedTuple):
     """Two versions of one document. Their paths differ for a rename, or for the same file of two iterations."""
 
     old: Document | None
@@ -69,13 +69,13 @@ def holds_entries(touch: Touch) -> bool:
     return ordinary and path.endswith((".md", ".json")) and not log_number(path)
 
 
-def steps_of(versions: Versions, revision: str, touches: Iterable[Touch], split_of: SplitOf) -> list[Step]:
+def steps_of(versions: Versions, revision: str, touches: Iterable[Touch], split_of: SplitOf) -> list[VersionPair]:
     """`revision` is the newer side, where a new iteration's files are compared with those of earlier ones."""
     steps, gone, come = [], [], []
     for path, old_blob, new_blob, _ in touches:
         old, new = (versions.document(path, blob, split_of(path)) if blob else None for blob in (old_blob, new_blob))
         if old and new:
-            steps.append(Step(old, new))
+            steps.append(VersionPair(old, new))
         elif old:
             gone.append(old)
         elif new:
@@ -84,7 +84,7 @@ def steps_of(versions: Versions, revision: str, touches: Iterable[Touch], split_
     return [aligned(_with_relatives(versions, revision, step, split_of)) for step in steps]
 
 
-def aligned(step: Step) -> Step:
+def aligned(step: VersionPair) -> VersionPair:
     """A file's own growth can change how it splits, which would make every entry look new."""
     old, new = step.old, step.new
     if not old or not new or old.split == new.split or not step.readable:
@@ -96,7 +96,7 @@ def aligned(step: Step) -> Step:
     return step._replace(old=again) if better and "json" not in (old.split, new.split) else step
 
 
-def pairs_of(steps: Sequence[Step]) -> list[Pair]:
+def pairs_of(steps: Sequence[VersionPair]) -> list[Pair]:
     """Every entry of either side, with its counterpart: in its own file if possible, else in another."""
     kept: list[Pair] = []
     lost: list[Placed] = []
@@ -122,7 +122,7 @@ def pairs_of(steps: Sequence[Step]) -> list[Pair]:
     return kept + [Pair(each, None) for each in gone if not _among(discarded.get(each.entry.path, ()), each.entry)]
 
 
-def differences_of(steps: Sequence[Step]) -> list[Difference]:
+def differences_of(steps: Sequence[VersionPair]) -> list[Difference]:
     """By file. Entries that only went along with their file are told by that file's one difference."""
     by_path: dict[str, list[Difference]] = {}
     homes = {step.old.path: step.new.path for step in steps if step.old and step.new}
@@ -148,12 +148,12 @@ def same_lesson(one: Entry, other: Entry) -> bool:
     return one.text == other.text or (one.kind == other.kind == "section" and one.title == other.title)
 
 
-def _path_of(step: Step) -> str:
+def _path_of(step: VersionPair) -> str:
     document = step.new or step.old
     return document.path if document else ""
 
 
-def _of_file(step: Step, entries_differ: bool) -> Iterator[Difference]:
+def _of_file(step: VersionPair, entries_differ: bool) -> Iterator[Difference]:
     old, new, path = step.old, step.new, _path_of(step)
     source = old.path if old else path
     texts = [with_lf(side.text) if side else "" for side in (old, new)]
@@ -195,7 +195,7 @@ def _match_across(old: Sequence[Entry], new: Sequence[Entry]) -> dict[int, int]:
     return match_entries(old, new)
 
 
-def _with_renames(gone: list[Document], come: list[Document]) -> list[Step]:
+def _with_renames(gone: list[Document], come: list[Document]) -> list[VersionPair]:
     old, new = {each.path: each for each in gone}, {each.path: each for each in come}
     steps = []
 
@@ -207,16 +207,20 @@ def _with_renames(gone: list[Document], come: list[Document]) -> list[Step]:
         waiting = {identity(document): document for document in new.values()}
         for document in list(old.values()):
             if successor := waiting.pop(identity(document), None):
-                steps.append(Step(old.pop(document.path), new.pop(successor.path)))
+                steps.append(VersionPair(old.pop(document.path), new.pop(successor.path)))
     before, after = ([entry for each in side.values() for entry in each.entries] for side in (old, new))
     votes = Counter((before[at].path, after[to].path) for at, to in _match_across(before, after).items())
     for (path, to), kept in votes.most_common():
         if path in old and to in new and 2 * kept >= max(len(old[path].entries), len(new[to].entries)):
-            steps.append(Step(old.pop(path), new.pop(to)))
-    return [*steps, *(Step(each, None) for each in old.values()), *(Step(None, each) for each in new.values())]
+            steps.append(VersionPair(old.pop(path), new.pop(to)))
+    return [
+        *steps,
+        *(VersionPair(each, None) for each in old.values()),
+        *(VersionPair(None, each) for each in new.values()),
+    ]
 
 
-def _with_relatives(versions: Versions, revision: str, step: Step, split_of: SplitOf) -> Step:
+def _with_relatives(versions: Versions, revision: str, step: VersionPair, split_of: SplitOf) -> VersionPair:
     """A file that is new in an iteration continues the earlier iteration's that it has most in common with."""
     path, new = _path_of(step), step.new
     found = (versions.at(revision, each, split_of(path)) for each in versions.in_earlier_iterations(revision, path))
@@ -224,4 +228,4 @@ def _with_relatives(versions: Versions, revision: str, step: Step, split_of: Spl
     if step.old or not new or not relatives:
         return step._replace(relatives=relatives)
     source = max(relatives, key=lambda document: (document.data == new.data, _shared(document, new)))
-    return Step(source, new, True, relatives)
+    return VersionPair(source, new, True, relatives)

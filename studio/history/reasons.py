@@ -10,9 +10,9 @@ from itertools import takewhile
 from typing import Any
 
 from studio.errors import StudioError
+from studio.history.decided_changes import COPIED_IT, MADE_IT, Approvals
 from studio.history.events import UNREVIEWED, Difference, Event, Reason
 from studio.history.log import Commit
-from studio.history.recorded import COPIED_IT, MADE_IT, Approvals
 from studio.history.versions import Versions
 from studio.knowledge.document import is_json
 from studio.knowledge.layouts.base import folder_of, join, name_of

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from studio.history.chronicle import Chronicle
+from studio.history.commit_index import CommitIndex
 from studio.history.log import Commit
 from studio.history.pairing import holds_entries
 from studio.history.versions import Versions, iteration_path
@@ -19,7 +19,9 @@ class Size:
     tokens: int
 
 
-def sizes_over_time(versions: Versions, chronicle: Chronicle, agent_id: str, check: Callable[[], object]) -> list[Size]:
+def sizes_over_time(
+    versions: Versions, chronicle: CommitIndex, agent_id: str, check: Callable[[], object]
+) -> list[Size]:
     """Oldest first. What only people write, such as a definition, is left out; an expert is its latest iteration."""
     known = chronicle.known
     paths = {path for path in chronicle.paths_of(agent_id) if (info := known.info(path)) and info.access != "people"}

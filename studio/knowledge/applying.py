@@ -16,7 +16,7 @@ from studio.knowledge.splicing import splice
 
 def apply(changes: Sequence[Change], source: Source) -> Files:
     """The files that the changes alter, with None for a deleted one. Raises the first `Conflict`."""
-    files, conflicts = _Run(source).apply(changes)
+    files, conflicts = _Application(source).apply(changes)
     if conflicts:
         raise conflicts[0]
     return files
@@ -26,7 +26,7 @@ def attempt(changes: Sequence[Change], source: Source) -> tuple[Files, list[Conf
     """Applies the changes that fit, and says why the others do not."""
     found: list[Conflict] = []
     while True:
-        files, conflicts = _Run(source).apply(changes)
+        files, conflicts = _Application(source).apply(changes)
         if not conflicts:
             return files, found
         found += conflicts
@@ -34,7 +34,7 @@ def attempt(changes: Sequence[Change], source: Source) -> tuple[Files, list[Conf
         changes = [change for change in changes if id(change) not in failed]
 
 
-class _Run:
+class _Application:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.files: Files = {}

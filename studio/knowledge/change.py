@@ -7,7 +7,7 @@ from studio.errors import StudioError
 from studio.knowledge.document import REGULAR, Document, File
 from studio.knowledge.encoding import ENCODINGS, UTF8, decode, with_lf
 from studio.knowledge.entry import Entry, EntryKind, Locator, Split
-from studio.knowledge.shaping import fit, trimmed
+from studio.knowledge.entry_form import fit, trimmed
 
 Action = Literal["add", "edit", "remove", "move", "create", "replace", "rename", "delete"]
 FILE_ACTIONS = ("create", "replace", "rename", "delete")

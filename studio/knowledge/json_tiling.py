@@ -37,7 +37,7 @@ class _NewMember(NamedTuple):
 
 
 @dataclass
-class _Run:
+class _NewMembers:
     """New members in a row. Each goes after the last, which spares reading the text again."""
 
     anchor: Tile | None
@@ -61,7 +61,7 @@ def _with_parents(name: str) -> list[str]:
 
 
 class JsonTiling(Tiling):
-    _run: _Run | None = None
+    _run: _NewMembers | None = None
 
     def substance(self, gap: str) -> tuple[str, str, str]:
         core = gap.strip(_SPACE)
@@ -143,14 +143,14 @@ class JsonTiling(Tiling):
         head = text[: members[-1].start]
         level = _Level(parent.name, head[len(head.rstrip(_SPACE)) :] or self._inline_space())
         new = self._member(change, level)
-        self._run = _Run(anchor, {group.name for group in found.groups}, new, [level])
+        self._run = _NewMembers(anchor, {group.name for group in found.groups}, new, [level])
         self._run.note(new, level)
         for member in members if anchor else []:
             if anchor and (anchor.group + ".").startswith(member.name + "."):
                 return self._split_gap(member.start, member.start, new.lead, f"{new.trail},{level.space}")
         return self._split_gap(members[-1].end, members[-1].end, f",{level.space}{new.lead}", new.trail)
 
-    def _extend(self, run: _Run, level: _Level, change: Change) -> int:
+    def _extend(self, run: _NewMembers, level: _Level, change: Change) -> int:
         index, new = next(self._places(run.last.name)) + 1, self._member(change, level)
         closed, rest = run.last.trail.removesuffix(level.trail), self.gaps[index].removeprefix(run.last.trail)
         self.gaps[index : index + 1] = [f"{closed},{level.space}{new.lead}", new.trail + rest]

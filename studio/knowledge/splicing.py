@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.document import Document, parse
+from studio.knowledge.entry_form import spills
 from studio.knowledge.json_tiling import JsonTiling
 from studio.knowledge.markdown_tiling import MarkdownTiling
-from studio.knowledge.shaping import spills
 from studio.knowledge.tiling import Tiling
 
 Failures = list[tuple[Change, StudioError]]

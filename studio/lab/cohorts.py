@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.lab.ledger import Cohort, as_file, cohort_path, run_path
-from studio.lab.limits import MOST_WORKERS
-from studio.lab.preparing import Plan, is_confirmed
+from studio.lab.preparing import CohortPlan, is_confirmed
+from studio.lab.records import CohortHeader
 from studio.lab.runs import Run
+from studio.lab.settings import MOST_WORKERS
 from studio.lab.store import LabStore, name_cohort
-from studio.lab.stored import CohortHeader
 from studio.lab.worker import Worker
 from studio.llm import Model
 from studio.wording import counted
@@ -21,7 +21,7 @@ from studio.workspace.stored import now
 
 def run_cohort(
     workspace: Workspace,
-    plan: Plan,
+    plan: CohortPlan,
     model: Model,
     control: Control,
     *,
@@ -81,7 +81,7 @@ def run_cohort(
     return name
 
 
-def _refuse_if_unready(workspace: Workspace, plan: Plan, workers: int, network: bool) -> None:
+def _refuse_if_unready(workspace: Workspace, plan: CohortPlan, workers: int, network: bool) -> None:
     tier = plan.setup.tier
     if not 1 <= workers <= MOST_WORKERS:
         raise StudioError(f"A cohort has 1 to {MOST_WORKERS} workers.")

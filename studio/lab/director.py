@@ -9,17 +9,17 @@ from pydantic import BaseModel, Field, create_model
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.lab.briefing import bullets, instructions, joined, section
+from studio.lab.cohort_evidence import citation, findings, real_runs, runs_field
 from studio.lab.doc_writer import draft_doc_patches
 from studio.lab.drafts import draft_of, read_packages
-from studio.lab.findings import citation, findings, real_runs, runs_field
 from studio.lab.ledger import Cohort, Ledger, as_file, cohort_path
 from studio.lab.package import Package
+from studio.lab.records import Analysis, Pattern
+from studio.lab.request_parts import bullets, instructions, joined, section
 from studio.lab.store import LabStore
-from studio.lab.stored import Analysis, Pattern
 from studio.lab.tier_files import checked_tier, expert_of
-from studio.learning.budget import Budget, Material, pack
-from studio.learning.drafting import Brief, Draft, draft
+from studio.learning.budget import Material, TokenBudget, pack
+from studio.learning.drafting import Brief, DraftedProposal, draft
 from studio.llm import Message, Model, Usage, estimate_tokens
 from studio.review import Inbox
 from studio.settings import Settings
@@ -77,7 +77,7 @@ def _with_model(
     cohort, tier, evidence = package.cohort, package.tier.tier, findings(package)
     guidance = section("Standing guidance from reviewers", bullets(ledger.standing_guidance("director")))
     control.progress("Grouping patterns", 0, 3)
-    budget = Budget(Settings.load().token_budget)
+    budget = TokenBudget(Settings.load().token_budget)
     overview, usage = budget.fit(partial(_overview, cohort, evidence, guidance, model, control))
     patterns = [
         Pattern(title=each.title.strip(), detail=each.detail.strip(), runs=runs)
@@ -87,14 +87,14 @@ def _with_model(
     listed = [f"pattern {at}: {p.title}. {p.detail} ({', '.join(p.runs)})" for at, p in enumerate(patterns, 1)]
     evidence = [Material("Patterns across the runs", bullets(listed), essential=True), *evidence]
 
-    def docs() -> Draft:
+    def docs() -> DraftedProposal:
         if not tier.docs or tier.docs_are_online:
             raise StudioError("The tier has no docs folder in this workspace. The log has the suggested fixes.")
         standing = ledger.standing_guidance("doc_writer")
         checked = checked_tier(snapshot, tier)
         return budget.fit(partial(draft_doc_patches, snapshot, checked, cohort, evidence, standing, model, control))
 
-    def knowledge() -> Draft:
+    def knowledge() -> DraftedProposal:
         sources = {f"pattern {at}": citation(cohort, pattern.runs) for at, pattern in enumerate(patterns, 1)}
         sources |= {f"run {run.worker_id}": citation(cohort, [run.worker_id]) for run in cohort.runs[:100]}
         expert = expert_of(snapshot, cohort.header.expert or tier.expert)
@@ -133,18 +133,20 @@ def _overview(
     return reply.value, reply.usage
 
 
-def _or_cause(label: str, work: Callable[[], Draft]) -> Draft:
+def _or_cause(label: str, work: Callable[[], DraftedProposal]) -> DraftedProposal:
     """One part that fails must not cost the reviewer the others."""
     try:
         return work()
     except StudioError as error:
-        return Draft("", (), (Note(label=label, text=error.message),))
+        return DraftedProposal("", (), (Note(label=label, text=error.message),))
 
 
-def _proposal(package: Package, overview: Overview, parts: Sequence[Draft], model: Model, usage: Usage) -> Proposal:
+def _proposal(
+    package: Package, overview: Overview, parts: Sequence[DraftedProposal], model: Model, usage: Usage
+) -> Proposal:
     cohort = package.cohort
     known = {(state.change.path, state.change.after) for state in package.drafts if state.change}
-    whole = Draft(
+    whole = DraftedProposal(
         "",
         tuple(change for part in parts for change in part.changes if (change.path, change.after) not in known),
         tuple(note for part in parts for note in part.skipped),

@@ -11,14 +11,14 @@ from studio.jobs import Control
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
 from studio.knowledge.encoding import decode, keep_line_ends, usual_line_end, with_lf
-from studio.lab.briefing import bullets, instructions, joined, section
-from studio.lab.findings import citation, runs_field
+from studio.lab.cohort_evidence import citation, runs_field
 from studio.lab.ledger import Cohort
 from studio.lab.preparing import doc_materials
-from studio.lab.stored import Tier, slug
+from studio.lab.records import Tier, slug
+from studio.lab.request_parts import bullets, instructions, joined, section
 from studio.lab.tier_files import sandbox_files
 from studio.learning.budget import Material, pack
-from studio.learning.drafting import Draft
+from studio.learning.drafting import DraftedProposal
 from studio.learning.quoting import headline
 from studio.llm import Message, Model, estimate_tokens
 from studio.wording import counted
@@ -50,7 +50,7 @@ def draft_doc_patches(
     model: Model,
     control: Control,
     tokens: int,
-) -> Draft:
+) -> DraftedProposal:
     """One change for each page, so that they can be approved in any order."""
     told = joined(instructions("doc-writer"), section("Standing guidance from reviewers", bullets(guidance)))
     room = tokens - estimate_tokens(told)
@@ -73,7 +73,7 @@ def draft_doc_patches(
         except StudioError as error:
             skipped.append(Note(label=headline(f"{each.page}: {each.new_text}"), text=error.message))
     sent, left_out = (*evidence.sent, *pages.sent), (*evidence.left_out, *pages.left_out)
-    return Draft("", tuple(changes.values()), tuple(skipped), sent, left_out, model.name, reply.usage)
+    return DraftedProposal("", tuple(changes.values()), tuple(skipped), sent, left_out, model.name, reply.usage)
 
 
 def _path(snapshot: Snapshot, tier: Tier, patch: Patch, pages: Sequence[str]) -> str:

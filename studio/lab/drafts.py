@@ -11,7 +11,7 @@ from studio.knowledge.change import Change
 from studio.knowledge.encoding import ENCODINGS, with_lf
 from studio.lab.ledger import Ledger
 from studio.lab.package import DraftState, Package, Standing
-from studio.lab.stored import Draft
+from studio.lab.records import DraftedChange
 from studio.review import Inbox
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
@@ -50,11 +50,11 @@ def read_packages(workspace: Workspace, ledger: Ledger, snapshot: Snapshot) -> d
     return packages
 
 
-def draft_of(snapshot: Snapshot, proposal: Proposal, change: Change) -> Draft:
+def draft_of(snapshot: Snapshot, proposal: Proposal, change: Change) -> DraftedChange:
     before, after = with_lf(change.before or ""), with_lf(change.after or "")
     if change.action == "replace":
         before, after = _changed_part(before, after)
-    return Draft(
+    return DraftedChange(
         kind="knowledge" if snapshot.owner(change.path) else "docs",
         proposal=proposal.id,
         change=change.id,

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from studio.lab.briefing import bullets, instructions, joined, latest, section
 from studio.lab.newcomer import Ask, R
+from studio.lab.request_parts import bullets, instructions, joined, latest, section
 from studio.lab.runs import HINT_LEVELS
 from studio.lab.stuck import HintDue
-from studio.learning.budget import Budget
+from studio.learning.budget import TokenBudget
 from studio.llm import Message, estimate_tokens
 
 
@@ -27,7 +27,7 @@ class Hint(BaseModel):
     suggested_doc_fix: str
 
 
-class Judgement(BaseModel):
+class CompletionReview(BaseModel):
     issues: list[str]
     verdict: Literal["PASSED", "NOT_PASSED"]
     doc_gap: str
@@ -38,9 +38,9 @@ class Inspection(BaseModel):
     command: str
 
 
-class Expert:
+class WatchingExpert:
     def __init__(self, ask: Ask, knowledge: str, brief: str, budget: int) -> None:
-        self._ask, self._brief, self._budget = ask, brief, Budget(budget)
+        self._ask, self._brief, self._budget = ask, brief, TokenBudget(budget)
         self._instructions = joined(instructions("expert"), section("What you know", knowledge))
         self._seen: list[str] = []
 
@@ -58,8 +58,8 @@ class Expert:
         """A command with which to examine the finished work, or nothing."""
         return self._answer(instructions("inspect"), Inspection).command.strip()
 
-    def review(self) -> Judgement:
-        return self._answer(instructions("review"), Judgement)
+    def review(self) -> CompletionReview:
+        return self._answer(instructions("review"), CompletionReview)
 
     def _answer(self, question: str, reply: type[R]) -> R:
         return self._budget.fit(lambda tokens: self._answer_within(tokens, question, reply))

@@ -2,12 +2,12 @@
 
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import name_of
+from studio.lab.records import AUDIENCES, Audience, LabNote
 from studio.lab.store import LabStore
-from studio.lab.stored import AUDIENCES, Audience, LabNote
 from studio.lab.tier_files import expert_of
+from studio.learning.lesson_changes import Wording, add_lesson
 from studio.learning.places import ranked_places
 from studio.learning.quoting import headline
-from studio.learning.shaping import Wording, add_lesson
 from studio.review import Inbox
 from studio.workspace import Workspace
 from studio.workspace.records import Note, Proposal

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from studio.lab.records import EnteredResult
 from studio.lab.runs import Run
-from studio.lab.stored import EnteredResult
 from studio.lab.times import seconds_in
 from studio.wording import counted
 

@@ -4,8 +4,8 @@ from typing import Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from studio.lab.briefing import bullets, instructions, joined, latest, section
-from studio.learning.budget import Budget
+from studio.lab.request_parts import bullets, instructions, joined, latest, section
+from studio.learning.budget import TokenBudget
 from studio.llm import Message, estimate_tokens
 
 R = TypeVar("R", bound=BaseModel)
@@ -25,7 +25,7 @@ class Move(BaseModel):
 
 class Newcomer:
     def __init__(self, ask: Ask, brief: str, budget: int) -> None:
-        self._ask, self._brief, self._budget = ask, brief, Budget(budget)
+        self._ask, self._brief, self._budget = ask, brief, TokenBudget(budget)
         self._turns: list[tuple[Move, list[str]]] = []
         self._advice: list[tuple[int, str]] = []
 

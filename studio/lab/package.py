@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from studio.knowledge.change import Change
+from studio.lab.field_types import day_text, duration_text
 from studio.lab.ledger import Cohort, TierRecord
+from studio.lab.records import AUDIENCES, OUTCOMES, DraftedChange, LabNote
 from studio.lab.runs import Run
-from studio.lab.spellings import day_text, duration_text
-from studio.lab.stored import AUDIENCES, OUTCOMES, Draft, LabNote
-from studio.lab.timeline import Event, intervention_event, turn_event
+from studio.lab.timeline import RunMoment, intervention_event, turn_event
 from studio.wording import counted
 
 Standing = Literal["pending", "approved", "rejected", "elsewhere"]
@@ -23,13 +23,13 @@ DRAFT_KINDS = {"docs": "Draft doc patches", "knowledge": "Draft knowledge change
 
 @dataclass(frozen=True)
 class DraftState:
-    draft: Draft
+    draft: DraftedChange
     standing: Standing
     change: Change | None = None  # Unless it is in someone else's inbox.
 
 
 @dataclass(frozen=True)
-class Task:
+class ChecklistItem:
     """One line of the checklist. `subject` is runs, docs, knowledge or tier."""
 
     subject: str
@@ -52,12 +52,12 @@ class Package:
         return " · ".join(filter(None, parts))
 
     @property
-    def interventions(self) -> list[tuple[str, Event]]:
+    def interventions(self) -> list[tuple[str, RunMoment]]:
         runs = self.cohort.runs
         return [(run.worker_id, intervention_event(run, event)) for run in runs for event in run.interventions.events]
 
     @property
-    def self_corrections(self) -> list[tuple[str, Event]]:
+    def self_corrections(self) -> list[tuple[str, RunMoment]]:
         return [(run.worker_id, turn_event(run, turn)) for run in self.cohort.runs for turn in run.self_corrections]
 
     @property
@@ -87,17 +87,22 @@ class Package:
         return lines
 
     @property
-    def checklist(self) -> list[Task]:
+    def checklist(self) -> list[ChecklistItem]:
         cohort, tasks = self.cohort, []
         if cohort.picked:
             names = ", ".join(run.worker_id for run in cohort.runs if run.worker_id in cohort.picked)
-            tasks.append(Task("runs", f"Agree with or overrule the verdict on {names}", not cohort.awaiting_review))
+            tasks.append(
+                ChecklistItem("runs", f"Agree with or overrule the verdict on {names}", not cohort.awaiting_review)
+            )
         for kind, one, many in (("docs", "doc patch", "doc patches"), ("knowledge", "knowledge change", "")):
             if drafts := self.drafts_of(kind):
                 settled = all(state.standing in ("approved", "rejected") for state in drafts)
-                tasks.append(Task(kind, f"Approve, edit or reject {counted(len(drafts), one, many)}", settled))
+                tasks.append(ChecklistItem(kind, f"Approve, edit or reject {counted(len(drafts), one, many)}", settled))
         decided = decision_text(cohort.decision) if cohort.decision else ""
-        return [*tasks, Task("tier", decided or "Graduate the tier, run it again or note an experiment", bool(decided))]
+        return [
+            *tasks,
+            ChecklistItem("tier", decided or "Graduate the tier, run it again or note an experiment", bool(decided)),
+        ]
 
     @property
     def doc_patches(self) -> list[Change]:

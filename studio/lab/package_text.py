@@ -6,7 +6,7 @@ from difflib import unified_diff
 
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline, result_text
 from studio.lab.runs import Run
-from studio.lab.timeline import Event
+from studio.lab.timeline import RunMoment
 
 
 def as_markdown(package: Package) -> str:
@@ -55,7 +55,7 @@ def _list(lines: Iterable[str]) -> str:
     return "\n".join(f"- {' '.join(line.splitlines())}" for line in lines)
 
 
-def _table(events: list[tuple[str, Event]]) -> str:
+def _table(events: list[tuple[str, RunMoment]]) -> str:
     rows = [[worker, event.clock, event.label, event.text, event.detail] for worker, event in events]
     lines = [["Worker", "Time", "Kind", "What", "Notes"], ["---"] * 5, *rows] if rows else []
     cells = [["; ".join(cell.replace("|", "\\|").splitlines()) for cell in line] for line in lines]

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from studio.lab.stored import PhaseName
+from studio.lab.records import PhaseName
 
 AUDIT_EVERY = 5
 

@@ -9,12 +9,12 @@ from studio.errors import StudioError
 from studio.knowledge.encoding import decode
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import iterations_of
-from studio.lab.backends import Backend, find_backends
-from studio.lab.briefing import bullets, joined, section
-from studio.lab.limits import LabSettings
+from studio.lab.records import Tier
+from studio.lab.request_parts import bullets, joined, section
 from studio.lab.sandbox import DOCS, SERVICE_LOG, WORK, SandboxFile
+from studio.lab.sandbox_programs import Backend, find_backends
+from studio.lab.settings import LabSettings
 from studio.lab.store import LabStore
-from studio.lab.stored import Tier
 from studio.lab.tier_files import checked_tier, expert_of, sandbox_files
 from studio.lab.worker import Setup
 from studio.learning.budget import Material, pack
@@ -28,7 +28,7 @@ _KNOWLEDGE_SHARE, _DOCS_SHARE = 0.5, 0.25  # Of the token budget. The rest is fo
 
 
 @dataclass(frozen=True)
-class Plan:
+class CohortPlan:
     setup: Setup
     folder: Path
     confirmed: bool
@@ -44,7 +44,7 @@ class Plan:
         )
 
 
-def prepare(workspace: Workspace, tier_name: str) -> Plan:
+def prepare(workspace: Workspace, tier_name: str) -> CohortPlan:
     """Reads and checks everything. It runs nothing from the workspace."""
     snapshot = workspace.snapshot()
     tier = checked_tier(snapshot, LabStore(workspace).ledger(snapshot).tier(tier_name).tier)
@@ -69,7 +69,7 @@ def prepare(workspace: Workspace, tier_name: str) -> Plan:
         limits=LabSettings.load(),
         token_budget=budget,
     )
-    return Plan(setup, workspace.folder, is_confirmed(workspace, tier))
+    return CohortPlan(setup, workspace.folder, is_confirmed(workspace, tier))
 
 
 def is_confirmed(workspace: Workspace, tier: Tier) -> bool:

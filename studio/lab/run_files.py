@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from studio.errors import StudioError
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, load_json
 from studio.knowledge.encoding import decode
+from studio.lab.records import natural_order
 from studio.lab.runs import Run
-from studio.lab.stored import natural_order
 from studio.storage import FORMAT
 from studio.workspace.stored import NewerFormat
 

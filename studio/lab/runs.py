@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from studio.lab.spellings import AsKey, AsResult, AsVerdict, Count, Flag, Moment, OneOrMany, Text, TextOrFlag
-from studio.learning.keys import as_key
+from studio.lab.field_types import AsKey, AsResult, AsVerdict, Count, Flag, Moment, OneOrMany, Text, TextOrFlag
+from studio.learning.key_spellings import as_key
 from studio.workspace.stored import Stored
 
 HINT_LEVELS = {1: "a direction", 2: "specific", 3: "the answer"}
@@ -40,7 +40,7 @@ class WrongTurn(_Part):
     timestamp: Text = ""
 
 
-class Newcomer(_Part):
+class NewcomerRecord(_Part):
     wrong_turns: Annotated[tuple[WrongTurn, ...], OneOrMany] = ()
 
 
@@ -82,7 +82,7 @@ class Interventions(_Part):
         return {"events": data} if isinstance(data, list) else data
 
 
-class Step(_Part):
+class RunStep(_Part):
     """One command of the newcomer. Only the studio's own workers record these."""
 
     timestamp: Text = ""
@@ -102,10 +102,10 @@ class Run(_Part, Stored):
     completed_at: Moment | None = None
     result: Annotated[Literal["PASS", "FAIL"], AsResult] | None = None
     completion_review_attempts: Count | None = None
-    swe: Newcomer = Newcomer()
+    swe: NewcomerRecord = NewcomerRecord()
     expert_observations: Annotated[tuple[Observation, ...], OneOrMany] = ()
     interventions: Interventions = Interventions()
-    shell_steps: tuple[Step, ...] = ()
+    shell_steps: tuple[RunStep, ...] = ()
     stopped_because: Text = ""
     tokens_used: Count | None = None
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from studio.errors import StudioError
-from studio.lab.backends import HOW_TO_GET_ONE, OUTPUT, ROOT, Backend, caps_in_words
+from studio.lab.sandbox_programs import HOW_TO_GET_ONE, OUTPUT, ROOT, Backend, caps_in_words
 
 WORK = f"{ROOT}/work"
 DOCS = f"{ROOT}/docs"

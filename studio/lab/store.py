@@ -16,7 +16,7 @@ from studio.errors import StudioError
 from studio.knowledge.encoding import decode
 from studio.lab.ledger import FOLDER, Ledger, as_file, note_path, read_ledger, tier_path
 from studio.lab.phases import PHASES
-from studio.lab.stored import OUTCOMES, LabNote, Outcome, Tier, slug
+from studio.lab.records import OUTCOMES, LabNote, Outcome, Tier, slug
 from studio.lab.tier_files import checked_tier
 from studio.review import commit_records
 from studio.storage import write_atomically

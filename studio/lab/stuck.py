@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from studio.lab.spellings import duration_text
+from studio.lab.field_types import duration_text
 
 TOP_LEVEL = 3
 

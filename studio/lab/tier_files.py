@@ -3,8 +3,8 @@
 from studio.errors import StudioError
 from studio.knowledge.document import EXECUTABLE, MAX_DOCUMENT_BYTES
 from studio.knowledge.layouts.base import Agent, name_of
+from studio.lab.records import Tier
 from studio.lab.sandbox import SandboxFile
-from studio.lab.stored import Tier
 from studio.repository.disk import check_path
 from studio.workspace import Snapshot
 

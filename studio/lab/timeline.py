@@ -12,7 +12,7 @@ Kind = Literal["command", "observation", "wrong_turn", "self_correction", "hint"
 
 
 @dataclass(frozen=True)
-class Event:
+class RunMoment:
     kind: Kind
     seconds: float | None  # From the start of the run, where the record says.
     label: str
@@ -24,14 +24,14 @@ class Event:
         return "" if self.seconds is None else "{}:{:02}".format(*divmod(int(self.seconds), 60))
 
 
-def timeline(run: Run) -> list[Event]:
+def timeline(run: Run) -> list[RunMoment]:
     events = [
-        Event("command", _offset(run, step.timestamp), f"Exit {step.exit_status}", step.command, step.output)
+        RunMoment("command", _offset(run, step.timestamp), f"Exit {step.exit_status}", step.command, step.output)
         for step in run.shell_steps
     ]
     turns = {turn.what for turn in run.swe.wrong_turns}
     noted = [seen for seen in run.expert_observations if seen.observed not in turns]
-    events += [Event("observation", _offset(run, seen.timestamp), "Noted", seen.observed) for seen in noted]
+    events += [RunMoment("observation", _offset(run, seen.timestamp), "Noted", seen.observed) for seen in noted]
     events += [turn_event(run, turn) for turn in run.swe.wrong_turns]
     events += [intervention_event(run, event) for event in run.interventions.events]
     return sorted(events, key=lambda event: (event.seconds is None, event.seconds or 0))
@@ -43,27 +43,27 @@ def length_of(run: Run) -> float:
     return max([whole, *(event.seconds or 0 for event in timeline(run))])
 
 
-def turn_event(run: Run, turn: WrongTurn) -> Event:
+def turn_event(run: Run, turn: WrongTurn) -> RunMoment:
     seconds = _offset(run, turn.timestamp)
     if not turn.self_corrected:
-        return Event("wrong_turn", seconds, "Wrong turn", turn.what)
+        return RunMoment("wrong_turn", seconds, "Wrong turn", turn.what)
     took = f"Mended in {turn.self_correction_time}" if turn.self_correction_time else "Mended"
     helped = f", with {turn.doc_that_helped}" if turn.doc_that_helped else ""
-    return Event("self_correction", seconds, "Self-corrected", turn.what, took + helped)
+    return RunMoment("self_correction", seconds, "Self-corrected", turn.what, took + helped)
 
 
-def intervention_event(run: Run, event: Intervention) -> Event:
+def intervention_event(run: Run, event: Intervention) -> RunMoment:
     seconds = _offset(run, event.timestamp)
     stuck = ", ".join(filter(None, [event.topic and f"on {event.topic}", event.trigger]))
     facts = {"Stuck": stuck, "Doc gap": event.doc_gap, "Suggested fix": event.suggested_doc_fix}
     detail = "\n".join(f"{name}: {text}" for name, text in facts.items() if text)
     if event.type == "stuck_hint":
         label = f"Level {event.hint_level} hint" if event.hint_level else "Hint"
-        return Event("hint", seconds, label, event.hint_given, detail)
+        return RunMoment("hint", seconds, label, event.hint_given, detail)
     issues = "\n".join(event.issues)
     if event.verdict == "PASSED":
-        return Event("passed", seconds, "Review passed", issues or "All criteria are met.", detail)
-    return Event("sent_back", seconds, "Sent back" if event.verdict else "Review", issues, detail)
+        return RunMoment("passed", seconds, "Review passed", issues or "All criteria are met.", detail)
+    return RunMoment("sent_back", seconds, "Sent back" if event.verdict else "Review", issues, detail)
 
 
 def _offset(run: Run, timestamp: str) -> float | None:

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from studio.jobs import Cancelled, Control, as_studio_error
-from studio.lab.backends import Backend
-from studio.lab.expert import Expert
-from studio.lab.limits import LabSettings
-from studio.lab.logbook import Logbook
+from studio.lab.expert import WatchingExpert
 from studio.lab.newcomer import Move, Newcomer, R
-from studio.lab.runs import Intervention, Observation, Run, Step, WrongTurn
+from studio.lab.records import Tier
+from studio.lab.run_recorder import RunRecorder
+from studio.lab.runs import Intervention, Observation, Run, RunStep, WrongTurn
 from studio.lab.sandbox import CommandResult, Sandbox, SandboxFile
-from studio.lab.stored import Tier
+from studio.lab.sandbox_programs import Backend
+from studio.lab.settings import LabSettings
 from studio.lab.stuck import StuckWatch
 from studio.llm import Failure, Message, Model, ModelError, estimate_tokens
 from studio.wording import counted
@@ -60,10 +60,10 @@ class Worker:
         self._control = Control()
         self._sandbox = Sandbox(backend, self._control.check)
         self._newcomer = Newcomer(self._ask, setup.newcomer_brief, setup.token_budget)
-        self._expert = Expert(self._ask, setup.expert_knowledge, setup.expert_brief, setup.token_budget)
+        self._expert = WatchingExpert(self._ask, setup.expert_knowledge, setup.expert_brief, setup.token_budget)
         self._watch = StuckWatch(setup.limits.thresholds)
         tier = setup.tier
-        self._log = Logbook(
+        self._log = RunRecorder(
             Run(worker_id=name, tier=tier.id, assignment=tier.title, expert_iteration=setup.iteration), on_change
         )
         self._topics: dict[str, str] = {}
@@ -120,7 +120,7 @@ class Worker:
         with self._newcomers_time():
             result = self._shell(command)
         self._log.step(
-            Step(
+            RunStep(
                 timestamp=self._timestamp(),
                 note=move.note,
                 command=command,

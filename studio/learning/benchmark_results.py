@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from studio.errors import StudioError
 from studio.knowledge.document import load_json
-from studio.learning.keys import fields_of
+from studio.learning.key_spellings import fields_of
 from studio.learning.quoting import clip
 
 PASS_MARK = 0.8

@@ -13,9 +13,9 @@ from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.learning.benchmark_results import BenchmarkResult, same_query
 from studio.learning.budget import Material
+from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
 from studio.learning.feedback import ask_for_lessons
 from studio.learning.quoting import evidence
-from studio.learning.surroundings import IGNORED_CONTEXT, Surroundings
 from studio.learning.triggers import Shortfall
 from studio.llm import Model
 from studio.review import Inbox

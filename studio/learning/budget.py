@@ -16,7 +16,7 @@ _CUT = "\n[The rest is left out.]"
 OVER_BUDGET = "over the token budget"
 
 
-class Budget:
+class TokenBudget:
     """The tokens for one request. It shrinks when the model turns out to read less than the user's setting."""
 
     def __init__(self, tokens: int) -> None:

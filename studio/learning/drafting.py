@@ -9,13 +9,13 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
+from studio.knowledge.entry_form import slug_of
 from studio.knowledge.layouts.base import Agent, text_of
 from studio.knowledge.prompt import estimate_tokens
-from studio.knowledge.shaping import slug_of
-from studio.learning.budget import Budget, Material, Packed, pack
-from studio.learning.earlier import earlier_changes
+from studio.learning.budget import Material, Packed, TokenBudget, pack
+from studio.learning.lesson_changes import Wording
+from studio.learning.prior_proposals import earlier_changes
 from studio.learning.quoting import headline
-from studio.learning.shaping import Wording
 from studio.learning.targets import Knowledge, Offer, Updates, checked_related, fullness
 from studio.llm import Message, Model, ModelError, Usage
 from studio.review.rights import refuse_beyond_rights
@@ -44,7 +44,7 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class Draft:
+class DraftedProposal:
     summary: str
     changes: tuple[Change, ...]
     skipped: tuple[Note, ...]
@@ -67,7 +67,7 @@ class Draft:
         return proposal.with_changes(self.changes)
 
 
-def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, control: Control) -> Draft:
+def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, control: Control) -> DraftedProposal:
     """Ask the model. If it turns out to read less than the token budget allows, send it less."""
     control.progress("Reading what the agent knows")
     essentials = [material for material in brief.materials if material.essential]
@@ -80,9 +80,9 @@ def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, 
         [material for material in brief.materials if not material.essential],
     ]
     instructions = f"{brief.instructions.strip()}\n\n{resource_text('instructions/updates.md')}"
-    budget = Budget(Settings.load().token_budget)
+    budget = TokenBudget(Settings.load().token_budget)
 
-    def ask_within(tokens: int) -> Draft:
+    def ask_within(tokens: int) -> DraftedProposal:
         offer, packs = _fit(knowledge, kinds, tokens - estimate_tokens(instructions))
         if not offer.targets:
             causes = [note.text for note in offer.left_out] or ["It has no entries that a model may change."]
@@ -119,7 +119,9 @@ def _fit(knowledge: Knowledge, kinds: Sequence[Sequence[Material]], room: int) -
     return offer, packs
 
 
-def _converse(model: Model, instructions: str, message: str, brief: Brief, offer: Offer, control: Control) -> Draft:
+def _converse(
+    model: Model, instructions: str, message: str, brief: Brief, offer: Offer, control: Control
+) -> DraftedProposal:
     shape = offer.shape(list(brief.sources), brief.most_updates)
     messages = [Message("user", message)]
     reply = model.ask(instructions, messages, shape, control)
@@ -135,7 +137,7 @@ def _converse(model: Model, instructions: str, message: str, brief: Brief, offer
     return drafted
 
 
-def _checked(answer: Updates, offer: Offer, brief: Brief) -> Draft:
+def _checked(answer: Updates, offer: Offer, brief: Brief) -> DraftedProposal:
     changes: list[Change] = []
     skipped = []
     for update in answer.updates:
@@ -154,7 +156,7 @@ def _checked(answer: Updates, offer: Offer, brief: Brief) -> Draft:
             skipped.append(Note(label=headline(f"Title {wording.title}"), text="Entries there have no heading."))
         for name in unknown if change.action != "remove" else ():
             skipped.append(Note(label=headline(f"Related file {name}"), text="The workspace has no such file."))
-    return Draft(answer.summary.strip(), tuple(changes), _brief_list(skipped))
+    return DraftedProposal(answer.summary.strip(), tuple(changes), _brief_list(skipped))
 
 
 def _loses_title(change: Change, wording: Wording) -> bool:

@@ -6,15 +6,15 @@ from studio.assets import resource_text
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
+from studio.knowledge.entry_form import short_title
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.shaping import short_title
 from studio.learning.budget import Material
 from studio.learning.corrections import Conversation, Correction
-from studio.learning.drafting import Brief, Draft, draft
-from studio.learning.places import Place, ranked_places
+from studio.learning.drafting import Brief, DraftedProposal, draft
+from studio.learning.experience_context import Surroundings
+from studio.learning.lesson_changes import Wording, add_lesson
+from studio.learning.places import LessonPlace, ranked_places
 from studio.learning.quoting import clip, evidence
-from studio.learning.shaping import Wording, add_lesson
-from studio.learning.surroundings import Surroundings
 from studio.learning.triggers import CORRECTIONS_PER_JOB, Corrections, Feedback
 from studio.llm import Model
 from studio.workspace import Snapshot, Workspace
@@ -41,7 +41,7 @@ def learn_from_feedback(
         materials = [Material(label, text, essential=True) for label, text in told]
         drafted = ask_for_lessons(workspace, snapshot, agent, materials, model, control)
     else:
-        drafted = Draft("", (_own_words(snapshot, agent, given.feedback, subject, given.place),), ())
+        drafted = DraftedProposal("", (_own_words(snapshot, agent, given.feedback, subject, given.place),), ())
     return drafted.proposal(
         drafted.summary or short_title(clip(given.feedback.strip(), 4_000)),
         "feedback",
@@ -78,7 +78,7 @@ def learn_from_corrections(
             _own_words(snapshot, agent, each.said, f"{each.asked} {each.said}", source=f"{given.name}, {each.place}")
             for each in given.corrections
         ]
-        drafted = Draft("", tuple(changes), ())
+        drafted = DraftedProposal("", tuple(changes), ())
     said = [(each.place.capitalize(), each.said) for each in given.corrections]
     return drafted.proposal(
         drafted.summary or f"Corrections in {given.name}",
@@ -103,7 +103,7 @@ def ask_for_lessons(
     *,
     quotes: dict[str, str] | None = None,
     without: Sequence[str] = (),
-) -> Draft:
+) -> DraftedProposal:
     """`without` holds the keys of benchmark results that `told` has already."""
     subject, quotes = " ".join(material.text for material in told), quotes or {}
     around, held_back = Surroundings(workspace, agent, control).materials(subject, without)
@@ -113,7 +113,7 @@ def ask_for_lessons(
 
 
 def _own_words(
-    snapshot: Snapshot, agent: Agent, words: str, subject: str, place: Place | None = None, source: str = ""
+    snapshot: Snapshot, agent: Agent, words: str, subject: str, place: LessonPlace | None = None, source: str = ""
 ) -> Change:
     place = place or next(iter(ranked_places(snapshot, agent, subject)), None)
     if place is None:

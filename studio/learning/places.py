@@ -18,7 +18,7 @@ _FOR_LESSONS = re.compile(r"learn|lesson|gotcha|pitfall|project.specific", re.I)
 
 
 @dataclass(frozen=True)
-class Place:
+class LessonPlace:
     """The end of a list or a file, an absent JSON field, or the folder of a discipline or skill to be started."""
 
     path: str
@@ -45,40 +45,40 @@ def open_documents(snapshot: Snapshot, agent: Agent, problems: list[str] | None 
     return documents
 
 
-def places_in(snapshot: Snapshot, agent: Agent, documents: Sequence[Document]) -> list[Place]:
+def places_in(snapshot: Snapshot, agent: Agent, documents: Sequence[Document]) -> list[LessonPlace]:
     places = [place for document in documents for place in _places_of(snapshot, document)]
     places = [replace(place, loaded=_is_loaded(snapshot, place)) for place in places]
     if agent.layout == "experience":
         known = next((d.path for d in documents if "/disciplines/" in f"/{d.path.lower()}"), "")
-        places.append(Place(known.rpartition("/")[0] or join(agent.root, "disciplines"), "learned", "discipline"))
+        places.append(LessonPlace(known.rpartition("/")[0] or join(agent.root, "disciplines"), "learned", "discipline"))
     if agent.layout == "expert":
-        places.append(Place(join(agent.root, f"{CURRENT}/skills"), kind="skill"))
+        places.append(LessonPlace(join(agent.root, f"{CURRENT}/skills"), kind="skill"))
     return sorted(places, key=lambda place: not place.loaded)
 
 
-def _places_of(snapshot: Snapshot, document: Document) -> list[Place]:
+def _places_of(snapshot: Snapshot, document: Document) -> list[LessonPlace]:
     path = document.path
     if document.split in ("h2", "whole"):
-        return [Place(path)]
+        return [LessonPlace(path)]
     if document.split != "json":
-        return [Place(path, group) for group in dict.fromkeys(entry.group for entry in document.entries) or [""]]
+        return [LessonPlace(path, group) for group in dict.fromkeys(entry.group for entry in document.entries) or [""]]
     usual = snapshot.parse(path, snapshot.scaffold(path).encode()).groups
     no_texts = {entry.group for entry in document.entries if entry.literal or entry.kind == "field"}
     no_texts |= {group.name for group in document.groups if group.holds_fields}
     lists = [group.name for group in (*document.groups, *usual) if not group.holds_fields]
-    places = [Place(path, name) for name in dict.fromkeys(lists) if name not in no_texts]
+    places = [LessonPlace(path, name) for name in dict.fromkeys(lists) if name not in no_texts]
     if name_of(path).lower() == "tools.json":
-        places += [Place(path, name, "field") for name in _TOOL_FIELDS if name not in {*no_texts, *lists}]
+        places += [LessonPlace(path, name, "field") for name in _TOOL_FIELDS if name not in {*no_texts, *lists}]
     return places
 
 
-def _is_loaded(snapshot: Snapshot, place: Place) -> bool:
+def _is_loaded(snapshot: Snapshot, place: LessonPlace) -> bool:
     located = snapshot.locate(place.path)
     end = len(snapshot.document(located).text)
     return not snapshot.never_loaded(Entry(located, place.group, "item", "", "", end=end))
 
 
-def ranked_places(snapshot: Snapshot, agent: Agent, subject: str) -> list[Place]:
+def ranked_places(snapshot: Snapshot, agent: Agent, subject: str) -> list[LessonPlace]:
     """The existing places, best match for `subject` first. A place that is meant for lessons wins a close call."""
     documents = {document.path: document for document in open_documents(snapshot, agent)}
     places = [place for place in places_in(snapshot, agent, list(documents.values())) if place.kind == "entry"]

@@ -7,8 +7,8 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.learning.budget import Material
-from studio.learning.drafting import Brief, Draft, draft
-from studio.learning.earlier import describe
+from studio.learning.drafting import Brief, DraftedProposal, draft
+from studio.learning.prior_proposals import describe
 from studio.learning.quoting import evidence
 from studio.learning.triggers import SentBack
 from studio.llm import Model
@@ -70,7 +70,7 @@ def _still_holding(proposal: Proposal | None, sent: SentBack) -> Proposal:
     raise AlreadyDecided("The change that was sent back has been decided or revised since, so it stays as it is.")
 
 
-def _revised(proposal: Proposal, old: Change, drafted: Draft) -> Proposal:
+def _revised(proposal: Proposal, old: Change, drafted: DraftedProposal) -> Proposal:
     at = proposal.changes.index(proposal.change(old.id))
     # A new id voids the verdict on the old wording; the number stays.
     first = replace(drafted.changes[0], id=new_id(), number=old.number, tie=old.tie)

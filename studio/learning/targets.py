@@ -16,9 +16,9 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import mentioned_paths
 from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import OVER_BUDGET, Material
-from studio.learning.places import Place, open_documents, places_in
+from studio.learning.lesson_changes import Wording, add_lesson, habits_of, reword_lesson
+from studio.learning.places import LessonPlace, open_documents, places_in
 from studio.learning.relevance import most_relevant
-from studio.learning.shaping import Wording, add_lesson, habits_of, reword_lesson
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 from studio.workspace.records import Note
@@ -63,7 +63,7 @@ class Offer:
     materials: list[Material] = field(default_factory=list)
     sent: list[Note] = field(default_factory=list)
     left_out: list[Note] = field(default_factory=list)
-    places: dict[str, Place] = field(default_factory=dict)
+    places: dict[str, LessonPlace] = field(default_factory=dict)
     numbered: dict[int, tuple[Document, Entry]] = field(default_factory=dict)
     pinned: set[int] = field(default_factory=set)
     wants_related: bool = False
@@ -173,7 +173,7 @@ class Knowledge:
     def _short(self, path: str) -> str:
         return path.removeprefix(f"{self._agent.root}/")
 
-    def _target(self, place: Place) -> str:
+    def _target(self, place: LessonPlace) -> str:
         if place.kind in ("discipline", "skill"):
             return f"start a new {place.kind}"
         # Strict schemas allow no quotes or line breaks in an enum.

@@ -18,14 +18,14 @@ from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import mentioned_paths, read_lesson
 from studio.learning.budget import Material
-from studio.learning.drafting import Brief, Draft, draft
+from studio.learning.drafting import Brief, DraftedProposal, draft
 from studio.learning.merges import with_merges_tied
 from studio.learning.places import open_documents
 from studio.learning.quoting import headline
 from studio.learning.relevance import most_relevant
 from studio.llm import Model
 from studio.review import Inbox
-from studio.review.message import describe
+from studio.review.commit_message import describe
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
@@ -138,7 +138,7 @@ def _text(snapshot: Snapshot, path: str) -> str:
     return "" if "\0" in text else text
 
 
-def _with_grounds(drafted: Draft) -> Draft:
+def _with_grounds(drafted: DraftedProposal) -> DraftedProposal:
     faults = [(change, _fault(change)) for change in drafted.changes]
     skipped = [Note(label=headline(describe(change)), text=fault) for change, fault in faults if fault]
     kept = tuple(change for change, fault in faults if not fault)

@@ -11,7 +11,7 @@ from studio.knowledge.entry import digest_of
 from studio.learning import KEPT_TRIGGERS
 from studio.learning.benchmark_results import BenchmarkResult
 from studio.learning.corrections import Correction
-from studio.learning.places import Place
+from studio.learning.places import LessonPlace
 from studio.learning.task_diff import FileDiff
 from studio.storage import write_atomically
 from studio.workspace import Workspace
@@ -28,7 +28,7 @@ class Feedback(Record):
     query: str = ""
     response: str = ""
     trigger: FeedbackKind = "explicit_feedback"
-    place: Place | None = None  # Where their own words go when there is no model. None is the best match.
+    place: LessonPlace | None = None  # Where their own words go when there is no model. None is the best match.
 
     @property
     def title(self) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import anthropic
 
 from studio.llm.failures import Failure, failure_for_connection, failure_for_status
-from studio.llm.wire import RETRIES, Answer, Request, Server, Usage
+from studio.llm.wire import RETRIES, ModelReply, Request, Server, Usage
 
 _STOPS = {
     "max_tokens": Failure.TRUNCATED,
@@ -25,7 +25,7 @@ class Messages:
             http_client=anthropic.DefaultAsyncHttpxClient(**server.http_options),
         )
 
-    async def complete(self, request: Request) -> Answer:
+    async def complete(self, request: Request) -> ModelReply:
         output: Any = anthropic.omit
         if request.shape:
             output = {"format": {"type": "json_schema", "schema": anthropic.transform_schema(request.shape)}}
@@ -39,7 +39,7 @@ class Messages:
         text = "".join(block.text for block in message.content if block.type == "text")
         used = message.usage
         usage = Usage(used.input_tokens or 0, used.output_tokens or 0) if used else Usage()
-        return Answer(text, usage, _STOPS.get(message.stop_reason or ""))
+        return ModelReply(text, usage, _STOPS.get(message.stop_reason or ""))
 
     async def models(self) -> list[str]:
         return [model.id async for model in self._client.models.list(limit=1000)]

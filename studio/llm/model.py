@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from studio.checks.secrets import redact
 from studio.jobs import Control
 from studio.llm.failures import Failure, ModelError
-from studio.llm.wire import Answer, Message, Request, Server, Usage, Wire
+from studio.llm.wire import Message, ModelReply, Request, Server, Usage, Wire
 from studio.settings import PROVIDERS, Provider, Settings, find_key, provider_url
 
 T = TypeVar("T")
@@ -75,8 +75,8 @@ class Model:
 
     def _complete(
         self, instructions: str, messages: Sequence[Message], shape: type[BaseModel] | None, control: Control
-    ) -> Answer:
-        def send(wire: Wire, server: Server) -> Awaitable[Answer]:
+    ) -> ModelReply:
+        def send(wire: Wire, server: Server) -> Awaitable[ModelReply]:
             if not self.name:
                 raise self._error(Failure.NO_MODEL_NAME)
             turns = [{"role": turn.role, "content": _safe(turn.text, server) or "(empty)"} for turn in messages]

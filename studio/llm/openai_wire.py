@@ -8,7 +8,7 @@ import openai
 from pydantic import BaseModel
 
 from studio.llm.failures import Failure, failure_for_connection, failure_for_status
-from studio.llm.wire import RETRIES, Answer, Request, Server, Usage
+from studio.llm.wire import RETRIES, ModelReply, Request, Server, Usage
 
 
 class _Client:
@@ -37,7 +37,7 @@ class _Client:
 
 
 class Responses(_Client):
-    async def complete(self, request: Request) -> Answer:
+    async def complete(self, request: Request) -> ModelReply:
         text: Any = {"format": {"type": "json_schema", **_strict(request.shape)}} if request.shape else openai.omit
         response = await self._client.responses.create(
             model=request.model,
@@ -51,13 +51,13 @@ class Responses(_Client):
         usage = Usage(used.input_tokens or 0, used.output_tokens or 0) if used else Usage()
         parts = [part for item in response.output if item.type == "message" for part in item.content]
         if refusal := " ".join(part.refusal for part in parts if part.type == "refusal"):
-            return Answer(refusal, usage, Failure.REFUSED)
+            return ModelReply(refusal, usage, Failure.REFUSED)
         if response.status == "incomplete":
             filtered = response.incomplete_details and response.incomplete_details.reason == "content_filter"
-            return Answer(response.output_text, usage, Failure.REFUSED if filtered else Failure.TRUNCATED)
+            return ModelReply(response.output_text, usage, Failure.REFUSED if filtered else Failure.TRUNCATED)
         if response.error:
-            return Answer(response.error.message, usage, Failure.SERVER)
-        return Answer(response.output_text, usage)
+            return ModelReply(response.error.message, usage, Failure.SERVER)
+        return ModelReply(response.output_text, usage)
 
 
 class ChatCompletions(_Client):
@@ -67,7 +67,7 @@ class ChatCompletions(_Client):
         headers: dict[str, Any] = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *custom], openai.omit)
         super().__init__(server, headers | {"Authorization": f"Bearer {server.key or 'none'}"})
 
-    async def complete(self, request: Request) -> Answer:
+    async def complete(self, request: Request) -> ModelReply:
         if not request.shape:
             return await self._chat(request, request.instructions, openai.omit)
         schema = _strict(request.shape)
@@ -79,7 +79,7 @@ class ChatCompletions(_Client):
         described = f"{request.instructions}\n\nAnswer only with JSON of this schema:\n{json.dumps(schema['schema'])}"
         return await self._chat(request, described, openai.omit)
 
-    async def _chat(self, request: Request, instructions: str, response_format: Any) -> Answer:
+    async def _chat(self, request: Request, instructions: str, response_format: Any) -> ModelReply:
         completion = await self._client.chat.completions.create(
             model=request.model,
             messages=[{"role": "system", "content": instructions}, *request.messages],
@@ -90,8 +90,8 @@ class ChatCompletions(_Client):
         usage = Usage(used.prompt_tokens or 0, used.completion_tokens or 0) if used else Usage()
         text = choice.message.refusal or choice.message.content or ""
         if choice.message.refusal or choice.finish_reason == "content_filter":
-            return Answer(text, usage, Failure.REFUSED)
-        return Answer(text, usage, Failure.TRUNCATED if choice.finish_reason == "length" else None)
+            return ModelReply(text, usage, Failure.REFUSED)
+        return ModelReply(text, usage, Failure.TRUNCATED if choice.finish_reason == "length" else None)
 
 
 def _strict(shape: type[BaseModel]) -> dict[str, Any]:

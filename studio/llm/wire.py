@@ -52,14 +52,14 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ModelReply:
     text: str
     usage: Usage
     failure: Failure | None = None
 
 
 class Wire(Protocol):
-    async def complete(self, request: Request) -> Answer: ...
+    async def complete(self, request: Request) -> ModelReply: ...
 
     async def models(self) -> list[str]: ...
 

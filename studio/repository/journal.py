@@ -52,7 +52,7 @@ class Journal:
     format: int = FORMAT
 
 
-class Bookkeeper:
+class JournalKeeper:
     """The files under the git directory that a write uses, and the two ways that it can end."""
 
     def __init__(self, repository: Repository) -> None:
@@ -218,11 +218,11 @@ class Bookkeeper:
 
 
 def recover_if_needed(repository: Repository) -> None:
-    bookkeeper = Bookkeeper(repository)
-    if bookkeeper.scratch.exists():
+    keeper = JournalKeeper(repository)
+    if keeper.scratch.exists():
         # If the lock is held, that writer is alive. If the disk still refuses, the next write says so.
         with suppress(Busy, OSError), repository.lock(patience=0):
-            bookkeeper.recover()
+            keeper.recover()
 
 
 def _data(file: File | None) -> bytes | None:

@@ -19,14 +19,14 @@ from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError
 from studio.repository.hooks import BEFORE_COMMIT, HookRefused, HookRewrote, HookRun, has_hook, run_before_commit
-from studio.repository.journal import Bookkeeper, Journal, pack
+from studio.repository.journal import Journal, JournalKeeper, pack
 from studio.repository.refs import move_ref
 from studio.repository.repository import Repository
 from studio.wording import listed
 
 
 @dataclass
-class Plan:
+class WritePlan:
     """With an empty `commit`, only the index, the work tree and the private files change."""
 
     commit: Files = field(default_factory=dict)
@@ -47,39 +47,39 @@ class BranchMoved(StudioError):
 @contextmanager
 def transaction(repository: Repository) -> Iterator["Transaction"]:
     """Holds both locks while the caller reads what is there, plans, and calls `land`."""
-    books = Bookkeeper(repository)
+    keeper = JournalKeeper(repository)
     try:
         with repository.lock():
-            books.recover()
+            keeper.recover()
             repository.read_config()
             if operation := repository.operation_under_way():
                 raise StudioError(f"A {operation} is under way in this repository. Finish or abort it, then try again.")
             try:
-                books.lock_index()
-                yield Transaction(repository, books)
+                keeper.lock_index()
+                yield Transaction(repository, keeper)
             finally:
-                if not books.journal_file.exists():
-                    books.clear()
-                elif not books.index_is_behind:
-                    books.unlock_index()
+                if not keeper.journal_file.exists():
+                    keeper.clear()
+                elif not keeper.index_is_behind:
+                    keeper.unlock_index()
     except OSError as error:
         raise StudioError(f"The change could not be written: {error.strerror}.", str(error)) from error
 
 
 class Transaction:
-    def __init__(self, repository: Repository, books: Bookkeeper) -> None:
+    def __init__(self, repository: Repository, keeper: JournalKeeper) -> None:
         self.repository = repository
         self.branch = repository.branch()
         self.head = repository.commit_id()
         self.blob_ids: dict[bytes, str] = {}
         self.warnings: list[str] = []
-        self._books = books
+        self._keeper = keeper
         self._git = repository.git
-        self._index = books.scratch / "index.commit"
+        self._index = keeper.scratch / "index.commit"
         self._on_index: dict[str, Any] = {"env": {"GIT_INDEX_FILE": str(self._index)}, "cwd": repository.top}
 
-    def land(self, plan: Plan) -> str | None:
-        books, prefix = self._books, self.repository.prefix
+    def land(self, plan: WritePlan) -> str | None:
+        keeper, prefix = self._keeper, self.repository.prefix
         self._refuse_what_cannot_be_kept(plan)
         self._store_blobs([file.data for file in (*plan.commit.values(), *plan.index.values()) if file])
         common = self.repository.common_dir
@@ -90,7 +90,7 @@ class Transaction:
             index_flags=self._flags(plan),
             ref=self.branch or "HEAD",
         )
-        books.prepare_index(journal)
+        keeper.prepare_index(journal)
         hooks = [name for name in BEFORE_COMMIT if plan.commit and has_hook(self.repository, name)]
         tree = self._build_tree(plan, own_index=bool(hooks)) if plan.commit else ""
         if tree and not hooks:
@@ -105,55 +105,55 @@ class Transaction:
         """Moves to a commit that exists already. `work` has been through git's filters, and no hook is run."""
         packed = {self.repository.prefix + path: [pack(old), pack(new)] for path, (old, new) in work.items()}
         journal = Journal(packed, index_rows=index_rows, ref=self.branch or "HEAD", commit=commit)
-        self._books.prepare_index(journal)
-        self._carry_out(journal, Plan(work=work, message=reflog), "", [])
+        self._keeper.prepare_index(journal)
+        self._carry_out(journal, WritePlan(work=work, message=reflog), "", [])
 
-    def _carry_out(self, journal: Journal, plan: Plan, tree: str, hooks: list[str]) -> None:
-        books = self._books
-        books.save(journal)
+    def _carry_out(self, journal: Journal, plan: WritePlan, tree: str, hooks: list[str]) -> None:
+        keeper = self._keeper
+        keeper.save(journal)
         try:
             self._write_work_tree(plan)
             if hooks:
                 tree, message = self._run_hooks(hooks, journal, plan, tree)
                 journal.commit = self._commit_object(tree, plan, message)
-                books.save(journal)
+                keeper.save(journal)
             if journal.commit:
                 self._move_branch(journal.commit, plan.message)
             else:
-                books.install_index()
+                keeper.install_index()
         except BaseException as error:
-            if not books.happened(journal):
+            if not keeper.happened(journal):
                 with suppress(OSError):  # On a full disk the journal stays, and the next start takes it back.
-                    books.take_back(journal, with_rewrites=isinstance(error, HookRewrote))
+                    keeper.take_back(journal, with_rewrites=isinstance(error, HookRewrote))
             raise
         self._tidy_up(journal)
 
     def require_finished(self) -> None:
         """For a write that has no other way to pass on its warnings."""
-        if self._books.index_is_behind:
+        if self._keeper.index_is_behind:
             raise StudioError(" ".join(self.warnings))
 
     def _tidy_up(self, journal: Journal) -> None:
         """The write has happened. Whatever fails now, the journal stays and the next start finishes it."""
-        books = self._books
+        keeper = self._keeper
         try:
             if journal.commit:
-                books.install_index()
+                keeper.install_index()
         except OSError as error:
-            books.index_is_behind = True
+            keeper.index_is_behind = True
             self.warnings.append(
                 f"It is committed, but git's index could not be updated: {error.strerror}. Git stays locked, since a "
                 "commit now would take the change back. Open the studio again, or run any of its commands, to mend it."
             )
         with suppress(OSError):
-            books.write_records(journal)
-            self.warnings += books.keep_late_writes()
-            if not books.index_is_behind:
-                books.clear()
+            keeper.write_records(journal)
+            self.warnings += keeper.keep_late_writes()
+            if not keeper.index_is_behind:
+                keeper.clear()
 
-    def _refuse_what_cannot_be_kept(self, plan: Plan) -> None:
+    def _refuse_what_cannot_be_kept(self, plan: WritePlan) -> None:
         for path, (old, _) in plan.work.items():
-            self._books.disk.location(self.repository.prefix + path)
+            self._keeper.disk.location(self.repository.prefix + path)
             if old and len(old.data) >= READ_LIMIT:
                 raise StudioError(f"{path} is larger than the limit of 8 MB.")
         # Blobs are stored and written as they are, so a file that git would encrypt or re-encode must not pass here.
@@ -163,9 +163,9 @@ class Transaction:
     def _store_blobs(self, contents: list[bytes]) -> None:
         distinct = list(dict.fromkeys(contents))
         for number, data in enumerate(distinct):
-            (self._books.scratch / f"blob-{number}").write_bytes(data)
+            (self._keeper.scratch / f"blob-{number}").write_bytes(data)
         if distinct:
-            names = os.fsencode("".join(f"{self._books.scratch}/blob-{number}\n" for number in range(len(distinct))))
+            names = os.fsencode("".join(f"{self._keeper.scratch}/blob-{number}\n" for number in range(len(distinct))))
             ids = self._git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
             self.blob_ids |= dict(zip(distinct, ids, strict=True))
 
@@ -176,34 +176,34 @@ class Transaction:
             for path, file in sorted(files.items(), key=lambda item: item[1] is not None)
         )
 
-    def _flags(self, plan: Plan) -> dict[str, str]:
+    def _flags(self, plan: WritePlan) -> dict[str, str]:
         flags: dict[str, str] = {}
         for path, options in plan.flagged.items():
             for option in options if plan.index.get(path) else ():
                 flags[option] = f"{flags.get(option, '')}{self.repository.prefix}{path}\0"
         return flags
 
-    def _build_tree(self, plan: Plan, *, own_index: bool) -> str:
+    def _build_tree(self, plan: WritePlan, *, own_index: bool) -> str:
         """When nothing else is staged, the next index already is the commit, and a second need not be built."""
         if not own_index and plan.index == plan.commit and self._nothing_is_staged():
-            on_next_index = {"GIT_INDEX_FILE": str(self._books.next_index)}
+            on_next_index = {"GIT_INDEX_FILE": str(self._keeper.next_index)}
             return self._git.text("write-tree", env=on_next_index, cwd=self.repository.top)
         self._git.run("read-tree", self.head or "--empty", **self._on_index)
-        self._books.update_index(self._index, self._rows(plan.commit))
+        self._keeper.update_index(self._index, self._rows(plan.commit))
         return self._git.text("write-tree", **self._on_index)
 
     def _nothing_is_staged(self) -> bool:
         compare = ("diff-index", "--cached", "--quiet", "--ignore-submodules=none", str(self.head), "--")
         return self.head is not None and not self._git.attempt(*compare, cwd=self.repository.top).returncode
 
-    def _write_work_tree(self, plan: Plan) -> None:
+    def _write_work_tree(self, plan: WritePlan) -> None:
         for path, (old, new) in sorted(plan.work.items(), key=lambda item: item[1][1] is not None):
-            if not self._books.overwrite(self.repository.prefix + path, old, new):
+            if not self._keeper.overwrite(self.repository.prefix + path, old, new):
                 raise StudioError(f"{path} was changed at this very moment. Nothing was committed; try again.")
 
-    def _run_hooks(self, hooks: list[str], journal: Journal, plan: Plan, tree: str) -> tuple[str, str]:
+    def _run_hooks(self, hooks: list[str], journal: Journal, plan: WritePlan, tree: str) -> tuple[str, str]:
         """Returns the tree and the message to commit."""
-        message_file = self._books.scratch / "COMMIT_EDITMSG"
+        message_file = self._keeper.scratch / "COMMIT_EDITMSG"
         message_file.write_bytes(plan.message.encode())
         for hook in hooks:
             for may_repeat in (True, False):  # Some hooks refuse for no other reason than that they formatted a file.
@@ -226,11 +226,11 @@ class Transaction:
             raise StudioError("A commit hook emptied the message, so nothing was committed.")
         return tree, message
 
-    def _hooks_versions(self, plan: Plan, tree: str, run: HookRun) -> Files:
+    def _hooks_versions(self, plan: WritePlan, tree: str, run: HookRun) -> Files:
         """What it staged or left on disk. If it did not refuse, only formatting shows an edit on disk to be its own."""
         theirs: Files = {}
         for path, (_, written) in plan.work.items():
-            now, ours = self._books.disk.file(self.repository.prefix + path), plan.commit.get(path)
+            now, ours = self._keeper.disk.file(self.repository.prefix + path), plan.commit.get(path)
             if not (now and written and ours) or now.data == written.data:
                 continue
             if run.refused or same_json(now, ours) or reformats_what_is_new(path, self._committed(path), ours, now):
@@ -247,7 +247,7 @@ class Transaction:
                 )
         return theirs
 
-    def _changes_to_show(self, plan: Plan, theirs: Files) -> list[Change]:
+    def _changes_to_show(self, plan: WritePlan, theirs: Files) -> list[Change]:
         """A hook that stages a whole file stages everyone's edits to it. Those are not the hook's to offer."""
         changes: list[Change] = []
         if plan.commit.keys() <= plan.records:  # Nothing is being reviewed, so what it generated stays uncommitted.
@@ -267,15 +267,15 @@ class Transaction:
         found = self.head and self.repository.objects.read(f"{self.head}:{self.repository.prefix}{path}", READ_LIMIT)
         return File(found[1]) if found else None
 
-    def _follow_spacing(self, journal: Journal, plan: Plan, respaced: Files) -> None:
+    def _follow_spacing(self, journal: Journal, plan: WritePlan, respaced: Files) -> None:
         """A formatter that re-spaces the studio's own records would otherwise block every commit for ever."""
         self._store_blobs([file.data for file in respaced.values() if file])
         plan.index |= {path: file for path, file in respaced.items() if plan.index.get(path) == plan.commit[path]}
         plan.commit |= respaced
         journal.index_rows = self._rows(plan.index)
-        self._books.prepare_index(journal)
+        self._keeper.prepare_index(journal)
 
-    def _commit_object(self, tree: str, plan: Plan, message: str) -> str:
+    def _commit_object(self, tree: str, plan: WritePlan, message: str) -> str:
         planned = {self.repository.prefix + path for path in plan.commit}
         if strays := [path for path in self.repository.differing_paths(self.head, tree) if path not in planned]:
             raise StudioError(

@@ -8,7 +8,7 @@ from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare
 from studio.knowledge.sources import Files
-from studio.review.copies import paths_of
+from studio.review.three_way_apply import paths_of
 from studio.workspace import Snapshot
 
 

@@ -7,7 +7,7 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.repository.disk import check_path
 from studio.review.rights import NOT_KNOWLEDGE, people_only, refuse_beyond_rights
-from studio.review.ruling import Ruling
+from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot
 from studio.workspace.records import OUTSIDE, Proposal
 

@@ -7,8 +7,8 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.entry import digest_of
 from studio.repository.hooks import HookRewrote
-from studio.review.ruling import Ruling
 from studio.review.store import Store
+from studio.review.verdicts import Ruling
 from studio.workspace import Workspace
 from studio.workspace.records import OUTSIDE, Proposal, Verdict, fingerprint, stamped
 

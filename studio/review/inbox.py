@@ -10,16 +10,16 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare
 from studio.repository.kept import kept_files
-from studio.review.copies import paths_of
+from studio.review.commit_message import default_message, styled
 from studio.review.intake import read_proposal, with_scaffold
-from studio.review.listing import Listings
-from studio.review.message import default_message, styled
-from studio.review.outside import Outside, find_outside
 from studio.review.preview import Review, review_of
 from studio.review.rights import refuse_beyond_rights
-from studio.review.ruling import Ruling
+from studio.review.shown_edits import ShownEditsStore
 from studio.review.store import Store
+from studio.review.three_way_apply import paths_of
+from studio.review.uncommitted_edits import Outside, find_outside
 from studio.review.undo import inverse_of
+from studio.review.verdicts import Ruling
 from studio.review.writing import Receipt, settle
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import (
@@ -90,7 +90,7 @@ class Inbox:
 
     def note_listed(self, snapshot: Snapshot) -> None:
         """From now on, `approve` and `reject` mean the outside edits as this snapshot has them."""
-        Listings(self._store).keep(self._outside_of(snapshot))
+        ShownEditsStore(self._store).keep(self._outside_of(snapshot))
 
     def get(self, proposal_id: str, snapshot: Snapshot | None = None) -> Proposal:
         return self._get(proposal_id, snapshot)[0]
@@ -260,7 +260,7 @@ class Inbox:
         def decide() -> tuple[Sequence[Ruling], Outside | None]:
             gather(self.workspace.repository, wait=True)
             proposal, outside = self._get(proposal_id)
-            listing = Listings(self._store).binding(outside, bool(only), self.decisions) if outside else None
+            listing = ShownEditsStore(self._store).binding(outside, bool(only), self.decisions) if outside else None
             chosen = listing.changes_under(only, outside) if listing and outside and only else _chosen(proposal, only)
             earlier = self._store.verdicts(proposal)
 

@@ -11,10 +11,10 @@ from studio.knowledge.change import Change, add_entry, edit_entry, file_change, 
 from studio.knowledge.document import Document, File, load_json
 from studio.knowledge.encoding import encodable, folded, with_lf
 from studio.knowledge.entry import Entry
+from studio.knowledge.entry_form import as_section, short_title, trimmed
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, title_of
-from studio.knowledge.shaping import as_section, short_title, trimmed
-from studio.review.naming import resolve_file
+from studio.review.resolve_path import resolve_file
 from studio.review.rights import refuse_beyond_rights
 from studio.storage import format_problem
 from studio.workspace import Snapshot

@@ -11,7 +11,7 @@ from studio.knowledge.document import LINK, Document, File
 from studio.knowledge.layouts.base import Agent, name_of
 from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of, start_draft
 from studio.knowledge.matching import match_entries
-from studio.review.converted import refuse_converted
+from studio.review.converted_files import refuse_converted
 from studio.review.inbox import Inbox
 from studio.review.writing import Receipt
 from studio.wording import counted, listed

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import with_needs
-from studio.review.copies import WAITS
 from studio.review.edit_folding import Laid, fold, lay_over
 from studio.review.inbox import Inbox
 from studio.review.preview import ChangeView
 from studio.review.rights import refuse_beyond_rights
 from studio.review.store import Store
+from studio.review.three_way_apply import WAITS
 from studio.review.writing import Receipt
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import MY_EDITS, OUTSIDE, Proposal
@@ -23,14 +23,14 @@ _MOST_STEPS = 100
 Changes = tuple[Change, ...]
 
 
-class Step(Record):
+class EditStep(Record):
     label: str = ""  # What led to this state, such as "Move".
     changes: tuple[int, ...] = ()  # Places in `Steps.changes`, since most states share most of theirs.
 
 
 class Steps(Stored):
     changes: Changes = ()
-    steps: tuple[Step, ...] = (Step(),)
+    steps: tuple[EditStep, ...] = (EditStep(),)
     at: int = 0
 
     def states(self) -> list[tuple[str, Changes]]:
@@ -40,7 +40,7 @@ class Steps(Stored):
     def of(cls, states: Sequence[tuple[str, Changes]], at: int) -> "Steps":
         places: dict[Change, int] = {}
         steps = [
-            Step(label=label, changes=tuple(places.setdefault(change, len(places)) for change in changes))
+            EditStep(label=label, changes=tuple(places.setdefault(change, len(places)) for change in changes))
             for label, changes in states
         ]
         return cls(changes=tuple(places), steps=tuple(steps), at=at)

@@ -14,17 +14,17 @@ from studio.knowledge.layouts.experience import LOG_NAME, log_path
 from studio.knowledge.layouts.expert import Expert
 from studio.knowledge.matching import follow
 from studio.knowledge.sources import Files
-from studio.repository.transaction import Plan
+from studio.repository.transaction import WritePlan
 from studio.review.branches import for_another_branch
-from studio.review.converted import refuse_converted
-from studio.review.copies import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of, with_left_out
+from studio.review.commit_message import default_message, styled, with_trailers
+from studio.review.converted_files import refuse_converted
 from studio.review.guards import enforce
 from studio.review.learning_log import log_changes
-from studio.review.message import default_message, styled, with_trailers
-from studio.review.outside import Outside
-from studio.review.ruling import Ruling, for_publishing, published_bytes
-from studio.review.staged import private_copy
+from studio.review.staged_reviews import private_copy
 from studio.review.store import Store, shared_path
+from studio.review.three_way_apply import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of, with_left_out
+from studio.review.uncommitted_edits import Outside
+from studio.review.verdicts import Ruling, for_publishing, published_bytes
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks, marks_in, with_marks_of
 from studio.workspace.records import OUTSIDE, DecidedProposal, Decision, Numbers, Proposal
@@ -69,7 +69,7 @@ class Planner:
         self.changes: list[Change] = []
         self.written: dict[str, dict[str, Change]] = {}
 
-    def plan(self, message: str | None) -> Plan:
+    def plan(self, message: str | None) -> WritePlan:
         approved = [(ruling.proposal, change) for ruling in self.rulings for change in ruling.approved]
         approved = [(proposal, change) for proposal, change in approved if not proposal.follows]
         known = self.outside.work if self.outside else knowing(self.workspace, [change for _, change in approved])
@@ -86,7 +86,7 @@ class Planner:
         new = [path for path, file in altered.items() if file and path not in self.head.listing]
         self.workspace.refuse_obstructed(new, {path for path, file in altered.items() if file is None})
         publishes = bool(approved) or any(ruling.proposal.rights == "shared" for ruling in self.rulings)
-        plan = Plan()
+        plan = WritePlan()
         plan.private |= self._private_records
         parts = [self._record(ruling, plan, publishes) for ruling in self.rulings]
         records: Files = {}
@@ -250,7 +250,7 @@ class Planner:
         where = f"Change {conflict.change.number} of “{titles[0]}” has a conflict. " if titles else ""
         return Conflict(conflict.change, where + conflict.message + suffix, conflict.current)
 
-    def _record(self, ruling: Ruling, plan: Plan, publishes: bool) -> DecidedProposal:
+    def _record(self, ruling: Ruling, plan: WritePlan, publishes: bool) -> DecidedProposal:
         """Also plans what becomes of the proposal's private files."""
         proposal, store = ruling.proposal, self.store
         part = ruling.record(self.written.get(proposal.id))

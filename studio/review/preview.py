@@ -13,13 +13,13 @@ from studio.knowledge.layouts.base import in_words, label_of
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.sources import Files
 from studio.review.branches import for_another_branch
-from studio.review.converted import conversion_notices
-from studio.review.copies import WAITS, apply_to_both, on_disk, paths_of, with_left_out
+from studio.review.converted_files import conversion_notices
 from studio.review.guards import rights_notices
-from studio.review.outside import Outside
 from studio.review.planning import redirected
 from studio.review.rights import refuse_beyond_rights
-from studio.review.ruling import Ruling
+from studio.review.three_way_apply import WAITS, apply_to_both, on_disk, paths_of, with_left_out
+from studio.review.uncommitted_edits import Outside
+from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import OUTSIDE, Proposal, Verdict
 from studio.workspace.trials import TrialStore

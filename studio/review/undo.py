@@ -9,7 +9,7 @@ from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.layouts.base import folder_of, name_of
 from studio.knowledge.layouts.expert import DRAFT
 from studio.knowledge.sources import InMemory
-from studio.review.converted import refuse_converted
+from studio.review.converted_files import refuse_converted
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 

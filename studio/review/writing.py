@@ -11,14 +11,14 @@ from studio.knowledge.sources import Files
 from studio.repository.disk import check_path
 from studio.repository.hooks import HookRewrote, run_post_commit
 from studio.repository.journal import recover_if_needed
-from studio.repository.transaction import BranchMoved, Plan, Transaction, transaction
-from studio.review.copies import on_disk
+from studio.repository.transaction import BranchMoved, Transaction, WritePlan, transaction
+from studio.review.commit_message import safe_line, styled
 from studio.review.hook_version import offer, with_current_offer, withdraw_offers
-from studio.review.message import safe_line, styled
-from studio.review.outside import Outside
 from studio.review.planning import Planner
-from studio.review.ruling import Ruling
 from studio.review.store import Store
+from studio.review.three_way_apply import on_disk
+from studio.review.uncommitted_edits import Outside
+from studio.review.verdicts import Ruling
 from studio.workspace import Workspace
 from studio.workspace.records import OUTSIDE, Proposal
 
@@ -113,7 +113,7 @@ def commit_records(
         text = (message or styled(workspace, f"{safe_line(subject, 72)}\n\n{body.strip()}")).replace("\0", "").strip()
         paragraphs = (text, f"Reviewed-by: {safe_line(f'{name} <{email}>')}\n")
         work = {path: (disk.file(path), file) for path, file in records.items()}
-        plan = Plan(dict(records), dict(records), work, dict(private or {}), "\n\n".join(filter(None, paragraphs)))
+        plan = WritePlan(dict(records), dict(records), work, dict(private or {}), "\n\n".join(filter(None, paragraphs)))
         plan.records = set(records)
         commit = _land(workspace, writing, plan)
     run_post_commit(workspace.repository, commit)
@@ -121,7 +121,7 @@ def commit_records(
     return Receipt(commit, tuple(sorted(records)), warnings=tuple(writing.warnings))
 
 
-def _land(workspace: Workspace, writing: Transaction, plan: Plan) -> str | None:
+def _land(workspace: Workspace, writing: Transaction, plan: WritePlan) -> str | None:
     head = workspace.at()
     if head.revision != writing.head:
         raise BranchMoved

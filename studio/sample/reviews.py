@@ -7,16 +7,16 @@ from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare
 from studio.knowledge.document import File
 from studio.repository import Blob
-from studio.review.message import default_message, with_trailers
-from studio.review.ruling import for_publishing, published_bytes
-from studio.sample.story import Commit, Step, Tree
+from studio.review.commit_message import default_message, with_trailers
+from studio.review.verdicts import for_publishing, published_bytes
+from studio.sample.story import StoryCommit, StoryEdit, Tree
 from studio.workspace import Snapshot
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision, Proposal
 
 FICTION = "sample fiction"  # Stands where a model's name would: no model wrote any of the sample.
 
 
-def record_review(commit: Commit) -> tuple[str, Tree]:
+def record_review(commit: StoryCommit) -> tuple[str, Tree]:
     """The commit's message, and the record to add to it."""
     if commit.review is None:
         return f"{commit.message}\n", {}
@@ -38,7 +38,7 @@ def record_review(commit: Commit) -> tuple[str, Tree]:
     return message, {decision.path: File(published_bytes(decision))}
 
 
-def _changes_of(step: Step) -> list[Change]:
+def _changes_of(step: StoryEdit) -> list[Change]:
     paths = [path for path, file in step.after.items() if file != step.before.get(path)]
     changes = compare(_snapshot(step.before), _snapshot(step.after), paths)
     return [replace(change, reasoning=step.why) for change in changes]

@@ -15,26 +15,26 @@ Table = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Step:
+class StoryEdit:
     before: Tree
     after: Tree
     why: str
 
 
 @dataclass(frozen=True)
-class Commit:
+class StoryCommit:
     date: datetime
     author: str
     message: str
     review: Table | None
-    steps: tuple[Step, ...]
+    steps: tuple[StoryEdit, ...]
 
     @property
     def identity(self) -> str:
         return f"{self.author} <{self.author.split()[-1].lower()}@example.com>"
 
 
-def replay() -> Iterator[Commit]:
+def replay() -> Iterator[StoryCommit]:
     """The commits of every storyline, oldest first."""
     storylines = sorted(resource_path("sample/history").glob("*.toml"))
     recorded = [commit for path in storylines for commit in tomllib.loads(path.read_text("utf-8"))["commit"]]
@@ -42,9 +42,9 @@ def replay() -> Iterator[Commit]:
     for commit in sorted(recorded, key=lambda commit: commit["date"]):
         steps = []
         for step in commit["step"]:
-            steps.append(Step(tree, _take(step, tree), step.get("why", "")))
+            steps.append(StoryEdit(tree, _take(step, tree), step.get("why", "")))
             tree = steps[-1].after
-        yield Commit(commit["date"], commit["author"], commit["message"], commit.get("review"), tuple(steps))
+        yield StoryCommit(commit["date"], commit["author"], commit["message"], commit.get("review"), tuple(steps))
 
 
 def _take(step: Table, before: Tree) -> Tree:

@@ -13,7 +13,7 @@ from studio.jobs import Control
 from studio.repository import Git
 from studio.storage import PARTIAL_SUFFIX
 from studio.sync.network import Connection, failure
-from studio.sync.sign_in import Answer, SignIn
+from studio.sync.sign_in import SignIn, SignInAnswer
 
 _WITH_PASSWORD = re.compile(r"(https?://)([^/:]*):([^/]*)@([^/@]+)(/.*)?", re.I)
 _PAGE_OF_A_REPOSITORY = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/(?:tree|blob)/.+", re.I)
@@ -25,7 +25,7 @@ def clean_address(typed: str, sign_in: SignIn) -> str:
     if not address or address.startswith("-") or not address.isprintable():
         raise StudioError("Enter the workspace's address, such as https://example.com/team/knowledge.git.")
     if found := _WITH_PASSWORD.fullmatch(address):
-        sign_in.remember(found[1] + found[4], Answer(unquote(found[3]), unquote(found[2])))
+        sign_in.remember(found[1] + found[4], SignInAnswer(unquote(found[3]), unquote(found[2])))
         address = found[1] + found[4] + (found[5] or "")
     page = _PAGE_OF_A_REPOSITORY.fullmatch(address)
     return page[1] if page else os.path.expanduser(address)

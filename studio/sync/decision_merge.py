@@ -11,7 +11,7 @@ from studio.knowledge.document import File
 from studio.knowledge.sources import Files, InMemory
 from studio.review.preview import where_of
 from studio.sync.choices import Choice, Chooser, Version
-from studio.sync.entry_merge import Sides
+from studio.sync.entry_merge import MergeSides
 from studio.workspace import Snapshot
 from studio.workspace.records import MY_EDITS, OUTSIDE, DecidedChange, DecidedProposal, Proposal, decisions
 
@@ -40,7 +40,7 @@ class Ruled:
 
 @dataclass
 class Settlement:
-    sides: Sides
+    sides: MergeSides
     upheld: list[DecidedProposal] = field(default_factory=list)  # For a record that says which decision stands.
     taken_back: list[tuple[Proposal, Change]] = field(default_factory=list)
 
@@ -64,7 +64,7 @@ def upholding(winner: str, loser: str, reason: str) -> str:
     return f"Upheld {winner}'s decision over {loser}'s. {reason}".strip()
 
 
-def settle_decisions(sides: Sides, choose: Chooser) -> Settlement:
+def settle_decisions(sides: MergeSides, choose: Chooser) -> Settlement:
     mine, theirs = (
         {(r.proposal.id, r.decided.change.id): r for r in rulings_since(sides.base, side)}
         for side in (sides.mine, sides.theirs)
@@ -95,7 +95,7 @@ def settle_decisions(sides: Sides, choose: Chooser) -> Settlement:
     return settlement
 
 
-def _outcome(sides: Sides, ruled: Ruled) -> tuple[str, str, str | None] | None:
+def _outcome(sides: MergeSides, ruled: Ruled) -> tuple[str, str, str | None] | None:
     change = ruled.decided.change
     return (sides.mine.proposal_path(change.destination), change.group, change.after) if ruled.approves else None
 

@@ -19,13 +19,13 @@ from studio.workspace import Snapshot
 
 
 @dataclass(frozen=True)
-class Sides:
+class MergeSides:
     base: Snapshot
     mine: Snapshot
     theirs: Snapshot
 
-    def with_files(self, base: Files, mine: Files, theirs: Files) -> "Sides":
-        return Sides(self.base.with_files(base), self.mine.with_files(mine), self.theirs.with_files(theirs))
+    def with_files(self, base: Files, mine: Files, theirs: Files) -> "MergeSides":
+        return MergeSides(self.base.with_files(base), self.mine.with_files(mine), self.theirs.with_files(theirs))
 
     def is_contested(self, path: str) -> bool:
         return not any(
@@ -42,7 +42,7 @@ def same(one: Snapshot, other: Snapshot, path: str) -> bool:
     return left == right if not (left and right) or (left.id and right.id) else one.file(path) == other.file(path)
 
 
-def merge_entries(sides: Sides, paths: Collection[str], reviewed: Collection[Change], choose: Chooser) -> Files:
+def merge_entries(sides: MergeSides, paths: Collection[str], reviewed: Collection[Change], choose: Chooser) -> Files:
     """The contested files among `paths`, and those tied to them by a move. `reviewed` is what decisions recorded."""
     merged: Files = {}
     paths = {path for path in paths if not same(sides.mine, sides.theirs, path)}
@@ -69,7 +69,7 @@ def _linked(paths: set[str], changes: list[Change]) -> set[str]:
     return paths
 
 
-def _whole_files(sides: Sides, paths: list[str], choose: Chooser) -> Files:
+def _whole_files(sides: MergeSides, paths: list[str], choose: Chooser) -> Files:
     if not any(map(sides.is_contested, paths)):
         return {path: sides.changed_side(path).file(path) for path in paths}
 
@@ -112,7 +112,7 @@ def _what(change: Change) -> str:
 
 
 class _Combination:
-    def __init__(self, sides: Sides, reviewed: Collection[Change], choose: Chooser) -> None:
+    def __init__(self, sides: MergeSides, reviewed: Collection[Change], choose: Chooser) -> None:
         self._sides, self._choose = sides, choose
         self._rewrites = {(c.before, c.after) for c in reviewed if c.action in ("edit", "move")}
         self._additions = {c.after for c in reviewed if c.action == "add"}

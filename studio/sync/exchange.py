@@ -11,8 +11,8 @@ from studio.review import Inbox
 from studio.review.store import Store
 from studio.sync.choices import Side
 from studio.sync.cloning import clean_address
-from studio.sync.landing import land
-from studio.sync.merging import merge
+from studio.sync.fast_forward import land
+from studio.sync.merge_commit import merge
 from studio.sync.network import Connection, Said, failure
 from studio.sync.outgoing import OtherCommits, other_commits
 from studio.sync.overruling import settle_overtaken

@@ -7,7 +7,7 @@ from studio.knowledge.layouts.base import join, name_of
 from studio.knowledge.layouts.expert import DRAFT, DRAFT_MARK, Iteration, Iterations, iteration_prompt, iterations_of
 from studio.knowledge.sources import Files
 from studio.sync.choices import Choice, Chooser, Version
-from studio.sync.entry_merge import Sides, same
+from studio.sync.entry_merge import MergeSides, same
 from studio.workspace import Snapshot
 
 
@@ -48,7 +48,7 @@ def contents_of(snapshot: Snapshot, folder: str) -> dict[str, File]:
     return {name: file for name, file in files.items() if file and name != DRAFT}
 
 
-def line_up(sides: Sides, root: str, choose: Chooser) -> tuple[Sides, MeetingDraft | None]:
+def line_up(sides: MergeSides, root: str, choose: Chooser) -> tuple[MergeSides, MeetingDraft | None]:
     """Rewrites the three sides so that they agree on this expert, but for the files of one draft."""
     old = {iteration.folder for iteration in iterations_of(sides.base, root).all if not iteration.is_draft}
     base, mine, theirs = (

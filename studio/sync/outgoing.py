@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.repository import Repository
-from studio.review.message import safe_line
+from studio.review.commit_message import safe_line
 from studio.workspace.records import DECISIONS, Decision
 
 MERGE_TRAILER = "Synced-by"
@@ -14,14 +14,14 @@ _MOST_EXAMINED = 500
 
 
 @dataclass(frozen=True)
-class Commit:
+class OutgoingCommit:
     id: str
     author: str
     subject: str
 
 
 class OtherCommits(StudioError):
-    def __init__(self, commits: list[Commit]) -> None:
+    def __init__(self, commits: list[OutgoingCommit]) -> None:
         lines = [f"  {c.id[:8]}  {c.subject} ({c.author})" for c in commits[:_MOST_LISTED]]
         lines += [f"  and {len(commits) - _MOST_LISTED} more"] if commits[_MOST_LISTED:] else []
         opening = "Sync would also send these commits, which you did not make in the studio:"
@@ -29,7 +29,7 @@ class OtherCommits(StudioError):
         self.commits = commits
 
 
-def other_commits(repository: Repository, mine: str, sent: str | None) -> list[Commit]:
+def other_commits(repository: Repository, mine: str, sent: str | None) -> list[OutgoingCommit]:
     """Newest first. Another author's commit counts: the team may have taken it out of their history on purpose."""
     span = [mine, "--not", *filter(None, [sent])]
     found = []
@@ -42,7 +42,7 @@ def other_commits(repository: Repository, mine: str, sent: str | None) -> list[C
             and at < _MOST_EXAMINED
             and (trailer[1] == MERGE_TRAILER if " " in parents else _holds_only_reviewed_files(repository, commit))
         ):
-            found.append(Commit(commit, safe_line(author), safe_line(message.partition("\n")[0])))
+            found.append(OutgoingCommit(commit, safe_line(author), safe_line(message.partition("\n")[0])))
     return found
 
 

@@ -12,12 +12,12 @@ from studio.review.guards import enforce
 from studio.review.hook_version import HookVersionWaits, withdraw_offers
 from studio.review.planning import reviewer_of
 from studio.review.rights import people_only
-from studio.review.ruling import Ruling
 from studio.review.store import Store
+from studio.review.verdicts import Ruling
 from studio.review.writing import settle
 from studio.sync.choices import ChoicesNeeded, Chooser, Side
+from studio.sync.decided_twice import OWN_VERSION, Overtaken, choices_about, find_overtaken
 from studio.sync.decision_merge import take_back, upholding
-from studio.sync.overtaken import OWN_VERSION, Overtaken, choices_about, find_overtaken
 from studio.workspace import Workspace
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision, Proposal, Verdict
 

@@ -10,10 +10,10 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.encoding import decode
 from studio.review import Inbox
-from studio.review.ruling import Ruling
 from studio.review.store import Store, shared_path, shared_proposals
+from studio.review.verdicts import Ruling
 from studio.review.writing import commit_records
-from studio.sync.overtaken import OWN_VERSION
+from studio.sync.decided_twice import OWN_VERSION
 from studio.sync.settings import TeamSettings
 from studio.sync.upstream import standing_of
 from studio.workspace import Snapshot, Workspace

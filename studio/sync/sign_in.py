@@ -37,12 +37,12 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
+class SignInAnswer:
     secret: str = field(default="", repr=False)
     user: str = ""
 
 
-Ask = Callable[[Question], Answer | None]
+Ask = Callable[[Question], SignInAnswer | None]
 
 
 class SignIn:
@@ -51,7 +51,7 @@ class SignIn:
     def __init__(self, ask: Ask | None = None) -> None:
         self.ask = ask
         self.declined = False
-        self._known: dict[str, Answer] = {}
+        self._known: dict[str, SignInAnswer] = {}
         self._used: set[str] = set()
 
     def asking(self, ask: Ask | None) -> "SignIn":
@@ -60,7 +60,7 @@ class SignIn:
         other._known = self._known
         return other
 
-    def remember(self, server: str, answer: Answer) -> None:
+    def remember(self, server: str, answer: SignInAnswer) -> None:
         self._known[server] = answer
 
     def forget(self) -> None:
@@ -123,7 +123,7 @@ class SignIn:
         answer = self._known.get(prompt) or self._asked(Question("secret", prompt.strip()), prompt if lasting else "")
         return answer.secret if answer else None
 
-    def _asked(self, question: Question, remember_as: str = "") -> Answer | None:
+    def _asked(self, question: Question, remember_as: str = "") -> SignInAnswer | None:
         answer = self.ask(question) if self.ask and not self.declined else None
         self.declined = answer is None
         if answer and remember_as:

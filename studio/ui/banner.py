@@ -10,7 +10,7 @@ from studio.error_log import report
 from studio.errors import StudioError
 from studio.ui.theme import color
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Link, Notice
+from studio.ui.widgets.cards import Link, Strip
 from studio.ui.widgets.layout import row
 
 _SECONDS_SHOWN = 8
@@ -26,7 +26,7 @@ class Banner(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tone = "neutral"
-        self._notice = Notice()
+        self._notice = Strip()
         self._timer = QTimer(self, singleShot=True, interval=_SECONDS_SHOWN * 1000)
         self._timer.timeout.connect(self.hide)
         close = Button(on_click=self.hide, icon="x", kind="quiet", tip="Dismiss")

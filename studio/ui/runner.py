@@ -12,7 +12,7 @@ from shiboken6 import isValid
 
 from studio.errors import StudioError
 from studio.jobs import Control, Job, Jobs, Lane, State, Status
-from studio.ui.turns import Turns
+from studio.ui.paced_queue import Turns
 
 T = TypeVar("T")
 Work = Callable[[Control], T]

@@ -17,7 +17,7 @@ from studio.jobs import Control, Lane
 from studio.ui.runner import Runner, Work
 
 if TYPE_CHECKING:
-    from studio.ui.reading import Reading, Stamp
+    from studio.ui.workspace_state import Reading, Stamp
     from studio.workspace import Snapshot, Workspace
 
 T = TypeVar("T")
@@ -77,7 +77,7 @@ class Session(Runner):
         """The open workspace stays until the new one has been read."""
 
         def load(_: Control) -> Reading:
-            from studio.ui.reading import read_workspace
+            from studio.ui.workspace_state import read_workspace
             from studio.workspace import Workspace, presence
 
             return read_workspace(Workspace(folder, via=presence.WINDOW))
@@ -102,7 +102,7 @@ class Session(Runner):
         """Read the workspace again, and then emit `changed`."""
         if not self.is_open:
             return
-        from studio.ui.reading import read_workspace
+        from studio.ui.workspace_state import read_workspace
 
         workspace, earlier = self.workspace, self._reading
 
@@ -117,7 +117,7 @@ class Session(Runner):
         """Refresh if an editor, an agent, git or a command has changed anything."""
         if not self.is_open:
             return
-        from studio.ui.reading import current_stamp
+        from studio.ui.workspace_state import current_stamp
 
         workspace, started = self.workspace, time.monotonic()
 

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QDialog, QMainWindow, QStacke
 import studio.ui
 from studio.errors import StudioError
 from studio.ui.banner import Banner
-from studio.ui.catalogue import Action, Catalogue
-from studio.ui.hooks import Hooks
+from studio.ui.command_registry import Action, CommandRegistry
+from studio.ui.extension_points import Hooks
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.session import Session
 from studio.ui.sidebar import AT_THE_FOOT, Sidebar
@@ -38,7 +38,7 @@ class Shell(QMainWindow):
         theme.choose(general_setting("theme", "system"))
         super().__init__()
         self.session = Session(self)
-        self.catalogue = Catalogue(self)
+        self.commands = CommandRegistry(self)
         self.hooks = Hooks()
         self.banner = Banner()
         self.sidebar = Sidebar(self.go)
@@ -63,7 +63,7 @@ class Shell(QMainWindow):
         self.session.changed.connect(self._show_context)
         self.session.closed.connect(self._closed)
         self._install_features()
-        self.catalogue.fill_menus()
+        self.commands.fill_menus()
         self._show_context()
 
     # What features call
@@ -74,7 +74,7 @@ class Shell(QMainWindow):
             self.sidebar.add(screen)
 
     def add_action(self, action: Action) -> QAction:
-        return self.catalogue.add(action)
+        return self.commands.add(action)
 
     def add_to_top_bar(self, widget: QWidget, slot: Slot = "right", order: int = 50) -> None:
         """It shows while a workspace is open."""
@@ -110,7 +110,7 @@ class Shell(QMainWindow):
 
     def start(self, folder: Path | None) -> None:
         """Shows the window once it has a workspace or knows that it has none, unless that takes long."""
-        importlib.import_module("studio.ui.reading")  # Here, so that the worker goes straight to git.
+        importlib.import_module("studio.ui.workspace_state")  # Here, so that the worker goes straight to git.
         self.started.emit(folder)
         for screen in self._screens.values():
             if screen.eager:
@@ -157,7 +157,7 @@ class Shell(QMainWindow):
 
     def _show_context(self) -> None:
         session = self.session
-        self.catalogue.set_context(self.current if self.is_showing(self.current) else "", session.is_open)
+        self.commands.set_context(self.current if self.is_showing(self.current) else "", session.is_open)
         self.sidebar.set_context(self.current, session.is_open)
         self._top_bar.show_workspace(
             session.folder.name if session.is_open else "", session.branch, session.is_detached

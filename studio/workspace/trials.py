@@ -14,7 +14,7 @@ from studio.workspace.stored import NewerFormat, Record, Stored
 Outcome = Literal["better", "worse", "same", "unscored"]
 
 
-class Answer(Record):
+class TrialAnswer(Record):
     text: str
     score: float | None = None  # The share of the case's demands that it met; None when nothing could score it.
     notes: tuple[str, ...] = ()
@@ -24,8 +24,8 @@ class CaseResult(Record):
     case: str
     agent: str
     question: str
-    before: tuple[Answer, ...]
-    after: tuple[Answer, ...]
+    before: tuple[TrialAnswer, ...]
+    after: tuple[TrialAnswer, ...]
     method: str
     scored: Outcome
     overruled: Outcome | None = None

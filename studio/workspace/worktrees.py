@@ -10,7 +10,7 @@ from typing import Any
 from studio.errors import StudioError
 from studio.knowledge.entry import digest_of
 from studio.repository import Repository
-from studio.repository.journal import Bookkeeper
+from studio.repository.journal import JournalKeeper
 from studio.storage import FORMAT, write_atomically
 
 HAND_EDITS = "hand-edits"  # Holds a folder for each linked worktree, which outlives it.
@@ -48,7 +48,7 @@ def _recover(top: Path, git_dir: Path) -> None:
         other = Repository(top)
         with closing(other.objects):
             if other.git_dir == git_dir:
-                Bookkeeper(other).recover()
+                JournalKeeper(other).recover()
 
 
 @contextmanager

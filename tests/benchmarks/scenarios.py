@@ -59,7 +59,7 @@ def _teach(driver):
 
     def load(_):
         from studio.learning.triggers import Feedback
-        from studio.ui.teach.starting import start
+        from studio.ui.teach.start_jobs import start
 
         agents = driver.session.snapshot.agents[:3]
         return start, [Feedback(kind="feedback", agent=agent.id, feedback="Check the drawing.") for agent in agents]
@@ -110,7 +110,7 @@ def approve_all(driver):
     started = time.process_time()
     page = _first_change(driver)
     page.list.rows.selectAll()
-    driver.shell.catalogue.trigger("inbox.approve_all")
+    driver.shell.commands.trigger("inbox.approve_all")
     driver.idle()
     assert len(page.state.decided()) > 0.9 * len(page.state.proposals)
     return 1000 * (time.process_time() - started)

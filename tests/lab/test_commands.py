@@ -5,9 +5,9 @@ import pytest
 from studio.errors import StudioError
 from studio.lab.drafts import read_packages
 from studio.lab.preparing import prepare
+from studio.lab.records import Tier
 from studio.lab.sandbox import Sandbox, SandboxFile
 from studio.lab.store import LabStore
-from studio.lab.stored import Tier
 from tests.support.lab import DONE, FIRST_MESSAGES, LESSON, Cast, Do, direct, needs_bubblewrap
 from tests.support.model_server import Fault
 from tests.support.tokens import github_token

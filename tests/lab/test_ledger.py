@@ -4,8 +4,8 @@ import pytest
 
 from studio.lab.figures import Figures
 from studio.lab.ledger import as_file, cohort_path, note_path, read_ledger, run_path, tier_path
+from studio.lab.records import CohortHeader, LabNote
 from studio.lab.runs import Run
-from studio.lab.stored import CohortHeader, LabNote
 
 
 def day(number):

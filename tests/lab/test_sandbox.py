@@ -11,8 +11,8 @@ import pytest
 
 from studio.errors import StudioError
 from studio.jobs import Cancelled
-from studio.lab.backends import Bubblewrap, Docker, find_backends
 from studio.lab.sandbox import Sandbox, SandboxFile
+from studio.lab.sandbox_programs import Bubblewrap, Docker, find_backends
 from tests.support.lab import needs_bubblewrap
 
 

@@ -3,10 +3,10 @@ import threading
 import pytest
 
 from studio.jobs import Control
-from studio.lab.backends import find_backends
-from studio.lab.limits import LabSettings
+from studio.lab.records import Tier
 from studio.lab.sandbox import SandboxFile
-from studio.lab.stored import Tier
+from studio.lab.sandbox_programs import find_backends
+from studio.lab.settings import LabSettings
 from studio.lab.worker import Setup, Worker
 from tests.support.lab import DONE, Cast, Do, needs_bubblewrap
 from tests.support.model_server import Fault

@@ -3,8 +3,8 @@
 from datetime import date
 
 from studio.knowledge.applying import apply
-from studio.learning.places import Place
-from studio.learning.shaping import Wording, add_lesson, relocated, reword_lesson
+from studio.learning.lesson_changes import Wording, add_lesson, relocated, reword_lesson
+from studio.learning.places import LessonPlace
 
 GOTCHAS, SKILLS = ".claude/agents/pay/gotchas.md", ".claude/skills"
 HEAD = "## Gotcha: Retries\n**Added**: 2026-03-02\n**Status**: open\n**Related files**: `pay/ledger.py`"
@@ -33,7 +33,7 @@ def test_a_rewording_and_a_new_lesson_keep_all_that_was_written(repo):
         return applied(reword_lesson(snapshot, document, document.entries[0], Wording(*parts)))
 
     def added(*parts):
-        return applied(add_lesson(snapshot, Place(GOTCHAS), Wording(*parts)))
+        return applied(add_lesson(snapshot, LessonPlace(GOTCHAS), Wording(*parts)))
 
     for text in WHOLE:
         assert reworded(text) == reworded(text, "Retries") == f"{stamped}\n\n{text}"
@@ -52,12 +52,12 @@ def test_a_lesson_that_changes_place_keeps_its_title_and_files(repo):
         FILES | {"AGENTS.md": "- Run make.\n", patterns: "## Pattern: Ledger\n**Added**: 2026-03-02\n\nOnce.\n"}
     )
     snapshot = repo.open().snapshot()
-    change = add_lesson(snapshot, Place(GOTCHAS), Wording("Or they double.", "Refunds need a key", ("a.py",)))
-    assert relocated(snapshot, change, Place(patterns)).after == change.after.replace("Gotcha", "Pattern")
+    change = add_lesson(snapshot, LessonPlace(GOTCHAS), Wording("Or they double.", "Refunds need a key", ("a.py",)))
+    assert relocated(snapshot, change, LessonPlace(patterns)).after == change.after.replace("Gotcha", "Pattern")
     bullet = "- Refunds need a key: Or they double.\n  Related files: `a.py`"
-    assert relocated(snapshot, change, Place("AGENTS.md")).after == bullet
-    plain = add_lesson(snapshot, Place(GOTCHAS), Wording("Use a key."))
-    assert relocated(snapshot, plain, Place("AGENTS.md")).after == "- Use a key."
+    assert relocated(snapshot, change, LessonPlace("AGENTS.md")).after == bullet
+    plain = add_lesson(snapshot, LessonPlace(GOTCHAS), Wording("Use a key."))
+    assert relocated(snapshot, plain, LessonPlace("AGENTS.md")).after == "- Use a key."
 
 
 def test_a_new_skill_keeps_the_front_matter_that_was_written(repo):
@@ -65,7 +65,7 @@ def test_a_new_skill_keeps_the_front_matter_that_was_written(repo):
     snapshot = repo.open().snapshot()
 
     def skill(text):
-        return add_lesson(snapshot, Place(SKILLS, "", "skill"), Wording(text, "Pay back")).after
+        return add_lesson(snapshot, LessonPlace(SKILLS, "", "skill"), Wording(text, "Pay back")).after
 
     own = "description: Use when a card is refunded.\nallowed-tools: Read\n---\n\nSteps."
     assert skill(f"---\nname: Other\n{own}") == f"---\nname: pay-back\n{own}\n"

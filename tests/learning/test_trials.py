@@ -9,9 +9,9 @@ from studio.errors import StudioError
 from studio.jobs import Cancelled, Control
 from studio.learning.trials.agent_command import AgentCommand
 from studio.learning.trials.answers import TrialSettings
+from studio.learning.trials.case_store import importable, save_cases
 from studio.learning.trials.cases import Case, read_cases
 from studio.learning.trials.comparison import promotion_warning
-from studio.learning.trials.keeping import importable, save_cases
 from studio.learning.trials.scoring import contains
 from studio.learning.trials.subjects import iterations_subject
 from studio.review import Inbox

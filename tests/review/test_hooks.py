@@ -256,14 +256,14 @@ def test_a_tree_that_differs_beyond_the_plan_is_never_committed(rules, monkeypat
     proposal, before, prepare = (
         propose(rules, add("AGENTS.md", "Lint.")),
         state_of(rules),
-        journal.Bookkeeper.update_index,
+        journal.JournalKeeper.update_index,
     )
 
     def from_an_empty_index(self, index, *more):
         index.unlink()
         prepare(self, index, *more)
 
-    monkeypatch.setattr(journal.Bookkeeper, "update_index", from_an_empty_index)
+    monkeypatch.setattr(journal.JournalKeeper, "update_index", from_an_empty_index)
     with pytest.raises(StudioError, match="would also change"):
         inbox_of(rules).approve(proposal)
     assert state_of(rules) == before

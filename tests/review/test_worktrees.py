@@ -11,7 +11,7 @@ import pytest
 
 from studio.errors import StudioError
 from studio.knowledge.change import add_entry
-from studio.repository.journal import Bookkeeper
+from studio.repository.journal import JournalKeeper
 from studio.repository.repository import Busy
 from studio.review import Inbox
 from studio.review.my_edits import MyEdits
@@ -97,7 +97,7 @@ def test_a_write_that_died_after_its_commit_is_finished_from_another_worktree(re
         raise Killed
 
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(Bookkeeper, "write_records", die)
+        patch.setattr(JournalKeeper, "write_records", die)
         inbox(agent).approve(proposal.id)
     with pytest.raises(StudioError, match="no pending proposal"):
         already_open.approve(proposal.id)

@@ -6,7 +6,7 @@ from studio import sample as sample_package
 from studio.checks.run import check
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.learning.surroundings import Surroundings
+from studio.learning.experience_context import Surroundings
 from studio.review import Inbox
 from studio.sample import write_sample
 from tests.sample.regenerate import TRACKED

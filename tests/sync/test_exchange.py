@@ -4,7 +4,7 @@ import pytest
 
 from studio.repository.kept import kept_files
 from studio.review import Inbox
-from studio.sync.landing import Blocked
+from studio.sync.fast_forward import Blocked
 from studio.sync.outgoing import OtherCommits
 from studio.sync.sharing import comment
 from studio.sync.upstream import standing_of

@@ -5,7 +5,7 @@ import pytest
 from studio.knowledge.change import file_change
 from studio.knowledge.document import File
 from studio.review import Inbox
-from studio.sync.overtaken import open_choices
+from studio.sync.decided_twice import open_choices
 from studio.sync.settings import TeamSettings
 from studio.sync.sharing import share, who_decided
 from studio.workspace.records import Proposal

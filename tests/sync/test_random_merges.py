@@ -10,7 +10,7 @@ from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import add_entry, edit_entry, move_entry, remove_entry
 from studio.sync.choices import Chooser
-from studio.sync.entry_merge import Sides, merge_entries
+from studio.sync.entry_merge import MergeSides, merge_entries
 
 ROUNDS = int(os.environ.get("STUDIO_MERGE_ROUNDS", 15))
 
@@ -62,7 +62,7 @@ def test_changes_to_different_entries_never_need_a_choice_and_all_land(source, r
         paths = chance.sample(candidates, 2)
         entries = [e for path in paths for e in base.document(path).entries if e.twins == 1 and not e.literal]
         chance.shuffle(entries)
-        sides, choose = Sides(base, *(changed(base, paths, entries, chance, who) for who in "AB")), Chooser({})
+        sides, choose = MergeSides(base, *(changed(base, paths, entries, chance, who) for who in "AB")), Chooser({})
         files = {path: sides.changed_side(path).file(path) for path in paths} | merge_entries(sides, paths, (), choose)
         assert not choose.open, seed
         expected = texts(sides.mine, paths) + texts(sides.theirs, paths) - texts(base, paths)

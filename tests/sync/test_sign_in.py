@@ -13,12 +13,12 @@ from studio.review import Inbox
 from studio.sync.cloning import clone, folder_name
 from studio.sync.network import Offline, SignInFailed
 from studio.sync.sharing import share
-from studio.sync.sign_in import Answer, SignIn
+from studio.sync.sign_in import SignIn, SignInAnswer
 from tests.support.team import FIRST, LOG, PASSWORD, SECOND, USER, Member, lesson
 
 
 def typing(asked, password=PASSWORD):
-    return SignIn(lambda question: asked.append(question) or Answer(password, USER))
+    return SignIn(lambda question: asked.append(question) or SignInAnswer(password, USER))
 
 
 @pytest.mark.parametrize("over_http", [False, True])
@@ -89,7 +89,7 @@ def test_the_questions_of_ssh_reach_the_person(team, tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
     team.a.git("remote", "set-url", "origin", f"localhost:{team.server.path}")
     answers, kinds = iter(["", "wrong", "right"]), []
-    team.a.sync(SignIn(lambda question: kinds.append(question.kind) or Answer(next(answers))))
+    team.a.sync(SignIn(lambda question: kinds.append(question.kind) or SignInAnswer(next(answers))))
     assert kinds == ["confirm", "secret", "secret"]
 
 
@@ -99,7 +99,7 @@ def test_a_frozen_app_is_asked_through_its_own_entry_point(tmp_path, monkeypatch
     app.chmod(0o755)
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", str(app))
-    with SignIn(lambda _: Answer("pässword")).listening() as asking:
+    with SignIn(lambda _: SignInAnswer("pässword")).listening() as asking:
         command, environment = [asking["GIT_ASKPASS"], "Passphrase:"], user_environment() | asking
         assert subprocess.run(command, env=environment, capture_output=True).stdout.decode() == "pässword\n"
     assert subprocess.run(command, env=environment).returncode == 1

@@ -26,7 +26,7 @@ def scene_knowledge(visit, sample):
     window.drop_down("New")
     window.glance("new")
     for name, _ in STARTS:
-        window.shell.catalogue.trigger(f"knowledge.{name}")
+        window.shell.commands.trigger(f"knowledge.{name}")
         window.idle()
         window.glance(name)
     window.go("knowledge", Place(path="identity/experience/learning_log.json"))

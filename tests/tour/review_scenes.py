@@ -20,7 +20,7 @@ def scene_frame(visit):
             menu.popup(bar.mapToGlobal(bar.actionGeometry(menu.menuAction()).bottomLeft()))
             window.glance(menu.title().replace("&", "").lower())
     for action in ("shortcuts", "about", "open"):
-        window.shell.catalogue.trigger(action)
+        window.shell.commands.trigger(action)
         window.glance(action)
     window.press("Ctrl+K")
     window.look("commands")

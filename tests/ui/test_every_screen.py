@@ -102,7 +102,7 @@ def tour(window):
         cohorts.select(row.key)
         yield row.title
     for action in DIALOGS:
-        window.shell.catalogue.trigger(action)
+        window.shell.commands.trigger(action)
         dialog = window.dialog()
         yield action
         dialog.reject()

@@ -3,7 +3,7 @@ from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QComboBox, QDateEdit
 
 from studio.review import Inbox
-from studio.ui.history import reading
+from studio.ui.history import page_data
 from studio.ui.history.timeline_list import TimelineList
 from studio.ui.screen import Place
 from tests.support.lessons import GOTCHAS, KEYS, MINOR, ORDER, sections
@@ -110,7 +110,7 @@ def test_the_sample_is_filtered_and_charted(sample, open_window):
 
 
 def test_pages_turn_and_new_commits_appear(repo, open_window, monkeypatch):
-    monkeypatch.setattr(reading, "PAGE", 2)
+    monkeypatch.setattr(page_data, "PAGE", 2)
     first, *_ = three_commits(repo)
     window = open_window(repo)
     page = window.go("history")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox
 
 from studio.knowledge.change import edit_entry
 from studio.review import Inbox
-from studio.ui.hooks import ChangeAction, ProposalAction, ProposalPanel
+from studio.ui.extension_points import ChangeAction, ProposalAction, ProposalPanel
 from studio.ui.inbox.review_card import ReviewCard
 from studio.ui.screen import Place
 from studio.ui.widgets.labels import Label

@@ -3,7 +3,7 @@ import threading
 
 from PySide6.QtWidgets import QFileDialog
 
-from studio.lab.limits import LabSettings
+from studio.lab.settings import LabSettings
 from studio.lab.store import LabStore
 from studio.ui.lab.results_panel import ResultsPanel
 from studio.ui.screen import Place

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QWidget
 from studio import error_log
 from studio.errors import StudioError
 from studio.ui import system_libraries
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.screen import Page, Screen
 from tests.support.tokens import github_token
 
@@ -35,7 +35,7 @@ def test_every_feature_installs_and_every_control_has_a_name(sample, open_window
 
 def test_no_two_commands_share_a_key(window):
     taken = {}
-    for action in window.shell.catalogue.everything():
+    for action in window.shell.commands.everything():
         if key := action.shortcut.replace("Return", "Enter"):
             rivals = [o for o in taken.get(key, []) if "" in (o.screen, action.screen) or o.screen == action.screen]
             assert rivals == [], f"{action.id} has their key"

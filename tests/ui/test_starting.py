@@ -24,7 +24,7 @@ def test_the_window_and_the_tree_need_no_heavy_import(repo):
 import sys
 from PySide6.QtWidgets import QApplication
 import studio.error_log, studio.ui.knowledge.page
-from studio.ui.reading import read_workspace
+from studio.ui.workspace_state import read_workspace
 from studio.ui.shell import Shell
 from studio.workspace import Workspace
 app = QApplication([])

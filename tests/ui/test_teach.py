@@ -87,7 +87,7 @@ def test_typed_text_and_failed_jobs_survive_a_restart(clerk, open_window, model_
     assert "did not accept the API key" in window.banner
     window.click("Retry", window.shell.banner, wait=False)
     window.until(lambda: len(model_server.requests) == 2)
-    window.shell.catalogue.trigger("teach")
+    window.shell.commands.trigger("teach")
     window.dialog()
     window.type("Your feedback", "Half a thou")
     window.shell.close()

@@ -1,4 +1,4 @@
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from tests.review.test_worktrees import NOTES, link, propose
 
 
@@ -9,7 +9,7 @@ def test_the_inbox_follows_other_worktrees_and_names_what_stands_in_the_way(repo
     window = open_window(repo)
 
     def notices():
-        return " ".join(each.text() for each in window.shell.findChildren(Notice) if each.isVisible())
+        return " ".join(each.text() for each in window.shell.findChildren(Strip) if each.isVisible())
 
     assert notices() == ""
     propose(agent, "There")

@@ -12,7 +12,7 @@ from studio.checks.twins import Twins, closest
 _SERIES = 3
 
 
-class Conflict(Rule):
+class ConflictRule(Rule):
     name = "conflict"
     label = "Conflicts"
     why = "Two lessons say nearly the same with opposite sense, and the agent may follow either."
@@ -57,4 +57,4 @@ def describe(twins: Twins) -> str:
     return f"Differs by {clash.cause} from {where}: “{brief(clash.first)}”"
 
 
-RULE = Conflict()
+RULE = ConflictRule()

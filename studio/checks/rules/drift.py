@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from studio.checks.file_history import Commit, FileHistory
 from studio.checks.finding import Evidence, Finding
-from studio.checks.past import Commit, Past
 from studio.checks.rule import Rule
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.knowledge.entry import digest_of
 from studio.wording import counted, day_and_year, listed
 
@@ -30,7 +30,7 @@ class Drift(Rule):
     why = "The code has moved on since these were written. Most still hold; those with the most change come first."
     order = 40
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         for entry, lesson in subject.lessons if scope.past else ():
             files = [path for path in scope.related_files(entry, lesson) if path != entry.path]
             written = scope.written(entry) if files else None
@@ -48,7 +48,7 @@ class Drift(Rule):
                     )
 
 
-def _measure(past: Past, files: list[str], written: Commit) -> _Drift | None:
+def _measure(past: FileHistory, files: list[str], written: Commit) -> _Drift | None:
     changed = [
         touches for path in files if (touches := past.since(path, written)) and touches[-1].old != touches[0].new
     ]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from studio.checks.finding import Evidence, Finding, Fix, Severity, brief
 from studio.checks.front_matter import Fault, read_front_matter, skill_faults
 from studio.checks.rule import Rule
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.knowledge.change import edit_entry
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.entry import Entry
@@ -28,7 +28,7 @@ class Format(Rule):
     why = "Tools skip a file that they cannot read, and a lesson without a date or files cannot be checked later."
     order = 35
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         document, agent, info = subject.document, subject.agent, subject.info
         if info.access == "log" and is_full_log(document.data):
             return  # The budget rule speaks of it.
@@ -51,7 +51,7 @@ class Format(Rule):
         for problem in unreadable_marks(scope.snapshot):
             yield self.finding("warning", None, DocumentInfo(MARKS, "Marks"), problem)
 
-    def _front_matter(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def _front_matter(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         path = subject.info.path
         header = read_front_matter(subject.document.text)
         is_skill = name_of(path).lower() == "skill.md"
@@ -71,7 +71,7 @@ class Format(Rule):
                 fixes=_mend(scope, subject, fault, line),
             )
 
-    def _lessons(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def _lessons(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         if subject.info.access == "people" or subject.document.split not in ("h2", "h3"):
             return
         everyone = subject.document.entries
@@ -96,7 +96,7 @@ class Format(Rule):
                 message = f"It has {count} sentences; a lesson should need no more than {MOST_SENTENCES}."
                 yield self.finding("hint", subject.agent, entry, message, weight=0.3 * (1 - MOST_SENTENCES / count))
 
-    def _date(self, scope: Scope, subject: Subject, entry: Entry, lesson: Lesson) -> Finding:
+    def _date(self, scope: Scope, subject: CheckedDocument, entry: Entry, lesson: Lesson) -> Finding:
         message = "Unlike other entries here, it has no Added date."
         if lesson.added:
             message = f"The date “{brief(lesson.added, 40)}” cannot be read with certainty. Write it as YYYY-MM-DD."
@@ -112,7 +112,7 @@ class Format(Rule):
         return replace(found, evidence=evidence, fixes=scope.fix(f"Date it {day_and_year(first.day)}", change))
 
 
-def _mend(scope: Scope, subject: Subject, fault: Fault, line: str) -> tuple[Fix, ...]:
+def _mend(scope: Scope, subject: CheckedDocument, fault: Fault, line: str) -> tuple[Fix, ...]:
     if not fault.mended:
         return ()
     return scope.rewording("Mend the line", subject, subject.info, lambda text: text.replace(line, fault.mended, 1))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from studio.checks.finding import Evidence, Finding
 from studio.checks.hidden import Hidden, find_hidden, without_hidden
 from studio.checks.rule import Rule
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import DocumentInfo
 from studio.wording import listed
@@ -18,7 +18,7 @@ class HiddenText(Rule):
     why = "The agent reads text that nobody sees on the rendered page, so it can carry instructions past review."
     order = 1
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         if not subject.in_use:
             return
         found: dict[Entry | DocumentInfo, list[Hidden]] = defaultdict(list)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from studio.checks.file_history import FileHistory, Touch
 from studio.checks.finding import Evidence, Finding, Fix, Severity
-from studio.checks.past import Past, Touch
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope
 from studio.knowledge.change import file_change
@@ -138,7 +138,7 @@ def _contents(scope: Scope, iteration: Iteration) -> dict[str, str]:
     return {_inside(iteration, path): path for path in files if not scope.snapshot.is_link(path)}
 
 
-def _after_sealing(past: Past, iteration: Iteration) -> list[Touch]:
+def _after_sealing(past: FileHistory, iteration: Iteration) -> list[Touch]:
     touches = [t for path, each in past.touches.items() if path.startswith(iteration.folder + "/") for t in each]
     marks = past.touches.get(f"{iteration.folder}/{DRAFT}")
     if not touches or (marks and marks[0].new):

@@ -8,10 +8,10 @@ from functools import reduce
 from urllib.parse import unquote
 
 from studio.checks.citations import fixed_start
+from studio.checks.file_history import Commit, moved_folder
 from studio.checks.finding import Evidence, Finding
-from studio.checks.past import Commit, moved_folder
 from studio.checks.rule import Rule
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.errors import StudioError
 from studio.knowledge.change import edit_entry
 from studio.knowledge.entry import Entry
@@ -44,14 +44,14 @@ class MissingFile(Rule):
     why = "The lesson sends the agent to a file that is not there."
     order = 10
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         for entry, lesson in subject.lessons:
             absent = [pair for pair in _cited(lesson) if not scope.files.find(pair[1], entry.path)]
             gone = [fate for written, path in absent if (fate := _fate(scope, entry, written, path))]
             if gone:
                 yield self._finding(scope, subject, entry, gone)
 
-    def _finding(self, scope: Scope, subject: Subject, entry: Entry, gone: list[_Gone]) -> Finding:
+    def _finding(self, scope: Scope, subject: CheckedDocument, entry: Entry, gone: list[_Gone]) -> Finding:
         paths = [each.path for each in gone]
         message = " ".join(each.sentence for each in gone) if len(gone) <= 2 else f"{listed(paths)} are gone."
         guesses = [

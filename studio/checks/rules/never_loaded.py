@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from studio.checks.finding import Evidence, Finding, Fix, brief
 from studio.checks.rule import Rule
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.knowledge.change import move_entry
 from studio.knowledge.entry import Entry, digest_of
 from studio.knowledge.layouts.base import in_words
@@ -20,7 +20,7 @@ class NeverLoaded(Rule):
     why = "The agent is never given this text, so a lesson kept here teaches it nothing."
     order = 31
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         if not subject.in_use and not subject.info.twin_of:
             return
         by_reason: dict[str, list[Entry]] = defaultdict(list)
@@ -44,7 +44,9 @@ class NeverLoaded(Rule):
             )
 
 
-def _move(scope: Scope, subject: Subject, entries: list[Entry], loaded: list[Entry], why: str) -> tuple[Fix, ...]:
+def _move(
+    scope: Scope, subject: CheckedDocument, entries: list[Entry], loaded: list[Entry], why: str
+) -> tuple[Fix, ...]:
     lists = [entry.group for entry in loaded if entry.kind == "item"]
     if not lists or not _HOLDS_LESSONS.search(entries[0].group) or any(e.kind != "item" or e.literal for e in entries):
         return ()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from studio.checks.finding import Evidence, Finding, brief
 from studio.checks.rule import Rule
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.layouts.experience import is_full_log
@@ -17,7 +17,7 @@ class OverBudget(Rule):
     why = "The more an agent is given, the less each lesson counts. Tidy can propose merges and removals."
     order = 30
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         if subject.info.access == "log" and is_full_log(subject.document.data):
             yield self._full_log(subject)
         if not subject.in_use or subject.info.access == "people":
@@ -40,7 +40,7 @@ class OverBudget(Rule):
                 evidence=[Evidence("Longest entries", "\n".join(lines))] if len(longest) > 1 else [],
             )
 
-    def _full_log(self, subject: Subject) -> Finding:
+    def _full_log(self, subject: CheckedDocument) -> Finding:
         message = "This log is full. The studio leaves it as it is, and adds its records to a numbered log beside it."
         if problem := subject.document.problem:
             message += f" History shows no reasons from this one, because {problem.cause}."

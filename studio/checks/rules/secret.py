@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from studio.checks.finding import Evidence, Finding, brief
 from studio.checks.rule import Rule
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.checks.secrets import find_secrets, redact
 from studio.knowledge.entry import digest_of
 
 
-class Secret(Rule):
+class SecretRule(Rule):
     name = "secret"
     label = "Secrets"
     why = "A credential here goes into every prompt and every clone. Revoke it too: git keeps the old text."
     order = 0
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         text = subject.document.text
         for secret in find_secrets(text):
             place = subject.place_of(secret.start)
@@ -34,4 +34,4 @@ class Secret(Rule):
             )
 
 
-RULE = Secret()
+RULE = SecretRule()

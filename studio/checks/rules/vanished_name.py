@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from studio.checks.file_history import FileHistory, Touch
 from studio.checks.finding import Evidence, Finding
-from studio.checks.past import Past, Touch
 from studio.checks.rule import Rule
-from studio.checks.scope import Scope, Subject
+from studio.checks.scope import CheckedDocument, Scope
 from studio.knowledge.encoding import decode
 from studio.knowledge.lesson import Lesson, code_spans
 from studio.wording import listed
@@ -22,7 +22,7 @@ class VanishedName(Rule):
     why = "The lesson names code that has since left its related files, so it may describe how things used to be."
     order = 11
 
-    def in_document(self, scope: Scope, subject: Subject) -> Iterator[Finding]:
+    def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
         for entry, lesson in subject.lessons if scope.past else ():
             names = _quoted_names(lesson) if lesson.related else []
             written = scope.written(entry) if names else None
@@ -70,7 +70,7 @@ def _holds(text: str, name: str) -> bool:
     return name in text and re.search(rf"(?<!\w){name}(?!\w)", text) is not None
 
 
-def _removal(past: Past, changed: list[list[Touch]], name: str) -> Touch | None:
+def _removal(past: FileHistory, changed: list[list[Touch]], name: str) -> Touch | None:
     touches = sorted((touch for touches in changed for touch in touches), key=lambda touch: touch.commit.age)
     return next((t for t in touches if _holds(past.text(t.old), name) and not _holds(past.text(t.new), name)), None)
 

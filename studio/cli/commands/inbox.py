@@ -7,8 +7,8 @@ from studio.errors import StudioError
 from studio.invisible import reveal
 from studio.review import ChangeView, Inbox
 from studio.review.iterations import draft_warning
-from studio.review.readiness import repository_notices
-from studio.sync.overtaken import open_choices
+from studio.review.repository_notices import repository_notices
+from studio.sync.decided_twice import open_choices
 from studio.wording import counted
 from studio.workspace import Workspace
 from studio.workspace.records import Proposal, log_record_of

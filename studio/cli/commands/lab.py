@@ -13,7 +13,7 @@ from studio.workspace import Workspace
 
 if TYPE_CHECKING:
     from studio.lab.ledger import Cohort
-    from studio.lab.stored import Tier
+    from studio.lab.records import Tier
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -13,8 +13,8 @@ from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.learning.benchmarks import NEEDS_CONSENT, scan_benchmarks
 from studio.learning.corrections import find_corrections
+from studio.learning.experience_context import IGNORED_CONTEXT
 from studio.learning.feedback import corrections_to_learn
-from studio.learning.surroundings import IGNORED_CONTEXT
 from studio.learning.transcripts import SIZE_LIMIT
 from studio.learning.triggers import Feedback, Trigger, unfinished
 from studio.llm import Failure, ModelError

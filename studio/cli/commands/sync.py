@@ -13,7 +13,7 @@ from studio.sync.choices import Choice, ChoicesNeeded, Side
 from studio.sync.exchange import Consent, Exchange, Outcome, uncommitted_words
 from studio.sync.outgoing import OtherCommits
 from studio.sync.overruling import VerdictsOvertaken
-from studio.sync.sign_in import Answer, Question, SignIn
+from studio.sync.sign_in import Question, SignIn, SignInAnswer
 from studio.wording import counted
 from studio.workspace import Workspace
 
@@ -124,13 +124,13 @@ def _agrees(question: str) -> bool:
     return _line(f"{question} [y/N]").lower() in ("y", "yes")
 
 
-def _ask(question: Question) -> Answer | None:
+def _ask(question: Question) -> SignInAnswer | None:
     if question.kind == "confirm":
-        return Answer() if _agrees(question.text) else None
+        return SignInAnswer() if _agrees(question.text) else None
     try:
         if question.kind == "secret":
-            return Answer(getpass.getpass(question.text + " "))
+            return SignInAnswer(getpass.getpass(question.text + " "))
         user = question.user or _line(f"User name for {question.text}:")
-        return Answer(getpass.getpass("Password or access token: "), user)
+        return SignInAnswer(getpass.getpass("Password or access token: "), user)
     except EOFError:
         return None

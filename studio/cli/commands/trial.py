@@ -12,7 +12,7 @@ from studio.learning.trials.plan import plan_trial
 from studio.learning.trials.subjects import Subject, iterations_subject, proposal_subject
 from studio.repository.disk import inside
 from studio.workspace import Workspace
-from studio.workspace.trials import Answer, CaseResult
+from studio.workspace.trials import CaseResult, TrialAnswer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,5 +68,5 @@ def _lines(result: CaseResult, captions: tuple[str, str]) -> list[str]:
     return [*lines, f"  {result.outcome.capitalize()}" + (f" ({basis})" if basis else ""), ""]
 
 
-def _shown(caption: str, answer: Answer) -> str:
+def _shown(caption: str, answer: TrialAnswer) -> str:
     return f"  {caption}:\n" + textwrap.indent("\n".join([answer.text, *(f"[{n}]" for n in answer.notes)]), "    ")

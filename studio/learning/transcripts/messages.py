@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from studio.learning.keys import as_key, fields_of
+from studio.learning.key_spellings import as_key, fields_of
 from studio.learning.transcripts.turns import AGENTS, HARNESS, PEOPLE, TURN_LIMIT, Skipped, Turn, plain
 
 LISTS = ("messages", "chat_messages", "conversation", "conversations", "turns", "history")

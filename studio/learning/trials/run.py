@@ -14,7 +14,7 @@ from studio.learning.trials.cases import Case
 from studio.learning.trials.comparison import Comparison, Pairing, digest
 from studio.llm import Failure, Message, Model, ModelError
 from studio.wording import counted
-from studio.workspace.trials import Answer, CaseResult, Trial, TrialStore
+from studio.workspace.trials import CaseResult, Trial, TrialAnswer, TrialStore
 
 _LONGEST_KEPT_ANSWER = 6000  # Results are committed with decisions. Scoring reads the whole answer.
 # These say something about one question. Any other failure would only repeat itself, so it ends the trial.
@@ -90,7 +90,7 @@ class TrialRun:
 
     def _try(self, pairing: Pairing, control: Control) -> CaseResult:
         case, problem = pairing.case, ""
-        sides: list[tuple[Answer, ...]] = []
+        sides: list[tuple[TrialAnswer, ...]] = []
         for prompt in (pairing.before, pairing.after):
             try:
                 sides.append(tuple(self._answer(key, prompt, case, control) for key in self._keys(prompt, case)))
@@ -110,7 +110,7 @@ class TrialRun:
             problem=problem,
         )
 
-    def _answer(self, key: str, prompt: str, case: Case, control: Control) -> Answer:
+    def _answer(self, key: str, prompt: str, case: Case, control: Control) -> TrialAnswer:
         text = self._obtain(key, lambda: self._answerer.answer(prompt, case.question, control), control)
         answer = scoring.score(case, text, self._judgement(case, text, control))
         cut = len(text) > _LONGEST_KEPT_ANSWER

@@ -8,18 +8,18 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from studio.learning.trials.cases import Case
-from studio.workspace.trials import Answer, Outcome
+from studio.workspace.trials import Outcome, TrialAnswer
 
 _PLAIN_PUNCTUATION = str.maketrans("‘’′“”″–—‐", "'''\"\"\"---", "*`")
 _FIRST_UNSPACED_SCRIPT = "\u0e00"  # Thai, Chinese and Japanese put no spaces between words.
 
 
-class Judgement(BaseModel):
+class RubricJudgement(BaseModel):
     justification: str
     meets_rubric: bool
 
 
-def score(case: Case, text: str, judgement: Judgement | None) -> Answer:
+def score(case: Case, text: str, judgement: RubricJudgement | None) -> TrialAnswer:
     """Each phrase is one demand, and so is the rubric when a judge has ruled on it."""
     faults = [f"Lacks “{phrase}”" for phrase in case.must_contain if not contains(text, phrase)]
     faults += [f"Contains “{phrase}”" for phrase in case.must_not_contain if contains(text, phrase)]
@@ -29,7 +29,7 @@ def score(case: Case, text: str, judgement: Judgement | None) -> Answer:
         demands, met = demands + 1, met + judgement.meets_rubric
         ruling = "meets the rubric" if judgement.meets_rubric else "falls short"
         notes = [*faults, f"Model-judged, {ruling}: {judgement.justification}"]
-    return Answer(text=text, score=met / demands if demands else None, notes=tuple(notes))
+    return TrialAnswer(text=text, score=met / demands if demands else None, notes=tuple(notes))
 
 
 def method(case: Case, judged: bool) -> str:
@@ -37,7 +37,7 @@ def method(case: Case, judged: bool) -> str:
     return " and ".join(methods)
 
 
-def compare(before: Sequence[Answer], after: Sequence[Answer]) -> Outcome:
+def compare(before: Sequence[TrialAnswer], after: Sequence[TrialAnswer]) -> Outcome:
     old, new = ([answer.score for answer in side if answer.score is not None] for side in (before, after))
     if not old or not new:
         return "same" if before and [a.text for a in before] == [a.text for a in after] else "unscored"

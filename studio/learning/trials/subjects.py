@@ -11,13 +11,13 @@ from studio.knowledge.layouts.base import Agent, join, name_of
 from studio.knowledge.layouts.expert import CURRENT, Expert, iterations_of
 from studio.knowledge.prompt import Prompt
 from studio.review import Inbox
-from studio.review.ruling import Ruling
+from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import OUTSIDE
 
 
 @dataclass(frozen=True)
-class Sides:
+class BeforeAndAfter:
     before: Snapshot
     after: Snapshot
     agents: tuple[Agent, ...]
@@ -35,7 +35,7 @@ class ProposalSubject:
     changes: tuple[Change, ...]
     captions = ("Before", "After")
 
-    def sides(self, workspace: Workspace) -> Sides:
+    def sides(self, workspace: Workspace) -> BeforeAndAfter:
         before = work = workspace.snapshot()
         if self.key == OUTSIDE:  # What git has of a file that it converts may be a pointer or ciphertext.
             converted = workspace.repository.converted(work.catalogue.documents)
@@ -52,7 +52,7 @@ class ProposalSubject:
                 before, after = (_with_basis_current(side, agent) for side in (before, after))
         fitting = tuple(change.id for change in self.changes if change.id not in failed)
         left_out = tuple(f"A change is left out: {conflict.message}" for conflict in conflicts)
-        return Sides(before, after, tuple(agents.values()), fitting, left_out)
+        return BeforeAndAfter(before, after, tuple(agents.values()), fitting, left_out)
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,10 @@ class IterationsSubject:
     def title(self) -> str:
         return f"{self.captions[1]} against {self.captions[0].lower()}"
 
-    def sides(self, workspace: Workspace) -> Sides:
+    def sides(self, workspace: Workspace) -> BeforeAndAfter:
         snapshot = workspace.snapshot()
         before, after = (_with_current(snapshot, self.agent, folder) for folder in (self.before, self.after))
-        return Sides(before, after, (self.agent,))
+        return BeforeAndAfter(before, after, (self.agent,))
 
 
 Subject = ProposalSubject | IterationsSubject

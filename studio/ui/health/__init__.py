@@ -1,6 +1,6 @@
 """The Health screen, and the checks that run in the background for it and for the tree."""
 
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.health.monitor import monitor_of
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from studio.checks.finding import Evidence, Finding, brief
 from studio.invisible import reveal
 from studio.knowledge.entry import Locator
-from studio.ui.health import answers
+from studio.ui.health import finding_actions
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import TONE_ICONS, Card, Rule
+from studio.ui.widgets.cards import TONE_ICONS, Card, Hairline
 from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, column, row
 
@@ -68,11 +68,11 @@ class FindingCard(Card):
         self._footer = row(STRETCH, margins=(12, 7, 12, 7))
         header = row(self._glyph, self._title, self._where, STRETCH, self._rule)
         top = column(header, self._message, self._evidence, margins=(12, 11, 12, 11), spacing=7)
-        super().__init__(top, Rule(), self._footer, margins=0, spacing=0)
+        super().__init__(top, Hairline(), self._footer, margins=0, spacing=0)
 
     def show_finding(self, finding: Finding, rule: str = "", *, proposal: str = "", silenced: bool = False) -> None:
         """`proposal` is the pending one that already holds its fix."""
-        tone = answers.TONES[finding.severity]
+        tone = finding_actions.TONES[finding.severity]
         self._glyph.set_icon(TONE_ICONS[tone], tone)
         self._glyph.setAccessibleName(finding.severity.capitalize())
         self._title.setText(reveal(finding.title))
@@ -100,7 +100,7 @@ class FindingCard(Card):
             if each:
                 info = self._shell.session.snapshot.info(each.path)
                 is_elsewhere = info and each.locator != own
-                show = partial(self._leave, partial(answers.show, self._shell, each)) if is_elsewhere else None
+                show = partial(self._leave, partial(finding_actions.show, self._shell, each)) if is_elsewhere else None
                 quote.show_evidence(each, info.label if info else "", show)
             quote.setVisible(bool(each))
 
@@ -124,18 +124,22 @@ class FindingCard(Card):
         self._after_answer()
 
     def _ways_to(self, finding: Finding) -> list[_Answer]:
-        screen = answers.screen_for(self._shell, finding)
-        return [_Answer("Open", partial(answers.show, self._shell, finding, screen), kind="quiet")] if screen else []
+        screen = finding_actions.screen_for(self._shell, finding)
+        return (
+            [_Answer("Open", partial(finding_actions.show, self._shell, finding, screen), kind="quiet")]
+            if screen
+            else []
+        )
 
     def _answers_to(self, finding: Finding, proposal: str, silenced: bool) -> list[_Answer]:
         shell = self._shell
         if silenced:
-            return [_Answer("Remove the mark", partial(answers.reopen, shell, finding), "undo-2")]
+            return [_Answer("Remove the mark", partial(finding_actions.reopen, shell, finding), "undo-2")]
         if proposal:
-            return [_Answer("Review the fix", partial(answers.review, shell, proposal), "inbox", "success")]
-        silence = partial(answers.silence, shell, finding)
+            return [_Answer("Review the fix", partial(finding_actions.review, shell, proposal), "inbox", "success")]
+        silence = partial(finding_actions.silence, shell, finding)
         fixes = [
-            _Answer(fix.label, partial(answers.propose, shell, [(finding, fix)]), "wrench", tip=_FIX_TIP)
+            _Answer(fix.label, partial(finding_actions.propose, shell, [(finding, fix)]), "wrench", tip=_FIX_TIP)
             for fix in finding.fixes
         ]
-        return [_Answer(answers.silencing_label(finding), silence, "check", tip=_SILENCE_TIP), *fixes]
+        return [_Answer(finding_actions.silencing_label(finding), silence, "check", tip=_SILENCE_TIP), *fixes]

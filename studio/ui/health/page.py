@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.checks.finding import SEVERITIES, Finding
-from studio.checks.report import Report, Selection
+from studio.checks.report import Report, SelectedFindings
 from studio.jobs import Control
-from studio.ui.health import answers
+from studio.ui.health import finding_actions
 from studio.ui.health.card import FindingCard
 from studio.ui.health.monitor import monitor_of
 from studio.ui.screen import Page, Place
@@ -31,7 +31,7 @@ class HealthPage(Page):
         super().__init__(shell)
         self._monitor = monitor_of(shell)
         self._report: Report | None = None
-        self._selection: Selection | None = None
+        self._selection: SelectedFindings | None = None
         self._shown: list[Finding] = []
         self._group = _START
         self._proposed: dict[str, str] = {}
@@ -112,7 +112,7 @@ class HealthPage(Page):
         if report:
             self.session.read("health.select", lambda _: report.of_agent(name) if name else report.everyone, self._list)
 
-    def _list(self, selection: Selection) -> None:
+    def _list(self, selection: SelectedFindings) -> None:
         self._selection = selection
         rows = [Row(_START, "Start here", badge=str(len(selection.leading()) or ""), tone="accent")]
         placed: set[str] = set()
@@ -121,7 +121,7 @@ class HealthPage(Page):
             if rules := [rule for rule in rules if rule.name not in placed]:
                 placed |= {rule.name for rule in rules}
                 rows.append(Row(severity, _HEADINGS[severity], heading=True))
-                tone = answers.TONES[severity]
+                tone = finding_actions.TONES[severity]
                 rows += [
                     Row(rule.name, rule.label, badge=f"{selection.count(rule.name):,}", tone=tone) for rule in rules
                 ]
@@ -196,7 +196,7 @@ class HealthPage(Page):
         self._fix_all.setVisible(count > 1)
 
     def _propose_all(self) -> None:
-        answers.propose(self.shell, [(finding, finding.fixes[0]) for finding in self._without_a_choice()])
+        finding_actions.propose(self.shell, [(finding, finding.fixes[0]) for finding in self._without_a_choice()])
 
     def _start_tidy(self) -> None:
         name = self._agent_name()

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from studio.checks.finding import Finding
 from studio.knowledge.entry import Locator
-from studio.ui.health import answers
+from studio.ui.health import finding_actions
 from studio.ui.health.monitor import monitor_of
 from studio.ui.shell import Shell
-from studio.ui.widgets.cards import Link, Notice
+from studio.ui.widgets.cards import Link, Strip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.layout import ScrollPage, clear, column
 
@@ -41,8 +41,8 @@ class FindingStrips(QWidget):
         serious = sum(finding.severity != "hint" for finding in found)
         # One hint at a time, or they would bury the lesson. The next shows when it has been answered.
         for finding in found[: min(serious + 1, _MOST_STRIPS)]:
-            tone = "warning" if finding.rule == "drift" else answers.TONES[finding.severity]
-            self._strips.addWidget(Notice(finding.message, tone, *self._links(finding)))
+            tone = "warning" if finding.rule == "drift" else finding_actions.TONES[finding.severity]
+            self._strips.addWidget(Strip(finding.message, tone, *self._links(finding)))
         self.setVisible(bool(found))
 
     def _links(self, finding: Finding) -> list[Link]:
@@ -50,7 +50,10 @@ class FindingStrips(QWidget):
         if finding.evidence or finding.fixes:
             name = "Fix…" if finding.fixes else "See what changed" if finding.rule == "drift" else "See why"
             links.append((name, partial(self._explain, finding)))
-        return [*links, (answers.silencing_label(finding), partial(answers.silence, self._shell, finding))]
+        return [
+            *links,
+            (finding_actions.silencing_label(finding), partial(finding_actions.silence, self._shell, finding)),
+        ]
 
     def _explain(self, finding: Finding) -> None:
         from studio.ui.health.card import FindingCard

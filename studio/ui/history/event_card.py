@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QWidget
 from studio.history import Difference, Event, Reason
 from studio.invisible import reveal
 from studio.ui.change_words import without_the_known
+from studio.ui.history.event_text import ACTIONS, provenance, when
 from studio.ui.history.restoring import restore
-from studio.ui.history.telling import ACTIONS, provenance, when
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Rule
+from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.change_card import ChangeHeading
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, Label
@@ -26,7 +26,7 @@ class EventCard(Card):
         self._heading = ChangeHeading()
         self._agent = ElidedLabel(role="small", tone="muted")
         heading = row(self._heading, self._agent, margins=(12, 8, 12, 8), grow=self._heading)
-        self._header = boxed(column(heading, Rule(), spacing=0))
+        self._header = boxed(column(heading, Hairline(), spacing=0))
         self.diff = DiffView()
         self._route = Label(tone="muted", wrap=True)
         self._route.setContentsMargins(12, 9, 12, 9)
@@ -37,7 +37,7 @@ class EventCard(Card):
         self._reason = boxed(row(column(self._caption, STRETCH, spacing=0), self._why, spacing=7, grow=self._why))
         story = column(STRETCH, self._reason, self._who, STRETCH, spacing=3)
         bottom = row(story, self._undo, self._restore, margins=(12, 8, 12, 8), spacing=12, grow=story)
-        self._footer = boxed(column(Rule(), bottom, spacing=0))
+        self._footer = boxed(column(Hairline(), bottom, spacing=0))
         super().__init__(self._header, self._route, self.diff, self._footer, margins=0, spacing=0)
         self._header.setVisible(titled)
 

@@ -10,9 +10,9 @@ from studio.jobs import Control
 from studio.ui.history import DELETED, history_of
 from studio.ui.history.event_column import EventColumn
 from studio.ui.history.filter_bar import FilterBar
-from studio.ui.history.reading import (
+from studio.ui.history.page_data import (
     Account,
-    Listing,
+    HistoryRows,
     Query,
     key_of,
     read_commit,
@@ -25,7 +25,7 @@ from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ListPane, Pane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
@@ -70,7 +70,7 @@ class HistoryPage(Page):
     def _build_account(self) -> EventColumn:
         self.sizes = SizeCard(self.session)
         self.sizes.commit_chosen.connect(self._show_commit)
-        self._shallow, self._comparing = Notice(), Notice()
+        self._shallow, self._comparing = Strip(), Strip()
         self._title, self._detail = Label(role="heading", wrap=True), Label(role="small", tone="muted", wrap=True)
         self._compare = Button("Compare…", self.compare, icon="git-compare", tip="Compare this point with any other")
         words = column(self._title, self._detail, spacing=3)
@@ -151,7 +151,7 @@ class HistoryPage(Page):
     def _failed(self, error: StudioError) -> None:
         self._show_empty(EmptyState("circle-alert", "History cannot be read", error.message, ("Try again", self._load)))
 
-    def _show_listing(self, query: Query, listing: Listing) -> None:
+    def _show_listing(self, query: Query, listing: HistoryRows) -> None:
         self._wanted = ""
         if query.wanted and not self.list.follows:  # This listing may be another page than the person is on.
             self._load()
@@ -178,7 +178,7 @@ class HistoryPage(Page):
             self._charted = agent
             self.sizes.show_agent(agent)
 
-    def _why_empty(self, query: Query, listing: Listing) -> EmptyState:
+    def _why_empty(self, query: Query, listing: HistoryRows) -> EmptyState:
         if query.words or query.only != Filter():
             clear = ("Clear the filters", self._clear_filters)
             return EmptyState("list-filter", "Nothing matches", listing.note or "Try fewer filters.", clear)

@@ -12,7 +12,7 @@ from studio.jobs import Control
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.ui.history import history_of
-from studio.ui.history.telling import how, when
+from studio.ui.history.event_text import how, when
 from studio.ui.history.timeline_list import Dot, TimelineList
 from studio.ui.screen import Place
 from studio.ui.session import Changed
@@ -27,7 +27,7 @@ _MOST_EVENTS = 60  # Of a document or an agent; the History screen has the rest.
 
 
 @dataclass(frozen=True)
-class Remark:
+class PendingMoment:
     """Something that is not history yet, shown above it."""
 
     title: str
@@ -48,7 +48,7 @@ class TimelinePanel(Pane):
         self._shell, self._session = shell, shell.session
         self._subject: Entry | Filter | None = None
         self._events: tuple[Event, ...] = ()
-        self._remarks: tuple[Remark, ...] = ()
+        self._remarks: tuple[PendingMoment, ...] = ()
         self._chosen: Event | None = None
         self._is_picked = False  # By the person, so that a newer event does not take its place.
         self.list = TimelineList()
@@ -79,7 +79,7 @@ class TimelinePanel(Pane):
     def clear(self) -> None:
         self._show_subject(None)
 
-    def set_remarks(self, remarks: Sequence[Remark]) -> None:
+    def set_remarks(self, remarks: Sequence[PendingMoment]) -> None:
         self._remarks = tuple(remarks)
         self._fill()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 
@@ -36,7 +36,7 @@ def install(shell: Shell) -> None:
         from studio.ui.inbox.page import InboxPage
 
         for name, *_ in _COMMANDS:
-            shell.catalogue.set_enabled(f"inbox.{name}", False)
+            shell.commands.set_enabled(f"inbox.{name}", False)
         return InboxPage(shell)
 
     def on_page(act: Callable[[InboxPage], object]) -> Callable[[], object]:

@@ -12,7 +12,7 @@ from studio.knowledge.change import Conflict
 from studio.repository.hooks import HookRefused
 from studio.review import Receipt
 from studio.review.hook_version import HookVersionWaits
-from studio.ui.committed import report_commit
+from studio.ui.commit_report import report_commit
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Place
@@ -117,7 +117,7 @@ class CommitBar(Pane):
             "inbox.stage": ready and bool(own or all_approved),
             "inbox.commit_one": ready and bool(approved or rejected),
         }.items():
-            self._shell.catalogue.set_enabled(action, enabled)
+            self._shell.commands.set_enabled(action, enabled)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._commit.restyle(key="Ctrl+Return" if self.width() >= 700 else "")
@@ -127,7 +127,7 @@ class CommitBar(Pane):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.setToolTipsVisible(True)
         for action, tip in _VARIANTS.items():
-            menu.addAction(item := self._shell.catalogue.item(action))
+            menu.addAction(item := self._shell.commands.item(action))
             item.setToolTip(tip)
         size = menu.sizeHint()
         menu.popup(self._more.mapToGlobal(QPoint(self._more.width() - size.width(), -size.height() - 6)))
@@ -200,7 +200,7 @@ class CommitBar(Pane):
         rejected = f"Rejected {counted(receipt.rejected, 'change')}." if receipt.rejected else ""
         rejected += " The old text is back in its file." * discards
         if not receipt.approved:
-            banner.success(rejected, ("Bring back…", partial(self._shell.catalogue.trigger, "inbox.rejected")))
+            banner.success(rejected, ("Bring back…", partial(self._shell.commands.trigger, "inbox.rejected")))
         elif receipt.commit is None:
             banner.success(f"Staged {changes} for your next commit. {rejected}".strip())
         else:

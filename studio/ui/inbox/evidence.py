@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.invisible import reveal
 from studio.knowledge.prompt import estimate_tokens
 from studio.ui.widgets.buttons import Links
-from studio.ui.widgets.cards import Card, Link, Notice
+from studio.ui.widgets.cards import Card, Link, Strip
 from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
@@ -80,12 +80,12 @@ def _show_notes(parent: QWidget, title: str, text: str, groups: dict[str, Sequen
     dialog.open()
 
 
-class Evidence(Card):
+class EvidenceCard(Card):
     def __init__(self) -> None:
         self._lines = [_NoteLine() for _ in range(_MOST_NOTES)]
         self._byline = Label(role="small", tone="muted", wrap=True)
         self._sources, self._offers = Links(), Links()
-        self._skipped = Notice()
+        self._skipped = Strip()
         self.corner = row()
         byline = row(self._byline, self._sources, spacing=12, grow=self._byline)
         foot = row(self._offers, STRETCH, self.corner)

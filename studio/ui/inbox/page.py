@@ -11,21 +11,21 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from studio.ui.inbox.change_commands import Reviewer
 from studio.ui.inbox.commit_bar import CommitBar
 from studio.ui.inbox.proposal_list import ProposalList
 from studio.ui.inbox.proposal_view import ProposalView
-from studio.ui.inbox.reviewer import Reviewer
 from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Page, Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import boxed, column, row
 from studio.workspace.records import MY_EDITS, Proposal
 
 if TYPE_CHECKING:
-    from studio.ui.inbox.selection import Selection
+    from studio.ui.inbox.selection import SeveralSelected
     from studio.ui.inbox.whole_files import WholeFiles
 
 _ON_A_CHANGE = ("approve", "edit", "reject", "reject_why", "clear", "next", "previous", "files")
@@ -53,7 +53,7 @@ class InboxPage(Page):
         ]
         buttons = (self._files_button, *(button for _, button in self._offers))
         self._heading = boxed(row(self._title, *buttons, margins=(22, 18, 22, 12), grow=self._title))
-        self._problems = Notice()
+        self._problems = Strip()
         self._stack = QStackedWidget(self)
         self._stack.addWidget(self.view)
         right = column(self._problems, self._heading, self._stack, self.bar, spacing=0, grow=self._stack)
@@ -73,15 +73,15 @@ class InboxPage(Page):
     @cached_property
     def _empty(self) -> QWidget:
         steps = [("Teach an agent…", "teach"), ("Browse the knowledge", "go.knowledge")]
-        links = [(text, partial(self.shell.catalogue.trigger, action)) for text, action in steps]
+        links = [(text, partial(self.shell.commands.trigger, action)) for text, action in steps]
         text = "New lessons wait here for your review, whether they come from feedback, an agent or a colleague."
         return EmptyState("inbox", "Nothing to review", text, *links)
 
     @cached_property
-    def _selection(self) -> Selection:
-        from studio.ui.inbox.selection import Selection
+    def _selection(self) -> SeveralSelected:
+        from studio.ui.inbox.selection import SeveralSelected
 
-        return Selection(self.shell, self.state)
+        return SeveralSelected(self.shell, self.state)
 
     @cached_property
     def _files(self) -> WholeFiles:
@@ -147,8 +147,8 @@ class InboxPage(Page):
         self.bar.setVisible(bool(proposals))
         self.bar.show_for(proposals)
         for name in _ON_A_CHANGE:
-            self.shell.catalogue.set_enabled(f"inbox.{name}", single)
-        self.shell.catalogue.set_enabled("inbox.reject_all", bool(proposals))
+            self.shell.commands.set_enabled(f"inbox.{name}", single)
+        self.shell.commands.set_enabled("inbox.reject_all", bool(proposals))
         if not single:
             self.view.show_nothing()
             if proposals:
@@ -236,6 +236,6 @@ class InboxPage(Page):
         reject_all(self.shell, self.state, self._selected())
 
     def show_rejected(self) -> None:
-        from studio.ui.inbox.rejected import RejectedDialog
+        from studio.ui.inbox.rejected_dialog import RejectedDialog
 
         RejectedDialog(self.shell, self.state).open()

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.knowledge.layouts.base import in_words, label_of
-from studio.ui.hooks import ShownProposal
-from studio.ui.inbox.evidence import Evidence
-from studio.ui.inbox.remarks import remarks_on
+from studio.ui.extension_points import ShownProposal
+from studio.ui.inbox.change_commands import Reviewer
+from studio.ui.inbox.change_strips import remarks_on
+from studio.ui.inbox.evidence import EvidenceCard
 from studio.ui.inbox.review_card import Item, ReviewCard
-from studio.ui.inbox.reviewer import Reviewer
 from studio.ui.inbox.state import InboxState
 from studio.ui.shell import Shell
 from studio.ui.widgets.card_column import CardColumn
@@ -25,7 +25,7 @@ class ProposalView(QWidget):
         self.shown = ShownProposal(Proposal.model_construct(id="", title="", origin=""))
         self.index = 0
         self.reviewer = Reviewer(shell, state, self)
-        self._evidence = Evidence()
+        self._evidence = EvidenceCard()
         self._panels: dict[str, QBoxLayout] = {
             "evidence": self._evidence.corner,
             "above": column(spacing=12),

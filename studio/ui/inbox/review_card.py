@@ -13,15 +13,15 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from studio.knowledge.change import Change
 from studio.ui.change_words import action_name, texts_of
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Notice, Rule
+from studio.ui.widgets.cards import Hairline, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.text_editor import TextEditor
 
 if TYPE_CHECKING:
-    from studio.ui.inbox.remarks import Remark
-    from studio.ui.inbox.reviewer import Reviewer
+    from studio.ui.inbox.change_commands import Reviewer
+    from studio.ui.inbox.change_strips import Remark
     from studio.workspace.records import Verdict
 
 _ROOM_FOR_ICONS = 640
@@ -61,7 +61,7 @@ class ReviewCard(ChangeCard):
         for widget in (self._edited, self._approve, self._edit, self._reject, self._verdict, self._more):
             self.buttons.addWidget(widget)
         self.header.setContentsMargins(12, 8, 8, 8)
-        self._notices: list[Notice] = []
+        self._notices: list[Strip] = []
         self._remarks = column(spacing=1)
         self.body.addLayout(self._remarks)
         # Most cards never need these two.
@@ -101,7 +101,7 @@ class ReviewCard(ChangeCard):
 
     def _show_remarks(self, remarks: Sequence[Remark]) -> None:
         while len(self._notices) < len(remarks):
-            self._notices.append(Notice())
+            self._notices.append(Strip())
             self._remarks.addWidget(self._notices[-1])
         for place, notice in enumerate(self._notices):
             if place < len(remarks):
@@ -164,7 +164,7 @@ class _Editor(QWidget):
         cancel = Button("Cancel", lambda: reviewer.cancel_edit(card.index), key="Esc")
         save = Button("Approve my wording", lambda: reviewer.approve(card.index), kind="primary", key="Ctrl+Return")
         inside = column(self.field, row(hint, cancel, save, grow=hint), margins=12)
-        self.setLayout(column(Rule(), inside, spacing=0))
+        self.setLayout(column(Hairline(), inside, spacing=0))
 
     def show_draft(self, text: str) -> None:
         if self.field.text() != text:
@@ -201,4 +201,4 @@ class _Reason(QWidget):
         self.field.returnPressed.connect(reviewer.move_on)
         QShortcut(Qt.Key.Key_Escape, self.field, reviewer.stop_typing, context=Qt.ShortcutContext.WidgetShortcut)
         line = row(Label("Why not", "strong"), self.field, margins=(12, 7, 12, 7))
-        self.setLayout(column(Rule(), line, spacing=0))
+        self.setLayout(column(Hairline(), line, spacing=0))

@@ -34,7 +34,7 @@ def reject_all(shell: Shell, state: InboxState, proposals: list[Proposal]) -> No
     reason.setFocus()
 
 
-class Selection(EmptyState):
+class SeveralSelected(EmptyState):
     def __init__(self, shell: Shell, state: InboxState) -> None:
         super().__init__("list-checks", "")
         self._state = state

@@ -11,7 +11,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.review import ChangeView, Inbox, Pending, Review
-from studio.review.readiness import repository_notices
+from studio.review.repository_notices import repository_notices
 from studio.ui.session import Session
 from studio.workspace.records import Proposal, Verdict
 

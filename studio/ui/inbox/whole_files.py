@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from studio.jobs import Control
 from studio.knowledge.word_diff import DiffRow, diff_rows
 from studio.ui.inbox.state import InboxState
-from studio.ui.widgets.cards import Card, Rule
+from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, plain_tooltip
 from studio.ui.widgets.layout import column, row
@@ -28,7 +28,7 @@ class WholeFiles(QWidget):
         self._diff = DiffView(max_height=None, code=True)
         self._diff.setAccessibleName("Whole file")
         heading = row(self._choice, self._note, margins=(10, 8, 12, 8), spacing=12, grow=self._choice)
-        self.setLayout(column(Card(heading, Rule(), self._diff, margins=0, spacing=0), margins=(22, 0, 22, 16)))
+        self.setLayout(column(Card(heading, Hairline(), self._diff, margins=0, spacing=0), margins=(22, 0, 22, 16)))
         self.setFocusProxy(self._diff)
 
     def show_proposal(self, proposal: Proposal, prefer: str) -> None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.hooks import ProposalPanel, ShownProposal
+from studio.ui.extension_points import ProposalPanel, ShownProposal
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 
@@ -17,7 +17,7 @@ def install(shell: Shell) -> None:
         paths = {path for change in shown.proposal.changes for path in change.paths}
         if not any("current/" in path or "iteration-" in path.lower() for path in paths):
             return None
-        from studio.ui.iterations.lacking import LackingNotice
+        from studio.ui.iterations.draft_behind import LackingNotice
 
         notice = LackingNotice(shell)
         notice.show_for_proposal(shown.proposal)

@@ -15,14 +15,14 @@ from studio.review.iterations import discard_draft, start_draft_from, starter_ex
 from studio.ui.history import history_of
 from studio.ui.history.event_column import EventColumn, Told
 from studio.ui.iterations.acts import commit
-from studio.ui.iterations.lacking import LackingNotice
+from studio.ui.iterations.draft_behind import LackingNotice
 from studio.ui.lab.results_panel import ResultsPanel
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.trials import show_trial
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.labels import ElidedLabel, Glyph, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
@@ -94,7 +94,7 @@ class IterationsPage(Page):
         )
         self._discard = Button("Discard draft", self._discard_draft, icon="trash-2", kind="quiet")
         actions = row(self._summary, STRETCH, self._try, self._start, self._discard, spacing=2)
-        self._adrift = Notice(
+        self._adrift = Strip(
             "No iteration is current, so the expert is given none of them. Make one current.", "danger"
         )
         self._lacking = LackingNotice(self.shell)

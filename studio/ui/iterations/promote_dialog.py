@@ -16,7 +16,7 @@ from studio.ui.history.event_column import Told
 from studio.ui.iterations.acts import commit
 from studio.ui.shell import Shell
 from studio.ui.trials import show_trial
-from studio.ui.widgets.cards import Card, Notice
+from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import Chip
 from studio.ui.widgets.layout import STRETCH, ScrollPage, row
@@ -46,7 +46,7 @@ class PromoteDialog(Dialog):
         self._shell, self._agent, self._chosen = shell, agent, chosen
         self._subject = IterationsSubject(agent, current.folder, chosen.folder) if instead and current else None
         self._counts = {name: Chip("", tone) for name, tone in _GROUPS.items()}
-        self._trial = Notice()
+        self._trial = Strip()
         self.list = RowList("Gains and losses")
         self.list.chosen.connect(self._show_one)
         self._card = EventCard(shell)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 

@@ -7,12 +7,12 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu
 
 from studio.knowledge.entry import Entry
-from studio.ui.knowledge import drafts, steps
-from studio.ui.knowledge.desk import Desk
+from studio.ui.knowledge import steps, typed_text
 from studio.ui.knowledge.dialogs import IncludeDialog, MoveDialog, NewDialog, owners_for
+from studio.ui.knowledge.editor_host import EditorHost
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Landing, Node
-from studio.ui.knowledge.pending import PendingEdits
+from studio.ui.knowledge.pending_edits import PendingEdits
 from studio.ui.shell import Shell
 from studio.ui.widgets.dialog import confirm
 
@@ -20,7 +20,7 @@ Run = Callable[[], object]
 
 
 class Commands:
-    def __init__(self, shell: Shell, navigator: Navigator, desk: Desk, pending: PendingEdits) -> None:
+    def __init__(self, shell: Shell, navigator: Navigator, desk: EditorHost, pending: PendingEdits) -> None:
         self._shell, self._navigator, self._desk, self._pending = shell, navigator, desk, pending
 
     def possible(self) -> dict[str, Run]:
@@ -68,7 +68,7 @@ class Commands:
         if subject and subject.places:
             found["add"] = partial(self._choose_place, subject.places)
         if node.writable or (subject and subject.can_retype):
-            found["text"] = partial(self._desk.begin, partial(drafts.draft_of_text, path=node.path))
+            found["text"] = partial(self._desk.begin, partial(typed_text.draft_of_text, path=node.path))
             if node.kind == "document":
                 found["edit"] = found["text"]
         if node.writable and node.kind == "document":
@@ -85,7 +85,7 @@ class Commands:
             return {"copy": partial(edit, "Copy", partial(steps.copy_to_draft, entry=entry))} if sealed else {}
         found: dict[str, Run] = {} if info and info.access == "people" else {"pin": partial(self._toggle_pin, entry)}
         if node.kind == "entry":
-            found["edit"] = partial(self._desk.begin, partial(drafts.draft_of_entry, path=path, locator=locator))
+            found["edit"] = partial(self._desk.begin, partial(typed_text.draft_of_entry, path=path, locator=locator))
             found["remove"] = partial(edit, "Remove", partial(steps.removal, path=path, locator=locator))
         if node.movable:
             for name, direction in (("up", -1), ("down", 1)):
@@ -102,7 +102,7 @@ class Commands:
 
     def _add(self, path: str, group: str | None = None, follows: Entry | None = None) -> None:
         self._desk.begin(
-            partial(drafts.draft_of_new, path=path, group=group, follows=follows.locator if follows else None)
+            partial(typed_text.draft_of_new, path=path, group=group, follows=follows.locator if follows else None)
         )
 
     def _choose_place(self, places: tuple[tuple[str, str], ...]) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
-from studio.learning.places import Place, open_documents, places_in
+from studio.learning.places import LessonPlace, open_documents, places_in
 from studio.ui.knowledge import new_files, steps
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Landing, Spot, entry_label, is_one_file
@@ -45,7 +45,7 @@ class MoveDialog(_EditDialog):
         self._entry = entry
         snapshot = self._snapshot
 
-        def find(agent: Agent) -> list[Place]:
+        def find(agent: Agent) -> list[LessonPlace]:
             places = places_in(snapshot, agent, open_documents(snapshot, agent))
             return [place for place in places if place.kind == "entry"]
 

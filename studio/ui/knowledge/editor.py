@@ -11,14 +11,14 @@ from studio.knowledge.change import Conflict
 from studio.knowledge.document import is_json
 from studio.knowledge.layouts.base import name_of
 from studio.knowledge.word_diff import diff_rows
-from studio.ui.knowledge.content import readable_markdown
-from studio.ui.knowledge.drafts import Draft
 from studio.ui.knowledge.lesson_form import CAPTION_WIDTH, LessonForm
 from studio.ui.knowledge.nodes import group_label
+from studio.ui.knowledge.row_body import readable_markdown
+from studio.ui.knowledge.typed_text import TypedText
 from studio.ui.session import Session
 from studio.ui.widgets.area import Area
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Notice
+from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import PAGE_MARGINS, STRETCH, clear, column, form, row
@@ -31,7 +31,9 @@ _FORM_HEIGHT, _ITEM_HEIGHT = 440, 220
 class Editor(Area):
     typed = Signal()
 
-    def __init__(self, session: Session, draft: Draft, save: Callable[[bool], object], cancel: Callable[[], object]):
+    def __init__(
+        self, session: Session, draft: TypedText, save: Callable[[bool], object], cancel: Callable[[], object]
+    ):
         """`save` is told whether to overrule what was written there meanwhile."""
         super().__init__()
         self._draft, self._save, self._cancel = draft, save, cancel
@@ -85,17 +87,17 @@ class Editor(Area):
             self._source.setPlaceholderText("One lesson, short enough to act on.")
             self._source.moveCursor(QTextCursor.MoveOperation.End)
 
-    def draft(self) -> Draft:
+    def draft(self) -> TypedText:
         typed = {"text": self._writing.text(), "reason": self._reason.text(), "group": self._chosen_group()}
         return self._draft.model_copy(update=typed)
 
     def show_trouble(self, error: StudioError) -> None:
         clear(self._trouble)
         if not isinstance(error, Conflict) or not self._moved_on(error):
-            self._trouble.addWidget(Notice(error.message, "danger"))
+            self._trouble.addWidget(Strip(error.message, "danger"))
             return
         happened = "changed" if error.current is not None else "removed"
-        notice = Notice(f"This was {happened} while you typed.", "warning", ("Use my text", lambda: self._save(True)))
+        notice = Strip(f"This was {happened} while you typed.", "warning", ("Use my text", lambda: self._save(True)))
         was, now = self._draft.start.before or "", error.current or ""
         # There is room for a few lines, which unchanged ones would fill.
         meanwhile = DiffView(max_height=140)

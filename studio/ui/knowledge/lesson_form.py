@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.knowledge.lesson import read_lesson, rewrite_lesson
-from studio.ui.knowledge.drafts import Draft
 from studio.ui.knowledge.path_field import PathField
+from studio.ui.knowledge.typed_text import TypedText
 from studio.ui.session import Session
 from studio.ui.widgets.area import Area
 from studio.ui.widgets.layout import column, form
@@ -35,7 +35,7 @@ def _written_form(typed: str) -> str:
 class LessonForm(Area):
     changed = Signal()
 
-    def __init__(self, session: Session, draft: Draft) -> None:
+    def __init__(self, session: Session, draft: TypedText) -> None:
         super().__init__()
         self._title, self._added = QLineEdit(), QLineEdit()
         self._related = PathField(session, lambda path: not path.startswith(".studio/"), "Type part of a file's name")

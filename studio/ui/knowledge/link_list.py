@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from studio.invisible import reveal
 from studio.ui.knowledge.nodes import Spot
-from studio.ui.knowledge.subject import Listed
+from studio.ui.knowledge.row_details import Listed
 from studio.ui.theme import color, font
 from studio.ui.widgets.labels import one_line
 

@@ -20,7 +20,7 @@ _OF_AN_UPDATE = ("file", "field", "action", "value", "added", "removed", "reason
 
 
 @dataclass(frozen=True)
-class Update:
+class LoggedUpdate:
     action: str
     where: tuple[str, ...]
     removed: str
@@ -32,7 +32,7 @@ class Update:
 class LogRecord:
     sentence: str
     facts: tuple[tuple[str, str], ...] = ()
-    updates: tuple[Update, ...] = ()
+    updates: tuple[LoggedUpdate, ...] = ()
 
 
 def read_record(source: str) -> LogRecord:
@@ -70,7 +70,7 @@ def spelled_out(source: str) -> str:
         return source
 
 
-def _sentence(fields: dict[str, Any], updates: tuple[Update, ...]) -> str:
+def _sentence(fields: dict[str, Any], updates: tuple[LoggedUpdate, ...]) -> str:
     day = read_date(_in_words(fields.get("timestamp")))
     trigger = _in_words(fields.get("trigger"))
     cause = _TRIGGERS.get(trigger, f"({in_words(trigger).lower()})" if trigger else "")
@@ -83,14 +83,14 @@ def _sentence(fields: dict[str, Any], updates: tuple[Update, ...]) -> str:
     return f"{day_in_words(day)}: {said}" if day else said[:1].upper() + said[1:]
 
 
-def _update(fields: dict[str, Any]) -> Update:
+def _update(fields: dict[str, Any]) -> LoggedUpdate:
     verb, value = _in_words(fields.get("action")), _in_words(fields.get("value"))
     removed = _in_words(fields.get("removed")) or (value if verb.startswith(("remove", "delete")) else "")
     added = _in_words(fields.get("added")) or (value if value != removed else "")
     implied = verb.removeprefix("append_to_") if verb.startswith("append_to_") and verb != "append_to_list" else ""
     where = (label_of(_in_words(fields.get("file"))), in_words(_in_words(fields.get("field")) or implied))
     action = "edit" if (added and removed) or verb == "set_field" else "remove" if removed else "add"
-    return Update(action, tuple(filter(None, where)), removed, added, _in_words(fields.get("reasoning")))
+    return LoggedUpdate(action, tuple(filter(None, where)), removed, added, _in_words(fields.get("reasoning")))
 
 
 def _in_words(value: object) -> str:

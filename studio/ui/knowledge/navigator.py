@@ -15,7 +15,7 @@ from studio.review.my_edits import Edited, MyEdits
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.nodes import Node, Outline, Spot, Wanted
 from studio.ui.knowledge.outline import Outliner
-from studio.ui.knowledge.subject import Subject, read_subject
+from studio.ui.knowledge.row_details import RowDetails, read_subject
 from studio.ui.knowledge.tree import KnowledgeTree
 from studio.ui.knowledge.tree_rows import Badge
 from studio.ui.shell import Shell
@@ -38,7 +38,7 @@ class Navigator(QObject):
         self.tree = tree
         tree.badges = self._badges
         self.edited = Edited(lay_over(self._session.snapshot, ()))
-        self.subject: Subject | None = None
+        self.subject: RowDetails | None = None
         self._is_loaded = False
         self._version = 0
         self._spot: Spot | None = None
@@ -165,7 +165,7 @@ class Navigator(QObject):
             "knowledge.subject", lambda _: read_subject(edited, node) if node else None, self._show_subject
         )
 
-    def _show_subject(self, subject: Subject | None) -> None:
+    def _show_subject(self, subject: RowDetails | None) -> None:
         if subject != self.subject or subject is None:
             self.subject = subject
             self.subject_changed.emit()

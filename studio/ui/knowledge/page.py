@@ -17,27 +17,27 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, boxed, column, row
 
 if TYPE_CHECKING:
-    from studio.ui.knowledge.workbench import Workbench
+    from studio.ui.knowledge.detail_pane import DetailPane
 
 
-def _import_workbench(_: Control) -> type[Workbench]:
+def _import_workbench(_: Control) -> type[DetailPane]:
     """On a worker, because these imports take longer than the window may stand still."""
     from studio.knowledge.markdown_spans import headings
-    from studio.ui.knowledge.workbench import Workbench
+    from studio.ui.knowledge.detail_pane import DetailPane
 
     headings("```")  # Loads the Markdown parser.
-    return Workbench
+    return DetailPane
 
 
 class KnowledgePage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.tree = KnowledgeTree()
-        self.workbench: Workbench | None = None
-        self._waiting: list[Callable[[Workbench], object]] = []
+        self.workbench: DetailPane | None = None
+        self._waiting: list[Callable[[DetailPane], object]] = []
         new = Button("New", icon="plus", kind="quiet")
         new.setMenu(starts := QMenu(new))
-        starts.addActions([shell.catalogue.item(f"knowledge.{name}") for name, _ in STARTS])
+        starts.addActions([shell.commands.item(f"knowledge.{name}") for name, _ in STARTS])
         self._beside = column()
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(
@@ -51,7 +51,7 @@ class KnowledgePage(Page):
         rows = nodes.under_headings((agent, nodes.bare_node(agent)) for agent in self.session.snapshot.agents)
         self.tree.show_outline(nodes.Outline({nodes.ROOT: rows}))
         for name, *_ in COMMANDS:
-            shell.catalogue.set_enabled(f"knowledge.{name}", False)
+            shell.commands.set_enabled(f"knowledge.{name}", False)
 
     def refresh(self, changed: Changed) -> None:
         self.when_ready(lambda workbench: workbench.navigator.refresh())
@@ -60,7 +60,7 @@ class KnowledgePage(Page):
         moves = self.tree.moves
         self.when_ready(lambda workbench: workbench.reveal(place) if self.tree.moves == moves else None)
 
-    def when_ready(self, act: Callable[[Workbench], object]) -> None:
+    def when_ready(self, act: Callable[[DetailPane], object]) -> None:
         if self.workbench:
             act(self.workbench)
             return
@@ -68,7 +68,7 @@ class KnowledgePage(Page):
             self.session.read("knowledge", _import_workbench, self._build)
         self._waiting.append(act)
 
-    def _build(self, workbench_class: type[Workbench]) -> None:
+    def _build(self, workbench_class: type[DetailPane]) -> None:
         self.workbench = workbench_class(self.shell, self.tree)
         self._beside.addWidget(self.workbench)
         while self._waiting:

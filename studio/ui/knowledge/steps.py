@@ -9,7 +9,7 @@ from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry, Locator
 from studio.knowledge.lesson import read_lesson, rewrite_lesson
 from studio.knowledge.markdown_spans import BULLET
-from studio.learning.shaping import habits_of
+from studio.learning.lesson_changes import habits_of
 from studio.review.intake import with_scaffold
 from studio.review.writing import commit_records
 from studio.ui.knowledge.nodes import Landing, entry_label

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from studio.ui.history.event_card import EventSection
-from studio.ui.history.timeline_panel import Remark, TimelinePanel
+from studio.ui.history.timeline_panel import PendingMoment, TimelinePanel
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
@@ -18,7 +18,7 @@ _CARD_HEIGHT, _UNBOUNDED = 260, 10_000
 _PASSING_MS = 150
 
 
-class Timeline(QObject):
+class RowTimeline(QObject):
     """The page lays out `pane`, `card` and `event_section`."""
 
     event_clicked = Signal()
@@ -88,9 +88,11 @@ class Timeline(QObject):
         remarks = []
         if subject.edits:
             review = partial(self._shell.go, "inbox", Place(proposal=MY_EDITS, change=subject.edits[0]))
-            remarks.append(Remark("Not committed yet", f"{counted(len(subject.edits), 'edit')} by you", review))
+            remarks.append(PendingMoment("Not committed yet", f"{counted(len(subject.edits), 'edit')} by you", review))
         report, entry = self._shell.session.shared.get("findings"), subject.saved_entry
         for finding in report.of_document(entry.path) if report and entry else ():
             if entry and finding.rule == "drift" and finding.locator == entry.locator:
-                remarks.append(Remark("Related code changed", finding.evidence[0].label if finding.evidence else ""))
+                remarks.append(
+                    PendingMoment("Related code changed", finding.evidence[0].label if finding.evidence else "")
+                )
         panel.set_remarks(remarks)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from studio.ui.catalogue import Action
-from studio.ui.hooks import ProposalAction, SettingsSection
+from studio.ui.command_registry import Action
+from studio.ui.extension_points import ProposalAction, SettingsSection
 from studio.ui.screen import Page, Place, Screen
 
 if TYPE_CHECKING:

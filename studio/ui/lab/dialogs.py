@@ -7,15 +7,15 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
 
 from studio.errors import StudioError
 from studio.lab.ledger import TierRecord
-from studio.lab.limits import MOST_WORKERS
 from studio.lab.outside_results import enter_result, import_runs
-from studio.lab.preparing import Plan, confirm_commands, prepare
-from studio.lab.stored import EnteredResult
+from studio.lab.preparing import CohortPlan, confirm_commands, prepare
+from studio.lab.records import EnteredResult
+from studio.lab.settings import MOST_WORKERS
 from studio.llm import ModelChoice, require_model
 from studio.ui.lab.live import Activity
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, form, row
@@ -58,7 +58,7 @@ def _tier_choice(tiers: Sequence[TierRecord], chosen: str, hint: str) -> QComboB
 
 
 class RunDialog(SavingDialog):
-    def __init__(self, shell: Shell, activity: Activity, plan: Plan, model: str, sandbox: str) -> None:
+    def __init__(self, shell: Shell, activity: Activity, plan: CohortPlan, model: str, sandbox: str) -> None:
         setup, limits = plan.setup, plan.setup.limits
         text = (
             f"{setup.tier.title}, watched by iteration {setup.iteration} of the expert. Each worker gets its own "
@@ -75,7 +75,7 @@ class RunDialog(SavingDialog):
             warning = "This tier is new to you, or has changed. It comes from the workspace: read what it runs."
             commands = TextEditor("The tier's commands", setup.tier.disclosure, code=True, lines=14)
             commands.setReadOnly(True)
-            self.body.addWidget(Notice(warning, "warning"))
+            self.body.addWidget(Strip(warning, "warning"))
             self.body.addWidget(commands)
 
     def submit(self) -> None:
@@ -95,14 +95,14 @@ def open_run_dialog(shell: Shell, activity: Activity, tier: str) -> None:
     def failed(error: StudioError) -> None:
         shell.banner.error(error, ("Settings", lambda: shell.go("settings")))
 
-    def read() -> tuple[Plan, str, str]:
+    def read() -> tuple[CohortPlan, str, str]:
         plan = prepare(workspace, tier)
         return plan, require_model(ModelChoice.from_settings()).name, plan.backends(network=False)[0].name
 
     shell.session.read("lab plan", lambda _: read(), lambda found: RunDialog(shell, activity, *found).open(), failed)
 
 
-class ImportDialog(SavingDialog):
+class ImportRunsDialog(SavingDialog):
     def __init__(self, shell: Shell, tiers: Sequence[TierRecord], then: Callable[[str], object]) -> None:
         text = "A folder with one JSON or YAML record for each worker becomes a cohort, which the director reviews."
         super().__init__(shell, "Import run records", text, "Import", width=560)

@@ -8,13 +8,13 @@ from shiboken6 import isValid
 from studio.errors import StudioError
 from studio.lab.feedback import send_feedback
 from studio.lab.ledger import Guidance, Ledger
+from studio.lab.records import AUDIENCES, Audience, LabNote
 from studio.lab.store import LabStore
-from studio.lab.stored import AUDIENCES, Audience, LabNote
 from studio.ui.lab.dialogs import TextDialog
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Rule
+from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.dialog import show_text
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
@@ -92,7 +92,7 @@ class GuidanceView(ScrollPage):
             if not ledger.guidance(audience):
                 card.body.addWidget(Label("Nothing yet.", tone="faint"))
             for guidance in ledger.guidance(audience):
-                card.body.addWidget(Rule())
+                card.body.addWidget(Hairline())
                 self._add(card, guidance, ledger)
             self._lists.addWidget(card)
 

@@ -9,11 +9,11 @@ from studio.jobs import Control
 from studio.lab.cohorts import run_cohort
 from studio.lab.director import review_cohort
 from studio.lab.ledger import Cohort
-from studio.lab.preparing import Plan
+from studio.lab.preparing import CohortPlan
 from studio.lab.runs import Run
 from studio.lab.timeline import length_of
 from studio.llm import ModelChoice, open_model, require_model
-from studio.ui.lab.run_card import RunCard
+from studio.ui.lab.worker_card import WorkerCard
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
@@ -48,7 +48,7 @@ class Activity(QObject):
         self.running: dict[str, LiveCohort] = {}
         self.directing: set[str] = set()
 
-    def run(self, plan: Plan, workers: int, network: bool) -> None:
+    def run(self, plan: CohortPlan, workers: int, network: bool) -> None:
         workspace, soon = self._session.workspace, self._session.call_soon
 
         def work(control: Control) -> str:
@@ -108,7 +108,7 @@ class LiveView(QWidget):
     def __init__(self, activity: Activity, live: LiveCohort) -> None:
         super().__init__()
         self._id = live.cohort.id
-        self._cards: dict[str, RunCard] = {}
+        self._cards: dict[str, WorkerCard] = {}
         self._runs: dict[str, Run] = {}
         self._span = _SHORTEST_SPAN
         title = row(
@@ -132,7 +132,7 @@ class LiveView(QWidget):
         for run in changed:
             name = run.worker_id
             if name not in self._cards:
-                self._cards[name] = RunCard(name)
+                self._cards[name] = WorkerCard(name)
                 self._page.body.addWidget(self._cards[name])
             self._runs[name] = run
             self._cards[name].show_run(run, run.passed, self._span, live=run.completed_at is None)

@@ -21,11 +21,11 @@ from studio.ui.lab import summary_cards
 from studio.ui.lab.dialogs import TextDialog, open_run_dialog
 from studio.ui.lab.guidance_view import FeedbackBox
 from studio.ui.lab.live import Activity
-from studio.ui.lab.run_card import RunCard
+from studio.ui.lab.worker_card import WorkerCard
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Link, Notice, Rule
+from studio.ui.widgets.cards import Card, Hairline, Link, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import confirm, show_text
 from studio.ui.widgets.file_chooser import choose_path
@@ -73,7 +73,7 @@ class PackageView(QWidget):
         )
         title = row(self._title, self._fiction, STRETCH, export)
         head = column(title, self._facts, 4, self._tabs, margins=(22, 18, 22, 0), spacing=2)
-        self.setLayout(column(head, Rule(), self._page, Pane(footer, edge="top"), spacing=0, grow=self._page))
+        self.setLayout(column(head, Hairline(), self._page, Pane(footer, edge="top"), spacing=0, grow=self._page))
         self._tabs.currentChanged.connect(self._turn)
 
     def show_package(self, package: Package) -> None:
@@ -114,18 +114,18 @@ class PackageView(QWidget):
         if not cohort.committed:
             keep = partial(self._write, lambda: self._store.commit_cohort(cohort.id))
             text = "These records are not committed, so only you have them."
-            yield Notice(text, "warning", ("Commit them", keep), ("Discard…", self._discard))
+            yield Strip(text, "warning", ("Commit them", keep), ("Discard…", self._discard))
         yield summary_cards.figures_card(package)
         if cohort.header.entered and (link := cohort.header.entered.written_review):
-            yield Notice(
+            yield Strip(
                 f"Written review: {link}", "neutral", ("Read it", partial(self._read_review, link)), icon="link"
             )
         if cohort.id in self._activity.directing:
-            yield Notice("The director is reviewing this cohort.", "accent", icon="loader-circle")
+            yield Strip("The director is reviewing this cohort.", "accent", icon="loader-circle")
         elif cohort.analysis:
             yield summary_cards.analysis_card(cohort.analysis, cohort.figures, direct)
         elif cohort.runs:
-            yield Notice("The director has not reviewed this cohort.", "neutral", ("Start the director", direct))
+            yield Strip("The director has not reviewed this cohort.", "neutral", ("Start the director", direct))
         yield summary_cards.checklist_card(
             package, lambda subject: self._tabs.setCurrentIndex(1 if subject == "runs" else 3)
         )
@@ -137,17 +137,17 @@ class PackageView(QWidget):
     def _runs(self) -> Iterator[QWidget]:
         cohort = self._package.cohort
         if not cohort.runs:
-            yield Notice("This cohort has no run records.", "neutral")
+            yield Strip("This cohort has no run records.", "neutral")
         span = max(map(length_of, cohort.runs), default=0)
         for run in cohort.runs:
-            card = RunCard(run.worker_id)
+            card = WorkerCard(run.worker_id)
             card.toggle.setChecked(run.worker_id in self._opened)
             card.toggle.toggled.connect(lambda _, name=run.worker_id: self._opened.symmetric_difference_update([name]))
             card.show_run(run, cohort.passed(run), span)
             card.body.addWidget(self._verdict(run))
             yield card
 
-    def _verdict(self, run: Run) -> Notice:
+    def _verdict(self, run: Run) -> Strip:
         cohort, store = self._package.cohort, self._store
         passed = cohort.passed(run)
 
@@ -161,14 +161,14 @@ class PackageView(QWidget):
         if passed is None:
             links = [("Pass…", partial(overrule, True)), ("Fail…", partial(overrule, False))]
         elif said := self._package.verdict_text(run):
-            return Notice(said, "neutral", *links, icon="user")
+            return Strip(said, "neutral", *links, icon="user")
         else:
             links.insert(
                 0, ("Agree", partial(self._write, lambda: store.give_verdict(cohort.id, run.worker_id, passed)))
             )
         if run.worker_id in cohort.picked:
-            return Notice("Picked for your review.", "accent", *links, icon="eye")
-        return Notice("Not picked for review.", "neutral", *links)
+            return Strip("Picked for your review.", "accent", *links, icon="eye")
+        return Strip("Not picked for review.", "neutral", *links)
 
     def _log(self) -> Iterator[QWidget]:
         package, figures = self._package, self._package.cohort.figures
@@ -181,13 +181,13 @@ class PackageView(QWidget):
         analysis = self._package.cohort.analysis
         if not self._package.drafts:
             again = ("Start the director", partial(self._activity.direct, self._id))
-            yield Notice("No changes were drafted.", "neutral", *([again] if self._package.cohort.runs else []))
+            yield Strip("No changes were drafted.", "neutral", *([again] if self._package.cohort.runs else []))
         for kind, title in DRAFT_KINDS.items():
             if drafts := self._package.drafts_of(kind):
                 yield Label(title, "heading")
                 yield from map(self._draft, drafts)
         for cause in analysis.left_out if analysis else ():
-            yield Notice(f"Left out: {cause}", "warning")
+            yield Strip(f"Left out: {cause}", "warning")
 
     def _draft(self, state: DraftState) -> ChangeCard:
         draft = state.draft

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from studio.lab.drafts import read_packages
 from studio.lab.ledger import Cohort, Ledger, TierRecord
 from studio.lab.package import Package
+from studio.lab.records import Tier
 from studio.lab.store import LabStore
-from studio.lab.stored import Tier
-from studio.ui.lab.dialogs import ImportDialog, ResultDialog, open_run_dialog
+from studio.ui.lab.dialogs import ImportRunsDialog, ResultDialog, open_run_dialog
 from studio.ui.lab.guidance_view import GuidanceView
 from studio.ui.lab.live import Activity, LiveView
 from studio.ui.lab.package_view import PackageView
@@ -19,7 +19,7 @@ from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.dialog import show_text
 from studio.ui.widgets.layout import STRETCH, ListPane, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
@@ -45,7 +45,7 @@ class LabPage(Page):
         results.setMenu(menu)
         buttons = row(Button("New tier…", self._edit_tier, icon="plus"), results, STRETCH, margins=(8, 12, 8, 12))
         self._side = ListPane(column(self._list, buttons, spacing=0))
-        self._problems = Notice()
+        self._problems = Strip()
         self._holder = column()
         main = column(self._problems, self._holder, spacing=0, grow=self._holder)
         self.setLayout(row(self._side, main, spacing=0, grow=main))
@@ -177,7 +177,7 @@ class LabPage(Page):
             if cohort not in self._packages:
                 self._activity.direct(cohort)
 
-        ImportDialog(self.shell, self._tiers, imported).open()
+        ImportRunsDialog(self.shell, self._tiers, imported).open()
 
     def _enter(self) -> None:
         ResultDialog(self.shell, self._tiers, lambda cohort: self._go(f"cohort:{cohort}")).open()

@@ -8,7 +8,7 @@ from studio.lab.store import LabStore
 from studio.ui.lab.results_chart import ResultsChart
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.layout import column
 
 
@@ -25,7 +25,7 @@ class ResultsPanel(QWidget):
         self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._choice.setMaximumWidth(200)
         self._chart = ResultsChart(self._choice)
-        self._nothing = Notice(
+        self._nothing = Strip(
             "No cohort has tried this expert yet.",
             "neutral",
             ("Open the Lab", lambda: shell.go("lab")),

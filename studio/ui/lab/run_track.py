@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, QRect, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from studio.lab.spellings import duration_text
-from studio.lab.timeline import Event, Kind
+from studio.lab.field_types import duration_text
+from studio.lab.timeline import Kind, RunMoment
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label, plain_tooltip
@@ -35,7 +35,7 @@ class RunTrack(QWidget):
         self.setAccessibleName("Timeline")
         self.show_events((), 0, 1)
 
-    def show_events(self, events: Sequence[Event], length: float, span: float) -> None:
+    def show_events(self, events: Sequence[RunMoment], length: float, span: float) -> None:
         self._events = [event for event in events if event.seconds is not None and event.kind != "observation"]
         self._length, self._span = length, max(span, length, 1)
         self.setAccessibleDescription(", ".join(event.label for event in self._events if _LOOKS[event.kind][1]))
@@ -44,7 +44,7 @@ class RunTrack(QWidget):
     def _x(self, seconds: float) -> float:
         return _MARK + (self.width() - 2 * _MARK - 64) * min(seconds / self._span, 1)
 
-    def _places(self) -> list[tuple[float, Event]]:
+    def _places(self) -> list[tuple[float, RunMoment]]:
         """Marks that would cover each other stand side by side."""
         places, taken = [], -1e9
         for event in self._events:
@@ -81,7 +81,7 @@ class RunTrack(QWidget):
                     paint_icon(painter, icon, QRect(round(x) - 6, middle - 6, 12, 12), tone, 12)
 
 
-def event_row(event: Event, lead: str | None = None) -> QWidget:
+def event_row(event: RunMoment, lead: str | None = None) -> QWidget:
     """`lead` stands first in place of the time, such as the worker's name."""
     first = ElidedLabel(event.clock if lead is None else lead, "small", "muted")
     first.setFixedSize(40 if lead is None else 62, 18)

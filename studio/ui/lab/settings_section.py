@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidget
 
-from studio.lab.limits import LabSettings
+from studio.lab.settings import LabSettings
 from studio.ui.shell import Shell
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, form, row

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QLayout
 
 from studio.lab.figures import Figures, Tally
 from studio.lab.package import Package
-from studio.lab.stored import Analysis
-from studio.lab.timeline import Event
+from studio.lab.records import Analysis
+from studio.lab.timeline import RunMoment
 from studio.ui.lab.run_track import event_row
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Notice, Rule
+from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, column, row
 
@@ -27,9 +27,9 @@ def figures_card(package: Package) -> Card:
     card = Card(line, margins=0, spacing=0)
     figures = package.cohort.figures
     if figures.met_goal:
-        card.body.addWidget(Notice("Goal met: no hints, and every worker passed at the first review.", "success"))
+        card.body.addWidget(Strip("Goal met: no hints, and every worker passed at the first review.", "success"))
     elif figures.reading:
-        card.body.addWidget(Notice(figures.reading, "neutral", icon="lightbulb"))
+        card.body.addWidget(Strip(figures.reading, "neutral", icon="lightbulb"))
     return card
 
 
@@ -40,7 +40,7 @@ def analysis_card(analysis: Analysis, figures: Figures, again: Callable[[], obje
     for pattern in analysis.patterns:
         card.body.addLayout(_tallied(figures, Tally(pattern.title, pattern.runs), "strong", pattern.detail))
     if analysis.next_experiment:
-        card.body.addWidget(Rule())
+        card.body.addWidget(Hairline())
         caption, text = Label("Next", "strong"), Label(analysis.next_experiment, wrap=True)
         line = row(caption, text, grow=text)
         line.setAlignment(caption, Qt.AlignmentFlag.AlignTop)
@@ -54,7 +54,7 @@ def tallies_card(title: str, tallies: Sequence[Tally], figures: Figures) -> Card
     )
 
 
-def log_card(title: str, events: Sequence[tuple[str, Event]], nothing: str) -> Card:
+def log_card(title: str, events: Sequence[tuple[str, RunMoment]], nothing: str) -> Card:
     card = Card(Label(title, "strong"), *(event_row(event, worker) for worker, event in events[:_MOST_ROWS]), spacing=9)
     more = len(events) - _MOST_ROWS
     if not events or more > 0:

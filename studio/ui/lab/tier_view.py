@@ -5,15 +5,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
-from studio.lab.briefing import bullets
 from studio.lab.ledger import TierRecord
 from studio.lab.phases import PHASES
+from studio.lab.records import Tier
+from studio.lab.request_parts import bullets
 from studio.lab.store import LabStore
-from studio.lab.stored import Tier
 from studio.ui.lab.results_chart import ResultsChart
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Notice
+from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.dialog import show_text
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import ScrollPage, clear, column, row
@@ -47,7 +47,7 @@ class TierView(ScrollPage):
             self._rest.addWidget(self._assignment(record))
         else:
             text = "This tier is known only from its results. Give it an assignment and docs to run it here."
-            self._rest.addWidget(Notice(text, "neutral", ("Write it", lambda: self._edit(tier))))
+            self._rest.addWidget(Strip(text, "neutral", ("Write it", lambda: self._edit(tier))))
         self._rest.addWidget(self._maturity(record))
 
     def _assignment(self, record: TierRecord) -> Card:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from studio.ui.catalogue import Action
-from studio.ui.hooks import ProposalAction, ShownProposal
+from studio.ui.command_registry import Action
+from studio.ui.extension_points import ProposalAction, ShownProposal
 from studio.ui.shell import Shell
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def install(shell: Shell) -> None:
     def around(shown: ShownProposal) -> None:
         from studio.learning.trials.subjects import ProposalSubject
-        from studio.ui.prompt.around import PromptAroundDialog
+        from studio.ui.prompt.before_and_after import PromptAroundDialog
 
         PromptAroundDialog(shell, ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing)).open()
 

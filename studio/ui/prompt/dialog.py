@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent, name_of
-from studio.ui.prompt.outline import Excerpt, Outline, outline
+from studio.ui.prompt.outline import Excerpt, PromptOutline, outline
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox
-from studio.ui.widgets.cards import Card, Notice
+from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import LIST_WIDTH, boxed, column, row
@@ -34,11 +34,11 @@ class PromptDialog(Dialog):
         self._design.addItem("No design context", "")
         self._request = boxed(row(self._task, self._design, grow=self._task))
         self._request.hide()
-        self._matches = Notice()
+        self._matches = Strip()
         self._matches.hide()
         self._parts = RowList("Parts")
         self._caption = ElidedLabel(role="small", tone="muted")
-        self._warning = Notice()
+        self._warning = Strip()
         self._warning.hide()
         self._view = TextEditor("Prompt text", code=True)
         self._view.setReadOnly(True)
@@ -71,7 +71,7 @@ class PromptDialog(Dialog):
             "prompt", lambda _: outline(snapshot, snapshot.agent(agent_id), task, design), self._show, self._fail
         )
 
-    def _show(self, found: Outline) -> None:
+    def _show(self, found: PromptOutline) -> None:
         self.show_error("")
         self._text = found.text
         self._copy.setEnabled(bool(found.text))

@@ -19,7 +19,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
-class Outline:
+class PromptOutline:
     text: str
     tokens: int
     rows: tuple[Row, ...]
@@ -28,13 +28,13 @@ class Outline:
     decision_records: tuple[str, ...]
 
 
-def outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> Outline:
+def outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> PromptOutline:
     prompt = snapshot.prompt(agent, task, design)
     takes_a_task = any(not part.path for part in (prompt if task else snapshot.prompt(agent, "?")).parts)
     matches = tuple(f"{part.label}. {part.why}." for part in prompt.parts if part.why)
     rows = (*_loaded(prompt), *_never_loaded(snapshot, agent))
     records = tuple(decision_records_among(snapshot.paths))
-    return Outline(prompt.text, prompt.tokens, rows, matches, takes_a_task, records)
+    return PromptOutline(prompt.text, prompt.tokens, rows, matches, takes_a_task, records)
 
 
 def _loaded(prompt: Prompt) -> list[Row]:

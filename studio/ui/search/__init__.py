@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.search.box import SHORTCUT, SearchBox
 from studio.ui.shell import Shell
 

@@ -14,7 +14,7 @@ from studio.ui.search.results import ResultList
 from studio.ui.search.rows import command_shelf, find_rows
 from studio.ui.shell import Shell
 from studio.ui.theme import font
-from studio.ui.widgets.cards import Rule
+from studio.ui.widgets.cards import Hairline
 from studio.ui.widgets.labels import ElidedLabel, Glyph
 from studio.ui.widgets.layout import STRETCH, Pane, boxed, column, row
 from studio.ui.widgets.row_list import Row
@@ -46,7 +46,9 @@ class Palette(QWidget):
         self._note = ElidedLabel(role="small", tone="muted")
         top = row(Glyph("search"), self.field, margins=(16, 13, 16, 13), spacing=10)
         foot = row(self._note, STRETCH, self._deleted, margins=(16, 8, 16, 8))
-        pane = Pane(column(top, Rule(), self.results, Rule(), foot, spacing=0, grow=self.results), ground="popup")
+        pane = Pane(
+            column(top, Hairline(), self.results, Hairline(), foot, spacing=0, grow=self.results), ground="popup"
+        )
         self._panel = boxed(row(pane))
         self._panel.setAutoFillBackground(True)  # Or every keystroke would repaint the screen behind it too.
         self._panel.setParent(self)

@@ -10,7 +10,7 @@ from studio.jobs import Control
 from studio.knowledge.entry import Locator
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.search import Hit, Shelf, excerpt, fold, search, shelve, terms
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.screen import Place
 from studio.ui.search.index import Shelves
 from studio.ui.shell import Shell
@@ -31,12 +31,12 @@ def command_shelf(shell: Shell) -> Shelf[list[Row]]:
 
     def as_row(action: Action) -> Row:
         title = f"Go to {action.text}" if action.id.startswith("go.") else action.text
-        run = partial(shell.catalogue.trigger, action.id)
+        run = partial(shell.commands.trigger, action.id)
         return Row(
             f"command {action.id}", title, badge=key_name(action.shortcut), icon=action.icon or "terminal", value=run
         )
 
-    actions = sorted(shell.catalogue.available(), key=lambda action: not action.id.startswith("go."))
+    actions = sorted(shell.commands.available(), key=lambda action: not action.id.startswith("go."))
     rows = [as_row(action) for action in actions if action.id != "search"]
     return shelve(rows, ((each.title, "") for each in rows))
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 from studio.ui.sidebar import AT_THE_FOOT

@@ -16,7 +16,7 @@ def show_shortcuts(shell: Shell) -> None:
     dialog = Dialog(shell, "Keyboard shortcuts", width=460, height=640, close="Close")
     page = ScrollPage(spacing=6, margins=(0, 0, 12, 0))
     actions = sorted(
-        (action for action in shell.catalogue.everything() if action.shortcut),
+        (action for action in shell.commands.everything() if action.shortcut),
         key=lambda action: (action.screen != shell.current, action.screen, action.menu, action.order),
     )
     for screen, group in groupby(actions, lambda action: action.screen):

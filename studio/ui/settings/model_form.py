@@ -9,7 +9,7 @@ from studio.llm import ModelChoice, check_connection, list_models
 from studio.settings import PROVIDERS, Key, Provider, Settings, find_key, save_key
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, column, form, row
 from studio.wording import counted
@@ -49,7 +49,7 @@ class ModelForm(QWidget):
         self._model = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self._model.setAccessibleName("Model")
         self._model.setEditText(settings.model)
-        self._outcome = Notice()
+        self._outcome = Strip()
         self._without = Label(_WITHOUT_MODEL, tone="muted", wrap=True)
         self._form = form(
             ("Provider", row(self._provider, STRETCH)),

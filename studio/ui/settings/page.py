@@ -6,14 +6,14 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QWidget
 
 from studio.settings import Settings
-from studio.ui.hooks import SettingsSection
+from studio.ui.extension_points import SettingsSection
 from studio.ui.screen import Page
 from studio.ui.settings.model_form import ModelForm
 from studio.ui.shell import Shell
 from studio.ui.theme import theme
 from studio.ui.welcome.git_program import choose_git
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Notice
+from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import FORM_PAGE_WIDTH, STRETCH, ScrollPage, boxed, column, form, row
 
@@ -35,7 +35,7 @@ class SettingsPage(Page):
         settings, problem = loaded
         if problem:
             self._sections.addSpacing(8)
-            self._sections.addWidget(Notice(problem))
+            self._sections.addWidget(Strip(problem))
         own = [
             SettingsSection("Model", lambda: ModelForm(self.shell, settings), 10),
             SettingsSection("This program", lambda: self._program_form(settings), 20),

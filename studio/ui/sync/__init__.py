@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.catalogue import Action
-from studio.ui.hooks import ProposalAction, ProposalPanel, SettingsSection, ShownProposal, WelcomeOption
+from studio.ui.command_registry import Action
+from studio.ui.extension_points import ProposalAction, ProposalPanel, SettingsSection, ShownProposal, WelcomeOption
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
-from studio.ui.sync.team import Team
+from studio.ui.sync.sync_button import Team
 
 
 def install(shell: Shell) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from studio.sync.choices import Choice, ChoicesNeeded, Side, Version
 from studio.sync.overruling import VerdictsOvertaken
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Notice, Rule
+from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label, one_line
@@ -83,13 +83,13 @@ class _ChoiceCard(Card):
         halves.addLayout(self._half("theirs", "The team's", "Keep theirs", choice.theirs), 1)
         texts = DiffView(choice.mine.text, choice.theirs.text, max_height=_TALLEST_TEXT, even=True)
         texts.setAccessibleName("Yours and the team's")
-        super().__init__(header, Rule(), halves, Rule(), texts, margins=0, spacing=0)
+        super().__init__(header, Hairline(), halves, Hairline(), texts, margins=0, spacing=0)
         if choice.before:
             was = Label(f"Before either change: {one_line(choice.before)}", "small", "muted", wrap=True)
-            self.body.addWidget(Rule())
+            self.body.addWidget(Hairline())
             self.body.addLayout(row(was, margins=(12, 8, 12, 8)))
         if choice.kind in _REMARKS:
-            self.body.addWidget(Notice(_REMARKS[choice.kind], "neutral"))
+            self.body.addWidget(Strip(_REMARKS[choice.kind], "neutral"))
         self.setAccessibleName(" › ".join(choice.where))
 
     def _half(self, side: Side, whose: str, verb: str, version: Version) -> QVBoxLayout:

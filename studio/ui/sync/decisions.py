@@ -11,7 +11,7 @@ from studio.ui.screen import Page
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, Label
 from studio.ui.widgets.layout import ListPane, ScrollPage, boxed, clear, column, row
@@ -94,5 +94,5 @@ class DecisionsPage(Page):
         card = ChangeCard(action_name(change), self._where[change], *texts_of(change), change.reasoning)
         card.add_button(Chip(_VERDICTS[each.verdict], "danger" if rejected else "success"))
         if each.reason:
-            card.body.addWidget(Notice(each.reason, "neutral", icon="message-square"))
+            card.body.addWidget(Strip(each.reason, "neutral", icon="message-square"))
         return card

@@ -43,7 +43,7 @@ def share_new_proposals(shell: Shell) -> None:
 
 def _offer_sync(shell: Shell, news: str) -> None:
     shell.banner.success(
-        f"{news} The team sees it after a sync.", ("Sync now", partial(shell.catalogue.trigger, "sync"))
+        f"{news} The team sees it after a sync.", ("Sync now", partial(shell.commands.trigger, "sync"))
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from studio.sync.outgoing import Commit
+from studio.sync.outgoing import OutgoingCommit
 from studio.sync.refusals import Protected, Refused
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import Dialog
@@ -27,7 +27,7 @@ def _closing(dialog: Dialog, then: Callable[[], object]) -> Callable[[], None]:
 
 
 def ask_about_commits(
-    parent: QWidget, commits: list[Commit], send: Callable[[], object], receive: Callable[[], object]
+    parent: QWidget, commits: list[OutgoingCommit], send: Callable[[], object], receive: Callable[[], object]
 ) -> None:
     text = (
         f"This folder also holds {counted(len(commits), 'saved change')} that you did not make in the studio. "

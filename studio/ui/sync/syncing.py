@@ -13,7 +13,7 @@ from studio.jobs import Control, Job
 from studio.repository import IdentityNeeded
 from studio.sync.choices import ChoicesNeeded, Side
 from studio.sync.exchange import Consent, Exchange, Outcome, uncommitted_words
-from studio.sync.landing import Uncommitted
+from studio.sync.fast_forward import Uncommitted
 from studio.sync.network import Offline, SignInFailed
 from studio.sync.outgoing import OtherCommits
 from studio.sync.overruling import VerdictsOvertaken, settle_overtaken
@@ -23,8 +23,8 @@ from studio.sync.upstream import NoRemote, Standing, Unpublished, standing_of
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.sync import questions
-from studio.ui.sync.asking import Asker
 from studio.ui.sync.choice_dialog import ChoiceDialog
+from studio.ui.sync.sign_in_dialog import Asker
 from studio.ui.widgets.cards import Link
 from studio.ui.widgets.dialog import confirm
 from studio.wording import counted

@@ -6,8 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from studio.learning import KEPT_TRIGGERS
-from studio.ui.catalogue import Action
-from studio.ui.hooks import ChangeAction, ProposalAction, ShownProposal
+from studio.ui.command_registry import Action
+from studio.ui.extension_points import ChangeAction, ProposalAction, ShownProposal
 from studio.ui.widgets.buttons import Button
 from studio.wording import counted
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from studio.jobs import Control
     from studio.knowledge.change import Change
     from studio.ui.shell import Shell
-    from studio.ui.teach.opening import Opening
+    from studio.ui.teach.dialog_data import Opening
     from studio.workspace.records import Proposal
 
 _WAYS_IN = (
@@ -49,7 +49,7 @@ def show_teach(shell: Shell, agent_id: str = "", tab: str = "Feedback") -> None:
     browsed = shell.session.shared.get("agent") or ""
 
     def load(control: Control) -> Opening:
-        from studio.ui.teach.opening import read_opening
+        from studio.ui.teach.dialog_data import read_opening
 
         return read_opening(workspace, snapshot, agent_id, browsed, control)
 
@@ -71,7 +71,7 @@ def _can_be_sent_back(proposal: Proposal, change: Change) -> bool:
 
 def _send_back(shell: Shell, proposal: Proposal, change: Change) -> None:
     def load(_: Control) -> str:
-        from studio.ui.teach.opening import model_name
+        from studio.ui.teach.dialog_data import model_name
 
         return model_name()
 

@@ -7,12 +7,12 @@ from studio.knowledge.layouts.base import name_of
 from studio.learning.benchmarks import Scan, scan_benchmarks
 from studio.learning.triggers import Shortfall, Trigger
 from studio.ui.session import Session
-from studio.ui.teach.opening import Opening
+from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.pick_list import Pick, PickList
-from studio.ui.teach.starting import is_under_way
+from studio.ui.teach.start_jobs import is_under_way
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.agent_box import AgentBox
-from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.layout import column, form
 from studio.wording import counted
 
@@ -31,7 +31,7 @@ class BenchmarksTab(Tab):
         self._list = PickList("Results that fell short")
         self._list.changed.connect(self.changed)
         self._empty = EmptyState("chart-line", "Reading the results…")
-        self._problems = Notice()
+        self._problems = Strip()
         self._ignored: frozenset[str] = frozenset()
         filling = column(self._list, self._empty)
         self.setLayout(column(form(("Agent", self._agents)), self._problems, filling, margins=MARGINS, grow=filling))

@@ -13,7 +13,7 @@ from studio.learning.corrections import Conversation, Correction, find_correctio
 from studio.learning.feedback import corrections_to_learn
 from studio.learning.triggers import Trigger
 from studio.ui.session import Session
-from studio.ui.teach.opening import Opening
+from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.agent_box import AgentBox

@@ -4,15 +4,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QTabWidget
 
 from studio.errors import StudioError
-from studio.learning.surroundings import IGNORED_CONTEXT
+from studio.learning.experience_context import IGNORED_CONTEXT
 from studio.settings import set_consent
 from studio.ui.shell import Shell
 from studio.ui.teach.benchmarks_tab import BenchmarksTab
 from studio.ui.teach.conversation_tab import ConversationTab
+from studio.ui.teach.dialog_data import Opening, save_typed
 from studio.ui.teach.feedback_tab import FeedbackTab
-from studio.ui.teach.opening import Opening, save_typed
 from studio.ui.teach.reflection_tab import ReflectionTab
-from studio.ui.teach.starting import start
+from studio.ui.teach.start_jobs import start
 from studio.ui.teach.tab import Tab
 from studio.ui.teach.unfinished_tab import UnfinishedTab
 from studio.ui.widgets.buttons import Button

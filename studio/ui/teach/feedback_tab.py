@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer
 
 from studio.errors import StudioError
-from studio.learning.places import Place, ranked_places
+from studio.learning.places import LessonPlace, ranked_places
 from studio.learning.triggers import Feedback, Trigger
 from studio.ui.session import Session
-from studio.ui.teach.opening import Opening
+from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.layout import form
@@ -40,7 +40,7 @@ class FeedbackTab(Tab):
         for kind, text in _KINDS.items():
             self._kind.addItem(text, kind)
         self._where = NarrowBox("Goes to")
-        self._places: list[Place] = []
+        self._places: list[LessonPlace] = []
         layout = form(
             ("Agent", self.agents),
             ("Question", self._query),
@@ -78,7 +78,7 @@ class FeedbackTab(Tab):
             )
         ]
 
-    def _chosen_place(self) -> Place | None:
+    def _chosen_place(self) -> LessonPlace | None:
         """None leaves it to the job, which matches the final text even if the list has not caught up."""
         return self._places[self._where.currentIndex() - 1] if self._where.currentIndex() > 0 else None
 
@@ -91,7 +91,7 @@ class FeedbackTab(Tab):
         subject = f"{self._query.text()} {self._feedback.text()}"
         self.session.read("teach.places", lambda _: ranked_places(snapshot, agent, subject), self._show_places)
 
-    def _show_places(self, places: list[Place]) -> None:
+    def _show_places(self, places: list[LessonPlace]) -> None:
         chosen, self._places = self._chosen_place(), places
         self._where.clear()
         self._where.addItem(f"Best match: {places[0].label}" if places else "Best match")

@@ -13,7 +13,7 @@ from studio.learning.task_diff import TaskDiff, task_diff
 from studio.learning.triggers import Trigger
 from studio.ui.session import Session
 from studio.ui.teach.code_diff import CodeDiffDialog
-from studio.ui.teach.opening import Opening
+from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.agent_box import AgentBox

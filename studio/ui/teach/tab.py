@@ -13,7 +13,7 @@ from studio.ui.widgets.text_editor import TextEditor
 
 if TYPE_CHECKING:
     from studio.learning.triggers import Trigger
-    from studio.ui.teach.opening import Opening
+    from studio.ui.teach.dialog_data import Opening
 
 MARGINS = (0, 14, 0, 0)
 

@@ -6,12 +6,12 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.learning.triggers import FinishedTask, Trigger, Unfinished, forget
 from studio.ui.session import Session
-from studio.ui.teach.opening import Opening
+from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.pick_list import Pick, PickList
-from studio.ui.teach.starting import dismiss_stopped, is_under_way
+from studio.ui.teach.start_jobs import dismiss_stopped, is_under_way
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.layout import STRETCH, column, row
 from studio.ui.wording import age
@@ -26,7 +26,7 @@ class UnfinishedTab(Tab):
         self._list = PickList("Unfinished jobs")
         self._discard = Button("Discard…", self._ask_to_discard, icon="trash-2")
         self._list.changed.connect(self._ticks_changed)
-        problems = [Notice(problem) for problem in opening.problems[:2]]
+        problems = [Strip(problem) for problem in opening.problems[:2]]
         self.setLayout(column(*problems, self._list, row(self._discard, STRETCH), margins=MARGINS, grow=self._list))
         self.first_focus = self._list.view
         self._show([_pick(each) for each in opening.unfinished if not is_under_way(session, each.trigger)])

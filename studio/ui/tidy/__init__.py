@@ -1,6 +1,6 @@
 """Tidying one agent's knowledge with a model."""
 
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.shell import Shell
 
 

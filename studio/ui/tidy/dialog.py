@@ -8,7 +8,7 @@ from studio.llm import Model, ModelChoice, open_model, require_model
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.layout import form
 from studio.wording import counted
@@ -24,7 +24,7 @@ class TidyDialog(Dialog):
         super().__init__(shell, "Tidy an agent", _INTRO)
         self._shell = shell
         self._agents = AgentBox(agents, agent_id)
-        self._notice = Notice("", "neutral")
+        self._notice = Strip("", "neutral")
         self.body.addLayout(form(("Agent", self._agents)))
         self.body.addWidget(self._notice)
         self._start = self.add_button("Tidy", self._tidy, icon="brush-cleaning")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.catalogue import Action
-from studio.ui.hooks import Committed, ProposalAction, ProposalPanel, SettingsSection, ShownProposal
+from studio.ui.command_registry import Action
+from studio.ui.extension_points import Committed, ProposalAction, ProposalPanel, SettingsSection, ShownProposal
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Link

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from studio.learning.trials.cases import Case
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Notice, Rule
+from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
-from studio.workspace.trials import Answer, CaseResult, Outcome
+from studio.workspace.trials import CaseResult, Outcome, TrialAnswer
 
 OUTCOME_TONES: dict[Outcome, str] = {"better": "success", "worse": "danger", "same": "neutral", "unscored": "warning"}
 _RULINGS: tuple[Outcome, ...] = ("better", "worse", "same")
@@ -37,11 +37,11 @@ def question_card(case: Case, edit: Callable[[], object], delete: Callable[[], o
 def answers_card(result: CaseResult, captions: tuple[str, str], overrule: Callable[[Outcome], object]) -> Card:
     card = Card(_halves(*(Label(caption, "strong") for caption in captions)), margins=0, spacing=0)
     for before, after in zip_longest(result.before, result.after):
-        card.body.addWidget(Rule())
+        card.body.addWidget(Hairline())
         card.body.addLayout(_halves(_answer(before), _answer(after)))
     if result.problem:
-        card.body.addWidget(Notice(result.problem))
-    card.body.addWidget(Rule())
+        card.body.addWidget(Strip(result.problem))
+    card.body.addWidget(Hairline())
     card.body.addLayout(_ruling(result, overrule))
     return card
 
@@ -53,7 +53,7 @@ def _halves(left: QWidget, right: QWidget) -> QLayout:
     return halves
 
 
-def _answer(answer: Answer | None) -> QWidget:
+def _answer(answer: TrialAnswer | None) -> QWidget:
     if answer is None:
         return Label("No answer", tone="muted")
     met = answer.score == 1

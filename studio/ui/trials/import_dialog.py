@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from studio.knowledge.layouts.base import Agent
-from studio.learning.trials.keeping import Importable, importable, save_cases
+from studio.learning.trials.case_store import Importable, importable, save_cases
 from studio.ui.shell import Shell
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.widgets.agent_box import AgentBox
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.layout import form
 from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.wording import counted
@@ -16,12 +16,12 @@ from studio.wording import counted
 _INTRO = "Where a result lists missed facts or hallucinations, they become the case's rubric. You can edit each later."
 
 
-class ImportDialog(SavingDialog):
+class ImportCasesDialog(SavingDialog):
     def __init__(self, shell: Shell, agents: Sequence[Agent]) -> None:
         super().__init__(shell, "Import benchmark queries", _INTRO, "Import", width=640, height=480)
         self._agents = AgentBox(agents)
         self._queries = PickList("Queries")
-        self._notice = Notice()
+        self._notice = Strip()
         self._notice.hide()
         self.body.addLayout(form(("Agent", self._agents)))
         self.body.addWidget(self._queries, 1)

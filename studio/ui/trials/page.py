@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent
+from studio.learning.trials.case_store import delete_case
 from studio.learning.trials.cases import Case, read_cases
 from studio.learning.trials.comparison import Comparison, compare, last_trial
-from studio.learning.trials.keeping import delete_case
 from studio.learning.trials.subjects import ProposalSubject, Subject
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.trials.case_dialog import CaseDialog
 from studio.ui.trials.case_view import OUTCOME_TONES, answers_card, question_card
-from studio.ui.trials.import_dialog import ImportDialog
-from studio.ui.trials.run_card import RunCard
+from studio.ui.trials.import_dialog import ImportCasesDialog
+from studio.ui.trials.run_card import TrialRunCard
 from studio.ui.trials.status import OUT_OF_DATE, TRIED
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import EmptyState, Notice
+from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, Pane, ScrollPage, clear, column, row
@@ -64,7 +64,7 @@ class TrialsPage(Page):
         self._title = ElidedLabel(role="title")
         self._purpose = Label(tone="muted", wrap=True)
         self._back = Button("Back", self._go_back, icon="arrow-left")
-        self._run_card = RunCard(shell)
+        self._run_card = TrialRunCard(shell)
         self._run_card.hide()
         self._run_card.started.connect(self._list.follow)
         self._details = column(spacing=12)
@@ -131,7 +131,7 @@ class TrialsPage(Page):
             *([f"These answers are from an earlier trial. {OUT_OF_DATE}"] if stale else ()),
             *loaded.notes[:5],
         ):
-            self._details.addWidget(Notice(note))
+            self._details.addWidget(Strip(note))
         if chosen:
             case: Case = chosen.value
             self._details.addWidget(question_card(case, lambda: self._write_case(case), lambda: self._delete(case)))
@@ -187,7 +187,7 @@ class TrialsPage(Page):
         self._list.follow()
 
     def _import_cases(self) -> None:
-        ImportDialog(self.shell, self._agents()).open()
+        ImportCasesDialog(self.shell, self._agents()).open()
 
     def _delete(self, case: Case) -> None:
         workspace = self.session.workspace

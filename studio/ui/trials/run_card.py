@@ -48,7 +48,7 @@ def _offer(comparison: Comparison, folder: Path, who: str, repeats: int | None, 
     return _Offer(answerers, repeats, run, str(run.calls()))
 
 
-class RunCard(Card):
+class TrialRunCard(Card):
     started = Signal()
 
     def __init__(self, shell: Shell) -> None:

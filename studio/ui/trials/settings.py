@@ -6,7 +6,7 @@ from studio.errors import StudioError
 from studio.learning.trials.agent_command import PROMPT_FILE, WORKSPACE, check_command
 from studio.learning.trials.answers import MOST_REPEATS, TrialSettings
 from studio.ui.shell import Shell
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, column, form, row
 
@@ -25,7 +25,7 @@ class TrialSettingsForm(QWidget):
         self._timeout = QSpinBox(minimum=1, maximum=3600, suffix=" seconds")
         self._timeout.setAccessibleName("Wait for it")
         self._command = QLineEdit(placeholderText=f"my-agent --system-prompt {PROMPT_FILE}")
-        self._problem = Notice(tone="danger")
+        self._problem = Strip(tone="danger")
         self._problem.hide()
         fields = form(
             ("Answers per question", row(self._repeats, STRETCH)),

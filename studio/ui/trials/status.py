@@ -11,10 +11,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
-from studio.ui.hooks import ShownProposal
+from studio.ui.extension_points import ShownProposal
 from studio.ui.shell import Shell
 from studio.ui.trials import try_proposal
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import clear, column
 from studio.workspace.trials import Trial, TrialStore
@@ -86,7 +86,7 @@ class _Follower(QWidget):
         clear(self._body)
         if text:
             link = ("See the answers", lambda: try_proposal(self._shell, self._shown))
-            self._body.addWidget(Notice(text, tone, link, icon=icon))
+            self._body.addWidget(Strip(text, tone, link, icon=icon))
         self.setVisible(bool(text))
 
 

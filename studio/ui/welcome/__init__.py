@@ -1,6 +1,6 @@
 """Finding a workspace to open: the first start, Open Folder, the recent list, and folders that are not ready yet."""
 
-from studio.ui.catalogue import Action
+from studio.ui.command_registry import Action
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 from studio.ui.welcome.opening import Opener

@@ -29,7 +29,7 @@ class Card(QWidget):
         self.setLayout(self.body)
         self.setContentsMargins(1, 1, 1, 1)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self._outline = _Outline(self)
+        self._outline = _RoundCorners(self)
 
     def set_current(self, current: bool) -> None:
         if current != self._outline.current:
@@ -45,7 +45,7 @@ class Card(QWidget):
             painter.fillRect(event.rect(), color("surface"))
 
 
-class _Outline(QWidget):
+class _RoundCorners(QWidget):
     """Lies over a card and rounds off whatever reaches its corners, since Qt clips children to rectangles."""
 
     def __init__(self, card: Card) -> None:
@@ -72,7 +72,7 @@ class _Outline(QWidget):
             painter.drawRoundedRect(frame, _RADIUS, _RADIUS)
 
 
-class Rule(QWidget):
+class Hairline(QWidget):
     """A hairline across a card."""
 
     def __init__(self) -> None:
@@ -84,7 +84,7 @@ class Rule(QWidget):
             painter.fillRect(self.rect(), color("border"))
 
 
-class Notice(QWidget):
+class Strip(QWidget):
     """A tinted strip: an icon, a sentence and links. It has square corners when it lies directly in a card."""
 
     def __init__(self, text: str = "", tone: str = "warning", *links: Link, icon: str = "") -> None:

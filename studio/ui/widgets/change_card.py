@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from studio.knowledge.word_diff import DiffRow
-from studio.ui.widgets.cards import Card, Rule
+from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
@@ -57,8 +57,8 @@ class ChangeCard(Card):
         reason.setAlignment(self._why_caption, Qt.AlignmentFlag.AlignTop)
         self._reason_row = row(column(STRETCH, reason, STRETCH, spacing=0), self.footer, margins=(12, 9, 12, 9))
         self._reason_row.setStretch(0, 1)
-        self._bottom = boxed(column(Rule(), self._reason_row, spacing=0))
-        super().__init__(self.header, Rule(), self.diff, self._bottom, margins=0, spacing=0)
+        self._bottom = boxed(column(Hairline(), self._reason_row, spacing=0))
+        super().__init__(self.header, Hairline(), self.diff, self._bottom, margins=0, spacing=0)
         self.show_change(action, where, before, after, why, context=context)
 
     def show_change(

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShortcut, Q
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Notice
+from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, Pane, column, row
 from studio.ui.widgets.text_editor import TextEditor
@@ -31,7 +31,7 @@ class Dialog(QDialog):
         self.__held = False
         self.__in_turn: tuple[QLineEdit, ...] = ()
         self.body = column(spacing=10)
-        self.error = Notice(tone="danger")
+        self.error = Strip(tone="danger")
         self.close_button = Button(close, self.reject)
         self.footer = row(STRETCH, self.close_button, margins=(20, 10, 20, 10))
         heading = [Label(title, "heading", wrap=True), *([Label(text, tone="muted", wrap=True)] if text else [])]

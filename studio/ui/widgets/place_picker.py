@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.knowledge.layouts.base import Agent
-from studio.learning.places import Place
+from studio.learning.places import LessonPlace
 from studio.ui.session import Session
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.layout import form
@@ -21,20 +21,20 @@ class PlacePicker(QWidget):
         self,
         session: Session,
         agents: AgentBox,
-        find: Callable[[Agent], Sequence[Place]],
+        find: Callable[[Agent], Sequence[LessonPlace]],
         preferred: tuple[str, str] | None = None,
     ) -> None:
         """`find` runs on a worker. `preferred` is a path and a group. Connect the signals, then call `load`."""
         super().__init__()
         self._session, self._agents, self._find, self._preferred = session, agents, find, preferred
-        self._places: Sequence[Place] = ()
+        self._places: Sequence[LessonPlace] = ()
         self._choice = QComboBox()
         self.setLayout(form(("Agent", agents), ("Place", self._choice)))
         self.setFocusProxy(self._choice)
         agents.currentIndexChanged.connect(self.load)
 
     @property
-    def place(self) -> Place:
+    def place(self) -> LessonPlace:
         return self._places[self._choice.currentIndex()]
 
     def load(self) -> None:
@@ -44,7 +44,7 @@ class PlacePicker(QWidget):
             "places", lambda _: find(agent), self._offer, lambda error: self.troubled.emit(error.message), owner=self
         )
 
-    def _offer(self, places: Sequence[Place]) -> None:
+    def _offer(self, places: Sequence[LessonPlace]) -> None:
         self._places = places
         self._choice.clear()
         self._choice.addItems([place.label + ("" if place.loaded else " (never loaded)") for place in places])

@@ -1,0 +1,146 @@
+"""Uncommitted edits to knowledge, as a proposal. It is worked out afresh each time and never stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from studio.checks.pending import blocking_notices
+from studio.knowledge.applying import apply
+from studio.knowledge.change import Change
+from studio.knowledge.comparing import compare, with_needs
+from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
+from studio.knowledge.entry import digest_of
+from studio.knowledge.sources import Files
+from studio.review.converted_files import conversions
+from studio.review.learning_log import lessons_in_record
+from studio.review.staged_reviews import with_staged_reviews
+from studio.wording import counted
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import OUTSIDE, Proposal, fingerprint
+
+_MOST_NAMED = 3
+_LONGEST_RECORD = 20_000  # Characters. It is repeated under each of its lessons.
+
+
+@dataclass(frozen=True)
+class Outside:
+    base: Snapshot  # HEAD, with whatever has been reviewed and staged since.
+    work: Snapshot  # The work tree, with the line ends that git would store.
+    changes: tuple[Change, ...] = ()
+    # Log records that an agent appended itself, each with the ids of its lessons. They share those lessons' fate.
+    records: tuple[tuple[Change, frozenset[str]], ...] = ()
+    too_large: tuple[str, ...] = ()  # Edited files that cannot be shown.
+    converted: tuple[str, ...] = ()  # Why others, which git converts, cannot be compared.
+
+    @property
+    def proposal(self) -> Proposal:
+        owners = (self.work.owner(change.path) or self.base.owner(change.path) for change in self.changes)
+        records: dict[str, list[str]] = defaultdict(list)
+        for record, lessons in self.records:
+            for lesson in lessons:
+                records[lesson].append(record.after or "")
+        return Proposal(
+            id=OUTSIDE,
+            title="Edits made outside the studio",
+            origin="outside",
+            rights="person",
+            agents=tuple(dict.fromkeys(owner.name for owner in owners if owner)),
+            attachments={lesson: "\n".join(texts) for lesson, texts in records.items()},
+            changes=self.changes,
+        )
+
+    def records_of(self, ids: set[str]) -> list[Change]:
+        return [record for record, lessons in self.records if lessons & ids]
+
+    def revised(self, dropped: set[str], amended: Mapping[str, Change]) -> Files:
+        """The files that differ once the dropped changes are taken back and the amended ones rewritten."""
+        if not dropped and not amended:
+            return {}
+        # A deletion cannot stand once one of the file's entries is back.
+        kept = [c for c in self.changes if c.id not in dropped]
+        kept = [c for c in kept if c.action != "delete" or not {n.id for n in with_needs([c], self.changes)} & dropped]
+        kept = [amended.get(change.id, change) for change in kept]
+        kept += [record for record, lessons in self.records if not lessons <= dropped]
+        files = apply(kept, self.base)
+        everything = (*self.changes, *(record for record, _ in self.records), *kept)
+        wanted = {path: files.get(path, self.base.file(path)) for change in everything for path in change.paths}
+        return {path: file for path, file in wanted.items() if file != self.work.file(path)}
+
+
+def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str, int]) -> Outside:
+    head = workspace.at()
+    dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]
+    converted = conversions(workspace, dirty)
+    dirty = [path for path in dirty if path not in converted]
+    causes = tuple(converted.values())[:_MOST_NAMED]
+    if more := len(converted) - len(causes):
+        causes += (f"The same holds for {counted(more, 'more file')}.",)
+    if not dirty:
+        return Outside(head, snapshot, converted=causes)
+    base = with_staged_reviews(workspace, head, snapshot)
+    files = {path: snapshot.file(path) for path in dirty}
+    too_large = tuple(path for path in dirty if not all(_is_whole(file) for file in (files[path], base.file(path))))
+    dirty = [path for path in dirty if path not in too_large]
+    work = snapshot.with_files(_as_git_would_store(workspace, base, {path: files[path] for path in dirty}))
+    changes = _identified(compare(base, work, dirty))
+
+    def in_log(change: Change) -> bool:
+        info = work.info(change.path)
+        return bool(info and info.access == "log")
+
+    lessons = [change for change in changes if not in_log(change)]
+    records = []
+    for change in changes:
+        if in_log(change) and change.action == "add" and _can_ride_along(change):
+            texts, owner = lessons_in_record(change.after or ""), work.owner(change.path)
+            ids = frozenset(c.id for c in lessons if {c.before, c.after} & texts and work.owner(c.path) == owner)
+            if ids:
+                records.append((replace(change, scaffold="[]\n"), ids))
+    hidden = {record.id for record, _ in records}
+    hidden |= {c.id for c in changes if c.action == "create" and any(c.path == r.path for r, _ in records)}
+    shown = (change for change in changes if change.id not in hidden)
+    shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
+    return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large, causes)
+
+
+def _can_ride_along(record: Change) -> bool:
+    """One that is long, or that a guard would stop, is shown as a change of its own."""
+    return len(record.after or "") <= _LONGEST_RECORD and not blocking_notices(record)
+
+
+def _is_knowledge(snapshot: Snapshot, path: str) -> bool:
+    return path in snapshot.catalogue.documents or path in snapshot.catalogue.fixtures
+
+
+def _is_whole(file: File | None) -> bool:
+    return file is None or len(file.data) <= MAX_DOCUMENT_BYTES
+
+
+def _as_git_would_store(workspace: Workspace, base: Snapshot, files: Files) -> Files:
+    """Under autocrlf or a text attribute, git stores LF for a file that has CRLF on disk."""
+    cleaned: Files = {}
+    for path, file in files.items():
+        if file and file.mode != LINK and b"\r\n" in file.data and b"\r\n" not in (base.read(path) or b""):
+            git, plain = workspace.repository.git, file.data.replace(b"\r\n", b"\n")
+            stored = git.attempt("hash-object", "--stdin", f"--path={path}", stdin=file.data).stdout
+            if stored == git.run("hash-object", "--stdin", "--no-filters", stdin=plain):
+                cleaned[path] = File(plain, file.mode)
+    return cleaned
+
+
+def _numbered(changes: Sequence[Change], kept: Mapping[str, int]) -> tuple[Change, ...]:
+    """A change that a review left pending keeps its number. Once all of those are gone, counting starts again."""
+    fresh = count(max(kept.values()) + 1 if any(change.id in kept for change in changes) else 1)
+    return tuple(replace(change, number=kept.get(change.id) or next(fresh)) for change in changes)
+
+
+def _identified(changes: Sequence[Change]) -> list[Change]:
+    """An id is a hash of the change, so that editing the text again voids its verdict."""
+    seen: Counter[str] = Counter()
+    identified = []
+    for change in changes:
+        key = fingerprint(change)
+        seen[key] += 1
+        identified.append(replace(change, id=digest_of(f"{key}{seen[key]}")))
+    return identified

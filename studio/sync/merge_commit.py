@@ -1,0 +1,187 @@
+"""Makes the commit that joins two histories. It only adds objects: the branch and the files are not touched.
+
+Git merges the other files. It is not trusted with knowledge, where a merge that is clean by lines can repeat a JSON
+key, blend two edits of one lesson, or alter a sealed iteration.
+"""
+
+import os
+import tempfile
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from studio.errors import StudioError
+from studio.history.versions import Versions
+from studio.knowledge.applying import apply
+from studio.knowledge.config import CONFIG_PATH
+from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
+from studio.knowledge.sources import Files
+from studio.repository import Blob, GitError, Repository
+from studio.review.commit_message import safe_line, styled
+from studio.review.learning_log import log_changes
+from studio.review.store import shared_path, shared_proposals
+from studio.sync.choices import ChoicesNeeded, Chooser, Side
+from studio.sync.decision_merge import rulings_since, settle_decisions
+from studio.sync.entry_merge import MergeSides, merge_entries
+from studio.sync.expert_merge import contents_of, line_up
+from studio.sync.fast_forward import Blocked, index_rows
+from studio.sync.outgoing import MERGE_TRAILER
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.marks import MARKS
+from studio.workspace.records import SHARED_INBOX, Decision
+
+_LEAVE_TO_GIT = "Someone who knows git can settle that with “git pull”."
+
+
+@dataclass(frozen=True)
+class Merge:
+    commit: str
+    notes: tuple[str, ...] = ()
+
+
+def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Side]) -> Merge:
+    """The commit that holds both, which is one of them unless they have parted."""
+    repository = workspace.repository
+    base = repository.git.attempt("merge-base", mine, theirs).stdout.decode().strip()
+    if not base:
+        raise StudioError("The team's address holds a workspace with no history in common with this one. Check it.")
+    if base in (mine, theirs):
+        return Merge(theirs if base == mine else mine)
+    name, email = repository.identity()
+    sides, choose = MergeSides(*map(workspace.at, (base, mine, theirs))), Chooser(answers)
+    # Two pointers or ciphertexts cannot be merged.
+    if filtered := Versions(repository).filtered(filter(sides.is_contested, _differing(sides.base, sides.mine))):
+        raise Blocked("You and a colleague both changed files that git converts", filtered, _LEAVE_TO_GIT)
+    files, notes = _Knowledge(sides, choose, name, workspace.via).merged()
+    tree, conflicted = _merge_lines(repository, mine, theirs)
+    if others := conflicted - {repository.prefix + path for path in files}:
+        raise Blocked(
+            "You and a colleague changed the same lines outside the knowledge",
+            others,
+            _LEAVE_TO_GIT,
+        )
+    if choose.open:
+        raise ChoicesNeeded(list(choose.open.values()))
+    kept = {"mine": "my version", "theirs": "the team's version", "both": "both versions"}
+    lines = [_wrapped(f"- Kept {kept[side]} of {' › '.join(c.where)} ({c.path})") for c, side in choose.made.items()]
+    paragraphs = ["Merge the team's changes", "\n".join(lines), *map(_wrapped, notes)]
+    message = styled(workspace, "\n\n".join(filter(None, paragraphs)))
+    message += f"\n\n{MERGE_TRAILER}: {safe_line(f'{name} <{email}>')}\n"
+    options = ["-p", mine, "-p", theirs, *(["-S"] * repository.flag("commit.gpgsign", False))]
+    tree = _tree_with(repository, tree, files)
+    return Merge(repository.git.text("commit-tree", tree, *options, stdin=message.encode()), tuple(notes))
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(safe_line(text), 72, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+
+
+class _Knowledge:
+    """Works out every file that is the studio's to merge."""
+
+    def __init__(self, sides: MergeSides, choose: Chooser, reviewer: str, via: str) -> None:
+        self._original, self._choose, self._reviewer, self._via = sides, choose, reviewer, via
+
+    def merged(self) -> tuple[dict[str, Blob | File | None], list[str]]:
+        original = self._original
+        settlement = settle_decisions(original, self._choose)
+        sides, drafts = settlement.sides, []
+        for root in sorted(_expert_roots(sides.mine) & _expert_roots(sides.theirs)):
+            sides, draft = line_up(sides, root, self._choose)
+            drafts += [draft] if draft else []
+        changed = _differing(original.base, original.mine, original.theirs, sides.base, sides.mine, sides.theirs)
+        own = set(filter(self._is_knowledge(sides), changed))
+        records = {path for path in changed if path.startswith(".studio/") and path != CONFIG_PATH}
+        files = self._records(sides, records)
+        rulings = (ruled for side in (sides.mine, sides.theirs) for ruled in rulings_since(sides.base, side))
+        files |= merge_entries(
+            sides, own | _strays(sides, own, changed), [r.decided.change for r in rulings], self._choose
+        )
+
+        plain = {path: sides.changed_side(path) for path in (own | records) - files.keys()}
+        blobs = {path: blob for path, side in plain.items() if (blob := side.listing.get(path)) and blob.id}
+        files |= {path: side.file(path) for path, side in plain.items() if path not in blobs}
+        result = sides.mine.with_files(files | {path: plain[path].file(path) for path in blobs})
+        notes = []
+        for draft in drafts:
+            if contents_of(result, draft.folder) == draft.needless_as:
+                files |= dict.fromkeys(result.under(draft.folder))
+            elif draft.note:
+                notes.append(draft.note)
+        if settlement.upheld:
+            record = Decision(reviewer=self._reviewer, via=self._via, proposals=tuple(settlement.upheld))
+            files |= apply(log_changes(result, result, settlement.taken_back, record.decided), result)
+            files[record.path] = File(record.dump())
+        files |= dict.fromkeys(_left_in_the_inbox(result))
+        return {**blobs, **files}, notes
+
+    def _records(self, sides: MergeSides, paths: set[str]) -> Files:
+        """Each by itself, since one record is never another under a new name."""
+        files: Files = {}
+        for path in sorted(filter(sides.is_contested, paths)):
+            if path.startswith((f"{MARKS}/", f"{SHARED_INBOX}/")):  # A mark finds its entry again from either text.
+                files[path] = sides.mine.file(path) and sides.theirs.file(path)
+            else:
+                files |= merge_entries(sides, [path], (), self._choose)
+        return files
+
+    def _is_knowledge(self, sides: MergeSides) -> Callable[[str], bool]:
+        original = self._original
+        catalogues = [
+            side.catalogue for side in (original.base, original.mine, original.theirs, sides.mine, sides.theirs)
+        ]
+        return lambda path: any(path in each.documents or path in each.fixtures for each in catalogues)
+
+
+def _expert_roots(snapshot: Snapshot) -> set[str]:
+    return {agent.root for agent in snapshot.agents if agent.layout == "expert"}
+
+
+def _differing(first: Snapshot, *others: Snapshot) -> set[str]:
+    return {path for other in others for path, _ in first.listing.items() ^ other.listing.items()}
+
+
+def _strays(sides: MergeSides, own: set[str], changed: Iterable[str]) -> set[str]:
+    """New files that may be a contested document under a name that is not knowledge any more."""
+    gone = any(sides.is_contested(p) and not (p in sides.mine.listing and p in sides.theirs.listing) for p in own)
+    new = (path for path in changed if gone and path not in sides.base.listing and not sides.is_contested(path))
+    return {path for path in new if path.lower().endswith((".md", ".json")) and not path.startswith(".studio/")}
+
+
+def _left_in_the_inbox(result: Snapshot) -> list[str]:
+    """Proposals whose changes were decided half on each side, and comments on one that the other side decided."""
+    problems: list[str] = []
+    waiting = {shared_path(name).removesuffix(".json") for name in shared_proposals(result, problems)}
+    owners = {path: "/".join(path.split("/")[:3]).removesuffix(".json") for path in result.under(SHARED_INBOX)}
+    unreadable = {owner for owner in owners.values() if any(owner + ".json" in problem for problem in problems)}
+    return [path for path, owner in owners.items() if path.endswith(".json") and owner not in waiting | unreadable]
+
+
+def _merge_lines(repository: Repository, mine: str, theirs: str) -> tuple[str, set[str]]:
+    command = ("-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages")
+    done = repository.git.attempt(*command, mine, theirs, live=True, cwd=repository.top)
+    if done.returncode > 1 or not done.stdout:
+        raise GitError("The two histories could not be merged.", done.stderr.decode(errors="replace"))
+    tree, *conflicted = os.fsdecode(done.stdout).split("\0")
+    return tree, set(filter(None, conflicted))
+
+
+def _tree_with(repository: Repository, tree: str, files: Mapping[str, Blob | File | None]) -> str:
+    git = repository.git
+    with tempfile.TemporaryDirectory() as scratch:
+        written = {path: file for path, file in files.items() if isinstance(file, File)}
+        for number, (path, file) in enumerate(written.items()):
+            if len(file.data) > MAX_DOCUMENT_BYTES:
+                raise Blocked("A file to merge is past the limit of 8 MB", [path], "Settle that with “git pull”.")
+            Path(scratch, str(number)).write_bytes(file.data)
+        names = os.fsencode("".join(f"{Path(scratch, str(number))}\n" for number in range(len(written))))
+        ids = git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
+        blobs = {path: blob for path, blob in files.items() if not isinstance(blob, File)}
+        blobs |= {path: Blob(file.mode, blob) for (path, file), blob in zip(written.items(), ids, strict=True)}
+        rows = index_rows({repository.prefix + path: blob for path, blob in blobs.items()}, len(tree))
+        options: dict[str, Any] = {"env": {"GIT_INDEX_FILE": str(Path(scratch, "index"))}, "cwd": repository.top}
+        git.run("read-tree", tree, **options)
+        git.run("update-index", "-z", "--index-info", stdin=os.fsencode(rows), **options)
+        return git.text("write-tree", **options)

@@ -1,0 +1,54 @@
+"""The strips under a change: its conflict, its warnings and its notes, each with what can be done about it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from studio.invisible import reveal
+from studio.review.three_way_apply import WAITS
+from studio.ui.knowledge.log_records import spelled_out
+from studio.workspace.records import log_record_of
+
+if TYPE_CHECKING:
+    from studio.review import ChangeView
+    from studio.ui.inbox.change_commands import Reviewer
+    from studio.ui.widgets.cards import Link
+    from studio.workspace.records import Proposal, Verdict
+
+
+@dataclass(frozen=True)
+class Remark:
+    text: str
+    tone: str
+    links: Sequence[Link] = ()
+
+
+def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: int) -> list[Remark]:
+    remarks = []
+    if view.conflict:
+        way_out = "Show them" if view.conflict.message == WAITS else "Resolve…"
+        remarks.append(Remark(view.conflict.message, "danger", [(way_out, partial(reviewer.resolve, view))]))
+    for notice in view.notices:
+        links: list[Link] = []
+        if notice.match:
+            links.append(("Compare", partial(reviewer.compare, view, notice.message, notice.match)))
+        if notice.blocks and not verdict.overridden:
+            links.append(("Approve anyway…", partial(reviewer.override, index, notice.message)))
+            remarks.append(Remark(f"Blocked. {notice.message}", "danger", links))
+        else:
+            remarks.append(Remark(notice.message + " You approved it anyway." * notice.blocks, "warning", links))
+    if record := log_record_of(reviewer.proposal, view.change):
+        remarks.append(Remark(f"The agent's log record goes with it:\n{reveal(spelled_out(record))}", "neutral"))
+    if view.change.action == "create" and not (view.change.after or "").strip():
+        remarks.append(Remark("The file starts empty. Any entries in it are changes of their own.", "neutral"))
+    if view.change.action == "add" and _is_filed_by_guess(reviewer.proposal) and not verdict.state:
+        text = "These are your own words, filed where they seemed to fit best."
+        remarks.append(Remark(text, "accent", [("Change place…", partial(reviewer.change_place, index))]))
+    return remarks
+
+
+def _is_filed_by_guess(proposal: Proposal) -> bool:
+    return not proposal.model and proposal.origin in ("feedback", "transcript")

@@ -1,0 +1,81 @@
+"""Dialogs that set texts side by side: a change and its near twin, and the three texts of a conflict."""
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from studio.knowledge.change import Change
+from studio.knowledge.word_diff import merged
+from studio.review import ChangeView
+from studio.review.preview import refitted
+from studio.ui.inbox import verdicts
+from studio.ui.inbox.state import InboxState
+from studio.ui.widgets.cards import Card, Hairline
+from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.labels import Label
+from studio.ui.widgets.layout import STRETCH, ScrollPage, row
+from studio.ui.widgets.text_editor import TextEditor
+from studio.workspace.records import Proposal
+
+
+def _captions(left: str, right: str) -> QHBoxLayout:
+    labels = [Label(text, "caption", "muted") for text in (left, right)]
+    captions = row(*labels, spacing=0, margins=(0, 8, 0, 8))
+    for place, label in enumerate(labels):
+        label.setIndent(28)
+        captions.setStretch(place, 1)
+    return captions
+
+
+def _pair(left: str, right: str, before: str, after: str, *, even: bool = False) -> Card:
+    diff = DiffView(before, after, max_height=260, even=even)
+    diff.setAccessibleName(right)
+    return Card(_captions(left, right), Hairline(), diff, margins=0, spacing=0)
+
+
+def show_comparison(parent: QWidget, message: str, match: str, text: str) -> None:
+    dialog = Dialog(parent, "Compare", message, width=860, close="Close")
+    dialog.body.addWidget(_pair("What it resembles", "This change", match, text, even=True))
+    dialog.open()
+
+
+class ConflictDialog(Dialog):
+    def __init__(self, parent: QWidget, state: InboxState, proposal: Proposal, view: ChangeView) -> None:
+        assert view.conflict
+        super().__init__(parent, "This no longer fits", view.conflict.message, width=920, height=760)
+        self._state, self._proposal, self._view, self._conflict = state, proposal, view, view.conflict
+        change, was = view.change, "When it was proposed"
+        page = ScrollPage(margins=0, spacing=10)
+        if change.before is not None or view.conflict.current is not None:
+            page.body.addWidget(_pair(was, "Now", change.before or "", view.conflict.current or ""))
+        page.body.addWidget(_pair(was, "Proposed", change.before or "", change.after or ""))
+        self.body.addWidget(page, 1)
+        self._text: TextEditor | None = None
+        if change.after is not None and change.action != "rename":
+            now = view.conflict.current
+            both = merged(change.before, now, change.after) if change.before and now else None
+            self._text = TextEditor("Final wording", both or change.after, lines=7)
+            hint = "It holds both changes. Check that they agree." if both else "It starts as what was proposed."
+            caption = row(Label("Final wording", "strong"), Label(hint, "small", "muted"), STRETCH)
+            self.body.addLayout(caption)
+            self.body.addWidget(self._text)
+        self.add_button("Keep what is there now", self._keep, kind="default")
+        self.add_button("Approve this wording" if self._text else "Approve anyway", self._refit)
+
+    def _keep(self) -> None:
+        verdicts.reject(self._state, self._proposal, [self._view.proposed])
+        self.accept()
+
+    def _refit(self) -> None:
+        text = self._text.text() if self._text else None
+        if text is not None and not text.strip():
+            self.show_error("Type the wording that should stand.")
+            return
+        snapshot, change, conflict = self._state.session.snapshot, self._view.change, self._conflict
+        self._state.session.read(
+            "inbox.resolve", lambda _: refitted(snapshot, change, conflict, text), self._approve, self.show_error
+        )
+
+    def _approve(self, fitted: Change) -> None:
+        self._state.amend(self._proposal, [self._view.proposed], amended=fitted, draft=None)
+        verdicts.approve(self._state, self._proposal, [self._view.proposed])
+        self.accept()

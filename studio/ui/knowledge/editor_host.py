@@ -1,0 +1,167 @@
+"""Holds the open editor, and keeps whatever has been typed until it is saved or discarded."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.ui.knowledge import UNSAVED
+from studio.ui.knowledge.editor import Editor
+from studio.ui.knowledge.navigator import Navigator
+from studio.ui.knowledge.nodes import Spot
+from studio.ui.knowledge.typed_text import TypedText, finished, keep_draft, kept_drafts
+from studio.ui.shell import Shell
+from studio.ui.widgets.cards import Strip
+from studio.ui.widgets.dialog import confirm
+from studio.ui.widgets.layout import clear, column
+from studio.workspace import Snapshot
+
+_KEEP_AFTER_MS, _MOST_REMINDERS = 300, 3
+
+
+class EditorHost(QWidget):
+    """Shows `reading` whenever no editor is open."""
+
+    mode_changed = Signal()
+
+    def __init__(self, shell: Shell, navigator: Navigator, reading: QWidget) -> None:
+        super().__init__()
+        self._shell, self._session, self._navigator = shell, shell.session, navigator
+        self.editor: Editor | None = None
+        self._drafts: dict[str, TypedText] = {}
+        self._is_saving = False
+        self._reminders = column(spacing=1)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(reading)
+        self.setLayout(column(self._reminders, self._stack, spacing=0, grow=self._stack))
+        self._pause = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
+        self._pause.timeout.connect(self._keep)
+        self._session.closing.connect(self._keep)
+        workspace = self._session.workspace
+
+        def load(_: Control) -> tuple[list[TypedText], list[str]]:
+            problems: list[str] = []
+            return kept_drafts(workspace, problems), problems
+
+        self._session.read("knowledge.drafts", load, self._loaded)
+
+    def begin(self, start: Callable[[Snapshot], TypedText]) -> None:
+        snapshot = self._navigator.edited.snapshot
+        self._session.read("knowledge.begin", lambda _: start(snapshot), self._open)
+
+    def set_aside(self) -> None:
+        """Close the editor. What was typed waits in a reminder."""
+        self._keep()
+        self._close()
+
+    def save(self, overrule: bool = False) -> None:
+        if self.editor is None or self._is_saving:
+            return
+        editor, draft, workspace = self.editor, self.editor.draft(), self._session.workspace
+        if draft.text == draft.start.after and draft.start.action != "add":
+            self._discard(draft.key)
+            return
+        self._keep()
+        self._is_saving = True
+
+        def saved() -> None:
+            self._is_saving = False
+            self._drafts.pop(draft.key, None)
+            if self.editor is editor and editor.draft() != draft:
+                self.set_aside()  # More was typed while this was being saved.
+            elif self.editor is editor:
+                self._close()
+            self._remind()
+
+        def failed(error: StudioError) -> None:
+            self._is_saving = False
+            (editor.show_trouble if self.editor is editor else self._shell.banner.error)(error)
+
+        self._navigator.edit(
+            "Add" if draft.start.action == "add" else "Edit",
+            partial(finished, draft=draft, overrule=overrule),
+            saved,
+            failed,
+            afterwards=partial(keep_draft, workspace, draft.key, None),
+        )
+
+    def _loaded(self, found: tuple[list[TypedText], list[str]]) -> None:
+        self._drafts = {draft.key: draft for draft in found[0]} | self._drafts
+        self._remind()
+        if self._shell.banner.text() == UNSAVED:
+            self._shell.banner.hide()
+        if found[1]:
+            self._shell.banner.warning(found[1][0])
+
+    def _open(self, draft: TypedText) -> None:
+        self.set_aside()
+        self.editor = Editor(self._session, self._drafts.get(draft.key, draft), self.save, self._cancel)
+        self.editor.typed.connect(self._typed)
+        self._stack.addWidget(self.editor)
+        self._stack.setCurrentWidget(self.editor)
+        self.editor.setFocus()
+        self._remind()
+        self.mode_changed.emit()
+
+    def _resume(self, draft: TypedText) -> None:
+        start = draft.start
+        self._navigator.go(Spot(path=start.path, group=start.group, locator=start.target, text=start.before or ""))
+        self._open(draft)
+
+    def _close(self) -> None:
+        if editor := self.editor:
+            self.editor = None
+            self._pause.stop()
+            self._navigator.tree.setFocus()
+            self._stack.removeWidget(editor)
+            editor.deleteLater()
+            self._remind()
+            self.mode_changed.emit()
+
+    def _cancel(self) -> None:
+        if self.editor and (draft := self.editor.draft()).is_modified:
+            self._confirm_discard(draft)
+        elif self.editor:
+            self._discard(self.editor.draft().key)
+
+    def _confirm_discard(self, draft: TypedText) -> None:
+        text = f"What you typed for {draft.name} has not been saved."
+        confirm(self, "Discard your text?", text, "Discard", partial(self._discard, draft.key), danger=True)
+
+    def _discard(self, key: str) -> None:
+        if self.editor and self.editor.draft().key == key:
+            self._close()
+        self._store(key, None)
+        self._remind()
+
+    def _typed(self) -> None:
+        if not self._pause.isActive():
+            self._pause.start()
+
+    def _keep(self) -> None:
+        self._pause.stop()
+        if self.editor:
+            draft = self.editor.draft()
+            self._store(draft.key, draft if draft.is_modified else None)
+
+    def _store(self, key: str, draft: TypedText | None) -> None:
+        if self._drafts.get(key) == draft:
+            return
+        if draft:
+            self._drafts[key] = draft
+        else:
+            del self._drafts[key]
+        workspace = self._session.workspace
+        self._session.write("Keeping your text", lambda _: keep_draft(workspace, key, draft), refresh=False)
+
+    def _remind(self) -> None:
+        clear(self._reminders)
+        for draft in [] if self.editor else list(self._drafts.values())[-_MOST_REMINDERS:]:
+            links = (("Continue", partial(self._resume, draft)), ("Discard", partial(self._confirm_discard, draft)))
+            self._reminders.addWidget(
+                Strip(f"You have unsaved text for {draft.name}.", "accent", *links, icon="pencil")
+            )
+        self._reminders.setContentsMargins(22, 12 * bool(self._reminders.count()), 22, 0)

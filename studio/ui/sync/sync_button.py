@@ -1,0 +1,174 @@
+"""Keeps the Sync button's counts true, and does what the team settings ask for after each change."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject
+
+from studio.jobs import Control
+from studio.ui.extension_points import Committed
+from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Button, Link
+from studio.ui.widgets.labels import plain_tooltip
+from studio.ui.widgets.layout import boxed, row
+from studio.wording import counted
+
+if TYPE_CHECKING:
+    from studio.sync.sign_in import SignIn
+    from studio.sync.upstream import Standing
+    from studio.ui.sync.syncing import Syncing
+
+
+class _Found(NamedTuple):
+    standing: Standing
+    sends_by_itself: bool
+    to_share: Sequence[str] = ()
+    to_send: str | None = None
+
+
+class Team(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shell, self._session = shell, shell.session
+        self.button = Button("Sync", self.sync, icon="refresh-cw")
+        tip = "A colleague has decided changes that you were reviewing. Choose whose decision stands"
+        self._choose_button = Button("Decided twice", self.choose, icon="users", tip=tip, tone="warning")
+        self.buttons = boxed(row(self._choose_button, self.button))
+        self._choose_button.hide()
+        self._sent_up_to: str | None = None
+        self._sends_by_hand = self._sends_by_itself = False
+        self._offered: set[str] = set()
+        self._session.opened.connect(self._opened)
+        self._session.changed.connect(self._changed)
+
+    @cached_property
+    def sign_in(self) -> SignIn:
+        from studio.sync.sign_in import SignIn
+
+        return SignIn()
+
+    @cached_property
+    def _syncing(self) -> Syncing:
+        from studio.ui.sync.syncing import Syncing
+
+        syncing = Syncing(self._shell, self.sign_in)
+        syncing.busy_changed.connect(self._busy_changed)
+        syncing.chosen.connect(self._chosen)
+        return syncing
+
+    def sync(self) -> None:
+        self._syncing.start()
+
+    def check(self) -> None:
+        self._syncing.check()
+
+    def choose(self) -> None:
+        self._syncing.choose()
+
+    def offer_to_send(self, _: Committed) -> Link | None:
+        """A commit is only on this computer, which someone who has never used git would not expect."""
+        return ("Send to the team", self.sync) if self._sends_by_hand else None
+
+    def _busy_changed(self, busy: bool) -> None:
+        self.button.setEnabled(not busy)
+        self._choose_button.setEnabled(not busy)
+
+    def _chosen(self) -> None:
+        """The automatic sync that stopped at the choice goes on."""
+        if self._sends_by_itself:
+            self._syncing.start(by_itself=True)
+
+    def _look_for_overtaken(self) -> None:
+        workspace = self._session.workspace
+
+        def look(_: Control) -> int:
+            from studio.sync.decided_twice import open_choices
+
+            return len(open_choices(workspace))
+
+        def show(number: int) -> None:
+            is_news = number and self._choose_button.isHidden()
+            self._choose_button.setText(f"Decided twice  {number}")
+            self._choose_button.setAccessibleName("Decided twice")
+            self._choose_button.setVisible(number > 0)
+            if is_news:
+                text = (
+                    f"A colleague has decided {counted(number, 'change')} that you were reviewing. Your work is kept."
+                )
+                self._shell.banner.warning(text, ("Choose what to keep", self.choose))
+
+        self._session.read("team-overtaken", look, show)
+
+    def _opened(self) -> None:
+        self._sent_up_to, self._offered = self._session.snapshot.revision, set()
+        self._sends_by_hand = self._sends_by_itself = False
+        self.button.setText("Sync")
+        self._choose_button.hide()
+        self._look_for_overtaken()
+        workspace = self._session.workspace
+
+        def look(_: Control) -> _Found:
+            from studio.sync.settings import TeamSettings
+            from studio.sync.upstream import standing_of
+
+            return _Found(standing_of(workspace), TeamSettings.load().send_on_commit)
+
+        # Only the counts: opening must neither write nor reach the network, whatever the settings say.
+        self._session.read("team-standing", look, self._follow_up)
+
+    def _changed(self) -> None:
+        self._look_for_overtaken()
+        workspace, offered, sent_up_to = self._session.workspace, frozenset(self._offered), self._sent_up_to
+
+        def look(_: Control) -> _Found:
+            from studio.sync.settings import TeamSettings
+            from studio.sync.upstream import standing_of
+
+            settings, standing, head = TeamSettings.load(), standing_of(workspace), workspace.repository.commit_id()
+            new = []
+            if settings.share_since:
+                from studio.sync.sharing import unshared_new
+
+                new = [proposal.id for proposal in unshared_new(workspace) if proposal.id not in offered]
+            if not (settings.send_on_commit and standing.outgoing and head and head != sent_up_to):
+                return _Found(standing, settings.send_on_commit, new)
+            from studio.sync.outgoing import other_commits
+
+            # A commit made with git is no reason to send, and nor is the merge of a sync that could not.
+            parent = workspace.repository.commit_id(f"{head}^")
+            unprompted = workspace.repository.commit_id(f"{head}^2") or other_commits(
+                workspace.repository, head, parent
+            )
+            return _Found(standing, True, new, None if unprompted else head)
+
+        self._session.read("team-standing", look, self._follow_up)
+
+    def _follow_up(self, found: _Found) -> None:
+        standing, sends_by_itself, new, to_send = found
+        self._sends_by_hand = standing.upstream is not None and not sends_by_itself
+        self._sends_by_itself = sends_by_itself
+        self._show(standing)
+        if new:
+            from studio.ui.sync.discussion import share_new_proposals
+
+            self._offered.update(new)
+            share_new_proposals(self._shell)
+        elif to_send and not self._syncing.busy:
+            self._sent_up_to = to_send
+            self._syncing.start(by_itself=True)
+
+    def _show(self, standing: Standing) -> None:
+        counts = [
+            f"{arrow}{number}" for arrow, number in (("↓", standing.incoming), ("↑", standing.outgoing)) if number
+        ]
+        self.button.setText("  ".join(["Sync", *counts]))
+        self.button.setAccessibleName("Sync")
+        words = "This workspace is only on this computer. Sync connects it to a team."
+        if standing.upstream:
+            waiting = f"{counted(standing.incoming, 'update')} to get, as far as is known; {standing.outgoing} to send."
+            words = f"{waiting}\n{standing.upstream.address}"
+        self.button.setToolTip(plain_tooltip(words))
+        self.button.setAccessibleDescription(words)

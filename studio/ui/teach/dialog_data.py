@@ -1,0 +1,91 @@
+"""What the Teach dialog needs from disk. A worker imports and reads this, so the window never waits for it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import Field
+
+import studio.learning.teaching  # noqa: F401
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.layouts.base import Agent
+from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
+from studio.learning.task_diff import recent_commits
+from studio.learning.triggers import Unfinished, unfinished
+from studio.llm import ModelChoice, open_model
+from studio.settings import PROVIDERS, consent
+from studio.storage import write_atomically
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.stored import NewerFormat, Stored
+
+_COMMITS_LISTED = 30
+
+
+class Typed(Stored):
+    """What stands in the dialog's fields and has not been sent."""
+
+    fields: dict[str, str] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Opening:
+    workspace: Workspace
+    snapshot: Snapshot
+    agents: tuple[Agent, ...]
+    chosen: str  # The id of the agent to start with.
+    model: str  # Empty when none is set.
+    typed: dict[str, str]
+    commits: dict[str, str]
+    unfinished: tuple[Unfinished, ...]
+    problems: tuple[str, ...]
+    has_ignored_context: bool
+    consented: bool
+
+
+def read_opening(workspace: Workspace, snapshot: Snapshot, named: str, browsed: str, control: Control) -> Opening:
+    """`named` is the agent that was asked for, and `browsed` the one last looked at. Either may be empty."""
+    problems: list[str] = []
+    typed = _read_typed(workspace)
+    # Feedback that is half typed stays with its agent.
+    half_taught = typed.get("Agent") if "Your feedback" in typed else ""
+    return Opening(
+        workspace,
+        snapshot,
+        snapshot.agents,
+        named or half_taught or browsed or typed.get("Agent", ""),
+        model_name(),
+        typed,
+        recent_commits(workspace, _COMMITS_LISTED),
+        tuple(unfinished(workspace, problems)),
+        tuple(problems),
+        any(
+            Surroundings(workspace, agent, control).ignored for agent in snapshot.agents if agent.layout == "experience"
+        ),
+        bool(consent(workspace.folder, IGNORED_CONTEXT)),
+    )
+
+
+def model_name() -> str:
+    model = open_model(ModelChoice.from_settings())
+    return model.name or PROVIDERS[model.choice.provider].label if model else ""
+
+
+def save_typed(workspace: Workspace, fields: dict[str, str]) -> None:
+    write_atomically(_typed_file(workspace), Typed(fields=fields).dump())
+
+
+def _read_typed(workspace: Workspace) -> dict[str, str]:
+    path = _typed_file(workspace)
+    with suppress(FileNotFoundError):
+        try:
+            return Typed.load(str(path), path.read_bytes()).fields
+        except NewerFormat:
+            raise
+        except StudioError:
+            path.replace(path.with_suffix(".unreadable"))
+    return {}
+
+
+def _typed_file(workspace: Workspace) -> Path:
+    return workspace.local / "typed-in-teach.json"
