@@ -116,7 +116,7 @@ class TrialRun:
         cut = len(text) > _LONGEST_KEPT_ANSWER
         return answer.model_copy(update={"text": text[:_LONGEST_KEPT_ANSWER] + " […]"}) if cut else answer
 
-    def _judgement(self, case: Case, text: str, control: Control) -> scoring.Judgement | None:
+    def _judgement(self, case: Case, text: str, control: Control) -> scoring.RubricJudgement | None:
         judge = self._judge
         if judge is None or not case.rubric:
             return None
@@ -125,10 +125,10 @@ class TrialRun:
             # The judge sees one answer at a time, and is never told which prompt gave it.
             material = f"# Question\n{case.question}\n\n# Rubric\n{case.rubric}\n\n# Answer\n{text}"
             instructions = resource_text("instructions/judge.md")
-            ruling = judge.ask(instructions, [Message("user", material)], scoring.Judgement, control).value
+            ruling = judge.ask(instructions, [Message("user", material)], scoring.RubricJudgement, control).value
             return ruling.model_dump_json()
 
-        return scoring.Judgement.model_validate_json(self._obtain(self._judgement_key(case, text), ask, control))
+        return scoring.RubricJudgement.model_validate_json(self._obtain(self._judgement_key(case, text), ask, control))
 
     def _obtain(self, key: str, call: Callable[[], str], control: Control) -> str:
         if (text := self._recall(key)) is None:
