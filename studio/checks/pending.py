@@ -15,7 +15,7 @@ from studio.checks.scope import Scope
 from studio.checks.secrets import find_secrets, redact
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
-from studio.knowledge.layouts.base import name_of
+from studio.knowledge.paths import name_of
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 

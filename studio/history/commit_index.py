@@ -10,8 +10,9 @@ from studio.history.pairing import holds_entries
 from studio.history.versions import Versions
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import File
-from studio.knowledge.layouts.base import Agent, name_of
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import CURRENT
+from studio.knowledge.paths import name_of
 from studio.repository import Blob
 from studio.workspace import Snapshot
 

@@ -11,8 +11,9 @@ from studio.history.events import Difference, Event, Kind
 from studio.history.history import Check, History
 from studio.history.pairing import VersionPair, aligned, differences_of
 from studio.knowledge.document import Document
-from studio.knowledge.layouts.base import Agent, name_of
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of
+from studio.knowledge.paths import name_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.workspace import Snapshot
 

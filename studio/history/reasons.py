@@ -15,8 +15,8 @@ from studio.history.events import UNREVIEWED, Difference, Event, Reason
 from studio.history.log import Commit
 from studio.history.versions import Versions
 from studio.knowledge.document import is_json
-from studio.knowledge.layouts.base import folder_of, join, name_of
 from studio.knowledge.layouts.experience import LOG_NAME, log_names, log_number
+from studio.knowledge.paths import folder_of, join, name_of
 from studio.workspace.records import DECISIONS, Decision
 
 _LONGEST_LOG_DELAY = timedelta(days=1)  # A later record of the same text tells of its move or its return.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from studio.errors import StudioError
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, Document, parse
 from studio.knowledge.entry import Split
-from studio.knowledge.layouts.base import join
+from studio.knowledge.paths import join
 from studio.repository import Repository
 
 _IN_ITERATION = re.compile(r"(?:(.*?)/)??iteration-(\d{1,9})/(.+)", re.I)

@@ -1,7 +1,7 @@
 """A reviewer's feedback: a change to the expert's next iteration, or standing guidance for the other two."""
 
 from studio.errors import StudioError
-from studio.knowledge.layouts.base import name_of
+from studio.knowledge.paths import name_of
 from studio.lab.records import AUDIENCES, Audience, LabNote
 from studio.lab.store import LabStore
 from studio.lab.tier_files import expert_of

@@ -2,7 +2,8 @@
 
 from studio.errors import StudioError
 from studio.knowledge.document import EXECUTABLE, MAX_DOCUMENT_BYTES
-from studio.knowledge.layouts.base import Agent, name_of
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.paths import name_of
 from studio.lab.records import Tier
 from studio.lab.sandbox import SandboxFile
 from studio.repository.disk import check_path

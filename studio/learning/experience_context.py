@@ -9,7 +9,8 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, load_json
-from studio.knowledge.layouts.base import Agent, folder_of, join, name_of
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.paths import folder_of, join, name_of
 from studio.learning.benchmark_results import BenchmarkResult, read_results
 from studio.learning.budget import Material
 from studio.learning.relevance import most_relevant, relevance

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from studio.knowledge.layouts.base import Agent, folder_of
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import read_lesson
+from studio.knowledge.paths import folder_of
 from studio.workspace import Snapshot
 
 _PATH = re.compile(r"[\w.-]+/[\w./-]+")

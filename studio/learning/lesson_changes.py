@@ -12,7 +12,6 @@ from studio.knowledge.document import Document, File
 from studio.knowledge.encoding import folded
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import as_section, named_front_matter, short_title, slug_of
-from studio.knowledge.layouts.base import join, name_of
 from studio.knowledge.lesson import (
     PREFIXES,
     Lesson,
@@ -23,6 +22,7 @@ from studio.knowledge.lesson import (
     shape_lesson,
 )
 from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings
+from studio.knowledge.paths import join, name_of
 from studio.learning.places import LessonPlace
 from studio.review.intake import with_scaffold
 from studio.workspace import Snapshot

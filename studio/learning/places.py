@@ -8,8 +8,9 @@ from typing import Literal
 from studio.errors import StudioError
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts.base import Agent, in_words, join, label_of, name_of
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import CURRENT
+from studio.knowledge.paths import in_words, join, label_of, name_of
 from studio.learning.relevance import relevance
 from studio.workspace import Snapshot
 

@@ -1,7 +1,8 @@
 """Tells a job what is pending and what was rejected for its agent, so that the inbox does not fill with repeats."""
 
 from studio.knowledge.change import Change
-from studio.knowledge.layouts.base import Agent, name_of
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.paths import name_of
 from studio.learning.budget import Material
 from studio.learning.quoting import clip
 from studio.learning.relevance import most_relevant

@@ -8,8 +8,9 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
-from studio.knowledge.layouts.base import Agent, folder_of, name_of
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import PREFIXES
+from studio.knowledge.paths import folder_of, name_of
 from studio.learning.budget import Material
 from studio.learning.drafting import Brief, draft
 from studio.learning.involvement import definition_of

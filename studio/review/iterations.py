@@ -8,9 +8,10 @@ from studio.history.iterations import compare_iterations, documents_of, find_ite
 from studio.history.pairing import same_lesson
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import LINK, Document, File
-from studio.knowledge.layouts.base import Agent, name_of
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of, start_draft
 from studio.knowledge.matching import match_entries
+from studio.knowledge.paths import name_of
 from studio.review.converted_files import refuse_converted
 from studio.review.inbox import Inbox
 from studio.review.writing import Receipt

@@ -9,10 +9,10 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import File
 from studio.knowledge.layouts import LAYOUTS
-from studio.knowledge.layouts.base import folder_of, join
 from studio.knowledge.layouts.experience import LOG_NAME, log_path
 from studio.knowledge.layouts.expert import Expert
 from studio.knowledge.matching import follow
+from studio.knowledge.paths import folder_of, join
 from studio.knowledge.sources import Files
 from studio.repository.transaction import WritePlan
 from studio.review.branches import for_another_branch

@@ -9,8 +9,8 @@ from studio.errors import StudioError
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change, remove_entry
 from studio.knowledge.encoding import decode
-from studio.knowledge.layouts.base import in_words, label_of
 from studio.knowledge.markdown_spans import title_of
+from studio.knowledge.paths import in_words, label_of
 from studio.knowledge.sources import Files
 from studio.review.branches import for_another_branch
 from studio.review.converted_files import conversion_notices

@@ -6,8 +6,8 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare
 from studio.knowledge.config import CONFIG_PATH
-from studio.knowledge.layouts.base import folder_of, name_of
 from studio.knowledge.layouts.expert import DRAFT
+from studio.knowledge.paths import folder_of, name_of
 from studio.knowledge.sources import InMemory
 from studio.review.converted_files import refuse_converted
 from studio.workspace import Snapshot, Workspace

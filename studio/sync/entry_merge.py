@@ -11,7 +11,7 @@ from studio.knowledge.comparing import compare
 from studio.knowledge.document import File, is_json
 from studio.knowledge.encoding import decode
 from studio.knowledge.entry import Locator
-from studio.knowledge.layouts.base import label_of
+from studio.knowledge.paths import label_of
 from studio.knowledge.sources import Files
 from studio.review.preview import where_of
 from studio.sync.choices import Choice, Chooser, Version

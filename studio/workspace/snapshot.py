@@ -10,7 +10,8 @@ from studio.knowledge.document import LINK, Document, File, Problem, parse
 from studio.knowledge.encoding import UTF8
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts import LAYOUTS, Catalogue, discover, shapes_the_catalogue
-from studio.knowledge.layouts.base import Agent, DocumentInfo, label_of
+from studio.knowledge.layouts.base import Agent, DocumentInfo
+from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import Prompt
 from studio.knowledge.sources import Files
 from studio.repository import Blob

@@ -9,8 +9,9 @@ from studio.checks.rule import Rule
 from studio.checks.scope import Scope
 from studio.knowledge.change import file_change
 from studio.knowledge.document import LINK, File
-from studio.knowledge.layouts.base import Agent, DocumentInfo, join, name_of
+from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.layouts.expert import DRAFT, PROMPT_NAME, Expert, Iteration, Iterations, iterations_of
+from studio.knowledge.paths import join, name_of
 from studio.wording import listed
 
 

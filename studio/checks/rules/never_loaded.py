@@ -9,7 +9,7 @@ from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
 from studio.knowledge.change import move_entry
 from studio.knowledge.entry import Entry, digest_of
-from studio.knowledge.layouts.base import in_words
+from studio.knowledge.paths import in_words
 
 _HOLDS_LESSONS = re.compile("lesson|learn", re.I)
 

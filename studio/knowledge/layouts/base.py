@@ -10,6 +10,7 @@ from studio.knowledge.config import Config
 from studio.knowledge.document import Document, File
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry, Split
+from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import Part, Prompt
 from studio.knowledge.sources import Source
 
@@ -100,37 +101,6 @@ class Layout(ABC):
     def completions(self, committed: Tree, tree: Tree, agent: Agent) -> dict[str, File]:
         """Files that a commit must add so that `tree` means what it did before it was committed."""
         return {}
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def stem_of(path: str) -> str:
-    name = name_of(path)
-    return name.rpartition(".")[0] or name
-
-
-def join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
-
-
-def in_words(name: str) -> str:
-    """A key or file name as a person would write it."""
-    words = name.replace("_", " ").replace("-", " ").strip()
-    return words.capitalize() if words.isupper() else words[:1].upper() + words[1:]
-
-
-def label_of(path: str) -> str:
-    return in_words(name_of(folder_of(path)) if name_of(path).lower() == "skill.md" and "/" in path else stem_of(path))
-
-
-def is_skill(path: str) -> bool:
-    return name_of(path).lower() == "skill.md" or name_of(folder_of(path)).lower() == "skills"
 
 
 def file_parts(tree: Tree, infos: Sequence[DocumentInfo]) -> list[Part]:

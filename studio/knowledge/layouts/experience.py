@@ -8,19 +8,8 @@ from itertools import count
 
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, parse
 from studio.knowledge.entry import MAX_PARTS, Entry
-from studio.knowledge.layouts.base import (
-    Access,
-    Agent,
-    DocumentInfo,
-    Layout,
-    Tree,
-    folder_of,
-    in_words,
-    join,
-    label_of,
-    name_of,
-    stem_of,
-)
+from studio.knowledge.layouts.base import Access, Agent, DocumentInfo, Layout, Tree
+from studio.knowledge.paths import folder_of, in_words, join, label_of, name_of, stem_of
 from studio.knowledge.prompt import Part, Prompt
 
 LOG_NAME = "learning_log.json"

@@ -8,18 +8,8 @@ from dataclasses import replace
 from studio.knowledge.config import covers
 from studio.knowledge.document import File
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts.base import (
-    Agent,
-    DocumentInfo,
-    Layout,
-    Tree,
-    file_parts,
-    folder_of,
-    is_skill,
-    label_of,
-    name_of,
-    request_parts,
-)
+from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree, file_parts, request_parts
+from studio.knowledge.paths import folder_of, is_skill, label_of, name_of
 from studio.knowledge.prompt import Prompt
 
 MEMORY_LINES, MEMORY_BYTES = 200, 25_000

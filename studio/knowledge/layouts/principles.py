@@ -2,8 +2,9 @@
 
 import re
 
-from studio.knowledge.layouts.base import Tree, folder_of, label_of, stem_of, text_of
+from studio.knowledge.layouts.base import Tree, text_of
 from studio.knowledge.markdown_spans import headings
+from studio.knowledge.paths import folder_of, label_of, stem_of
 from studio.knowledge.prompt import Part
 
 _DECLARED = re.compile(r"^\W{0,3}(?:keywords|tags|triggers)\W{1,5}(.+)$", re.I | re.M)

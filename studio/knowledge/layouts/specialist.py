@@ -6,21 +6,10 @@ from collections.abc import Sequence
 
 from studio.knowledge.document import File
 from studio.knowledge.entry import Split
-from studio.knowledge.layouts.base import (
-    Agent,
-    DocumentInfo,
-    Layout,
-    Tree,
-    file_parts,
-    folder_of,
-    join,
-    label_of,
-    name_of,
-    request_parts,
-    stem_of,
-)
+from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree, file_parts, request_parts
 from studio.knowledge.layouts.principles import matching_principles
 from studio.knowledge.lesson import PREFIXES
+from studio.knowledge.paths import folder_of, join, label_of, name_of, stem_of
 from studio.knowledge.prompt import Prompt
 
 DEFINITIONS = ".claude/agents"

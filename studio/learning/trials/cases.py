@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from studio.errors import StudioError
-from studio.knowledge.layouts.base import Agent, stem_of
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.paths import stem_of
 from studio.learning.benchmark_results import same_query
 from studio.workspace import Snapshot
 from studio.workspace.stored import Stored, new_id

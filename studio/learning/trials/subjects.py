@@ -7,8 +7,9 @@ from studio.history.iterations import find_iteration
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.document import LINK, File
-from studio.knowledge.layouts.base import Agent, join, name_of
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import CURRENT, Expert, iterations_of
+from studio.knowledge.paths import join, name_of
 from studio.knowledge.prompt import Prompt
 from studio.review import Inbox
 from studio.review.verdicts import Ruling

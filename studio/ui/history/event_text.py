@@ -2,7 +2,7 @@
 
 from studio.history import Event
 from studio.history.events import UNREVIEWED
-from studio.knowledge.layouts.base import in_words
+from studio.knowledge.paths import in_words
 from studio.ui.wording import day_in_words
 
 _TRIGGERS = {"explicit_feedback": "feedback", "benchmark_gap": "a benchmark", "self_correction": "a self-correction"}

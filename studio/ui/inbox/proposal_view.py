@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from studio.knowledge.layouts.base import in_words, label_of
+from studio.knowledge.paths import in_words, label_of
 from studio.ui.extension_points import ShownProposal
 from studio.ui.inbox.change_commands import Reviewer
 from studio.ui.inbox.change_strips import remarks_on

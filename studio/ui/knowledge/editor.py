@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QTabBar, QWi
 from studio.errors import StudioError
 from studio.knowledge.change import Conflict
 from studio.knowledge.document import is_json
-from studio.knowledge.layouts.base import name_of
+from studio.knowledge.paths import name_of
 from studio.knowledge.word_diff import diff_rows
 from studio.ui.knowledge.lesson_form import CAPTION_WIDTH, LessonForm
 from studio.ui.knowledge.nodes import group_label

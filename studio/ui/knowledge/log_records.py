@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from studio.knowledge.layouts.base import in_words, label_of
 from studio.knowledge.lesson import read_date
+from studio.knowledge.paths import in_words, label_of
 from studio.ui.wording import day_in_words
 
 _TRIGGERS = {

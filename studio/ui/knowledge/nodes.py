@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry, Locator, digest_of
 from studio.knowledge.layouts import LAYOUTS
-from studio.knowledge.layouts.base import Agent, in_words
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.markdown_spans import title_of
+from studio.knowledge.paths import in_words
 
 Kind = Literal["heading", "agent", "section", "document", "group", "entry", "removed", "more"]
 ROOT = ""

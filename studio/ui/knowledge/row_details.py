@@ -10,9 +10,10 @@ from studio.knowledge.document import Document
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import LAYOUTS
-from studio.knowledge.layouts.base import Agent, DocumentInfo, label_of
+from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.markdown_spans import BULLET, HEADING, is_spacing
+from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.review.edit_folding import Laid
 from studio.review.my_edits import Edited

@@ -9,7 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from studio.jobs import Control
-from studio.knowledge.layouts.base import label_of
+from studio.knowledge.paths import label_of
 from studio.lab.drafts import doc_patch
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
 from studio.lab.package_text import as_markdown

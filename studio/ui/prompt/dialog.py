@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from studio.errors import StudioError
-from studio.knowledge.layouts.base import Agent, name_of
+from studio.knowledge.layouts.base import Agent
+from studio.knowledge.paths import name_of
 from studio.ui.prompt.outline import Excerpt, PromptOutline, outline
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from studio.errors import StudioError
-from studio.knowledge.layouts.base import name_of
+from studio.knowledge.paths import name_of
 from studio.learning.benchmarks import Scan, scan_benchmarks
 from studio.learning.triggers import Shortfall, Trigger
 from studio.ui.session import Session
