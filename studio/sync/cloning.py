@@ -48,8 +48,7 @@ def clone(address: str, folder: Path, sign_in: SignIn, control: Control) -> Path
         _remove(partial)  # Left by a copy that was killed.
         folder.parent.mkdir(parents=True, exist_ok=True)
         control.progress("Connecting")
-        connection = Connection(Git(folder.parent), sign_in, control)
-        said = connection.run("clone", "--progress", "--no-hardlinks", "--", address, str(partial))
+        said = Connection(Git(folder.parent), sign_in, control).clone(address, partial)
         if not said.ok:
             raise failure("Downloading", said)
         _leave_a_missing_branch(Git(partial))

@@ -74,7 +74,7 @@ class Exchange:
         if repository.git.text("remote"):
             raise StudioError("This workspace has a team's address already. Change it with “git remote set-url”.")
         address = clean_address(address, self._connection.sign_in)
-        said = self._connection.run("ls-remote", "--heads", "--", address)
+        said = self._connection.list_branches(address)
         if not said.ok:
             raise failure("Connecting", said)
         tips = [line.split()[0] for line in said.output.splitlines()]
@@ -144,15 +144,14 @@ class Exchange:
         raise StudioError("The workspace kept changing during the sync. Nothing is lost; sync again in a moment.")
 
     def _shares_history(self, address: str, tips: list[str]) -> bool:
-        self._connection.run("fetch", "--no-tags", "--no-write-fetch-head", "--", address, *tips)
+        self._connection.fetch(address, *tips)
         return any(self._repository.git.attempt("merge-base", "HEAD", tip).returncode == 0 for tip in tips)
 
     def _fetch(self, upstream: Upstream) -> str | None:
         self._control.progress("Looking for the team's changes")
-        options = ("--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
         refspec = f"+{HEADS}{upstream.branch}:{upstream.tracking_ref}"
         for attempt in range(_ATTEMPTS):
-            said = self._connection.run("fetch", *options, "--", upstream.remote, refspec)
+            said = self._connection.fetch(upstream.remote, refspec)
             if said.ok:
                 return self._repository.commit_id(upstream.tracking_ref)
             if "couldn't find remote ref" in said.errors:
@@ -165,8 +164,7 @@ class Exchange:
     def _push(self, upstream: Upstream, commit: str, branch: str) -> Said | None:
         """None when someone else got there first."""
         self._control.progress("Sending your changes")
-        options = ("--porcelain", "--progress", "--no-follow-tags", "--no-force")
-        said = self._connection.run("push", *options, "--", upstream.remote, f"{commit}:{HEADS}{branch}")
+        said = self._connection.push(upstream.remote, f"{commit}:{HEADS}{branch}")
         if said.ok:
             return said
         if _OVERTAKEN.search(said.output):

@@ -1,11 +1,14 @@
 """Runs the git commands that reach a server, with progress, Cancel, no hidden prompt and failures in plain words."""
 
+import logging
 import os
 import re
 import subprocess
-import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import takewhile
+from pathlib import Path
+from typing import Any
 
 from studio.errors import StudioError
 from studio.invisible import reveal
@@ -15,10 +18,9 @@ from studio.repository.processes import end_with_children
 from studio.sync.refusals import with_server_lines
 from studio.sync.sign_in import SignIn
 
+_log = logging.getLogger(__name__)
 _MOST_LINES = 20
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
-_PROGRESS = re.compile(r"(?:remote: )?([A-Z][a-z]+) [a-z ]+: +\d+% \((\d+)/(\d+)\)")
-_STAGES = {"Receiving": "Downloading", "Writing": "Sending", "Resolving": "Unpacking", "Updating": "Writing files"}
 _REFUSED = re.compile(
     r"Authentication failed|could not read (Username|Password)|Permission denied \(|Access denied|error: 401", re.I
 )
@@ -53,42 +55,41 @@ class Connection:
     sign_in: SignIn
     control: Control
 
-    def run(self, *args: str) -> Said:
+    def clone(self, address: str, folder: Path) -> Said:
+        return self._run("clone", "--progress", "--no-hardlinks", "--", address, str(folder))
+
+    def list_branches(self, address: str) -> Said:
+        return self._run("ls-remote", "--heads", "--", address)
+
+    def fetch(self, remote: str, *refspecs: str) -> Said:
+        options = ("--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
+        return self._run("fetch", *options, "--", remote, *refspecs)
+
+    def push(self, remote: str, refspec: str) -> Said:
+        return self._run("push", "--porcelain", "--progress", "--no-follow-tags", "--no-force", "--", remote, refspec)
+
+    def _run(self, *args: str) -> Said:
         """Raises when the server cannot be reached or entered. Any other failure is the caller's to read."""
         self.control.check()
+        # As it is imported, GitPython tries the git on the PATH, where there may be none.
+        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = self.git.executable
         with self.sign_in.listening() as asking:
+            # GitPython's own way to start git would pass on a hook's GIT_DIR and a frozen app's library paths.
             # In a session of its own, ssh has no terminal to prompt on, and a kill of ours leaves git's locks tidy.
-            process = self.git.start(
-                *args, live=True, env=_STALLED | asking, stdin=subprocess.DEVNULL, start_new_session=True
-            )
+            options: dict[str, Any] = {"stdin": subprocess.DEVNULL, "encoding": "utf-8", "errors": "replace"}
+            process = self.git.start(*args, live=True, env=_STALLED | asking, start_new_session=True, **options)
             with process, self.control.on_cancel(lambda: end_with_children(process)):
                 try:
-                    output, errors = self._listen(process)
+                    output, errors = _listen(process, self.control.progress)
                 except BaseException:
                     end_with_children(process)
                     raise
         self.control.check()
         said = Said(process.returncode == 0, self.sign_in.scrubbed(output), self.sign_in.scrubbed(errors))
+        _log.debug("git %s ended with %d: %s", args[0], process.returncode, said.errors)
         if not said.ok and not said.output:
             self._raise_if_shut_out(said.errors)
         return said
-
-    def _listen(self, process: subprocess.Popen[bytes]) -> tuple[str, str]:
-        assert process.stdout and process.stderr
-        stdout, stderr = process.stdout, process.stderr
-        output: list[bytes] = []
-        reader = threading.Thread(target=lambda: output.append(stdout.read()), daemon=True)
-        reader.start()
-        lines, rest = [], b""
-        while chunk := os.read(stderr.fileno(), 65536):
-            *whole, rest = re.split(rb"[\r\n]", rest + chunk)
-            for line in (line.decode(errors="replace").rstrip() for line in whole):
-                if found := _PROGRESS.match(line):
-                    self.control.progress(_STAGES.get(found[1], "Preparing"), int(found[2]), int(found[3]))
-                elif line:
-                    lines.append(line)
-        reader.join()
-        return b"".join(output).decode(errors="replace"), "\n".join([*lines, rest.decode(errors="replace")]).strip()
 
     def _raise_if_shut_out(self, errors: str) -> None:
         if self.sign_in.declined:
@@ -108,6 +109,28 @@ class Connection:
             raise SignInFailed(with_server_lines(message, errors), errors)
         if _UNREACHABLE.search(errors):
             raise Offline("The server cannot be reached. Your work is safe on this computer; try again later.", errors)
+
+
+def _listen(process: subprocess.Popen[Any], progress: Callable[[str, int, int], None]) -> tuple[str, str]:
+    """What git printed on each stream, in order and without its lines of progress."""
+    from git.cmd import handle_process_output
+    from git.util import RemoteProgress
+
+    class Stages(RemoteProgress):
+        def update(self, op_code: int, cur_count: Any, max_count: Any = None, message: str = "") -> None:
+            names = {self.RECEIVING: "Downloading", self.WRITING: "Sending", self.RESOLVING: "Unpacking"}
+            progress(names.get(op_code & self.OP_MASK, "Preparing"), int(cur_count), int(max_count or 0))
+
+        def line_dropped(self, line: str) -> None:
+            if found := self.re_op_relative.match(line):  # A stage that GitPython has no code for.
+                progress("Writing files" if found[2] == "Updating files" else "Preparing", int(found[4]), int(found[5]))
+            elif line:
+                self.error_lines.append(line)
+
+    output: list[str] = []
+    stages = Stages()
+    handle_process_output(process, output.append, stages.new_message_handler(), decode_streams=False)
+    return "".join(output), "\n".join(stages.error_lines).strip()
 
 
 def failure(doing: str, said: Said) -> StudioError:
