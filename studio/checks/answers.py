@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from studio.checks.finding import Finding, Fix, brief
 from studio.checks.secrets import redact
-from studio.knowledge.applying import attempt
 from studio.workspace import Snapshot
 from studio.workspace.marks import Mark, all_marks
 from studio.workspace.records import Note, Proposal
@@ -15,8 +14,8 @@ _MOST_NOTES = 8
 
 def fix_proposal(snapshot: Snapshot, fixes: Sequence[tuple[Finding, Fix]]) -> Proposal:
     """Of several fixes to one entry only the first fits; the others come back with the next check."""
-    first, routed = snapshot.route([change for _, fix in fixes for change in fix.changes])
-    refused = {id(conflict.change) for conflict in attempt([*first, *routed], snapshot)[1]}
+    _, conflicts, routed = snapshot.attempt([change for _, fix in fixes for change in fix.changes])
+    refused = {id(conflict.change) for conflict in conflicts}
     fits = iter([id(change) not in refused for change in routed])
     fitting = [(finding, fix) for finding, fix in fixes if all([next(fits) for _ in fix.changes])] or list(fixes[:1])  # noqa: C419
     finding, fix = fitting[0]

@@ -13,7 +13,6 @@ from studio.checks.rule import all_rules
 from studio.checks.rules.hidden_text import describe
 from studio.checks.scope import Scope
 from studio.checks.secrets import find_secrets, redact
-from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.paths import name_of
 from studio.workspace import Snapshot, Workspace
@@ -123,8 +122,7 @@ def _lost(change: Change) -> int:
 
 def _new_findings(before: Scope, changes: Sequence[Change]) -> Noticed:
     """Runs the rules before and after, and lays what is new at the door of the changes that brought it."""
-    first, routed = before.snapshot.route(changes)
-    files, conflicts = attempt([*first, *routed], before.snapshot)
+    files, conflicts, routed = before.snapshot.attempt(changes)
     after = Scope(before.snapshot.with_files(files), before.workspace)
     failed = {conflict.change.id for conflict in conflicts}
     by_path: dict[str, list[Change]] = defaultdict(list)

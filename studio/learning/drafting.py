@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from studio.assets import resource_text
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
 from studio.knowledge.entry_form import slug_of
 from studio.knowledge.layouts.base import Agent, text_of
@@ -172,8 +171,7 @@ def _refuse_unfit(snapshot: Snapshot, accepted: list[Change], change: Change) ->
         if change.after and (change.path, change.group, change.after) == (other.path, other.group, other.after):
             raise StudioError("It repeats another update.")
     refuse_beyond_rights(snapshot, [change], "model")
-    first, routed = snapshot.route([*accepted, change])
-    apply([*first, *routed], snapshot)
+    snapshot.apply([*accepted, change])
 
 
 def _crowded(snapshot: Snapshot, changes: Sequence[Change]) -> list[str]:

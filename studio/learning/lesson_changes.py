@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from studio.errors import StudioError
-from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File
 from studio.knowledge.encoding import folded
@@ -94,8 +93,7 @@ def relocated(snapshot: Snapshot, change: Change, place: LessonPlace) -> Change:
     elif change.kind == "bullet" and (marker := BULLET.match(text)):
         wording = replace(wording, text=text[marker.end() :])
     moved = add_lesson(snapshot, place, wording)
-    first, routed = snapshot.route([moved])
-    apply([*first, *routed], snapshot)
+    snapshot.apply([moved])
     return replace(moved, id=change.id, number=change.number, tie=change.tie)
 
 

@@ -6,7 +6,6 @@ from typing import Literal
 
 from studio.checks.rivals import Rivals
 from studio.errors import StudioError
-from studio.knowledge.applying import apply
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import compare
 from studio.repository.kept import kept_files
@@ -218,8 +217,7 @@ class Inbox:
         self.workspace.refuse_obstructed(new, {c.path for c in proposal.changes if c.action in ("delete", "rename")})
         if new and (ignored := self.workspace.repository.ignored(new)):
             raise StudioError(f"Git ignores {min(ignored)}, so a change to it cannot be committed.")
-        first, routed = snapshot.route(proposal.changes)
-        apply([*first, *routed], snapshot)
+        snapshot.apply(proposal.changes)
         return _with_agents(proposal, snapshot)
 
     def _stored(self, problems: list[str]) -> list[Proposal]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from studio.errors import StudioError
-from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change, move_entry, remove_entry
 from studio.knowledge.document import Document, File, load_json
 from studio.knowledge.encoding import encodable, folded, with_lf
@@ -67,8 +66,7 @@ def change_from_update(snapshot: Snapshot, update: Mapping[str, Any], agent: Age
     """One checked change: it is within a model's rights, and it applies. Otherwise the error says why not."""
     change = _change(snapshot, update, agent)
     refuse_beyond_rights(snapshot, [change], "model")
-    first, routed = snapshot.route([change])
-    apply([*first, *routed], snapshot)
+    snapshot.apply([change])
     return change
 
 

@@ -185,8 +185,8 @@ def _conflicts(workspace: Workspace, snapshot: Snapshot, changes: Sequence[Chang
 
 
 def _files_after(snapshot: Snapshot, changes: Sequence[Change]) -> tuple[Files, set[str]]:
-    first, routed = snapshot.route(changes)
-    return attempt([*first, *routed], snapshot)[0], paths_of(routed)
+    files, _, routed = snapshot.attempt(changes)
+    return files, paths_of(routed)
 
 
 def _context(snapshot: Snapshot, change: Change) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from studio.errors import StudioError
-from studio.knowledge.applying import apply, attempt
+from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.comparing import compare
 from studio.knowledge.document import File
@@ -116,6 +116,5 @@ def take_back(base: Snapshot, side: Snapshot, change: Change) -> tuple[Files, li
             target = next((e.locator for e in entries if (e.group, e.text) == (change.group, change.after)), None)
             undone = replace(change, before=change.after, after=change.before, target=target)
             steps = [replace(undone, action="edit" if change.before else "remove")] if target else []
-    first, routed = side.route(steps)
-    files, conflicts = attempt([*first, *routed], side)
+    files, conflicts, _ = side.attempt(steps)
     return (files, steps) if not conflicts else ({}, [])

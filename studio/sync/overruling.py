@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from studio.errors import StudioError
-from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, edit_entry, file_change
 from studio.knowledge.entry import digest_of
 from studio.review import Inbox
@@ -141,8 +140,7 @@ class _Overruling:
         return True
 
     def _advance(self, changes: list[Change]) -> bool:
-        first, routed = self._head.route(changes)
-        files, conflicts = attempt([*first, *routed], self._head)
+        files, conflicts, _ = self._head.attempt(changes)
         if not conflicts:
             self._head = self._head.with_files(files)
         return not conflicts

@@ -4,7 +4,8 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from studio.errors import StudioError
-from studio.knowledge.change import Change
+from studio.knowledge.applying import attempt
+from studio.knowledge.change import Change, Conflict
 from studio.knowledge.config import CONFIG_PATH, Config, read_config
 from studio.knowledge.document import LINK, Document, File, Problem, parse
 from studio.knowledge.encoding import UTF8
@@ -160,6 +161,18 @@ class Snapshot:
             found, needed = LAYOUTS[agent.layout].route(self, agent, paths)
             routes, first = routes | found, first + needed
         return first, [change.repathed(routes) if routes else change for change in changes]
+
+    def attempt(self, changes: Sequence[Change]) -> tuple[Files, list[Conflict], list[Change]]:
+        """Routes a proposal's changes and applies those that fit. The conflicts name the routed ones, given last."""
+        first, routed = self.route(changes)
+        return *attempt([*first, *routed], self), routed
+
+    def apply(self, changes: Sequence[Change]) -> Files:
+        """The same, for changes that must all fit. Raises the first `Conflict`."""
+        files, conflicts, _ = self.attempt(changes)
+        if conflicts:
+            raise conflicts[0]
+        return files
 
     def with_files(self, files: Files) -> "Snapshot":
         """As it would be with these files written, or deleted where None."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.history.iterations import find_iteration
-from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.document import LINK, File
 from studio.knowledge.layouts.base import Agent
@@ -41,8 +40,7 @@ class ProposalSubject:
         if self.key == OUTSIDE:  # What git has of a file that it converts may be a pointer or ciphertext.
             converted = workspace.repository.converted(work.catalogue.documents)
             before = workspace.at().with_files({path: work.file(path) for path in converted})
-        first, routed = before.route(self.changes)
-        files, conflicts = attempt([*first, *routed], before)
+        files, conflicts, _ = before.attempt(self.changes)
         after = before.with_files(files)
         failed = {conflict.change.id for conflict in conflicts}
         paths = [path for change in self.changes for path in change.paths]

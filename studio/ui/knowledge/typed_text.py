@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import date
 
 from studio.errors import StudioError
-from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File, is_json, parse
 from studio.knowledge.encoding import ENCODINGS
@@ -96,9 +95,8 @@ def draft_of_new(snapshot: Snapshot, path: str, group: str | None, follows: Loca
 def finished(snapshot: Snapshot, draft: TypedText, *, overrule: bool = False) -> Change:
     """With `overrule`, the typed text takes the place of whatever was written there meanwhile."""
     change = replace(_change(snapshot, draft), reasoning=draft.reason.strip())
-    first, routed = snapshot.route([change])
     try:
-        apply([*first, *routed], snapshot)
+        snapshot.apply([change])
     except Conflict as conflict:
         if overrule:
             return refitted(snapshot, change, conflict, change.after)
