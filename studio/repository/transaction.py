@@ -12,13 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
-from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
-from studio.knowledge.later_edits import reformats_what_is_new, rewrites, same_json, with_whole_lines
+from studio.knowledge.later_edits import same_json
 from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError
-from studio.repository.hooks import BEFORE_COMMIT, HookRefused, HookRewrote, HookRun, has_hook, run_before_commit
+from studio.repository.hooks import (
+    BEFORE_COMMIT,
+    HookEdits,
+    HookRefused,
+    HookRewrote,
+    has_hook,
+    run_before_commit,
+)
 from studio.repository.journal import Journal, JournalKeeper, pack
 from studio.repository.refs import move_ref
 from studio.repository.repository import Repository
@@ -190,6 +196,9 @@ class Transaction:
             return self._git.text("write-tree", env=on_next_index, cwd=self.repository.top)
         self._git.run("read-tree", self.head or "--empty", **self._on_index)
         self._keeper.update_index(self._index, self._rows(plan.commit))
+        return self._written_tree()
+
+    def _written_tree(self) -> str:
         return self._git.text("write-tree", **self._on_index)
 
     def _nothing_is_staged(self) -> bool:
@@ -205,13 +214,15 @@ class Transaction:
         """Returns the tree and the message to commit."""
         message_file = self._keeper.scratch / "COMMIT_EDITMSG"
         message_file.write_bytes(plan.message.encode())
+        written = {path: new for path, (_, new) in plan.work.items()}
+        edits = HookEdits(self.repository, self._keeper.disk, self.head, plan.commit, written, self.warnings)
         for hook in hooks:
             for may_repeat in (True, False):  # Some hooks refuse for no other reason than that they formatted a file.
                 self._git.attempt("update-index", "-q", "--refresh", **self._on_index)  # Hooks compare it with files.
                 run = run_before_commit(self.repository, hook, self._index, message_file)
-                theirs = self._hooks_versions(plan, tree, run)
+                theirs = edits.on_disk(run) | edits.staged(run, tree, self._written_tree())
                 respaced = {p: theirs.pop(p) for p in plan.records if same_json(theirs.get(p), plan.commit.get(p))}
-                if changes := self._changes_to_show(plan, theirs):
+                if changes := edits.to_show(theirs, plan.records, plan.settled):
                     raise HookRewrote(run, changes)
                 if respaced:
                     self._follow_spacing(journal, plan, respaced)
@@ -225,47 +236,6 @@ class Transaction:
         if not message.strip():
             raise StudioError("A commit hook emptied the message, so nothing was committed.")
         return tree, message
-
-    def _hooks_versions(self, plan: WritePlan, tree: str, run: HookRun) -> Files:
-        """What it staged or left on disk. If it did not refuse, only formatting shows an edit on disk to be its own."""
-        theirs: Files = {}
-        for path, (_, written) in plan.work.items():
-            now, ours = self._keeper.disk.file(self.repository.prefix + path), plan.commit.get(path)
-            if not (now and written and ours) or now.data == written.data:
-                continue
-            if run.refused or same_json(now, ours) or reformats_what_is_new(path, self._committed(path), ours, now):
-                theirs[path] = now
-        if (after := self._git.text("write-tree", **self._on_index)) != tree:
-            staged, prefix = self.repository.tree(after), self.repository.prefix
-            paths = self.repository.differing_paths(tree, after)
-            for path in (path.removeprefix(prefix) for path in paths if path.startswith(prefix)):
-                found = self.repository.objects.read(staged[path].id, READ_LIMIT) if path in staged else None
-                theirs[path] = File(found[1], staged[path].mode) if found else None
-            if beyond := [path for path in paths if not path.startswith(prefix)]:
-                self.warnings.append(
-                    f"The {run.name} hook staged {listed(beyond)}, outside this workspace. Not committed."
-                )
-        return theirs
-
-    def _changes_to_show(self, plan: WritePlan, theirs: Files) -> list[Change]:
-        """A hook that stages a whole file stages everyone's edits to it. Those are not the hook's to offer."""
-        changes: list[Change] = []
-        if plan.commit.keys() <= plan.records:  # Nothing is being reviewed, so what it generated stays uncommitted.
-            return changes
-        for path in sorted(theirs.keys() - plan.settled - plan.records):
-            ours, now = plan.commit.get(path), theirs[path]
-            if path not in plan.commit:
-                changes.append(file_change(path, self._committed(path), now))
-            elif ours and now:
-                on_disk = plan.work[path][1] if path in plan.work else None
-                earlier = {(c.before, c.after) for c in rewrites(path, ours, ours, on_disk)} if on_disk else set()
-                steps = rewrites(path, self._committed(path), ours, now)
-                changes += [with_whole_lines(step, ours) for step in steps if (step.before, step.after) not in earlier]
-        return changes
-
-    def _committed(self, path: str) -> File | None:
-        found = self.head and self.repository.objects.read(f"{self.head}:{self.repository.prefix}{path}", READ_LIMIT)
-        return File(found[1]) if found else None
 
     def _follow_spacing(self, journal: Journal, plan: WritePlan, respaced: Files) -> None:
         """A formatter that re-spaces the studio's own records would otherwise block every commit for ever."""
