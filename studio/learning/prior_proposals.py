@@ -8,7 +8,6 @@ from studio.learning.quoting import clip
 from studio.learning.relevance import most_relevant
 from studio.review import Inbox
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import OUTSIDE
 
 _MOST = 25
 _LENGTH = 400
@@ -30,7 +29,7 @@ def earlier_changes(
     pending = inbox.pending(snapshot)
     waiting, refused = [], []
     for proposal in pending.proposals:
-        for change in filter(own, proposal.changes if proposal.id != OUTSIDE else ()):
+        for change in filter(own, () if proposal.kind.in_files else proposal.changes):
             verdict = pending.verdicts[proposal.id].get(change.id)
             if verdict and verdict.state == "rejected":
                 refused.append(rejected(change, verdict.reason))

@@ -38,7 +38,7 @@ def describe(change: Change) -> str:
 
 def default_message(parts: Sequence[DecidedProposal]) -> str:
     """The subject and body. Trailers are added when it is committed."""
-    parts = [part for part in parts if not part.proposal.follows] or parts
+    parts = [part for part in parts if not part.proposal.kind.rides_along] or parts
     decided = [each for part in parts for each in part.changes]
     approved = [each for each in decided if each.verdict != "rejected"]
     titles = [part.proposal.title for part in parts if any(e.verdict != "rejected" for e in part.changes)]

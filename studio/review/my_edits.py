@@ -15,7 +15,7 @@ from studio.review.store import Store
 from studio.review.three_way_apply import WAITS
 from studio.review.writing import Receipt
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import MY_EDITS, OUTSIDE, Proposal
+from studio.workspace.records import MY_EDITS, Proposal
 from studio.workspace.stored import NewerFormat, Record, Stored
 
 TITLE = "My edits"
@@ -120,14 +120,14 @@ class MyEdits:
         pending = inbox.pending(work)
         own = inbox.review(proposal, work, pending).changes
         waiting = [view.change for view in own if view.conflict and view.conflict.message == WAITS]
-        outside = next((each for each in pending.proposals if each.id == OUTSIDE), None)
+        outside = next((each for each in pending.proposals if each.kind.in_files), None)
         if not waiting or outside is None:
             return EditsReview(proposal, own)
         bases = {edit.id: [c for c in outside.changes if _rests_on(work, edit, c)] for edit in waiting}
         needed = {c.id for c in with_needs([c for found in bases.values() for c in found], outside.changes)}
         along = tuple(view for view in inbox.review(outside, work, pending).changes if view.proposed.id in needed)
         # Committing would also settle any other verdict given in the Inbox, which is not shown here.
-        verdicts = pending.verdicts.get(OUTSIDE, {})
+        verdicts = pending.verdicts.get(outside.id, {})
         if any(v.amended or (v.state and (key not in needed or v.state == "rejected")) for key, v in verdicts.items()):
             return EditsReview(proposal, own)
         own = tuple(replace(view, conflict=None) if bases.get(view.change.id) else view for view in own)
@@ -144,7 +144,7 @@ class MyEdits:
                 undecided = [view for view in views if not view.verdict.state]
                 approvals = {v.proposed.id: v.verdict.model_copy(update={"state": "approved"}) for v in undecided}
                 inbox.set_verdicts(proposal, approvals)
-            return inbox.commit([OUTSIDE, MY_EDITS])
+            return inbox.commit([seen.outside.id, MY_EDITS])
 
     def _changes(self) -> Changes:
         proposal = self._store.proposal(MY_EDITS)

@@ -13,7 +13,7 @@ from studio.review.store import Store
 from studio.sync.choices import Choice, Version
 from studio.sync.decision_merge import Ruled, rulings_in
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import MY_EDITS, OUTSIDE, Verdict
+from studio.workspace.records import Verdict, kind_of
 
 OWN_VERSION = "yours-"  # Starts the id of a private proposal that holds an overtaken wording.
 
@@ -69,7 +69,7 @@ class Overtaken:
 
 
 def find_overtaken(workspace: Workspace) -> list[Overtaken]:
-    given = {key: each for key, each in Store(workspace).all_verdicts().items() if key not in (OUTSIDE, MY_EDITS)}
+    given = {key: each for key, each in Store(workspace).all_verdicts().items() if not kind_of(key).reuses_id}
     if not given:
         return []
     head = workspace.at()

@@ -17,7 +17,7 @@ from studio.sync.decided_twice import OWN_VERSION
 from studio.sync.settings import TeamSettings
 from studio.sync.upstream import standing_of
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import ID_PATTERN, MY_EDITS, OUTSIDE, DecidedChange, Proposal, decisions
+from studio.workspace.records import ID_PATTERN, DecidedChange, Proposal, decisions, kind_of
 from studio.workspace.stored import Stored, new_id, now
 
 MAX_COMMENT = 20_000
@@ -57,22 +57,20 @@ class Shared:
 
 def share(workspace: Workspace, proposal_id: str, message: str | None = None) -> Shared:
     """Moves a proposal, as its reviewer has worded it so far, from this computer to the team's inbox."""
-    if proposal_id == OUTSIDE:
-        raise StudioError("Edits made outside the studio are in your files already. Approve them, then sync.")
+    if why := kind_of(proposal_id).why_private:  # Whether or not it has any changes just now.
+        raise StudioError(why)
     inbox, store = Inbox(workspace), Store(workspace)
     with workspace.repository.lock():
         private = inbox.get(proposal_id)
         if private.rights == "shared":
             raise StudioError(f"“{private.title}” is shared already.")
-        if private.follows:
-            raise StudioError(
-                "A commit hook's version belongs to changes that you approved here. Commit them, then sync."
-            )
+        if private.kind.why_private:
+            raise StudioError(private.kind.why_private)
         ruling = Ruling(private, store.verdicts(private))
         changes = tuple(_without_secrets(workspace.at(), ruling.final(change)) for change in private.changes)
         fields = {"author": workspace.repository.identity()[0], "rights": "shared", "scope": (), "attachments": {}}
         about = private.model_copy(
-            update=fields | {"changes": (), "id": new_id() if private.id == MY_EDITS else private.id}
+            update=fields | {"changes": (), "id": new_id() if private.kind.reuses_id else private.id}
         )
         shared = Proposal.load(private.title, redact(about.dump().decode()).encode())
         shared = shared.model_copy(update={"changes": changes})
@@ -101,18 +99,14 @@ def _without_secrets(head: Snapshot, change: Change) -> Change:
 def unshared_new(workspace: Workspace) -> list[Proposal]:
     """Those that the setting says to share. Hand edits are a draft until their author shares them."""
     since = TeamSettings.load().share_since
-    new = (
-        [p for p in Store(workspace).proposals([]) if p.created >= since and not _is_a_draft(p) and not p.follows]
-        if since
-        else []
-    )
+    new = [p for p in Store(workspace).proposals([]) if p.created >= since and not _stays_private(p)] if since else []
     new = [p for p in new if p.branch in ("", workspace.branch)]  # The others are sent from their own branch.
     upstream = standing_of(workspace).upstream if new else None
     return sorted(new, key=lambda proposal: proposal.created) if upstream and upstream.tracked else []
 
 
-def _is_a_draft(proposal: Proposal) -> bool:
-    return proposal.id == MY_EDITS or proposal.id.startswith(OWN_VERSION)
+def _stays_private(proposal: Proposal) -> bool:
+    return proposal.kind.by_hand or bool(proposal.kind.why_private) or proposal.id.startswith(OWN_VERSION)
 
 
 def share_new(workspace: Workspace) -> list[str]:

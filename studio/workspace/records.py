@@ -1,7 +1,7 @@
 """Proposals, the verdicts given so far, and the decisions that end them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import AwareDatetime, Field
@@ -37,6 +37,44 @@ ORIGINS = {
 }
 
 
+@dataclass(frozen=True)
+class ProposalKind:
+    """What follows from where a proposal's changes come from. It holds for the record of a decided one too."""
+
+    in_files: bool = False  # The work tree has its changes already, so rejecting one discards text.
+    by_hand: bool = False  # A draft that its author is still adding to.
+    reuses_id: bool = False  # Its id names one proposal after another, and another in each work tree.
+    rides_along: bool = False  # It lands only with other proposals, and is not counted beside them.
+    why_private: str = ""  # Empty if it can be shared.
+    about: str = ""  # Shown in place of evidence.
+
+
+_FILED = ProposalKind()
+_HOOK_VERSION = ProposalKind(
+    rides_along=True,
+    why_private="A commit hook's version belongs to changes that you approved here. Commit them, then sync.",
+)
+_KINDS_BY_ID = {
+    OUTSIDE: ProposalKind(
+        in_files=True,
+        reuses_id=True,
+        why_private="Edits made outside the studio are in your files already. Approve them, then sync.",
+        about="An agent or an editor changed these files directly. Approving records a change. Rejecting puts the old "
+        "text back, and keeps the new text under “Rejected and discarded”.",
+    ),
+    MY_EDITS: ProposalKind(
+        by_hand=True,
+        reuses_id=True,
+        about="What you changed on the Knowledge screen. No file changes until you commit.",
+    ),
+}
+
+
+def kind_of(proposal_id: str) -> ProposalKind:
+    """As far as an id tells it. `Proposal.kind` knows a hook's version too."""
+    return _KINDS_BY_ID.get(proposal_id, _FILED)
+
+
 class Note(Record):
     label: str
     text: str = ""
@@ -69,6 +107,10 @@ class Proposal(Stored):
     follows: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     changes: tuple[Change, ...] = ()
 
+    @property
+    def kind(self) -> ProposalKind:
+        return _KINDS_BY_ID.get(self.id, _HOOK_VERSION if self.follows else _FILED)
+
     def change(self, change_id: str) -> Change:
         for change in self.changes:
             if change.id == change_id:
@@ -95,7 +137,7 @@ def fingerprint(change: Change) -> str:
 
 def log_record_of(proposal: Proposal, change: Change) -> str:
     """What the agent wrote in its own log about this lesson, which is committed with it."""
-    return proposal.attachments.get(change.id, "") if proposal.id == OUTSIDE else ""
+    return proposal.attachments.get(change.id, "") if proposal.kind.in_files else ""
 
 
 def log_record_digest(proposal: Proposal, change: Change) -> str:

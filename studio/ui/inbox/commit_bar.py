@@ -22,7 +22,7 @@ from studio.ui.widgets.cards import Link
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import Pane, column, row
 from studio.wording import counted
-from studio.workspace.records import MY_EDITS, OUTSIDE, Proposal
+from studio.workspace.records import MY_EDITS, Proposal, kind_of
 
 _VARIANTS = {
     "inbox.message": "Write what the history says about these changes",
@@ -186,7 +186,7 @@ class CommitBar(Pane):
         self._busy = True
         self._show()
         settled = {key: state.decided_in(key) for key in ids}
-        discards = OUTSIDE in ids and state.tally(OUTSIDE)[1] > 0
+        discards = any(kind_of(key).in_files and state.tally(key)[1] for key in ids)
 
         def work(_: Control) -> Receipt:
             return state.inbox.commit(ids, message=message, stage=stage)

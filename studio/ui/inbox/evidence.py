@@ -14,16 +14,11 @@ from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
 from studio.wording import counted
-from studio.workspace.records import MY_EDITS, OUTSIDE, Note, Proposal
+from studio.workspace.records import Note, Proposal
 
 _MOST_NOTES = 5
 _MOST_LINES = 4
 _LONGEST_NOTE = 360
-_ABOUT = {
-    OUTSIDE: "An agent or an editor changed these files directly. Approving records a change. Rejecting puts the old "
-    "text back, and keeps the new text under “Rejected and discarded”.",
-    MY_EDITS: "What you changed on the Knowledge screen. No file changes until you commit.",
-}
 _DRAFTED_BY_A_MODEL = ("feedback", "benchmark", "transcript", "reflection")
 
 
@@ -94,7 +89,7 @@ class EvidenceCard(Card):
         self.setAccessibleName("Evidence")
 
     def show_proposal(self, proposal: Proposal, offers: Sequence[Link]) -> None:
-        notes = [Note(label="", text=_ABOUT[proposal.id])] if proposal.id in _ABOUT else _notes(proposal)
+        notes = [Note(label="", text=proposal.kind.about)] if proposal.kind.about else _notes(proposal)
         for place, line in enumerate(self._lines):
             if place < len(notes):
                 line.show_note(notes[place])

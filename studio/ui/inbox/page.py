@@ -22,7 +22,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import boxed, column, row
-from studio.workspace.records import MY_EDITS, Proposal
+from studio.workspace.records import Proposal
 
 if TYPE_CHECKING:
     from studio.ui.inbox.selection import SeveralSelected
@@ -106,7 +106,7 @@ class InboxPage(Page):
         self._open(
             proposal, next((at for at, change in enumerate(proposal.changes) if change.id == place.change), None)
         )
-        self.bar.saving_edits = proposal.id == MY_EDITS
+        self.bar.saving_edits = proposal.kind.by_hand
         self.bar.show_for([proposal])
         return True
 

@@ -13,11 +13,11 @@ from studio.ui.widgets.layout import STRETCH, ListPane, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import age
 from studio.wording import counted
-from studio.workspace.records import MY_EDITS, ORIGINS, OUTSIDE, Proposal
+from studio.workspace.records import ORIGINS, Proposal
 
 
 def origin_of(proposal: Proposal) -> str:
-    return "Draft" if proposal.id == MY_EDITS else ORIGINS.get(proposal.origin, proposal.origin.capitalize())
+    return "Draft" if proposal.kind.by_hand else ORIGINS.get(proposal.origin, proposal.origin.capitalize())
 
 
 class ProposalList(ListPane):
@@ -65,7 +65,7 @@ class ProposalList(ListPane):
         total, decided = len(proposal.changes), sum(self._state.tally(proposal.id))
         parts = [] if proposal.branch in ("", self._state.session.branch) else [f"From {proposal.branch}"]
         parts += [origin_of(proposal), agents if proposal.agents else "", counted(total, "change")]
-        parts += [] if proposal.id in (OUTSIDE, MY_EDITS) else [age(proposal.created)]
+        parts += [] if proposal.kind.reuses_id else [age(proposal.created)]
         detail = " · ".join(filter(None, parts))
         if decided == total:
             return Row(proposal.id, proposal.title, detail, tone="success", icon="circle-check")

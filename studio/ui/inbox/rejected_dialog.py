@@ -14,7 +14,7 @@ from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.wording import day_in_words
-from studio.workspace.records import OUTSIDE, Proposal, Rejection
+from studio.workspace.records import Proposal, Rejection
 
 _Found = tuple[Rejection, tuple[str, ...]]
 
@@ -31,9 +31,8 @@ class _RejectedCard(ChangeCard):
     def show_rejection(self, rejection: Rejection, where: tuple[str, ...]) -> None:
         self.rejection, change, day = rejection, rejection.change, rejection.decided.astimezone()
         self.show_change(action_name(change), where, *texts_of(change), change.reasoning)
-        verb = (
-            "Overwritten" if rejection.overwritten else "Discarded" if rejection.proposal.id == OUTSIDE else "Rejected"
-        )
+        verb = "Discarded" if rejection.proposal.kind.in_files else "Rejected"
+        verb = "Overwritten" if rejection.overwritten else verb
         who = f" by {rejection.reviewer}" if rejection.reviewer else ""
         why = f": {rejection.reason}" if rejection.reason else "."
         self._story.show_notice(f"{verb}{who} on {day_in_words(day)}{why}", "neutral", icon="x")

@@ -58,7 +58,7 @@ def install(shell: Shell) -> None:
     hooks.proposal_actions.extend(
         [
             ProposalAction(
-                "Share with the team", share, "share-2", lambda p: p.rights != "shared" and p.id != "outside"
+                "Share with the team", share, "share-2", lambda p: p.rights != "shared" and not p.kind.in_files
             ),
             ProposalAction("Add a comment…", comment, "message-square", lambda p: p.rights == "shared"),
         ]
