@@ -1,7 +1,5 @@
 """Spreads steps over turns of the event loop, so that what one step changed is painted before the next begins."""
 
-import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -10,7 +8,6 @@ from PySide6.QtCore import QObject, QTimer
 
 _SECONDS_A_TURN = 0.003
 _SECONDS_WORK_WAITS = 0.15
-_SECONDS_IMPORTS_WAIT = 0.04  # No longer, since the step may itself be waiting for that import.
 
 
 class Turns(QObject):
@@ -24,8 +21,7 @@ class Turns(QObject):
         self._after_paint = after_paint
         self._steps: deque[Callable[[], object]] = deque()
         self._painting = False
-        self._painted = threading.Event()
-        self._began = self._awaited_since = 0.0
+        self._awaited_since = 0.0
         # A repeating timer would stand still while a step waits in a modal dialog.
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._turn)
@@ -39,15 +35,6 @@ class Turns(QObject):
         self._awaited_since = self._awaited_since or time.monotonic()
         self._timer.start()
 
-    def go_before_imports(self) -> None:
-        """Workers' imports pause for each step and its paint, which they would slow by half. This cannot be undone."""
-
-        def give_way(event: str, _: object) -> None:
-            if event == "import" and threading.current_thread() is not threading.main_thread():
-                self._painted.wait(max(self._began + _SECONDS_IMPORTS_WAIT - time.monotonic(), 0))
-
-        sys.addaudithook(give_way)
-
     @property
     def idle(self) -> bool:
         return not self._steps
@@ -57,15 +44,13 @@ class Turns(QObject):
             self._timer.start()
         if self._painting:
             self._painting = False
-            self._painted.set()
             if not self._steps or time.monotonic() > self._awaited_since + _SECONDS_WORK_WAITS:
                 self._awaited_since = 0.0
                 self._after_paint()
         elif self._steps:
             self._painting = True
-            self._began = time.monotonic()
-            self._painted.clear()
+            began = time.monotonic()
             # What these steps add waits for another turn.
             for _ in range(len(self._steps)):
-                if self._steps and time.monotonic() < self._began + _SECONDS_A_TURN:
+                if self._steps and time.monotonic() < began + _SECONDS_A_TURN:
                     self._steps.popleft()()

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -43,11 +41,6 @@ class Screen:
     needs_workspace: bool = True
     eager: bool = False
     """Built as a workspace opens, before the title names it."""
-
-    def import_page(self) -> None:
-        """Imports the feature's `page` module, if it has one. On the UI thread that would be a visible pause."""
-        with suppress(ModuleNotFoundError):  # If it is the page that lacks something, `build` will say so.
-            importlib.import_module(f"{self.build.__module__}.page")
 
 
 class Page(Area):

@@ -1,13 +1,12 @@
 """The open workspace and its latest snapshot. Everything that the window knows of them comes through here."""
 
-from __future__ import annotations
-
+import gc
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -15,10 +14,8 @@ from PySide6.QtGui import QGuiApplication
 from studio.errors import StudioError
 from studio.jobs import Control, Lane
 from studio.ui.runner import Runner, Work
-
-if TYPE_CHECKING:
-    from studio.ui.workspace_state import Reading, Stamp
-    from studio.workspace import Snapshot, Workspace
+from studio.ui.workspace_state import Reading, Stamp, current_stamp, read_workspace
+from studio.workspace import Snapshot, Workspace, presence
 
 T = TypeVar("T")
 
@@ -77,9 +74,6 @@ class Session(Runner):
         """The open workspace stays until the new one has been read."""
 
         def load(_: Control) -> Reading:
-            from studio.ui.workspace_state import read_workspace
-            from studio.workspace import Workspace, presence
-
             return read_workspace(Workspace(folder, via=presence.WINDOW))
 
         self.read("open", load, self._adopt, partial(self.open_failed.emit, folder), title="Opening")
@@ -96,14 +90,20 @@ class Session(Runner):
         self.shared.clear()
         self.closed.emit()
         workspace = self.workspace
-        self.write("Closing the workspace", lambda _: workspace.close(), refresh=False)
+        del self.workspace, self.snapshot, self._reading
+        # The collection comes a turn later, when the write has let go of the workspace too.
+        self.write(
+            "Closing the workspace", lambda _: workspace.close(), lambda _: self.later(gc.collect), refresh=False
+        )
+
+    def when_core_is_loaded(self, key: str, then: Callable[[], object]) -> None:
+        """Screens are imported on the UI thread. The core under them is slow to import, so a worker does that first."""
+        self.read(("core", key), lambda _: None, lambda _: then())
 
     def refresh(self) -> None:
         """Read the workspace again, and then emit `changed`."""
         if not self.is_open:
             return
-        from studio.ui.workspace_state import read_workspace
-
         workspace, earlier = self.workspace, self._reading
 
         def load(_: Control) -> tuple[Reading, Changed]:
@@ -117,8 +117,6 @@ class Session(Runner):
         """Refresh if an editor, an agent, git or a command has changed anything."""
         if not self.is_open:
             return
-        from studio.ui.workspace_state import current_stamp
-
         workspace, started = self.workspace, time.monotonic()
 
         def compare(stamp: Stamp | StudioError) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QDialog, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
 import studio.ui
 from studio.errors import StudioError
@@ -27,7 +27,6 @@ from studio.ui.widgets.layout import column, row
 from studio.user_files import general_setting
 
 NAME = "Knowledge Studio"
-_LONGEST_UNSEEN_MS = 400
 
 
 class Shell(QMainWindow):
@@ -48,7 +47,6 @@ class Shell(QMainWindow):
         self.stack = QStackedWidget()
         self._screens: dict[str, Screen] = {}
         self._pages: dict[str, Page] = {}
-        self._unseen = QEventLoop(self)
         self.stack.addWidget(QWidget())  # In sight until a screen is ready.
         content = column(self.banner, self.stack, spacing=0, grow=self.stack)
         body = row(self.sidebar, content, spacing=0, grow=content)
@@ -95,37 +93,17 @@ class Shell(QMainWindow):
 
     def go(self, screen_id: str, place: Place | None = None) -> None:
         """A screen that has never been shown may take a moment to appear."""
-        screen, self.current = self._screens[screen_id], screen_id
-        self._unseen.quit()
+        self.current = screen_id
         if screen_id in self._pages:
             self._raise(screen_id, place)
         else:
             self._show_context()
-            self.session.read(screen, lambda _: screen.import_page(), lambda _: self._build(screen_id, place))
+            self.session.when_core_is_loaded(screen_id, partial(self._raise, screen_id, place))
 
     def open_folder(self, folder: Path) -> None:
         self.session.open(folder)
 
     # The frame's own work
-
-    def start(self, folder: Path | None) -> None:
-        """Shows the window once it has a workspace or knows that it has none, unless that takes long."""
-        importlib.import_module("studio.ui.workspace_state")  # Here, so that the worker goes straight to git.
-        self.started.emit(folder)
-        for screen in self._screens.values():
-            if screen.eager:
-                screen.import_page()
-        # To tell the class of a widget that Qt made, PySide builds them all. Later on that would be a visible pause.
-        QAbstractScrollArea().viewport()
-        QTimer.singleShot(_LONGEST_UNSEEN_MS, self._unseen, self._unseen.quit)
-        self._unseen.exec()
-        self.show()
-        # Work that `go` has asked for waits for the next turn of the event loop, so no worker has met a Qt class yet.
-        importlib.import_module("studio.ui.qt_classes")
-
-    def _build(self, screen_id: str, place: Place | None) -> None:
-        self.page(screen_id).ensurePolished()
-        self.session.later(partial(self._raise, screen_id, place))
 
     def _raise(self, screen_id: str, place: Place | None) -> None:
         if screen_id != self.current:

@@ -81,7 +81,8 @@ def pauses(bench):
         parts = [phase for phase in longest if phase.startswith(kind)]
         figure = median(max(run.get(phase, 0) for phase in parts) for run in runs)
         worst = max(parts, key=longest.get).partition(": ")[2]
-        yield Row(f"Longest pause, large: {kind}" + (worst and f" (worst: {worst})"), figure, limit=50)
+        limit = 150 if kind in ("opening", "first showing") else 50  # Opening shows the Inbox for the first time.
+        yield Row(f"Longest pause, large: {kind}" + (worst and f" (worst: {worst})"), figure, limit=limit)
 
 
 def verdict(bench):

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
@@ -55,18 +56,11 @@ def _scroll(driver):
 
 def _teach(driver):
     """Three lessons at once, through the real SDK."""
-    loaded = []
+    from studio.learning.triggers import Feedback
+    from studio.ui.teach.start_jobs import start
 
-    def load(_):
-        from studio.learning.triggers import Feedback
-        from studio.ui.teach.start_jobs import start
-
-        agents = driver.session.snapshot.agents[:3]
-        return start, [Feedback(kind="feedback", agent=agent.id, feedback="Check the drawing.") for agent in agents]
-
-    driver.session.read(None, load, loaded.extend)
-    driver.until(lambda: loaded)
-    start, triggers = loaded
+    agents = driver.session.snapshot.agents[:3]
+    triggers = [Feedback(kind="feedback", agent=agent.id, feedback="Check the drawing.") for agent in agents]
     state = driver.shell.page("inbox").state
     expected = len(state.proposals) + len(triggers)
     start(driver.shell, triggers, lambda: None, driver.shell.banner.error, driver.shell)
@@ -83,7 +77,6 @@ def inbox_shown(driver):
 def pauses(driver):
     driver.opened()
     driver.idle()
-    # At a start the tree is filled before the window is shown. From the Open command, the window is in sight.
     driver.shell.open_folder(driver.session.folder)
     driver.idle()
     driver.phase = "checking"
@@ -94,6 +87,10 @@ def pauses(driver):
         driver.idle()
         driver.phase = f"scrolling: {screen}"
         _scroll(driver)
+    for dialog in ("search.palette", "teach.dialog"):
+        driver.phase = f"first showing: {dialog}"
+        import_module(f"studio.ui.{dialog}")
+        driver.idle()
     driver.phase = "running jobs: indexing"
     _indexed(driver).dismiss()
     driver.phase = "running jobs: learning"

@@ -1,5 +1,7 @@
 """Drives the real window as a person does: by menu path, by key, and by the names that a screen reader announces."""
 
+import gc
+import sys
 import time
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
@@ -7,7 +9,7 @@ from PySide6.QtGui import QColor, QKeySequence, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QMenu, QTabBar, QWidget
 
-from studio.ui.shell import Shell
+from studio.ui.startup import start_window
 
 PATIENCE = 60
 
@@ -20,9 +22,11 @@ def process_events():
 class Window:
     def __init__(self, folder=None):
         """`folder` is a path or a test Folder. Without one, this is a start with no arguments."""
-        self.shell = Shell()
+        self._interpreter = gc.isenabled(), sys.getswitchinterval()
+        self.shell = start_window(QApplication.instance(), getattr(folder, "path", folder))
         self.session = self.shell.session
-        self.shell.start(getattr(folder, "path", folder))
+        self.shell.showNormal()  # Whatever the size of the screen, tests see the window at its own.
+        self.shell.resize(1360, 820)
         self.shell.activateWindow()
         self.closed = False
         self.idle()
@@ -169,4 +173,9 @@ class Window:
         process_events()
         self.shell.deleteLater()
         process_events()
+        was_collecting, interval = self._interpreter
+        sys.setswitchinterval(interval)
+        if was_collecting:
+            gc.collect()
+            gc.enable()
         return leaked

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QSplitter
 
-from studio.jobs import Control
 from studio.ui.knowledge import COMMANDS, STARTS, nodes
 from studio.ui.knowledge.tree import KnowledgeTree
 from studio.ui.screen import Page, Place
@@ -18,15 +17,6 @@ from studio.ui.widgets.layout import LIST_WIDTH, STRETCH, Pane, boxed, column, r
 
 if TYPE_CHECKING:
     from studio.ui.knowledge.detail_pane import DetailPane
-
-
-def _import_workbench(_: Control) -> type[DetailPane]:
-    """On a worker, because these imports take longer than the window may stand still."""
-    from studio.knowledge.markdown_spans import headings
-    from studio.ui.knowledge.detail_pane import DetailPane
-
-    headings("```")  # Loads the Markdown parser.
-    return DetailPane
 
 
 class KnowledgePage(Page):
@@ -65,11 +55,13 @@ class KnowledgePage(Page):
             act(self.workbench)
             return
         if not self._waiting:
-            self.session.read("knowledge", _import_workbench, self._build)
+            self.session.when_core_is_loaded("knowledge.details", self._build)
         self._waiting.append(act)
 
-    def _build(self, workbench_class: type[DetailPane]) -> None:
-        self.workbench = workbench_class(self.shell, self.tree)
+    def _build(self) -> None:
+        from studio.ui.knowledge.detail_pane import DetailPane
+
+        self.workbench = DetailPane(self.shell, self.tree)
         self._beside.addWidget(self.workbench)
         while self._waiting:
             self._waiting.pop(0)(self.workbench)

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from studio.jobs import Control
     from studio.knowledge.change import Change
     from studio.ui.shell import Shell
-    from studio.ui.teach.dialog_data import Opening
     from studio.workspace.records import Proposal
 
 _WAYS_IN = (
@@ -45,21 +44,17 @@ def install(shell: Shell) -> None:
 
 
 def show_teach(shell: Shell, agent_id: str = "", tab: str = "Feedback") -> None:
+    from studio.ui.teach.dialog import TeachDialog
+    from studio.ui.teach.dialog_data import Opening, read_opening
+
     workspace, snapshot = shell.session.workspace, shell.session.snapshot
     browsed = shell.session.shared.get("agent") or ""
 
-    def load(control: Control) -> Opening:
-        from studio.ui.teach.dialog_data import read_opening
-
-        return read_opening(workspace, snapshot, agent_id, browsed, control)
-
     def show(opening: Opening) -> None:
-        from studio.ui.teach.dialog import TeachDialog
-
         TeachDialog(shell, opening, tab).open()
 
     if snapshot.agents:
-        shell.session.read("teach", load, show)
+        shell.session.read("teach", partial(read_opening, workspace, snapshot, agent_id, browsed), show)
     else:
         shell.banner.info("This workspace has no agent to teach yet.", ("Add a starter", partial(shell.go, "starter")))
 
@@ -70,20 +65,16 @@ def _can_be_sent_back(proposal: Proposal, change: Change) -> bool:
 
 
 def _send_back(shell: Shell, proposal: Proposal, change: Change) -> None:
-    def load(_: Control) -> str:
-        from studio.ui.teach.dialog_data import model_name
-
-        return model_name()
+    from studio.ui.teach.dialog_data import model_name
+    from studio.ui.teach.send_back import SendBackDialog
 
     def show(model: str) -> None:
-        from studio.ui.teach.send_back import SendBackDialog
-
         if model:
             SendBackDialog(shell, proposal, change, model).open()
         else:
             shell.banner.info("Revising a change needs a model.", ("Open Settings", lambda: shell.go("settings")))
 
-    shell.session.read("teach", load, show)
+    shell.session.read("teach", lambda _: model_name(), show)
 
 
 def _show_code(shell: Shell, shown: ShownProposal) -> None:

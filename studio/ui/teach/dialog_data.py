@@ -1,4 +1,4 @@
-"""What the Teach dialog needs from disk. A worker imports and reads this, so the window never waits for it."""
+"""What the Teach dialog needs from disk. A worker reads it, so the window never waits for it."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pydantic import Field
 
-import studio.learning.teaching  # noqa: F401
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
