@@ -23,7 +23,7 @@ def log_file() -> Path:
 
 
 def without_keys(text: str) -> str:
-    from studio.checks.secrets import redact
+    from studio.text.secrets import redact
 
     for name, value in os.environ.items():
         if len(value) >= 8 and _SECRET_NAME.search(name):

@@ -1,18 +1,5 @@
-"""Names for characters that would otherwise leave no trace in the window, or would steer a terminal."""
+"""Moved to studio.text.invisible."""
 
-import re
-
-INVISIBLE = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\xa0\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u2028-\u202f"
-    "\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0d\ufeff\uffa0\ufff9-\ufffc\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
-)
-_NAMES = {"\x00": "NUL", "\r": "CR", "\x0c": "FF", "\x1b": "ESC", "\xa0": "NBSP", "\ufeff": "BOM"}
-
-
-def visible_name(character: str) -> str:
-    return f"‹{_NAMES.get(character) or f'U+{ord(character):04X}'}›"
-
-
-def reveal(text: str) -> str:
-    """For reading rather than review, so a no-break space stays a space."""
-    return INVISIBLE.sub(lambda found: found[0] if found[0] in "\xa0\u202f" else visible_name(found[0]), text)
+from studio.text.invisible import INVISIBLE as INVISIBLE
+from studio.text.invisible import reveal as reveal
+from studio.text.invisible import visible_name as visible_name

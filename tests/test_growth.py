@@ -8,8 +8,8 @@ from rapidfuzz import process
 from studio.checks import repeats
 from studio.history import History, decided_changes, reasons
 from studio.knowledge.change import add_entry
-from studio.knowledge.word_index import FEW, WordIndex
 from studio.review import Inbox
+from studio.text.ranking import FEW, WordIndex
 from studio.workspace import Workspace
 from studio.workspace.records import OUTSIDE, Proposal
 from tests.benchmarks import growing

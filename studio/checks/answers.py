@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.checks.finding import Finding, Fix, brief
-from studio.checks.secrets import redact
+from studio.text.secrets import redact
 from studio.workspace import Snapshot
 from studio.workspace.marks import Mark, all_marks
 from studio.workspace.records import Note, Proposal

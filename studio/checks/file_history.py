@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from studio.history.log import read_log
 from studio.knowledge.document import MAX_DOCUMENT_BYTES
-from studio.knowledge.encoding import decode, with_lf
 from studio.repository import Repository
+from studio.text.encoding import decode, with_lf
 from studio.wording import day_and_year
 
 _MOST_COMMITS = 30_000

@@ -12,9 +12,9 @@ from studio.checks.rivals import Rivals
 from studio.checks.rule import all_rules
 from studio.checks.rules.hidden_text import describe
 from studio.checks.scope import Scope
-from studio.checks.secrets import find_secrets, redact
 from studio.knowledge.change import Change
 from studio.knowledge.paths import name_of
+from studio.text.secrets import find_secrets, redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 

@@ -5,16 +5,16 @@ from functools import partial
 from math import inf
 
 from studio.checks.finding import brief
-from studio.checks.likeness import Likeness, candidate_pairs, compare
 from studio.checks.notice import Notice
 from studio.checks.rivals import Pools, Rival, RivalPool, Rivals, brings_a_lesson, cached_gist
 from studio.checks.rules import conflict, duplicate
 from studio.checks.scope import Scope, comparable
-from studio.checks.twins import Known, Twins, resembling
+from studio.checks.similar_lessons import Known, Twins, resembling
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.markdown_spans import title_of
+from studio.text.similarity import Likeness, candidate_pairs, compare
 from studio.wording import day_and_year
 from studio.workspace.records import Proposal, Rejection
 

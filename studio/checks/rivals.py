@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from studio.checks.likeness import Gist, gist
+from studio.checks.similar_lessons import gist
 from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.word_index import WordIndex
+from studio.text.ranking import WordIndex
+from studio.text.similarity import Gist
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal, Rejection
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from studio.checks.finding import Finding
 from studio.checks.rule import all_rules
 from studio.checks.scope import Scope, comparable
-from studio.checks.secrets import redact
 from studio.child_process import run_in_process
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
+from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks
 

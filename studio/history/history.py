@@ -16,10 +16,10 @@ from studio.history.pairing import Placed, differences_of, holds_entries, same_l
 from studio.history.reasons import Reasons
 from studio.history.sizes import Size, sizes_over_time
 from studio.history.versions import Versions, iteration_path
-from studio.knowledge.encoding import decode
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.matching import follow
+from studio.text.encoding import decode
 from studio.workspace import Snapshot, Workspace
 
 Check = Callable[[], object]  # Called now and then during long work, which it may end by raising.

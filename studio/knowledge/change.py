@@ -5,9 +5,9 @@ from typing import Literal
 
 from studio.errors import StudioError
 from studio.knowledge.document import REGULAR, Document, File
-from studio.knowledge.encoding import ENCODINGS, UTF8, decode, with_lf
 from studio.knowledge.entry import Entry, EntryKind, Locator, Split
 from studio.knowledge.entry_form import fit, trimmed
+from studio.text.encoding import ENCODINGS, UTF8, decode, with_lf
 
 Action = Literal["add", "edit", "remove", "move", "create", "replace", "rename", "delete"]
 FILE_ACTIONS = ("create", "replace", "rename", "delete")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
 
-from studio.knowledge.encoding import decode, pasting_slip
 from studio.knowledge.entry import Split
 from studio.storage import format_problem
+from studio.text.encoding import decode, pasting_slip
 
 CONFIG_PATH = ".studio/config.toml"
 _SPLITS: dict[str, Split] = {"whole": "whole", "h2": "h2", "h3": "h3", "list": "list"}

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from studio.errors import StudioError
 from studio.knowledge import json_spans, markdown_spans
-from studio.knowledge.encoding import UTF8, Encoding, decode, keep_line_ends, usual_line_end, with_lf
 from studio.knowledge.entry import Entry, Group, Locator, Span, Split, Unreadable, digest_of
+from studio.text.encoding import UTF8, Encoding, decode, keep_line_ends, usual_line_end, with_lf
 
 MAX_DOCUMENT_BYTES = 8 * 1024 * 1024
 REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"

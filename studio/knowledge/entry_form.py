@@ -5,9 +5,9 @@ import re
 import textwrap
 
 from studio.knowledge.document import Document
-from studio.knowledge.encoding import folded, with_lf
 from studio.knowledge.entry import Split
 from studio.knowledge.markdown_spans import BULLET, HEADING, headings, is_spacing, title_of
+from studio.text.encoding import folded, with_lf
 
 _TITLE_WIDTH = 70
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])")

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from studio.knowledge.encoding import encodable, pasting_slip, with_lf
 from studio.knowledge.entry import MAX_DEPTH, MAX_PARTS, EntryKind, Group, Span, Unreadable, too_deep, too_many
+from studio.text.encoding import encodable, pasting_slip, with_lf
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _TOKEN = re.compile(rf'{STRING}|[\[\]{{}}]|[^\s,:"\[\]{{}}]+')

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import MAX_DEPTH, MAX_LINES, MAX_PARTS, Group, Span, Split, too_deep, too_many
+from studio.text.encoding import with_lf
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -5,10 +5,10 @@ from dataclasses import replace
 from studio.errors import StudioError
 from studio.knowledge import markdown_spans
 from studio.knowledge.change import Change
-from studio.knowledge.encoding import keep_line_ends, with_lf
 from studio.knowledge.entry_form import spills
 from studio.knowledge.markdown_spans import BULLET, HEADING, RULE, front_matter, is_spacing, title_of
 from studio.knowledge.tiling import Tile, Tiling
+from studio.text.encoding import keep_line_ends, with_lf
 
 _VALUES_A_LINE = 4  # A line takes about as long to read as this many JSON values.
 

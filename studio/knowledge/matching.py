@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from studio.knowledge.entry import Entry
-from studio.knowledge.word_index import FEW, WordIndex
+from studio.text.ranking import FEW, WordIndex
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]|[^\W\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 # Dates and related files are alike in unrelated lessons, so they say nothing about identity.

@@ -10,7 +10,6 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
-from studio.knowledge.encoding import decode, keep_line_ends, usual_line_end, with_lf
 from studio.lab.cohort_evidence import citation, runs_field
 from studio.lab.ledger import Cohort
 from studio.lab.preparing import doc_materials
@@ -21,6 +20,7 @@ from studio.learning.budget import Material, pack
 from studio.learning.drafting import DraftedProposal
 from studio.learning.quoting import headline
 from studio.llm import Message, Model, estimate_tokens
+from studio.text.encoding import decode, keep_line_ends, usual_line_end, with_lf
 from studio.wording import counted
 from studio.workspace import Snapshot
 from studio.workspace.records import Note

@@ -8,11 +8,11 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.encoding import ENCODINGS, with_lf
 from studio.lab.ledger import Ledger
 from studio.lab.package import DraftState, Package, Standing
 from studio.lab.records import DraftedChange
 from studio.review import Inbox
+from studio.text.encoding import ENCODINGS, with_lf
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 

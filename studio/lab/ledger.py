@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import TypeVar, cast
 
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.lab.figures import Figures, count_entered, count_runs, pooled
 from studio.lab.phases import PHASES, Phase, counted_phase, pick_for_review
 from studio.lab.records import Analysis, Audience, CohortHeader, LabNote, Tier, natural_order, slug
 from studio.lab.runs import Run
+from studio.text.secrets import redact
 from studio.workspace.stored import Stored
 
 FOLDER = ".studio/lab"

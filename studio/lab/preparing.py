@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.knowledge.encoding import decode
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import iterations_of
 from studio.lab.records import Tier
@@ -18,9 +17,10 @@ from studio.lab.store import LabStore
 from studio.lab.tier_files import checked_tier, expert_of, sandbox_files
 from studio.lab.worker import Setup
 from studio.learning.budget import Material, pack
-from studio.learning.relevance import most_relevant
 from studio.llm import estimate_tokens
 from studio.settings import Settings, config_folder, consent, set_consent
+from studio.text.encoding import decode
+from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot, Workspace
 
 _MOST_LISTED = 60

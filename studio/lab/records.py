@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from studio.invisible import reveal
 from studio.knowledge.entry_form import slug_of
 from studio.lab.field_types import Moment
+from studio.text.invisible import reveal
 from studio.workspace.stored import Record, Stored, new_id, now
 
 Audience = Literal["expert", "doc_writer", "director"]

@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from studio.errors import StudioError
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, load_json
-from studio.knowledge.encoding import decode
 from studio.lab.records import natural_order
 from studio.lab.runs import Run
 from studio.storage import FORMAT
+from studio.text.encoding import decode
 from studio.workspace.stored import NewerFormat
 
 _SUFFIXES = (".json", ".yaml", ".yml")

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
@@ -21,6 +20,7 @@ from studio.llm import Model
 from studio.review import Inbox
 from studio.settings import consent
 from studio.storage import write_atomically
+from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 from studio.workspace.stored import Stored

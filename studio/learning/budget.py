@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from studio.checks.secrets import redact
 from studio.knowledge.prompt import estimate_tokens
 from studio.llm import Failure, ModelError
+from studio.text.secrets import redact
 from studio.workspace.records import Note
 
 T = TypeVar("T")

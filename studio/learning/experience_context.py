@@ -13,8 +13,8 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.learning.benchmark_results import BenchmarkResult, read_results
 from studio.learning.budget import Material
-from studio.learning.relevance import most_relevant, relevance
 from studio.settings import consent
+from studio.text.ranking import most_relevant, relevance
 from studio.workspace import Workspace
 from studio.workspace.records import Note
 

@@ -8,7 +8,6 @@ from datetime import date
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File
-from studio.knowledge.encoding import folded
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import as_section, named_front_matter, short_title, slug_of
 from studio.knowledge.lesson import (
@@ -24,6 +23,7 @@ from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings
 from studio.knowledge.paths import join, name_of
 from studio.learning.places import LessonPlace
 from studio.review.intake import with_scaffold
+from studio.text.encoding import folded
 from studio.workspace import Snapshot
 
 _FRONT_MATTER = re.compile(r"---\n.*?\n---\n+", re.S)

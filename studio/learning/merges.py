@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
-from studio.learning.relevance import relevance
+from studio.text.ranking import relevance
 
 
 def with_merges_tied(

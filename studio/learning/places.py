@@ -11,7 +11,7 @@ from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import CURRENT
 from studio.knowledge.paths import in_words, join, label_of, name_of
-from studio.learning.relevance import relevance
+from studio.text.ranking import relevance
 from studio.workspace import Snapshot
 
 _TOOL_FIELDS = ("strategy", "search_tips", "vision_strategy")

@@ -1,6 +1,6 @@
 """Quotes what people and agents said, cut to length and without secrets."""
 
-from studio.checks.secrets import redact
+from studio.text.secrets import redact
 from studio.wording import shortened
 from studio.workspace.records import Note
 

@@ -15,10 +15,10 @@ from studio.learning.budget import Material
 from studio.learning.drafting import Brief, draft
 from studio.learning.involvement import definition_of
 from studio.learning.quoting import evidence, headline
-from studio.learning.relevance import most_relevant, relevance
 from studio.learning.task_diff import TaskDiff, is_code, source_text
 from studio.learning.triggers import FinishedTask
 from studio.llm import Model
+from studio.text.ranking import most_relevant, relevance
 from studio.wording import counted
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal

@@ -18,7 +18,7 @@ from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import OVER_BUDGET, Material
 from studio.learning.lesson_changes import Wording, add_lesson, habits_of, reword_lesson
 from studio.learning.places import LessonPlace, open_documents, places_in
-from studio.learning.relevance import most_relevant
+from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 from studio.workspace.records import Note

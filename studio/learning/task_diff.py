@@ -4,11 +4,11 @@ import difflib
 import re
 from dataclasses import dataclass
 
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import LINK, File
-from studio.knowledge.encoding import decode, with_lf
+from studio.text.encoding import decode, with_lf
+from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.stored import Record
 

@@ -13,7 +13,6 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.knowledge.design_records import decision_records_among, principles_among
-from studio.knowledge.encoding import decode
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import mentioned_paths, read_lesson
@@ -22,10 +21,11 @@ from studio.learning.drafting import Brief, DraftedProposal, draft
 from studio.learning.merges import with_merges_tied
 from studio.learning.places import open_documents
 from studio.learning.quoting import headline
-from studio.learning.relevance import most_relevant
 from studio.llm import Model
 from studio.review import Inbox
 from studio.review.commit_message import describe
+from studio.text.encoding import decode
+from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 

@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from studio.checks.secrets import redact
 from studio.jobs import Control
 from studio.llm.failures import Failure, ModelError
 from studio.llm.wire import Message, ModelReply, Request, Server, Usage, Wire
 from studio.settings import PROVIDERS, Provider, Settings, find_key, provider_url
+from studio.text.secrets import redact
 
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.checks.front_matter import read_front_matter, skill_faults
-from studio.checks.secrets import find_secrets
 from studio.errors import StudioError
 from studio.history.iterations import documents_of, find_iteration
 from studio.knowledge.document import EXECUTABLE, MAX_DOCUMENT_BYTES, Document, File
-from studio.knowledge.encoding import decode, with_lf
 from studio.knowledge.entry_form import named_front_matter
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import DRAFT, Iteration
 from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, headings, is_spacing
 from studio.knowledge.paths import folder_of, in_words, name_of, stem_of
 from studio.storage import write_atomically
+from studio.text.encoding import decode, with_lf
+from studio.text.secrets import find_secrets
 from studio.wording import shortened
 from studio.workspace import Snapshot, Workspace
 

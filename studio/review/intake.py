@@ -8,7 +8,6 @@ from typing import Any
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change, move_entry, remove_entry
 from studio.knowledge.document import Document, File, load_json
-from studio.knowledge.encoding import encodable, folded, with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import as_section, short_title, trimmed
 from studio.knowledge.layouts.base import Agent
@@ -16,6 +15,7 @@ from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, title
 from studio.review.resolve_path import resolve_file
 from studio.review.rights import refuse_beyond_rights
 from studio.storage import format_problem
+from studio.text.encoding import encodable, folded, with_lf
 from studio.workspace import Snapshot
 from studio.workspace.records import MAX_CHANGES, MAX_PROPOSAL_BYTES, Note, Proposal
 

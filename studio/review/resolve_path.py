@@ -3,12 +3,12 @@
 import posixpath
 
 from studio.errors import StudioError
-from studio.knowledge.encoding import folded
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import CURRENT
 from studio.knowledge.paths import folder_of, join
 from studio.repository.disk import check_path
 from studio.review.rights import NOT_KNOWLEDGE, refuse_unwritable
+from studio.text.encoding import folded
 from studio.workspace import Snapshot
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
-from studio.invisible import reveal
 from studio.jobs import Control
 from studio.repository import Git
 from studio.repository.processes import end_with_children
 from studio.sync.refusals import with_server_lines
 from studio.sync.sign_in import SignIn
+from studio.text.invisible import reveal
 
 _log = logging.getLogger(__name__)
 _MOST_LINES = 20

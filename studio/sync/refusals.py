@@ -3,7 +3,7 @@
 import re
 
 from studio.errors import StudioError
-from studio.invisible import reveal
+from studio.text.invisible import reveal
 
 _MOST_LINES = 40
 _STATISTICS = re.compile(r"(Total \d|(Enumerating|Counting|Compressing) objects|Resolving deltas|Processing changes)")

@@ -14,11 +14,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from studio.checks.secrets import redact
 from studio.knowledge.entry import digest_of
 from studio.settings import data_folder
 from studio.storage import write_atomically
 from studio.sync import askpass
+from studio.text.secrets import redact
 
 _FROM_GIT = re.compile(r"(Username|Password) for '(\w+://)(?:(.*)@)?([^@]*)': *")
 _IN_ADDRESS = re.compile(r"(?<=://)[^/\s]+@")

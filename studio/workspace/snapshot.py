@@ -8,7 +8,6 @@ from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.config import CONFIG_PATH, Config, read_config
 from studio.knowledge.document import LINK, Document, File, Problem, parse
-from studio.knowledge.encoding import UTF8
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts import LAYOUTS, Catalogue, discover, shapes_the_catalogue
 from studio.knowledge.layouts.base import Agent, DocumentInfo
@@ -16,6 +15,7 @@ from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import Prompt
 from studio.knowledge.sources import Files
 from studio.repository import Blob
+from studio.text.encoding import UTF8
 
 _LARGEST_CACHED = 256 * 1024
 _parse_cached = lru_cache(maxsize=256)(parse)

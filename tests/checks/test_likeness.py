@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from studio.checks.likeness import candidate_pairs, compare, gist, passages, restates
+from studio.checks.similar_lessons import gist
+from studio.text.similarity import candidate_pairs, compare, passages, restates
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from studio.checks.hidden import find_hidden, without_hidden
-from studio.checks.secrets import find_secrets, redact
-from studio.invisible import reveal
+from studio.text.invisible import reveal
+from studio.text.secrets import find_secrets, redact
 from tests.support.tokens import github_token, private_key, random_text
 
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QEnterEvent, QGuiApplication, QPalette, QTextDocument
 from PySide6.QtWidgets import QLineEdit
 
-from studio.invisible import reveal
+from studio.text.invisible import reveal
 from studio.ui.theme import color, theme
 from studio.ui.widgets import diff_view
 from studio.ui.widgets.dialog import Dialog

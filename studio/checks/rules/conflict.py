@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from studio.checks.finding import Evidence, Finding, brief
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope
-from studio.checks.twins import Twins, closest
+from studio.checks.similar_lessons import Twins, closest
 
 # Lessons that differ only by a number, this many times over, are rows of a table and no disagreement.
 _SERIES = 3

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from studio.checks.finding import Finding, brief
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope
-from studio.checks.twins import Twins, closest
+from studio.checks.similar_lessons import Twins, closest
 
 # Agents do not read each other's knowledge, so between them only a plain copy is worth a word.
 _COPIED, _SUBSTANTIAL = 0.9, 12

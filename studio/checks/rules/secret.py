@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from studio.checks.finding import Evidence, Finding, brief
 from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
-from studio.checks.secrets import find_secrets, redact
 from studio.knowledge.entry import digest_of
+from studio.text.secrets import find_secrets, redact
 
 
 class SecretRule(Rule):

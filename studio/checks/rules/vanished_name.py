@@ -7,8 +7,8 @@ from studio.checks.file_history import FileHistory, Touch
 from studio.checks.finding import Evidence, Finding
 from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
-from studio.knowledge.encoding import decode
 from studio.knowledge.lesson import Lesson, code_spans
+from studio.text.encoding import decode
 from studio.wording import listed
 
 _NAME = re.compile(r"[^\W\d]\w{2,}")

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH, covers
-from studio.knowledge.encoding import folded
 from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree
 from studio.knowledge.layouts.experience import Experience
 from studio.knowledge.layouts.expert import CURRENT, Expert
 from studio.knowledge.layouts.notes import Notes
 from studio.knowledge.layouts.specialist import Specialist
 from studio.knowledge.paths import folder_of
+from studio.text.encoding import folded
 
 # In the order that they claim files, which is also the order of the tree.
 LAYOUTS: dict[str, Layout] = {layout.name: layout for layout in (Experience(), Specialist(), Expert(), Notes())}

@@ -8,11 +8,11 @@ from typing import Literal, Protocol
 from studio.knowledge.change import Change
 from studio.knowledge.config import Config
 from studio.knowledge.document import Document, File
-from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import Part, Prompt
 from studio.knowledge.sources import Source
+from studio.text.encoding import with_lf
 
 Access = Literal["open", "people", "log", "sealed"]
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import LINK, File
-from studio.knowledge.encoding import decode
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree, file_parts, request_parts
 from studio.knowledge.paths import is_skill, join, label_of, name_of
 from studio.knowledge.prompt import Prompt
+from studio.text.encoding import decode
 
 DRAFT, CURRENT, PROMPT_NAME = "DRAFT", "current", "expert-prompt.md"
 DRAFT_MARK = File(b"This iteration is a draft. Making it current removes this file and seals it.\n")

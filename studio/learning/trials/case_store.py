@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from studio.checks.secrets import find_secrets, redact
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.learning.benchmark_results import BenchmarkResult, read_queries, same_query
 from studio.learning.trials.cases import Case, read_cases
 from studio.review import commit_records
+from studio.text.secrets import find_secrets, redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 

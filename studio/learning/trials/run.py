@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from studio.assets import resource_text
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.learning.trials import scoring
@@ -13,6 +12,7 @@ from studio.learning.trials.answers import AnswerCache, Answerer, ModelAnswerer
 from studio.learning.trials.cases import Case
 from studio.learning.trials.comparison import Comparison, Pairing, digest
 from studio.llm import Failure, Message, Model, ModelError
+from studio.text.secrets import redact
 from studio.wording import counted
 from studio.workspace.trials import CaseResult, Trial, TrialAnswer, TrialStore
 

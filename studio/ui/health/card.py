@@ -8,8 +8,8 @@ from itertools import zip_longest
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.checks.finding import Evidence, Finding, brief
-from studio.invisible import reveal
 from studio.knowledge.entry import Locator
+from studio.text.invisible import reveal
 from studio.ui.health import finding_actions
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button

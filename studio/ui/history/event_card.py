@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from studio.history import Difference, Event, Reason
-from studio.invisible import reveal
+from studio.text.invisible import reveal
 from studio.ui.change_words import without_the_known
 from studio.ui.history.event_text import ACTIONS, provenance, when
 from studio.ui.history.restoring import restore

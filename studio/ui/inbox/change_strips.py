@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from studio.invisible import reveal
 from studio.review.three_way_apply import WAITS
+from studio.text.invisible import reveal
 from studio.ui.knowledge.log_records import spelled_out
 from studio.workspace.records import log_record_of
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from studio.invisible import reveal
+from studio.text.invisible import reveal
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.row_details import Listed
 from studio.ui.theme import color, font

@@ -8,7 +8,6 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.config import CONFIG_PATH, read_config
 from studio.knowledge.document import File, parse
-from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry_form import named_front_matter, slug_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.experience import DISCIPLINES, Experience
@@ -16,6 +15,7 @@ from studio.knowledge.layouts.expert import CURRENT, Expert
 from studio.knowledge.layouts.specialist import DEFINITIONS, Specialist
 from studio.knowledge.paths import folder_of, in_words, join, name_of
 from studio.repository.disk import check_path, inside
+from studio.text.encoding import with_lf
 from studio.workspace import Snapshot
 
 _SKILLS = ".claude/skills"

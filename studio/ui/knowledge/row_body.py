@@ -6,12 +6,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from studio.invisible import reveal
 from studio.knowledge.document import Document
-from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import Lesson, read_date, read_lesson
 from studio.knowledge.markdown_spans import BULLET, front_matter
+from studio.text.encoding import with_lf
+from studio.text.invisible import reveal
 from studio.ui.knowledge.link_list import LinkList
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.knowledge.nodes import Spot

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import Document
-from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import LAYOUTS
 from studio.knowledge.layouts.base import Agent, DocumentInfo
@@ -17,6 +16,7 @@ from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.review.edit_folding import Laid
 from studio.review.my_edits import Edited
+from studio.text.encoding import with_lf
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.knowledge.nodes import Node, Spot

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from studio.invisible import reveal
+from studio.text.invisible import reveal
 from studio.ui.health.strips import FindingStrips
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.row_body import Content

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, file_change, move_entry, remove_entry
 from studio.knowledge.document import Document
@@ -12,6 +11,7 @@ from studio.knowledge.markdown_spans import BULLET
 from studio.learning.lesson_changes import habits_of
 from studio.review.intake import with_scaffold
 from studio.review.writing import commit_records
+from studio.text.secrets import redact
 from studio.ui.knowledge.nodes import Landing, entry_label
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import Mark, marks_in

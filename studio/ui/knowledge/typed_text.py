@@ -6,7 +6,6 @@ from datetime import date
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File, is_json, parse
-from studio.knowledge.encoding import ENCODINGS
 from studio.knowledge.entry import Locator, digest_of
 from studio.knowledge.lesson import Lesson, read_lesson
 from studio.knowledge.markdown_spans import BULLET
@@ -14,6 +13,7 @@ from studio.learning.lesson_changes import habits_of
 from studio.review.intake import with_scaffold
 from studio.review.preview import refitted
 from studio.review.store import Store
+from studio.text.encoding import ENCODINGS
 from studio.ui.knowledge import TYPING
 from studio.ui.knowledge.nodes import entry_label
 from studio.ui.knowledge.row_details import place_label

@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QTextCharFormat, QTextLayout
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from studio.invisible import reveal
 from studio.knowledge.search import highlights
+from studio.text.invisible import reveal
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
 from studio.ui.widgets.labels import one_line

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout
 
-from studio.invisible import reveal
 from studio.jobs import Control
 from studio.sync.sharing import Comment, Decided, Shared, comment, comments_on, share, share_new, who_decided
+from studio.text.invisible import reveal
 from studio.ui.screen import Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell

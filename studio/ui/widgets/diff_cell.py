@@ -8,8 +8,8 @@ from itertools import accumulate
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFontMetrics, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
-from studio.invisible import INVISIBLE, visible_name
 from studio.knowledge.word_diff import Span
+from studio.text.invisible import INVISIBLE, visible_name
 from studio.ui.theme import color, font
 from studio.ui.widgets.markup import format_of, markup_in
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextDocument
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser
 
-from studio.invisible import reveal
+from studio.text.invisible import reveal
 from studio.ui.theme import color, font, theme
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
-from studio.invisible import INVISIBLE, visible_name
+from studio.text.invisible import INVISIBLE, visible_name
 from studio.ui.theme import font
 
 # Qt turns some of these into line breaks and hides the others, so each is held by a sign that remembers it.

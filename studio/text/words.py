@@ -3,7 +3,7 @@
 import re
 import sys
 
-from studio.knowledge.encoding import caseless
+from studio.text.encoding import caseless
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")

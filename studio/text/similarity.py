@@ -10,34 +10,58 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from studio.checks.clashes import NEGATION, Clash, find_clash
-from studio.checks.words import PATH, content_words, sentences
-from studio.knowledge.encoding import caseless
-from studio.knowledge.lesson import Lesson, read_lesson
+from rapidfuzz.distance import Indel
+
+from studio.text.encoding import caseless
+from studio.text.words import PATH, content_words, sentences
 
 _NAME = re.compile(r"\b(?:[A-Z]{2,}|[A-Za-z]+(?:_|[a-z][A-Z]))\w*", re.A)
 _SHORT = 25  # Words.
 _RAREST_WORDS = 8
 _NEIGHBOURS = 6
+_NEGATION = re.compile(
+    r"(?:\b(?:not|no|never|cannot|avoid|without|\w+n['’]t|dont|не|нет|нельзя|никогда|без|nicht|nie|niemals|kein\w{0,2}"
+    r"|ne|nunca|não|नहीं|لا|לא)\b\s*)+|不得|切勿|禁止|[不没勿]|ない|ません|않|ไม่"
+)
+_MODAL = re.compile("必须|务必|总是|应该|可以|[要应能可请]")
+_NUMBER_WORDS = {
+    word: str(value)
+    for value, word in enumerate(re.findall(r"\w+", "two three four five six seven eight nine ten"), start=2)
+} | {"once": "1", "twice": "2"}
+_NUMBER = re.compile(
+    rf"(?<![a-z\d#_.-])\d+(?:[.,]\d+)*|\b(?:{'|'.join(_NUMBER_WORDS)})\b|[一二两三四五六七八九十百]+(?=[次秒分天个])"
+)
+_NOT_A_QUANTITY = re.compile(r"\d{4}-\d\d-\d\d|^[ \t*>-]*+\d++[.)] |\.\w+:[\d, -]+", re.M)
 
 
 @dataclass(frozen=True, slots=True)
 class Gist:
     """What a lesson says, without its dates, related files and filler words."""
 
-    text: str  # Its body is read again when needed, which spares a copy of every lesson.
+    body: str
     body_words: tuple[str, ...]
     title_words: tuple[str, ...]
-    is_passage: bool = False
-
-    @property
-    def body(self) -> str:
-        lesson = Lesson(body=self.text) if self.is_passage else read_lesson(self.text)
-        return lesson.body or lesson.title
 
     @property
     def words(self) -> set[str]:
         return {*self.body_words, *self.title_words}
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Two sentences that are the same but for `cause`."""
+
+    cause: str
+    first: str
+    second: str
+
+
+@dataclass(frozen=True)
+class _Claim:
+    sentence: str
+    rest: tuple[str, ...]
+    negations: int
+    numbers: Counter[str]
 
 
 @dataclass(frozen=True)
@@ -47,12 +71,8 @@ class Likeness:
     clash: Clash | None
 
 
-def gist(text: str, lesson: Lesson | None = None) -> Gist:
-    """Pass `lesson` if the text has been read already."""
-    lesson = lesson or read_lesson(text)
-    if not lesson.body:
-        return Gist(text, content_words(lesson.title), ())
-    return Gist(text, content_words(lesson.body), content_words(lesson.title))
+def gist_of(title: str, body: str) -> Gist:
+    return Gist(body, content_words(body), content_words(title)) if body else Gist(title, content_words(title), ())
 
 
 def compare(first: Gist, second: Gist) -> Likeness | None:
@@ -78,7 +98,7 @@ def compare(first: Gist, second: Gist) -> Likeness | None:
     needed = max(0.6, 0.9 - 0.02 * min(len(body_a), len(body_b)))
     if _same_subject(set(first.title_words), set(second.title_words)):
         needed -= 0.15
-    clash = find_clash(first.body, second.body)
+    clash = _find_clash(first.body, second.body)
     # Where the clashing sentence is the whole lesson, nothing else has to agree.
     whole = clash is not None and len(clash.first) > 0.8 * len(first.body)
     return Likeness(score, False, clash) if score >= needed or whole else None
@@ -91,7 +111,7 @@ def restates(lesson: Gist, passage: Gist) -> Likeness | None:
     if share < 0.4 or not _paths(lesson) <= _paths(passage):
         return None
     if sum(not word.isdigit() for word in words) >= 5 and share >= 0.9 and len(passage.body_words) <= 8 * len(words):
-        return Likeness(share, False, find_clash(lesson.body, passage.body))
+        return Likeness(share, False, _find_clash(lesson.body, passage.body))
     return compare(lesson, passage)
 
 
@@ -99,7 +119,7 @@ def passages(text: str) -> list[Gist]:
     """The paragraphs, list items and sentences of a definition."""
     blocks = [block.strip() for block in re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)]) )|(?m:^#.*$)", text)]
     parts = dict.fromkeys(chain(blocks, *map(sentences, blocks)))
-    return [Gist(part, words, (), True) for part in parts if len(words := content_words(part)) >= 2]
+    return [Gist(part, words, ()) for part in parts if len(words := content_words(part)) >= 2]
 
 
 def candidate_pairs(gists: Sequence[Gist]) -> list[tuple[int, int]]:
@@ -149,7 +169,7 @@ def _name_different_things(first: Gist, second: Gist) -> bool:
         prose = PATH.sub(" ", one.body)
         names = {
             *PATH.findall(one.body),
-            *(name for name in _NAME.findall(prose) if not NEGATION.match(name.lower())),
+            *(name for name in _NAME.findall(prose) if not _NEGATION.match(name.lower())),
         }
         return any(content_words(f"`{name}`") and name.lower() not in other.body.lower() for name in names)
 
@@ -163,3 +183,30 @@ def _same_subject(first: set[str], second: set[str]) -> bool:
 
 def _overlap(first: set[str], second: set[str]) -> float:
     return 2 * len(first & second) / (len(first) + len(second)) if first and second else 0.0
+
+
+def _find_clash(first: str, second: str) -> Clash | None:
+    ours, theirs = _claims(first), _claims(second)
+    in_both = {claim.sentence for claim in ours} & {claim.sentence for claim in theirs}
+    theirs = [claim for claim in theirs if claim.sentence not in in_both]
+    for claim in ours:
+        if claim.sentence in in_both or len(claim.rest) < 2 or not theirs:
+            continue
+        twin = max(theirs, key=lambda other: Indel.normalized_similarity(claim.rest, other.rest))
+        if Indel.normalized_similarity(claim.rest, twin.rest) < 0.85:
+            continue
+        if claim.negations != twin.negations:
+            return Clash("a negation", claim.sentence, twin.sentence)
+        if claim.numbers - twin.numbers and twin.numbers - claim.numbers:
+            return Clash("a number", claim.sentence, twin.sentence)
+    return None
+
+
+def _claims(text: str) -> list[_Claim]:
+    claims = []
+    for sentence in sentences(text)[:200]:
+        plain = _NOT_A_QUANTITY.sub(" ", caseless(sentence))
+        numbers = Counter(_NUMBER_WORDS.get(number, number.replace(",", "")) for number in _NUMBER.findall(plain))
+        rest, negations = _NEGATION.subn("", _MODAL.sub("", _NUMBER.sub("", plain)))
+        claims.append(_Claim(sentence, content_words(rest), negations, numbers))
+    return claims

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from studio.checks.finding import Evidence
-from studio.checks.likeness import Gist, Likeness, candidate_pairs, compare, restates
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
+from studio.knowledge.lesson import Lesson, read_lesson
+from studio.text.similarity import Gist, Likeness, candidate_pairs, compare, gist_of, restates
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,12 @@ class Twins:
     @property
     def same_agent(self) -> bool:
         return self.earlier.agent.id == self.later.agent.id
+
+
+def gist(text: str, lesson: Lesson | None = None) -> Gist:
+    """Pass `lesson` if the text has been read already."""
+    lesson = lesson or read_lesson(text)
+    return gist_of(lesson.title, lesson.body)
 
 
 def find_twins(everything: Sequence[Known]) -> list[Twins]:
