@@ -14,7 +14,7 @@ def report_commit(shell: Shell, news: str, receipt: Receipt) -> None:
     def undo() -> None:
         shell.session.write("Undoing", lambda _: Inbox(workspace).undo(commit), undone)
 
-    offers = [hook(Committed(commit, receipt.proposals)) for hook in shell.hooks.after_commit]
+    offers = [hook(Committed(commit, receipt.proposals)) for hook in shell.extensions.after_commit]
     if receipt.warnings:
         shell.banner.warning(" ".join([news, *receipt.warnings]))
     else:

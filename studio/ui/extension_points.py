@@ -1,4 +1,4 @@
-"""The places where one feature adds to another's screen. Append to the lists of `shell.hooks` in `install`."""
+"""The places where one feature adds to another's screen. Append to the lists of `shell.extensions` in `install`."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class WelcomeOption:
 
 
 @dataclass(frozen=True)
-class Hooks:
+class Extensions:
     proposal_actions: list[ProposalAction] = field(default_factory=list)
     proposal_panels: list[ProposalPanel] = field(default_factory=list)
     change_actions: list[ChangeAction] = field(default_factory=list)

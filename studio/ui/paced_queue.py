@@ -10,7 +10,7 @@ _SECONDS_A_TURN = 0.003
 _SECONDS_WORK_WAITS = 0.15
 
 
-class Turns(QObject):
+class PacedQueue(QObject):
     """Turns alternate: one takes steps, and the next is left to painting and keys.
 
     `after_paint` is called once the last step is painted, or sooner if steps keep coming.

@@ -12,7 +12,7 @@ from shiboken6 import isValid
 
 from studio.errors import StudioError
 from studio.jobs import Control, Job, Jobs, Lane, State, Status
-from studio.ui.paced_queue import Turns
+from studio.ui.paced_queue import PacedQueue
 
 T = TypeVar("T")
 Work = Callable[[Control], T]
@@ -55,7 +55,7 @@ class Runner(QObject):
         self._posting = threading.RLock()
         self._listening = True
         self.jobs = Jobs(1, self._post)
-        self.turns = Turns(self, self.jobs.release)
+        self._queue = PacedQueue(self, self.jobs.release)
         self._era = 0
         self._tasks: dict[int, Task] = {}
         self._stopped: dict[int, Task] = {}
@@ -107,14 +107,14 @@ class Runner(QObject):
     def later(self, function: Callable[[], object], *, owner: QObject | None = None) -> None:
         """Let the window paint and take keys first. Building a large screen in steps keeps each pause short."""
         era = self._era
-        self.turns.add(lambda: era == self._era and _alive(owner, function) and function())
+        self._queue.add(lambda: era == self._era and _alive(owner, function) and function())
 
     def refresh(self) -> None:
         """Called after work that may have changed files."""
 
     @property
     def idle(self) -> bool:
-        return not self._tasks and self.turns.idle
+        return not self._tasks and self._queue.idle
 
     def listed(self) -> list[Job[Any]]:
         """Jobs to show: those under way, then those that stopped and can be retried."""
@@ -164,7 +164,7 @@ class Runner(QObject):
     def _submit(self, lane: Lane, title: str, work: Work[T], key: Hashable = None) -> Job[T]:
         """The work starts once the window has been painted. Until then it would only take turns with the painting."""
         self.jobs.hold()
-        self.turns.await_paint()
+        self._queue.await_paint()
         return self.jobs.submit(lane, title, self._prepared(work), key=key)
 
     def _track(self, task: Task) -> Job[Any]:
@@ -180,7 +180,7 @@ class Runner(QObject):
                 self._arrived.emit(message)
 
     def _line_up(self, message: Status[Any] | Callable[[], object]) -> None:
-        self.turns.add(partial(self._receive, message))
+        self._queue.add(partial(self._receive, message))
 
     def _receive(self, message: Status[Any] | Callable[[], object]) -> None:
         if not isinstance(message, Status):

@@ -14,7 +14,7 @@ from PySide6.QtGui import QGuiApplication
 from studio.errors import StudioError
 from studio.jobs import Control, Lane
 from studio.ui.runner import Runner, Work
-from studio.ui.workspace_state import Reading, Stamp, current_stamp, read_workspace
+from studio.ui.workspace_state import Stamp, WorkspaceState, current_stamp, read_workspace
 from studio.workspace import Snapshot, Workspace, presence
 
 T = TypeVar("T")
@@ -73,7 +73,7 @@ class Session(Runner):
     def open(self, folder: Path) -> None:
         """The open workspace stays until the new one has been read."""
 
-        def load(_: Control) -> Reading:
+        def load(_: Control) -> WorkspaceState:
             return read_workspace(Workspace(folder, via=presence.WINDOW))
 
         self.read("open", load, self._adopt, partial(self.open_failed.emit, folder), title="Opening")
@@ -90,7 +90,7 @@ class Session(Runner):
         self.shared.clear()
         self.closed.emit()
         workspace = self.workspace
-        del self.workspace, self.snapshot, self._reading
+        del self.workspace, self.snapshot, self._state
         # The collection comes a turn later, when the write has let go of the workspace too.
         self.write(
             "Closing the workspace", lambda _: workspace.close(), lambda _: self.later(gc.collect), refresh=False
@@ -104,12 +104,12 @@ class Session(Runner):
         """Read the workspace again, and then emit `changed`."""
         if not self.is_open:
             return
-        workspace, earlier = self.workspace, self._reading
+        workspace, earlier = self.workspace, self._state
 
-        def load(_: Control) -> tuple[Reading, Changed]:
-            reading = read_workspace(workspace)
-            moved = (reading.stamp.commit, reading.stamp.branch) != (earlier.stamp.commit, earlier.stamp.branch)
-            return reading, Changed(reading.paths_changed_since(earlier), moved)
+        def load(_: Control) -> tuple[WorkspaceState, Changed]:
+            state = read_workspace(workspace)
+            moved = (state.stamp.commit, state.stamp.branch) != (earlier.stamp.commit, earlier.stamp.branch)
+            return state, Changed(state.paths_changed_since(earlier), moved)
 
         self.read("refresh", load, self._refreshed)
 
@@ -122,7 +122,7 @@ class Session(Runner):
         def compare(stamp: Stamp | StudioError) -> None:
             # A failure passes in silence, as during a checkout. One that lasts is met by the next real read.
             busy = self.jobs.active(Lane.WRITE) or any(job.key == "refresh" for job in self.jobs.active())
-            if not isinstance(stamp, StudioError) and stamp != self._reading.stamp and not busy:
+            if not isinstance(stamp, StudioError) and stamp != self._state.stamp and not busy:
                 self.refresh()
             self._look_again(time.monotonic() - started)
 
@@ -134,15 +134,15 @@ class Session(Runner):
         pause = max(_SECONDS_BETWEEN_LOOKS if here else _SECONDS_WHEN_AWAY, min(20 * cost, 30))
         self._watch.start(round(pause * 1000))
 
-    def _hold(self, reading: Reading) -> None:
-        self._reading = reading
-        self.workspace, self.snapshot = reading.workspace, reading.snapshot
-        self.folder, self.branch = reading.workspace.folder, reading.stamp.branch
-        self.is_detached = reading.stamp.is_detached
+    def _hold(self, state: WorkspaceState) -> None:
+        self._state = state
+        self.workspace, self.snapshot = state.workspace, state.snapshot
+        self.folder, self.branch = state.workspace.folder, state.stamp.branch
+        self.is_detached = state.stamp.is_detached
 
-    def _adopt(self, reading: Reading) -> None:
+    def _adopt(self, state: WorkspaceState) -> None:
         self.close()
-        self._hold(reading)
+        self._hold(state)
         self.is_open = True
         self.opened.emit()
         self.write("Remembering the workspace", partial(self._apply_settings, self.folder), refresh=False)
@@ -164,6 +164,6 @@ class Session(Runner):
 
         return with_the_core if self.is_open else work
 
-    def _refreshed(self, result: tuple[Reading, Changed]) -> None:
+    def _refreshed(self, result: tuple[WorkspaceState, Changed]) -> None:
         self._hold(result[0])
         self.changed.emit(result[1])

@@ -1,4 +1,4 @@
-"""The main window. It knows no feature by name: each adds its screens, actions and hooks in `install(shell)`."""
+"""The main window. It knows no feature by name: each adds its screens, commands and extensions in `install(shell)`."""
 
 import importlib
 import logging
@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 import studio.ui
 from studio.errors import StudioError
 from studio.ui.banner import Banner
-from studio.ui.command_registry import Action, CommandRegistry
-from studio.ui.extension_points import Hooks
+from studio.ui.command_registry import Command, CommandRegistry
+from studio.ui.extension_points import Extensions
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.session import Session
 from studio.ui.sidebar import AT_THE_FOOT, Sidebar
@@ -38,7 +38,7 @@ class Shell(QMainWindow):
         super().__init__()
         self.session = Session(self)
         self.commands = CommandRegistry(self)
-        self.hooks = Hooks()
+        self.extensions = Extensions()
         self.banner = Banner()
         self.sidebar = Sidebar(self.go)
         self.current = ""
@@ -71,8 +71,8 @@ class Shell(QMainWindow):
         if screen.icon:
             self.sidebar.add(screen)
 
-    def add_action(self, action: Action) -> QAction:
-        return self.commands.add(action)
+    def add_command(self, command: Command) -> QAction:
+        return self.commands.add(command)
 
     def add_to_top_bar(self, widget: QWidget, slot: Slot = "right", order: int = 50) -> None:
         """It shows while a workspace is open."""
@@ -128,7 +128,7 @@ class Shell(QMainWindow):
         listed = (screen for screen in self._screens.values() if screen.icon and screen.order < AT_THE_FOOT)
         for number, screen in enumerate(sorted(listed, key=lambda screen: screen.order), start=1):
             show = partial(self.go, screen.id)
-            self.add_action(Action(f"go.{screen.id}", screen.title, show, "View", f"Ctrl+{number}", screen.icon, 0))
+            self.add_command(Command(f"go.{screen.id}", screen.title, show, "View", f"Ctrl+{number}", screen.icon, 0))
 
     def _show_failure(self, error: StudioError, retry: Callable[[], object] | None) -> None:
         self.banner.error(error, *([("Retry", retry)] if retry else []))

@@ -26,12 +26,12 @@ class Stamp:
 
 
 @dataclass(frozen=True)
-class Reading:
+class WorkspaceState:
     workspace: Workspace
     snapshot: Snapshot
     stamp: Stamp
 
-    def paths_changed_since(self, earlier: "Reading") -> frozenset[str]:
+    def paths_changed_since(self, earlier: "WorkspaceState") -> frozenset[str]:
         old, new = earlier.snapshot, self.snapshot
         differing = {path for path, _ in old.listing.items() ^ new.listing.items()}
         differing |= {path for path, _ in earlier.stamp.marks.items() ^ self.stamp.marks.items()}
@@ -39,14 +39,14 @@ class Reading:
         return frozenset(p for p in differing if p.startswith(".studio/") or any(p in paths for paths in known))
 
 
-def read_workspace(workspace: Workspace) -> Reading:
+def read_workspace(workspace: Workspace) -> WorkspaceState:
     """Raises `NotARepository` for a plain folder, before any time goes into listing it."""
     inbox = _inbox_mark(workspace)
     snapshot = workspace.snapshot()
     stamp = _stamp(workspace, snapshot.revision, snapshot.status, inbox)
     # Found here, so that the UI thread may ask for agents and their documents without touching a file.
     _ = snapshot.catalogue.documents, snapshot.config
-    return Reading(workspace, snapshot, stamp)
+    return WorkspaceState(workspace, snapshot, stamp)
 
 
 def current_stamp(workspace: Workspace) -> Stamp:

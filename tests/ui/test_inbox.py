@@ -296,11 +296,11 @@ def test_the_evidence_and_the_whole_file_are_there_on_request(notes, open_window
 
 def test_other_features_plug_in(notes, open_window):
     window, heard = open_window(notes), []
-    hooks = window.shell.hooks
-    hooks.proposal_actions.append(ProposalAction("Count", lambda shown: heard.append(len(shown.standing))))
-    hooks.proposal_panels.append(ProposalPanel(lambda shown: Label(f"About {shown.proposal.title}")))
-    hooks.change_actions.append(ChangeAction("Look", lambda _, change: heard.append(change.after)))
-    hooks.after_commit.append(lambda committed: ("Follow up", lambda: heard.append(committed.commit)))
+    extensions = window.shell.extensions
+    extensions.proposal_actions.append(ProposalAction("Count", lambda shown: heard.append(len(shown.standing))))
+    extensions.proposal_panels.append(ProposalPanel(lambda shown: Label(f"About {shown.proposal.title}")))
+    extensions.change_actions.append(ChangeAction("Look", lambda _, change: heard.append(change.after)))
+    extensions.after_commit.append(lambda committed: ("Follow up", lambda: heard.append(committed.commit)))
     propose(notes, "One", add("Lint before pushing."))
     window.notice_changes()
     assert "About One" in window.text()

@@ -114,7 +114,7 @@ def test_the_sample_log_is_readable_and_cannot_be_edited(sample, open_window):
     b = Browser(w)
     b.select("Site Clerk", "Learning log", f"{NINTH}: added to Architectural")
     assert "A height scaled from a building section" in w.text()
-    assert not {"add", "edit", "text", "remove", "pin"} & b.page.workbench.commands.possible().keys()
+    assert not {"add", "edit", "text", "remove", "pin"} & b.page.details.commands.possible().keys()
     b.select("billing", "Gotchas", "Every trade has the same retainage")
     w.until(lambda: w.find_all("Still true"))
 

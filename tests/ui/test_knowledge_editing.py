@@ -177,7 +177,7 @@ def test_edits_to_an_expert_go_to_its_draft(w, b, repo):
     assert (b.tree.current().section, b.current) == ("Iteration 1", "Acks")
     w.press("Ctrl+Shift+Z")
     b.select("expert", "Iteration 0", "Pitfalls", "Old")
-    assert "edit" not in b.page.workbench.commands.possible()
+    assert "edit" not in b.page.details.commands.possible()
     w.click("Copy to the draft")
     commit(w)
     assert repo.git("diff", "--name-only", "HEAD~", "--", "expert").split() == [

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QWidget
 from studio import error_log
 from studio.errors import StudioError
 from studio.ui import system_libraries
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.screen import Page, Screen
 from tests.support.tokens import github_token
 
@@ -44,7 +44,7 @@ def test_no_two_commands_share_a_key(window):
 
 def test_an_action_works_only_on_its_screen(window):
     ran = []
-    window.shell.add_action(Action("try", "Try", lambda: ran.append(1), "View", "F9", screen="settings"))
+    window.shell.add_command(Command("try", "Try", lambda: ran.append(1), "View", "F9", screen="settings"))
     window.press("F9")
     assert ran == []
     window.menu("File", "Settings")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.session import Session
 from studio.ui.shell import Shell
@@ -25,7 +25,7 @@ def install(shell: Shell) -> None:
         shell.go("history", Place(detail=DELETED))
 
     shell.add_screen(Screen("history", "History", page, icon="git-commit-horizontal", order=30))
-    shell.add_action(Action("history.deleted", "Deleted Entries", show_deleted, "View", "", "archive-restore", 42))
+    shell.add_command(Command("history.deleted", "Deleted Entries", show_deleted, "View", "", "archive-restore", 42))
 
 
 def history_of(session: Session) -> History:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 
@@ -44,8 +44,12 @@ def install(shell: Shell) -> None:
 
     shell.add_screen(Screen("inbox", "Inbox", build, "inbox", 10))
     for name, text, key, order, act in _COMMANDS:
-        item = shell.add_action(Action(f"inbox.{name}", text, on_page(act), "Review", key, order=order, screen="inbox"))
+        item = shell.add_command(
+            Command(f"inbox.{name}", text, on_page(act), "Review", key, order=order, screen="inbox")
+        )
         # A key that is held down must not approve what nobody has read.
         item.setAutoRepeat(name in ("next", "previous"))
     rejected = on_page(lambda page: page.show_rejected())
-    shell.add_action(Action("inbox.rejected", "Rejected and Discarded…", rejected, "Review", "", "archive-restore", 90))
+    shell.add_command(
+        Command("inbox.rejected", "Rejected and Discarded…", rejected, "Review", "", "archive-restore", 90)
+    )

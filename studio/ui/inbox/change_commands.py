@@ -159,7 +159,9 @@ class Reviewer(QObject):
                 ("Go back to what was proposed", partial(self._state.amend, proposal, [item.proposed], **undone))
             )
         links.append(("Show in Knowledge", partial(self._show_in_knowledge, item.change)))
-        offered = [action for action in self._shell.hooks.change_actions if action.applies(proposal, item.proposed)]
+        offered = [
+            action for action in self._shell.extensions.change_actions if action.applies(proposal, item.proposed)
+        ]
         return links + [(action.text, partial(action.run, proposal, item.proposed)) for action in offered]
 
     def _show_in_knowledge(self, change: Change) -> None:

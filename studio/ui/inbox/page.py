@@ -48,7 +48,7 @@ class InboxPage(Page):
         self._files_button.setCheckable(True)
         self._offers = [
             (action, Button(action.text, partial(self._run, action.run), icon=action.icon))
-            for action in shell.hooks.proposal_actions
+            for action in shell.extensions.proposal_actions
             if action.prominent
         ]
         buttons = (self._files_button, *(button for _, button in self._offers))

@@ -76,9 +76,9 @@ class ProposalView(QWidget):
             clear(layout)
 
     def _show_surroundings(self) -> None:
-        hooks, shown = self._shell.hooks, self.shown
+        extensions, shown = self._shell.extensions, self.shown
         offered = [
-            action for action in hooks.proposal_actions if not action.prominent and action.applies(self.proposal)
+            action for action in extensions.proposal_actions if not action.prominent and action.applies(self.proposal)
         ]
         self._evidence.show_proposal(self.proposal, [(action.text, partial(action.run, shown)) for action in offered])
         self._shell.session.later(partial(self._show_panels, shown), owner=self)  # The change is painted first.
@@ -88,7 +88,7 @@ class ProposalView(QWidget):
             return
         for layout in self._panels.values():
             clear(layout)
-        for panel in self._shell.hooks.proposal_panels:
+        for panel in self._shell.extensions.proposal_panels:
             if (widget := panel.build(shown)) is not None:
                 self._panels[panel.position].addWidget(widget)
 

@@ -24,4 +24,4 @@ def install(shell: Shell) -> None:
         return notice
 
     shell.add_screen(Screen("iterations", "Iterations", page, icon="layers", order=40))
-    shell.hooks.proposal_panels.append(ProposalPanel(warning, "above"))
+    shell.extensions.proposal_panels.append(ProposalPanel(warning, "above"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 
@@ -51,20 +51,22 @@ def install(shell: Shell) -> None:
         return cast("KnowledgePage", shell.page("knowledge"))
 
     def run(name: str) -> None:
-        page().when_ready(lambda workbench: workbench.run(name))
+        page().when_ready(lambda details: details.run(name))
 
     def start(name: str) -> None:
         shell.go("knowledge")
-        page().when_ready(lambda workbench: workbench.commands.start(name.removeprefix("new_")))
+        page().when_ready(lambda details: details.commands.start(name.removeprefix("new_")))
 
     shell.add_screen(Screen("knowledge", "Knowledge", build, "library", 20, eager=True))
     for name, text, key, icon, order in COMMANDS:
-        item = shell.add_action(
-            Action(f"knowledge.{name}", text, partial(run, name), "Edit", key, icon, order, "knowledge")
+        item = shell.add_command(
+            Command(f"knowledge.{name}", text, partial(run, name), "Edit", key, icon, order, "knowledge")
         )
         item.setAutoRepeat(name in ("undo", "redo", "up", "down"))
     for order, (name, text) in enumerate(STARTS, start=60):
-        shell.add_action(Action(f"knowledge.{name}", text, partial(start, name), "Edit", icon="file-plus", order=order))
+        shell.add_command(
+            Command(f"knowledge.{name}", text, partial(start, name), "Edit", icon="file-plus", order=order)
+        )
     shell.session.opened.connect(partial(_mention_unsaved, shell))
 
 

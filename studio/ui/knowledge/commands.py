@@ -20,14 +20,14 @@ Run = Callable[[], object]
 
 
 class Commands:
-    def __init__(self, shell: Shell, navigator: Navigator, desk: EditorHost, pending: PendingEdits) -> None:
-        self._shell, self._navigator, self._desk, self._pending = shell, navigator, desk, pending
+    def __init__(self, shell: Shell, navigator: Navigator, editor_host: EditorHost, pending: PendingEdits) -> None:
+        self._shell, self._navigator, self._editor_host, self._pending = shell, navigator, editor_host, pending
 
     def possible(self) -> dict[str, Run]:
         """The commands that can run now, by name."""
-        navigator, desk = self._navigator, self._desk
-        if desk.editor:
-            return {"save": desk.save, "commit": desk.save}
+        navigator, editor_host = self._navigator, self._editor_host
+        if editor_host.editor:
+            return {"save": editor_host.save, "commit": editor_host.save}
         found: dict[str, Run] = {}
         if navigator.edited.undo:
             found["undo"] = navigator.undo
@@ -43,7 +43,7 @@ class Commands:
     def start(self, kind: str) -> None:
         """A new discipline, specialist, skill or file; or "include", for Markdown that is already there."""
         shell, navigator = self._shell, self._navigator
-        self._desk.set_aside()
+        self._editor_host.set_aside()
         if kind == "include":
             IncludeDialog(shell, navigator).open()
         elif kind in ("specialist", "skill") or owners_for(kind, navigator.edited.snapshot):
@@ -68,7 +68,7 @@ class Commands:
         if subject and subject.places:
             found["add"] = partial(self._choose_place, subject.places)
         if node.writable or (subject and subject.can_retype):
-            found["text"] = partial(self._desk.begin, partial(typed_text.draft_of_text, path=node.path))
+            found["text"] = partial(self._editor_host.begin, partial(typed_text.draft_of_text, path=node.path))
             if node.kind == "document":
                 found["edit"] = found["text"]
         if node.writable and node.kind == "document":
@@ -85,7 +85,9 @@ class Commands:
             return {"copy": partial(edit, "Copy", partial(steps.copy_to_draft, entry=entry))} if sealed else {}
         found: dict[str, Run] = {} if info and info.access == "people" else {"pin": partial(self._toggle_pin, entry)}
         if node.kind == "entry":
-            found["edit"] = partial(self._desk.begin, partial(typed_text.draft_of_entry, path=path, locator=locator))
+            found["edit"] = partial(
+                self._editor_host.begin, partial(typed_text.draft_of_entry, path=path, locator=locator)
+            )
             found["remove"] = partial(edit, "Remove", partial(steps.removal, path=path, locator=locator))
         if node.movable:
             for name, direction in (("up", -1), ("down", 1)):
@@ -101,17 +103,17 @@ class Commands:
         confirm(self._shell, "Remove this whole document?", text, "Remove", remove, danger=True)
 
     def _add(self, path: str, group: str | None = None, follows: Entry | None = None) -> None:
-        self._desk.begin(
+        self._editor_host.begin(
             partial(typed_text.draft_of_new, path=path, group=group, follows=follows.locator if follows else None)
         )
 
     def _choose_place(self, places: tuple[tuple[str, str], ...]) -> None:
-        menu = QMenu(self._desk)
+        menu = QMenu(self._editor_host)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.addAction("Add an entry to").setEnabled(False)
         for label, path in places:
             menu.addAction(label.replace("&", "&&")).triggered.connect(lambda _=False, path=path: self._add(path))
-        by_mouse = self._desk.rect().contains(self._desk.mapFromGlobal(QCursor.pos()))
+        by_mouse = self._editor_host.rect().contains(self._editor_host.mapFromGlobal(QCursor.pos()))
         tree = self._navigator.tree
         beside_row = tree.viewport().mapToGlobal(tree.visualRect(tree.currentIndex()).topRight())
         menu.popup(QCursor.pos() if by_mouse else beside_row)

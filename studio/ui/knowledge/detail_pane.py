@@ -35,10 +35,10 @@ class DetailPane(QWidget):
         self.navigator = Navigator(shell, tree, self)
         self.reader = Reader(shell, self.navigator.go)
         self._pending = PendingEdits(shell, self.navigator)
-        self._reading = QStackedWidget()
-        self._reading.addWidget(self.reader)
-        self.desk = EditorHost(shell, self.navigator, self._reading)
-        self.commands = Commands(shell, self.navigator, self.desk, self._pending)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.reader)
+        self.editor_host = EditorHost(shell, self.navigator, self._pages)
+        self.commands = Commands(shell, self.navigator, self.editor_host, self._pending)
         self._buttons = {
             "add": Button("Add", partial(self.run, "add"), icon="plus"),
             "edit": Button("Edit", partial(self.run, "edit"), icon="pencil"),
@@ -51,17 +51,17 @@ class DetailPane(QWidget):
         self._timeline = RowTimeline(shell, self.navigator)
         for widget in (self._pending, self._timeline.event_section, self._timeline.card):
             self.reader.below.addWidget(widget)
-        middle = column(self.desk, self._pending.bar, spacing=0, grow=self.desk)
+        middle = column(self.editor_host, self._pending.bar, spacing=0, grow=self.editor_host)
         self.setLayout(row(middle, self._timeline.pane, spacing=0, grow=middle))
         self.navigator.subject_changed.connect(self._show_subject)
-        self.desk.mode_changed.connect(self._make_room)
+        self.editor_host.mode_changed.connect(self._make_room)
         self._pending.diff_appeared.connect(partial(self.reader.bring_into_view, self._pending))
         self._timeline.event_clicked.connect(partial(self.reader.bring_into_view, self._timeline.event_section))
-        self.tree.chosen.connect(self.desk.set_aside)
+        self.tree.chosen.connect(self.editor_host.set_aside)
         self.tree.invoked.connect(partial(self.run, "edit"))
         self.tree.dropped.connect(self.commands.drop)
         self.tree.customContextMenuRequested.connect(self._show_row_menu)
-        for signal in (self.navigator.edited_changed, self.desk.mode_changed, self.tree.chosen):
+        for signal in (self.navigator.edited_changed, self.editor_host.mode_changed, self.tree.chosen):
             signal.connect(self._enable_commands)
         self._enable_commands()
 
@@ -69,11 +69,13 @@ class DetailPane(QWidget):
         self._make_room()
 
     def _make_room(self) -> None:
-        self._timeline.arrange(is_wide=self.width() >= _ROOM_FOR_THE_TIMELINE, is_editing=self.desk.editor is not None)
-        self._pending.show_bar(self.desk.editor is None)
+        self._timeline.arrange(
+            is_wide=self.width() >= _ROOM_FOR_THE_TIMELINE, is_editing=self.editor_host.editor is not None
+        )
+        self._pending.show_bar(self.editor_host.editor is None)
 
     def reveal(self, place: Place) -> None:
-        self.desk.set_aside()
+        self.editor_host.set_aside()
         self.navigator.go(Spot(place.agent, path=place.path, locator=place.locator))
 
     def run(self, name: str) -> None:
@@ -100,18 +102,18 @@ class DetailPane(QWidget):
         self._buttons["edit"].setVisible(subject.can_retype and node.kind in ("entry", "document"))
         self._teach.setVisible(node.kind == "agent" and self._is_on_disk(node.agent))
         self.reader.show_subject(subject)
-        self._reading.setCurrentWidget(self.reader)
+        self._pages.setCurrentWidget(self.reader)
 
     def _is_on_disk(self, agent_id: str) -> bool:
         return any(agent.id == agent_id for agent in self.session.snapshot.agents)
 
     def _show_nothing(self) -> None:
-        if self._reading.count() == 1:
+        if self._pages.count() == 1:
             text = "Bring in Markdown that you already have, or begin with a starter."
             include = ("Add a Markdown file or folder…", partial(self.commands.start, "include"))
             starter = ("Add a starter", partial(self.shell.go, "starter"))
-            self._reading.addWidget(EmptyState("library", "No knowledge here yet", text, include, starter))
-        self._reading.setCurrentIndex(1)
+            self._pages.addWidget(EmptyState("library", "No knowledge here yet", text, include, starter))
+        self._pages.setCurrentIndex(1)
 
     def _show_teach(self) -> None:
         if subject := self.navigator.subject:

@@ -23,11 +23,11 @@ _KEEP_AFTER_MS, _MOST_REMINDERS = 300, 3
 
 
 class EditorHost(QWidget):
-    """Shows `reading` whenever no editor is open."""
+    """Shows `page` whenever no editor is open."""
 
     mode_changed = Signal()
 
-    def __init__(self, shell: Shell, navigator: Navigator, reading: QWidget) -> None:
+    def __init__(self, shell: Shell, navigator: Navigator, page: QWidget) -> None:
         super().__init__()
         self._shell, self._session, self._navigator = shell, shell.session, navigator
         self.editor: Editor | None = None
@@ -35,7 +35,7 @@ class EditorHost(QWidget):
         self._is_saving = False
         self._reminders = column(spacing=1)
         self._stack = QStackedWidget()
-        self._stack.addWidget(reading)
+        self._stack.addWidget(page)
         self.setLayout(column(self._reminders, self._stack, spacing=0, grow=self._stack))
         self._pause = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
         self._pause.timeout.connect(self._keep)

@@ -23,7 +23,7 @@ class KnowledgePage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.tree = KnowledgeTree()
-        self.workbench: DetailPane | None = None
+        self.details: DetailPane | None = None
         self._waiting: list[Callable[[DetailPane], object]] = []
         new = Button("New", icon="plus", kind="quiet")
         new.setMenu(starts := QMenu(new))
@@ -44,15 +44,15 @@ class KnowledgePage(Page):
             shell.commands.set_enabled(f"knowledge.{name}", False)
 
     def refresh(self, changed: Changed) -> None:
-        self.when_ready(lambda workbench: workbench.navigator.refresh())
+        self.when_ready(lambda details: details.navigator.refresh())
 
     def reveal(self, place: Place) -> None:
         moves = self.tree.moves
-        self.when_ready(lambda workbench: workbench.reveal(place) if self.tree.moves == moves else None)
+        self.when_ready(lambda details: details.reveal(place) if self.tree.moves == moves else None)
 
     def when_ready(self, act: Callable[[DetailPane], object]) -> None:
-        if self.workbench:
-            act(self.workbench)
+        if self.details:
+            act(self.details)
             return
         if not self._waiting:
             self.session.when_core_is_loaded("knowledge.details", self._build)
@@ -61,7 +61,7 @@ class KnowledgePage(Page):
     def _build(self) -> None:
         from studio.ui.knowledge.detail_pane import DetailPane
 
-        self.workbench = DetailPane(self.shell, self.tree)
-        self._beside.addWidget(self.workbench)
+        self.details = DetailPane(self.shell, self.tree)
+        self._beside.addWidget(self.details)
         while self._waiting:
-            self._waiting.pop(0)(self.workbench)
+            self._waiting.pop(0)(self.details)

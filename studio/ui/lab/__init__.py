@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.extension_points import ProposalAction, SettingsSection
 from studio.ui.screen import Page, Place, Screen
 
@@ -29,10 +29,10 @@ def install(shell: Shell) -> None:
         shell.go("lab", Place(detail=key))
 
     shell.add_screen(Screen("lab", "Lab", build, icon="flask-conical", order=60))
-    shell.add_action(Action("lab.new_tier", "New Lab Tier…", lambda: show("new tier"), menu="Teach", order=80))
-    shell.add_action(Action("lab.import", "Import Run Records…", lambda: show("import"), menu="Teach", order=81))
-    shell.hooks.settings_sections.append(SettingsSection("Lab", settings, order=60))
-    shell.hooks.proposal_actions.append(
+    shell.add_command(Command("lab.new_tier", "New Lab Tier…", lambda: show("new tier"), menu="Teach", order=80))
+    shell.add_command(Command("lab.import", "Import Run Records…", lambda: show("import"), menu="Teach", order=81))
+    shell.extensions.settings_sections.append(SettingsSection("Lab", settings, order=60))
+    shell.extensions.proposal_actions.append(
         ProposalAction(
             "Open the cohort's package",
             lambda shown: show(f"cohort:{shown.proposal.sources[0]}"),

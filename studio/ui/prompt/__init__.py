@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.extension_points import ProposalAction, ShownProposal
 from studio.ui.shell import Shell
 
@@ -19,8 +19,10 @@ def install(shell: Shell) -> None:
 
         PromptAroundDialog(shell, ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing)).open()
 
-    shell.add_action(Action("prompt", "Agent's Prompt…", lambda: show_prompt(shell), "View", "Ctrl+Shift+P", "eye", 40))
-    shell.hooks.proposal_actions.append(ProposalAction("Prompt before and after", around, "eye"))
+    shell.add_command(
+        Command("prompt", "Agent's Prompt…", lambda: show_prompt(shell), "View", "Ctrl+Shift+P", "eye", 40)
+    )
+    shell.extensions.proposal_actions.append(ProposalAction("Prompt before and after", around, "eye"))
 
 
 def show_prompt(shell: Shell, agent: Agent | None = None) -> None:

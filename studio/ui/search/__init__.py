@@ -1,6 +1,6 @@
 """Ctrl+K: one box that finds entries, pending changes and commands."""
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.search.box import SHORTCUT, SearchBox
 from studio.ui.shell import Shell
 
@@ -11,5 +11,5 @@ def install(shell: Shell) -> None:
 
         (shell.findChild(Palette) or Palette(shell)).open()
 
-    shell.add_action(Action("search", "Search or Run a Command…", open_palette, "View", SHORTCUT, "search", 20))
+    shell.add_command(Command("search", "Search or Run a Command…", open_palette, "View", SHORTCUT, "search", 20))
     shell.add_to_top_bar(SearchBox(open_palette), "centre")

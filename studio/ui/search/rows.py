@@ -10,7 +10,7 @@ from studio.jobs import Control
 from studio.knowledge.entry import Locator
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.search import Hit, Shelf, excerpt, fold, search, shelve, terms
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.screen import Place
 from studio.ui.search.index import Shelves
 from studio.ui.shell import Shell
@@ -29,7 +29,7 @@ _MOST_COMMANDS, _MOST_CHANGES, _MOST_ENTRIES, _MOST_DELETED = 5, 6, 30, 20
 def command_shelf(shell: Shell) -> Shelf[list[Row]]:
     """The commands that work now. Build it on the UI thread."""
 
-    def as_row(action: Action) -> Row:
+    def as_row(action: Command) -> Row:
         title = f"Go to {action.text}" if action.id.startswith("go.") else action.text
         run = partial(shell.commands.trigger, action.id)
         return Row(

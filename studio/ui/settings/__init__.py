@@ -3,7 +3,7 @@
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 from studio.ui.sidebar import AT_THE_FOOT
@@ -44,4 +44,4 @@ def install(shell: Shell) -> None:
         ("log", "Show Error Log", show_log, "Help", "", "file-text", 11),
         ("about", "About Knowledge Studio", show_about, "Help", "", "info", 90),
     ):
-        shell.add_action(Action(name, text, run, menu, key, icon, order, needs_workspace=False))
+        shell.add_command(Command(name, text, run, menu, key, icon, order, needs_workspace=False))

@@ -40,7 +40,7 @@ class SettingsPage(Page):
             SettingsSection("Model", lambda: ModelForm(self.shell, settings), 10),
             SettingsSection("This program", lambda: self._program_form(settings), 20),
         ]
-        self._add(*sorted([*own, *self.shell.hooks.settings_sections], key=lambda section: section.order))
+        self._add(*sorted([*own, *self.shell.extensions.settings_sections], key=lambda section: section.order))
 
     def _add(self, section: SettingsSection, *rest: SettingsSection) -> None:
         self._sections.addSpacing(12)

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.extension_points import ProposalAction, ProposalPanel, SettingsSection, ShownProposal, WelcomeOption
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
@@ -47,15 +47,15 @@ def install(shell: Shell) -> None:
     shell.add_to_top_bar(team.buttons, "right", 20)
     shell.add_screen(Screen("decisions", "Who Decided What", decisions))
     for action in (
-        Action("open_url", "Open from URL…", open_url, "File", icon="globe", order=11, needs_workspace=False),
-        Action("sync", "Sync", team.sync, "Team", "Ctrl+Shift+Y", "refresh-cw", 10),
-        Action("team.check", "Check for the Team's Changes", team.check, "Team", icon="download", order=11),
-        Action("team.decisions", "Who Decided What", lambda: shell.go("decisions"), "Team", icon="users", order=20),
+        Command("open_url", "Open from URL…", open_url, "File", icon="globe", order=11, needs_workspace=False),
+        Command("sync", "Sync", team.sync, "Team", "Ctrl+Shift+Y", "refresh-cw", 10),
+        Command("team.check", "Check for the Team's Changes", team.check, "Team", icon="download", order=11),
+        Command("team.decisions", "Who Decided What", lambda: shell.go("decisions"), "Team", icon="users", order=20),
     ):
-        shell.add_action(action)
-    hooks = shell.hooks
-    hooks.welcome_options.append(WelcomeOption("Open from URL…", open_url, "globe"))
-    hooks.proposal_actions.extend(
+        shell.add_command(action)
+    extensions = shell.extensions
+    extensions.welcome_options.append(WelcomeOption("Open from URL…", open_url, "globe"))
+    extensions.proposal_actions.extend(
         [
             ProposalAction(
                 "Share with the team", share, "share-2", lambda p: p.rights != "shared" and not p.kind.in_files
@@ -63,6 +63,6 @@ def install(shell: Shell) -> None:
             ProposalAction("Add a comment…", comment, "message-square", lambda p: p.rights == "shared"),
         ]
     )
-    hooks.after_commit.append(team.offer_to_send)
-    hooks.proposal_panels.append(ProposalPanel(discussion, "above"))
-    hooks.settings_sections.append(SettingsSection("Team", settings, 30))
+    extensions.after_commit.append(team.offer_to_send)
+    extensions.proposal_panels.append(ProposalPanel(discussion, "above"))
+    extensions.settings_sections.append(SettingsSection("Team", settings, 30))

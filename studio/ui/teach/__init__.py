@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from studio.learning import KEPT_TRIGGERS
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.extension_points import ChangeAction, ProposalAction, ShownProposal
 from studio.ui.widgets.buttons import Button
 from studio.wording import counted
@@ -27,12 +27,14 @@ _WAYS_IN = (
 
 def install(shell: Shell) -> None:
     for order, (action, text, tab, icon, shortcut) in enumerate(_WAYS_IN):
-        shell.add_action(Action(action, text, partial(show_teach, shell, tab=tab), "Teach", shortcut, icon, 10 + order))
+        shell.add_command(
+            Command(action, text, partial(show_teach, shell, tab=tab), "Teach", shortcut, icon, 10 + order)
+        )
     shell.add_to_top_bar(Button("Teach…", partial(show_teach, shell), icon="sparkles"), "right", 10)
-    shell.hooks.change_actions.append(
+    shell.extensions.change_actions.append(
         ChangeAction("Send back to the model…", partial(_send_back, shell), _can_be_sent_back)
     )
-    shell.hooks.proposal_actions.append(
+    shell.extensions.proposal_actions.append(
         ProposalAction(
             "Show the code diff",
             partial(_show_code, shell),

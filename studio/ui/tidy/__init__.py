@@ -1,11 +1,11 @@
 """Tidying one agent's knowledge with a model."""
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.shell import Shell
 
 
 def install(shell: Shell) -> None:
-    shell.add_action(Action("tidy", "Tidy an Agent…", lambda: show_tidy(shell), "Teach", "", "brush-cleaning", 40))
+    shell.add_command(Command("tidy", "Tidy an Agent…", lambda: show_tidy(shell), "Teach", "", "brush-cleaning", 40))
 
 
 def show_tidy(shell: Shell, agent_id: str = "") -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.extension_points import Committed, ProposalAction, ProposalPanel, SettingsSection, ShownProposal
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.shell import Shell
@@ -54,16 +54,16 @@ def install(shell: Shell) -> None:
         return TrialSettingsForm(shell)
 
     shell.add_screen(Screen("trials", "Trials", page))
-    shell.add_action(Action("trials", "Trial Cases", lambda: show_trial(shell, None), "View", "", "list-checks", 41))
-    hooks = shell.hooks
-    hooks.proposal_actions.append(
+    shell.add_command(Command("trials", "Trial Cases", lambda: show_trial(shell, None), "View", "", "list-checks", 41))
+    extensions = shell.extensions
+    extensions.proposal_actions.append(
         ProposalAction("Try before and after", partial(try_proposal, shell), "flask-conical", prominent=True)
     )
-    hooks.proposal_panels.extend(
+    extensions.proposal_panels.extend(
         [ProposalPanel(not_tried, "evidence"), ProposalPanel(status, "above"), ProposalPanel(warning, "footer")]
     )
-    hooks.after_commit.append(offer_case)
-    hooks.settings_sections.append(SettingsSection("Trials", settings, 40))
+    extensions.after_commit.append(offer_case)
+    extensions.settings_sections.append(SettingsSection("Trials", settings, 40))
 
 
 def show_trial(shell: Shell, subject: Subject | None) -> None:

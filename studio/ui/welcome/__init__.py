@@ -1,6 +1,6 @@
 """Finding a workspace to open: the first start, Open Folder, the recent list, and folders that are not ready yet."""
 
-from studio.ui.command_registry import Action
+from studio.ui.command_registry import Command
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 from studio.ui.welcome.opening import Opener
@@ -14,7 +14,7 @@ def install(shell: Shell) -> None:
 
     def introduce_the_sample() -> None:
         if shell.session.folder.name == "sample-workspace" and shell.session.folder.parent == data_folder():
-            ways = [(option.text, option.run) for option in shell.hooks.welcome_options]
+            ways = [(option.text, option.run) for option in shell.extensions.welcome_options]
             shell.banner.info(_SAMPLE, ("Open Folder…", opener.choose_folder), *ways)
 
     def build_welcome() -> Page:
@@ -35,6 +35,6 @@ def install(shell: Shell) -> None:
         ("recent", "Recent Workspaces", lambda: shell.go("welcome"), "Ctrl+Shift+O", "clock", 16),
         ("sample", "Open the Sample", opener.open_sample, "", "book-open", 17),
     ):
-        shell.add_action(Action(name, text, run, "File", key, icon, order, needs_workspace=False))
-    shell.add_action(Action("starter", "Add a Starter…", lambda: shell.go("starter"), "File", icon="plus", order=18))
-    shell.add_action(Action("close", "Close Workspace", opener.close, "File", order=19))
+        shell.add_command(Command(name, text, run, "File", key, icon, order, needs_workspace=False))
+    shell.add_command(Command("starter", "Add a Starter…", lambda: shell.go("starter"), "File", icon="plus", order=18))
+    shell.add_command(Command("close", "Close Workspace", opener.close, "File", order=19))

@@ -46,7 +46,7 @@ class WelcomePage(Page):
         name = column(STRETCH, Label(NAME, "title"), Label(_PURPOSE, tone="muted"), STRETCH, spacing=2)
         ways = row(
             Button("Open Folder…", opener.choose_folder, icon="folder-open"),
-            *(Button(option.text, option.run, icon=option.icon) for option in shell.hooks.welcome_options),
+            *(Button(option.text, option.run, icon=option.icon) for option in shell.extensions.welcome_options),
             Button("Open the sample", opener.open_sample, icon="book-open"),
             STRETCH,
         )
