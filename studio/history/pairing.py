@@ -11,7 +11,7 @@ from studio.history.versions import Versions
 from studio.knowledge.document import LINK, Document, parse
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry, Split
-from studio.knowledge.layouts.experience import log_number
+from studio.knowledge.log_format import log_number
 from studio.knowledge.markdown_spans import is_spacing
 from studio.knowledge.matching import match_entries
 

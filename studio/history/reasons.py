@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from itertools import takewhile
-from typing import Any
 
 from studio.errors import StudioError
 from studio.history.decided_changes import COPIED_IT, MADE_IT, Approvals
@@ -15,7 +14,7 @@ from studio.history.events import UNREVIEWED, Difference, Event, Reason
 from studio.history.log import Commit
 from studio.history.versions import Versions
 from studio.knowledge.document import is_json
-from studio.knowledge.layouts.experience import LOG_NAME, log_names, log_number
+from studio.knowledge.log_format import LOG_NAME, load_record, log_names, log_number, updates_in
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.workspace.records import DECISIONS, Decision
 
@@ -141,33 +140,13 @@ def _nearest(updates: list[_Logged], difference: Difference, moment: datetime) -
 
 
 def _updates(source: str) -> Iterator[_Logged]:
-    try:
-        record = json.loads(source)
-    except (ValueError, RecursionError):
-        return
-    if not isinstance(record, dict):
-        return
-    listed = record.get("updates")
-    # A flat record is its own update, and may keep the tool's arguments in an object.
-    flat = {key: value for inner in record.values() if isinstance(inner, dict) for key, value in inner.items()}
-    for update in listed if isinstance(listed, list) else [flat]:
-        if isinstance(update, dict):
-            fields = record | update
-            removes = _text(fields, "action").startswith(("remove", "delete"))
-            value = _text(fields, "value", "lesson", "content")
-            reasoning, trigger = _text(fields, "reasoning", "reason"), _text(fields, "trigger", "tool")
-            yield _Logged(
-                source,
-                _moment(_text(fields, "timestamp")),
-                _text(fields, "file"),
-                _text(fields, "added") or ("" if removes else value),
-                _text(fields, "removed") or (value if removes else ""),
-                Reason(reasoning, "log", trigger, _text(fields, "query"), _text(fields, "model")),
-            )
+    for update in updates_in(load_record(source)):
+        when, file, query, model = (_text(update.get(key)) for key in ("timestamp", "file", "query", "model"))
+        reason = Reason(_text(update.reasoning), "log", _text(update.get("trigger", "tool")), query, model)
+        yield _Logged(source, _moment(when), file, _text(update.added), _text(update.removed), reason)
 
 
-def _text(fields: dict[str, Any], *keys: str) -> str:
-    value = next((fields[key] for key in keys if fields.get(key) is not None), "")
+def _text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -14,7 +14,8 @@ from studio.knowledge.change import Change, add_entry
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, parse
 from studio.knowledge.json_tiling import JsonTiling
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.experience import FULL_LOG_BYTES, Experience, is_full_log, log_paths
+from studio.knowledge.layouts.experience import Experience, log_paths
+from studio.knowledge.log_format import FULL_LOG_BYTES, is_full_log
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal
 

@@ -9,8 +9,9 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import File
 from studio.knowledge.layouts import LAYOUTS
-from studio.knowledge.layouts.experience import LOG_NAME, log_path
+from studio.knowledge.layouts.experience import log_path
 from studio.knowledge.layouts.expert import Expert
+from studio.knowledge.log_format import LOG_NAME
 from studio.knowledge.matching import follow
 from studio.knowledge.paths import folder_of, join
 from studio.knowledge.sources import Files

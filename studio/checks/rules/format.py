@@ -12,8 +12,8 @@ from studio.knowledge.change import edit_entry
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import DocumentInfo
-from studio.knowledge.layouts.experience import is_full_log
 from studio.knowledge.lesson import Lesson, blank_code, read_lesson, rewrite_lesson
+from studio.knowledge.log_format import is_full_log
 from studio.knowledge.paths import folder_of, name_of
 from studio.wording import day_and_year
 from studio.workspace.marks import MARKS, unreadable_marks

@@ -7,7 +7,7 @@ from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent, DocumentInfo
-from studio.knowledge.layouts.experience import is_full_log
+from studio.knowledge.log_format import is_full_log
 from studio.knowledge.prompt import estimate_tokens
 
 

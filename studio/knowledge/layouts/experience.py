@@ -1,21 +1,16 @@
 """Experience trees: a soul, and JSON files of tone, tools, patterns and disciplines."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
 
-from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, parse
-from studio.knowledge.entry import MAX_PARTS, Entry
+from studio.knowledge.document import File, parse
+from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Access, Agent, DocumentInfo, Layout, Tree
+from studio.knowledge.log_format import log_names, log_number
 from studio.knowledge.paths import folder_of, in_words, join, label_of, name_of, stem_of
 from studio.knowledge.prompt import Part, Prompt
 
-LOG_NAME = "learning_log.json"
-_LOG_NAMES = re.compile(r"learning_log(?:_([2-9]|[1-9][0-9]{1,2}))?\.json", re.I)
-# A quarter is left free for the agent's own records, and for a colleague's that arrive in a merge.
-FULL_LOG_BYTES, _FULL_LOG_VALUES = MAX_DOCUMENT_BYTES * 3 // 4, MAX_PARTS * 3 // 4
 DISCIPLINES = "Disciplines"
 # Each file's loaded fields in prompt order, with the line that one value becomes.
 _LINES = {
@@ -101,17 +96,6 @@ class Experience(Layout):
         return {path: File(_dumped(value).encode()) for path, value in files.items()}
 
 
-def log_number(path: str) -> int:
-    """1 for a learning log, 2 and up for those that continue it, and 0 for any other name."""
-    named = _LOG_NAMES.fullmatch(name_of(path))
-    return int(named[1] or 1) if named else 0
-
-
-def log_names() -> Iterator[str]:
-    yield LOG_NAME
-    yield from (f"learning_log_{number}.json" for number in count(2))
-
-
 def log_paths(agent: Agent) -> Iterator[str]:
     """Where the agent's learning logs are or will be, in order and without end. Empty if its layout keeps none."""
     present = {name_of(info.path).lower(): info.path for info in agent.documents if info.access == "log"}
@@ -122,11 +106,6 @@ def log_paths(agent: Agent) -> Iterator[str]:
 def log_path(agent: Agent) -> str | None:
     """The first of them, which is the one that the agent itself writes."""
     return next(log_paths(agent), None)
-
-
-def is_full_log(data: bytes) -> bool:
-    """Commas stand in for values, since a log past a limit cannot be parsed."""
-    return len(data) >= FULL_LOG_BYTES or data.count(b",") >= _FULL_LOG_VALUES
 
 
 def _dumped(value: object) -> str:

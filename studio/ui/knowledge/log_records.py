@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from studio.knowledge.lesson import read_date
+from studio.knowledge.log_format import LoggedUpdate, load_record, updates_in
 from studio.knowledge.paths import in_words, label_of
 from studio.ui.wording import day_in_words
 
@@ -20,7 +21,7 @@ _OF_AN_UPDATE = ("file", "field", "action", "value", "added", "removed", "reason
 
 
 @dataclass(frozen=True)
-class LoggedUpdate:
+class UpdateInWords:
     action: str
     where: tuple[str, ...]
     removed: str
@@ -32,24 +33,15 @@ class LoggedUpdate:
 class LogRecord:
     sentence: str
     facts: tuple[tuple[str, str], ...] = ()
-    updates: tuple[LoggedUpdate, ...] = ()
+    updates: tuple[UpdateInWords, ...] = ()
 
 
 def read_record(source: str) -> LogRecord:
-    try:
-        fields = json.loads(source)
-    except (ValueError, RecursionError):
-        fields = source
+    fields = load_record(source)
     if not isinstance(fields, dict):
         return LogRecord(_in_words(fields))
-    listed = fields.get("updates")
-    if isinstance(listed, list):
-        parts, told = [part if isinstance(part, dict) else {"value": part} for part in listed], {"updates"}
-    elif fields.keys() & {"value", "added", "removed"}:
-        parts, told = [fields], set(_OF_AN_UPDATE)
-    else:
-        parts, told = [], set()
-    updates = tuple(map(_update, parts))
+    updates = tuple(map(_update, updates_in(fields)))
+    told = ("updates",) if isinstance(fields.get("updates"), list) else _OF_AN_UPDATE if updates else ()
     facts = [(in_words(key), _in_words(value)) for key, value in fields.items() if key not in told]
     return LogRecord(_sentence(fields, updates), tuple(fact for fact in facts if fact[1]), updates)
 
@@ -70,7 +62,7 @@ def spelled_out(source: str) -> str:
         return source
 
 
-def _sentence(fields: dict[str, Any], updates: tuple[LoggedUpdate, ...]) -> str:
+def _sentence(fields: dict[str, Any], updates: tuple[UpdateInWords, ...]) -> str:
     day = read_date(_in_words(fields.get("timestamp")))
     trigger = _in_words(fields.get("trigger"))
     cause = _TRIGGERS.get(trigger, f"({in_words(trigger).lower()})" if trigger else "")
@@ -83,14 +75,13 @@ def _sentence(fields: dict[str, Any], updates: tuple[LoggedUpdate, ...]) -> str:
     return f"{day_in_words(day)}: {said}" if day else said[:1].upper() + said[1:]
 
 
-def _update(fields: dict[str, Any]) -> LoggedUpdate:
-    verb, value = _in_words(fields.get("action")), _in_words(fields.get("value"))
-    removed = _in_words(fields.get("removed")) or (value if verb.startswith(("remove", "delete")) else "")
-    added = _in_words(fields.get("added")) or (value if value != removed else "")
+def _update(update: LoggedUpdate) -> UpdateInWords:
+    verb, file, field = (_in_words(update.get(key)) for key in ("action", "file", "field"))
+    removed, added = _in_words(update.removed), _in_words(update.added)
     implied = verb.removeprefix("append_to_") if verb.startswith("append_to_") and verb != "append_to_list" else ""
-    where = (label_of(_in_words(fields.get("file"))), in_words(_in_words(fields.get("field")) or implied))
+    where = (label_of(file), in_words(field or implied))
     action = "edit" if (added and removed) or verb == "set_field" else "remove" if removed else "add"
-    return LoggedUpdate(action, tuple(filter(None, where)), removed, added, _in_words(fields.get("reasoning")))
+    return UpdateInWords(action, tuple(filter(None, where)), removed, added, _in_words(update.reasoning))
 
 
 def _in_words(value: object) -> str:
