@@ -12,7 +12,7 @@ from studio.history.history import Check, History
 from studio.history.pairing import VersionPair, aligned, differences_of
 from studio.knowledge.document import Document
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of
+from studio.knowledge.layouts.expert import DRAFT, Iteration, Iterations, iterations_of
 from studio.knowledge.paths import name_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.workspace import Snapshot
@@ -39,7 +39,7 @@ class IterationFacts:
 
 def find_iteration(snapshot: Snapshot, name: str) -> tuple[Agent, Iterations, Iteration]:
     """By its folder or `current`. Where only one expert has it, its last part or its number is enough."""
-    experts = [(a, iterations_of(snapshot, a.root)) for a in snapshot.agents if a.layout == Expert.name]
+    experts = [(a, iterations_of(snapshot, a.root)) for a in snapshot.experts]
     every = [(agent, iterations, each) for agent, iterations in experts for each in iterations.all]
 
     def names(iterations: Iterations, each: Iteration) -> list[str]:

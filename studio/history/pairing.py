@@ -11,6 +11,7 @@ from studio.history.versions import Versions
 from studio.knowledge.document import LINK, Document, parse
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry, Split
+from studio.knowledge.layouts import has_known_ending
 from studio.knowledge.log_format import log_number
 from studio.knowledge.markdown_spans import is_spacing
 from studio.knowledge.matching import match_entries
@@ -66,7 +67,7 @@ class Pair(NamedTuple):
 def holds_entries(touch: Touch) -> bool:
     path = touch.path.lower()
     ordinary = touch.mode != LINK and touch.mode.startswith("10") and not path.startswith(".studio/")
-    return ordinary and path.endswith((".md", ".json")) and not log_number(path)
+    return ordinary and has_known_ending(path) and not log_number(path)
 
 
 def steps_of(versions: Versions, revision: str, touches: Iterable[Touch], split_of: SplitOf) -> list[VersionPair]:

@@ -9,6 +9,7 @@ from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, file_change, rename_file
 from studio.knowledge.diffing import diff, emptied
 from studio.knowledge.document import LINK, Document, File, is_json
+from studio.knowledge.layouts import has_known_ending
 from studio.knowledge.sources import Source
 
 _KEPT_IN_A_RENAME = 0.5
@@ -78,7 +79,7 @@ def new_name(old: Source, new: Source, path: str, candidates: Iterable[str]) -> 
 
 
 def _is_document(path: str, *files: File | None) -> bool:
-    return path.lower().endswith((".md", ".json")) and all(file is None or file.mode != LINK for file in files)
+    return has_known_ending(path) and all(file is None or file.mode != LINK for file in files)
 
 
 def _has_entries(document: Document) -> bool:

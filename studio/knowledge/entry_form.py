@@ -6,6 +6,7 @@ import textwrap
 
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Split
+from studio.knowledge.lesson import PREFIXES
 from studio.knowledge.markdown_spans import BULLET, HEADING, headings, is_spacing, title_of
 from studio.text.encoding import folded, with_lf
 
@@ -63,7 +64,7 @@ def short_title(text: str) -> str:
 
 
 def _keeps_sections(document: Document) -> bool:
-    return document.path.lower().endswith(("/patterns.md", "/gotchas.md", "/integration.md"))
+    return document.path.lower().endswith(tuple(f"/{name}" for name in PREFIXES))
 
 
 def _known_group(document: Document, group: str) -> str:

@@ -2,6 +2,7 @@
 
 from studio.errors import StudioError
 from studio.knowledge.document import EXECUTABLE, MAX_DOCUMENT_BYTES
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import name_of
 from studio.lab.records import Tier
@@ -35,7 +36,7 @@ def checked_tier(snapshot: Snapshot, tier: Tier) -> Tier:
 
 def expert_of(snapshot: Snapshot, root: str) -> Agent:
     """With no `root`, the workspace's only expert."""
-    experts = [agent for agent in snapshot.agents if agent.layout == "expert" and root in ("", agent.root)]
+    experts = [agent for agent in snapshot.experts if root in ("", agent.root)]
     if len(experts) > 1:
         raise StudioError("This workspace has several experts. Choose one in the tier, and work from its cohorts.")
     if not experts:
@@ -75,7 +76,7 @@ def _tidy(folder: str) -> str:
 def _is_knowledge(snapshot: Snapshot, path: str) -> bool:
     owner = snapshot.owner(path)
     return (
-        bool(snapshot.info(path) or (owner and owner.layout == "expert"))
+        bool(snapshot.info(path) or (owner and layout_of(owner).has_iterations))
         or any(part in _NOT_FOR_NEWCOMERS for part in path.lower().split("/"))
         or name_of(path).lower() in ("claude.md", "agents.md")
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, load_json
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.learning.benchmark_results import BenchmarkResult, read_results
@@ -31,7 +32,7 @@ class Surroundings:
         self._workspace, self._control = workspace, control
         self._disk = workspace.disk()
         self.problems: list[str] = []
-        has_any = agent.layout == "experience"
+        has_any = layout_of(agent).answers_questions
         store = self._files(agent.root, "knowledge_store") if has_any else []
         self._store = [path for path in store if name_of(path).lower() in _STORE_FILES]
         self._benchmarks = self._files(agent.root, "benchmarks") if has_any else []

@@ -7,13 +7,13 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.knowledge.entry_form import short_title
-from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.learning.budget import Material
 from studio.learning.corrections import Conversation, Correction
 from studio.learning.drafting import Brief, DraftedProposal, draft
 from studio.learning.experience_context import Surroundings
 from studio.learning.lesson_changes import Wording, add_lesson
-from studio.learning.places import LessonPlace, ranked_places
+from studio.learning.places import ranked_places
 from studio.learning.quoting import clip, evidence
 from studio.learning.triggers import CORRECTIONS_PER_JOB, Corrections, Feedback
 from studio.llm import Model

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.paths import folder_of
@@ -21,7 +22,7 @@ class Involvement:
 
 
 def who_can_reflect(snapshot: Snapshot) -> Sequence[Agent]:
-    return [agent for agent in snapshot.agents if agent.layout == "specialist"] or snapshot.agents
+    return [agent for agent in snapshot.agents if layout_of(agent).reflects] or snapshot.agents
 
 
 def who_was_involved(snapshot: Snapshot, changed: Sequence[str]) -> list[Involvement]:

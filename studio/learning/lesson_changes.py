@@ -10,8 +10,10 @@ from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import as_section, named_front_matter, short_title, slug_of
+from studio.knowledge.layouts import layout_of
+from studio.knowledge.layouts.base import LessonPlace, skill_path
+from studio.knowledge.layouts.experience import discipline_path
 from studio.knowledge.lesson import (
-    PREFIXES,
     Lesson,
     format_related,
     read_date,
@@ -20,8 +22,6 @@ from studio.knowledge.lesson import (
     shape_lesson,
 )
 from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings
-from studio.knowledge.paths import join, name_of
-from studio.learning.places import LessonPlace
 from studio.review.intake import with_scaffold
 from studio.text.encoding import folded
 from studio.workspace import Snapshot
@@ -53,8 +53,9 @@ def habits_of(snapshot: Snapshot, document: Document) -> Habits:
     """What at least half of the sections have. A specialist's empty file starts with the usual form."""
     lessons = [read_lesson(entry.text) for entry in document.entries if entry.kind == "section"]
     if not lessons:
-        owner, prefix = snapshot.owner(document.path), PREFIXES.get(name_of(document.path).lower())
-        return Habits(prefix, True, True) if prefix and owner and owner.layout == "specialist" else Habits()
+        owner = snapshot.owner(document.path)
+        prefix = layout_of(owner).section_prefix(document.path) if owner else ""
+        return Habits(prefix, dated=bool(prefix), related=bool(prefix))
     prefix, count = Counter(lesson.prefix for lesson in lessons).most_common(1)[0]
     return Habits(
         prefix if 2 * count >= len(lessons) and prefix.isalpha() else "",
@@ -67,7 +68,7 @@ def add_lesson(snapshot: Snapshot, place: LessonPlace, wording: Wording) -> Chan
     if place.kind == "skill":
         return _new_skill(snapshot, place, wording)
     path = (
-        join(place.path, f"{_slug(wording.title, place.kind, '_')}.json") if place.kind == "discipline" else place.path
+        discipline_path(place.path, _slug(wording.title, place.kind, "_")) if place.kind == "discipline" else place.path
     )
     document, text = snapshot.target(path), wording.text.strip()
     if document.split in ("h2", "h3"):
@@ -182,9 +183,7 @@ def _related(written: Lesson, listed: tuple[str, ...]) -> str:
 
 def _new_skill(snapshot: Snapshot, place: LessonPlace, wording: Wording) -> Change:
     name = _slug(wording.title, place.kind, "-")
-    siblings = snapshot.under(snapshot.locate(place.path))
-    flat = siblings and not any(name_of(path).lower() == "skill.md" for path in siblings)
-    path = join(place.path, f"{name}.md" if flat else f"{name}/SKILL.md")
+    path = skill_path(place.path, name, snapshot.under(snapshot.locate(place.path)))
     if snapshot.locate(path) in snapshot.listing:
         raise StudioError(f"The skill “{name}” exists already.")
     text = _with_front_matter(wording.text.strip(), name, wording.title)

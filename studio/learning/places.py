@@ -2,36 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from studio.errors import StudioError
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.expert import CURRENT
-from studio.knowledge.paths import in_words, join, label_of, name_of
+from studio.knowledge.layouts import layout_of
+from studio.knowledge.layouts.base import Agent, LessonPlace
+from studio.knowledge.paths import in_words, label_of, name_of
 from studio.text.ranking import relevance
 from studio.workspace import Snapshot
 
-_TOOL_FIELDS = ("strategy", "search_tips", "vision_strategy")
 _FOR_LESSONS = re.compile(r"learn|lesson|gotcha|pitfall|project.specific", re.I)
-
-
-@dataclass(frozen=True)
-class LessonPlace:
-    """The end of a list or a file, an absent JSON field, or the folder of a discipline or skill to be started."""
-
-    path: str
-    group: str = ""
-    kind: Literal["entry", "field", "discipline", "skill"] = "entry"
-    loaded: bool = True
-
-    @property
-    def label(self) -> str:
-        if self.kind in ("discipline", "skill"):
-            return f"A new {self.kind}"
-        return " › ".join(filter(None, (label_of(self.path), in_words(self.group))))
 
 
 def open_documents(snapshot: Snapshot, agent: Agent, problems: list[str] | None = None) -> list[Document]:
@@ -47,30 +29,11 @@ def open_documents(snapshot: Snapshot, agent: Agent, problems: list[str] | None 
 
 
 def places_in(snapshot: Snapshot, agent: Agent, documents: Sequence[Document]) -> list[LessonPlace]:
-    places = [place for document in documents for place in _places_of(snapshot, document)]
+    layout = layout_of(agent)
+    places = [place for document in documents for place in layout.places(snapshot, agent, document)]
     places = [replace(place, loaded=_is_loaded(snapshot, place)) for place in places]
-    if agent.layout == "experience":
-        known = next((d.path for d in documents if "/disciplines/" in f"/{d.path.lower()}"), "")
-        places.append(LessonPlace(known.rpartition("/")[0] or join(agent.root, "disciplines"), "learned", "discipline"))
-    if agent.layout == "expert":
-        places.append(LessonPlace(join(agent.root, f"{CURRENT}/skills"), kind="skill"))
+    places += layout.folder_places(agent).values()
     return sorted(places, key=lambda place: not place.loaded)
-
-
-def _places_of(snapshot: Snapshot, document: Document) -> list[LessonPlace]:
-    path = document.path
-    if document.split in ("h2", "whole"):
-        return [LessonPlace(path)]
-    if document.split != "json":
-        return [LessonPlace(path, group) for group in dict.fromkeys(entry.group for entry in document.entries) or [""]]
-    usual = snapshot.parse(path, snapshot.scaffold(path).encode()).groups
-    no_texts = {entry.group for entry in document.entries if entry.literal or entry.kind == "field"}
-    no_texts |= {group.name for group in document.groups if group.holds_fields}
-    lists = [group.name for group in (*document.groups, *usual) if not group.holds_fields]
-    places = [LessonPlace(path, name) for name in dict.fromkeys(lists) if name not in no_texts]
-    if name_of(path).lower() == "tools.json":
-        places += [LessonPlace(path, name, "field") for name in _TOOL_FIELDS if name not in {*no_texts, *lists}]
-    return places
 
 
 def _is_loaded(snapshot: Snapshot, place: LessonPlace) -> bool:

@@ -8,6 +8,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import PREFIXES
 from studio.knowledge.paths import folder_of, name_of
@@ -42,7 +43,7 @@ def finished_task(
 def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model: Model, control: Control) -> Proposal:
     agent = snapshot.agent(done.agent)
     own = [info.path for info in agent.documents if info.access == "open"]
-    first = agent.layout == "specialist" and not any(snapshot.document(path).entries for path in own)
+    first = layout_of(agent).reflects and not any(snapshot.document(path).entries for path in own)
     role = "You implemented it." if done.implemented else "You reviewed it."
     concerns = " ".join([done.task, done.notes, *(entry.text for entry in snapshot.entries(agent))])
     files = [done.files[at] for at in most_relevant(concerns, [f"{file.path} {file.patch}" for file in done.files])]

@@ -12,12 +12,12 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change, remove_entry
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.knowledge.lesson import mentioned_paths
 from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import OVER_BUDGET, Material
 from studio.learning.lesson_changes import Wording, add_lesson, habits_of, reword_lesson
-from studio.learning.places import LessonPlace, open_documents, places_in
+from studio.learning.places import open_documents, places_in
 from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in

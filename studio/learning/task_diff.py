@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import LINK, File
+from studio.knowledge.layouts import layout_of
 from studio.text.encoding import decode, with_lf
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
@@ -62,7 +63,7 @@ def is_code(path: str, *snapshots: Snapshot) -> bool:
         return False
     for snapshot in snapshots:
         owner = snapshot.owner(path)
-        if snapshot.info(path) or (owner and owner.layout == "specialist"):
+        if snapshot.info(path) or (owner and layout_of(owner).owns_its_folder):
             return False
     return True
 

@@ -8,10 +8,10 @@ from pydantic import AwareDatetime, Field
 
 from studio.errors import StudioError
 from studio.knowledge.entry import digest_of
+from studio.knowledge.layouts.base import LessonPlace
 from studio.learning import KEPT_TRIGGERS
 from studio.learning.benchmark_results import BenchmarkResult
 from studio.learning.corrections import Correction
-from studio.learning.places import LessonPlace
 from studio.learning.task_diff import FileDiff
 from studio.storage import write_atomically
 from studio.workspace import Workspace

@@ -13,8 +13,8 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, parse
 from studio.knowledge.json_tiling import JsonTiling
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.experience import Experience, log_paths
 from studio.knowledge.log_format import FULL_LOG_BYTES, is_full_log
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal
@@ -37,14 +37,16 @@ def log_changes(
     for proposal, change in approved:
         for agent in dict.fromkeys(filter(None, map(known.owner, change.paths))):
             info = known.info(change.path)
-            if agent.layout == Experience.name and not (info and info.access == "log"):
+            if layout_of(agent).keeps_log and not (info and info.access == "log"):
                 by_tree[agent.root].append((agent, proposal, change))
     changes = []
     for parts in by_tree.values():
         record = _record(parts, when)
         if (size := _size(record)) > FULL_LOG_BYTES:
             size = _size(record := _abridged(record))
-        path = next(p for p in log_paths(parts[0][0]) if _has_room(base.read(p), size) and _has_room(on_disk(p), size))
+        agent = parts[0][0]
+        paths = layout_of(agent).log_paths(agent)
+        path = next(p for p in paths if _has_room(base.read(p), size) and _has_room(on_disk(p), size))
         data = base.read(path)
         log = parse(path, _EMPTY_LOG.encode() if data is None else data).readable()
         if not log.groups or log.groups[0].holds_fields:

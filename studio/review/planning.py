@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import File
-from studio.knowledge.layouts import LAYOUTS
-from studio.knowledge.layouts.experience import log_path
-from studio.knowledge.layouts.expert import Expert
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.log_format import LOG_NAME
 from studio.knowledge.matching import follow
 from studio.knowledge.paths import folder_of, join
@@ -151,7 +150,7 @@ class Planner:
             raise Conflict(conflict.change, _RESTS_ON_STAGED.format(conflict.change.path)) from None
         grown = self.head.with_files(self.adopted)
         for agent in dict.fromkeys(filter(None, map(grown.owner, self.adopted))):
-            completions = LAYOUTS[agent.layout].completions(self.head, grown, agent)
+            completions = layout_of(agent).completions(self.head, grown, agent)
             self.adopted, self.in_work = self.adopted | completions, self.in_work | completions
         self_logged = {lesson for _, lessons in outside.records for lesson in lessons} - amended.keys()
         logged = [(ruling.proposal, change) for change in direct if change.id not in self_logged]
@@ -171,8 +170,9 @@ class Planner:
         owners = {
             owner.id: owner for _, change in (*logged, *inside) for p in change.paths if (owner := known.owner(p))
         }
-        copied = [info.path for owner in owners.values() if owner.layout == Expert.name for info in owner.documents]
-        read = [*paths_of(routed), *filter(None, map(log_path, owners.values())), *(copied if first else ())]
+        copied = [info.path for owner in owners.values() if layout_of(owner).has_iterations for info in owner.documents]
+        own_logs = [path for owner in owners.values() for path in islice(layout_of(owner).log_paths(owner), 1)]
+        read = [*paths_of(routed), *own_logs, *(copied if first else ())]
         refuse_converted(self.workspace, read)
         # A log that these very changes mend is appended to as mended.
         mending = [

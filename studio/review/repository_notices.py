@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from studio.knowledge.document import REGULAR
+from studio.knowledge.layouts import has_known_ending
 from studio.repository import Blob, Repository
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import DECISIONS
@@ -72,4 +73,4 @@ def _shallow_files(root: Path, folder: str) -> Iterator[str]:
         if is_foreign or len(relative.parts) - folder.count("/") >= _DEEPEST:
             folders.clear()
         if not is_foreign:
-            yield from ((relative / name).as_posix() for name in files if name.lower().endswith((".md", ".json")))
+            yield from ((relative / name).as_posix() for name in files if has_known_ending(name))

@@ -3,8 +3,10 @@
 import posixpath
 
 from studio.errors import StudioError
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import CURRENT
+from studio.knowledge.layouts.notes import can_be_included
 from studio.knowledge.paths import folder_of, join
 from studio.repository.disk import check_path
 from studio.review.rights import NOT_KNOWLEDGE, refuse_unwritable
@@ -28,9 +30,9 @@ def resolve_file(snapshot: Snapshot, file: str, agent: Agent | None) -> str:
     path = found[0] if found else name
     refuse_unwritable(snapshot, path)
     owner = snapshot.owner(path)
-    if not owner and not path.lower().endswith(".md"):
+    if not owner and not can_be_included(path):
         raise StudioError(f"{path} {NOT_KNOWLEDGE}")
-    if agent and owner and owner.id != agent.id and owner.layout == agent.layout == "specialist":
+    if agent and owner and owner.id != agent.id and all(layout_of(each).owns_its_folder for each in (owner, agent)):
         raise StudioError(f"{path} is {owner.name}'s. A specialist never writes another's knowledge.")
     return snapshot.proposal_path(path)
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from studio.knowledge.layouts import ENDINGS, LINKS
 from studio.workspace import Snapshot, Workspace
 
-_WATCHED = (".md", ".json", ".toml", "/current", ".gitignore")
+_WATCHED = (*ENDINGS, *LINKS, ".toml", ".gitignore")
 _Mark = tuple[int, int, int] | None
 _InboxMark = tuple[_Mark, _Mark]
 

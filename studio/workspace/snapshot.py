@@ -9,7 +9,7 @@ from studio.knowledge.change import Change, Conflict
 from studio.knowledge.config import CONFIG_PATH, Config, read_config
 from studio.knowledge.document import LINK, Document, File, Problem, parse
 from studio.knowledge.entry import Entry, Split
-from studio.knowledge.layouts import LAYOUTS, Catalogue, discover, shapes_the_catalogue
+from studio.knowledge.layouts import Catalogue, discover, layout_of, shapes_the_catalogue
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import Prompt
@@ -57,6 +57,10 @@ class Snapshot:
     @property
     def agents(self) -> tuple[Agent, ...]:
         return self.catalogue.agents
+
+    @property
+    def experts(self) -> list[Agent]:
+        return [agent for agent in self.agents if layout_of(agent).has_iterations]
 
     def agent(self, name: str) -> Agent:
         return self.catalogue.agent(name)
@@ -113,32 +117,32 @@ class Snapshot:
                     yield from self.document(info.path).entries
 
     def prompt(self, agent: Agent, task: str = "", design: str = "") -> Prompt:
-        return LAYOUTS[agent.layout].prompt(self, agent, task, design)
+        return layout_of(agent).prompt(self, agent, task, design)
 
     def never_loaded(self, entry: Entry) -> str:
         agent = self.owner(entry.path)
-        return LAYOUTS[agent.layout].never_loaded(self, agent, entry) if agent else ""
+        return layout_of(agent).never_loaded(self, agent, entry) if agent else ""
 
     def writable(self, agent: Agent) -> list[str]:
-        return LAYOUTS[agent.layout].writable(self, agent)
+        return layout_of(agent).writable(self, agent)
 
     def is_sealed(self, path: str) -> bool:
         agent = self.owner(path)
-        return bool(agent and LAYOUTS[agent.layout].is_sealed(self, agent, path))
+        return bool(agent and layout_of(agent).is_sealed(self, agent, path))
 
     def proposal_path(self, path: str) -> str:
         """How a proposal names a file: any iteration's is `current/…`."""
         agent = self.owner(path)
-        return LAYOUTS[agent.layout].proposal_path(self, agent, path) if agent else path
+        return layout_of(agent).proposal_path(self, agent, path) if agent else path
 
     def locate(self, path: str) -> str:
         """The file that a proposal's path stands for: `current/…` is the draft's, or else the current iteration's."""
         agent = self.owner(path)
-        return LAYOUTS[agent.layout].locate(self, agent, path) if agent else path
+        return layout_of(agent).locate(self, agent, path) if agent else path
 
     def scaffold(self, path: str) -> str:
         agent = self.owner(path)
-        return LAYOUTS[agent.layout].scaffold(agent, path) if agent else f"# {label_of(path)}\n"
+        return layout_of(agent).scaffold(agent, path) if agent else f"# {label_of(path)}\n"
 
     def target(self, path: str) -> Document:
         """The document to write a change against, under its proposal path. One that does not exist yet is empty."""
@@ -158,7 +162,7 @@ class Snapshot:
         routes: dict[str, str] = {}
         first: list[Change] = []
         for agent, paths in by_agent.values():
-            found, needed = LAYOUTS[agent.layout].route(self, agent, paths)
+            found, needed = layout_of(agent).route(self, agent, paths)
             routes, first = routes | found, first + needed
         return first, [change.repathed(routes) if routes else change for change in changes]
 

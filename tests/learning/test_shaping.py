@@ -3,8 +3,8 @@
 from datetime import date
 
 from studio.knowledge.applying import apply
+from studio.knowledge.layouts.base import LessonPlace
 from studio.learning.lesson_changes import Wording, add_lesson, relocated, reword_lesson
-from studio.learning.places import LessonPlace
 
 GOTCHAS, SKILLS = ".claude/agents/pay/gotchas.md", ".claude/skills"
 HEAD = "## Gotcha: Retries\n**Added**: 2026-03-02\n**Status**: open\n**Related files**: `pay/ledger.py`"

@@ -22,11 +22,10 @@ class IterationRule(Rule):
     order = 5
 
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
-        for agent in scope.snapshot.agents:
-            if agent.layout == Expert.name:
-                iterations = iterations_of(scope.snapshot, agent.root)
-                for check in (self._current, self._sealed, self._links, self._lost, self._prompt):
-                    yield from check(scope, agent, iterations)
+        for agent in scope.snapshot.experts:
+            iterations = iterations_of(scope.snapshot, agent.root)
+            for check in (self._current, self._sealed, self._links, self._lost, self._prompt):
+                yield from check(scope, agent, iterations)
 
     def _current(self, scope: Scope, agent: Agent, iterations: Iterations) -> Iterator[Finding]:
         newest = next((each for each in reversed(iterations.all) if not each.is_draft), None)

@@ -1,5 +1,10 @@
-"""The layouts, and the catalogue of agents that they find among a workspace's files."""
+"""The layouts, and the catalogue of agents that they find among a workspace's files.
 
+Each module here but `base` has one layout, named LAYOUT, and needs no registering.
+"""
+
+import importlib
+import pkgutil
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,15 +12,15 @@ from functools import cached_property
 from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH, covers
 from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree
-from studio.knowledge.layouts.experience import Experience
-from studio.knowledge.layouts.expert import CURRENT, Expert
-from studio.knowledge.layouts.notes import Notes
-from studio.knowledge.layouts.specialist import Specialist
-from studio.knowledge.paths import folder_of
+from studio.knowledge.paths import folder_of, name_of
 from studio.text.encoding import folded
 
-# In the order that they claim files, which is also the order of the tree.
-LAYOUTS: dict[str, Layout] = {layout.name: layout for layout in (Experience(), Specialist(), Expert(), Notes())}
+_MODULES = [f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__) if module.name != "base"]
+_FOUND = [importlib.import_module(module).LAYOUT for module in _MODULES]
+LAYOUTS: dict[str, Layout] = {layout.name: layout for layout in sorted(_FOUND, key=lambda layout: layout.order)}
+ENDINGS = tuple({ending for layout in LAYOUTS.values() for ending in layout.endings})
+LINKS = tuple({name for layout in LAYOUTS.values() for name in layout.links})
+_READ_TO_DISCOVER = {name for layout in LAYOUTS.values() for name in layout.read_to_discover}
 _LEFT_OUT = re.compile(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[-_]party|\.?venv|site-packages|_*fixtures_*|test[-_]?data)/", re.I
 )
@@ -65,6 +70,15 @@ class Catalogue:
         raise StudioError(f"No agent is called “{name}”. " + (f"There are: {known}." if names else "There are none."))
 
 
+def layout_of(agent: Agent) -> Layout:
+    return LAYOUTS[agent.layout]
+
+
+def has_known_ending(path: str) -> bool:
+    """Whether some layout keeps knowledge in files of this kind."""
+    return path.lower().endswith(ENDINGS)
+
+
 def discover(tree: Tree) -> Catalogue:
     config = tree.config
     free = [path for path in tree.paths if _eligible(tree, path)]
@@ -72,7 +86,8 @@ def discover(tree: Tree) -> Catalogue:
         free = [path for path in free if not covers(config.exclude, path)]
     agents: list[Agent] = []
     for layout in LAYOUTS.values():
-        found = layout.discover(tree, free)
+        own = [path for path in free if path.lower().endswith(layout.endings) or name_of(path) in layout.links]
+        found = layout.discover(tree, own)
         claimed = {info.path for agent in found for info in agent.documents}
         free = [path for path in free if path not in claimed]
         agents += found
@@ -80,7 +95,7 @@ def discover(tree: Tree) -> Catalogue:
 
 
 def _eligible(tree: Tree, path: str) -> bool:
-    if path.rpartition("/")[2] != CURRENT and (not path.lower().endswith((".md", ".json")) or tree.is_link(path)):
+    if name_of(path) not in LINKS and (not has_known_ending(path) or tree.is_link(path)):
         return False
     if path.startswith(".studio/") or (not path.isascii() and _UNDECODABLE.search(path)):
         return False
@@ -91,4 +106,4 @@ def shapes_the_catalogue(path: str, *, appeared_or_went: bool) -> bool:
     """Whether a change to this file can alter which agents and documents there are."""
     if path.startswith(".studio/"):
         return path == CONFIG_PATH
-    return appeared_or_went or path.rpartition("/")[2].lower() in (CURRENT, "soul.json")
+    return appeared_or_went or name_of(path).lower() in _READ_TO_DISCOVER

@@ -1,7 +1,7 @@
-"""What a layout must answer: where its agents are, how their files split, who may write, and what is loaded."""
+"""What a layout declares: its files, who may write them, where new ones go, and what is loaded."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -9,7 +9,8 @@ from studio.knowledge.change import Change
 from studio.knowledge.config import Config
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry, Split
-from studio.knowledge.paths import label_of
+from studio.knowledge.log_format import log_names
+from studio.knowledge.paths import in_words, join, label_of, name_of
 from studio.knowledge.prompt import Part, Prompt
 from studio.knowledge.sources import Source
 from studio.text.encoding import with_lf
@@ -38,6 +39,22 @@ class Agent:
     fixtures: tuple[str, ...] = ()  # Files that are the agent's but hold no entries, such as links.
 
 
+@dataclass(frozen=True)
+class LessonPlace:
+    """The end of a list or a file, an absent JSON field, or the folder of a discipline or skill to be started."""
+
+    path: str
+    group: str = ""
+    kind: Literal["entry", "field", "discipline", "skill"] = "entry"
+    loaded: bool = True
+
+    @property
+    def label(self) -> str:
+        if self.kind in ("discipline", "skill"):
+            return f"A new {self.kind}"
+        return " › ".join(filter(None, (label_of(self.path), in_words(self.group))))
+
+
 class Tree(Source, Protocol):
     """The files that a layout looks at."""
 
@@ -58,10 +75,22 @@ class Layout(ABC):
     name: str
     label: str
     summary: str
+    order: int  # The lowest claims files first, and comes first in the tree.
+    endings: tuple[str, ...] = (".md",)  # Of its files' names, in lower case. A new file gets the first.
+    word_joiner = "-"  # In a new file's name.
+    links: tuple[str, ...] = ()  # The names of the links that it looks at, whatever their ending.
+    read_to_discover: tuple[str, ...] = ()  # The names, in lower case, of the files whose contents `discover` reads.
+
+    keeps_log = False  # Each approved change is also recorded in the agent's learning log.
+    has_iterations = False  # Its agents are experts, which can be promoted, exported and put in the lab.
+    answers_questions = False  # Its agents learn from conversations and benchmarks, and may have a knowledge store.
+    reflects = False  # Its agents learn from the coding tasks that they finish.
+    owns_its_folder = False  # Nothing in an agent's folder is code, and no colleague writes there.
+    may_be_one_file = False  # An agent with a single document is shown as that document.
 
     @abstractmethod
     def discover(self, tree: Tree, paths: Sequence[str]) -> list[Agent]:
-        """The agents among `paths`, which are sorted and unclaimed by other layouts."""
+        """The agents among `paths`, which are sorted, have its endings, and are unclaimed by other layouts."""
 
     @abstractmethod
     def prompt(self, tree: Tree, agent: Agent, task: str, design: str) -> Prompt: ...
@@ -77,6 +106,36 @@ class Layout(ABC):
     def writable(self, tree: Tree, agent: Agent) -> list[str]:
         """The paths that a model may be offered, as a proposal names them. Some may not exist yet."""
         return [info.path for info in agent.documents if info.access == "open" and not info.twin_of]
+
+    def places(self, tree: Tree, agent: Agent, document: Document) -> list[LessonPlace]:
+        """Where in one of its writable documents a new lesson can go."""
+        path = document.path
+        if document.split in ("h2", "whole"):
+            return [LessonPlace(path)]
+        if document.split != "json":
+            return [LessonPlace(path, group) for group in dict.fromkeys(e.group for e in document.entries) or [""]]
+        usual = tree.parse(path, self.scaffold(agent, path).encode()).groups
+        no_texts = {entry.group for entry in document.entries if entry.literal or entry.kind == "field"}
+        no_texts |= {group.name for group in document.groups if group.holds_fields}
+        lists = [group.name for group in (*document.groups, *usual) if not group.holds_fields]
+        return [LessonPlace(path, name) for name in dict.fromkeys(lists) if name not in no_texts]
+
+    def folder_places(self, agent: Agent) -> dict[str, LessonPlace]:
+        """By kind, the folders in which a lesson or a person can start a file."""
+        return {}
+
+    def new_path(self, agent: Agent, slug: str) -> str:
+        """Where a person's new document goes, as a proposal names it."""
+        return join(agent.root, slug + self.endings[0])
+
+    def section_prefix(self, path: str) -> str:
+        """The word before the title of a file's first section, which then also gets a date and related files."""
+        return ""
+
+    def log_paths(self, agent: Agent) -> Iterator[str]:
+        """Where its learning logs are or will be, in order and without end. The agent itself writes the first."""
+        present = {name_of(info.path).lower(): info.path for info in agent.documents if info.access == "log"}
+        return (present.get(name, join(agent.root, name)) for name in (log_names() if self.keeps_log else ()))
 
     def scaffold(self, agent: Agent, path: str) -> str:
         """The text of a new document, before its first entry."""
@@ -101,6 +160,12 @@ class Layout(ABC):
     def completions(self, committed: Tree, tree: Tree, agent: Agent) -> dict[str, File]:
         """Files that a commit must add so that `tree` means what it did before it was committed."""
         return {}
+
+
+def skill_path(folder: str, slug: str, siblings: Sequence[str]) -> str:
+    """A new skill gets a folder of its own, unless those beside it are single files."""
+    is_flat = siblings and not any(name_of(path).lower() == "skill.md" for path in siblings)
+    return join(folder, f"{slug}.md" if is_flat else f"{slug}/SKILL.md")
 
 
 def file_parts(tree: Tree, infos: Sequence[DocumentInfo]) -> list[Part]:

@@ -2,12 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from studio.knowledge.document import File, parse
+from studio.knowledge.document import Document, File, parse
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts.base import Access, Agent, DocumentInfo, Layout, Tree
-from studio.knowledge.log_format import log_names, log_number
+from studio.knowledge.layouts.base import Access, Agent, DocumentInfo, Layout, LessonPlace, Tree
+from studio.knowledge.log_format import log_number
 from studio.knowledge.paths import folder_of, in_words, join, label_of, name_of, stem_of
 from studio.knowledge.prompt import Part, Prompt
 
@@ -32,17 +32,21 @@ class Experience(Layout):
     name = "experience"
     label = "Experience"
     summary = "One assistant, with a soul and JSON lists of what it has learned in each discipline."
+    order = 10
+    endings = (".json",)
+    word_joiner = "_"
+    read_to_discover = ("soul.json",)
+    keeps_log = answers_questions = True
 
     def discover(self, tree: Tree, paths: Sequence[str]) -> list[Agent]:
         files: dict[str, dict[str, str]] = defaultdict(dict)
         disciplines: dict[str, list[str]] = defaultdict(list)
         for path in paths:
-            if path[-5:].lower() == ".json":
-                folder = folder_of(path)
-                if name_of(folder).lower() == "disciplines":
-                    disciplines[folder_of(folder)].append(path)
-                else:
-                    files[folder][name_of(path).lower()] = path
+            folder = folder_of(path)
+            if name_of(folder).lower() == "disciplines":
+                disciplines[folder_of(folder)].append(path)
+            else:
+                files[folder][name_of(path).lower()] = path
         roots = sorted({*disciplines, *(folder for folder, names in files.items() if "patterns.json" in names)})
         agents = []
         for root in roots:
@@ -85,6 +89,16 @@ class Experience(Layout):
         roles = {_role(path) for path in present}
         return present + [join(agent.root, f"{r}.json") for r in ("tone", "tools", "patterns") if r not in roles]
 
+    def places(self, tree: Tree, agent: Agent, document: Document) -> list[LessonPlace]:
+        present = {entry.group for entry in document.entries} | {group.name for group in document.groups}
+        fields = _LINES["tools"] if name_of(document.path).lower() == "tools.json" else ()
+        absent = [LessonPlace(document.path, name, "field") for name in fields if name not in present]
+        return super().places(tree, agent, document) + absent
+
+    def folder_places(self, agent: Agent) -> dict[str, LessonPlace]:
+        known = (folder_of(info.path) for info in agent.documents if info.section == DISCIPLINES)
+        return {"discipline": LessonPlace(next(known, join(agent.root, "disciplines")), "learned", "discipline")}
+
     def scaffold(self, agent: Agent, path: str) -> str:
         named = {"discipline": stem_of(path)} if _role(path) == "discipline" else {}
         return _dumped(named | _EMPTY.get(_role(path), {}))
@@ -96,16 +110,8 @@ class Experience(Layout):
         return {path: File(_dumped(value).encode()) for path, value in files.items()}
 
 
-def log_paths(agent: Agent) -> Iterator[str]:
-    """Where the agent's learning logs are or will be, in order and without end. Empty if its layout keeps none."""
-    present = {name_of(info.path).lower(): info.path for info in agent.documents if info.access == "log"}
-    if agent.layout == Experience.name:
-        yield from (present.get(name, join(agent.root, name)) for name in log_names())
-
-
-def log_path(agent: Agent) -> str | None:
-    """The first of them, which is the one that the agent itself writes."""
-    return next(log_paths(agent), None)
+def discipline_path(folder: str, slug: str) -> str:
+    return join(folder, f"{slug}.json")
 
 
 def _dumped(value: object) -> str:
@@ -159,3 +165,6 @@ def _lines(role: str, values: dict[str, list[str]], path: str) -> list[str]:
             lines += ["", f"### {_PATTERN_HEADINGS[group]}"]
         lines += [line.format(text) for text in values.get(group, []) if line]
     return lines
+
+
+LAYOUT = Experience()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import LINK, File
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree, file_parts, request_parts
+from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, LessonPlace, Tree, file_parts, request_parts
 from studio.knowledge.paths import is_skill, join, label_of, name_of
 from studio.knowledge.prompt import Prompt
 from studio.text.encoding import decode
@@ -84,6 +84,10 @@ class Expert(Layout):
     name = "expert"
     label = "Experts"
     summary = "One expert whose skills, pitfalls and memory grow in numbered iterations."
+    order = 30
+    endings = (".md", ".json")  # JSON is no document here, but an iteration may hold nothing else.
+    links = read_to_discover = (CURRENT,)
+    has_iterations = True
 
     def discover(self, tree: Tree, paths: Sequence[str]) -> list[Agent]:
         roots: dict[str, list[str]] = defaultdict(list)
@@ -122,6 +126,12 @@ class Expert(Layout):
         own = [i.path[len(basis.folder) + 1 :] for i in agent.documents if basis and i.path in basis.files]
         missing = [name for name in _LOADED_FIRST if name not in map(str.lower, own)]
         return [f"{iterations.link}/{name}" for name in own + missing]
+
+    def folder_places(self, agent: Agent) -> dict[str, LessonPlace]:
+        return {"skill": LessonPlace(join(agent.root, f"{CURRENT}/skills"), kind="skill")}
+
+    def new_path(self, agent: Agent, slug: str) -> str:
+        return join(agent.root, f"{CURRENT}/{slug}.md")
 
     def is_sealed(self, tree: Tree, agent: Agent, path: str) -> bool:
         if not _IN_ITERATION.fullmatch(path):
@@ -201,3 +211,6 @@ def _documents(iteration: Iteration, known: set[str]) -> list[DocumentInfo]:
         for path in sorted(iteration.files, key=rank)
         if path.lower().endswith(".md") and path in known
     ]
+
+
+LAYOUT = Expert()

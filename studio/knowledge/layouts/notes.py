@@ -25,11 +25,13 @@ class Notes(Layout):
     name = "notes"
     label = "Notes and skills"
     summary = "A plain AGENTS.md that any coding agent reads."
+    order = 90  # Last, since it takes whatever Markdown the config includes.
+    may_be_one_file = True
 
     def discover(self, tree: Tree, paths: Sequence[str]) -> list[Agent]:
         owners: dict[tuple[str, str, str], list[str]] = defaultdict(list)
         for path in paths:
-            if path[-3:].lower() == ".md" and (owner := _owner(tree, path)):
+            if owner := _owner(tree, path):
                 owners[owner].append(path)
         return [
             Agent(
@@ -50,6 +52,11 @@ class Notes(Layout):
 
     def starter(self) -> dict[str, File]:
         return {"AGENTS.md": File(b"# Notes for agents\n\n## Lessons\n\n- Keep each lesson short enough to act on.\n")}
+
+
+def can_be_included(path: str) -> bool:
+    """Whether `include` in the config could make this file knowledge."""
+    return path.lower().endswith(Notes.endings)
 
 
 def _owner(tree: Tree, path: str) -> tuple[str, str, str] | None:
@@ -74,3 +81,6 @@ def _info(path: str) -> DocumentInfo:
 
 def _loaded_part(text: str) -> str:
     return "\n".join(text.split("\n")[:MEMORY_LINES]).encode()[:MEMORY_BYTES].decode(errors="ignore")
+
+
+LAYOUT = Notes()

@@ -6,8 +6,9 @@ from studio.errors import StudioError
 from studio.history.iterations import find_iteration
 from studio.knowledge.change import Change
 from studio.knowledge.document import LINK, File
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.expert import CURRENT, Expert, iterations_of
+from studio.knowledge.layouts.expert import CURRENT, iterations_of
 from studio.knowledge.paths import join, name_of
 from studio.knowledge.prompt import Prompt
 from studio.review import Inbox
@@ -47,7 +48,7 @@ class ProposalSubject:
         agents = {agent.id: agent for path in paths if (agent := after.owner(path) or before.owner(path))}
         for agent in agents.values():
             # A change to an expert lands in its draft, which loads only once it is current.
-            if agent.layout == Expert.name and join(agent.root, CURRENT) not in files:
+            if layout_of(agent).has_iterations and join(agent.root, CURRENT) not in files:
                 before, after = (_with_basis_current(side, agent) for side in (before, after))
         fitting = tuple(change.id for change in self.changes if change.id not in failed)
         left_out = tuple(f"A change is left out: {conflict.message}" for conflict in conflicts)

@@ -7,8 +7,9 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, DocumentInfo
-from studio.knowledge.layouts.expert import Expert, iterations_of
+from studio.knowledge.layouts.expert import iterations_of
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.matching import follow
 from studio.review.my_edits import Edited
@@ -28,7 +29,7 @@ def is_writable(snapshot: Snapshot, info: DocumentInfo) -> bool:
 
 def iteration_marks(snapshot: Snapshot, agent: Agent) -> dict[str, str]:
     """The word for each of an expert's sections that is not merely sealed."""
-    if agent.layout != Expert.name:
+    if not layout_of(agent).has_iterations:
         return {}
     iterations = iterations_of(snapshot, agent.root)
     marked = ((iterations.current, "current"), (iterations.draft, "draft"))

@@ -8,7 +8,7 @@ from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts import LAYOUTS
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.markdown_spans import BULLET, HEADING, is_spacing
@@ -153,7 +153,7 @@ def _overview(snapshot: Snapshot, subject: RowDetails) -> RowDetails:
     writable = [path for path in snapshot.writable(agent) if not section or _section_of(snapshot, path) == section]
     return replace(
         subject,
-        summary=" · ".join(filter(None, (LAYOUTS[agent.layout].label, agent.root))),
+        summary=" · ".join(filter(None, (layout_of(agent).label, agent.root))),
         budget=budget,
         parts=tuple(DetailSection(captions[name], tuple(listed[:_MOST_LISTED])) for name, listed in lines.items()),
         places=tuple((place_label(snapshot, path), path) for path in writable),

@@ -57,7 +57,7 @@ class TierDialog(SavingDialog):
 
         def choices() -> tuple[list[str], list[str]]:
             folders = {path.rpartition("/")[0] for path in snapshot.paths if not path.startswith(".studio/")}
-            return [agent.root for agent in snapshot.agents if agent.layout == "expert"], sorted(folders - {""})
+            return [agent.root for agent in snapshot.experts], sorted(folders - {""})
 
         shell.session.read("lab tier choices", lambda _: choices(), lambda found: self._offer(*found), owner=self)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from studio.errors import StudioError
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.paths import name_of
 from studio.learning.benchmarks import Scan, scan_benchmarks
 from studio.learning.triggers import Shortfall, Trigger
@@ -25,7 +26,7 @@ class BenchmarksTab(Tab):
 
     def __init__(self, session: Session, opening: Opening) -> None:
         super().__init__(session, opening)
-        trees = [agent for agent in opening.agents if agent.layout == "experience"]
+        trees = [agent for agent in opening.agents if layout_of(agent).answers_questions]
         self._agents = AgentBox(trees or opening.agents, opening.chosen)
         self._agents.currentIndexChanged.connect(self.activate)
         self._list = PickList("Results that fell short")

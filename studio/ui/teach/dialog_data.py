@@ -58,9 +58,7 @@ def read_opening(workspace: Workspace, snapshot: Snapshot, named: str, browsed: 
         recent_commits(workspace, _COMMITS_LISTED),
         tuple(unfinished(workspace, problems)),
         tuple(problems),
-        any(
-            Surroundings(workspace, agent, control).ignored for agent in snapshot.agents if agent.layout == "experience"
-        ),
+        any(Surroundings(workspace, agent, control).ignored for agent in snapshot.agents),
         bool(consent(workspace.folder, IGNORED_CONTEXT)),
     )
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer
 
 from studio.errors import StudioError
-from studio.learning.places import LessonPlace, ranked_places
+from studio.knowledge.layouts.base import LessonPlace
+from studio.learning.places import ranked_places
 from studio.learning.triggers import Feedback, Trigger
 from studio.ui.session import Session
 from studio.ui.teach.dialog_data import Opening

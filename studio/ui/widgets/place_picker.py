@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from studio.knowledge.layouts.base import Agent
-from studio.learning.places import LessonPlace
+from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.ui.session import Session
 from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.layout import form
