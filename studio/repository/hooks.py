@@ -117,3 +117,7 @@ class HookEdits:
     def _committed(self, path: str) -> File | None:
         found = self.head and self.repository.objects.read(f"{self.head}:{self.repository.prefix}{path}", READ_LIMIT)
         return File(found[1]) if found else None
+
+
+def run_post_merge(repository: Repository) -> None:
+    repository.git.attempt("hook", "run", "--ignore-missing", "post-merge", "--", "0", live=True)

@@ -91,6 +91,11 @@ class Repository:
             return self.git.attempt("symbolic-ref", "-q", "HEAD").stdout.decode().strip() or None
         return head.removeprefix("ref: ") if head.startswith("ref: ") else None
 
+    def branch_of_worktree(self, git_dir: Path) -> str:
+        """Its short name, or nothing."""
+        asked = self.git.attempt(f"--git-dir={git_dir}", "branch", "--show-current")
+        return asked.stdout.decode(errors="replace").strip()
+
     def tree(self, revision: str) -> dict[str, Blob]:
         rows = (record.partition("\t") for record in self.git.records("ls-tree", "-r", "-z", revision))
         return {path: Blob(head[:6], head[12:]) for head, _, path in rows if head[:6] != _SUBMODULE}
@@ -108,6 +113,20 @@ class Repository:
             if head[0] in _FLAGS:
                 files.flagged[path] = _FLAGS[head[0]]
         return files
+
+    def refresh_index(self) -> None:
+        """Notes the times of files that were just written. Without them, every status reads those files again."""
+        self.git.attempt("update-index", "-q", "--refresh", live=True, start_new_session=True)
+
+    def not_downloaded(self, commit: str) -> set[str]:
+        """The ids of its objects that a partial clone lacks."""
+        listed = self.git.text("rev-list", "--objects", "--no-object-names", "--missing=print", f"{commit}^{{tree}}")
+        return {line[1:] for line in listed.split() if line.startswith("?")}
+
+    def paths_changed_by(self, commit: str) -> list[str]:
+        """In the whole repository, and from its top."""
+        options = ("-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames")
+        return self.git.records("diff-tree", *options, commit, cwd=self.top)
 
     def differing_paths(self, old: str | None, new: str) -> list[str]:
         """Between two trees or commits, in the whole repository and from its top. None is the empty tree."""
@@ -130,6 +149,15 @@ class Repository:
         # check-ignore refuses literal pathspecs; the leading ./ keeps a name from being read as magic.
         found = self.git.attempt("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=listed).stdout
         return {path[2:] for path in found.decode(errors="surrogateescape").split("\0")[:-1]}
+
+    def ignored_folders(self) -> list[str]:
+        listed = self.git.records("ls-files", "-z", "--others", "-i", "--exclude-standard", "--directory")
+        return [path for path in listed if path.endswith("/")]
+
+    def would_store_as(self, path: str, data: bytes, stored: bytes) -> bool:
+        """Whether git's rules for line ends turn `data` at this path into `stored`."""
+        converted = self.git.attempt("hash-object", "--stdin", f"--path={path}", stdin=data).stdout
+        return converted == self.git.run("hash-object", "--stdin", "--no-filters", stdin=stored)
 
     def converted(self, paths: Iterable[str]) -> dict[str, str]:
         """Those that git stores in another form, as LFS and git-crypt do, each with the attribute that says so."""

@@ -4,7 +4,6 @@
 commit whatever a formatting hook leaves behind.
 """
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -27,7 +26,8 @@ from studio.repository.hooks import (
 )
 from studio.repository.journal import Journal, JournalKeeper, pack
 from studio.repository.refs import move_ref
-from studio.repository.repository import Repository
+from studio.repository.repository import Blob, Repository
+from studio.repository.trees import commit_tree, index_rows, store_blobs
 from studio.wording import listed
 
 
@@ -106,11 +106,11 @@ class Transaction:
         return journal.commit or None
 
     def fast_forward(
-        self, commit: str, work: dict[str, tuple[File | None, File | None]], index_rows: str, reflog: str
+        self, commit: str, work: dict[str, tuple[File | None, File | None]], rows: str, reflog: str
     ) -> None:
         """Moves to a commit that exists already. `work` has been through git's filters, and no hook is run."""
         packed = {self.repository.prefix + path: [pack(old), pack(new)] for path, (old, new) in work.items()}
-        journal = Journal(packed, index_rows=index_rows, ref=self.branch or "HEAD", commit=commit)
+        journal = Journal(packed, index_rows=rows, ref=self.branch or "HEAD", commit=commit)
         self._keeper.prepare_index(journal)
         self._carry_out(journal, WritePlan(work=work, message=reflog), "", [])
 
@@ -167,20 +167,12 @@ class Transaction:
             raise StudioError(f"Git converts {path} when storing it ({attribute}). Commit or restore it with git.")
 
     def _store_blobs(self, contents: list[bytes]) -> None:
-        distinct = list(dict.fromkeys(contents))
-        for number, data in enumerate(distinct):
-            (self._keeper.scratch / f"blob-{number}").write_bytes(data)
-        if distinct:
-            names = os.fsencode("".join(f"{self._keeper.scratch}/blob-{number}\n" for number in range(len(distinct))))
-            ids = self._git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
-            self.blob_ids |= dict(zip(distinct, ids, strict=True))
+        self.blob_ids |= store_blobs(self.repository, contents, self._keeper.scratch)
 
     def _rows(self, files: Files) -> str:
-        nothing = "0" * (64 if self.repository.config.get("extensions.objectformat") == "sha256" else 40)
-        return "".join(
-            f"{f'{file.mode} {self.blob_ids[file.data]}' if file else f'0 {nothing}'}\t{self.repository.prefix}{path}\0"
-            for path, file in sorted(files.items(), key=lambda item: item[1] is not None)
-        )
+        prefix, ids = self.repository.prefix, self.blob_ids
+        blobs = {prefix + path: Blob(file.mode, ids[file.data]) if file else None for path, file in files.items()}
+        return index_rows(self.repository, blobs)
 
     def _flags(self, plan: WritePlan) -> dict[str, str]:
         flags: dict[str, str] = {}
@@ -251,8 +243,7 @@ class Transaction:
             raise StudioError(
                 f"Git made a commit that would also change {listed(strays)}, so it was dropped. Nothing was changed."
             )
-        options = [*(["-p", self.head] if self.head else []), *(["-S"] * self.repository.flag("commit.gpgsign", False))]
-        return self._git.text("commit-tree", tree, *options, stdin=message.encode())
+        return commit_tree(self.repository, tree, [self.head] if self.head else [], message)
 
     def _move_branch(self, commit: str, message: str) -> None:
         if self.repository.branch() != self.branch or self.repository.operation_under_way():

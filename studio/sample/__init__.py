@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.repository import Git
+from studio.repository.setting_up import import_repository
 from studio.sample.proposals import file_proposals
 from studio.sample.reviews import record_review
 from studio.sample.story import Tree, replay
@@ -33,12 +33,7 @@ def write_sample(folder: Path) -> Path:
 
 
 def _build(folder: Path) -> None:
-    git = Git(folder)
-    git.run("init", "--quiet", "--initial-branch=main", "--template=")
-    # The sample's shell scripts do not run with CRLF line ends.
-    git.run("config", "core.autocrlf", "false")
-    git.run("fast-import", "--quiet", stdin=b"".join(_import_stream()))
-    git.run("read-tree", "--reset", "-u", "HEAD")
+    import_repository(folder, b"".join(_import_stream()))
     with closing(Workspace(folder)) as workspace:
         file_proposals(workspace)
 

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.repository import Git
+from studio.repository.setting_up import leave_a_missing_branch
 from studio.storage import PARTIAL_SUFFIX
 from studio.sync.network import Connection, failure
 from studio.sync.sign_in import SignIn, SignInAnswer
@@ -51,7 +52,7 @@ def clone(address: str, folder: Path, sign_in: SignIn, control: Control) -> Path
         said = Connection(Git(folder.parent), sign_in, control).clone(address, partial)
         if not said.ok:
             raise failure("Downloading", said)
-        _leave_a_missing_branch(Git(partial))
+        leave_a_missing_branch(partial)
         control.check()
         if folder.exists():
             folder.rmdir()
@@ -64,14 +65,6 @@ def clone(address: str, folder: Path, sign_in: SignIn, control: Control) -> Path
             for parent in missing:
                 parent.rmdir()
     return folder
-
-
-def _leave_a_missing_branch(git: Git) -> None:
-    """A server may name a default branch that nobody ever sent, which would leave the folder empty."""
-    if git.attempt("rev-parse", "-q", "--verify", "HEAD").returncode:
-        listed = git.text("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=3)", "refs/remotes")
-        if branches := listed.split():
-            git.run("switch", "-q", "--", "main" if "main" in branches else branches[0], live=True)
 
 
 def _remove(folder: Path) -> None:

@@ -3,7 +3,6 @@
 `git merge --ff-only` is not used: killed half way, it leaves some files new, some old, and a lock that nobody owns.
 """
 
-import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,10 +11,12 @@ from studio.errors import StudioError
 from studio.knowledge.document import LINK, File
 from studio.repository import Blob, Repository
 from studio.repository.disk import Disk
+from studio.repository.hooks import run_post_merge
 from studio.repository.kept import keep
 from studio.repository.transaction import transaction
+from studio.repository.trees import Blobs, check_out, differing_blobs, ids_when_stored, index_rows
 
-_SUBMODULE, _ABSENT = "160000", "000000"
+_SUBMODULE = "160000"
 _MOST_NAMED = 8
 
 
@@ -31,16 +32,11 @@ class Uncommitted(Blocked):
     pass
 
 
-def index_rows(blobs: Mapping[str, Blob | None], id_length: int) -> str:
-    ordered = sorted(blobs.items(), key=lambda item: item[1] is not None)
-    return "".join(f"{' '.join(blob or ('0', '0' * id_length))}\t{path}\0" for path, blob in ordered)
-
-
 def land(top: Path, branch: str, old: str | None, new: str) -> bool:
     """False, with nothing done, if the branch is no longer at `old`."""
     repository = Repository(top)
     try:
-        before, after = _differences(repository, old, new)
+        before, after = differing_blobs(repository, old, new)
         incoming = _checked_out(repository, new, [path for path, blob in after.items() if _is_file(blob)])
         with transaction(repository) as writing:
             if (writing.branch, writing.head) != (branch, old):
@@ -48,11 +44,10 @@ def land(top: Path, branch: str, old: str | None, new: str) -> bool:
             work = _work(repository, before, after, incoming)
             if old:
                 _keep_filtered_out(repository, old, before, work)
-            writing.fast_forward(new, work, index_rows(after, len(new)), "Sync")
+            writing.fast_forward(new, work, index_rows(repository, after), "Sync")
         writing.require_finished()
-        # The index has no file times for what arrived, and without them every status reads those files again.
-        repository.git.attempt("update-index", "-q", "--refresh", live=True, start_new_session=True)
-        repository.git.attempt("hook", "run", "--ignore-missing", "post-merge", "--", "0", live=True)
+        repository.refresh_index()
+        run_post_merge(repository)
         return True
     finally:
         repository.objects.close()
@@ -62,20 +57,7 @@ def _is_file(blob: Blob | None) -> bool:
     return blob is not None and blob.mode != _SUBMODULE
 
 
-def _differences(
-    repository: Repository, old: str | None, new: str
-) -> tuple[dict[str, Blob | None], dict[str, Blob | None]]:
-    start = old or repository.git.text("hash-object", "-t", "tree", "--stdin")
-    records = repository.git.records("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", start, new)
-    before, after = {}, {}
-    for header, path in zip(records[::2], records[1::2], strict=True):
-        old_mode, new_mode, old_id, new_id, _ = header[1:].split()
-        before[path] = None if old_mode == _ABSENT else Blob(old_mode, old_id)
-        after[path] = None if new_mode == _ABSENT else Blob(new_mode, new_id)
-    return before, after
-
-
-def _disk(repository: Repository, root: Path, blobs: Mapping[str, Blob | None]) -> Disk:
+def _disk(repository: Repository, root: Path, blobs: Blobs) -> Disk:
     return Disk(
         root,
         symlinks=repository.flag("core.symlinks", True),
@@ -86,14 +68,8 @@ def _disk(repository: Repository, root: Path, blobs: Mapping[str, Blob | None]) 
 
 
 def _checked_out(repository: Repository, commit: str, paths: list[str]) -> dict[str, File | None]:
-    """The files as git would write them here, with this computer's line ends and filters."""
     with tempfile.TemporaryDirectory() as scratch:
-        root, environment = Path(scratch).resolve() / "files", {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
-        repository.git.run("read-tree", commit, env=environment)
-        names = os.fsencode("".join(f"{path}\0" for path in paths))
-        command = ("checkout-index", "-z", "--stdin", f"--prefix={root.as_posix()}/")
-        repository.git.run(*command, stdin=names, env=environment, live=True, start_new_session=True)
-        disk = _disk(repository, root, repository.tree(commit))
+        disk = _disk(repository, check_out(repository, commit, paths, Path(scratch)), repository.tree(commit))
         files = {path: disk.file(path) for path in paths}
     if odd := [path for path, file in files.items() if file is None]:
         raise Blocked("The studio does not write files with such names", odd, "Get them with “git pull”.")
@@ -101,10 +77,7 @@ def _checked_out(repository: Repository, commit: str, paths: list[str]) -> dict[
 
 
 def _work(
-    repository: Repository,
-    before: Mapping[str, Blob | None],
-    after: Mapping[str, Blob | None],
-    incoming: Mapping[str, File | None],
+    repository: Repository, before: Blobs, after: Blobs, incoming: Mapping[str, File | None]
 ) -> dict[str, tuple[File | None, File | None]]:
     """Each file as it is and as it will be, new ones first. Contents are compared: a status can be told to lie."""
     disk = _disk(repository, repository.top, before)
@@ -114,7 +87,8 @@ def _work(
     if repository.flag("core.ignorecase", False):  # A file that only changes its case is not in its own way.
         renamed = {path.casefold() for path in leaving}
         now |= {path: None for path in incoming if before[path] is None and path.casefold() in renamed}
-    staged, stored = repository.index(paths), _stored_ids(repository, now)
+    staged = repository.index(paths)
+    stored = ids_when_stored(repository, [path for path, file in now.items() if file and file.mode != LINK])
 
     def is_untouched(path: str) -> bool:
         file, blob = now[path], before[path] if _is_file(before[path]) else None
@@ -141,10 +115,7 @@ def _work(
 
 
 def _keep_filtered_out(
-    repository: Repository,
-    commit: str,
-    blobs: Mapping[str, Blob | None],
-    work: Mapping[str, tuple[File | None, File | None]],
+    repository: Repository, commit: str, blobs: Blobs, work: Mapping[str, tuple[File | None, File | None]]
 ) -> None:
     """A filter may strip text as a file is stored. Git then calls the file unchanged, yet cannot restore it."""
     files = {path: file for path, (file, _) in work.items() if file and _is_file(blobs[path])}
@@ -152,13 +123,6 @@ def _keep_filtered_out(
         for path, restorable in _checked_out(repository, commit, list(files)).items():
             if restorable and restorable.data.splitlines() != files[path].data.splitlines():
                 keep(repository, path, files[path], restorable)
-
-
-def _stored_ids(repository: Repository, files: Mapping[str, File | None]) -> dict[str, str]:
-    paths = [path for path, file in files.items() if file and file.mode != LINK]
-    names = os.fsencode("".join(f"./{path}\n" for path in paths))
-    ids = repository.git.text("hash-object", "--stdin-paths", stdin=names, live=True).split()
-    return dict(zip(paths, ids, strict=True))
 
 
 def _obstacles(top: Path, path: str) -> list[str]:

@@ -4,13 +4,9 @@ Git merges the other files. It is not trusted with knowledge, where a merge that
 key, blend two edits of one lesson, or alter a sealed iteration.
 """
 
-import os
-import tempfile
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from studio.errors import StudioError
 from studio.history.versions import Versions
@@ -18,7 +14,9 @@ from studio.knowledge.applying import apply
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
 from studio.knowledge.sources import Files
-from studio.repository import Blob, GitError, Repository
+from studio.repository import Blob
+from studio.repository.ancestry import merge_base
+from studio.repository.trees import commit_tree, merge_by_lines, tree_with
 from studio.review.commit_message import safe_line, styled
 from studio.review.learning_log import log_changes
 from studio.review.store import shared_path, shared_proposals
@@ -26,7 +24,7 @@ from studio.sync.choices import ChoicesNeeded, Chooser, Side
 from studio.sync.decision_merge import rulings_since, settle_decisions
 from studio.sync.entry_merge import MergeSides, merge_entries
 from studio.sync.expert_merge import contents_of, line_up
-from studio.sync.fast_forward import Blocked, index_rows
+from studio.sync.fast_forward import Blocked
 from studio.sync.outgoing import MERGE_TRAILER
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import MARKS
@@ -44,7 +42,7 @@ class Merge:
 def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Side]) -> Merge:
     """The commit that holds both, which is one of them unless they have parted."""
     repository = workspace.repository
-    base = repository.git.attempt("merge-base", mine, theirs).stdout.decode().strip()
+    base = merge_base(repository, mine, theirs)
     if not base:
         raise StudioError("The team's address holds a workspace with no history in common with this one. Check it.")
     if base in (mine, theirs):
@@ -55,13 +53,9 @@ def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Si
     if filtered := Versions(repository).filtered(filter(sides.is_contested, _differing(sides.base, sides.mine))):
         raise Blocked("You and a colleague both changed files that git converts", filtered, _LEAVE_TO_GIT)
     files, notes = _Knowledge(sides, choose, name, workspace.via).merged()
-    tree, conflicted = _merge_lines(repository, mine, theirs)
+    tree, conflicted = merge_by_lines(repository, mine, theirs)
     if others := conflicted - {repository.prefix + path for path in files}:
-        raise Blocked(
-            "You and a colleague changed the same lines outside the knowledge",
-            others,
-            _LEAVE_TO_GIT,
-        )
+        raise Blocked("You and a colleague changed the same lines outside the knowledge", others, _LEAVE_TO_GIT)
     if choose.open:
         raise ChoicesNeeded(list(choose.open.values()))
     kept = {"mine": "my version", "theirs": "the team's version", "both": "both versions"}
@@ -69,9 +63,11 @@ def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Si
     paragraphs = ["Merge the team's changes", "\n".join(lines), *map(_wrapped, notes)]
     message = styled(workspace, "\n\n".join(filter(None, paragraphs)))
     message += f"\n\n{MERGE_TRAILER}: {safe_line(f'{name} <{email}>')}\n"
-    options = ["-p", mine, "-p", theirs, *(["-S"] * repository.flag("commit.gpgsign", False))]
-    tree = _tree_with(repository, tree, files)
-    return Merge(repository.git.text("commit-tree", tree, *options, stdin=message.encode()), tuple(notes))
+    for path, file in files.items():
+        if isinstance(file, File) and len(file.data) > MAX_DOCUMENT_BYTES:
+            raise Blocked("A file to merge is past the limit of 8 MB", [path], "Settle that with “git pull”.")
+    tree = tree_with(repository, tree, {repository.prefix + path: file for path, file in files.items()})
+    return Merge(commit_tree(repository, tree, (mine, theirs), message), tuple(notes))
 
 
 def _wrapped(text: str) -> str:
@@ -157,31 +153,3 @@ def _left_in_the_inbox(result: Snapshot) -> list[str]:
     owners = {path: "/".join(path.split("/")[:3]).removesuffix(".json") for path in result.under(SHARED_INBOX)}
     unreadable = {owner for owner in owners.values() if any(owner + ".json" in problem for problem in problems)}
     return [path for path, owner in owners.items() if path.endswith(".json") and owner not in waiting | unreadable]
-
-
-def _merge_lines(repository: Repository, mine: str, theirs: str) -> tuple[str, set[str]]:
-    command = ("-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages")
-    done = repository.git.attempt(*command, mine, theirs, live=True, cwd=repository.top)
-    if done.returncode > 1 or not done.stdout:
-        raise GitError("The two histories could not be merged.", done.stderr.decode(errors="replace"))
-    tree, *conflicted = os.fsdecode(done.stdout).split("\0")
-    return tree, set(filter(None, conflicted))
-
-
-def _tree_with(repository: Repository, tree: str, files: Mapping[str, Blob | File | None]) -> str:
-    git = repository.git
-    with tempfile.TemporaryDirectory() as scratch:
-        written = {path: file for path, file in files.items() if isinstance(file, File)}
-        for number, (path, file) in enumerate(written.items()):
-            if len(file.data) > MAX_DOCUMENT_BYTES:
-                raise Blocked("A file to merge is past the limit of 8 MB", [path], "Settle that with “git pull”.")
-            Path(scratch, str(number)).write_bytes(file.data)
-        names = os.fsencode("".join(f"{Path(scratch, str(number))}\n" for number in range(len(written))))
-        ids = git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
-        blobs = {path: blob for path, blob in files.items() if not isinstance(blob, File)}
-        blobs |= {path: Blob(file.mode, blob) for (path, file), blob in zip(written.items(), ids, strict=True)}
-        rows = index_rows({repository.prefix + path: blob for path, blob in blobs.items()}, len(tree))
-        options: dict[str, Any] = {"env": {"GIT_INDEX_FILE": str(Path(scratch, "index"))}, "cwd": repository.top}
-        git.run("read-tree", tree, **options)
-        git.run("update-index", "-z", "--index-info", stdin=os.fsencode(rows), **options)
-        return git.text("write-tree", **options)

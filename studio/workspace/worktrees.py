@@ -73,8 +73,7 @@ def _left_in(git_dir: Path) -> Iterator[tuple[Path, Path]]:
 def _move_in(repository: Repository, git_dir: Path) -> None:
     if not (files := list(_left_in(git_dir))):
         return
-    asked = repository.git.attempt(f"--git-dir={git_dir}", "branch", "--show-current")
-    branch = asked.stdout.decode(errors="replace").strip()
+    branch = repository.branch_of_worktree(git_dir)
     for folder, file in files:
         home = repository.common_dir / folder.relative_to(git_dir)
         if file.name == _MY_EDITS and file.parent.name != "rejected":
