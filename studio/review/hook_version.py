@@ -4,17 +4,40 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.errors import StudioError
+from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.entry import digest_of
 from studio.repository.hooks import HookRewrote
+from studio.review.converted_files import conversion_notices
+from studio.review.sources.base import ChangeSource, Preview
 from studio.review.store import Store
+from studio.review.three_way_apply import paths_of
 from studio.review.verdicts import Ruling
-from studio.workspace import Workspace
-from studio.workspace.records import OUTSIDE, Proposal, Verdict, fingerprint, stamped
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import Proposal, fingerprint, stamped
 
 _PREFIX = "hook-"
 _FORMATTED = "The repository's commit hook writes it this way."
 _GENERATED = "The repository's commit hook adds this to the commit."
+
+
+class HookVersion(ChangeSource):
+    def preview(
+        self,
+        workspace: Workspace,
+        snapshot: Snapshot,
+        proposal: Proposal,
+        changes: Sequence[Change],
+        kept: Sequence[Change],
+        pending: Sequence[Proposal],
+    ) -> Preview:
+        """Its changes start from the lessons that are about to be committed."""
+        unwritten = (each for each in pending if not each.kind.in_files)
+        followed = [c for each in unwritten for c in each.changes if c.id in proposal.follows.get(each.id, ())]
+        before = snapshot.with_files(snapshot.attempt(followed)[0])
+        notices = self.needing_consent(before, proposal, changes)
+        notices |= conversion_notices(workspace, snapshot, changes)
+        return Preview(before, attempt(kept, before)[0], paths_of(kept), {}, notices, checked=False)
 
 
 class HookVersionWaits(StudioError):
@@ -27,14 +50,14 @@ def offer(
     workspace: Workspace, store: Store, rewrite: HookRewrote, rulings: Sequence[Ruling], message: str | None
 ) -> HookVersionWaits:
     """The verdicts that led here are saved, so that one approval of the hook's version settles them all."""
-    approving = [ruling for ruling in rulings if ruling.approved and not ruling.proposal.follows]
+    approving = [ruling for ruling in rulings if ruling.approved and not ruling.proposal.kind.rides_along]
     for ruling in approving:
         proposal = ruling.proposal
-        if proposal.id != OUTSIDE and proposal.rights != "shared" and not store.proposal(proposal.id):
+        if not proposal.kind.in_files and proposal.rights != "shared" and not store.proposal(proposal.id):
             store.save(proposal)
         store.set_verdicts(proposal.id, stamped(proposal, ruling.verdicts))
     reasons = {change.after: change.reasoning for ruling in approving for change in ruling.approved}
-    accepted = [change for ruling in rulings if ruling.proposal.follows for change in ruling.approved]
+    accepted = [change for ruling in rulings if ruling.proposal.kind.rides_along for change in ruling.approved]
 
     def explained(change: Change) -> Change:
         if change.on_file:
@@ -61,7 +84,7 @@ def with_current_offer(workspace: Workspace, store: Store, rulings: Sequence[Rul
 
     With `accept`, approving the same changes again also approves the version that the first attempt showed.
     """
-    own = [ruling for ruling in rulings if not ruling.proposal.follows]
+    own = [ruling for ruling in rulings if not ruling.proposal.kind.rides_along]
     if not any(ruling.approved for ruling in own):
         if any(ruling.approved for ruling in rulings):
             raise StudioError(
@@ -71,8 +94,8 @@ def with_current_offer(workspace: Workspace, store: Store, rulings: Sequence[Rul
     current = _id_for(workspace, own)
     decided = [ruling for ruling in rulings if ruling.proposal.id == current]
     if accept and not decided and (waiting := store.proposal(current)):
-        approvals = {change.id: Verdict(state="approved") for change in waiting.changes}
-        decided = [Ruling(waiting, approvals | {k: v for k, v in store.verdicts(waiting).items() if v.state})]
+        given = {key: verdict for key, verdict in store.verdicts(waiting).items() if verdict.state}
+        decided = [Ruling(waiting, {**Ruling.approving(waiting).verdicts, **given}, HookVersion())]
     return [*own, *decided]
 
 

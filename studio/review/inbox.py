@@ -1,22 +1,23 @@
 """The one door to reviewing: file a proposal, look at it, give verdicts, and settle them."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from studio.checks.rivals import Rivals
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.comparing import compare
-from studio.repository.kept import kept_files
 from studio.review.commit_message import default_message, styled
-from studio.review.intake import read_proposal, with_scaffold
+from studio.review.hook_version import HookVersion
+from studio.review.intake import read_proposal
 from studio.review.preview import Review, review_of
+from studio.review.rejections import as_proposal, overwritten_text
 from studio.review.rights import refuse_beyond_rights
 from studio.review.shown_edits import ShownEditsStore
+from studio.review.sources.base import ChangeSource
+from studio.review.sources.uncommitted_edits import Outside, find_outside
 from studio.review.store import Store
 from studio.review.three_way_apply import paths_of
-from studio.review.uncommitted_edits import Outside, find_outside
 from studio.review.undo import inverse_of
 from studio.review.verdicts import Ruling
 from studio.review.writing import Receipt, settle
@@ -24,11 +25,11 @@ from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import (
     OUTSIDE,
     Decision,
-    Note,
     Proposal,
     Rejection,
     Verdict,
     decisions,
+    kind_of,
     rejections_in,
     stamped,
 )
@@ -92,7 +93,15 @@ class Inbox:
         ShownEditsStore(self._store).keep(self._outside_of(snapshot))
 
     def get(self, proposal_id: str, snapshot: Snapshot | None = None) -> Proposal:
-        return self._get(proposal_id, snapshot)[0]
+        if kind_of(proposal_id).in_files:
+            outside = self._outside_of(snapshot or self.workspace.snapshot())
+            if not outside.changes:
+                raise StudioError(" ".join(outside.converted[:3]) or "There are no uncommitted edits to knowledge.")
+            return outside.proposal
+        proposal = self._store.shared([]).get(proposal_id) or self._store.proposal(proposal_id)
+        if proposal is None:
+            raise StudioError(f"There is no pending proposal “{proposal_id}”.")
+        return proposal
 
     def review(
         self,
@@ -107,11 +116,9 @@ class Inbox:
         The checks' `warnings` take most of the time, so leave them out when only the files are wanted.
         """
         snapshot = snapshot or self.workspace.snapshot()
-        outside = self._outside_of(snapshot) if proposal.id == OUTSIDE else None
         pending = pending or self.pending(snapshot)
         rivals = self._rivals_of(snapshot, pending) if warnings else None
-        ruling = Ruling(proposal, self._store.verdicts(proposal))
-        return review_of(self.workspace, snapshot, ruling, outside, pending.proposals, rivals)
+        return review_of(self.workspace, snapshot, self._ruling(proposal, snapshot), pending.proposals, rivals)
 
     def set_verdicts(self, proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> None:
         """`proposal` is the one that the reviewer saw. None clears a verdict."""
@@ -127,13 +134,13 @@ class Inbox:
     def commit(self, ids: Collection[str] | None = None, *, message: str | None = None, stage: bool = False) -> Receipt:
         """Settles the verdicts given on these proposals, or on all, in one commit."""
 
-        def decide() -> tuple[Sequence[Ruling], Outside | None]:
+        def decide() -> list[Ruling]:
             gather(self.workspace.repository, wait=True)
-            proposals = [p for p in reversed(self._stored([])) if ids is None or p.id in ids]
-            wanted = (ids is None or OUTSIDE in ids) and self._store.has_verdicts(OUTSIDE)
-            outside = self._outside_of(self.workspace.snapshot()) if wanted else None
-            proposals = [outside.proposal, *proposals] if outside else proposals
-            return self._with_followed([Ruling(p, self._store.verdicts(p)) for p in proposals], outside)
+            rulings = [self._ruling(p) for p in reversed(self._stored([])) if ids is None or p.id in ids]
+            if (ids is None or OUTSIDE in ids) and self._store.has_verdicts(OUTSIDE):
+                snapshot = self.workspace.snapshot()
+                rulings.insert(0, self._ruling(self._outside_of(snapshot).proposal, snapshot))
+            return self._with_followed(rulings)
 
         return settle(self.workspace, self._store, decide, message=message, stage=stage)
 
@@ -155,9 +162,8 @@ class Inbox:
     def commit_now(self, proposal: Proposal, *, message: str | None = None) -> Receipt:
         """For a person's own act that they have just confirmed, such as a promotion. If it fails, nothing is filed."""
 
-        def decide() -> tuple[Sequence[Ruling], None]:
-            checked = self._checked(proposal, self.workspace.snapshot())
-            return [Ruling(checked, {change.id: Verdict(state="approved") for change in checked.changes})], None
+        def decide() -> list[Ruling]:
+            return [Ruling.approving(self._checked(proposal, self.workspace.snapshot()))]
 
         return settle(self.workspace, self._store, decide, message=message)
 
@@ -176,33 +182,12 @@ class Inbox:
 
     def overwritten(self, snapshot: Snapshot) -> list[Rejection]:
         """Text that a write had to take out of a file, newest first. It can be brought back as a rejection can."""
-        found = []
-        for kept in kept_files(self.workspace.repository):
-            became, was = (snapshot.with_files({kept.path: file}) for file in (kept.became, kept.was))
-            about = Proposal(title="Overwritten text, brought back", origin="restore", rights="person")
-            found += [
-                Rejection(proposal=about, change=change, reason="", reviewer="", decided=kept.when, overwritten=True)
-                for change in (compare(became, was, [kept.path]) if snapshot.info(kept.path) else ())
-                if change.after and change.kind != "spacing"
-            ]
-        return found
+        return overwritten_text(self.workspace.repository, snapshot)
 
     def bring_back(self, rejection: Rejection) -> Proposal:
         """Files a rejected or discarded change again. If it no longer fits, it shows as a conflict."""
-        snapshot, was = self.workspace.snapshot(), rejection.proposal
-        change = rejection.change.repathed({path: snapshot.proposal_path(path) for path in rejection.change.paths})
-        change = with_scaffold(snapshot, replace(change, id="", number=0, tie="", scaffold=None))
-        note = Note(label="Rejected before", text=rejection.reason or "No reason was given.")
-        # A decision record may come from anyone, so only what this machine kept has its old rights.
-        private = rejection.overwritten or any(
-            rejection in rejections_in(decision) for decision in self._store.all_rejected()
-        )
-        fields = was.model_dump(exclude={"id", "created", "changes", "rights", "scope", "evidence", "follows"})
-        fields |= {"origin": "restore", "title": "Discarded text, brought back"} if was.id == OUTSIDE else {}
-        trusted = {"rights": was.rights, "scope": was.scope} if private else {}
-        proposal = Proposal(
-            **fields | trusted, evidence=() if rejection.overwritten else (*was.evidence, note)
-        ).with_changes([change])
+        snapshot = self.workspace.snapshot()
+        proposal = as_proposal(snapshot, rejection, self._store.all_rejected())
         refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
         return self._store.save(proposal)
 
@@ -235,16 +220,17 @@ class Inbox:
             known = self._rivals = (snapshot, pending, Rivals(pending.proposals, self.rejections(snapshot)))
         return known[2]
 
-    def _get(self, proposal_id: str, snapshot: Snapshot | None = None) -> tuple[Proposal, Outside | None]:
-        if proposal_id == OUTSIDE:
-            outside = self._outside_of(snapshot or self.workspace.snapshot())
-            if not outside.changes:
-                raise StudioError(" ".join(outside.converted[:3]) or "There are no uncommitted edits to knowledge.")
-            return outside.proposal, outside
-        proposal = self._store.shared([]).get(proposal_id) or self._store.proposal(proposal_id)
-        if proposal is None:
-            raise StudioError(f"There is no pending proposal “{proposal_id}”.")
-        return proposal, None
+    def _ruling(self, proposal: Proposal, snapshot: Snapshot | None = None) -> Ruling:
+        """With the verdicts given so far. This is the one place that chooses a proposal's source."""
+        source = HookVersion() if proposal.kind.rides_along else ChangeSource()
+        if proposal.kind.in_files:
+            source = self._outside_of(snapshot or self.workspace.snapshot())
+        return Ruling(proposal, self._store.verdicts(proposal), source)
+
+    def _ruling_on(self, proposal_id: str) -> Ruling:
+        """Uncommitted edits are read once, so that the proposal and its source agree."""
+        snapshot = self.workspace.snapshot() if kind_of(proposal_id).in_files else None
+        return self._ruling(self.get(proposal_id, snapshot), snapshot)
 
     def _decide(
         self,
@@ -255,41 +241,39 @@ class Inbox:
         stage: bool,
         message: str | None = None,
     ) -> Receipt:
-        def decide() -> tuple[Sequence[Ruling], Outside | None]:
+        def decide() -> list[Ruling]:
             gather(self.workspace.repository, wait=True)
-            proposal, outside = self._get(proposal_id)
+            earlier = self._ruling_on(proposal_id)
+            outside = earlier.source if isinstance(earlier.source, Outside) else None
             listing = ShownEditsStore(self._store).binding(outside, bool(only), self.decisions) if outside else None
-            chosen = listing.changes_under(only, outside) if listing and outside and only else _chosen(proposal, only)
-            earlier = self._store.verdicts(proposal)
+            chosen = listing.changes_under(only, outside) if listing and outside and only else _chosen(earlier, only)
 
             def verdict(change: Change) -> Verdict:
-                was = earlier.get(change.id, Verdict())
-                return (
-                    was
-                    if was.state == "rejected" and not only and not more.get("reason")
-                    else was.model_copy(update={"state": state, **more})
-                )
+                was = earlier.verdict(change)
+                stands = was.state == "rejected" and not only and not more.get("reason")
+                return was if stands else was.model_copy(update={"state": state, **more})
 
-            ruling = Ruling(proposal, {change.id: verdict(change) for change in chosen})
+            ruling = replace(earlier, verdicts={change.id: verdict(change) for change in chosen})
             if listing and outside:
                 listing.refuse_unseen(ruling, outside)
-            return self._with_followed([ruling], outside)
+            return self._with_followed([ruling])
 
         return settle(self.workspace, self._store, decide, message=message, stage=stage, accept_shown=True)
 
-    def _with_followed(self, rulings: list[Ruling], outside: Outside | None) -> tuple[list[Ruling], Outside | None]:
+    def _with_followed(self, rulings: list[Ruling]) -> list[Ruling]:
         """Approving a hook's version commits the approved changes that it is a version of."""
         present = {ruling.proposal.id for ruling in rulings}
         followed = [item for r in rulings if r.proposal.follows and r.approved for item in r.proposal.follows.items()]
         for proposal_id, change_ids in followed:
             if proposal_id not in present:
-                proposal, found = self._get(proposal_id)
-                verdicts = {key: v for key, v in self._store.verdicts(proposal).items() if key in change_ids}
-                rulings, outside = [*rulings, Ruling(proposal, verdicts)], outside or found
-        return rulings, outside
+                whole = self._ruling_on(proposal_id)
+                verdicts = {key: verdict for key, verdict in whole.verdicts.items() if key in change_ids}
+                rulings = [*rulings, replace(whole, verdicts=verdicts)]
+        return rulings
 
 
-def _chosen(proposal: Proposal, only: Collection[int]) -> list[Change]:
+def _chosen(ruling: Ruling, only: Collection[int]) -> list[Change]:
+    proposal = ruling.proposal
     numbers = [change.number for change in proposal.changes]
     if unknown := sorted(set(only) - set(numbers)):
         listed = ", ".join(map(str, numbers[:30]))

@@ -11,27 +11,26 @@ from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import File
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.log_format import LOG_NAME
-from studio.knowledge.matching import follow
 from studio.knowledge.paths import folder_of, join
 from studio.knowledge.sources import Files
 from studio.repository.transaction import WritePlan
-from studio.review.branches import for_another_branch
 from studio.review.commit_message import default_message, styled, with_trailers
+from studio.review.conflicts import for_another_branch
 from studio.review.converted_files import refuse_converted
-from studio.review.guards import enforce
+from studio.review.decision_records import followed_marks, for_publishing, published_bytes
 from studio.review.learning_log import log_changes
+from studio.review.sources.base import Adoption
 from studio.review.staged_reviews import private_copy
 from studio.review.store import Store, shared_path
 from studio.review.three_way_apply import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of, with_left_out
-from studio.review.uncommitted_edits import Outside
-from studio.review.verdicts import Ruling, for_publishing, published_bytes
+from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.marks import all_marks, marks_in, with_marks_of
-from studio.workspace.records import OUTSIDE, DecidedProposal, Decision, Numbers, Proposal
+from studio.workspace.marks import with_marks_of
+from studio.workspace.records import DecidedProposal, Decision, Proposal
 from studio.workspace.stored import new_id, now
 from studio.workspace.trials import TrialStore
 
-_RESTS_ON_STAGED = "This edit to {} rests on a change that is only staged. Stage it too, or commit that first."
+Approved = list[tuple[Proposal, Change]]
 
 
 def knowing(workspace: Workspace, changes: Sequence[Change]) -> Snapshot:
@@ -41,28 +40,18 @@ def knowing(workspace: Workspace, changes: Sequence[Change]) -> Snapshot:
     return head if settled else workspace.snapshot()
 
 
-def redirected(base: Snapshot, change: Change) -> Change | None:
-    """An outside edit to a sealed iteration, as a change to the draft."""
-    if not any(map(base.is_sealed, change.paths)):
-        return None
-    return change.repathed({path: base.proposal_path(path) for path in change.paths})
-
-
 class Planner:
     """`base` is what is built on: HEAD, or the index when staging."""
 
-    def __init__(
-        self, workspace: Workspace, store: Store, rulings: Sequence[Ruling], outside: Outside | None, stage: bool
-    ):
-        self.workspace, self.store, self.rulings, self.outside, self.stage = workspace, store, rulings, outside, stage
+    def __init__(self, workspace: Workspace, store: Store, rulings: Sequence[Ruling], stage: bool) -> None:
+        self.workspace, self.store, self.rulings, self.stage = workspace, store, rulings, stage
         self.head = workspace.at()
         self.base = workspace.staged() if stage else self.head
         self._before = self.base  # With the outside edits that were approved.
         self._as_read: Files = {}
         self._private_records: dict[Path, bytes] = {}
         self.when = now()
-        self.adopted: Files = {}  # Outside edits: they go to `base`, and the work tree has them already.
-        self.revised: Files = {}  # Outside edits taken back or reworded: these go to the work tree.
+        self.adoption = Adoption(self.head, self.head, self.head)  # Of changes that the work tree has already.
         self.landed: Files = {}
         self.rewritten: Files = {}  # As a commit hook made them of `adopted` and `landed`, once that is approved.
         self.in_work: Files = {}
@@ -70,19 +59,20 @@ class Planner:
         self.written: dict[str, dict[str, Change]] = {}
 
     def plan(self, message: str | None) -> WritePlan:
-        approved = [(ruling.proposal, change) for ruling in self.rulings for change in ruling.approved]
-        approved = [(proposal, change) for proposal, change in approved if not proposal.follows]
-        known = self.outside.work if self.outside else knowing(self.workspace, [change for _, change in approved])
+        own = [ruling for ruling in self.rulings if not ruling.proposal.kind.rides_along]
+        approved = [change for ruling in own for change in ruling.approved]
+        compared = next(filter(None, (ruling.source.found_between() for ruling in own)), None)
+        known = compared[1] if compared else knowing(self.workspace, approved)
         for ruling in self.rulings:
             for conflict in for_another_branch(self.workspace, known, ruling.proposal, ruling.approved).values():
                 raise conflict
-            enforce(with_marks_of(self.head, known), ruling)
-        inside, logged = self._take_outside(approved)
-        self._splice(known, inside, logged)
-        planned = self.base.with_files(self.adopted | self.landed)
-        hook = next((ruling for ruling in self.rulings if ruling.proposal.follows), None)
+            ruling.enforce_guards(with_marks_of(self.head, known))
+        self._splice(known, *self._adopt(own))
+        adopted = self.adoption.adopted
+        planned = self.base.with_files(adopted | self.landed)
+        hook = next((ruling for ruling in self.rulings if ruling.proposal.kind.rides_along), None)
         self.rewritten = self._hook_version(hook, planned) if hook and approved else {}
-        altered = self.adopted | self.landed | self.rewritten
+        altered = adopted | self.landed | self.rewritten
         new = [path for path, file in altered.items() if file and path not in self.head.listing]
         self.workspace.refuse_obstructed(new, {path for path, file in altered.items() if file is None})
         publishes = bool(approved) or any(ruling.proposal.rights == "shared" for ruling in self.rulings)
@@ -97,16 +87,19 @@ class Planner:
             decision = Decision(
                 decided=self.when, reviewer=name, via=self.workspace.via, proposals=tuple(parts), paths=paths
             )
-            records = {decision.path: File(published_bytes(decision))} | self._followed_marks() | self._settled_shares()
+            records = {decision.path: File(published_bytes(decision))} | followed_marks(
+                self.base, altered, self.changes
+            )
+            records |= self._settled_shares()
             message = message or styled(self.workspace, default_message(parts))
             plan.message = with_trailers(message, parts, f"{name} <{email}>")
             grown = known.with_files({path: file for path, file in altered.items() if path not in known.listing})
             plan.records = {*records, *(path for path in altered if (i := grown.info(path)) and i.access == "log")}
             if self.stage:
-                plan.private |= private_copy(self.workspace, self.base, decision, self.adopted, self.changes)
+                plan.private |= private_copy(self.workspace, self.base, decision, adopted, self.changes)
             else:
                 plan.commit = altered | records
-        touched = {*self.adopted, *self.revised, *self.rewritten, *paths_of(self.changes)}
+        touched = {*adopted, *self.adoption.revised, *self.rewritten, *paths_of(self.changes)}
         index = self.workspace.staged(touched) if touched else self.base
         plan.index, plan.flagged = self._index(index) | records, index.flagged
         if hook:
@@ -115,8 +108,8 @@ class Planner:
             in_work = self._on_disk(self.rewritten).with_files(self.in_work)
             self.in_work |= carry(planned, self.rewritten, in_work, strict=False)
         # Files that are only committed are listed too, so that they are restored if a hook rewrites them.
-        was = self._on_disk([*self.adopted, *self.in_work, *records])
-        work = {path: was.file(path) for path in self.adopted} | self.in_work | records
+        was = self._on_disk([*adopted, *self.in_work, *records])
+        work = {path: was.file(path) for path in adopted} | self.in_work | records
         plan.work = {path: (was.file(path), file) for path, file in work.items()}
         return plan
 
@@ -127,39 +120,24 @@ class Planner:
         self._as_read |= {path: fresh.file(path) for path in unread}
         return fresh.with_files(self._as_read)
 
-    def _take_outside(
-        self, approved: list[tuple[Proposal, Change]]
-    ) -> tuple[list[tuple[Proposal, Change]], list[tuple[Proposal, Change]]]:
-        """Returns the changes that are still to be applied, and the outside ones that need a log record."""
-        inside = [(proposal, change) for proposal, change in approved if proposal.id != OUTSIDE]
-        ruling = next((ruling for ruling in self.rulings if ruling.proposal.id == OUTSIDE), None)
-        if not ruling or not (outside := self.outside):
-            return inside, []
-        to_draft = {c.id: moved for c in ruling.approved if (moved := redirected(self.head, c))}
-        direct = [change for change in ruling.approved if change.id not in to_draft]
-        amended = {change.id: change for change in direct if ruling.verdict(change).amended}
-        self.revised = outside.revised({*to_draft, *(change.id for change in ruling.rejected)}, amended)
-        self.in_work = carry(outside.work, self.revised, self._on_disk(self.revised), strict=True)
+    def _adopt(self, rulings: Sequence[Ruling]) -> tuple[Approved, Approved]:
+        """Returns the changes that are still to be applied, and the adopted ones that need a log record."""
+        to_apply: Approved = []
+        elsewhere: Approved = []
+        to_log: Approved = []
+        for ruling in rulings:
+            proposal, amended = ruling.proposal, {key for key, verdict in ruling.verdicts.items() if verdict.amended}
+            taken = ruling.source.adopt(ruling.approved, ruling.rejected, amended, self.head, self._on_disk, self.stage)
+            if taken:
+                self.adoption, self.in_work = taken, dict(taken.in_work)
+                elsewhere = [(proposal, change) for change in taken.to_apply]
+                to_log = [(proposal, change) for change in taken.to_log]
+            else:
+                to_apply += [(proposal, change) for change in ruling.approved]
+        return to_apply + elsewhere, to_log
 
-        ids = {change.id for change in direct}
-        try:
-            self.adopted = apply([*direct, *outside.records_of(ids)], outside.base if self.stage else self.head)
-        except Conflict as conflict:
-            if self.stage or outside.base.file(conflict.change.path) == self.head.file(conflict.change.path):
-                raise
-            raise Conflict(conflict.change, _RESTS_ON_STAGED.format(conflict.change.path)) from None
-        grown = self.head.with_files(self.adopted)
-        for agent in dict.fromkeys(filter(None, map(grown.owner, self.adopted))):
-            completions = layout_of(agent).completions(self.head, grown, agent)
-            self.adopted, self.in_work = self.adopted | completions, self.in_work | completions
-        self_logged = {lesson for _, lessons in outside.records for lesson in lessons} - amended.keys()
-        logged = [(ruling.proposal, change) for change in direct if change.id not in self_logged]
-        return inside + [(ruling.proposal, change) for change in to_draft.values()], logged
-
-    def _splice(
-        self, known: Snapshot, inside: list[tuple[Proposal, Change]], logged: list[tuple[Proposal, Change]]
-    ) -> None:
-        base = self.base.with_files(self._staged_outside(self.base) if self.stage else self.adopted)
+    def _splice(self, known: Snapshot, inside: Approved, logged: Approved) -> None:
+        base = self.base.with_files(self.adoption.in_index(self.base) if self.stage else self.adoption.adopted)
         first, routed = base.route([change for _, change in inside])
         if waiting := next((c for c in routed if any(known.locate(path) != path for path in c.paths)), None):
             raise Conflict(
@@ -219,17 +197,8 @@ class Planner:
             )
         return [log for log in logs if log not in (*on_disk_alone, *private)]
 
-    def _staged_outside(self, index: Snapshot) -> Files:
-        """What the verdicts on outside edits do to the index."""
-        if not self.outside:
-            return {}
-        staged = {path for path in self.revised if index.file(path) != self.outside.base.file(path)}
-        files = carry(self.outside.work, {path: self.revised[path] for path in staged}, index, strict=False)
-        before = self.outside.base if self.stage else self.head
-        return files | carry(before, self.adopted, index.with_files(files), strict=False)
-
     def _index(self, index: Snapshot) -> Files:
-        files = self._staged_outside(index)
+        files = self.adoption.in_index(index)
         if self.stage:
             return files | self.landed
         index = index.with_files(files)
@@ -253,60 +222,15 @@ class Planner:
 
     def _record(self, ruling: Ruling, plan: WritePlan, publishes: bool) -> DecidedProposal:
         """Also plans what becomes of the proposal's private files."""
-        proposal, store = ruling.proposal, self.store
+        proposal = ruling.proposal
         part = ruling.record(self.written.get(proposal.id))
         trial = TrialStore(self.workspace.private).load_for(proposal.id, [each.change.id for each in part.changes])
         part = part.model_copy(update={"trial": trial})
-        if proposal.id == OUTSIDE:
-            numbers = {change.id: change.number for change in ruling.remaining().changes}
-            plan.private[store.numbers_file] = Numbers(by_change=numbers).dump() if numbers else None
-            if discarded := tuple(each for each in part.changes if each.verdict == "rejected"):
-                kept = Decision(
-                    reviewer=reviewer_of(self.workspace),
-                    via=self.workspace.via,
-                    proposals=(part.model_copy(update={"changes": discarded}),),
-                )
-                plan.private[store.rejected_file(f"{OUTSIDE}-{new_id()}")] = kept.dump()
-            return part
-        if store.proposal_file(proposal.id).exists():
-            rest = ruling.remaining()
-            plan.private[store.proposal_file(proposal.id)] = (
-                rest.dump() if rest.changes and rest.rights != "shared" else None
-            )
-        if earlier := store.rejected(proposal.id):
-            part = part.model_copy(update={"changes": earlier.proposals[0].changes + part.changes})
-        kept = Decision(reviewer=reviewer_of(self.workspace), via=self.workspace.via, proposals=(part,))
-        if not publishes or earlier:
-            plan.private[store.rejected_file(proposal.id)] = None if publishes else kept.dump()
+        part, files = ruling.source.close(self.workspace, self.store, part, ruling.remaining(), publishes)
+        plan.private |= files
         return part
-
-    def _followed_marks(self) -> Files:
-        """A mark is rewritten with its entry, so that many small rewordings cannot shake it off."""
-        altered = self.adopted | self.landed | self.rewritten
-        if not all_marks(self.base):
-            return {}
-        after = self.base.with_files(altered)
-        sources = {self.base.locate(self.base.proposal_path(path)) for path in altered}
-        old = [entry for path in sorted(sources) for entry in self.base.document(path).entries]
-        new = [entry for path in sorted(altered) if after.info(path) for entry in after.document(path).entries]
-        rewordings = {change.before: change.after for change in self.changes if change.action in ("edit", "move")}
-        files: Files = {}
-        for path in sources:
-            for entry, marks in marks_in(self.base, path).items():
-                reworded = (each for each in new if each.text == rewordings.get(entry.text))
-                if successor := next(reworded, None) or follow(entry, old, new):
-                    moved = [(mark, mark.on(after, successor)) for mark in marks if mark.kind == "pinned"]
-                    files |= {now.file: File(now.dump()) for was, now in moved if now != was}
-        return files
 
     def _settled_shares(self) -> Files:
         done = [r.proposal.id for r in self.rulings if r.proposal.rights == "shared" and not r.remaining().changes]
         names = [shared_path(proposal_id) for proposal_id in done]
         return dict.fromkeys(path for name in names for path in (name, *self.base.under(name.removesuffix(".json"))))
-
-
-def reviewer_of(workspace: Workspace) -> str:
-    try:
-        return workspace.repository.identity()[0]
-    except StudioError:
-        return ""

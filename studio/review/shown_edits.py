@@ -9,8 +9,8 @@ from pydantic import AwareDatetime, Field
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change
+from studio.review.sources.uncommitted_edits import Outside
 from studio.review.store import Store
-from studio.review.uncommitted_edits import Outside
 from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot, presence
 from studio.workspace.records import Decision

@@ -1,15 +1,16 @@
 """What a reviewer decided about one proposal, and the record of it."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from studio.checks.secrets import redact
+from studio.checks.pending import blocking_notices
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.comparing import with_dependents, with_needs
-from studio.workspace.records import OUTSIDE, DecidedChange, DecidedProposal, Decision, Proposal, Verdict
+from studio.review.sources.base import ChangeSource
+from studio.workspace import Snapshot
+from studio.workspace.records import DecidedChange, DecidedProposal, Proposal, Verdict
 
 _NO_VERDICT = Verdict()
 
@@ -18,6 +19,11 @@ _NO_VERDICT = Verdict()
 class Ruling:
     proposal: Proposal
     verdicts: Mapping[str, Verdict]
+    source: ChangeSource = field(default_factory=ChangeSource)
+
+    @classmethod
+    def approving(cls, proposal: Proposal, *, overridden: bool = False) -> "Ruling":
+        return cls(proposal, {c.id: Verdict(state="approved", overridden=overridden) for c in proposal.changes})
 
     def verdict(self, change: Change) -> Verdict:
         return self.verdicts.get(change.id, _NO_VERDICT)
@@ -48,6 +54,18 @@ class Ruling:
     def decided_ids(self) -> set[str]:
         return {change.id for change in (*self.approved, *self.rejected)}
 
+    def enforce_guards(self, before: Snapshot) -> None:
+        """What must hold for a change to be committed, whichever way it was approved."""
+        self.source.refuse_forbidden(before, self.proposal, self.approved)
+        rights = self.source.needing_consent(before, self.proposal, self.approved)
+        for change in self.approved:
+            blocking = [*blocking_notices(change), *([rights[change.id]] if change.id in rights else [])]
+            if blocking and not self.verdict(change).overridden:
+                raise StudioError(
+                    f"Change {change.number} of “{self.proposal.title}” is blocked. {blocking[0].message} "
+                    "Edit it, or override the block."
+                )
+
     def remaining(self) -> Proposal:
         decided = self.decided_ids
         return self.proposal.model_copy(
@@ -72,28 +90,3 @@ class Ruling:
         decided += [DecidedChange(change=c, verdict="rejected", reason=self.verdict(c).reason) for c in self.rejected]
         bare = self.proposal.model_copy(update={"changes": (), "attachments": {}})
         return DecidedProposal(proposal=bare, changes=tuple(sorted(decided, key=lambda each: each.change.number)))
-
-
-def for_publishing(part: DecidedProposal) -> DecidedProposal:
-    """Without what git has anyway, and without uncommitted text that was discarded: that stays private."""
-
-    def slim(each: DecidedChange) -> DecidedChange:
-        change = replace(each.change, touch_ups=None, anchor=None, leads=False, scaffold=None)
-        if (each.verdict == "rejected" and part.proposal.id == OUTSIDE) or (
-            change.on_file and each.verdict != "rejected"
-        ):
-            change = replace(change, before=None, after=None)
-        return each.model_copy(update={"change": change})
-
-    return part.model_copy(update={"changes": tuple(map(slim, part.changes))})
-
-
-def published_bytes(decision: Decision) -> bytes:
-    def redacted(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: redacted(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [redacted(item) for item in value]
-        return redact(value) if isinstance(value, str) else value
-
-    return (json.dumps(redacted(json.loads(decision.dump())), indent=2, ensure_ascii=False) + "\n").encode()

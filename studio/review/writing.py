@@ -17,10 +17,9 @@ from studio.review.hook_version import offer, with_current_offer, withdraw_offer
 from studio.review.planning import Planner
 from studio.review.store import Store
 from studio.review.three_way_apply import on_disk
-from studio.review.uncommitted_edits import Outside
 from studio.review.verdicts import Ruling
 from studio.workspace import Workspace
-from studio.workspace.records import OUTSIDE, Proposal
+from studio.workspace.records import Proposal
 
 
 @dataclass(frozen=True)
@@ -35,13 +34,10 @@ class Receipt:
     warnings: tuple[str, ...] = ()
 
 
-Decide = Callable[[], tuple[Sequence[Ruling], Outside | None]]
-
-
 def settle(
     workspace: Workspace,
     store: Store,
-    decide: Decide,
+    decide: Callable[[], Sequence[Ruling]],
     *,
     message: str | None = None,
     stage: bool = False,
@@ -50,23 +46,23 @@ def settle(
     """`decide` is called under the lock, so a change that another writer has just landed cannot land again."""
     with workspace.repository.lock():
         recover_if_needed(workspace.repository)
-        rulings, outside = decide()
-        rulings = [ruling for ruling in rulings if ruling.approved or ruling.rejected]
+        rulings = [ruling for ruling in decide() if ruling.approved or ruling.rejected]
         if not rulings:
             raise StudioError("Nothing has been approved or rejected yet.")
         rulings = with_current_offer(workspace, store, rulings, accept=accept_shown and not stage)
-        message = message or next((r.proposal.attachments.get("message") for r in rulings if r.proposal.follows), None)
+        riding = [ruling.proposal for ruling in rulings if ruling.proposal.kind.rides_along]
+        message = message or next((proposal.attachments.get("message") for proposal in riding), None)
         warnings: list[str] = []
-        private_only = not any(r.approved or r.proposal.id == OUTSIDE or r.proposal.rights == "shared" for r in rulings)
-        if private_only:
-            plan, commit = Planner(workspace, store, rulings, None, False).plan(None), None
+        if not any(r.approved or r.proposal.kind.in_files or r.proposal.rights == "shared" for r in rulings):
+            plan, commit = Planner(workspace, store, rulings, stage=False).plan(None), None
             # The rejection is kept before the proposal goes.
             store.write(dict(sorted(plan.private.items(), reverse=True)))
         else:
             with transaction(workspace.repository) as writing:
-                if outside and outside.base.revision != writing.head:
+                compared = filter(None, (ruling.source.found_between() for ruling in rulings))
+                if any(base.revision != writing.head for base, _ in compared):
                     raise BranchMoved
-                plan = Planner(workspace, store, rulings, outside, stage).plan(message)
+                plan = Planner(workspace, store, rulings, stage).plan(message)
                 try:
                     commit, warnings = _land(workspace, writing, plan), writing.warnings
                 except HookRewrote as rewrite:
@@ -77,7 +73,7 @@ def settle(
             with suppress(StudioError):  # Verdicts on changes that are gone do no harm.
                 store.set_verdicts(ruling.proposal.id, dict.fromkeys(ruling.decided_ids))
     run_post_commit(workspace.repository, commit)
-    rulings = [ruling for ruling in rulings if not ruling.proposal.follows] or rulings
+    rulings = [ruling for ruling in rulings if not ruling.proposal.kind.rides_along] or rulings
     return Receipt(
         commit,
         tuple(sorted({*plan.commit, *plan.index, *plan.work})),

@@ -8,7 +8,7 @@ from studio.knowledge.comparing import compare
 from studio.knowledge.document import File
 from studio.repository import Blob
 from studio.review.commit_message import default_message, with_trailers
-from studio.review.verdicts import for_publishing, published_bytes
+from studio.review.decision_records import for_publishing, published_bytes
 from studio.sample.story import StoryCommit, StoryEdit, Tree
 from studio.workspace import Snapshot
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision, Proposal

@@ -7,9 +7,8 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change, edit_entry, file_change
 from studio.knowledge.entry import digest_of
 from studio.review import Inbox
-from studio.review.guards import enforce
+from studio.review.decision_records import reviewer_of
 from studio.review.hook_version import HookVersionWaits, withdraw_offers
-from studio.review.planning import reviewer_of
 from studio.review.rights import people_only
 from studio.review.store import Store
 from studio.review.verdicts import Ruling
@@ -84,7 +83,7 @@ class _Overruling:
                 self._keep_privately(each, change)
         if self._upheld:
             try:
-                settle(self._workspace, self._store, lambda: (self._rulings(), None))
+                settle(self._workspace, self._store, self._rulings)
                 self.notes.insert(0, "Committed your decision in place of the team's.")
             except HookVersionWaits:
                 self._leave_to_the_inbox()
@@ -131,10 +130,9 @@ class _Overruling:
     def _may_commit(self, each: Overtaken, mine: Change) -> bool:
         if each.verdict.state != "approved" or each.draft:
             return False
-        verdict = Verdict(state="approved", overridden=each.verdict.overridden)
         proposal = each.theirs.proposal.with_changes([mine])
         try:
-            enforce(self._head, Ruling(proposal, {proposal.changes[0].id: verdict}))
+            Ruling.approving(proposal, overridden=each.verdict.overridden).enforce_guards(self._head)
         except StudioError:
             return False
         return True
@@ -155,7 +153,7 @@ class _Overruling:
         if self._taken_back:
             title = f"Take back: {self._upheld[0][0].theirs.proposal.title}"
             undo = Proposal(title=title, origin="undo", rights="person").with_changes(self._taken_back)
-            rulings.append(Ruling(undo, {change.id: Verdict(state="approved") for change in undo.changes}))
+            rulings.append(Ruling.approving(undo))
         pending = self._store.shared([])  # A proposal that has undecided changes must stay in the team's inbox.
         for key in dict.fromkeys(each.theirs.proposal.id for each, _ in self._upheld):
             upheld = [(each, mine) for each, mine in self._upheld if each.theirs.proposal.id == key]

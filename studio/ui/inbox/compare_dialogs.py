@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from studio.knowledge.change import Change
 from studio.knowledge.word_diff import merged
 from studio.review import ChangeView
-from studio.review.preview import refitted
+from studio.review.conflicts import refitted
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.state import InboxState
 from studio.ui.widgets.cards import Card, Hairline

@@ -1,30 +1,41 @@
 """Uncommitted edits to knowledge, as a proposal. It is worked out afresh each time and never stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
+from studio.checks.notice import Notice
 from studio.checks.pending import blocking_notices
-from studio.knowledge.applying import apply
-from studio.knowledge.change import Change
+from studio.knowledge.applying import apply, attempt
+from studio.knowledge.change import Change, Conflict
 from studio.knowledge.comparing import compare, with_needs
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
 from studio.knowledge.entry import digest_of
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.sources import Files
+from studio.repository.disk import check_path
+from studio.review.conflicts import misfits
 from studio.review.converted_files import conversions
+from studio.review.decision_records import private_bytes
 from studio.review.learning_log import lessons_in_record
+from studio.review.rights import NOT_KNOWLEDGE, people_only
+from studio.review.sources.base import Adoption, ChangeSource, Preview, PrivateFiles
 from studio.review.staged_reviews import with_staged_reviews
+from studio.review.store import Store
+from studio.review.three_way_apply import carry, paths_of
 from studio.wording import counted
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import OUTSIDE, Proposal, fingerprint
+from studio.workspace.records import OUTSIDE, DecidedProposal, Numbers, Proposal, fingerprint
+from studio.workspace.stored import new_id
 
+_RESTS_ON_STAGED = "This edit to {} rests on a change that is only staged. Stage it too, or commit that first."
 _MOST_NAMED = 3
 _LONGEST_RECORD = 20_000  # Characters. It is repeated under each of its lessons.
 
 
 @dataclass(frozen=True)
-class Outside:
+class Outside(ChangeSource):
     base: Snapshot  # HEAD, with whatever has been reviewed and staged since.
     work: Snapshot  # The work tree, with the line ends that git would store.
     changes: tuple[Change, ...] = ()
@@ -53,7 +64,74 @@ class Outside:
     def records_of(self, ids: set[str]) -> list[Change]:
         return [record for record, lessons in self.records if lessons & ids]
 
-    def revised(self, dropped: set[str], amended: Mapping[str, Change]) -> Files:
+    def preview(
+        self,
+        workspace: Workspace,
+        snapshot: Snapshot,
+        proposal: Proposal,
+        changes: Sequence[Change],
+        kept: Sequence[Change],
+        pending: Sequence[Proposal],
+    ) -> Preview:
+        moved = list(_to_draft(workspace.at(), changes).values())
+        conflicts = misfits(workspace, snapshot, moved) if moved else {}
+        notices = {}
+        # The base is where a deleted soul or a reworded pinned entry still stands.
+        for change, cause in zip(changes, people_only(self.base, changes), strict=True):
+            if any(map(self.base.is_sealed, change.paths)):
+                message = "This iteration is sealed. Approving restores it and makes the change in the draft instead."
+                notices[change.id] = Notice("sealed", message)
+            elif cause and not cause.endswith(NOT_KNOWLEDGE):
+                notices[change.id] = Notice("rights", f"{cause} Check who made this edit.")
+        return Preview(self.base, attempt(kept, self.base)[0], paths_of(kept), conflicts, notices)
+
+    def refuse_forbidden(self, before: Snapshot, proposal: Proposal, approved: Sequence[Change]) -> None:
+        for change in approved:
+            check_path(change.destination)
+
+    def found_between(self) -> tuple[Snapshot, Snapshot]:
+        return self.base, self.work
+
+    def adopt(
+        self,
+        approved: Sequence[Change],
+        rejected: Sequence[Change],
+        amended: Collection[str],
+        head: Snapshot,
+        on_disk: Callable[[Iterable[str]], Snapshot],
+        stage: bool,
+    ) -> Adoption:
+        to_draft = _to_draft(head, approved)
+        direct = [change for change in approved if change.id not in to_draft]
+        reworded = {change.id: change for change in direct if change.id in amended}
+        revised = self._revised({*to_draft, *(change.id for change in rejected)}, reworded)
+        in_work = carry(self.work, revised, on_disk(revised), strict=True)
+        onto = self.base if stage else head
+        try:
+            adopted = apply([*direct, *self.records_of({change.id for change in direct})], onto)
+        except Conflict as conflict:
+            if stage or self.base.file(conflict.change.path) == head.file(conflict.change.path):
+                raise
+            raise Conflict(conflict.change, _RESTS_ON_STAGED.format(conflict.change.path)) from None
+        grown = head.with_files(adopted)
+        for agent in dict.fromkeys(filter(None, map(grown.owner, adopted))):
+            completions = layout_of(agent).completions(head, grown, agent)
+            adopted, in_work = adopted | completions, in_work | completions
+        self_logged = {lesson for _, lessons in self.records for lesson in lessons} - reworded.keys()
+        to_log = [change for change in direct if change.id not in self_logged]
+        return Adoption(self.base, self.work, onto, adopted, revised, in_work, list(to_draft.values()), to_log)
+
+    def close(
+        self, workspace: Workspace, store: Store, part: DecidedProposal, rest: Proposal, publishes: bool
+    ) -> tuple[DecidedProposal, PrivateFiles]:
+        numbers = {change.id: change.number for change in rest.changes}
+        files = {store.numbers_file: Numbers(by_change=numbers).dump() if numbers else None}
+        if discarded := tuple(each for each in part.changes if each.verdict == "rejected"):
+            kept = private_bytes(workspace, part.model_copy(update={"changes": discarded}))
+            files[store.rejected_file(f"{OUTSIDE}-{new_id()}")] = kept
+        return part, files
+
+    def _revised(self, dropped: set[str], amended: Mapping[str, Change]) -> Files:
         """The files that differ once the dropped changes are taken back and the amended ones rewritten."""
         if not dropped and not amended:
             return {}
@@ -102,6 +180,12 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     shown = (change for change in changes if change.id not in hidden)
     shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
     return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large, causes)
+
+
+def _to_draft(head: Snapshot, changes: Sequence[Change]) -> dict[str, Change]:
+    """By id, the edits to a sealed iteration, as changes to the draft."""
+    sealed = (change for change in changes if any(map(head.is_sealed, change.paths)))
+    return {c.id: c.repathed({path: head.proposal_path(path) for path in c.paths}) for c in sealed}
 
 
 def _can_ride_along(record: Change) -> bool:

@@ -1,0 +1,86 @@
+"""Why a change cannot land as it stands, by change id, and how a reviewer fits it to what is there now."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change, remove_entry
+from studio.review.rights import refuse_beyond_rights
+from studio.review.three_way_apply import WAITS, apply_to_both, on_disk, paths_of, with_left_out
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import Proposal
+
+
+def misfits(workspace: Workspace, snapshot: Snapshot, changes: Sequence[Change]) -> Mapping[str, Conflict]:
+    head = workspace.at()
+    first, routed = head.route(changes)
+    steps = [*first, *routed]
+    work = with_left_out(workspace, on_disk(workspace, paths := paths_of(steps)), paths)
+    found = apply_to_both(steps, head, work, snapshot)[2]
+    conflicts = {conflict.change.id: conflict for conflict in found}
+    if "" in conflicts:  # The draft cannot be started, because an uncommitted one stands in its place.
+        return {
+            new.id: Conflict(new, WAITS) for old, new in zip(changes, routed, strict=True) if old.paths != new.paths
+        }
+    return conflicts
+
+
+def refusals(snapshot: Snapshot, proposal: Proposal, changes: Sequence[Change]) -> dict[str, Conflict]:
+    """What was allowed when it was filed may not be now: an entry was pinned, or a draft sealed."""
+    try:
+        refuse_beyond_rights(snapshot, changes, proposal.rights, proposal.scope)
+    except StudioError as error:
+        if len(changes) == 1:
+            return {changes[0].id: Conflict(changes[0], error.message)}
+        half = len(changes) // 2
+        return refusals(snapshot, proposal, changes[:half]) | refusals(snapshot, proposal, changes[half:])
+    return {}
+
+
+def for_another_branch(
+    workspace: Workspace, snapshot: Snapshot, proposal: Proposal, changes: Iterable[Change]
+) -> dict[str, Conflict]:
+    """Of a proposal that was filed on another branch, the changes to files that this one lacks."""
+    if not proposal.branch or proposal.branch == (here := workspace.branch):
+        return {}
+    created = {change.destination for change in proposal.changes if change.action in ("create", "rename")}
+    conflicts = {}
+    for change in changes:
+        starts = change.scaffold is not None
+        needed = set(change.paths) - created - ({change.destination} if starts else set())
+        if absent := sorted(path for path in needed if snapshot.locate(path) not in snapshot.listing):
+            conflicts[change.id] = Conflict(
+                change,
+                f"{absent[0]} is not on this branch, {here}. The change was proposed on {proposal.branch}: "
+                "approve it there, or merge that branch first.",
+            )
+    return conflicts
+
+
+def refitted(snapshot: Snapshot, change: Change, conflict: Conflict, text: str | None) -> Change:
+    """Resolves a conflict: the same change against what is there now, with `text` as its final wording."""
+    if change.on_file:
+        located = snapshot.locate(change.path)
+        new = None if change.action == "delete" else replace(change, after=text or change.after).file_after()
+        fitted = file_change(change.path, snapshot.file(located), new)
+    elif change.kind in ("gap", "spacing") or conflict.message == WAITS:
+        raise StudioError(conflict.message)
+    else:
+        document = snapshot.target(change.path)
+        wording = text or change.after or ""
+        entry = next((e for e in document.entries if e.text == conflict.current), None)
+        if change.action == "remove" and entry:
+            fitted = remove_entry(document, entry)
+        elif change.action == "remove":
+            raise StudioError("The entry has already gone, so there is nothing left to remove. Reject this change.")
+        elif entry and change.action == "move":
+            fitted = replace(change, before=entry.text, target=entry.locator, after=wording)
+        elif entry:
+            fitted = edit_entry(document, entry, wording)
+        else:
+            destination = snapshot.target(change.destination)
+            fitted = add_entry(
+                destination, wording, group=change.group, field=change.kind == "field", literal=change.literal
+            )
+            fitted = replace(fitted, scaffold=snapshot.scaffold(change.destination))
+    return replace(fitted, reasoning=change.reasoning, tie=change.tie, id=change.id, number=change.number)

@@ -1,0 +1,68 @@
+"""The studio's own files that a decision writes: its record, and the marks on the entries that it rewords."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from studio.checks.secrets import redact
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.knowledge.document import File
+from studio.knowledge.matching import follow
+from studio.knowledge.sources import Files
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.marks import all_marks, marks_in
+from studio.workspace.records import DecidedChange, DecidedProposal, Decision
+
+
+def reviewer_of(workspace: Workspace) -> str:
+    try:
+        return workspace.repository.identity()[0]
+    except StudioError:
+        return ""
+
+
+def private_bytes(workspace: Workspace, part: DecidedProposal) -> bytes:
+    return Decision(reviewer=reviewer_of(workspace), via=workspace.via, proposals=(part,)).dump()
+
+
+def for_publishing(part: DecidedProposal) -> DecidedProposal:
+    """Without what git has anyway, and without uncommitted text that was discarded: that stays private."""
+
+    def slim(each: DecidedChange) -> DecidedChange:
+        change = replace(each.change, touch_ups=None, anchor=None, leads=False, scaffold=None)
+        if part.proposal.kind.in_files if each.verdict == "rejected" else change.on_file:
+            change = replace(change, before=None, after=None)
+        return each.model_copy(update={"change": change})
+
+    return part.model_copy(update={"changes": tuple(map(slim, part.changes))})
+
+
+def published_bytes(decision: Decision) -> bytes:
+    def redacted(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: redacted(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [redacted(item) for item in value]
+        return redact(value) if isinstance(value, str) else value
+
+    return (json.dumps(redacted(json.loads(decision.dump())), indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def followed_marks(base: Snapshot, altered: Files, changes: Sequence[Change]) -> Files:
+    """A mark is rewritten with its entry, so that many small rewordings cannot shake it off."""
+    if not all_marks(base):
+        return {}
+    after = base.with_files(altered)
+    sources = {base.locate(base.proposal_path(path)) for path in altered}
+    old = [entry for path in sorted(sources) for entry in base.document(path).entries]
+    new = [entry for path in sorted(altered) if after.info(path) for entry in after.document(path).entries]
+    rewordings = {change.before: change.after for change in changes if change.action in ("edit", "move")}
+    files: Files = {}
+    for path in sources:
+        for entry, marks in marks_in(base, path).items():
+            reworded = (each for each in new if each.text == rewordings.get(entry.text))
+            if successor := next(reworded, None) or follow(entry, old, new):
+                moved = [(mark, mark.on(after, successor)) for mark in marks if mark.kind == "pinned"]
+                files |= {now.file: File(now.dump()) for was, now in moved if now != was}
+    return files

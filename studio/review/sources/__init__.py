@@ -1,0 +1,1 @@
+"""Where a proposal's changes come from. `base` has the interface."""
