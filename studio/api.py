@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from studio.actions.listing import entry_row, listing, prompt_of
 from studio.errors import StudioError
-from studio.repository.disk import inside
 from studio.workspace import Workspace
 
 __all__ = ["Entry", "Prompt", "PromptPart", "StudioError", "build_prompt", "file_proposal", "list_entries"]
@@ -51,10 +51,7 @@ def build_prompt(
 ) -> Prompt:
     """What the agent is given, from the files as they stand. `design` is a decision record in the workspace."""
     with _opened(folder) as workspace:
-        snapshot, record = workspace.snapshot(), _inside(workspace, design) if design else ""
-        if record and record not in snapshot.listing:
-            raise StudioError(f"{os.fspath(design)} is not a file of this workspace, or git ignores it.")
-        prompt = snapshot.prompt(snapshot.agent(agent), task, record)
+        prompt = prompt_of(workspace, agent, task, os.fspath(design) if design else "")
     parts = (PromptPart(label=p.label, path=p.path, text=p.text, tokens=p.tokens, why=p.why) for p in prompt.parts)
     return Prompt(text=prompt.text, tokens=prompt.tokens, parts=tuple(parts))
 
@@ -64,19 +61,10 @@ def list_entries(folder: str | os.PathLike[str], agent: str | None = None) -> li
     with _opened(folder) as workspace:
         snapshot = workspace.snapshot()
         return [
-            Entry(
-                agent=owner.name,
-                layout=owner.layout,
-                path=entry.path,
-                field=entry.group,
-                title=entry.title,
-                text=entry.text,
-                line=entry.line,
-            )
-            for owner in (snapshot.agents if agent is None else [snapshot.agent(agent)])
-            for info in owner.documents
-            if info.access != "log"
-            for entry in snapshot.document(info.path).readable().entries
+            Entry(**entry_row(owner, entry))
+            for owner, paths in listing(snapshot, agent)
+            for path in paths
+            for entry in snapshot.document(path).readable().entries
         ]
 
 
@@ -111,7 +99,3 @@ def _opened(folder: str | os.PathLike[str]) -> Iterator[Workspace]:
             yield workspace
     except OSError as error:
         raise StudioError(f"{error.filename or os.fspath(folder)} could not be used: {error.strerror}.") from error
-
-
-def _inside(workspace: Workspace, path: str | os.PathLike[str]) -> str:
-    return inside(workspace.folder, str((workspace.folder / os.fspath(path).replace("\\", "/")).resolve()))

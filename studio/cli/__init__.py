@@ -18,9 +18,6 @@ from studio.errors import StudioError
 
 _PROGRAM = "knowledge-studio"
 _INTERRUPTED = 130
-# After these, the team settings may share a new proposal or send a new commit.
-_PASSED_ON = ("propose", "learn", "reflect", "tidy", "approve", "reject", "promote", "share")
-_COMMITTING = ("approve", "promote", "share", "lab")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -68,7 +65,7 @@ def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
         description="With no command, opens FOLDER in the window. The default is your last workspace, or the sample.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    parser.set_defaults(workspace=Path(), json=False)
+    parser.set_defaults(workspace_folder=Path(), json=False)
     _add_common_options(parser)
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True, prog=_PROGRAM)
     for name in names:
@@ -83,7 +80,9 @@ def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
 def _add_common_options(parser: argparse.ArgumentParser) -> None:
     """At every level of subcommand, so that they may stand anywhere on the line."""
     absent = argparse.SUPPRESS
-    parser.add_argument("-C", dest="workspace", metavar="FOLDER", type=Path, default=absent, help="the workspace")
+    parser.add_argument(
+        "-C", dest="workspace_folder", metavar="FOLDER", type=Path, default=absent, help="the workspace"
+    )
     parser.add_argument("--json", action="store_true", default=absent, help="print JSON")
     for action in parser._actions:
         if isinstance(action.choices, dict):
@@ -107,34 +106,23 @@ def _open_window(arguments: list[str]) -> int:
     return run(Path(arguments[0]) if arguments else None)
 
 
-def _warn_if_detached(folder: Path) -> None:
-    from studio.repository import Repository
-    from studio.review.repository_notices import detached_notice
-
-    with suppress(StudioError):  # The command itself says what is wrong with the folder.
-        if notice := detached_notice(Repository(folder.expanduser())):
-            tell(notice)
-
-
 def _run_command(arguments: list[str]) -> int:
+    from studio.cli.arguments import Arguments
+
     names = command_names()
     # Loading only the command that is named keeps a hook's call quick.
-    args = build_parser([arguments[0]] if arguments[0] in names else names).parse_args(arguments)
-    if args.command in _COMMITTING and not getattr(args, "stage", False):
-        _warn_if_detached(args.workspace)
-    output: Output = args.run_command(args)
-    for warning in output.warnings:
-        tell(warning)
-    if args.json:
-        print(json.dumps(output.data, indent=2, ensure_ascii=False))
-    elif output.exact:
-        print(output.text, end="")
-    elif output.text:
-        print(for_people(output.text))
-    sys.stdout.flush()
-    if args.command in _PASSED_ON:
-        from studio.sync.automatic import follow_up
+    args = build_parser([arguments[0]] if arguments[0] in names else names).parse_args(arguments, Arguments())
+    try:
+        output: Output = args.run_command(args)
+    except StudioError as error:  # It may have committed something first.
+        tell(error.message)
+        exit_code = 1
+    else:
+        output.show(args.json)
+        exit_code = output.exit_code
+    if "workspace" in vars(args) and args.workspace.written:
+        from studio.actions.follow_up import follow_up
 
         for line in follow_up(args.workspace):
             tell(line)
-    return output.exit_code
+    return exit_code

@@ -1,16 +1,18 @@
 """What a command returns, and how it is printed."""
 
+import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from studio.errors import StudioError
 from studio.invisible import reveal
 from studio.wording import counted
 
 if TYPE_CHECKING:
-    from studio.knowledge.entry import Entry
-    from studio.knowledge.layouts.base import Agent
+    from studio.jobs import Status
     from studio.workspace.records import Proposal
 
 
@@ -18,9 +20,20 @@ if TYPE_CHECKING:
 class Output:
     data: object  # Printed for --json. Its keys are a public contract.
     text: str
-    warnings: Sequence[str] = ()  # For standard error.
+    warnings: Sequence[str] = ()  # For standard error. Empty ones are left out.
     exit_code: int = 0
     exact: bool = False  # The text is for a program, so it is printed as it is.
+
+    def show(self, as_json: bool) -> None:
+        for warning in filter(None, self.warnings):
+            tell(warning)
+        if as_json:
+            print(json.dumps(self.data, indent=2, ensure_ascii=False))
+        elif self.exact:
+            print(self.text, end="")
+        elif self.text:
+            print(for_people(self.text))
+        sys.stdout.flush()
 
 
 def for_people(text: str) -> str:
@@ -37,13 +50,35 @@ def filed(proposal: "Proposal") -> str:
     return f"Filed {proposal.id}: {proposal.title} ({counted(len(proposal.changes), 'change')})"
 
 
-def entry_row(agent: "Agent", entry: "Entry") -> dict[str, object]:
-    return {
-        "agent": agent.name,
-        "layout": agent.layout,
-        "path": entry.path,
-        "field": entry.group,
-        "title": entry.title,
-        "text": entry.text,
-        "line": entry.line,
-    }
+def taught(statuses: "Sequence[Status[Proposal | None]]", notes: Sequence[str]) -> Output:
+    proposals = [status.result for status in statuses if status.result]
+    lines = []
+    for proposal in proposals:
+        lines.append(filed(proposal))
+        lines += [f"  Skipped “{note.label}”: {note.text}" for note in proposal.skipped]
+    failures = [
+        f"{status.title}: {status.error.message}" if len(statuses) > 1 else status.error.message
+        for status in statuses
+        if status.error
+    ]
+    if failures:
+        failures[-1] += " Nothing is lost: “learn --retry” runs it again."
+    text = "\n".join(lines) or ("" if failures else "Nothing to learn.")
+    return Output([{"id": proposal.id} for proposal in proposals], text, [*notes, *failures], int(bool(failures)))
+
+
+@contextmanager
+def showing_hook_version() -> Iterator[None]:
+    """It is printed whole, since approving the same changes again accepts it."""
+    from studio.review.hook_version import HookVersionWaits
+
+    try:
+        yield
+    except HookVersionWaits as waiting:
+        lines = [waiting.message]
+        for change in waiting.offer.changes:
+            lines.append(f"  {change.number}. {change.action} {change.path}")
+            for sign, text in (("-", change.before), ("+", change.after)):
+                lines += [f"     {sign} {line}" for line in (text.removesuffix("\n").split("\n") if text else ())]
+        lines.append(f"To commit your changes in this form: knowledge-studio approve {waiting.offer.id}")
+        raise StudioError("\n".join(lines), waiting.details) from None

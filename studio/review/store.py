@@ -123,6 +123,7 @@ class Store:
             raise StudioError("The proposal is larger than the limit of 16 MB.")
         self._load(Proposal, self.proposal_file(proposal.id))  # Raises rather than overwrite one in a newer format.
         self.write({self.proposal_file(proposal.id): data if proposal.changes else None})
+        self._workspace.written.add("proposal")
         return proposal
 
     def write(self, files: Mapping[Path, bytes | None]) -> None:

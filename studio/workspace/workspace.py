@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Literal
 
 from studio.errors import StudioError
 from studio.knowledge.document import LINK, REGULAR, File
@@ -33,6 +34,7 @@ class Workspace:
             raise StudioError(
                 f"{self.folder} is not a folder." if self.folder.exists() else f"{self.folder} does not exist."
             )
+        self.written: set[Literal["proposal", "commit"]] = set()  # Through this object, for the follow-up.
         self._head: Snapshot | None = None
         self._work: Snapshot | None = None
         self._repository: Repository | None = None
@@ -196,6 +198,7 @@ class Workspace:
 
     def advance(self, head: Snapshot, commit: str, files: Files, blob_ids: dict[bytes, str]) -> None:
         """Notes a commit made on `head`, so that the next write need not list and sort out every file again."""
+        self.written.add("commit")
         listing = dict(head.listing)
         for path, file in files.items():
             if file:

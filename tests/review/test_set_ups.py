@@ -53,7 +53,7 @@ def test_a_partial_clone_does_without_what_it_never_downloaded(repo, cli):
     assert (clone.git("status", "--porcelain"), b"Measure twice." in clone.committed("AGENTS.md")) == ("", True)
 
 
-def test_a_detached_head_is_named_before_the_commit(repo, cli):
+def test_a_detached_head_is_named_in_the_inbox_and_with_a_commit(repo, cli):
     repo.commit(FILES)
     proposal = propose(cli, repo)
     repo.git("checkout", "-q", "--detach")

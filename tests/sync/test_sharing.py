@@ -6,7 +6,7 @@ from studio.review import Inbox
 from studio.sync.choices import ChoicesNeeded
 from studio.sync.settings import TeamSettings
 from studio.sync.sharing import comment, comments_on, who_decided
-from studio.workspace.records import Note
+from studio.workspace.records import Note, Verdict
 from studio.workspace.stored import now
 from tests.support.team import FIRST, LOG, SECOND, lesson, rewording, shared
 from tests.support.tokens import github_token
@@ -82,6 +82,22 @@ def test_decisions_that_agree_or_divide_the_work_need_no_choice(team):
     team.meet()
     assert team.a.learned() == [FIRST, SECOND, "One.", "Two.", "Three."]
     assert not (team.a.path / ".studio/inbox").exists()
+
+
+def test_every_commit_is_sent_but_reading_and_receiving_send_nothing(team, cli, tmp_path):
+    TeamSettings.update(send_on_commit=True)
+    (records := tmp_path / "records").mkdir()
+    (records / "a.json").write_text('{"worker_id": "worker-1", "result": "PASS"}')
+    before = team.server.git("rev-parse", "main")
+    assert cli(team.a, "lab", "import", records).err == ""
+    sent = team.server.git("rev-parse", "main")
+    assert before != sent == team.a.git("rev-parse", "HEAD")
+
+    proposal = team.a.propose(lesson("Alpha lesson."))
+    Inbox(team.a.open()).set_verdicts(proposal, {proposal.changes[0].id: Verdict(state="approved")})
+    for command in (["sync", "--receive-only", "--commit"], ["inbox"], ["list"], ["lab", "import", records]):
+        assert cli(team.a, *command).code == 0
+    assert team.server.git("rev-parse", "main") == sent != team.a.git("rev-parse", "HEAD")
 
 
 def test_the_settings_share_new_proposals_and_send_commits(team, cli, tmp_path):

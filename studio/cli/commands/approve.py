@@ -2,13 +2,11 @@
 
 import argparse
 
-from studio.cli.change_numbers import add_proposal_arguments
-from studio.cli.committing import add_message_argument, showing_hook_version
-from studio.cli.output import Output
+from studio.cli.arguments import Arguments, add_message_argument, add_proposal_arguments
+from studio.cli.output import Output, showing_hook_version
 from studio.review import Inbox
 from studio.review.iterations import draft_warning
 from studio.wording import counted
-from studio.workspace import Workspace
 from studio.workspace.trials import TrialStore
 
 
@@ -19,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_message_argument(parser)
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace = Workspace(args.workspace)
+def run(args: Arguments) -> Output:
+    workspace = args.workspace
     before = workspace.at()
     with showing_hook_version():
         receipt = Inbox(workspace).approve(

@@ -6,9 +6,9 @@ from collections import Counter
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.rule import all_rules
 from studio.checks.run import check, check_everything
+from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.wording import counted
-from studio.workspace import Workspace
 
 _KEYS = ("rule", "severity", "path", "line", "title", "message")
 
@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--hints", action="store_true", help="list hints too, as --json and --rule always do")
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace = Workspace(args.workspace)
+def run(args: Arguments) -> Output:
+    workspace = args.workspace
     snapshot = workspace.snapshot()
     agents = [snapshot.agent(args.agent)] if args.agent else None
     if agents or args.rule:

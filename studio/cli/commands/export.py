@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
+from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.errors import StudioError
 from studio.repository.disk import inside
 from studio.review.export import TEMPLATES, WouldOverwrite, export
-from studio.workspace import Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace files that are in FOLDER already")
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace = Workspace(args.workspace)
+def run(args: Arguments) -> Output:
+    workspace = args.workspace
     name = inside(workspace.folder, args.iteration)
     try:
         exported = export(workspace, name, args.destination, args.template, overwrite=args.overwrite)

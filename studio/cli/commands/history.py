@@ -2,12 +2,13 @@
 
 import argparse
 
+from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.errors import StudioError
 from studio.history import Event, Filter, History, Timeline
 from studio.knowledge.entry import Entry
 from studio.repository.disk import inside
-from studio.workspace import Snapshot, Workspace
+from studio.workspace import Snapshot
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--entry", metavar="TITLE", help="only the entry with this title or text, even a deleted one")
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace = Workspace(args.workspace)
+def run(args: Arguments) -> Output:
+    workspace = args.workspace
     history, snapshot = History(workspace), workspace.snapshot()
     path = snapshot.locate(inside(workspace.folder, args.path))
     if how := history.versions.filtered([path]).get(path):

@@ -2,6 +2,7 @@
 
 import argparse
 
+from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.errors import StudioError
 from studio.invisible import reveal
@@ -10,7 +11,6 @@ from studio.review.iterations import draft_warning
 from studio.review.repository_notices import repository_notices
 from studio.sync.decided_twice import open_choices
 from studio.wording import counted
-from studio.workspace import Workspace
 from studio.workspace.records import Proposal, log_record_of
 
 
@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """It takes only the common options."""
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace = Workspace(args.workspace)
+def run(args: Arguments) -> Output:
+    workspace = args.workspace
     inbox, snapshot = Inbox(workspace), workspace.snapshot()
     pending = inbox.pending(snapshot)
     rows, lines = [], []

@@ -1,15 +1,14 @@
 """Run, import or review a lab cohort."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from studio.cli.model_options import add_model_options, model_from, required_model_from
+from studio.cli.arguments import Arguments, add_model_options, model_from, required_model_from
 from studio.cli.output import Output, for_people, tell
 from studio.errors import StudioError
 from studio.jobs import Control, Progress
-from studio.workspace import Workspace
 
 if TYPE_CHECKING:
     from studio.lab.ledger import Cohort
@@ -34,18 +33,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_model_options(reviewing)
 
 
-def run(args: Namespace) -> Output:
+def run(args: Arguments) -> Output:
     return {"run": _run, "import": _import, "review": _review}[args.action](args)
 
 
-def _run(args: Namespace) -> Output:
+def _run(args: Arguments) -> Output:
     from studio.lab.cohorts import run_cohort
     from studio.lab.director import review_cohort
     from studio.lab.package_text import as_markdown
     from studio.lab.preparing import confirm_commands, prepare
     from studio.lab.store import LabStore
 
-    workspace, model = Workspace(args.workspace), required_model_from(args)
+    workspace, model = args.workspace, required_model_from(args)
     plan = prepare(workspace, args.tier)
     plan.backends(network=args.allow_network)
     if not plan.confirmed:
@@ -76,23 +75,23 @@ def _ask_to_accept(tier: "Tier", accepted: bool) -> None:
         raise StudioError("Nothing was run. To accept these commands, add --yes.")
 
 
-def _import(args: Namespace) -> Output:
+def _import(args: Arguments) -> Output:
     from studio.lab.outside_results import import_runs
     from studio.lab.store import LabStore
 
-    workspace = Workspace(args.workspace)
+    workspace = args.workspace
     name = import_runs(workspace, args.records, args.tier, args.iteration)
     cohort = LabStore(workspace).ledger().cohort(name)
     return Output(_figures(cohort), _line(cohort))
 
 
-def _review(args: Namespace) -> Output:
+def _review(args: Arguments) -> Output:
     from studio.lab.director import review_cohort
     from studio.lab.drafts import doc_patch
     from studio.lab.package_text import as_markdown
     from studio.storage import write_atomically
 
-    package = review_cohort(Workspace(args.workspace), args.cohort, model_from(args), Control())
+    package = review_cohort(args.workspace, args.cohort, model_from(args), Control())
     if args.patch:
         write_atomically(args.patch, doc_patch(package))
     return Output(_figures(package.cohort), as_markdown(package).rstrip())

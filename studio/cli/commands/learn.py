@@ -5,9 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from studio.cli.model_options import add_model_options, model_from
-from studio.cli.output import Output
-from studio.cli.teaching import teach_all
+from studio.cli.arguments import Arguments, add_model_options, model_from
+from studio.cli.output import Output, taught
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
@@ -15,6 +14,7 @@ from studio.learning.benchmarks import NEEDS_CONSENT, scan_benchmarks
 from studio.learning.corrections import find_corrections
 from studio.learning.experience_context import IGNORED_CONTEXT
 from studio.learning.feedback import corrections_to_learn
+from studio.learning.teaching import teach_all
 from studio.learning.transcripts import SIZE_LIMIT
 from studio.learning.triggers import Feedback, Trigger, unfinished
 from studio.llm import Failure, ModelError
@@ -46,8 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace, model = Workspace(args.workspace), model_from(args)
+def run(args: Arguments) -> Output:
+    workspace, model = args.workspace, model_from(args)
     snapshot, notes = workspace.snapshot(), list[str]()
     if args.send_ignored:
         set_consent(workspace.folder, IGNORED_CONTEXT, True)
@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> Output:
             name: getattr(args, name).encode(errors="replace").decode() for name in ("feedback", "query", "response")
         }
         triggers = [Feedback(kind="feedback", agent=_agent(snapshot, args.agent).id, trigger=args.trigger, **told)]
-    return teach_all(workspace, triggers, model, notes)
+    return taught(teach_all(workspace, triggers, model), notes)
 
 
 def _agent(snapshot: Snapshot, name: str | None) -> Agent:

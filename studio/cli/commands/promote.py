@@ -2,14 +2,13 @@
 
 import argparse
 
-from studio.cli.committing import add_message_argument, showing_hook_version
-from studio.cli.output import Output
+from studio.cli.arguments import Arguments, add_message_argument
+from studio.cli.output import Output, showing_hook_version
 from studio.history.iterations import compare_iterations, find_iteration, summary_of
 from studio.learning.trials.comparison import promotion_warning
 from studio.learning.trials.subjects import IterationsSubject
 from studio.repository.disk import inside
 from studio.review.iterations import promote
-from studio.workspace import Workspace
 
 _SIGNS = {"added": "+", "removed": "-"}
 
@@ -19,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_message_argument(parser)
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace = Workspace(args.workspace)
+def run(args: Arguments) -> Output:
+    workspace = args.workspace
     snapshot = workspace.snapshot()
     agent, iterations, iteration = find_iteration(snapshot, inside(workspace.folder, args.iteration))
     was = iterations.current

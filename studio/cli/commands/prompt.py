@@ -5,6 +5,7 @@ import sys
 from dataclasses import asdict
 
 from studio.api import build_prompt
+from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 
 
@@ -14,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--design", default="", metavar="FILE", help="a decision record to add as design context")
 
 
-def run(args: argparse.Namespace) -> Output:
-    prompt = build_prompt(args.workspace, args.agent, task=args.task, design=args.design)
+def run(args: Arguments) -> Output:
+    prompt = build_prompt(args.workspace_folder, args.agent, task=args.task, design=args.design)
     # A pipe gets the prompt byte for byte.
     return Output(asdict(prompt), prompt.text, exact=not sys.stdout.isatty())

@@ -3,9 +3,9 @@
 import argparse
 import sys
 
+from studio.cli.arguments import Arguments
 from studio.cli.output import Output, filed
 from studio.review import Inbox
-from studio.workspace import Workspace
 from studio.workspace.records import MAX_PROPOSAL_BYTES
 
 
@@ -13,8 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the proposal, or - for standard input")
 
 
-def run(args: argparse.Namespace) -> Output:
-    inbox = Inbox(Workspace(args.workspace))
+def run(args: Arguments) -> Output:
+    inbox = Inbox(args.workspace)
     if args.file == "-":
         proposal = inbox.propose(sys.stdin.buffer.read(MAX_PROPOSAL_BYTES + 1))
     else:

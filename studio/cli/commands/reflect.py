@@ -2,15 +2,14 @@
 
 import argparse
 
-from studio.cli.model_options import add_model_options, required_model_from
-from studio.cli.output import Output
-from studio.cli.teaching import teach_all
+from studio.cli.arguments import Arguments, add_model_options, required_model_from
+from studio.cli.output import Output, taught
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.learning.involvement import who_was_involved
 from studio.learning.reflection import finished_task
 from studio.learning.task_diff import task_diff
-from studio.workspace import Workspace
+from studio.learning.teaching import teach_all
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace, model = Workspace(args.workspace), required_model_from(args)
+def run(args: Arguments) -> Output:
+    workspace, model = args.workspace, required_model_from(args)
     snapshot = workspace.snapshot()
     diff = task_diff(workspace, snapshot, args.range, Control())
     if not args.agent:
@@ -32,4 +31,4 @@ def run(args: argparse.Namespace) -> Output:
     task, notes = (text.encode(errors="replace").decode() for text in (args.task, args.notes))
     triggers = finished_task([snapshot.agent(name) for name in args.agent], task, diff, args.range, notes)
     warnings = [] if diff.files else ["No code changes were found, so the reflection rests on the task's description."]
-    return teach_all(workspace, triggers, model, warnings)
+    return taught(teach_all(workspace, triggers, model), warnings)

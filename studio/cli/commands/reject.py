@@ -2,11 +2,10 @@
 
 import argparse
 
-from studio.cli.change_numbers import add_proposal_arguments
+from studio.cli.arguments import Arguments, add_proposal_arguments
 from studio.cli.output import Output
 from studio.review import Inbox
 from studio.wording import counted
-from studio.workspace import Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +13,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reason", default="", metavar="TEXT", help="later learning jobs are told this")
 
 
-def run(args: argparse.Namespace) -> Output:
-    receipt = Inbox(Workspace(args.workspace)).reject(args.id, args.only, args.reason)
+def run(args: Arguments) -> Output:
+    receipt = Inbox(args.workspace).reject(args.id, args.only, args.reason)
     return Output({"rejected": receipt.rejected}, f"Rejected {counted(receipt.rejected, 'change')}.")

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.sample import write_sample
 
@@ -11,6 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", type=Path, help="a new or empty folder")
 
 
-def run(args: argparse.Namespace) -> Output:
-    folder = write_sample(args.workspace / args.folder.expanduser())
+def run(args: Arguments) -> Output:
+    folder = write_sample(args.workspace_folder / args.folder.expanduser())
     return Output({"path": str(folder)}, f"The sample is in {folder}.")

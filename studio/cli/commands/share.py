@@ -2,11 +2,10 @@
 
 import argparse
 
-from studio.cli.committing import add_message_argument
+from studio.cli.arguments import Arguments, add_message_argument
 from studio.cli.output import Output
 from studio.review import Inbox
 from studio.sync.sharing import comment, share
-from studio.workspace import Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,8 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_message_argument(parser)
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace, proposal_id, commit = Workspace(args.workspace), args.id, None
+def run(args: Arguments) -> Output:
+    workspace, proposal_id, commit = args.workspace, args.id, None
     is_new = not args.comment or Inbox(workspace).get(proposal_id).rights != "shared"
     if is_new:
         shared = share(workspace, proposal_id, args.message)

@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 from typing import cast, get_args
 
+from studio.cli.arguments import Arguments
 from studio.cli.output import Output, tell
 from studio.jobs import Control
 from studio.sync.choices import Choice, ChoicesNeeded, Side
@@ -36,14 +37,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--connect", metavar="ADDRESS", help="first give the workspace its team's address")
 
 
-def run(args: argparse.Namespace) -> Output:
+def run(args: Arguments) -> Output:
     at_a_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
     if at_a_terminal and sys.platform != "win32":
         import termios
 
         # Ctrl+C at a password prompt would otherwise leave typing invisible: the prompt is on another thread.
         atexit.register(termios.tcsetattr, sys.stdin, termios.TCSANOW, termios.tcgetattr(sys.stdin))
-    exchange = Exchange(Workspace(args.workspace), SignIn(_ask if at_a_terminal else None), Control())
+    # Not `args.workspace`: a follow-up would send what this sync was told to keep back.
+    exchange = Exchange(Workspace(args.workspace_folder), SignIn(_ask if at_a_terminal else None), Control())
     if args.connect:
         exchange.connect(args.connect)
     consent = Consent(

@@ -2,11 +2,10 @@
 
 import argparse
 
-from studio.cli.model_options import add_model_options, required_model_from
+from studio.cli.arguments import Arguments, add_model_options, required_model_from
 from studio.cli.output import Output, filed
 from studio.jobs import Control
 from studio.learning.tidy import tidy
-from studio.workspace import Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,8 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
 
 
-def run(args: argparse.Namespace) -> Output:
-    tidied = tidy(Workspace(args.workspace), args.agent, required_model_from(args), Control())
+def run(args: Arguments) -> Output:
+    tidied = tidy(args.workspace, args.agent, required_model_from(args), Control())
     skipped = [f"Skipped: {note.label}: {note.text}" for note in tidied.skipped]
     if (proposal := tidied.proposal) is None:
         return Output([], "Nothing usable was proposed." if skipped else "Nothing to tidy.", skipped)

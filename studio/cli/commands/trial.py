@@ -4,14 +4,13 @@ import argparse
 import sys
 import textwrap
 
-from studio.cli.model_options import add_model_options, model_from
+from studio.cli.arguments import Arguments, add_model_options, model_from
 from studio.cli.output import Output
 from studio.jobs import Control
 from studio.learning.trials.comparison import compare
 from studio.learning.trials.plan import plan_trial
 from studio.learning.trials.subjects import Subject, iterations_subject, proposal_subject
 from studio.repository.disk import inside
-from studio.workspace import Workspace
 from studio.workspace.trials import CaseResult, TrialAnswer
 
 
@@ -25,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
 
 
-def run(args: argparse.Namespace) -> Output:
-    workspace = Workspace(args.workspace)
+def run(args: Arguments) -> Output:
+    workspace = args.workspace
     subject: Subject
     if args.against or "iteration-" in args.id.lower():
         against = args.against and inside(workspace.folder, args.against)

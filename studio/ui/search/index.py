@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
+from studio.actions.listing import listing
 from studio.child_process import run_in_process
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -60,7 +61,7 @@ class SearchIndex(QObject):
         known, stale, self._stale = self._by_path, self._stale, set()
 
         def read(control: Control) -> dict[str, Shelf[str]]:
-            paths = _searched(snapshot)
+            paths = [path for _, listed in listing(snapshot) for path in listed]
             wanted = [path for path in paths if path in stale or path not in known]
             if len(wanted) <= _MOST_READ_HERE:
                 fresh = [_shelf(snapshot, path) for path in wanted]
@@ -105,10 +106,6 @@ class SearchIndex(QObject):
     def _failed(self, error: StudioError) -> None:
         self._by_path, self.is_reading, self.problem = {}, False, error.message
         self.grown.emit()
-
-
-def _searched(snapshot: Snapshot) -> list[str]:
-    return [info.path for agent in snapshot.agents for info in agent.documents if info.access != "log"]
 
 
 def _shelf(snapshot: Snapshot, path: str) -> Shelf[str]:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
@@ -17,16 +16,10 @@ from studio.ui.widgets.layout import boxed, row
 from studio.wording import counted
 
 if TYPE_CHECKING:
+    from studio.actions.follow_up import Due
     from studio.sync.sign_in import SignIn
     from studio.sync.upstream import Standing
     from studio.ui.sync.syncing import Syncing
-
-
-class _Found(NamedTuple):
-    standing: Standing
-    sends_by_itself: bool
-    to_share: Sequence[str] = ()
-    to_send: str | None = None
 
 
 class Team(QObject):
@@ -107,57 +100,41 @@ class Team(QObject):
         self._sends_by_hand = self._sends_by_itself = False
         self.button.setText("Sync")
         self._choose_button.hide()
+        # Only the counts: opening must neither write nor reach the network, whatever the settings say.
+        self._look(after_a_change=False)
+
+    def _changed(self) -> None:
+        self._look(after_a_change=True)
+
+    def _look(self, *, after_a_change: bool) -> None:
         self._look_for_overtaken()
         workspace = self._session.workspace
 
-        def look(_: Control) -> _Found:
+        def look(_: Control) -> tuple[Standing, bool, Due | None]:
             from studio.sync.settings import TeamSettings
             from studio.sync.upstream import standing_of
 
-            return _Found(standing_of(workspace), TeamSettings.load().send_on_commit)
+            standing, sends_by_itself = standing_of(workspace), TeamSettings.load().send_on_commit
+            if not after_a_change:
+                return standing, sends_by_itself, None
+            from studio.actions.follow_up import due
 
-        # Only the counts: opening must neither write nor reach the network, whatever the settings say.
-        self._session.read("team-standing", look, self._follow_up)
-
-    def _changed(self) -> None:
-        self._look_for_overtaken()
-        workspace, offered, sent_up_to = self._session.workspace, frozenset(self._offered), self._sent_up_to
-
-        def look(_: Control) -> _Found:
-            from studio.sync.settings import TeamSettings
-            from studio.sync.upstream import standing_of
-
-            settings, standing, head = TeamSettings.load(), standing_of(workspace), workspace.repository.commit_id()
-            new = []
-            if settings.share_since:
-                from studio.sync.sharing import unshared_new
-
-                new = [proposal.id for proposal in unshared_new(workspace) if proposal.id not in offered]
-            if not (settings.send_on_commit and standing.outgoing and head and head != sent_up_to):
-                return _Found(standing, settings.send_on_commit, new)
-            from studio.sync.outgoing import other_commits
-
-            # A commit made with git is no reason to send, and nor is the merge of a sync that could not.
-            parent = workspace.repository.commit_id(f"{head}^")
-            unprompted = workspace.repository.commit_id(f"{head}^2") or other_commits(
-                workspace.repository, head, parent
-            )
-            return _Found(standing, True, new, None if unprompted else head)
+            return standing, sends_by_itself, due(workspace)
 
         self._session.read("team-standing", look, self._follow_up)
 
-    def _follow_up(self, found: _Found) -> None:
-        standing, sends_by_itself, new, to_send = found
-        self._sends_by_hand = standing.upstream is not None and not sends_by_itself
-        self._sends_by_itself = sends_by_itself
+    def _follow_up(self, found: tuple[Standing, bool, Due | None]) -> None:
+        """Each proposal and each commit is tried once, so that a failure is not repeated at every change."""
+        standing, self._sends_by_itself, due = found
+        self._sends_by_hand = standing.upstream is not None and not self._sends_by_itself
         self._show(standing)
-        if new:
+        if due and due.to_share - self._offered:
             from studio.ui.sync.discussion import share_new_proposals
 
-            self._offered.update(new)
+            self._offered |= due.to_share
             share_new_proposals(self._shell)
-        elif to_send and not self._syncing.busy:
-            self._sent_up_to = to_send
+        elif due and due.to_send not in (None, self._sent_up_to) and not self._syncing.busy:
+            self._sent_up_to = due.to_send
             self._syncing.start(by_itself=True)
 
     def _show(self, standing: Standing) -> None:
