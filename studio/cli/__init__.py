@@ -3,17 +3,15 @@
 import argparse
 import importlib
 import io
-import json
 import os
 import pkgutil
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from studio import __version__
 from studio.cli import commands
-from studio.cli.output import Output, for_people, tell
+from studio.cli.output import Output, for_people as for_people, tell
 from studio.errors import StudioError
 
 _PROGRAM = "knowledge-studio"
