@@ -11,7 +11,7 @@ from pathlib import Path
 
 from studio import __version__
 from studio.cli import commands
-from studio.cli.output import Output, for_people as for_people, tell
+from studio.cli.output import Output, tell
 from studio.errors import StudioError
 
 _PROGRAM = "knowledge-studio"
