@@ -19,7 +19,7 @@ RECORDS = {
     "analyses": "studio.lab.records:Analysis",
     "cases": "studio.learning.trials.cases:Case",
     "cohorts": "studio.lab.records:CohortHeader",
-    "comments": "studio.sync.sharing:Comment",
+    "comments": "studio.actions.sharing:Comment",
     "decisions": "studio.workspace.records:Decision",
     "edit-steps": "studio.review.my_edits:Steps",
     "lab-notes": "studio.lab.records:LabNote",

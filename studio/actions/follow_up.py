@@ -19,8 +19,8 @@ def due(workspace: Workspace) -> Due:
     settings, repository = TeamSettings.load(), workspace.repository
     if not settings.share_since and not settings.send_on_commit:
         return Due()
+    from studio.actions.sharing import unshared_new
     from studio.sync.outgoing import other_commits
-    from studio.sync.sharing import unshared_new
     from studio.sync.upstream import standing_of
 
     new, head = frozenset(proposal.id for proposal in unshared_new(workspace)), repository.commit_id()
@@ -38,12 +38,12 @@ def follow_up(workspace: Workspace) -> list[str]:
     notes = [detached_notice(workspace.repository)] if "commit" in workspace.written else []
     try:
         if (found := due(workspace)).to_share:
-            from studio.sync.sharing import share_new
+            from studio.actions.sharing import share_new
 
             notes += share_new(workspace)
             found = due(workspace)
         if found.to_send:
-            from studio.sync.exchange import Consent, Exchange, uncommitted_words
+            from studio.actions.syncing import Consent, Exchange, uncommitted_words
             from studio.sync.sign_in import SignIn
 
             outcome = Exchange(workspace, SignIn(), Control()).sync(Consent())

@@ -1,6 +1,6 @@
 import pytest
 
-from studio.checks.answers import fix_proposal, still_true_mark
+from studio.actions.health import fix_proposal, still_true_mark
 from studio.checks.run import check
 from studio.review import Inbox, commit_records
 from tests.support.planted import CENTS, DEFINITION, GOTCHAS, REFUNDS, WEBHOOKS, billing, gotchas, lesson

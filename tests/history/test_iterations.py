@@ -3,11 +3,11 @@ import json
 import pytest
 import yaml
 
+from studio.actions.iterations import bring_in, discard_draft, draft_warning, lacking, promote, start_draft_from
 from studio.errors import StudioError
 from studio.history import History
 from studio.history.iterations import compare_iterations, explain, list_iterations
 from studio.review import Inbox
-from studio.review.iterations import bring_in, discard_draft, draft_warning, lacking, promote, start_draft_from
 from tests.support.lessons import KEYS, MINOR, ORDER, expert, sections
 
 NEW = "## Gotcha: New\n\nSomething that no iteration knew."

@@ -3,10 +3,10 @@ import threading
 
 import pytest
 
+from studio.actions.teaching import teach
 from studio.errors import StudioError
 from studio.jobs import Control, Jobs, Lane, State
 from studio.learning.benchmarks import scan_benchmarks
-from studio.learning.teaching import teach
 from studio.learning.triggers import Feedback, SentBack, unfinished
 from studio.review import Inbox
 from studio.settings import Settings

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
+from studio.actions.iterations import start_draft_from
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.learning.task_diff import task_diff
-from studio.review.iterations import start_draft_from
 from tests.support.knowledge import CIVIL, LOG, add, fill, inbox_of, propose, state_of
 from tests.support.team import GOTCHAS, Team
 

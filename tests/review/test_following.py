@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from studio.actions.sharing import share
 from studio.errors import StudioError
 from studio.knowledge.change import add_entry, rename_file
 from studio.review.my_edits import MyEdits
-from studio.sync.sharing import share
 from studio.workspace.records import Proposal, Verdict
 from tests.support.knowledge import CIVIL, GOTCHAS, TREE, add, edit, fill, gotcha, inbox_of, propose, remove
 

@@ -9,10 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from studio.actions.sharing import share
+from studio.actions.syncing import Consent, Exchange
 from studio.jobs import Control
 from studio.review import Inbox
-from studio.sync.exchange import Consent, Exchange
-from studio.sync.sharing import share
 from studio.sync.sign_in import SignIn
 from studio.workspace.records import Verdict
 from tests.support.workspaces import Folder

@@ -2,11 +2,11 @@ import os
 
 import pytest
 
+from studio.actions.sharing import comment
 from studio.repository.kept import kept_files
 from studio.review import Inbox
 from studio.sync.fast_forward import Blocked
 from studio.sync.outgoing import OtherCommits
-from studio.sync.sharing import comment
 from studio.sync.upstream import standing_of
 from tests.support.team import CIVIL, FIRST, SECOND, Member, give, lesson, rewording, shared
 

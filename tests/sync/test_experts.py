@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from studio.review import iterations as review
+from studio.actions import iterations as review
 from studio.sync.choices import ChoicesNeeded
 from tests.support.team import lesson
 

@@ -2,12 +2,12 @@
 
 import pytest
 
+from studio.actions.sharing import share, who_decided
 from studio.knowledge.change import file_change
 from studio.knowledge.document import File
 from studio.review import Inbox
 from studio.sync.decided_twice import open_choices
 from studio.sync.settings import TeamSettings
-from studio.sync.sharing import share, who_decided
 from studio.workspace.records import Proposal
 from studio.workspace.stored import now
 from tests.support.team import FIRST, GOTCHAS, ROUNDING, SECOND, give, lesson, rewording, shared

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from studio.actions.sharing import comment, comments_on, who_decided
 from studio.review import Inbox
 from studio.sync.choices import ChoicesNeeded
 from studio.sync.settings import TeamSettings
-from studio.sync.sharing import comment, comments_on, who_decided
 from studio.workspace.records import Note, Verdict
 from studio.workspace.stored import now
 from tests.support.team import FIRST, LOG, SECOND, lesson, rewording, shared

@@ -2,12 +2,10 @@
 
 import argparse
 
+from studio.actions.reviewing import approve
 from studio.cli.arguments import Arguments, add_message_argument, add_proposal_arguments
 from studio.cli.output import Output, showing_hook_version
-from studio.review import Inbox
-from studio.review.iterations import draft_warning
 from studio.wording import counted
-from studio.workspace.trials import TrialStore
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,15 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: Arguments) -> Output:
-    workspace = args.workspace
-    before = workspace.at()
     with showing_hook_version():
-        receipt = Inbox(workspace).approve(
-            args.id, args.only, stage=args.stage, override=args.override, message=args.message
+        receipt = approve(
+            args.workspace, args.id, args.only, stage=args.stage, override=args.override, message=args.message
         )
-    warnings = [*receipt.warnings, *(draft_warning(before, proposal) for proposal in receipt.proposals)]
-    approved = [change.id for proposal in receipt.proposals for change in proposal.changes]
-    trial = TrialStore(workspace.private).load_for(args.id, approved)
     changes = counted(receipt.approved, "change")
     text = f"Committed {changes} as {receipt.commit[:8]}." if receipt.commit else f"Staged {changes}."
-    return Output({"commit": receipt.commit}, text, list(filter(None, [*warnings, trial.warning if trial else ""])))
+    return Output({"commit": receipt.commit}, text, receipt.warnings)

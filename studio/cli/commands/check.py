@@ -3,9 +3,9 @@
 import argparse
 from collections import Counter
 
+from studio.actions.health import findings_of
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.rule import all_rules
-from studio.checks.run import check, check_everything
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.wording import counted
@@ -21,13 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: Arguments) -> Output:
-    workspace = args.workspace
-    snapshot = workspace.snapshot()
-    agents = [snapshot.agent(args.agent)] if args.agent else None
-    if agents or args.rule:
-        findings = check(workspace, snapshot, agents=agents, rules=args.rule).findings
-    else:
-        findings = check_everything(workspace, snapshot)
+    findings = findings_of(args.workspace, args.agent, args.rule)
     counts = Counter(finding.severity for finding in findings)
     shown = [finding for finding in findings if args.hints or args.rule or finding.severity != "hint"]
     summary = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
+from studio.actions.exporting import TEMPLATES, WouldOverwrite, export
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.errors import StudioError
 from studio.repository.disk import inside
-from studio.review.export import TEMPLATES, WouldOverwrite, export
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,13 +2,10 @@
 
 import argparse
 
+from studio.actions.history import ConvertedByGit, timeline_of
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
-from studio.errors import StudioError
-from studio.history import Event, Filter, History, Timeline
-from studio.knowledge.entry import Entry
-from studio.repository.disk import inside
-from studio.workspace import Snapshot
+from studio.history import Event
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,44 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: Arguments) -> Output:
-    workspace = args.workspace
-    history, snapshot = History(workspace), workspace.snapshot()
-    path = snapshot.locate(inside(workspace.folder, args.path))
-    if how := history.versions.filtered([path]).get(path):
-        return Output([], "", [f"Git converts {path} when storing it ({how}), so only git can read its history."])
-    if args.entry is not None:
-        timeline = _of_entry(history, snapshot, path, args.entry.strip())
-    else:
-        timeline = history.timeline(Filter(path=path))
-        if path and not timeline.events and not snapshot.info(path):
-            raise StudioError(f"{path} holds no knowledge, and never did.")
+    try:
+        timeline = timeline_of(args.workspace, args.path, args.entry)
+    except ConvertedByGit as converted:
+        return Output([], "", [converted.message])
     text = "\n".join(map(_lines, timeline.events)) or "Nothing has been committed yet."
-    return Output([_row(event) for event in timeline.events], text, [timeline.note] if timeline.note else [])
-
-
-def _of_entry(history: History, snapshot: Snapshot, path: str, wanted: str) -> Timeline:
-    def named(entries: list[Entry]) -> list[Entry]:
-        """By whole text, else by title, else by a title in other letters or without its prefix, or a field's key."""
-        loose = wanted.casefold()
-        return (
-            [entry for entry in entries if entry.text == wanted]
-            or [entry for entry in entries if entry.title.strip() == wanted]
-            or [entry for entry in entries if loose in (title := entry.title.casefold(), title.partition(": ")[2])]
-            or [entry for entry in entries if entry.kind == "field" and entry.group == wanted]
-        )
-
-    paths = [path] if path in snapshot.listing else [p for p in snapshot.under(path) if snapshot.info(p)]
-    found = named([entry for each in paths for entry in snapshot.document(each).entries])
-    if len({(entry.path, entry.text) for entry in found}) > 1:
-        places = ", ".join(f"{entry.path}:{entry.line}" for entry in found[:10])
-        raise StudioError(f"Several entries are called “{wanted}”: {places}. Give the whole text of the one you mean.")
-    if found:
-        return history.of_entry(snapshot, found[0])
-    for event in history.timeline(Filter(path=path)).events:
-        if event.difference.kind in ("removed", "moved") and (old := event.difference.old) and named([old]):
-            return history.of_deleted(event)
-    complaint = snapshot.document(path).complaint if path in snapshot.listing else ""
-    raise StudioError(complaint or f"{path or 'The workspace'} has no entry called “{wanted}”, and none was removed.")
+    return Output([_row(event) for event in timeline.events], text, [timeline.note])
 
 
 def _row(event: Event) -> dict[str, object]:

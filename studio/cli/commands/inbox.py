@@ -2,15 +2,11 @@
 
 import argparse
 
+from studio.actions.reviewing import list_waiting
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
-from studio.errors import StudioError
 from studio.invisible import reveal
-from studio.review import ChangeView, Inbox
-from studio.review.iterations import draft_warning
-from studio.review.repository_notices import repository_notices
-from studio.sync.decided_twice import open_choices
-from studio.wording import counted
+from studio.review import ChangeView
 from studio.workspace.records import Proposal, log_record_of
 
 
@@ -19,15 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: Arguments) -> Output:
-    workspace = args.workspace
-    inbox, snapshot = Inbox(workspace), workspace.snapshot()
-    pending = inbox.pending(snapshot)
+    snapshot = args.workspace.snapshot()
+    waiting, problems = list_waiting(args.workspace, snapshot)
     rows, lines = [], []
-    for proposal in pending.proposals:
-        views = inbox.review(proposal, snapshot, pending).changes
+    for proposal, views, behind in waiting:
         about = {"id": proposal.id, "title": proposal.title, "origin": proposal.origin, "model": proposal.model or None}
         skipped = [f"{note.label}: {note.text}" for note in proposal.skipped]
-        behind = draft_warning(snapshot, proposal)
         changes = [
             _row(proposal, view, behind if snapshot.locate(view.change.path) != view.change.path else "")
             for view in views
@@ -38,16 +31,6 @@ def run(args: Arguments) -> Output:
             *(line for v in views for line in _lines(proposal, v)),
         ]
         lines += [*(f"  Skipped: {cause}" for cause in skipped), *([f"  Warning: {behind}"] if behind else []), ""]
-    problems = [*repository_notices(workspace, snapshot), *pending.problems]
-    if overtaken := open_choices(workspace):
-        problems.append(
-            f"A colleague has decided {counted(len(overtaken), 'change')} that you were reviewing. "
-            "Run “knowledge-studio sync” to choose what to keep."
-        )
-    try:
-        inbox.note_listed(snapshot)
-    except StudioError as error:  # A read-only workspace can still be listed.
-        problems.append(error.message)
     return Output(rows, "\n".join(lines).rstrip("\n") or "Nothing is waiting for review.", problems)
 
 

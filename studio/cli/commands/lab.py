@@ -76,7 +76,7 @@ def _ask_to_accept(tier: "Tier", accepted: bool) -> None:
 
 
 def _import(args: Arguments) -> Output:
-    from studio.lab.outside_results import import_runs
+    from studio.actions.lab import import_runs
     from studio.lab.store import LabStore
 
     workspace = args.workspace

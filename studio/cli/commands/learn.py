@@ -5,22 +5,17 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from studio.actions.teaching import corrections_in, new_shortfalls, teach_all
 from studio.cli.arguments import Arguments, add_model_options, model_from
 from studio.cli.output import Output, taught
 from studio.errors import StudioError
-from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
-from studio.learning.benchmarks import NEEDS_CONSENT, scan_benchmarks
-from studio.learning.corrections import find_corrections
 from studio.learning.experience_context import IGNORED_CONTEXT
-from studio.learning.feedback import corrections_to_learn
-from studio.learning.teaching import teach_all
 from studio.learning.transcripts import SIZE_LIMIT
 from studio.learning.triggers import Feedback, Trigger, unfinished
 from studio.llm import Failure, ModelError
-from studio.settings import consent, set_consent
-from studio.wording import counted
-from studio.workspace import Snapshot, Workspace
+from studio.settings import set_consent
+from studio.workspace import Snapshot
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,16 +50,13 @@ def run(args: Arguments) -> Output:
     if args.retry:
         triggers = [each.trigger for each in unfinished(workspace, notes)]
     elif args.benchmarks:
-        triggers = _shortfalls(workspace, snapshot, _agent(snapshot, args.agent), notes)
+        triggers = new_shortfalls(workspace, snapshot, _agent(snapshot, args.agent), notes)
         if triggers and model is None:
             raise ModelError(Failure.NO_MODEL)
     elif args.transcript is not None:
         agent = _agent(snapshot, args.agent)
         source = sys.stdin.buffer.read(SIZE_LIMIT + 1) if args.transcript == "-" else Path(args.transcript)
-        found = find_corrections(source, Control())
-        notes += [f"Found {counted(len(found.corrections), 'correction')}.", *(f"{note}." for note in found.notes)]
-        # Where no wording marks a correction, a model can still tell one among the other replies.
-        triggers = corrections_to_learn(agent, found, found.corrections or (found.other_replies[-24:] if model else ()))
+        triggers = corrections_in(source, agent, model, notes)
     else:
         if not args.feedback.strip():
             raise StudioError("The feedback is empty. Say what was wrong, or what to remember.")
@@ -83,14 +75,3 @@ def _agent(snapshot: Snapshot, name: str | None) -> Agent:
         return likely[0]
     names = ", ".join(agent.name for agent in snapshot.agents[:20])
     raise StudioError(f"Say who learns, with --agent. There are: {names}." if names else "This workspace has no agent.")
-
-
-def _shortfalls(workspace: Workspace, snapshot: Snapshot, agent: Agent, notes: list[str]) -> list[Trigger]:
-    scan = scan_benchmarks(workspace, snapshot, agent, Control())
-    if not scan.results:
-        raise StudioError(" ".join([f"{agent.name} has no benchmark results under benchmarks/.", *scan.problems[:3]]))
-    paths = {result.path for shortfall in scan.shortfalls for result in shortfall.results}
-    if paths & scan.ignored and not consent(workspace.folder, IGNORED_CONTEXT):
-        raise StudioError(NEEDS_CONSENT)
-    notes += scan.problems
-    return list(scan.shortfalls)

@@ -2,13 +2,13 @@
 
 import argparse
 
+from studio.actions.iterations import promote
 from studio.cli.arguments import Arguments, add_message_argument
 from studio.cli.output import Output, showing_hook_version
 from studio.history.iterations import compare_iterations, find_iteration, summary_of
 from studio.learning.trials.comparison import promotion_warning
 from studio.learning.trials.subjects import IterationsSubject
 from studio.repository.disk import inside
-from studio.review.iterations import promote
 
 _SIGNS = {"added": "+", "removed": "-"}
 

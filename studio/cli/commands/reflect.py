@@ -2,6 +2,7 @@
 
 import argparse
 
+from studio.actions.teaching import teach_all
 from studio.cli.arguments import Arguments, add_model_options, required_model_from
 from studio.cli.output import Output, taught
 from studio.errors import StudioError
@@ -9,7 +10,6 @@ from studio.jobs import Control
 from studio.learning.involvement import who_was_involved
 from studio.learning.reflection import finished_task
 from studio.learning.task_diff import task_diff
-from studio.learning.teaching import teach_all
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,10 +2,10 @@
 
 import argparse
 
+from studio.actions.sharing import comment, share
 from studio.cli.arguments import Arguments, add_message_argument
 from studio.cli.output import Output
 from studio.review import Inbox
-from studio.sync.sharing import comment, share
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

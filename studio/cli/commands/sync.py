@@ -7,11 +7,11 @@ import sys
 from dataclasses import replace
 from typing import cast, get_args
 
+from studio.actions.syncing import Consent, Exchange, Outcome, uncommitted_words
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output, tell
 from studio.jobs import Control
 from studio.sync.choices import Choice, ChoicesNeeded, Side
-from studio.sync.exchange import Consent, Exchange, Outcome, uncommitted_words
 from studio.sync.outgoing import OtherCommits
 from studio.sync.overruling import VerdictsOvertaken
 from studio.sync.sign_in import Question, SignIn, SignInAnswer

@@ -4,11 +4,11 @@ import argparse
 import sys
 import textwrap
 
+from studio.actions.trials import plan_trial
 from studio.cli.arguments import Arguments, add_model_options, model_from
 from studio.cli.output import Output
 from studio.jobs import Control
 from studio.learning.trials.comparison import compare
-from studio.learning.trials.plan import plan_trial
 from studio.learning.trials.subjects import Subject, iterations_subject, proposal_subject
 from studio.repository.disk import inside
 from studio.workspace.trials import CaseResult, TrialAnswer

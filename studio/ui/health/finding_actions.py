@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from studio.checks.finding import Evidence, Finding, Fix, brief
+from studio.checks.finding import Evidence, Finding, Fix
 from studio.jobs import Control
 from studio.ui.health.monitor import monitor_of
 from studio.ui.screen import Place
@@ -22,13 +22,9 @@ def propose(shell: Shell, fixes: Sequence[tuple[Finding, Fix]]) -> None:
     workspace = shell.session.workspace
 
     def work(_: Control) -> str:
-        from studio.checks.answers import fix_proposal
-        from studio.review import Inbox
+        from studio.actions.health import propose_fixes
 
-        inbox, snapshot = Inbox(workspace), workspace.snapshot()
-        proposal = fix_proposal(snapshot, fixes)
-        twin = next((p for p in inbox.pending(snapshot).proposals if p.sources == proposal.sources), None)
-        return (twin or inbox.file(proposal, snapshot)).id
+        return propose_fixes(workspace, fixes).id
 
     def done(proposal_id: str) -> None:
         what = "The fix is" if len(fixes) == 1 else "The fixes are"
@@ -45,14 +41,9 @@ def silence(shell: Shell, finding: Finding) -> None:
     workspace, monitor = shell.session.workspace, monitor_of(shell)
 
     def work(_: Control) -> None:
-        from studio.checks.answers import marks_silencing, still_true_mark
-        from studio.review import commit_records
+        from studio.actions.health import silence_finding
 
-        snapshot = workspace.snapshot()
-        if not marks_silencing(snapshot, finding):
-            mark = still_true_mark(snapshot, finding, workspace.repository.identity()[0])
-            subject = f"{silencing_label(finding)}: {brief(finding.title, 50)}"
-            commit_records(workspace, {mark.file: mark.dump()}, subject, f"{finding.path}: {finding.message}")
+        silence_finding(workspace, finding, silencing_label(finding))
 
     def done(_: None) -> None:
         if monitor.report:
@@ -69,11 +60,9 @@ def reopen(shell: Shell, finding: Finding) -> None:
     workspace = shell.session.workspace
 
     def work(_: Control) -> None:
-        from studio.checks.answers import marks_silencing
-        from studio.review import commit_records
+        from studio.actions.health import reopen_finding
 
-        marks = marks_silencing(workspace.snapshot(), finding)
-        commit_records(workspace, {mark.file: None for mark in marks}, f"Check again: {brief(finding.title, 50)}")
+        reopen_finding(workspace, finding)
 
     def done(_: None) -> None:
         shell.banner.success("The mark is removed.")

@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from studio.actions.iterations import Lacking, bring_in, expert_to_be_drafted, lacking, waiting_to_be_brought_in
 from studio.knowledge.layouts.base import Agent
 from studio.review import Inbox
-from studio.review.iterations import Lacking, bring_in, expert_to_be_drafted, lacking, waiting_to_be_brought_in
 from studio.ui.history.restoring import offer
 from studio.ui.screen import Place
 from studio.ui.shell import Shell

@@ -7,10 +7,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from studio.actions.exporting import TEMPLATES, Exported, WouldOverwrite, export
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Iteration
-from studio.review.export import TEMPLATES, Exported, WouldOverwrite, export
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog

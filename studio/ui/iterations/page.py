@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
+from studio.actions.iterations import discard_draft, start_draft_from, starter_expert
 from studio.history import History
 from studio.history.iterations import IterationFacts, compare_iterations, explain, list_iterations, summary_of
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Expert, Iteration
 from studio.learning.trials.subjects import IterationsSubject
-from studio.review.iterations import discard_draft, start_draft_from, starter_expert
 from studio.ui.history import history_of
 from studio.ui.history.event_column import EventColumn, Told
 from studio.ui.iterations.acts import commit

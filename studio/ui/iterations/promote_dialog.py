@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from studio.actions.iterations import promote
 from studio.history import Difference
 from studio.history.iterations import compare_iterations, explain
 from studio.jobs import Control
@@ -9,7 +10,6 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Iteration
 from studio.learning.trials.comparison import last_trial, promotion_warning
 from studio.learning.trials.subjects import IterationsSubject
-from studio.review.iterations import promote
 from studio.ui.history import history_of
 from studio.ui.history.event_card import EventCard
 from studio.ui.history.event_column import Told

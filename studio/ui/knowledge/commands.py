@@ -6,12 +6,14 @@ from functools import partial
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu
 
+from studio.actions import editing
+from studio.actions.editing import Landing
 from studio.knowledge.entry import Entry
-from studio.ui.knowledge import steps, typed_text
+from studio.ui.knowledge import typed_text
 from studio.ui.knowledge.dialogs import IncludeDialog, MoveDialog, NewDialog, owners_for
 from studio.ui.knowledge.editor_host import EditorHost
 from studio.ui.knowledge.navigator import Navigator
-from studio.ui.knowledge.nodes import Landing, Node
+from studio.ui.knowledge.nodes import Node, entry_label
 from studio.ui.knowledge.pending_edits import PendingEdits
 from studio.ui.shell import Shell
 from studio.ui.widgets.dialog import confirm
@@ -58,7 +60,7 @@ class Commands:
     def drop(self, node: Node, landing: Landing) -> None:
         if node.entry:
             self._navigator.edit(
-                "Move", partial(steps.move, path=node.path, locator=node.entry.locator, landing=landing)
+                "Move", partial(editing.move, path=node.path, locator=node.entry.locator, landing=landing)
             )
 
     def _on_place(self, node: Node) -> dict[str, Run]:
@@ -82,24 +84,24 @@ class Commands:
         info = self._navigator.edited.snapshot.info(path)
         if not node.writable:
             sealed = info is not None and info.access == "sealed"
-            return {"copy": partial(edit, "Copy", partial(steps.copy_to_draft, entry=entry))} if sealed else {}
+            return {"copy": partial(edit, "Copy", partial(editing.copy_to_draft, entry=entry))} if sealed else {}
         found: dict[str, Run] = {} if info and info.access == "people" else {"pin": partial(self._toggle_pin, entry)}
         if node.kind == "entry":
             found["edit"] = partial(
                 self._editor_host.begin, partial(typed_text.draft_of_entry, path=path, locator=locator)
             )
-            found["remove"] = partial(edit, "Remove", partial(steps.removal, path=path, locator=locator))
+            found["remove"] = partial(edit, "Remove", partial(editing.removal, path=path, locator=locator))
         if node.movable:
             for name, direction in (("up", -1), ("down", 1)):
                 found[name] = partial(
-                    edit, "Move", partial(steps.shift, path=path, locator=locator, direction=direction)
+                    edit, "Move", partial(editing.shift, path=path, locator=locator, direction=direction)
                 )
             found["move"] = lambda: MoveDialog(self._shell, self._navigator, entry).open()
         return found
 
     def _remove_document(self, node: Node) -> None:
         text = f"All of {node.path} is removed when you commit your edits. Until then, Undo brings it back."
-        remove = partial(self._navigator.edit, "Remove", partial(steps.deletion, path=node.path))
+        remove = partial(self._navigator.edit, "Remove", partial(editing.deletion, path=node.path))
         confirm(self._shell, "Remove this whole document?", text, "Remove", remove, danger=True)
 
     def _add(self, path: str, group: str | None = None, follows: Entry | None = None) -> None:
@@ -120,10 +122,10 @@ class Commands:
 
     def _toggle_pin(self, entry: Entry) -> None:
         session, banner = self._shell.session, self._shell.banner
-        workspace = session.workspace
+        workspace, label = session.workspace, entry_label(entry)
 
         def tell(is_pinned: bool) -> None:
             text = "Pinned. No model may change or remove it." if is_pinned else "Unpinned."
             banner.success(text, undo=partial(self._toggle_pin, entry))
 
-        session.write("Pinning", lambda _: steps.toggle_pin(workspace, entry.path, entry.locator), tell)
+        session.write("Pinning", lambda _: editing.toggle_pin(workspace, entry.path, entry.locator, label), tell)

@@ -5,13 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from studio.actions import editing, new_files
+from studio.actions.editing import Landing
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.learning.places import LessonPlace, open_documents, places_in
-from studio.ui.knowledge import new_files, steps
 from studio.ui.knowledge.navigator import Navigator
-from studio.ui.knowledge.nodes import Landing, Spot, entry_label, is_one_file
+from studio.ui.knowledge.nodes import Spot, entry_label, is_one_file
 from studio.ui.knowledge.path_field import PathField
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox
@@ -59,7 +60,7 @@ class MoveDialog(_EditDialog):
     def submit(self) -> None:
         place, entry = self._picker.place, self._entry
         landing = Landing(place.path, place.group)
-        self._edit("Move", partial(steps.move, path=entry.path, locator=entry.locator, landing=landing))
+        self._edit("Move", partial(editing.move, path=entry.path, locator=entry.locator, landing=landing))
 
 
 _ABOUT = {

@@ -85,16 +85,6 @@ class Outline:
     """The keys from the top down to the spot."""
 
 
-@dataclass(frozen=True)
-class Landing:
-    """Where an entry goes: beside another, or else at the end of the group or document."""
-
-    path: str
-    group: str | None = None
-    beside: Entry | None = None
-    below: bool = False
-
-
 def is_one_file(agent: Agent) -> bool:
     """Such an agent and its document share a row."""
     return agent.layout == "notes" and len(agent.documents) == 1

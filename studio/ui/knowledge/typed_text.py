@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from studio.actions.editing import find_entry, lesson_group, lists_of
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File, is_json, parse
@@ -17,7 +18,6 @@ from studio.text.encoding import ENCODINGS
 from studio.ui.knowledge import TYPING
 from studio.ui.knowledge.nodes import entry_label
 from studio.ui.knowledge.row_details import place_label
-from studio.ui.knowledge.steps import find_entry, lesson_group, lists_of
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.stored import Stored
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
 
+from studio.actions.lab import enter_result, import_runs
 from studio.errors import StudioError
 from studio.lab.ledger import TierRecord
-from studio.lab.outside_results import enter_result, import_runs
 from studio.lab.preparing import CohortPlan, confirm_commands, prepare
 from studio.lab.records import EnteredResult
 from studio.lab.settings import MOST_WORKERS

@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from studio.actions.sharing import Decided, who_decided
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.review.preview import where_of
-from studio.sync.sharing import Decided, who_decided
 from studio.ui.change_words import action_name, texts_of
 from studio.ui.screen import Page
 from studio.ui.session import Changed

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout
 
+from studio.actions.sharing import Comment, Decided, Shared, comment, comments_on, share, share_new, who_decided
 from studio.jobs import Control
-from studio.sync.sharing import Comment, Decided, Shared, comment, comments_on, share, share_new, who_decided
 from studio.text.invisible import reveal
 from studio.ui.screen import Place
 from studio.ui.session import Changed

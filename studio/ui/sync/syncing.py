@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
+from studio.actions.syncing import Consent, Exchange, Outcome, uncommitted_words
 from studio.errors import StudioError
 from studio.jobs import Control, Job
 from studio.repository import IdentityNeeded
 from studio.sync.choices import ChoicesNeeded, Side
-from studio.sync.exchange import Consent, Exchange, Outcome, uncommitted_words
 from studio.sync.fast_forward import Uncommitted
 from studio.sync.network import Offline, SignInFailed
 from studio.sync.outgoing import OtherCommits

@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import QObject
 from shiboken6 import isValid
 
+from studio.actions.teaching import teach
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.learning.quoting import headline
-from studio.learning.teaching import teach
 from studio.learning.triggers import SentBack, Trigger, keep
 from studio.llm import ModelChoice, open_model
 from studio.ui.screen import Place

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 
+from studio.actions.trials import case_from, save_cases
 from studio.knowledge.layouts.base import Agent
-from studio.learning.trials.case_store import case_from, save_cases
 from studio.learning.trials.cases import Case
 from studio.ui.shell import Shell
 from studio.ui.widgets.agent_box import AgentBox

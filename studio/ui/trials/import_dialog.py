@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from studio.actions.trials import Importable, importable, save_cases
 from studio.knowledge.layouts.base import Agent
-from studio.learning.trials.case_store import Importable, importable, save_cases
 from studio.ui.shell import Shell
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.widgets.agent_box import AgentBox

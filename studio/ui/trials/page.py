@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from studio.actions.trials import delete_case, overrule_score
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent
-from studio.learning.trials.case_store import delete_case
 from studio.learning.trials.cases import Case, read_cases
 from studio.learning.trials.comparison import Comparison, compare, last_trial
 from studio.learning.trials.subjects import ProposalSubject, Subject
@@ -23,7 +23,7 @@ from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, Pane, ScrollPage, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.workspace import Workspace
-from studio.workspace.trials import CaseResult, Outcome, Trial, TrialStore
+from studio.workspace.trials import CaseResult, Outcome, Trial
 
 _WHAT_A_CASE_IS = "A case is a question, with what a good answer must contain. Trials ask it before and after a change."
 _WHAT_A_TRIAL_IS = "A trial asks each question before and after this change, and compares the answers."
@@ -163,13 +163,11 @@ class TrialsPage(Page):
 
     def _overrule(self, case: Case, outcome: Outcome) -> None:
         if comparison := self._loaded.comparison:
-            store, subject = TrialStore(comparison.private_folder), comparison.subject
-
-            def save(_: object) -> None:
-                if trial := store.load(subject):
-                    store.save(subject, trial.overrule(case.id, outcome))
-
-            self.session.write("Overrule a score", save, lambda _: self.session.share(TRIED, outcome))
+            self.session.write(
+                "Overrule a score",
+                lambda _: overrule_score(comparison, case, outcome),
+                lambda _: self.session.share(TRIED, outcome),
+            )
 
     def _agents(self) -> list[Agent]:
         return [agent for agent, _ in self._loaded.cases]

@@ -7,11 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
 
+from studio.actions.trials import plan_trial
 from studio.errors import StudioError
 from studio.jobs import Job
 from studio.learning.trials.answers import MOST_REPEATS, TrialSettings
 from studio.learning.trials.comparison import Comparison
-from studio.learning.trials.plan import plan_trial
 from studio.learning.trials.run import TrialRun
 from studio.learning.trials.subjects import Subject
 from studio.llm import ModelChoice, open_model

@@ -2,12 +2,9 @@
 
 from functools import partial
 
-from studio.errors import StudioError
-from studio.jobs import Control
-from studio.knowledge.change import file_change
+from studio.actions.new_files import propose_starter
 from studio.knowledge.layouts import LAYOUTS
 from studio.knowledge.layouts.base import Layout
-from studio.review import Inbox
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
@@ -40,15 +37,7 @@ class StarterPage(Page):
     def _propose(self, layout: Layout) -> None:
         workspace, snapshot = self.session.workspace, self.session.snapshot
 
-        def file(_: Control) -> Proposal:
-            files = layout.starter()
-            if taken := [path for path in files if path in snapshot.listing]:
-                raise StudioError(f"This starter would overwrite {taken[0]}, so it was not added.")
-            changes = [file_change(path, None, file, tie="starter") for path, file in files.items()]
-            proposal = Proposal(title=f"Starter: {layout.label}", origin="edits", rights="person")
-            return Inbox(workspace).file(proposal.with_changes(changes))
-
-        self.session.write("Proposing a starter", file, self._review)
+        self.session.write("Proposing a starter", lambda _: propose_starter(workspace, snapshot, layout), self._review)
 
     def _review(self, proposal: Proposal) -> None:
         self.shell.go("inbox", Place(proposal=proposal.id))

@@ -1,4 +1,4 @@
-"""Cohorts that ran elsewhere: imported run records, or totals entered by hand."""
+"""Adding cohorts that ran elsewhere: imported run records, or totals entered by hand."""
 
 import hashlib
 from collections.abc import Sequence

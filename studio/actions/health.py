@@ -1,15 +1,46 @@
-"""The two answers to a finding: propose its fix, or mark it as still true."""
+"""Checking knowledge, and the two answers to a finding: propose its fix, or mark it as still true."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.checks.finding import Finding, Fix, brief
+from studio.checks.run import check, check_everything
+from studio.review import Inbox, commit_records
 from studio.text.secrets import redact
-from studio.workspace import Snapshot
+from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import Mark, all_marks
 from studio.workspace.records import Note, Proposal
 
 _MOST_NOTES = 8
+
+
+def findings_of(workspace: Workspace, agent: str | None = None, rules: Sequence[str] = ()) -> Sequence[Finding]:
+    snapshot = workspace.snapshot()
+    if not agent and not rules:
+        return check_everything(workspace, snapshot)
+    return check(workspace, snapshot, agents=[snapshot.agent(agent)] if agent else None, rules=rules).findings
+
+
+def propose_fixes(workspace: Workspace, fixes: Sequence[tuple[Finding, Fix]]) -> Proposal:
+    """Asking again gives the proposal that is waiting already."""
+    inbox, snapshot = Inbox(workspace), workspace.snapshot()
+    proposal = fix_proposal(snapshot, fixes)
+    twin = next((p for p in inbox.pending(snapshot).proposals if p.sources == proposal.sources), None)
+    return twin or inbox.file(proposal, snapshot)
+
+
+def silence_finding(workspace: Workspace, finding: Finding, answer: str) -> None:
+    """`answer` is what the person said of it, such as "Still true"."""
+    snapshot = workspace.snapshot()
+    if not _marks_silencing(snapshot, finding):
+        mark = still_true_mark(snapshot, finding, workspace.repository.identity()[0])
+        subject = f"{answer}: {brief(finding.title, 50)}"
+        commit_records(workspace, {mark.file: mark.dump()}, subject, f"{finding.path}: {finding.message}")
+
+
+def reopen_finding(workspace: Workspace, finding: Finding) -> None:
+    marks = _marks_silencing(workspace.snapshot(), finding)
+    commit_records(workspace, {mark.file: None for mark in marks}, f"Check again: {brief(finding.title, 50)}")
 
 
 def fix_proposal(snapshot: Snapshot, fixes: Sequence[tuple[Finding, Fix]]) -> Proposal:
@@ -40,5 +71,5 @@ def still_true_mark(snapshot: Snapshot, finding: Finding, by: str) -> Mark:
     return mark.on(snapshot, replace(entry, title=redact(entry.title), text=redact(entry.text)))
 
 
-def marks_silencing(snapshot: Snapshot, finding: Finding) -> list[Mark]:
+def _marks_silencing(snapshot: Snapshot, finding: Finding) -> list[Mark]:
     return [mark for mark in all_marks(snapshot) if mark.kind == "still_true" and mark.evidence == finding.key]

@@ -1,20 +1,25 @@
-"""Runs the job for a trigger. It ends in a proposal, in nothing to learn, or in a failure that keeps the trigger."""
+"""Teaching an agent. A job ends in a proposal, in nothing to learn, or in a failure that keeps its trigger."""
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 from studio.errors import StudioError
 from studio.jobs import Control, Jobs, Lane, Status, as_studio_error
-from studio.learning.benchmarks import learn_from_shortfall
-from studio.learning.feedback import learn_from_corrections, learn_from_feedback
+from studio.knowledge.layouts.base import Agent
+from studio.learning.benchmarks import NEEDS_CONSENT, learn_from_shortfall, scan_benchmarks
+from studio.learning.corrections import find_corrections
+from studio.learning.experience_context import IGNORED_CONTEXT
+from studio.learning.feedback import corrections_to_learn, learn_from_corrections, learn_from_feedback
 from studio.learning.quoting import headline
 from studio.learning.reflection import reflect
 from studio.learning.revising import AlreadyDecided, revise
 from studio.learning.triggers import Corrections, Feedback, SentBack, Shortfall, Trigger, forget, keep
 from studio.llm import Failure, Model, ModelError
 from studio.review import Inbox
-from studio.settings import Settings
-from studio.workspace import Workspace
+from studio.settings import Settings, consent
+from studio.wording import counted
+from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 
 
@@ -69,3 +74,22 @@ def teach_all(workspace: Workspace, triggers: Sequence[Trigger], model: Model | 
         return [job.wait() for job in started]
     finally:
         jobs.shutdown()
+
+
+def new_shortfalls(workspace: Workspace, snapshot: Snapshot, agent: Agent, notes: list[str]) -> list[Trigger]:
+    scan = scan_benchmarks(workspace, snapshot, agent, Control())
+    if not scan.results:
+        raise StudioError(" ".join([f"{agent.name} has no benchmark results under benchmarks/.", *scan.problems[:3]]))
+    paths = {result.path for shortfall in scan.shortfalls for result in shortfall.results}
+    if paths & scan.ignored and not consent(workspace.folder, IGNORED_CONTEXT):
+        raise StudioError(NEEDS_CONSENT)
+    notes += scan.problems
+    return list(scan.shortfalls)
+
+
+def corrections_in(source: Path | bytes, agent: Agent, model: Model | None, notes: list[str]) -> Sequence[Trigger]:
+    """Every correction in a conversation, for someone who is not there to pick among them."""
+    found = find_corrections(source, Control())
+    notes += [f"Found {counted(len(found.corrections), 'correction')}.", *(f"{note}." for note in found.notes)]
+    # Where no wording marks a correction, a model can still tell one among the other replies.
+    return corrections_to_learn(agent, found, found.corrections or (found.other_replies[-24:] if model else ()))

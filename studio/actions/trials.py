@@ -1,17 +1,24 @@
-"""Where cases come from, and committing them."""
+"""Keeping and importing cases, planning a trial, and overruling its scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.learning.benchmark_results import BenchmarkResult, read_queries, same_query
+from studio.learning.trials.agent_command import AgentCommand
+from studio.learning.trials.answers import MOST_REPEATS, Answerer, ModelAnswerer, TrialSettings
 from studio.learning.trials.cases import Case, read_cases
+from studio.learning.trials.comparison import Comparison
+from studio.learning.trials.run import TrialRun
+from studio.llm import Model
 from studio.review import commit_records
 from studio.text.secrets import find_secrets, redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
+from studio.workspace.trials import Outcome, TrialStore
 
 
 @dataclass(frozen=True)
@@ -64,3 +71,36 @@ def _rubric(results: Sequence[BenchmarkResult]) -> str:
     facts = [f"A good answer includes this: {fact}" for result in results for fact in result.missed_facts]
     errors = [f"A good answer avoids this error: {claim}" for result in results for claim in result.hallucinations]
     return "\n".join(dict.fromkeys(facts + errors))
+
+
+def plan_trial(
+    comparison: Comparison,
+    folder: Path,
+    model: Model | None,
+    *,
+    own_agent: bool = False,
+    repeats: int | None = None,
+    fresh: bool = False,
+) -> TrialRun:
+    """The model answers, unless `own_agent` is set or there is no model. Either way, it judges the rubrics."""
+    comparison.require_cases()
+    settings = TrialSettings.load()
+    repeats = settings.repeats if repeats is None else repeats
+    if not 1 <= repeats <= MOST_REPEATS:
+        raise StudioError(f"Repeats must be between 1 and {MOST_REPEATS}.")
+    answerer: Answerer
+    if model and not own_agent:
+        answerer = ModelAnswerer(model)
+    elif settings.agent_command:
+        answerer = AgentCommand(settings.agent_command, folder, settings.agent_timeout)
+    elif own_agent:
+        raise StudioError("No agent command is set. Enter one in Settings, under Trials.")
+    else:
+        raise StudioError("A trial needs someone to answer. Choose a model in Settings, or enter your agent’s command.")
+    return TrialRun(comparison, answerer, model, repeats, fresh=fresh)
+
+
+def overrule_score(comparison: Comparison, case: Case, outcome: Outcome) -> None:
+    store = TrialStore(comparison.private_folder)
+    if trial := store.load(comparison.subject):
+        store.save(comparison.subject, trial.overrule(case.id, outcome))

@@ -1,6 +1,6 @@
-"""The changes behind the tree's commands: remove, reorder, move, copy, and pin. They run on a worker."""
+"""Editing by hand: the changes that remove, reorder, move and copy an entry, and pinning one."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, file_change, move_entry, remove_entry
@@ -12,11 +12,20 @@ from studio.learning.lesson_changes import habits_of
 from studio.review.intake import with_scaffold
 from studio.review.writing import commit_records
 from studio.text.secrets import redact
-from studio.ui.knowledge.nodes import Landing, entry_label
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import Mark, marks_in
 
 _FOR_LESSONS = ("learned", "project_specific", "principles")
+
+
+@dataclass(frozen=True)
+class Landing:
+    """Where an entry goes: beside another, or else at the end of the group or document."""
+
+    path: str
+    group: str | None = None
+    beside: Entry | None = None
+    below: bool = False
 
 
 def find_entry(snapshot: Snapshot, path: str, locator: Locator) -> tuple[Document, Entry]:
@@ -103,13 +112,13 @@ def copy_to_draft(snapshot: Snapshot, entry: Entry) -> Change:
     return with_scaffold(snapshot, add_entry(document, entry.text, group=entry.group))
 
 
-def toggle_pin(workspace: Workspace, path: str, locator: Locator) -> bool:
+def toggle_pin(workspace: Workspace, path: str, locator: Locator, label: str) -> bool:
     """Commits the pin, or its removal. Returns whether the entry is pinned now."""
     snapshot = workspace.snapshot()
     path = snapshot.locate(snapshot.proposal_path(path))  # An expert's draft may exist only among the pending edits.
     if (entry := snapshot.document(path).find(locator)) is None:
         raise StudioError("Commit your edit of this entry first, then pin or unpin it.")
-    title = redact(entry_label(entry))
+    title = redact(label)
     if pins := [mark for mark in marks_in(snapshot, path).get(entry, []) if mark.kind == "pinned"]:
         commit_records(workspace, dict.fromkeys(pin.file for pin in pins), f"Unpin “{title}”", f"In {path}.")
         return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from studio.actions.sharing import share_new
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.repository.journal import recover_if_needed
@@ -17,7 +18,6 @@ from studio.sync.network import Connection, Said, failure
 from studio.sync.outgoing import OtherCommits, other_commits
 from studio.sync.overruling import settle_overtaken
 from studio.sync.refusals import Refused, refusal
-from studio.sync.sharing import share_new
 from studio.sync.sign_in import SignIn
 from studio.sync.upstream import HEADS, Unpublished, Upstream, count, same_files, track, upstream_of
 from studio.wording import counted

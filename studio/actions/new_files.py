@@ -9,14 +9,16 @@ from studio.knowledge.change import Change, file_change
 from studio.knowledge.config import CONFIG_PATH, read_config
 from studio.knowledge.document import File, parse
 from studio.knowledge.entry_form import named_front_matter, slug_of
-from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.base import Agent, Layout
 from studio.knowledge.layouts.experience import DISCIPLINES, Experience
 from studio.knowledge.layouts.expert import CURRENT, Expert
 from studio.knowledge.layouts.specialist import DEFINITIONS, Specialist
 from studio.knowledge.paths import folder_of, in_words, join, name_of
 from studio.repository.disk import check_path, inside
+from studio.review import Inbox
 from studio.text.encoding import with_lf
-from studio.workspace import Snapshot
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import Proposal
 
 _SKILLS = ".claude/skills"
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
@@ -57,6 +59,15 @@ def new_file(snapshot: Snapshot, agent: Agent, name: str) -> Change:
     if not snapshot.with_files({located: change.file_after()}).info(located):
         raise StudioError(f"{path} would not be part of {agent.name}'s knowledge.")
     return change
+
+
+def propose_starter(workspace: Workspace, snapshot: Snapshot, layout: Layout) -> Proposal:
+    files = layout.starter()
+    if taken := [path for path in files if path in snapshot.listing]:
+        raise StudioError(f"This starter would overwrite {taken[0]}, so it was not added.")
+    changes = [file_change(path, None, file, tie="starter") for path, file in files.items()]
+    proposal = Proposal(title=f"Starter: {layout.label}", origin="edits", rights="person")
+    return Inbox(workspace).file(proposal.with_changes(changes))
 
 
 def inclusion(snapshot: Snapshot, folder: Path, typed: str) -> tuple[Change, str]:
