@@ -8,8 +8,8 @@ from pydantic import Field
 from studio.lab.ledger import Cohort
 from studio.lab.package import Package, decision_text, result_text
 from studio.lab.request_parts import bullets, joined
+from studio.lab.run_timeline import timeline
 from studio.lab.runs import Run
-from studio.lab.timeline import timeline
 from studio.learning.budget import Material
 
 _QUIET = ("command", "observation")

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from typing import TypeVar, cast
 
 from studio.errors import StudioError
-from studio.lab.figures import Figures, count_entered, count_runs, pooled
-from studio.lab.phases import PHASES, Phase, counted_phase, pick_for_review
+from studio.lab.cohort_figures import Figures, count_entered, count_runs, pooled
 from studio.lab.records import Analysis, Audience, CohortHeader, LabNote, Tier, natural_order, slug
 from studio.lab.runs import Run
+from studio.lab.tier_phases import PHASES, Phase, counted_phase, pick_for_review
 from studio.text.secrets import redact
 from studio.workspace.stored import Stored
 

@@ -7,8 +7,8 @@ from studio.knowledge.change import Change
 from studio.lab.field_types import day_text, duration_text
 from studio.lab.ledger import Cohort, TierRecord
 from studio.lab.records import AUDIENCES, OUTCOMES, DraftedChange, LabNote
+from studio.lab.run_timeline import RunMoment, intervention_event, turn_event
 from studio.lab.runs import Run
-from studio.lab.timeline import RunMoment, intervention_event, turn_event
 from studio.wording import counted
 
 Standing = Literal["pending", "approved", "rejected", "elsewhere"]

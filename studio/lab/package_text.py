@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from difflib import unified_diff
 
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline, result_text
+from studio.lab.run_timeline import RunMoment
 from studio.lab.runs import Run
-from studio.lab.timeline import RunMoment
 
 
 def as_markdown(package: Package) -> str:

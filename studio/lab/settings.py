@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from studio.lab.stuck import Thresholds
+from studio.lab.hint_timing import Thresholds
 from studio.settings import Section
 
 MOST_WORKERS = 64

@@ -14,9 +14,9 @@ from filelock import FileLock, Timeout
 
 from studio.errors import StudioError
 from studio.lab.ledger import FOLDER, Ledger, as_file, note_path, read_ledger, tier_path
-from studio.lab.phases import PHASES
 from studio.lab.records import OUTCOMES, LabNote, Outcome, Tier, slug
 from studio.lab.tier_files import checked_tier
+from studio.lab.tier_phases import PHASES
 from studio.review import commit_records
 from studio.storage import write_atomically
 from studio.text.encoding import decode

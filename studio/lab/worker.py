@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from studio.jobs import Cancelled, Control, as_studio_error
-from studio.lab.expert import WatchingExpert
+from studio.lab.hint_timing import StuckWatch
 from studio.lab.newcomer import Move, Newcomer, R
 from studio.lab.records import Tier
 from studio.lab.run_recorder import RunRecorder
@@ -16,7 +16,7 @@ from studio.lab.runs import Intervention, Observation, Run, RunStep, WrongTurn
 from studio.lab.sandbox import CommandResult, Sandbox, SandboxFile
 from studio.lab.sandbox_programs import Backend
 from studio.lab.settings import LabSettings
-from studio.lab.stuck import StuckWatch
+from studio.lab.watching_expert import WatchingExpert
 from studio.llm import Failure, Message, Model, ModelError, estimate_tokens
 from studio.wording import counted
 from studio.workspace.stored import now

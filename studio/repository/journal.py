@@ -155,7 +155,7 @@ class JournalKeeper:
 
     def take_back(self, journal: Journal, *, with_rewrites: bool = False) -> None:
         """Removes what the write put in the work tree, and a formatter's version of it. Other edits stay."""
-        from studio.knowledge.later_edits import same_json, taken_back  # A start needs this only after a crash.
+        from studio.knowledge.formatter_edits import same_json, taken_back  # A start needs this only after a crash.
 
         for path, (packed_old, packed_new) in journal.work.items():
             old, ours = unpack(packed_old), unpack(packed_new)

@@ -12,7 +12,7 @@ from typing import Any
 
 from studio.errors import StudioError
 from studio.knowledge.document import File
-from studio.knowledge.later_edits import same_json
+from studio.knowledge.formatter_edits import same_json
 from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError

@@ -13,6 +13,7 @@ from studio.history.versions import Versions
 from studio.knowledge.applying import apply
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
+from studio.knowledge.layouts import has_known_ending
 from studio.knowledge.sources import Files
 from studio.repository import Blob
 from studio.repository.ancestry import merge_base
@@ -132,7 +133,7 @@ class _Knowledge:
 
 
 def _expert_roots(snapshot: Snapshot) -> set[str]:
-    return {agent.root for agent in snapshot.agents if agent.layout == "expert"}
+    return {agent.root for agent in snapshot.experts}
 
 
 def _differing(first: Snapshot, *others: Snapshot) -> set[str]:
@@ -143,7 +144,7 @@ def _strays(sides: MergeSides, own: set[str], changed: Iterable[str]) -> set[str
     """New files that may be a contested document under a name that is not knowledge any more."""
     gone = any(sides.is_contested(p) and not (p in sides.mine.listing and p in sides.theirs.listing) for p in own)
     new = (path for path in changed if gone and path not in sides.base.listing and not sides.is_contested(path))
-    return {path for path in new if path.lower().endswith((".md", ".json")) and not path.startswith(".studio/")}
+    return {path for path in new if has_known_ending(path) and not path.startswith(".studio/")}
 
 
 def _left_in_the_inbox(result: Snapshot) -> list[str]:

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from studio.lab.figures import Figures
+from studio.lab.cohort_figures import Figures
 from studio.lab.ledger import as_file, cohort_path, note_path, read_ledger, run_path, tier_path
 from studio.lab.records import CohortHeader, LabNote
 from studio.lab.runs import Run

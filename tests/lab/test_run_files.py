@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 import pytest
 
 from studio.errors import StudioError
-from studio.lab.figures import count_runs
+from studio.lab.cohort_figures import count_runs
 from studio.lab.run_files import parse_runs, read_runs
-from studio.lab.timeline import timeline
+from studio.lab.run_timeline import timeline
 from studio.lab.times import seconds_in
 
 YAML = """\

@@ -1,4 +1,4 @@
-from studio.lab.stuck import StuckWatch, Thresholds
+from studio.lab.hint_timing import StuckWatch, Thresholds
 
 
 def fail(watch, *topics):

@@ -56,9 +56,9 @@ class Iterations:
         return self.draft.folder if self.draft else join(self.root, f"iteration-{following}")
 
 
-def iterations_of(tree: Tree, root: str, paths: Sequence[str] | None = None) -> Iterations:
+def iterations_of(tree: Tree, root: str) -> Iterations:
     folders: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for path in tree.paths if paths is None else paths:
+    for path in tree.paths:
         if path.startswith(root) and (found := _IN_ITERATION.fullmatch(path)) and (found[1] or "") == root:
             folders[int(found[3]), join(root, found[2])].append(path)
     target = _link_target(tree, root)
@@ -97,7 +97,7 @@ class Expert(Layout):
         known = set(paths) if roots else set()
         agents = []
         for root, files in sorted(roots.items()):
-            iterations = iterations_of(tree, root, [path for path in tree.paths if path.startswith(root)])
+            iterations = iterations_of(tree, root)
             prompt = join(root, PROMPT_NAME)
             # Evaluation runs and sprint notes are numbered too, but have none of an expert's files.
             if iterations.link in known or prompt in known or any(_is_loaded(path) for path in files):

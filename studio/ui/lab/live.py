@@ -10,8 +10,8 @@ from studio.lab.cohorts import run_cohort
 from studio.lab.director import review_cohort
 from studio.lab.ledger import Cohort
 from studio.lab.preparing import CohortPlan
+from studio.lab.run_timeline import length_of
 from studio.lab.runs import Run
-from studio.lab.timeline import length_of
 from studio.llm import ModelChoice, open_model, require_model
 from studio.ui.lab.worker_card import WorkerCard
 from studio.ui.screen import Place

@@ -13,9 +13,9 @@ from studio.knowledge.paths import label_of
 from studio.lab.drafts import doc_patch
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
 from studio.lab.package_text import as_markdown
+from studio.lab.run_timeline import length_of
 from studio.lab.runs import Run
 from studio.lab.store import LabStore
-from studio.lab.timeline import length_of
 from studio.storage import write_atomically
 from studio.ui.lab import summary_cards
 from studio.ui.lab.dialogs import TextDialog, open_run_dialog

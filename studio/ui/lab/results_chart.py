@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from studio.lab.figures import Figures
+from studio.lab.cohort_figures import Figures
 from studio.lab.ledger import TierRecord
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph

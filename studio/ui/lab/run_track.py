@@ -7,7 +7,7 @@ from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from studio.lab.field_types import duration_text
-from studio.lab.timeline import Kind, RunMoment
+from studio.lab.run_timeline import Kind, RunMoment
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label, plain_tooltip

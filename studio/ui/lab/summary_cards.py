@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
 
-from studio.lab.figures import Figures, Tally
+from studio.lab.cohort_figures import Figures, Tally
 from studio.lab.package import Package
 from studio.lab.records import Analysis
-from studio.lab.timeline import RunMoment
+from studio.lab.run_timeline import RunMoment
 from studio.ui.lab.run_track import event_row
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline, Strip

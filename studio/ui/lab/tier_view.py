@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from studio.lab.ledger import TierRecord
-from studio.lab.phases import PHASES
 from studio.lab.records import Tier
 from studio.lab.request_parts import bullets
 from studio.lab.store import LabStore
+from studio.lab.tier_phases import PHASES
 from studio.ui.lab.results_chart import ResultsChart
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from studio.lab.package import result_text
+from studio.lab.run_timeline import RunMoment, length_of, timeline
 from studio.lab.runs import Run
-from studio.lab.timeline import RunMoment, length_of, timeline
 from studio.ui.lab.run_track import RunTrack, event_row
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline, Strip

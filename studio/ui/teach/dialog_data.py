@@ -8,6 +8,7 @@ from pydantic import Field
 
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
 from studio.learning.task_diff import recent_commits
@@ -58,7 +59,7 @@ def read_opening(workspace: Workspace, snapshot: Snapshot, named: str, browsed: 
         recent_commits(workspace, _COMMITS_LISTED),
         tuple(unfinished(workspace, problems)),
         tuple(problems),
-        any(Surroundings(workspace, agent, control).ignored for agent in snapshot.agents),
+        any(Surroundings(workspace, a, control).ignored for a in snapshot.agents if layout_of(a).answers_questions),
         bool(consent(workspace.folder, IGNORED_CONTEXT)),
     )
 

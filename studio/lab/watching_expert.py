@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from studio.lab.hint_timing import HintDue
 from studio.lab.newcomer import Ask, R
 from studio.lab.request_parts import bullets, instructions, joined, latest, section
 from studio.lab.runs import HINT_LEVELS
-from studio.lab.stuck import HintDue
 from studio.learning.budget import TokenBudget
 from studio.llm import Message, estimate_tokens
 
