@@ -140,6 +140,7 @@ class Job(Generic[T]):
         return self.status
 
     def _run(self) -> None:
+        _log.debug("Job %d started: %s", self.id, self.title)
         self._report(State.RUNNING)
         try:
             self._control.check()
@@ -153,6 +154,7 @@ class Job(Generic[T]):
             # Work in the other lanes that ran to its end has had its effect, so it counts as done.
             stale = self.lane is Lane.READ and self._control.cancelled
             self._report(State.CANCELLED if stale else State.DONE, result=None if stale else result)
+        _log.debug("Job %d %s", self.id, self.status.state.value)
 
     def _report(
         self, state: State, progress: Progress | None = None, result: T | None = None, error: StudioError | None = None

@@ -1,6 +1,7 @@
 """Asking a model: redaction, the call that can be cancelled at once, and checking the answer."""
 
 import contextlib
+import logging
 import re
 import threading
 from collections.abc import Awaitable, Callable, Sequence
@@ -21,6 +22,7 @@ T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.S)
 _SHORTEST_KEY = 12  # Local servers take words such as "none" for a key.
+_log = logging.getLogger(__name__)
 _importing = threading.Lock()
 
 
@@ -83,6 +85,7 @@ class Model:
             return wire.complete(Request(self.name, _safe(instructions, server), turns, shape))
 
         answer = self._call(send, control)
+        _log.debug("%s answered, using %d tokens", self.name, answer.usage.total)
         if answer.failure:
             raise self._error(answer.failure, answer.text)
         return answer
@@ -96,6 +99,7 @@ class Model:
 
         async def call() -> T:
             server = self._server()
+            _log.debug("Calling %s at %s", self.name or "the server", self._host())
             wire = _open_wire(self.choice.provider, server)
             loop, task = asyncio.get_running_loop(), asyncio.current_task()
             assert task
@@ -153,6 +157,7 @@ class Model:
             variable=info.key_variable,
             timeout=self._timeout,
         )
+        _log.debug("The call failed: %s", kind.name)  # Not the server's words, which may repeat the key or a prompt.
         details = redact(details)
         return ModelError(kind, f"{message} {details[:300]}" if kind is Failure.REJECTED else message, details)
 

@@ -1,10 +1,12 @@
 """Runs the git program."""
 
+import logging
 import os
 import re
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -14,6 +16,7 @@ from studio.errors import StudioError
 from studio.repository.processes import user_environment
 from studio.user_files import general_setting
 
+_log = logging.getLogger(__name__)
 OLDEST_GIT = (2, 38)
 # With these, git runs no configured program, contacts no remote and leaves the index alone.
 _INERT = (
@@ -98,6 +101,7 @@ class Git:
         self, *args: str, env: Mapping[str, str] | None = None, live: bool = False, **options: Any
     ) -> subprocess.Popen[bytes]:
         """For streaming or cancelling. All three streams are pipes unless `options` say otherwise."""
+        _log.debug("git %s, in %s", " ".join(args), self.folder)
         if not live and args[0] in _SHOW_DIFFS:
             args = (args[0], "--no-ext-diff", "--no-textconv", *args[1:])
         command = [self.executable, *(() if live else self._inert), *args]
@@ -109,8 +113,10 @@ class Git:
             raise GitError(f"Git could not be started in {self.folder}: {error.strerror}.") from None
 
     def attempt(self, *args: str, stdin: bytes = b"", **options: Any) -> subprocess.CompletedProcess[bytes]:
+        began = time.monotonic()
         with self.start(*args, **options) as process:
             output, errors = process.communicate(stdin)
+        _log.debug("git %s ended with %d after %.3f s", args[0], process.returncode, time.monotonic() - began)
         return subprocess.CompletedProcess(args, process.returncode, output, errors)
 
     def run(self, *args: str, stdin: bytes = b"", **options: Any) -> bytes:

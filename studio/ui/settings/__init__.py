@@ -1,5 +1,7 @@
 """The Settings screen, and the menu items that are about the program itself."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
@@ -26,22 +28,20 @@ def install(shell: Shell) -> None:
         show_about(shell)
 
     def show_log() -> None:
-        from studio.error_log import log_file
+        from studio.error_log import write_log
 
-        def open_log(exists: bool) -> None:
-            if not exists:
-                shell.banner.info("Nothing has gone wrong so far, so there is no log.")
-            elif not QDesktopServices.openUrl(QUrl.fromLocalFile(log_file())):
-                shell.banner.info(f"The log is at {log_file()}.")
+        def open_log(file: Path) -> None:
+            if not QDesktopServices.openUrl(QUrl.fromLocalFile(file)):
+                shell.banner.info(f"The log is at {file}.")
 
-        shell.session.read("log", lambda _: log_file().exists(), open_log)
+        shell.session.read("log", lambda _: write_log(), open_log)
 
     shell.add_screen(Screen("settings", "Settings", build, "settings", AT_THE_FOOT, needs_workspace=False))
     for name, text, run, menu, key, icon, order in (
         ("settings", "Settings", lambda: shell.go("settings"), "File", "Ctrl+,", "settings", 80),
         ("quit", "Quit", shell.close, "File", "Ctrl+Q", "", 90),
         ("shortcuts", "Keyboard Shortcuts", show_shortcuts, "Help", "F1", "", 10),
-        ("log", "Show Error Log", show_log, "Help", "", "file-text", 11),
+        ("log", "Show Log", show_log, "Help", "", "file-text", 11),
         ("about", "About Knowledge Studio", show_about, "Help", "", "info", 90),
     ):
         shell.add_command(Command(name, text, run, menu, key, icon, order, needs_workspace=False))
