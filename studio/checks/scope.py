@@ -7,15 +7,16 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from studio.checks.citations import FileIndex
-from studio.checks.file_history import Commit, FileHistory
 from studio.checks.finding import Fix, brief
 from studio.checks.similar_lessons import Known, Twins, find_twins, gist
+from studio.history.file_history import FileHistory
 from studio.knowledge.change import Change, edit_entry, file_change, remove_entry
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.lesson import Lesson, read_lesson
 from studio.repository.disk import Disk
+from studio.repository.log import Commit
 from studio.text.similarity import passages
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import pinned_in

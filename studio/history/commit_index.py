@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from studio.history.log import Commit, Touch, read_log
 from studio.history.pairing import holds_entries
 from studio.history.versions import Versions
 from studio.knowledge.config import CONFIG_PATH
@@ -14,6 +13,7 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import CURRENT
 from studio.knowledge.paths import name_of
 from studio.repository import Blob
+from studio.repository.log import Commit, Touch, read_log
 from studio.workspace import Snapshot
 
 
@@ -50,7 +50,7 @@ class CommitIndex:
         """The layouts, shown each file that there ever was, also recognise knowledge that has moved or gone."""
         listing: dict[str, Blob] = {}
         for commit in self.commits.values():
-            for path, old, new, mode in commit.touches.values():
+            for _, path, old, new, mode in commit.touches.values():
                 if path not in listing and mode.startswith(("10", "12")):
                     listing[path] = Blob(mode, new or old)
         if config := self._versions.blob(self.head, CONFIG_PATH) if self.head else "":

@@ -5,11 +5,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from studio.history.events import Difference
-from studio.history.log import Commit, Touch, read_log, real_parents, touches_between
 from studio.history.pairing import Pair, Placed, SplitOf, VersionPair, holds_entries, pairs_of, same_lesson, steps_of
 from studio.history.versions import Versions
 from studio.knowledge.document import REGULAR, Document
 from studio.knowledge.entry import Split
+from studio.repository.ancestry import in_date_order, real_parents
+from studio.repository.log import Commit, Touch, read_log, touches_between
 
 Found = list[tuple[Commit, Difference]]
 
@@ -23,7 +24,7 @@ class _Node(NamedTuple):
 
     @property
     def touch(self) -> Touch:
-        return self.commit.touch(self.path) or Touch(self.path, "", "", REGULAR)
+        return self.commit.touch(self.path) or Touch(self.commit, self.path, "", "", REGULAR)
 
     def before(self, blob: str) -> "_Node | None":
         """The nearest earlier commit that left the file as `blob`."""
@@ -54,7 +55,7 @@ class Lineage:
             waiting += earlier
             forked = forked or len(earlier) > 1
         if forked:
-            order = self._repository.git.text("rev-list", "--date-order", revision, "--")
+            order = in_date_order(self._repository, revision)
             found.sort(key=lambda each: order.index(each[0].id))
         return found
 
@@ -115,7 +116,7 @@ class Lineage:
             return pair
         touches = {}  # A first commit has nothing to take from, and may be huge.
         if parent:
-            touches = node.commit.touches if first else touches_between(self._repository, parent, node.commit.id)
+            touches = node.commit.touches if first else touches_between(self._repository, parent, node.commit)
         return own(pairs_of(self._steps(node, touches, splits)))
 
     def _steps(self, node: _Node, touches: dict[str, Touch], splits: SplitOf) -> list[VersionPair]:

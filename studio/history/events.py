@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from studio.history.log import Commit
 from studio.history.versions import iteration_path
 from studio.knowledge.entry import Entry
 from studio.knowledge.paths import folder_of, in_words, label_of, name_of
+from studio.repository.log import Commit
 from studio.wording import day_and_year
 from studio.workspace import presence
 from studio.workspace.records import ORIGINS

@@ -11,7 +11,6 @@ from studio.errors import StudioError
 from studio.history.commit_index import EVERYTHING, CommitIndex, Filter
 from studio.history.entry_lineage import Lineage
 from studio.history.events import Difference, Event, Timeline
-from studio.history.log import Commit, Touch, real_parents, shallow_commits, touches_between
 from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, steps_of
 from studio.history.reasons import Reasons
 from studio.history.sizes import Size, sizes_over_time
@@ -19,6 +18,8 @@ from studio.history.versions import Versions, iteration_path
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.matching import follow
+from studio.repository.ancestry import real_parents, shallow_commits
+from studio.repository.log import Commit, Touch, latest_commits, touches_between
 from studio.text.encoding import decode
 from studio.workspace import Snapshot, Workspace
 
@@ -149,7 +150,7 @@ class History:
         differences = self._differences(commit.id, touches)
         for parent in real_parents(repository, commit.id)[1:] if len(commit.parents) > 1 else ():
             # What a merge did itself is what neither side had done.
-            theirs = touches_between(repository, parent, commit.id).values()
+            theirs = touches_between(repository, parent, commit).values()
             outcomes = {_outcome(each) for each in self._differences(commit.id, theirs)}
             differences = [each for each in differences if _outcome(each) in outcomes and each.part != "file"]
         head = str(self.chronicle().head)
@@ -159,7 +160,7 @@ class History:
         chronicle = self.chronicle()
         touches = list(filter(chronicle.is_knowledge, touches))
         links = []
-        for path, old, new, _ in (touch for touch in touches if not holds_entries(touch)):
+        for _, path, old, new, _ in (touch for touch in touches if not holds_entries(touch)):
             before, after = (decode(self.versions.data(blob))[0].strip() if blob else "" for blob in (old, new))
             links.append(Difference("edited" if old else "added", "link", path, path, before, after))
         steps = steps_of(self.versions, revision, filter(holds_entries, touches), chronicle.known.split_of)
@@ -186,7 +187,7 @@ class History:
         if only.agent or only.path:
             wanted = [each for _, each in self.commits(Filter(only.agent, only.path)) if each]
             paths = wanted[-1] if wanted else frozenset()
-        touches = touches_between(repository, *ids).values()
+        touches = touches_between(repository, ids[0], latest_commits(repository, ids[1])[0]).values()
         return self._differences(ids[1], (touch for touch in touches if paths is None or touch.path in paths))
 
     def explain(self, differences: Sequence[Difference], only: Filter, check: Check = bool) -> list[Event | None]:

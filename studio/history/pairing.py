@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from studio.history.events import Difference, Kind
-from studio.history.log import Touch
 from studio.history.versions import Versions
 from studio.knowledge.document import LINK, Document, parse
 from studio.knowledge.encoding import with_lf
@@ -15,6 +14,7 @@ from studio.knowledge.layouts import has_known_ending
 from studio.knowledge.log_format import log_number
 from studio.knowledge.markdown_spans import is_spacing
 from studio.knowledge.matching import match_entries
+from studio.repository.log import Touch
 
 SplitOf = Callable[[str], Split | None]
 
@@ -73,7 +73,7 @@ def holds_entries(touch: Touch) -> bool:
 def steps_of(versions: Versions, revision: str, touches: Iterable[Touch], split_of: SplitOf) -> list[VersionPair]:
     """`revision` is the newer side, where a new iteration's files are compared with those of earlier ones."""
     steps, gone, come = [], [], []
-    for path, old_blob, new_blob, _ in touches:
+    for _, path, old_blob, new_blob, _ in touches:
         old, new = (versions.document(path, blob, split_of(path)) if blob else None for blob in (old_blob, new_blob))
         if old and new:
             steps.append(VersionPair(old, new))

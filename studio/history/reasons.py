@@ -11,11 +11,11 @@ from itertools import takewhile
 from studio.errors import StudioError
 from studio.history.decided_changes import COPIED_IT, MADE_IT, Approvals
 from studio.history.events import UNREVIEWED, Difference, Event, Reason
-from studio.history.log import Commit
 from studio.history.versions import Versions
 from studio.knowledge.document import is_json
 from studio.knowledge.log_format import LOG_NAME, load_record, log_names, log_number, updates_in
 from studio.knowledge.paths import folder_of, join, name_of
+from studio.repository.log import Commit
 from studio.workspace.records import DECISIONS, Decision
 
 _LONGEST_LOG_DELAY = timedelta(days=1)  # A later record of the same text tells of its move or its return.

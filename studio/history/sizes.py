@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from studio.history.commit_index import CommitIndex
-from studio.history.log import Commit
 from studio.history.pairing import holds_entries
 from studio.history.versions import Versions, iteration_path
 from studio.knowledge.prompt import estimate_tokens
+from studio.repository.log import Commit
 
 _MOST_POINTS = 60
 

@@ -8,6 +8,8 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import LINK, File
 from studio.knowledge.layouts import layout_of
+from studio.repository.ancestry import merge_base
+from studio.repository.log import subjects_by_id
 from studio.text.encoding import decode, with_lf
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
@@ -100,8 +102,7 @@ def sides_of(patch: str) -> tuple[str, str]:
 
 def recent_commits(workspace: Workspace, count: int) -> dict[str, str]:
     """Subjects by short id, newest first."""
-    listed = workspace.repository.git.attempt("log", f"-{count}", "--format=%h %s", "--", ".").stdout
-    return dict(line.partition(" ")[::2] for line in listed.decode(errors="replace").split("\n") if line)
+    return subjects_by_id(workspace.repository, count)
 
 
 def _ends(workspace: Workspace, snapshot: Snapshot, revisions: str) -> tuple[Snapshot, Snapshot]:
@@ -114,7 +115,7 @@ def _ends(workspace: Workspace, snapshot: Snapshot, revisions: str) -> tuple[Sna
         return workspace.at(parent) if parent else Snapshot({}, lambda path: None), commit
     old, new = workspace.at(first or "HEAD"), workspace.at(last or "HEAD")
     # As in a log, the range holds only what the second end added since the two parted.
-    base = workspace.repository.git.attempt("merge-base", str(old.revision), str(new.revision)).stdout.decode().strip()
+    base = merge_base(workspace.repository, str(old.revision), str(new.revision))
     if not base or base == new.revision:
         raise StudioError(f"“{revisions}” holds no commits. Give the older end first, as in main..HEAD.")
     return workspace.at(base), new

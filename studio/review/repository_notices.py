@@ -54,8 +54,7 @@ def detached_notice(repository: Repository) -> str:
 
 def _unseen_knowledge(workspace: Workspace, snapshot: Snapshot) -> set[str]:
     """The ignored folders in which agents would be found."""
-    listed = workspace.repository.git.records("ls-files", "-z", "--others", "-i", "--exclude-standard", "--directory")
-    folders = [path for path in listed if path.endswith("/")]
+    folders = workspace.repository.ignored_folders()
     within = {path: folder for folder in folders for path in _shallow_files(workspace.folder, folder)}
     if not within:
         return set()

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from studio.errors import StudioError
 from studio.history import Difference, Event, History
-from studio.history.descent import fate_of
 from studio.history.pairing import same_lesson
+from studio.history.renames import fate_of
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change, move_entry, remove_entry, rename_file
 from studio.knowledge.diffing import diff, emptied
 from studio.knowledge.document import Document, File, is_json, parse

@@ -9,6 +9,7 @@ from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.layouts.expert import DRAFT
 from studio.knowledge.paths import folder_of, name_of
 from studio.knowledge.sources import InMemory
+from studio.repository.log import latest_commits
 from studio.review.converted_files import refuse_converted
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
@@ -34,7 +35,7 @@ def inverse_of(workspace: Workspace, commit: str) -> Proposal:
     changes += [change for path in moved_on if name_of(path) != DRAFT for change in _in_draft(before, after, path)]
     if not changes:
         raise StudioError("That commit changed no knowledge, so there is nothing to undo.")
-    subject = repository.git.text("log", "-1", "--format=%s", str(after.revision))
+    subject = latest_commits(repository, str(after.revision))[0].subject
     reason = f"Undoes commit {str(after.revision)[:8]}."
     proposal = Proposal(
         title=f"Undo: {subject}", origin="undo", rights="person", evidence=(Note(label="Undoes", text=subject),)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.repository import Repository
+from studio.repository.log import messages_since
 from studio.review.commit_message import safe_line
 from studio.workspace.records import DECISIONS, Decision
 
@@ -31,10 +32,8 @@ class OtherCommits(StudioError):
 
 def other_commits(repository: Repository, mine: str, sent: str | None) -> list[OutgoingCommit]:
     """Newest first. Another author's commit counts: the team may have taken it out of their history on purpose."""
-    span = [mine, "--not", *filter(None, [sent])]
     found = []
-    for at, record in enumerate(repository.git.records("log", "-z", "--format=%H%n%P%n%an%n%ae%n%B", *span, "--")):
-        commit, parents, author, email, message = record.encode(errors="replace").decode().split("\n", 4)
+    for at, (commit, parents, author, email, message) in enumerate(messages_since(repository, mine, sent)):
         trailer = re.search(rf"^(Reviewed-by|{MERGE_TRAILER}): .*<{re.escape(email)}>$", message, re.M)
         if not (
             trailer
@@ -55,8 +54,7 @@ def _own_email(repository: Repository) -> str:
 
 def _holds_only_reviewed_files(repository: Repository, commit: str) -> bool:
     """People write Reviewed-by too, and amend the studio's commits, so the files are held against its record."""
-    options = ("-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames")
-    paths, prefix = repository.git.records("diff-tree", *options, commit, cwd=repository.top), repository.prefix
+    paths, prefix = repository.paths_changed_by(commit), repository.prefix
     reviewed: set[str] = set()
     for path in paths:
         if path.startswith(f"{prefix}{DECISIONS}/") and (found := repository.objects.read(f"{commit}:{path}")):

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from studio.checks.file_history import Commit, FileHistory
 from studio.checks.finding import Evidence, Finding
 from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
+from studio.history.file_history import FileHistory
 from studio.knowledge.entry import digest_of
+from studio.repository.log import Commit
 from studio.wording import counted, day_and_year, listed
 
 _MOST_MEASURED = 12
@@ -70,7 +71,7 @@ def _measure(past: FileHistory, files: list[str], written: Commit) -> _Drift | N
         f"{names} changed in {times} since this was written.",
         digest_of(" ".join(sorted(touches[0].new for touches in changed))),
         (share + differing / (differing + 100) + len(commits) / (len(commits) + 5)) / 3,
-        (Evidence(f"{differing:,} lines differ since {day_and_year(written.day)}", "\n".join(lines)),),
+        (Evidence(f"{differing:,} lines differ since {day_and_year(written.date)}", "\n".join(lines)),),
     )
 
 

@@ -105,12 +105,12 @@ class Format(Rule):
         first = scope.past.written(entry.path, entry.text.partition("\n")[0]) if scope.past else None
         if not first:
             return found
-        text = rewrite_lesson(entry.text, replace(lesson, added=first.day.isoformat()))
+        text = rewrite_lesson(entry.text, replace(lesson, added=first.date.date().isoformat()))
         change = edit_entry(
-            subject.document, entry, text, reasoning=f"The history shows it was added on {day_and_year(first.day)}."
+            subject.document, entry, text, reasoning=f"The history shows it was added on {day_and_year(first.date)}."
         )
         evidence = (Evidence("First committed in", first.line),)
-        return replace(found, evidence=evidence, fixes=scope.fix(f"Date it {day_and_year(first.day)}", change))
+        return replace(found, evidence=evidence, fixes=scope.fix(f"Date it {day_and_year(first.date)}", change))
 
 
 def _mend(scope: Scope, subject: CheckedDocument, fault: Fault, line: str) -> tuple[Fix, ...]:

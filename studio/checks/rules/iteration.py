@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from studio.checks.file_history import FileHistory, Touch
 from studio.checks.finding import Evidence, Finding, Fix, Severity
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope
+from studio.history.file_history import FileHistory
 from studio.knowledge.change import file_change
 from studio.knowledge.document import LINK, File
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.layouts.expert import DRAFT, PROMPT_NAME, Expert, Iteration, Iterations, iterations_of
 from studio.knowledge.paths import join, name_of
+from studio.repository.log import Touch
 from studio.wording import listed
 
 

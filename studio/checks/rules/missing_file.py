@@ -8,14 +8,15 @@ from functools import reduce
 from urllib.parse import unquote
 
 from studio.checks.citations import fixed_start
-from studio.checks.file_history import Commit, moved_folder
 from studio.checks.finding import Evidence, Finding
 from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
 from studio.errors import StudioError
+from studio.history.renames import moved_folder, moved_to
 from studio.knowledge.change import edit_entry
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import Lesson, blank_code, expand_braces, mentioned_paths, nested_related, without_related
+from studio.repository.log import Commit
 from studio.wording import day_and_year, listed
 
 _LINK = re.compile(r"(?<!\w)!?\[[^\[\]\n]*+\]\(\s*(?:<([^<>\n]+)>|([^()\s]+))(?:\s+\"[^\"\n]*\")?\s*\)")
@@ -34,7 +35,7 @@ class _Gone:
         if self.now:
             return f"{self.path} is now {self.now}."
         if self.commit:
-            return f"{self.path} was deleted on {day_and_year(self.commit.day)}."
+            return f"{self.path} was deleted on {day_and_year(self.commit.date)}."
         return f"{self.path} does not exist."
 
 
@@ -117,7 +118,7 @@ def _fate(scope: Scope, entry: Entry, written: str, path: str) -> _Gone | None:
         same = [other for other in scope.snapshot.status if scope.snapshot.listing.get(other, ("", ""))[1] == last.new]
         commit, moved = None, same[0] if len(same) == 1 else ""
     else:
-        arrival = scope.past.moved_to(last.path)
+        arrival = moved_to(scope.past, last.path)
         commit, moved = last.commit, arrival.path if arrival else ""
     if moved and last.path == beside != from_top:
         now = posixpath.relpath(moved, folder)

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from studio.checks.file_history import FileHistory, Touch
 from studio.checks.finding import Evidence, Finding
 from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
+from studio.history.file_history import FileHistory
+from studio.history.renames import moved_to
 from studio.knowledge.lesson import Lesson, code_spans
+from studio.repository.log import Touch
 from studio.text.encoding import decode
 from studio.wording import listed
 
@@ -37,7 +39,7 @@ class VanishedName(Rule):
             then = "\n".join(map(scope.past.text, blobs))
             # A related file that was moved took its names with it, and that is the other rule's finding.
             if any(not scope.files.find(path, entry.path) for path in lesson.paths):
-                files += [moved.path for path in lesson.paths if (moved := scope.past.moved_to(path))]
+                files += [moved.path for path in lesson.paths if (moved := moved_to(scope.past, path))]
             now = "\n".join(decode(scope.snapshot.read(path) or b"")[0] for path in files)
             gone = [name for name in names if _holds(then, name) and not _holds(now, name)]
             if gone:
