@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from studio.checks.finding import Finding, Fix, brief
 from studio.checks.run import check, check_everything
-from studio.review import Inbox, commit_records
+from studio.review import Inbox
+from studio.review.writing import commit_records
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import Mark, all_marks

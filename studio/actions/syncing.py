@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from studio.actions.cloning import clean_address
 from studio.actions.sharing import share_new
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -11,7 +12,6 @@ from studio.repository.journal import recover_if_needed
 from studio.review import Inbox
 from studio.review.store import Store
 from studio.sync.choices import Side
-from studio.sync.cloning import clean_address
 from studio.sync.fast_forward import land
 from studio.sync.merge_commit import merge
 from studio.sync.network import Connection, Said, failure

@@ -14,7 +14,7 @@ from studio.learning.trials.cases import Case, read_cases
 from studio.learning.trials.comparison import Comparison
 from studio.learning.trials.run import TrialRun
 from studio.llm import Model
-from studio.review import commit_records
+from studio.review.writing import commit_records
 from studio.text.secrets import find_secrets, redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal

@@ -17,7 +17,7 @@ from studio.lab.ledger import FOLDER, Ledger, as_file, note_path, read_ledger, t
 from studio.lab.records import OUTCOMES, LabNote, Outcome, Tier, slug
 from studio.lab.tier_files import checked_tier
 from studio.lab.tier_phases import PHASES
-from studio.review import commit_records
+from studio.review.writing import commit_records
 from studio.storage import write_atomically
 from studio.text.encoding import decode
 from studio.workspace import Snapshot, Workspace

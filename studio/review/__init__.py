@@ -2,6 +2,6 @@
 
 from studio.review.inbox import Inbox, Pending
 from studio.review.preview import ChangeView, Review
-from studio.review.writing import Receipt, commit_records
+from studio.review.writing import Receipt
 
-__all__ = ["ChangeView", "Inbox", "Pending", "Receipt", "Review", "commit_records"]
+__all__ = ["ChangeView", "Inbox", "Pending", "Receipt", "Review"]

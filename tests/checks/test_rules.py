@@ -2,7 +2,8 @@ import pytest
 
 from studio.actions.health import fix_proposal, still_true_mark
 from studio.checks.run import check
-from studio.review import Inbox, commit_records
+from studio.review import Inbox
+from studio.review.writing import commit_records
 from tests.support.planted import CENTS, DEFINITION, GOTCHAS, REFUNDS, WEBHOOKS, billing, gotchas, lesson
 from tests.support.tokens import github_token
 

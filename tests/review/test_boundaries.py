@@ -5,7 +5,7 @@ import json
 import pytest
 
 from studio.errors import StudioError
-from studio.review import commit_records
+from studio.review.writing import commit_records
 from studio.workspace.marks import Mark
 from tests.support.knowledge import CIVIL, GOTCHAS, LOG, TREE, add, fill, gotcha, inbox_of, propose, remove, state_of
 from tests.support.workspaces import Folder

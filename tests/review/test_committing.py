@@ -9,8 +9,8 @@ import pytest
 from studio.errors import StudioError
 from studio.knowledge.change import edit_entry
 from studio.repository import IdentityNeeded
-from studio.review import commit_records
 from studio.review.conflicts import refitted
+from studio.review.writing import commit_records
 from studio.workspace.marks import Mark, pinned_in
 from studio.workspace.records import Proposal, Verdict
 from tests.support.knowledge import (

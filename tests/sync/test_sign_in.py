@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from studio.actions.cloning import clone, folder_name
 from studio.actions.sharing import share
 from studio.errors import StudioError
 from studio.jobs import Cancelled, Control
 from studio.repository import user_environment
 from studio.review import Inbox
-from studio.sync.cloning import clone, folder_name
 from studio.sync.network import Offline, SignInFailed
 from studio.sync.sign_in import SignIn, SignInAnswer
 from tests.support.team import FIRST, LOG, PASSWORD, SECOND, USER, Member, lesson

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from studio.review.writing import Receipt
+from studio.review import Receipt
 from studio.ui.commit_report import report_commit
 from studio.ui.shell import Shell
 from studio.workspace import Workspace

@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
+from studio.review import Receipt
 from studio.review.my_edits import EditsReview, MyEdits
 from studio.review.preview import ChangeView
-from studio.review.writing import Receipt
 from studio.ui.change_words import action_name, texts_of, without_the_known
 from studio.ui.commit_report import report_commit
 from studio.ui.knowledge.navigator import Navigator

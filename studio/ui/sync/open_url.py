@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QLineEdit, QProgressBar
 
+from studio.actions.cloning import clone, folder_name
 from studio.errors import StudioError
 from studio.jobs import Job
-from studio.sync.cloning import clone, folder_name
 from studio.sync.network import Offline
 from studio.sync.sign_in import SignIn
 from studio.ui.shell import Shell
