@@ -11,7 +11,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.lab.cohort_evidence import citation, findings, real_runs, runs_field
 from studio.lab.doc_writer import draft_doc_patches
-from studio.lab.drafts import draft_of, read_packages
+from studio.lab.drafted_changes import draft_of, read_packages
 from studio.lab.ledger import Cohort, Ledger, as_file, cohort_path
 from studio.lab.package import Package
 from studio.lab.records import Analysis, Pattern

@@ -11,8 +11,8 @@ from studio.jobs import Control
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
 from studio.lab.cohort_evidence import citation, runs_field
+from studio.lab.cohort_setup import doc_materials
 from studio.lab.ledger import Cohort
-from studio.lab.preparing import doc_materials
 from studio.lab.records import Tier, slug
 from studio.lab.request_parts import bullets, instructions, joined, section
 from studio.lab.tier_files import sandbox_files

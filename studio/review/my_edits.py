@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.comparing import with_needs
+from studio.knowledge.file_diff import with_needs
 from studio.review.edit_folding import Laid, fold, lay_over
 from studio.review.inbox import Inbox
 from studio.review.preview import ChangeView

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.knowledge.comparing import compare
+from studio.knowledge.file_diff import compare
 from studio.repository import Repository
 from studio.repository.kept import kept_files
 from studio.review.intake import with_scaffold

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.comparing import compare
+from studio.knowledge.file_diff import compare
 from studio.knowledge.sources import Files
 from studio.repository import Blob
 from studio.workspace import Snapshot, Workspace

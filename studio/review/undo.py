@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.comparing import compare
 from studio.knowledge.config import CONFIG_PATH
+from studio.knowledge.file_diff import compare
 from studio.knowledge.layouts.expert import DRAFT
 from studio.knowledge.paths import folder_of, name_of
 from studio.knowledge.sources import InMemory

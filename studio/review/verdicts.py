@@ -7,7 +7,7 @@ from functools import cached_property
 from studio.checks.pending import blocking_notices
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.comparing import with_dependents, with_needs
+from studio.knowledge.file_diff import with_dependents, with_needs
 from studio.review.sources.base import ChangeSource
 from studio.workspace import Snapshot
 from studio.workspace.records import DecidedChange, DecidedProposal, Proposal, Verdict

@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import replace
 
 from studio.knowledge.change import Change
-from studio.knowledge.comparing import compare
 from studio.knowledge.document import File
+from studio.knowledge.file_diff import compare
 from studio.repository import Blob
 from studio.review.commit_message import default_message, with_trailers
 from studio.review.decision_records import for_publishing, published_bytes

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from studio.errors import StudioError
-from studio.lab.drafts import read_packages
-from studio.lab.preparing import prepare
+from studio.lab.cohort_setup import prepare
+from studio.lab.drafted_changes import read_packages
 from studio.lab.records import Tier
 from studio.lab.sandbox import Sandbox, SandboxFile
 from studio.lab.store import LabStore

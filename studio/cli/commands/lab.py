@@ -38,10 +38,10 @@ def run(args: Arguments) -> Output:
 
 
 def _run(args: Arguments) -> Output:
-    from studio.lab.cohorts import run_cohort
+    from studio.lab.cohort_runner import run_cohort
+    from studio.lab.cohort_setup import confirm_commands, prepare
     from studio.lab.director import review_cohort
-    from studio.lab.package_text import as_markdown
-    from studio.lab.preparing import confirm_commands, prepare
+    from studio.lab.package_markdown import as_markdown
     from studio.lab.store import LabStore
 
     workspace, model = args.workspace, required_model_from(args)
@@ -87,8 +87,8 @@ def _import(args: Arguments) -> Output:
 
 def _review(args: Arguments) -> Output:
     from studio.lab.director import review_cohort
-    from studio.lab.drafts import doc_patch
-    from studio.lab.package_text import as_markdown
+    from studio.lab.drafted_changes import doc_patch
+    from studio.lab.package_markdown import as_markdown
     from studio.storage import write_atomically
 
     package = review_cohort(args.workspace, args.cohort, model_from(args), Control())

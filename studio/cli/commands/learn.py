@@ -9,6 +9,7 @@ from studio.actions.teaching import corrections_in, new_shortfalls, teach_all
 from studio.cli.arguments import Arguments, add_model_options, model_from
 from studio.cli.output import Output, taught
 from studio.errors import StudioError
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.learning.experience_context import IGNORED_CONTEXT
 from studio.learning.transcripts import SIZE_LIMIT
@@ -70,7 +71,7 @@ def run(args: Arguments) -> Output:
 def _agent(snapshot: Snapshot, name: str | None) -> Agent:
     if name:
         return snapshot.agent(name)
-    likely = [agent for agent in snapshot.agents if agent.layout == "experience"] or list(snapshot.agents)
+    likely = [agent for agent in snapshot.agents if layout_of(agent).answers_questions] or list(snapshot.agents)
     if len(likely) == 1:
         return likely[0]
     names = ", ".join(agent.name for agent in snapshot.agents[:20])

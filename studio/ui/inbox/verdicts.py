@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from studio.jobs import Control
 from studio.knowledge.change import Change
-from studio.knowledge.comparing import with_dependents, with_needs
+from studio.knowledge.file_diff import with_dependents, with_needs
 from studio.ui.banner import Banner
 from studio.ui.inbox.state import Chosen, InboxState
 from studio.wording import counted

@@ -10,7 +10,7 @@ from studio.history import History
 from studio.history.iterations import IterationFacts, compare_iterations, explain, list_iterations, summary_of
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.expert import Expert, Iteration
+from studio.knowledge.layouts.expert import Iteration
 from studio.learning.trials.subjects import IterationsSubject
 from studio.ui.history import history_of
 from studio.ui.history.event_column import EventColumn, Told
@@ -47,11 +47,10 @@ class _Listed:
 
 def _read(history: History, snapshot: Snapshot, control: Control) -> list[_Listed]:
     listed = []
-    for agent in snapshot.agents:
-        if agent.layout == Expert.name:
-            control.check()
-            family = tuple(list_iterations(history, snapshot, agent))
-            listed += [_Listed(agent, facts, family) for facts in family]
+    for agent in snapshot.experts:
+        control.check()
+        family = tuple(list_iterations(history, snapshot, agent))
+        listed += [_Listed(agent, facts, family) for facts in family]
     return listed
 
 

@@ -9,7 +9,9 @@ from studio.actions import editing, new_files
 from studio.actions.editing import Landing
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.notes import can_be_included
 from studio.learning.places import LessonPlace, open_documents, places_in
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot, entry_label, is_one_file
@@ -74,8 +76,7 @@ _ABOUT = {
 def owners_for(kind: str, snapshot: Snapshot) -> list[Agent]:
     if kind == "file":
         return [agent for agent in snapshot.agents if not is_one_file(agent) or agent.root == agent.id]
-    layout = {"discipline": "experience", "skill": "expert"}.get(kind)
-    return [agent for agent in snapshot.agents if agent.layout == layout]
+    return [agent for agent in snapshot.agents if kind in layout_of(agent).folder_places(agent)]
 
 
 class NewDialog(_EditDialog):
@@ -118,7 +119,7 @@ class IncludeDialog(_EditDialog):
         )
         super().__init__(shell, navigator, "Add a Markdown file or folder", text, "Add")
         known = self._snapshot.catalogue.documents
-        self._path = PathField(shell.session, lambda p: p.lower().endswith(".md") and p not in known, "docs/notes")
+        self._path = PathField(shell.session, lambda p: can_be_included(p) and p not in known, "docs/notes")
         file = Button("Choose a file…", partial(self._choose, "file"))
         folder = Button("Choose a folder…", partial(self._choose, "folder"))
         self.body.addLayout(form(("File or folder", self._path), ("", row(file, folder, STRETCH))))

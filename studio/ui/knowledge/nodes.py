@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from studio.knowledge.change import Change
+from studio.knowledge.document import is_json
 from studio.knowledge.entry import Entry, Locator, digest_of
-from studio.knowledge.layouts import LAYOUTS
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.markdown_spans import title_of
@@ -87,7 +89,7 @@ class Outline:
 
 def is_one_file(agent: Agent) -> bool:
     """Such an agent and its document share a row."""
-    return agent.layout == "notes" and len(agent.documents) == 1
+    return layout_of(agent).may_be_one_file and len(agent.documents) == 1
 
 
 def agent_key(agent: Agent) -> str:
@@ -111,7 +113,7 @@ def entry_key(path: str, locator: Locator) -> str:
 
 
 def group_label(path: str, group: str) -> str:
-    return in_words(group.replace(".", " › ")) if path.lower().endswith(".json") else group
+    return in_words(group.replace(".", " › ")) if is_json(path) else group
 
 
 def entry_label(entry: Entry) -> str:
@@ -131,10 +133,7 @@ def bare_node(agent: Agent) -> Node:
 
 
 def under_headings(rows: Iterable[tuple[Agent, Node]]) -> tuple[Node, ...]:
-    nodes, layout = [], ""
-    for agent, node in rows:
-        if agent.layout != layout:
-            layout = agent.layout
-            nodes.append(Node(f"heading\n{layout}", "heading", LAYOUTS[layout].label))
-        nodes.append(node)
+    nodes = []
+    for layout, own in groupby(rows, lambda row: layout_of(row[0])):
+        nodes += [Node(f"heading\n{layout.name}", "heading", layout.label), *(node for _, node in own)]
     return tuple(nodes)

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
 
 from studio.actions.lab import enter_result, import_runs
 from studio.errors import StudioError
+from studio.lab.cohort_setup import CohortPlan, confirm_commands, prepare
 from studio.lab.ledger import TierRecord
-from studio.lab.preparing import CohortPlan, confirm_commands, prepare
 from studio.lab.records import EnteredResult
 from studio.lab.settings import MOST_WORKERS
 from studio.llm import ModelChoice, require_model

@@ -6,10 +6,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.jobs import Control
-from studio.lab.cohorts import run_cohort
+from studio.lab.cohort_runner import run_cohort
+from studio.lab.cohort_setup import CohortPlan
 from studio.lab.director import review_cohort
 from studio.lab.ledger import Cohort
-from studio.lab.preparing import CohortPlan
 from studio.lab.run_timeline import length_of
 from studio.lab.runs import Run
 from studio.llm import ModelChoice, open_model, require_model

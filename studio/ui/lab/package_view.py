@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from studio.jobs import Control
 from studio.knowledge.paths import label_of
-from studio.lab.drafts import doc_patch
+from studio.lab.drafted_changes import doc_patch
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
-from studio.lab.package_text import as_markdown
+from studio.lab.package_markdown import as_markdown
 from studio.lab.run_timeline import length_of
 from studio.lab.runs import Run
 from studio.lab.store import LabStore

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from studio.lab.drafts import read_packages
+from studio.lab.drafted_changes import read_packages
 from studio.lab.ledger import Cohort, Ledger, TierRecord
 from studio.lab.package import Package
 from studio.lab.records import Tier

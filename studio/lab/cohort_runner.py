@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.lab.cohort_setup import CohortPlan, is_confirmed
 from studio.lab.ledger import Cohort, as_file, cohort_path, run_path
-from studio.lab.preparing import CohortPlan, is_confirmed
 from studio.lab.records import CohortHeader
 from studio.lab.runs import Run
 from studio.lab.settings import MOST_WORKERS
