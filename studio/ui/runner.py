@@ -35,6 +35,7 @@ class Task:
     refresh: bool
     lasting: bool
     wanted: bool = True
+    about: object = None
 
 
 class Runner(QObject):
@@ -94,11 +95,18 @@ class Runner(QObject):
         return self._track(Task(job, done, failed, owner, listed=listed, refresh=refresh, lasting=True))
 
     def job(
-        self, title: str, work: Work[T], done: Done[T] = None, failed: Failed = None, *, owner: QObject | None = None
+        self,
+        title: str,
+        work: Work[T],
+        done: Done[T] = None,
+        failed: Failed = None,
+        *,
+        owner: QObject | None = None,
+        about: object = None,
     ) -> Job[T]:
-        """Long work, such as a model's. It is listed with its progress, Cancel and Retry."""
+        """Long work, such as a model's. It is listed with its progress, Cancel and Retry. `jobs_about` finds it."""
         job = self._submit(Lane.MODEL, title, work)
-        return self._track(Task(job, done, failed, owner, listed=True, refresh=True, lasting=True))
+        return self._track(Task(job, done, failed, owner, listed=True, refresh=True, lasting=True, about=about))
 
     def call_soon(self, function: Callable[[], object]) -> None:
         """Run `function` on the UI thread. Safe to call from any thread."""
@@ -119,6 +127,9 @@ class Runner(QObject):
     def listed(self) -> list[Job[Any]]:
         """Jobs to show: those under way, then those that stopped and can be retried."""
         return [task.job for task in (*self._tasks.values(), *self._stopped.values()) if task.listed]
+
+    def jobs_about(self, about: object) -> list[Job[Any]]:
+        return [task.job for task in (*self._tasks.values(), *self._stopped.values()) if task.about == about]
 
     def retry(self, job: Job[Any]) -> None:
         if task := self._stopped.pop(job.id, None):

@@ -26,6 +26,7 @@ class Place:
     proposal: str = ""
     change: str = ""
     commit: str = ""
+    deleted: bool = False
     detail: object = None
 
 

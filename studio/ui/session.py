@@ -1,12 +1,14 @@
 """The open workspace and its latest snapshot. Everything that the window knows of them comes through here."""
 
+from __future__ import annotations
+
 import gc
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -16,6 +18,10 @@ from studio.jobs import Control, Lane
 from studio.ui.runner import Runner, Work
 from studio.ui.workspace_state import Stamp, WorkspaceState, current_stamp, read_workspace
 from studio.workspace import Snapshot, Workspace, presence
+
+if TYPE_CHECKING:
+    from studio.checks.report import Report
+    from studio.history import History
 
 T = TypeVar("T")
 
@@ -40,7 +46,8 @@ class Session(Runner):
     closed = Signal()
     changed = Signal(object)
     """A Changed, after every write or job and whenever something changes outside the studio."""
-    shared_changed = Signal(str)
+    findings_changed = Signal()
+    trial_saved = Signal()
 
     workspace: Workspace
     snapshot: Snapshot
@@ -52,23 +59,28 @@ class Session(Runner):
         self.folder = Path()
         self.branch = ""
         self.is_detached = False
-        self.shared: dict[str, Any] = {}
+        self.findings: Report | None = None
+        self.browsed_agent = ""
+        """The agent last seen in Knowledge, with which dialogs start."""
+        self._kept: dict[type, Any] = {}
         self._watch = QTimer(self, singleShot=True)
         self._watch.timeout.connect(self.look_outside)
         if isinstance(app := QGuiApplication.instance(), QGuiApplication):
             app.applicationStateChanged.connect(self.look_outside)
 
-    def share(self, name: str, value: object) -> None:
-        """Leave a value for other features. It is forgotten with the workspace."""
-        self.shared[name] = value
-        self.shared_changed.emit(name)
-
-    def keep(self, name: str, create: Callable[[], T]) -> T:
-        """One object for as long as this workspace is open, made on first use."""
-        if name not in self.shared:
-            self.shared[name] = create()
-        kept: T = self.shared[name]
+    def keep(self, kind: type[T], *arguments: object) -> T:
+        """The one object of this class for as long as this workspace is open, made on first use."""
+        if kind not in self._kept:
+            self._kept[kind] = kind(*arguments)
+        kept: T = self._kept[kind]
         return kept
+
+    @property
+    def history(self) -> History:
+        """Making it reads nothing; use it on a worker."""
+        from studio.history import History
+
+        return self.keep(History, self.workspace)
 
     def open(self, folder: Path) -> None:
         """The open workspace stays until the new one has been read."""
@@ -87,7 +99,8 @@ class Session(Runner):
         self.branch = ""
         self._watch.stop()
         self.abandon()
-        self.shared.clear()
+        self.findings, self.browsed_agent = None, ""
+        self._kept.clear()
         self.closed.emit()
         workspace = self.workspace
         del self.workspace, self.snapshot, self._state

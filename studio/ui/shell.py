@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
 import studio.ui
 from studio.errors import StudioError
-from studio.ui.banner import Banner
+from studio.ui.banner import BANNER_HEIGHT, Banner
 from studio.ui.command_registry import Command, CommandRegistry
 from studio.ui.extension_points import Extensions
 from studio.ui.screen import Page, Place, Screen
@@ -23,7 +23,7 @@ from studio.ui.sidebar import AT_THE_FOOT, Sidebar
 from studio.ui.tab_order import InReadingOrder
 from studio.ui.theme import theme
 from studio.ui.top_bar import Slot, TopBar
-from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.layout import Pane, column, row
 from studio.user_files import general_setting
 
 NAME = "Knowledge Studio"
@@ -39,7 +39,6 @@ class Shell(QMainWindow):
         self.session = Session(self)
         self.commands = CommandRegistry(self)
         self.extensions = Extensions()
-        self.banner = Banner()
         self.sidebar = Sidebar(self.go)
         self.current = ""
         self.broken_features: list[str] = []
@@ -48,9 +47,12 @@ class Shell(QMainWindow):
         self._screens: dict[str, Screen] = {}
         self._pages: dict[str, Page] = {}
         self.stack.addWidget(QWidget())  # In sight until a screen is ready.
-        content = column(self.banner, self.stack, spacing=0, grow=self.stack)
-        body = row(self.sidebar, content, spacing=0, grow=content)
-        self.setCentralWidget(InReadingOrder(column(self._top_bar, body, spacing=0, grow=body)))
+        body = row(self.sidebar, self.stack, spacing=0, grow=self.stack)
+        banner_place = Pane(edge="top", ground="window")
+        banner_place.setFixedHeight(BANNER_HEIGHT)
+        frame = InReadingOrder(column(self._top_bar, body, banner_place, spacing=0, grow=body))
+        self.setCentralWidget(frame)
+        self.banner = Banner(frame)
         self.setMinimumSize(900, 560)
         self.resize(1360, 820)
         self.setWindowTitle(NAME)
@@ -111,6 +113,7 @@ class Shell(QMainWindow):
         page = self.page(screen_id)
         self.stack.setCurrentWidget(page)
         self._show_context()
+        self.banner.screen_shown(screen_id)
         page.setFocus()
         if place is not None:
             page.reveal(place)

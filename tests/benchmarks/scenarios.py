@@ -24,7 +24,7 @@ def _first_change(driver):
 
 def _checked(driver):
     """The checks start by themselves, soon after opening."""
-    driver.until(lambda: driver.session.shared.get("findings"))
+    driver.until(lambda: driver.session.findings)
     driver.idle()
 
 
@@ -140,7 +140,6 @@ def approvals(driver, count):
 
 def timeline(driver, path):
     """The Knowledge screen stands at the last agent, so that nothing of this file has been read."""
-    from studio.ui.history import history_of
     from studio.ui.history.timeline_panel import TimelinePanel
 
     driver.opened()
@@ -154,7 +153,7 @@ def timeline(driver, path):
         driver.wait(BETWEEN_KEYS)
         times.append(driver.painted(partial(panel.show_entry, entry), lambda: panel.list.dots))
     started = time.monotonic()
-    assert history_of(driver.session).of_entry(snapshot, entry).events
+    assert driver.session.history.of_entry(snapshot, entry).events
     return times, 1000 * (time.monotonic() - started)
 
 

@@ -37,10 +37,10 @@ def test_a_fix_becomes_a_proposal_and_its_approval_ends_the_finding(repo, open_w
 def test_still_true_is_committed_and_can_be_taken_back(repo, open_window):
     window = open_window(with_a_rename(repo))
     window.go("health")
-    assert window.session.shared["findings"].worst_of_agent("billing") == "warning"
+    assert window.session.findings.worst_of_agent("billing") == "warning"
     window.click("Still true")
     assert groups(window) == {"Start here": "", "Marked as still true": "1"}
-    assert window.session.shared["findings"].marks(GOTCHAS) == {}
+    assert window.session.findings.marks(GOTCHAS) == {}
     assert repo.git("log", "-1", "--format=%s") == "Still true: Gotcha: Freeze"
     window.find("Kinds of finding").select("silenced")
     window.click("Remove the mark")

@@ -16,7 +16,6 @@ from studio.ui.shell import Shell
 if TYPE_CHECKING:
     from studio.checks.report import Report
 
-SHARED = "findings"
 _QUIET_SECONDS = 3.0
 
 
@@ -38,7 +37,7 @@ class Monitor(QObject):
 
     @property
     def report(self) -> Report | None:
-        return self._session.shared.get(SHARED)
+        return self._session.findings
 
     def catch_up(self) -> None:
         """Someone is looking, so a check that is due need not wait for quiet."""
@@ -68,7 +67,8 @@ class Monitor(QObject):
 
     def publish(self, report: Report) -> None:
         self._shell.set_count("health", report.everyone.count("", "error", "warning"))
-        self._session.share(SHARED, report)
+        self._session.findings = report
+        self._session.findings_changed.emit()
         self.changed.emit()
 
     def _failed(self, error: StudioError) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from studio.errors import StudioError
 from studio.history import Commit, Deleted, Filter
 from studio.jobs import Control
-from studio.ui.history import DELETED, history_of
 from studio.ui.history.event_column import EventColumn
 from studio.ui.history.filter_bar import FilterBar
 from studio.ui.history.page_data import (
@@ -35,7 +34,7 @@ from studio.ui.wording import day_and_time
 class HistoryPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._history = history_of(self.session)
+        self._history = self.session.history
         self._page, self._wanted = 0, ""
         self._pinned: Commit | None = None  # One end of a comparison.
         self._charted: str | None = None
@@ -93,7 +92,7 @@ class HistoryPage(Page):
         self.list.follow()
         self._words.clear()
         self._filters.reset(place.agent, place.path)
-        self.show_deleted(gone is not None or place.detail == DELETED)
+        self.show_deleted(gone is not None or place.deleted)
 
     def show_deleted(self, deleted: bool) -> None:
         self._deleted.setChecked(deleted)

@@ -2,7 +2,6 @@
 
 from studio.history import Event
 from studio.jobs import Control
-from studio.ui.history import history_of
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.workspace.records import Proposal
@@ -10,7 +9,7 @@ from studio.workspace.records import Proposal
 
 def restore(shell: Shell, event: Event) -> None:
     """Undo any event; for a removal, that is restoring the entry."""
-    history = history_of(shell.session)
+    history = shell.session.history
 
     def file(_: Control) -> Proposal:
         from studio.review.restore import undo_event

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QComboBox
 from studio.history import History
 from studio.history.sizes import Size
 from studio.jobs import Control
-from studio.ui.history import history_of
 from studio.ui.session import Session
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import ElidedLabel, Label
@@ -56,7 +55,7 @@ class SizeCard(Card):
 
     def show_agent(self, agent_id: str) -> None:
         """Without one, the agents that changed most often."""
-        history = history_of(self._session)
+        history = self._session.history
         self._session.read("sizes", lambda control: _read(history, agent_id, control), self._show)
 
     def _show(self, found: tuple[Lines, str]) -> None:

@@ -11,7 +11,6 @@ from studio.history import Event, Filter, Timeline
 from studio.jobs import Control
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
-from studio.ui.history import history_of
 from studio.ui.history.event_text import how, when
 from studio.ui.history.timeline_list import Dot, TimelineList
 from studio.ui.screen import Place
@@ -99,7 +98,7 @@ class TimelinePanel(Pane):
             self._load()
 
     def _load(self) -> None:
-        subject, snapshot, history = self._subject, self._session.snapshot, history_of(self._session)
+        subject, snapshot, history = self._subject, self._session.snapshot, self._session.history
 
         def read(control: Control) -> Timeline:
             if isinstance(subject, Filter):

@@ -12,7 +12,6 @@ from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Iteration
 from studio.learning.trials.subjects import IterationsSubject
-from studio.ui.history import history_of
 from studio.ui.history.event_column import EventColumn, Told
 from studio.ui.iterations.acts import commit
 from studio.ui.iterations.draft_behind import LackingNotice
@@ -20,7 +19,6 @@ from studio.ui.lab.results_panel import ResultsPanel
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
-from studio.ui.trials import show_trial
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.dialog import confirm
@@ -57,7 +55,7 @@ def _read(history: History, snapshot: Snapshot, control: Control) -> list[_Liste
 class IterationsPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._history = history_of(self.session)
+        self._history = self.session.history
         self._listed: list[_Listed] = []
         self._shown: _Listed | None = None
         self._wanted = ""
@@ -206,7 +204,7 @@ class IterationsPage(Page):
     def _try_both(self) -> None:
         if shown := self._shown:
             subject = IterationsSubject(shown.agent, self._other.currentData(), shown.facts.iteration.folder)
-            show_trial(self.shell, subject)
+            self.shell.go("trials", Place(detail=subject))
 
     def _start_draft(self) -> None:
         if shown := self._shown:

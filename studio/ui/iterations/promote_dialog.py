@@ -10,12 +10,11 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Iteration
 from studio.learning.trials.comparison import last_trial, promotion_warning
 from studio.learning.trials.subjects import IterationsSubject
-from studio.ui.history import history_of
 from studio.ui.history.event_card import EventCard
 from studio.ui.history.event_column import Told
 from studio.ui.iterations.acts import commit
+from studio.ui.screen import Place
 from studio.ui.shell import Shell
-from studio.ui.trials import show_trial
 from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import Chip
@@ -64,7 +63,7 @@ class PromoteDialog(Dialog):
 
     def _load(self, current: Iteration | None) -> None:
         session, agent, chosen, subject = self._shell.session, self._agent, self._chosen, self._subject
-        history, snapshot, workspace = history_of(session), session.snapshot, session.workspace
+        history, snapshot, workspace = session.history, session.snapshot, session.workspace
 
         def read(control: Control) -> _Stakes:
             differences = compare_iterations(snapshot, current, chosen)
@@ -102,7 +101,7 @@ class PromoteDialog(Dialog):
 
     def _try(self) -> None:
         self.reject()
-        show_trial(self._shell, self._subject)
+        self._shell.go("trials", Place(detail=self._subject))
 
     def _promote(self) -> None:
         folder, success = self._chosen.folder, f"Iteration {self._chosen.number} is now current."

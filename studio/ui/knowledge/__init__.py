@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 TYPING = "typing"
 """The private folder of text that has not been saved."""
-UNSAVED = "Text that you had not saved is kept."
 
 # Name, text in the Edit menu, key, icon, and place in the menu.
 COMMANDS = (
@@ -75,6 +74,7 @@ def _mention_unsaved(shell: Shell) -> None:
 
     def mention(any_kept: bool) -> None:
         if any_kept:
-            shell.banner.info(UNSAVED, ("Show", partial(shell.go, "knowledge")))
+            show = ("Show", partial(shell.go, "knowledge"))
+            shell.banner.info("Text that you had not saved is kept.", show, leads_to="knowledge")
 
     shell.session.read("knowledge.unsaved", lambda _: any((workspace.local / TYPING).glob("*.json")), mention)

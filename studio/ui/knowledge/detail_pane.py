@@ -94,7 +94,7 @@ class DetailPane(QWidget):
         if (subject := self.navigator.subject) is None:
             self._show_nothing()
             return
-        self.session.shared["agent"] = subject.agent.id
+        self.session.browsed_agent = subject.agent.id
         node = subject.node
         self._buttons["add"].setVisible(
             bool(subject.places) or (node.writable and not node.entry and not node.is_broken)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.ui.knowledge import UNSAVED
 from studio.ui.knowledge.editor import Editor
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot
@@ -91,8 +90,6 @@ class EditorHost(QWidget):
     def _loaded(self, found: tuple[list[TypedText], list[str]]) -> None:
         self._drafts = {draft.key: draft for draft in found[0]} | self._drafts
         self._remind()
-        if self._shell.banner.text() == UNSAVED:
-            self._shell.banner.hide()
         if found[1]:
             self._shell.banner.warning(found[1][0])
 

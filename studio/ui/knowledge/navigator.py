@@ -47,7 +47,7 @@ class Navigator(QObject):
         agents = self._session.snapshot.agents
         self.tree.chosen.connect(self._chosen)
         self.tree.needs_rows.connect(self._read_outline)
-        self._session.shared_changed.connect(self._findings_changed)
+        self._session.findings_changed.connect(self._findings_changed)
         if agents:
             self.tree.opened.add(nodes.agent_key(agents[0]))
 
@@ -170,13 +170,12 @@ class Navigator(QObject):
             self.subject = subject
             self.subject_changed.emit()
 
-    def _findings_changed(self, name: str) -> None:
-        if name == "findings":
-            self._entry_marks.clear()
-            self.tree.viewport().update()
+    def _findings_changed(self) -> None:
+        self._entry_marks.clear()
+        self.tree.viewport().update()
 
     def _badges(self, node: Node) -> list[Badge]:
-        report = self._session.shared.get("findings")
+        report = self._session.findings
         if report is None or node.is_broken or (node.opens and node.key in self.tree.opened):
             return []
         if node.kind == "entry" and node.entry and report.worst(node.path):

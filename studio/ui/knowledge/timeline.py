@@ -39,7 +39,7 @@ class RowTimeline(QObject):
         self._panel.chosen.connect(self.event_section.show_event)
         self._panel.list.clicked.connect(self.event_clicked)
         navigator.subject_changed.connect(self._follow)
-        shell.session.shared_changed.connect(self._findings_changed)
+        shell.session.findings_changed.connect(self._findings_changed)
 
     def arrange(self, *, is_wide: bool, is_editing: bool) -> None:
         holder = self._beside if is_wide else self.card.body
@@ -65,8 +65,8 @@ class RowTimeline(QObject):
         if self._is_behind:
             self._show()
 
-    def _findings_changed(self, name: str) -> None:
-        if name == "findings" and not self._is_behind:
+    def _findings_changed(self) -> None:
+        if not self._is_behind:
             self._show()
 
     def _show(self) -> None:
@@ -89,7 +89,7 @@ class RowTimeline(QObject):
         if subject.edits:
             review = partial(self._shell.go, "inbox", Place(proposal=MY_EDITS, change=subject.edits[0]))
             remarks.append(PendingMoment("Not committed yet", f"{counted(len(subject.edits), 'edit')} by you", review))
-        report, entry = self._shell.session.shared.get("findings"), subject.saved_entry
+        report, entry = self._shell.session.findings, subject.saved_entry
         for finding in report.of_document(entry.path) if report and entry else ():
             if entry and finding.rule == "drift" and finding.locator == entry.locator:
                 remarks.append(

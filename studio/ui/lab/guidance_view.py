@@ -28,6 +28,10 @@ _EFFECTS: dict[Audience, str] = {
 }
 
 
+class _UnsentFeedback(dict[str, str]):
+    """What has been typed and not sent, which outlasts the view."""
+
+
 class FeedbackBox(Card):
     def __init__(self, shell: Shell, cohort: str = "") -> None:
         self._shell, self._cohort = shell, cohort
@@ -44,7 +48,7 @@ class FeedbackBox(Card):
         self._audience.currentIndexChanged.connect(lambda: self._effect.setText(_EFFECTS[self._audience.currentData()]))
         self._text.textChanged.connect(lambda: self._send.setEnabled(bool(self._text.text().strip())))
         # What was typed outlasts a look at another cohort.
-        self._unsent: dict[str, str] = shell.session.keep("lab unsent feedback", dict)
+        self._unsent = shell.session.keep(_UnsentFeedback)
         self._text.set_text(self._unsent.get(cohort, ""))
         self._text.textChanged.connect(lambda: self._unsent.update({cohort: self._text.text()}))
 

@@ -32,7 +32,7 @@ _GUIDANCE = "guidance"
 class LabPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._activity = self.session.keep("lab activity", lambda: Activity(shell))
+        self._activity = self.session.keep(Activity, shell)
         self._ledger: Ledger | None = None
         self._packages: dict[str, Package] = {}
         self._wanted = ""

@@ -23,9 +23,7 @@ class PromptDialog(Dialog):
         super().__init__(shell, "Prompt", width=1040, height=720, close="Close")
         self._session = shell.session
         self._text = ""
-        self._agents = AgentBox(
-            shell.session.snapshot.agents, agent.id if agent else shell.session.shared.get("agent", "")
-        )
+        self._agents = AgentBox(shell.session.snapshot.agents, agent.id if agent else shell.session.browsed_agent)
         self._agents.setFixedWidth(LIST_WIDTH)
         self._task = QLineEdit(placeholderText="Describe a task, to see which principles it brings in")
         self._task.setAccessibleName("Task")

@@ -50,7 +50,7 @@ def show_teach(shell: Shell, agent_id: str = "", tab: str = "Feedback") -> None:
     from studio.ui.teach.dialog_data import Opening, read_opening
 
     workspace, snapshot = shell.session.workspace, shell.session.snapshot
-    browsed = shell.session.shared.get("agent") or ""
+    browsed = shell.session.browsed_agent
 
     def show(opening: Opening) -> None:
         TeachDialog(shell, opening, tab).open()

@@ -11,12 +11,16 @@ from studio.ui.widgets.text_editor import TextEditor
 from studio.workspace.records import Proposal
 
 
+class _UnsentComments(dict[str, str]):
+    """What has been typed and not sent, which outlasts the dialog."""
+
+
 class SendBackDialog(Dialog):
     def __init__(self, shell: Shell, proposal: Proposal, change: Change, model: str) -> None:
         text = f"{model} revises the change as you ask, and the revision takes its place for you to review."
         super().__init__(shell, "Send back with a comment", text, width=680)
         self._shell, self._proposal, self._change = shell, proposal, change
-        self._unsent: dict[str, str] = shell.session.keep("teach.comments", dict)
+        self._unsent = shell.session.keep(_UnsentComments)
         hint = "What should be different? It can be the wording, or the place."
         self._comment = TextEditor("Comment", self._unsent.get(change.id, ""), placeholder=hint, lines=4)
         self._comment.textChanged.connect(self._remember)

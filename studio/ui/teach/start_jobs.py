@@ -37,7 +37,9 @@ def start(
     def queue(_: None) -> None:
         for trigger in triggers:
             dismiss_stopped(session, trigger)
-            session.job(_title(trigger), partial(_work, workspace, trigger), partial(_report, shell, trigger))
+            session.job(
+                _title(trigger), partial(_work, workspace, trigger), partial(_report, shell, trigger), about=trigger
+            )
         if isValid(dialog):
             started()
 
@@ -45,14 +47,12 @@ def start(
 
 
 def is_under_way(session: Session, trigger: Trigger) -> bool:
-    title = _title(trigger)
-    return any(job.title == title and not job.status.state.finished for job in session.listed())
+    return any(not job.status.state.finished for job in session.jobs_about(trigger))
 
 
 def dismiss_stopped(session: Session, trigger: Trigger) -> None:
-    title = _title(trigger)
-    for job in session.listed():
-        if job.title == title and job.status.state.finished:
+    for job in session.jobs_about(trigger):
+        if job.status.state.finished:
             session.dismiss(job)
 
 

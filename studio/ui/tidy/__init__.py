@@ -16,6 +16,6 @@ def show_tidy(shell: Shell, agent_id: str = "") -> None:
     if untaught := [agent for agent in everyone if agent.id == agent_id and agent not in agents]:
         shell.banner.info(f"{untaught[0].name} has not learned anything yet, so there is nothing to tidy.")
     elif agents:
-        TidyDialog(shell, agents, agent_id or shell.session.shared.get("agent", "")).open()
+        TidyDialog(shell, agents, agent_id or shell.session.browsed_agent).open()
     else:
         shell.banner.info("No agent here has learned anything yet, so there is nothing to tidy.")

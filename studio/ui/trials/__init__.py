@@ -1,10 +1,5 @@
 """Trial cases, and trying a proposal or an iteration before and after."""
 
-from __future__ import annotations
-
-from functools import partial
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QWidget
 
 from studio.ui.command_registry import Command
@@ -13,15 +8,17 @@ from studio.ui.screen import Page, Place, Screen
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Link
 
-if TYPE_CHECKING:
-    from studio.learning.trials.subjects import Subject
-
 
 def install(shell: Shell) -> None:
     def page() -> Page:
         from studio.ui.trials.page import TrialsPage
 
         return TrialsPage(shell)
+
+    def try_it(shown: ShownProposal) -> None:
+        from studio.ui.trials.status import try_proposal
+
+        try_proposal(shell, shown)
 
     def not_tried(shown: ShownProposal) -> QWidget:
         from studio.ui.trials.status import NotTried
@@ -54,24 +51,13 @@ def install(shell: Shell) -> None:
         return TrialSettingsForm(shell)
 
     shell.add_screen(Screen("trials", "Trials", page))
-    shell.add_command(Command("trials", "Trial Cases", lambda: show_trial(shell, None), "View", "", "list-checks", 41))
-    extensions = shell.extensions
-    extensions.proposal_actions.append(
-        ProposalAction("Try before and after", partial(try_proposal, shell), "flask-conical", prominent=True)
+    shell.add_command(
+        Command("trials", "Trial Cases", lambda: shell.go("trials", Place()), "View", "", "list-checks", 41)
     )
+    extensions = shell.extensions
+    extensions.proposal_actions.append(ProposalAction("Try before and after", try_it, "flask-conical", prominent=True))
     extensions.proposal_panels.extend(
         [ProposalPanel(not_tried, "evidence"), ProposalPanel(status, "above"), ProposalPanel(warning, "footer")]
     )
     extensions.after_commit.append(offer_case)
     extensions.settings_sections.append(SettingsSection("Trials", settings, 40))
-
-
-def show_trial(shell: Shell, subject: Subject | None) -> None:
-    """Without a subject, the screen lists every case."""
-    shell.go("trials", Place(detail=subject))
-
-
-def try_proposal(shell: Shell, shown: ShownProposal) -> None:
-    from studio.learning.trials.subjects import ProposalSubject
-
-    show_trial(shell, ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing))

@@ -15,7 +15,7 @@ from studio.ui.trials.case_dialog import CaseDialog
 from studio.ui.trials.case_view import OUTCOME_TONES, answers_card, question_card
 from studio.ui.trials.import_dialog import ImportCasesDialog
 from studio.ui.trials.run_card import TrialRunCard
-from studio.ui.trials.status import OUT_OF_DATE, TRIED
+from studio.ui.trials.status import OUT_OF_DATE
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.dialog import confirm
@@ -166,7 +166,7 @@ class TrialsPage(Page):
             self.session.write(
                 "Overrule a score",
                 lambda _: overrule_score(comparison, case, outcome),
-                lambda _: self.session.share(TRIED, outcome),
+                lambda _: self.session.trial_saved.emit(),
             )
 
     def _agents(self) -> list[Agent]:

@@ -15,9 +15,8 @@ from studio.learning.trials.comparison import Comparison
 from studio.learning.trials.run import TrialRun
 from studio.learning.trials.subjects import Subject
 from studio.llm import ModelChoice, open_model
+from studio.ui.screen import Place
 from studio.ui.shell import Shell
-from studio.ui.trials import show_trial
-from studio.ui.trials.status import TRIED
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import Label
@@ -133,9 +132,9 @@ class TrialRunCard(Card):
         subject = self._shown[0]
 
         def finished(trial: Trial) -> None:
-            self._session.share(TRIED, trial)
+            self._session.trial_saved.emit()
             if not self.isVisible():
-                link = ("See the answers", lambda: show_trial(self._shell, subject))
+                link = ("See the answers", lambda: self._shell.go("trials", Place(detail=subject)))
                 self._shell.banner.info(f"Tried “{subject.title}”: {trial.summary}.", link)
 
         self._jobs[subject.key] = self._session.job(

@@ -1,28 +1,22 @@
 """What the Inbox says about a proposal's trial. It loads with the Inbox, so it imports little until there is one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
 from studio.ui.extension_points import ShownProposal
+from studio.ui.screen import Place
 from studio.ui.shell import Shell
-from studio.ui.trials import try_proposal
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import clear, column
+from studio.workspace import Workspace
 from studio.workspace.trials import Trial, TrialStore
 
-if TYPE_CHECKING:
-    from studio.workspace import Workspace
-
-TRIED = "trial-results"  # Shared on the session whenever a result is saved.
 OUT_OF_DATE = "The prompt or the cases have changed since."
 
 
@@ -30,6 +24,12 @@ OUT_OF_DATE = "The prompt or the cases have changed since."
 class _Tried:
     trial: Trial
     up_to_date: bool
+
+
+def try_proposal(shell: Shell, shown: ShownProposal) -> None:
+    from studio.learning.trials.subjects import ProposalSubject
+
+    shell.go("trials", Place(detail=ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing)))
 
 
 def _reader(workspace: Workspace, shown: ShownProposal, *, check_date: bool) -> Callable[[object], _Tried | None]:
@@ -63,7 +63,7 @@ class _Follower(QWidget):
         self._due = QTimer(self, singleShot=True, interval=0)
         self._due.timeout.connect(self._load)
         shown.standing_changed.connect(self._due.start)
-        shell.session.shared_changed.connect(self._hear)
+        shell.session.trial_saved.connect(self._load)
         self._start()
         self._due.start()
 
@@ -72,10 +72,6 @@ class _Follower(QWidget):
 
     def _show(self, tried: _Tried | None) -> None:
         raise NotImplementedError
-
-    def _hear(self, name: str) -> None:
-        if name == TRIED:
-            self._load()
 
     def _load(self) -> None:
         session = self._shell.session
