@@ -8,9 +8,10 @@ from studio.history.iterations import compare_iterations, documents_of, find_ite
 from studio.history.pairing import same_lesson
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import LINK, Document, File
+from studio.knowledge.entry_matching import match_entries
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of, start_draft
-from studio.knowledge.matching import match_entries
 from studio.knowledge.paths import name_of
 from studio.review.converted_files import refuse_converted
 from studio.review.inbox import Inbox
@@ -129,7 +130,7 @@ def expert_to_be_drafted(snapshot: Snapshot, proposal: Proposal) -> Agent | None
     """The expert whose draft the proposal would start, unless it is the very one that brings the draft up to date."""
     for path in {path for change in proposal.changes for path in change.paths}:
         agent = snapshot.owner(path)
-        if agent and agent.layout == Expert.name and snapshot.is_sealed(snapshot.locate(path)):
+        if agent and layout_of(agent).has_iterations and snapshot.is_sealed(snapshot.locate(path)):
             settled = iterations_of(snapshot, agent.root).draft or _bringing_in(agent) in proposal.sources
             return None if settled else agent
     return None

@@ -1,7 +1,6 @@
 """The changes that start a discipline, specialist, skill or file, or bring in Markdown that is already there."""
 
 import re
-from collections import Counter
 from pathlib import Path
 
 from studio.errors import StudioError
@@ -9,11 +8,12 @@ from studio.knowledge.change import Change, file_change
 from studio.knowledge.config import CONFIG_PATH, read_config
 from studio.knowledge.document import File, parse
 from studio.knowledge.entry_form import named_front_matter, slug_of
-from studio.knowledge.layouts.base import Agent, Layout
-from studio.knowledge.layouts.experience import DISCIPLINES, Experience
-from studio.knowledge.layouts.expert import CURRENT, Expert
-from studio.knowledge.layouts.specialist import DEFINITIONS, Specialist
-from studio.knowledge.paths import folder_of, in_words, join, name_of
+from studio.knowledge.layouts import layout_of
+from studio.knowledge.layouts.base import Agent, Layout, skill_path
+from studio.knowledge.layouts.experience import discipline_path
+from studio.knowledge.layouts.notes import can_be_included
+from studio.knowledge.layouts.specialist import definition_path
+from studio.knowledge.paths import in_words
 from studio.repository.disk import check_path, inside
 from studio.review import Inbox
 from studio.text.encoding import with_lf
@@ -25,35 +25,30 @@ _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
 
 
 def new_discipline(snapshot: Snapshot, agent: Agent, name: str) -> Change:
-    known = [folder_of(info.path) for info in agent.documents if info.section == DISCIPLINES]
-    path = join(known[0] if known else join(agent.root, "disciplines"), f"{_slug(name, '_')}.json")
+    path = discipline_path(layout_of(agent).folder_places(agent)["discipline"].path, _slug(name, "_"))
     return _creation(snapshot, path, snapshot.scaffold(path))
 
 
 def new_specialist(snapshot: Snapshot, name: str, description: str) -> Change:
-    definitions = [a.documents[0] for a in snapshot.agents if a.layout == Specialist.name and a.documents]
-    folders = Counter(folder_of(info.path) for info in definitions if info.access == "people")
-    folder, slug = folders.most_common(1)[0][0] if folders else DEFINITIONS, _slug(name, "-")
+    slug = _slug(name, "-")
     text = f"{_front_matter(slug, description)}\nYou are the {slug} specialist. {description.strip()}\n"
-    return _creation(snapshot, f"{folder}/{slug}.md", text)
+    return _creation(snapshot, definition_path(snapshot.agents, slug), text)
 
 
 def new_skill(snapshot: Snapshot, expert: Agent | None, name: str, description: str) -> Change:
     slug = _slug(name, "-")
     if not slug.isascii():
         raise StudioError("A skill's name may only have the letters a to z, digits and hyphens.")
-    folder = join(expert.root, f"{CURRENT}/skills") if expert else _SKILLS
+    folder = layout_of(expert).folder_places(expert)["skill"].path if expert else _SKILLS
     siblings = snapshot.under(snapshot.locate(folder)) if expert else []
-    is_flat = siblings and not any(name_of(path).lower() == "skill.md" for path in siblings)
     text = f"{_front_matter(slug, description)}\n# {in_words(slug)}\n"
-    return _creation(snapshot, f"{folder}/{slug}.md" if is_flat else f"{folder}/{slug}/SKILL.md", text)
+    return _creation(snapshot, skill_path(folder, slug, siblings), text)
 
 
 def new_file(snapshot: Snapshot, agent: Agent, name: str) -> Change:
-    ending = ".json" if agent.layout == Experience.name else ".md"
+    layout, ending = layout_of(agent), layout_of(agent).endings[0]
     stem = name.strip()[: -len(ending)] if name.strip().lower().endswith(ending) else name
-    folder = join(agent.root, CURRENT) if agent.layout == Expert.name else agent.root
-    path = join(folder, _slug(stem, "_" if ending == ".json" else "-") + ending)
+    path = layout.new_path(agent, _slug(stem, layout.word_joiner))
     change = _creation(snapshot, path, snapshot.scaffold(path))
     located = snapshot.locate(path)
     if not snapshot.with_files({located: change.file_after()}).info(located):
@@ -75,7 +70,7 @@ def inclusion(snapshot: Snapshot, folder: Path, typed: str) -> tuple[Change, str
     import tomlkit
 
     path = _within(folder, typed)
-    found = [p for p in ([path] if path in snapshot.listing else snapshot.under(path)) if p.lower().endswith(".md")]
+    found = [p for p in ([path] if path in snapshot.listing else snapshot.under(path)) if can_be_included(p)]
     if not found:
         raise StudioError(f"{path} is not a Markdown file or a folder that holds one, or git ignores it.")
     if all(map(snapshot.info, found)):

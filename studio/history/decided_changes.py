@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from studio.history.events import Difference
-from studio.history.versions import iteration_path
 from studio.knowledge.change import Change
+from studio.knowledge.layouts.expert import iteration_path
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision
 
 MADE_IT, ON_ITS_FILE, COPIED_IT = 3, 2, 1

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from studio.history.versions import iteration_path
 from studio.knowledge.entry import Entry
+from studio.knowledge.layouts.expert import iteration_path
 from studio.knowledge.paths import folder_of, in_words, label_of, name_of
 from studio.repository.log import Commit
 from studio.wording import day_and_year

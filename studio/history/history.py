@@ -14,10 +14,11 @@ from studio.history.events import Difference, Event, Timeline
 from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, steps_of
 from studio.history.reasons import Reasons
 from studio.history.sizes import Size, sizes_over_time
-from studio.history.versions import Versions, iteration_path
+from studio.history.versions import Versions
 from studio.knowledge.entry import Entry, Split
+from studio.knowledge.entry_matching import follow
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.matching import follow
+from studio.knowledge.layouts.expert import iteration_path
 from studio.repository.ancestry import real_parents, shallow_commits
 from studio.repository.log import Commit, Touch, latest_commits, touches_between
 from studio.text.encoding import decode

@@ -10,10 +10,10 @@ from studio.history.versions import Versions
 from studio.knowledge.document import LINK, Document, parse
 from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry, Split
+from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.layouts import has_known_ending
 from studio.knowledge.log_format import log_number
 from studio.knowledge.markdown_spans import is_spacing
-from studio.knowledge.matching import match_entries
 from studio.repository.log import Touch
 
 SplitOf = Callable[[str], Split | None]

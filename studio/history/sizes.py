@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from studio.history.commit_index import CommitIndex
 from studio.history.pairing import holds_entries
-from studio.history.versions import Versions, iteration_path
+from studio.history.versions import Versions
+from studio.knowledge.layouts.expert import iteration_path
 from studio.knowledge.prompt import estimate_tokens
 from studio.repository.log import Commit
 

@@ -3,27 +3,15 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
 from studio.errors import StudioError
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, Document, parse
 from studio.knowledge.entry import Split
+from studio.knowledge.layouts.expert import iteration_path
 from studio.knowledge.paths import join
 from studio.repository import Repository
 
-_IN_ITERATION = re.compile(r"(?:(.*?)/)??iteration-(\d{1,9})/(.+)", re.I)
 _ITERATION_IN_TREE = re.compile(rb"40000 (iteration-(\d{1,9}))\0", re.I)
-
-
-class IterationPath(NamedTuple):
-    root: str
-    number: int
-    inside: str
-
-
-def iteration_path(path: str) -> IterationPath | None:
-    found = _IN_ITERATION.fullmatch(path)
-    return IterationPath(found[1] or "", int(found[2]), found[3]) if found else None
 
 
 class Versions:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from studio.knowledge.change import Change, TouchUp, file_change, remove_entry
 from studio.knowledge.document import Document, File, parse
 from studio.knowledge.entry import Entry, digest_of
-from studio.knowledge.matching import match_entries
+from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.splicing import lay, splice, tiling_of
 from studio.knowledge.tiling import Tiling
 from studio.text.encoding import with_lf

@@ -10,7 +10,7 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, TouchUp
 from studio.knowledge.document import Document, parse
 from studio.knowledge.entry import Entry, Locator, digest_of
-from studio.knowledge.matching import match_entries
+from studio.knowledge.entry_matching import match_entries
 from studio.text.encoding import usual_line_end, with_lf
 
 _MOST_REREAD = 2_000_000  # JSON values, or text that takes as long to read.

@@ -8,7 +8,7 @@ from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.document import File
-from studio.knowledge.matching import follow
+from studio.knowledge.entry_matching import follow
 from studio.knowledge.sources import Files
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks, marks_in

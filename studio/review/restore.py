@@ -11,7 +11,7 @@ from studio.knowledge.diffing import diff, emptied
 from studio.knowledge.document import Document, File, is_json, parse
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.entry_form import short_title
-from studio.knowledge.matching import match_entries
+from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.word_diff import merged
 from studio.review.inbox import Inbox
 from studio.review.intake import with_scaffold

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field
 
 from studio.errors import StudioError
 from studio.knowledge.entry import Entry, EntryKind
-from studio.knowledge.matching import match_entries
+from studio.knowledge.entry_matching import match_entries
 from studio.workspace.records import ID_PATTERN
 from studio.workspace.snapshot import Snapshot
 from studio.workspace.stored import Stored, new_id, now

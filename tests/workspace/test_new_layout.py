@@ -6,7 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from studio.actions.new_files import new_file
 from studio.history import History
+from studio.learning.places import ranked_places
 from studio.review import Inbox
 from studio.ui.workspace_state import current_stamp
 from tests.support.team import Team, lesson, rewording
@@ -59,6 +61,8 @@ def use_the_layout(team):
     agent = snapshot.agent("Storyteller")
     assert [entry.text for entry in snapshot.entries(agent)] == ["- Never on a Friday.", "- Tag first."]
     assert "Tag first." in snapshot.prompt(agent).text
+    assert [place.path for place in ranked_places(snapshot, agent, "Releases")] == [LORE]
+    assert new_file(snapshot, agent, "On call").path == "lore/on-call.lore"
 
     # An outside edit comes up entry by entry, and the window notices a second edit to the same file.
     team.a.write({LORE: team.a.read(LORE) + "- Warm\n"})

@@ -11,7 +11,7 @@ from studio.knowledge.log_format import log_number
 from studio.knowledge.paths import folder_of, in_words, join, label_of, name_of, stem_of
 from studio.knowledge.prompt import Part, Prompt
 
-DISCIPLINES = "Disciplines"
+_DISCIPLINES = "Disciplines"
 # Each file's loaded fields in prompt order, with the line that one value becomes.
 _LINES = {
     "soul": {"name": "", "role": "", "purpose": "{}", "boundaries": "{}"},
@@ -96,7 +96,7 @@ class Experience(Layout):
         return super().places(tree, agent, document) + absent
 
     def folder_places(self, agent: Agent) -> dict[str, LessonPlace]:
-        known = (folder_of(info.path) for info in agent.documents if info.section == DISCIPLINES)
+        known = (folder_of(info.path) for info in agent.documents if info.section == _DISCIPLINES)
         return {"discipline": LessonPlace(next(known, join(agent.root, "disciplines")), "learned", "discipline")}
 
     def scaffold(self, agent: Agent, path: str) -> str:
@@ -150,7 +150,7 @@ def _documents(
     # Elsewhere than in a folder of its own, other JSON beside the tree is as likely to be package.json.
     others = [name for name in own if name not in known] if name_of(root).lower() == "experience" else []
     infos += [info(own[name]) for name in ("tools.json", "patterns.json", *others) if name in own]
-    infos += [info(path, DISCIPLINES) for path in disciplines]
+    infos += [info(path, _DISCIPLINES) for path in disciplines]
     return (*infos, *(info(own[name]) for name in logs))
 
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import LINK, File
@@ -15,8 +16,19 @@ from studio.text.encoding import decode
 
 DRAFT, CURRENT, PROMPT_NAME = "DRAFT", "current", "expert-prompt.md"
 DRAFT_MARK = File(b"This iteration is a draft. Making it current removes this file and seals it.\n")
-_IN_ITERATION = re.compile(r"(?:(.*?)/)??(iteration-(\d{1,9}))/(.+)", re.I)
+_IN_ITERATION = re.compile(r"(?:(.*?)/)??iteration-(\d{1,9})/(.+)", re.I)
 _LOADED_FIRST = ("memory.md", "pitfalls.md")
+
+
+class IterationPath(NamedTuple):
+    root: str
+    number: int
+    inside: str
+
+
+def iteration_path(path: str) -> IterationPath | None:
+    found = _IN_ITERATION.fullmatch(path)
+    return IterationPath(found[1] or "", int(found[2]), found[3]) if found else None
 
 
 @dataclass(frozen=True)
@@ -59,8 +71,8 @@ class Iterations:
 def iterations_of(tree: Tree, root: str) -> Iterations:
     folders: dict[tuple[int, str], list[str]] = defaultdict(list)
     for path in tree.paths:
-        if path.startswith(root) and (found := _IN_ITERATION.fullmatch(path)) and (found[1] or "") == root:
-            folders[int(found[3]), join(root, found[2])].append(path)
+        if path.startswith(root) and (place := iteration_path(path)) and place.root == root:
+            folders[place.number, path.removesuffix(f"/{place.inside}")].append(path)
     target = _link_target(tree, root)
     iterations = []
     for (number, folder), files in sorted(folders.items()):
@@ -92,8 +104,8 @@ class Expert(Layout):
     def discover(self, tree: Tree, paths: Sequence[str]) -> list[Agent]:
         roots: dict[str, list[str]] = defaultdict(list)
         for path in paths:
-            if "teration-" in path.lower() and (found := _IN_ITERATION.fullmatch(path)):
-                roots[found[1] or ""].append(path)
+            if "teration-" in path.lower() and (place := iteration_path(path)):
+                roots[place.root].append(path)
         known = set(paths) if roots else set()
         agents = []
         for root, files in sorted(roots.items()):
@@ -134,14 +146,14 @@ class Expert(Layout):
         return join(agent.root, f"{CURRENT}/{slug}.md")
 
     def is_sealed(self, tree: Tree, agent: Agent, path: str) -> bool:
-        if not _IN_ITERATION.fullmatch(path):
+        if not iteration_path(path):
             return False
         holders = [i for i in iterations_of(tree, agent.root).all if path.lower().startswith(i.folder.lower() + "/")]
         return any(not holder.is_draft and any(map(tree.is_committed, holder.files)) for holder in holders)
 
     def proposal_path(self, tree: Tree, agent: Agent, path: str) -> str:
-        found = _IN_ITERATION.fullmatch(path)
-        return f"{join(agent.root, CURRENT)}/{found[4]}" if found else path
+        place = iteration_path(path)
+        return f"{join(agent.root, CURRENT)}/{place.inside}" if place else path
 
     def locate(self, tree: Tree, agent: Agent, path: str) -> str:
         link = join(agent.root, CURRENT)
@@ -190,8 +202,8 @@ def _link_target(tree: Tree, root: str) -> str | None:
 
 
 def _is_loaded(path: str) -> bool:
-    found = _IN_ITERATION.fullmatch(path)
-    inside = found[4].lower() if found else ""
+    place = iteration_path(path)
+    inside = place.inside.lower() if place else ""
     return inside in _LOADED_FIRST or (inside.startswith("skills/") and inside.endswith(".md") and is_skill(inside))
 
 

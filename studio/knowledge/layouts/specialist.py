@@ -12,7 +12,7 @@ from studio.knowledge.markdown_spans import headings
 from studio.knowledge.paths import folder_of, join, label_of, name_of, stem_of
 from studio.knowledge.prompt import Part, Prompt
 
-DEFINITIONS = ".claude/agents"
+_DEFINITIONS = ".claude/agents"
 _SHELF_NAME = re.compile(r"specialist|knowledge")
 _NOT_SPECIALISTS = re.compile(r"(^|/)(\.claude/agent-memory|\.squad|\.learnings|\.jules|memory-bank|skills)(/|$)", re.I)
 _DECLARED = re.compile(r"^\W{0,3}(?:keywords|tags|triggers)\W{1,5}(.+)$", re.I | re.M)
@@ -106,19 +106,19 @@ class Specialist(Layout):
 
     def starter(self) -> dict[str, File]:
         definition = "---\nname: reviewer\ndescription: Reviews changes for correctness.\n---\n\nYou review changes.\n"
-        files = {f"{DEFINITIONS}/reviewer/{name}": f"# {label_of(name)}\n" for name in PREFIXES}
-        return {path: File(text.encode()) for path, text in {f"{DEFINITIONS}/reviewer.md": definition, **files}.items()}
+        files = {f"{_DEFINITIONS}/reviewer/{name}": File(f"# {label_of(name)}\n".encode()) for name in PREFIXES}
+        return {f"{_DEFINITIONS}/reviewer.md": File(definition.encode()), **files}
 
 
 def definition_path(agents: Sequence[Agent], slug: str) -> str:
     """A new specialist is defined where most of the others are."""
     documents = [info for agent in agents if agent.layout == Specialist.name for info in agent.documents]
     folders = Counter(folder_of(info.path) for info in documents if info.access == "people")
-    return join(folders.most_common(1)[0][0] if folders else DEFINITIONS, f"{slug}.md")
+    return join(folders.most_common(1)[0][0] if folders else _DEFINITIONS, f"{slug}.md")
 
 
 def _holds_definitions(folder: str) -> bool:
-    return ("/" + folder.lower()).endswith("/" + DEFINITIONS)
+    return ("/" + folder.lower()).endswith("/" + _DEFINITIONS)
 
 
 def _project_of(definitions_folder: str) -> str:

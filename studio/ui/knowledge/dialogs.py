@@ -10,9 +10,9 @@ from studio.actions.editing import Landing
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import layout_of
-from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.knowledge.layouts.notes import can_be_included
-from studio.learning.places import LessonPlace, open_documents, places_in
+from studio.learning.places import open_documents, places_in
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot, entry_label, is_one_file
 from studio.ui.knowledge.path_field import PathField

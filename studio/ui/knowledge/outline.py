@@ -7,11 +7,11 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
+from studio.knowledge.entry_matching import follow
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.layouts.expert import iterations_of
 from studio.knowledge.markdown_spans import title_of
-from studio.knowledge.matching import follow
 from studio.review.my_edits import Edited
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
