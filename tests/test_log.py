@@ -18,6 +18,18 @@ def recording(monkeypatch):
     error_log.catch_errors(print)
 
 
+def test_verbose_prints_git_calls_without_the_password_in_an_address(repo, cli, model_server):
+    host = model_server.url().split("/")[2]
+    for password in ("hun/ter 22", "hunter22"):  # Git refuses the first, and repeats it in its error.
+        done = cli(repo, "sync", "--connect", f"http://someone:{password}@{host}/team.git", "--verbose", json=False)
+        logged = [line for line in done.err.splitlines() if " DEBUG " in line]
+        assert any(f"git ls-remote --heads -- http://{host}/team.git" in line for line in logged)
+        assert any("git ls-remote ended with" in line for line in logged)
+        assert password not in done.err
+    assert cli(repo, "list", "--verbose").data == cli(repo, "list").data
+    assert "DEBUG" not in cli(repo, "list").err
+
+
 def test_the_log_has_jobs_and_model_calls_without_a_key_that_the_server_repeats(recording, model_server):
     key = "plain-word"
     model_server.reply("Hello", Fault(400, f"The key {key} is not welcome."))

@@ -10,7 +10,6 @@ from urllib.parse import unquote
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.repository import Git
 from studio.repository.setting_up import leave_a_missing_branch
 from studio.storage import PARTIAL_SUFFIX
 from studio.sync.network import Connection, failure
@@ -49,7 +48,7 @@ def clone(address: str, folder: Path, sign_in: SignIn, control: Control) -> Path
         _remove(partial)  # Left by a copy that was killed.
         folder.parent.mkdir(parents=True, exist_ok=True)
         control.progress("Connecting")
-        said = Connection(Git(folder.parent), sign_in, control).clone(address, partial)
+        said = Connection(folder.parent, sign_in, control).clone(address, partial)
         if not said.ok:
             raise failure("Downloading", said)
         leave_a_missing_branch(partial)

@@ -8,7 +8,9 @@ from studio.actions.cloning import clean_address
 from studio.actions.sharing import share_new
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.repository.ancestry import count_commits, merge_base
 from studio.repository.journal import recover_if_needed
+from studio.repository.setting_up import add_origin, has_remote, track_branch
 from studio.review import Inbox
 from studio.review.store import Store
 from studio.sync.choices import Side
@@ -19,7 +21,7 @@ from studio.sync.outgoing import OtherCommits, other_commits
 from studio.sync.overruling import settle_overtaken
 from studio.sync.refusals import Refused, refusal
 from studio.sync.sign_in import SignIn
-from studio.sync.upstream import HEADS, Unpublished, Upstream, count, same_files, track, upstream_of
+from studio.sync.upstream import HEADS, Unpublished, Upstream, same_files, upstream_of
 from studio.wording import counted
 from studio.workspace import Workspace
 
@@ -66,12 +68,12 @@ def uncommitted_words(number: int) -> str:
 class Exchange:
     def __init__(self, workspace: Workspace, sign_in: SignIn, control: Control) -> None:
         self._workspace, self._repository, self._control = workspace, workspace.repository, control
-        self._connection = Connection(self._repository.git, sign_in, control)
+        self._connection = Connection(workspace.folder, sign_in, control)
 
     def connect(self, address: str) -> None:
         """Gives a workspace that is only on this computer its team's address, once that is known to fit."""
         repository = self._repository
-        if repository.git.text("remote"):
+        if has_remote(repository):
             raise StudioError("This workspace has a team's address already. Change it with “git remote set-url”.")
         address = clean_address(address, self._connection.sign_in)
         said = self._connection.list_branches(address)
@@ -80,7 +82,7 @@ class Exchange:
         tips = [line.split()[0] for line in said.output.splitlines()]
         if tips and repository.commit_id() and not self._shares_history(address, tips):
             raise StudioError("That address holds a different workspace. Use a new, empty repository.")
-        repository.git.run("remote", "add", "--", "origin", address, start_new_session=True)
+        add_origin(repository, address)
 
     def check(self) -> None:
         """Only learns what is waiting."""
@@ -113,7 +115,7 @@ class Exchange:
                 others = other_commits(repository, mine, published)
                 if any(commit.id not in consent.commits for commit in others):
                     raise OtherCommits(others)
-            if theirs and (arriving := count(repository, theirs, mine)):
+            if theirs and (arriving := count_commits(repository, theirs, mine)):
                 self._control.progress("Bringing in the team's changes")
                 joined = merge(self._workspace, mine or theirs, theirs, consent.answers)
                 self._control.check()
@@ -123,7 +125,7 @@ class Exchange:
                 if settled := settle_overtaken(self._workspace, consent.answers):
                     notes += settled
                     continue  # That may have made a commit.
-            sent = 0 if consent.receive_only else count(repository, mine, published)
+            sent = 0 if consent.receive_only else count_commits(repository, mine, published)
             if mine and sent and consent.review_branch:
                 return Outcome(received, sent, *self._send_for_review(upstream, mine), tuple(notes))
             try:
@@ -139,13 +141,13 @@ class Exchange:
                     raise
                 sent = 0
             if not upstream.tracked:
-                track(repository, upstream)
+                track_branch(repository, upstream.local, upstream.remote, HEADS + upstream.branch)
             return Outcome(received, sent, notes=tuple(notes))
         raise StudioError("The workspace kept changing during the sync. Nothing is lost; sync again in a moment.")
 
     def _shares_history(self, address: str, tips: list[str]) -> bool:
         self._connection.fetch(address, *tips)
-        return any(self._repository.git.attempt("merge-base", "HEAD", tip).returncode == 0 for tip in tips)
+        return any(merge_base(self._repository, "HEAD", tip) for tip in tips)
 
     def _fetch(self, upstream: Upstream) -> str | None:
         self._control.progress("Looking for the team's changes")

@@ -7,6 +7,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from studio import __version__
@@ -28,13 +29,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         from studio.sync.askpass import answer
 
         return answer(arguments[1:])
+    if "--verbose" in takewhile("--".__ne__, arguments):  # Read here, because the window takes it too.
+        from studio.error_log import verbose
+
+        arguments.remove("--verbose")
+        with verbose():
+            return _run(arguments, own_process=argv is None)
+    return _run(arguments, own_process=argv is None)
+
+
+def _run(arguments: list[str], *, own_process: bool) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         if _wants_the_window(arguments):
             return _open_window(arguments)
-        if argv is None:  # A program that calls this with arguments of its own keeps its own hooks.
+        if own_process:  # A program that calls this with arguments of its own keeps its own hooks.
             from studio.error_log import catch_errors
 
             catch_errors(lambda error: tell(error.message))
@@ -59,7 +70,8 @@ def command_names() -> list[str]:
 def build_parser(names: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog=_PROGRAM,
-        usage="%(prog)s [FOLDER]\n       %(prog)s COMMAND [ARGUMENTS] [-C FOLDER] [--json]",
+        usage="%(prog)s [FOLDER] [--verbose]\n       %(prog)s COMMAND [ARGUMENTS] [-C FOLDER] [--json] [--verbose]",
+        epilog="--verbose prints a log of git calls, jobs and model calls on standard error.",
         description="With no command, opens FOLDER in the window. The default is your last workspace, or the sample.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")

@@ -123,11 +123,6 @@ class Repository:
         listed = self.git.text("rev-list", "--objects", "--no-object-names", "--missing=print", f"{commit}^{{tree}}")
         return {line[1:] for line in listed.split() if line.startswith("?")}
 
-    def paths_changed_by(self, commit: str) -> list[str]:
-        """In the whole repository, and from its top."""
-        options = ("-r", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames")
-        return self.git.records("diff-tree", *options, commit, cwd=self.top)
-
     def differing_paths(self, old: str | None, new: str) -> list[str]:
         """Between two trees or commits, in the whole repository and from its top. None is the empty tree."""
         compare = ("diff-tree", "--no-renames", "--ignore-submodules=none") if old else ("ls-tree",)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from studio.errors import StudioError
+from studio.history.renames import followed, moves_of, place_of
 from studio.knowledge.change import Change
-from studio.review.following import followed, moves_of, place_of
 from studio.storage import write_atomically
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import (

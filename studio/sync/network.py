@@ -12,7 +12,7 @@ from typing import Any
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.repository import Git
+from studio.repository.git import Git
 from studio.repository.processes import end_with_children
 from studio.sync.refusals import with_server_lines
 from studio.sync.sign_in import SignIn
@@ -51,7 +51,7 @@ class Said:
 
 @dataclass(frozen=True)
 class Connection:
-    git: Git
+    folder: Path
     sign_in: SignIn
     control: Control
 
@@ -71,13 +71,14 @@ class Connection:
     def _run(self, *args: str) -> Said:
         """Raises when the server cannot be reached or entered. Any other failure is the caller's to read."""
         self.control.check()
+        git = Git(self.folder)
         # As it is imported, GitPython tries the git on the PATH, where there may be none.
-        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = self.git.executable
+        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = git.executable
         with self.sign_in.listening() as asking:
             # GitPython's own way to start git would pass on a hook's GIT_DIR and a frozen app's library paths.
             # In a session of its own, ssh has no terminal to prompt on, and a kill of ours leaves git's locks tidy.
             options: dict[str, Any] = {"stdin": subprocess.DEVNULL, "encoding": "utf-8", "errors": "replace"}
-            process = self.git.start(*args, live=True, env=_STALLED | asking, start_new_session=True, **options)
+            process = git.start(*args, live=True, env=_STALLED | asking, start_new_session=True, **options)
             with process, self.control.on_cancel(lambda: end_with_children(process)):
                 try:
                     output, errors = _listen(process, self.control.progress)

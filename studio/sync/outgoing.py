@@ -39,7 +39,11 @@ def other_commits(repository: Repository, mine: str, sent: str | None) -> list[O
             trailer
             and email == _own_email(repository)
             and at < _MOST_EXAMINED
-            and (trailer[1] == MERGE_TRAILER if " " in parents else _holds_only_reviewed_files(repository, commit))
+            and (
+                trailer[1] == MERGE_TRAILER
+                if " " in parents
+                else _holds_only_reviewed_files(repository, commit, parents)
+            )
         ):
             found.append(OutgoingCommit(commit, safe_line(author), safe_line(message.partition("\n")[0])))
     return found
@@ -52,9 +56,9 @@ def _own_email(repository: Repository) -> str:
         return ""
 
 
-def _holds_only_reviewed_files(repository: Repository, commit: str) -> bool:
+def _holds_only_reviewed_files(repository: Repository, commit: str, parent: str) -> bool:
     """People write Reviewed-by too, and amend the studio's commits, so the files are held against its record."""
-    paths, prefix = repository.paths_changed_by(commit), repository.prefix
+    paths, prefix = repository.differing_paths(parent or None, commit), repository.prefix
     reviewed: set[str] = set()
     for path in paths:
         if path.startswith(f"{prefix}{DECISIONS}/") and (found := repository.objects.read(f"{commit}:{path}")):

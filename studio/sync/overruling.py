@@ -6,6 +6,7 @@ from dataclasses import replace
 from studio.errors import StudioError
 from studio.knowledge.change import Change, edit_entry, file_change
 from studio.knowledge.entry import digest_of
+from studio.repository.log import latest_commits
 from studio.review import Inbox
 from studio.review.decision_records import reviewer_of
 from studio.review.hook_version import HookVersionWaits, withdraw_offers
@@ -106,8 +107,8 @@ class _Overruling:
     def _undoing(self, each: Overtaken) -> list[Change]:
         if not each.theirs.approves:
             return []
-        git = self._workspace.repository.git
-        parents = git.text("log", "-1", "--format=%P", str(self._revision), "--", each.theirs.record).split()
+        added = latest_commits(self._workspace.repository, str(self._revision), each.theirs.record)
+        parents = added[0].parents if added else ()
         steps = take_back(self._workspace.at(parents[0]), self._head, each.theirs.decided.change)[1] if parents else []
         return [replace(step, reasoning=self._reason(each), id="", number=0) for step in steps]
 

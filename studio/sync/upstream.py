@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.repository import Repository
+from studio.repository.ancestry import count_commits
 from studio.sync.sign_in import without_credentials
 from studio.workspace import Workspace
 
@@ -66,16 +67,6 @@ def upstream_of(repository: Repository) -> Upstream:
     return Upstream(remote, address, merged.removeprefix(HEADS) if tracked else name, local, tracked)
 
 
-def track(repository: Repository, upstream: Upstream) -> None:
-    section = f"branch.{upstream.local.removeprefix(HEADS)}"
-    for key, value in (("remote", upstream.remote), ("merge", HEADS + upstream.branch)):
-        repository.git.run("config", "--", f"{section}.{key}", value, start_new_session=True)
-
-
-def count(repository: Repository, tip: str | None, without: str | None) -> int:
-    return int(repository.git.text("rev-list", "--count", tip, "--not", *filter(None, [without]))) if tip else 0
-
-
 def same_files(repository: Repository, mine: str | None, theirs: str | None) -> bool:
     """So it is after a review branch was accepted as one new commit: mine are left over, with nothing to add."""
     trees = {commit and repository.objects.read(f"{commit}^{{tree}}", 0) for commit in (mine, theirs)}
@@ -91,5 +82,5 @@ def standing_of(workspace: Workspace) -> Standing:
     if not upstream.tracked:
         return Standing(upstream)
     mine, theirs = repository.commit_id(), repository.commit_id(upstream.tracking_ref)
-    outgoing = 0 if same_files(repository, mine, theirs) else count(repository, mine, theirs)
-    return Standing(upstream, count(repository, theirs, mine), outgoing)
+    outgoing = 0 if same_files(repository, mine, theirs) else count_commits(repository, mine, theirs)
+    return Standing(upstream, count_commits(repository, theirs, mine), outgoing)

@@ -11,10 +11,11 @@ from typing import Literal
 from studio.errors import StudioError
 from studio.knowledge.document import LINK, REGULAR, File
 from studio.knowledge.sources import Files
-from studio.repository import Blob, Git, NotARepository, Repository
+from studio.repository import Blob, NotARepository, Repository
 from studio.repository.disk import READ_LIMIT, Disk
 from studio.repository.journal import recover_if_needed
 from studio.repository.repository import Busy, Index
+from studio.repository.setting_up import create_repository
 from studio.storage import PARTIAL_SUFFIX
 from studio.workspace import presence
 from studio.workspace.snapshot import Snapshot
@@ -86,7 +87,7 @@ class Workspace:
 
     def init(self) -> None:
         if self._repository is None:
-            Git(self.folder).run("init", "-q")
+            create_repository(self.folder)
             self._repository = Repository(self.folder)
 
     def close(self) -> None:
@@ -158,10 +159,7 @@ class Workspace:
     def _not_downloaded(self, commit: str | None) -> set[str]:
         if not (commit and self._is_sparse and any(key.endswith(".promisor") for key in self.repository.config)):
             return set()
-        listed = self.repository.git.text(
-            "rev-list", "--objects", "--no-object-names", "--missing=print", f"{commit}^{{tree}}"
-        )
-        return {line[1:] for line in listed.split() if line.startswith("?")}
+        return self.repository.not_downloaded(commit)
 
     def _left_out(self, index: Index) -> dict[str, Blob]:
         flagged = index.flagged if self._is_sparse else {}

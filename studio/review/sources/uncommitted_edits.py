@@ -206,9 +206,8 @@ def _as_git_would_store(workspace: Workspace, base: Snapshot, files: Files) -> F
     cleaned: Files = {}
     for path, file in files.items():
         if file and file.mode != LINK and b"\r\n" in file.data and b"\r\n" not in (base.read(path) or b""):
-            git, plain = workspace.repository.git, file.data.replace(b"\r\n", b"\n")
-            stored = git.attempt("hash-object", "--stdin", f"--path={path}", stdin=file.data).stdout
-            if stored == git.run("hash-object", "--stdin", "--no-filters", stdin=plain):
+            plain = file.data.replace(b"\r\n", b"\n")
+            if workspace.repository.would_store_as(path, file.data, plain):
                 cleaned[path] = File(plain, file.mode)
     return cleaned
 
