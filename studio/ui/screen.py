@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 
 from studio.ui.session import Changed
-from studio.ui.widgets.area import Area
+from studio.ui.widgets.focus import Area
 
 if TYPE_CHECKING:
     from studio.knowledge.entry import Locator

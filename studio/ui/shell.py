@@ -20,9 +20,9 @@ from studio.ui.extension_points import Extensions
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.session import Session
 from studio.ui.sidebar import AT_THE_FOOT, Sidebar
-from studio.ui.tab_order import InReadingOrder
 from studio.ui.theme import theme
 from studio.ui.top_bar import Slot, TopBar
+from studio.ui.widgets.focus import InReadingOrder
 from studio.ui.widgets.layout import Pane, column, row
 from studio.user_files import general_setting
 

@@ -1,5 +1,5 @@
 from studio.review import Inbox
-from studio.ui.health.strips import FindingStrips
+from studio.ui.health.finding_strips import FindingStrips
 from studio.ui.screen import Place
 from tests.support.planted import GOTCHAS, REFUNDS, billing, lesson
 

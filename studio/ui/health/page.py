@@ -15,9 +15,9 @@ from studio.ui.tidy import show_tidy
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import EmptyState, Link
+from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
-from studio.ui.widgets.narrow_box import NarrowBox
 from studio.ui.widgets.row_list import Row, RowList
 from studio.wording import counted, listed
 

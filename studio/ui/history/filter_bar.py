@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDateEdit, QWidget
 from studio.history import Filter
 from studio.history.events import ORIGIN_LABELS
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.labels import ElidedLabel, Glyph
 from studio.ui.widgets.layout import boxed, column, form, row
-from studio.ui.widgets.narrow_box import NarrowBox
 
 _CHOSEN_DATES = "dates"
 _PERIODS = {"7": "Last 7 days", "30": "Last 30 days", "365": "Last year", _CHOSEN_DATES: "Between…"}

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from studio.errors import StudioError
 from studio.history import Commit, Deleted, Filter
 from studio.jobs import Control
-from studio.ui.history.event_column import EventColumn
+from studio.ui.history.event_cards import EventColumn
 from studio.ui.history.filter_bar import FilterBar
 from studio.ui.history.page_data import (
     Account,

@@ -8,7 +8,7 @@ from studio.history import Commit, Deleted, Event, Filter, History
 from studio.history.events import ORIGIN_LABELS, UNREVIEWED, shallow_note
 from studio.history.iterations import summary_of
 from studio.jobs import Control
-from studio.ui.history.event_column import Told
+from studio.ui.history.event_cards import Told
 from studio.ui.history.event_text import when
 from studio.ui.widgets.row_list import Row
 from studio.ui.wording import day_and_time, day_in_words

@@ -173,7 +173,7 @@ class Reviewer(QObject):
         self._shell.session.read("inbox.locate", lambda _: snapshot.locate(change.path), show)
 
     def compare(self, view: ChangeView, message: str, match: str) -> None:
-        from studio.ui.inbox.compare_dialogs import show_comparison
+        from studio.ui.inbox.change_dialogs import show_comparison
 
         show_comparison(self._view, message, match, view.change.after or view.change.before or "")
 
@@ -181,14 +181,14 @@ class Reviewer(QObject):
         if view.conflict and view.conflict.message == WAITS:
             self._shell.go("inbox", Place(proposal=OUTSIDE))
             return
-        from studio.ui.inbox.compare_dialogs import ConflictDialog
+        from studio.ui.inbox.change_dialogs import ConflictDialog
 
         dialog = ConflictDialog(self._view, self._state, self.proposal, view)
         dialog.accepted.connect(self.move_on)
         dialog.open()
 
     def change_place(self, index: int) -> None:
-        from studio.ui.inbox.place_dialog import PlaceDialog
+        from studio.ui.inbox.change_dialogs import PlaceDialog
 
         if not self._shell.session.snapshot.agents:
             self._shell.banner.info("This workspace has no agent yet, so there is no other place.")

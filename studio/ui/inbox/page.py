@@ -25,7 +25,7 @@ from studio.ui.widgets.layout import boxed, column, row
 from studio.workspace.records import Proposal
 
 if TYPE_CHECKING:
-    from studio.ui.inbox.selection import SeveralSelected
+    from studio.ui.inbox.several_selected import SeveralSelected
     from studio.ui.inbox.whole_files import WholeFiles
 
 _ON_A_CHANGE = ("approve", "edit", "reject", "reject_why", "clear", "next", "previous", "files")
@@ -79,7 +79,7 @@ class InboxPage(Page):
 
     @cached_property
     def _selection(self) -> SeveralSelected:
-        from studio.ui.inbox.selection import SeveralSelected
+        from studio.ui.inbox.several_selected import SeveralSelected
 
         return SeveralSelected(self.shell, self.state)
 
@@ -231,7 +231,7 @@ class InboxPage(Page):
             self._open(following, None)
 
     def reject_all(self) -> None:
-        from studio.ui.inbox.selection import reject_all
+        from studio.ui.inbox.several_selected import reject_all
 
         reject_all(self.shell, self.state, self._selected())
 

@@ -7,9 +7,9 @@ from studio.knowledge.word_diff import DiffRow, diff_rows
 from studio.ui.inbox.state import InboxState
 from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.labels import ElidedLabel, plain_tooltip
 from studio.ui.widgets.layout import column, row
-from studio.ui.widgets.narrow_box import NarrowBox
 from studio.workspace.records import Proposal
 
 _File = tuple[str, str, str, tuple[DiffRow, ...]]

@@ -12,7 +12,7 @@ from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Iteration
 from studio.learning.trials.subjects import IterationsSubject
-from studio.ui.history.event_column import EventColumn, Told
+from studio.ui.history.event_cards import EventColumn, Told
 from studio.ui.iterations.acts import commit
 from studio.ui.iterations.draft_behind import LackingNotice
 from studio.ui.lab.results_panel import ResultsPanel

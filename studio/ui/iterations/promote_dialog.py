@@ -10,8 +10,7 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Iteration
 from studio.learning.trials.comparison import last_trial, promotion_warning
 from studio.learning.trials.subjects import IterationsSubject
-from studio.ui.history.event_card import EventCard
-from studio.ui.history.event_column import Told
+from studio.ui.history.event_cards import EventCard, Told
 from studio.ui.iterations.acts import commit
 from studio.ui.screen import Place
 from studio.ui.shell import Shell

@@ -17,8 +17,8 @@ from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot, entry_label, is_one_file
 from studio.ui.knowledge.path_field import PathField
 from studio.ui.shell import Shell
-from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.file_chooser import Wanted, choose_path
 from studio.ui.widgets.layout import STRETCH, form, row
 from studio.ui.widgets.place_picker import PlacePicker

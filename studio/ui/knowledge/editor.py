@@ -16,10 +16,10 @@ from studio.ui.knowledge.nodes import group_label
 from studio.ui.knowledge.row_body import readable_markdown
 from studio.ui.knowledge.typed_text import TypedText
 from studio.ui.session import Session
-from studio.ui.widgets.area import Area
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.focus import Area
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import PAGE_MARGINS, STRETCH, clear, column, form, row
 from studio.ui.widgets.markdown import MarkdownView

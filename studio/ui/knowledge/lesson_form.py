@@ -10,7 +10,7 @@ from studio.knowledge.lesson import read_lesson, rewrite_lesson
 from studio.ui.knowledge.path_field import PathField
 from studio.ui.knowledge.typed_text import TypedText
 from studio.ui.session import Session
-from studio.ui.widgets.area import Area
+from studio.ui.widgets.focus import Area
 from studio.ui.widgets.layout import column, form
 from studio.ui.widgets.text_editor import TextEditor
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from studio.text.invisible import reveal
-from studio.ui.health.strips import FindingStrips
+from studio.ui.health.finding_strips import FindingStrips
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.row_body import Content
 from studio.ui.knowledge.row_details import RowDetails

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from studio.ui.history.event_card import EventSection
+from studio.ui.history.event_cards import EventSection
 from studio.ui.history.timeline_panel import PendingMoment, TimelinePanel
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.screen import Place

@@ -12,7 +12,7 @@ from studio.lab.ledger import TierRecord
 from studio.lab.records import EnteredResult
 from studio.lab.settings import MOST_WORKERS
 from studio.llm import ModelChoice, require_model
-from studio.ui.lab.live import Activity
+from studio.ui.lab.running_cohorts import Activity
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip

@@ -20,7 +20,7 @@ from studio.storage import write_atomically
 from studio.ui.lab import summary_cards
 from studio.ui.lab.dialogs import TextDialog, open_run_dialog
 from studio.ui.lab.guidance_view import FeedbackBox
-from studio.ui.lab.live import Activity
+from studio.ui.lab.running_cohorts import Activity
 from studio.ui.lab.worker_card import WorkerCard
 from studio.ui.screen import Place
 from studio.ui.shell import Shell

@@ -11,8 +11,8 @@ from studio.lab.records import Tier
 from studio.lab.store import LabStore
 from studio.ui.lab.dialogs import ImportRunsDialog, ResultDialog, open_run_dialog
 from studio.ui.lab.guidance_view import GuidanceView
-from studio.ui.lab.live import Activity, LiveView
 from studio.ui.lab.package_view import PackageView
+from studio.ui.lab.running_cohorts import Activity, LiveView
 from studio.ui.lab.tier_dialog import TierDialog
 from studio.ui.lab.tier_view import TierView
 from studio.ui.screen import Page, Place

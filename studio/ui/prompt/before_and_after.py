@@ -8,10 +8,10 @@ from studio.knowledge.prompt import Prompt
 from studio.knowledge.word_diff import DiffRow, diff_rows
 from studio.learning.trials.subjects import BeforeAndAfter, ProposalSubject
 from studio.ui.shell import Shell
-from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, row
 

@@ -7,9 +7,9 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import name_of
 from studio.ui.prompt.outline import Excerpt, PromptOutline, outline
 from studio.ui.shell import Shell
-from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import LIST_WIDTH, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList

@@ -18,12 +18,12 @@ def install(shell: Shell) -> None:
         return SettingsPage(shell)
 
     def show_shortcuts() -> None:
-        from studio.ui.settings.help import show_shortcuts
+        from studio.ui.settings.help_dialogs import show_shortcuts
 
         show_shortcuts(shell)
 
     def show_about() -> None:
-        from studio.ui.settings.help import show_about
+        from studio.ui.settings.help_dialogs import show_about
 
         show_about(shell)
 

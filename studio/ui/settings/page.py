@@ -11,7 +11,7 @@ from studio.ui.screen import Page
 from studio.ui.settings.model_form import ModelForm
 from studio.ui.shell import Shell
 from studio.ui.theme import theme
-from studio.ui.welcome.git_program import choose_git
+from studio.ui.welcome.git_setup import choose_git
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.labels import ElidedLabel, Label

@@ -13,7 +13,7 @@ def install(shell: Shell) -> None:
     team = Team(shell)
 
     def open_url() -> None:
-        from studio.ui.sync.open_url import OpenUrlDialog
+        from studio.ui.sync.open_url_dialog import OpenUrlDialog
 
         OpenUrlDialog(shell, team.sign_in).open()
 
@@ -35,12 +35,12 @@ def install(shell: Shell) -> None:
         return Discussion(shell, shown.proposal)
 
     def decisions() -> Page:
-        from studio.ui.sync.decisions import DecisionsPage
+        from studio.ui.sync.decisions_page import DecisionsPage
 
         return DecisionsPage(shell)
 
     def settings() -> QWidget:
-        from studio.ui.sync.settings import TeamSettingsForm
+        from studio.ui.sync.settings_section import TeamSettingsForm
 
         return TeamSettingsForm(shell)
 

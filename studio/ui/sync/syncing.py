@@ -205,7 +205,7 @@ class Syncing(QObject):
             text = f"You are in “{branch}”, a separate version of this workspace that {address} does not have yet."
             return partial(confirm, shell, "Share this branch?", text, "Share and sync", partial(go_on, publish=True))
         if isinstance(error, IdentityNeeded):
-            from studio.ui.welcome.identity import IdentityDialog
+            from studio.ui.welcome.git_setup import IdentityDialog
 
             return lambda: IdentityDialog(shell, go_on, lambda: None).open()
         return None

@@ -68,7 +68,7 @@ def _can_be_sent_back(proposal: Proposal, change: Change) -> bool:
 
 def _send_back(shell: Shell, proposal: Proposal, change: Change) -> None:
     from studio.ui.teach.dialog_data import model_name
-    from studio.ui.teach.send_back import SendBackDialog
+    from studio.ui.teach.send_back_dialog import SendBackDialog
 
     def show(model: str) -> None:
         if model:

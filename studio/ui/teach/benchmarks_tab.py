@@ -12,8 +12,8 @@ from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.start_jobs import is_under_way
 from studio.ui.teach.tab import MARGINS, Tab
-from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.cards import EmptyState, Strip
+from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.layout import column, form
 from studio.wording import counted
 

@@ -10,9 +10,9 @@ from studio.ui.session import Session
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
+from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import row
-from studio.ui.widgets.narrow_box import NarrowBox
 from studio.wording import counted
 
 Sides = tuple[str, str, Sequence[DiffRow]]

@@ -16,9 +16,9 @@ from studio.ui.session import Session
 from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.tab import MARGINS, Tab
-from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
+from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import column, form, row

@@ -11,9 +11,8 @@ from studio.learning.triggers import Feedback, Trigger
 from studio.ui.session import Session
 from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.tab import MARGINS, Tab
-from studio.ui.widgets.agent_box import AgentBox
+from studio.ui.widgets.drop_downs import AgentBox, NarrowBox
 from studio.ui.widgets.layout import form
-from studio.ui.widgets.narrow_box import NarrowBox
 
 _KINDS = {
     "explicit_feedback": "A correction, or something to remember",

@@ -16,10 +16,9 @@ from studio.ui.teach.code_diff import CodeDiffDialog
 from studio.ui.teach.dialog_data import Opening
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.tab import MARGINS, Tab
-from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.drop_downs import AgentBox, NarrowBox
 from studio.ui.widgets.layout import form, row
-from studio.ui.widgets.narrow_box import NarrowBox
 from studio.wording import counted, shortened
 
 _PAUSE_IN_TYPING = 500

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 
 from studio.ui.session import Session
-from studio.ui.widgets.area import Area
+from studio.ui.widgets.focus import Area
 from studio.ui.widgets.text_editor import TextEditor
 
 if TYPE_CHECKING:

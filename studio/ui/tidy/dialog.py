@@ -7,9 +7,9 @@ from studio.learning.tidy import Tidied, tidy
 from studio.llm import Model, ModelChoice, open_model, require_model
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
-from studio.ui.widgets.agent_box import AgentBox
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.dialog import Dialog, show_text
+from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.layout import form
 from studio.wording import counted
 

@@ -16,22 +16,22 @@ def install(shell: Shell) -> None:
         return TrialsPage(shell)
 
     def try_it(shown: ShownProposal) -> None:
-        from studio.ui.trials.status import try_proposal
+        from studio.ui.trials.inbox_panels import try_proposal
 
         try_proposal(shell, shown)
 
     def not_tried(shown: ShownProposal) -> QWidget:
-        from studio.ui.trials.status import NotTried
+        from studio.ui.trials.inbox_panels import NotTried
 
         return NotTried(shell, shown)
 
     def status(shown: ShownProposal) -> QWidget:
-        from studio.ui.trials.status import TrialStatus
+        from studio.ui.trials.inbox_panels import TrialStatus
 
         return TrialStatus(shell, shown)
 
     def warning(shown: ShownProposal) -> QWidget:
-        from studio.ui.trials.status import RegressionWarning
+        from studio.ui.trials.inbox_panels import RegressionWarning
 
         return RegressionWarning(shell, shown)
 
@@ -39,14 +39,14 @@ def install(shell: Shell) -> None:
         asked = [proposal for proposal in committed.proposals if proposal.query.strip()]
 
         def keep() -> None:
-            from studio.ui.trials.case_dialog import keep_as_cases
+            from studio.ui.trials.case_dialogs import keep_as_cases
 
             keep_as_cases(shell, asked)
 
         return ("Keep as a trial case" if len(asked) == 1 else "Keep as trial cases", keep) if asked else None
 
     def settings() -> QWidget:
-        from studio.ui.trials.settings import TrialSettingsForm
+        from studio.ui.trials.settings_section import TrialSettingsForm
 
         return TrialSettingsForm(shell)
 

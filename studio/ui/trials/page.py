@@ -11,11 +11,10 @@ from studio.learning.trials.subjects import ProposalSubject, Subject
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
-from studio.ui.trials.case_dialog import CaseDialog
+from studio.ui.trials.case_dialogs import CaseDialog, ImportCasesDialog
 from studio.ui.trials.case_view import OUTCOME_TONES, answers_card, question_card
-from studio.ui.trials.import_dialog import ImportCasesDialog
+from studio.ui.trials.inbox_panels import OUT_OF_DATE
 from studio.ui.trials.run_card import TrialRunCard
-from studio.ui.trials.status import OUT_OF_DATE
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.dialog import confirm

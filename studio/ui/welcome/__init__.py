@@ -3,7 +3,7 @@
 from studio.ui.command_registry import Command
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
-from studio.ui.welcome.opening import Opener
+from studio.ui.welcome.opener import Opener
 from studio.user_files import data_folder
 
 _SAMPLE = "This is an invented sample, yours to try anything in. For real work:"
@@ -23,7 +23,7 @@ def install(shell: Shell) -> None:
         return WelcomePage(shell, opener)
 
     def build_starter() -> Page:
-        from studio.ui.welcome.starter import StarterPage
+        from studio.ui.welcome.starter_page import StarterPage
 
         return StarterPage(shell)
 

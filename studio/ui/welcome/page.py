@@ -14,8 +14,8 @@ from studio.settings import Settings, forget_workspace
 from studio.ui.icons import app_icon
 from studio.ui.screen import Page, Place
 from studio.ui.shell import NAME, Shell
-from studio.ui.welcome.git_program import choose_git
-from studio.ui.welcome.opening import Opener
+from studio.ui.welcome.git_setup import choose_git
+from studio.ui.welcome.opener import Opener
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import Glyph, Label

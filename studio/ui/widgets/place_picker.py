@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.ui.session import Session
-from studio.ui.widgets.agent_box import AgentBox
+from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.layout import form
 
 

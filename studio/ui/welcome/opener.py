@@ -84,7 +84,7 @@ class Opener(QObject):
 
         if not isinstance(error, IdentityNeeded) or not self._session.is_open:
             return False
-        from studio.ui.welcome.identity import IdentityDialog
+        from studio.ui.welcome.git_setup import IdentityDialog
 
         # The error's own words tell the command line's users to run git.
         text = "Nothing was saved, since the history needs your name and email. Try again to enter them."

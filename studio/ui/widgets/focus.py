@@ -1,4 +1,4 @@
-"""Makes Tab follow the layout. Qt's own order is that of creation, which cards that are used again scramble."""
+"""Where the keyboard goes. Tab follows the layout, since Qt's order of creation is scrambled by cards used again."""
 
 from collections.abc import Iterator
 
@@ -38,3 +38,15 @@ class InReadingOrder(QWidget):
         following = stops[(stops.index(focused) + (1 if forward else -1)) % len(stops)]
         following.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
         return True
+
+
+class Area(QWidget):
+    """Set `first_focus` rather than a focus proxy: Tab jumps to a proxy, past every control that precedes it."""
+
+    first_focus: QWidget | None = None
+
+    def setFocus(self, reason: Qt.FocusReason = Qt.FocusReason.OtherFocusReason, /) -> None:
+        if self.first_focus is None:
+            super().setFocus(reason)
+        else:
+            self.first_focus.setFocus(reason)

@@ -1,4 +1,7 @@
-"""One past change: its diff, its reason, who made it, and the way to take it back."""
+"""Past changes as cards: each one's diff, its reason, who made it, and the way to take it back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +13,7 @@ from studio.ui.history.restoring import restore
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.change_card import ChangeHeading
 from studio.ui.widgets.diff_view import DiffView
@@ -109,3 +113,31 @@ class EventSection(QWidget):
     def _show_commit(self) -> None:
         if self._event:
             self._shell.go("history", Place(commit=self._event.commit.id))
+
+
+class Told(NamedTuple):
+    difference: Difference
+    event: Event | None = None
+    agent: str = ""
+    undoable: bool = False
+    under_its_commit: bool = False  # The page names the commit already.
+
+
+class EventColumn(CardColumn[EventCard]):
+    def __init__(self, shell: Shell, head: QWidget) -> None:
+        self.told: Sequence[Told] = ()
+        self._closing_words = Label(tone="muted", wrap=True)
+        tail = boxed(column(self._closing_words, margins=(0, 0, 0, 12)))
+        super().__init__(lambda: EventCard(shell), self._fill_card, head, tail, later=shell.session.later)
+        self.setAccessibleName("Changes")
+
+    def show_told(self, told: Sequence[Told], closing_words: str = "", *, keep_scroll: bool = False) -> None:
+        self.told = told
+        self._closing_words.setText(closing_words)
+        self.set_count(len(told), keep_scroll=keep_scroll)
+
+    def _fill_card(self, card: EventCard, index: int) -> None:
+        told = self.told[index]
+        card.show_difference(told.difference, told.event, told.agent, undoable=told.undoable)
+        if told.under_its_commit:
+            card.leave_out_commit()

@@ -1,15 +1,20 @@
-"""A drop-down list of a workspace's agents."""
-
-from __future__ import annotations
+"""Drop-down lists that a long item cannot widen."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from studio.ui.widgets.narrow_box import NarrowBox
+from PySide6.QtWidgets import QComboBox
 
-if TYPE_CHECKING:
-    from studio.knowledge.layouts.base import Agent
+from studio.knowledge.layouts.base import Agent
+
+
+class NarrowBox(QComboBox):
+    def __init__(self, name: str, characters: int = 12) -> None:
+        """It always has room for this many `characters`."""
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(characters)
 
 
 class AgentBox(NarrowBox):

@@ -1,13 +1,28 @@
-"""Asks for a name and email the first time that any write needs them, and then carries on with that write."""
+"""What git may need from a person: where the program is, and a name and email for the first write."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
+from studio.jobs import Control
+from studio.settings import Settings
 from studio.ui.shell import Shell
+from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.layout import form
 from studio.ui.widgets.saving_dialog import SavingDialog
+
+
+def choose_git(shell: Shell, then: Callable[[str], object]) -> None:
+    def use(path: str) -> None:
+        def check_and_save(_: Control) -> str:
+            from studio.repository.git import check_git
+
+            return Settings.update(git_path=check_git(path)).git_path
+
+        shell.session.write("Checking git", check_and_save, then, refresh=False)
+
+    choose_path(shell, "file", "Where is the git program?", use)
 
 
 class IdentityDialog(SavingDialog):
