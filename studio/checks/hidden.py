@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from studio.knowledge.lesson import blank_code
+from studio.text.invisible import HIDDEN_RANGES
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,8 @@ class Hidden:
     description: str
 
 
-_INVISIBLE = re.compile(
-    "(?:\r(?!\n))+|"  # At a terminal, what follows a lone CR is written over what came before.
-    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064"
-    "\u2066-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e007f\U000e0100-\U000e01ef]+"
-)
+# At a terminal, what follows a lone CR is written over what came before.
+_INVISIBLE = re.compile(f"(?:\r(?!\n))+|[{HIDDEN_RANGES}]+")
 _COMMENT = re.compile(
     r"<!--(?P<html>.*?)(?:-->|\Z)"
     r"|^ {0,3}\[(?://|comment|_)?\]: *(?:#|<>) +[(\"'](?P<link>[^\n]*)[)\"']"
@@ -73,7 +71,7 @@ def _invisible_runs(text: str) -> Iterator[Hidden]:
 
 
 def _belongs_to_script(text: str, run: re.Match[str]) -> bool:
-    """Emoji, Persian, Indic and right-to-left writing need joiners, selectors and marks of their own."""
+    """Emoji, Persian, Indic, Mongolian and right-to-left writing need joiners, selectors and marks of their own."""
     before, after = text[run.start() - 1 : run.start()], text[run.end() : run.end() + 1]
     if run[0] == "\ufeff":
         return run.start() == 0
@@ -82,6 +80,8 @@ def _belongs_to_script(text: str, run: re.Match[str]) -> bool:
     if run[0] in ("\u200e", "\u200f", "\u061c"):
         nearby = text[max(0, run.start() - 20) : run.end() + 20].replace(run[0], "")
         return any(unicodedata.bidirectional(character) in ("R", "AL") for character in nearby)
+    if run[0] in ("\u180b", "\u180c", "\u180d", "\u180e", "\u180f"):
+        return "\u1820" <= before <= "\u18aa"
     if run[0] in ("\u200c", "\u200d", "\ufe0e", "\ufe0f", "\ufe0f\u200d"):
         return after == "\u20e3" or before >= "\u0600" or before in ("©", "®")
     return False

@@ -99,3 +99,10 @@ def test_what_scripts_and_tools_need_is_not_hidden_text(text):
 
 def test_invisible_characters_can_be_spelled_out():
     assert reveal("a\u200bb") == "a‹U+200B›b"
+
+
+def test_the_check_finds_what_the_window_marks():
+    marked = [c for c in map(chr, range(0x10000)) if reveal(c) != c and c != "\f"]
+    assert "\u180b" in marked
+    assert [c for c in marked if not find_hidden(f"a{c}b")] == []
+    assert not find_hidden("\u1820\u180b\u1828")  # Mongolian chooses a letter's form with it.
