@@ -9,7 +9,17 @@ from typing import Any, NamedTuple
 from studio.errors import StudioError
 from studio.knowledge import json_spans, markdown_spans
 from studio.knowledge.entry import Entry, Group, Locator, Span, Split, Unreadable, digest_of
-from studio.text.encoding import UTF8, Encoding, decode, keep_line_ends, usual_line_end, with_lf
+from studio.text.encoding import (
+    UNKNOWN,
+    UNKNOWN_CAUSE,
+    UTF8,
+    Encoding,
+    decode,
+    keep_line_ends,
+    read_text,
+    usual_line_end,
+    with_lf,
+)
 
 MAX_DOCUMENT_BYTES = 8 * 1024 * 1024
 REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"
@@ -91,6 +101,8 @@ def parse(path: str, data: bytes, split: Split | None = None) -> Document:
         return Document(path, data, "", UTF8, fallback, problem=Problem("it is larger than the limit of 8 MB"))
     text, encoding = decode(data)
     try:
+        if encoding is UNKNOWN:
+            raise Unreadable(UNKNOWN_CAUSE, 0)
         _refuse_merge_markers(text)
         if is_json(path):
             spans, groups, _ = json_spans.read(text)
@@ -105,7 +117,7 @@ def parse(path: str, data: bytes, split: Split | None = None) -> Document:
 
 def load_json(name: str, data: bytes) -> Any:
     """The value in a JSON file that a user brought, in any encoding, or an error with the cause and line."""
-    text, _ = decode(data)
+    text = read_text(name, data)
     try:
         return json_spans.load(text)
     except Unreadable as error:

@@ -12,7 +12,7 @@ from studio.knowledge.document import MAX_DOCUMENT_BYTES, load_json
 from studio.lab.records import natural_order
 from studio.lab.runs import Run
 from studio.storage import FORMAT
-from studio.text.encoding import decode
+from studio.text.encoding import pasting_slip, read_text
 from studio.workspace.stored import NewerFormat
 
 _SUFFIXES = (".json", ".yaml", ".yml")
@@ -43,7 +43,7 @@ def read_runs(source: Path) -> list[Run]:
 
 def parse_runs(data: bytes, name: str) -> list[Run]:
     try:
-        documents = [load_json(name, data)] if name.lower().endswith(".json") else _yaml(decode(data)[0], name)
+        documents = [load_json(name, data)] if name.lower().endswith(".json") else _yaml(read_text(name, data), name)
     except RecursionError:
         raise StudioError(f"{name} nests deeper than the limit of {_DEEPEST}.") from None
     _check_size(documents, name)
@@ -116,17 +116,10 @@ def _yaml(text: str, name: str) -> list[Any]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"{getattr(error, 'problem', '')}, on line {mark.line + 1}" if mark else str(error).partition("\n")[0]
-        raise StudioError(f"{name} is not valid YAML: {_left_by_pasting(text) or cause}.", str(error)) from None
-
-
-def _left_by_pasting(text: str) -> str:
-    """YAML's own message for these names neither the cause nor its line."""
-    if text.lstrip().startswith("```"):
-        return "it is wrapped in a Markdown code fence"
-    if found := re.search(r"^[ -]*(?:\w+:)?\xa0", text, re.M):
-        line = text.count("\n", 0, found.end()) + 1
-        return f"line {line} has a no-break space where YAML needs a plain one"
-    return ""
+        # YAML stops well after a pasted fence or no-break space, and names neither.
+        if pasted := re.search(r"\A\s*(?=```)|^[ -]*(?:\w+:)?(?=\xa0)", text, re.M):
+            cause = pasting_slip(text[pasted.end() :], subject=f"line {len(text[: pasted.end() + 1].splitlines())}")
+        raise StudioError(f"{name} is not valid YAML: {cause}.", str(error)) from None
 
 
 def _check_size(documents: list[Any], name: str) -> None:

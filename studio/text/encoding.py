@@ -1,16 +1,20 @@
 """Bytes to text and back without loss, whatever encoding, line ends and look-alike characters a file has."""
 
 import codecs
+import math
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+
+from charset_normalizer import from_bytes
 
 from studio.errors import StudioError
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-# Windows-1252 leaves five bytes undefined. Reading those as themselves makes every file decodable, and exactly so.
-_WINDOWS_TABLE = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
-_WINDOWS_MAP = codecs.charmap_build(_WINDOWS_TABLE)
+# Windows-1252 leaves five bytes undefined. Stored changes hold them as the characters with the same numbers.
+_ESCAPED = {byte: 0xDC00 + byte for byte in b"\x81\x8d\x8f\x90\x9d"}
+_UNESCAPED = {escape: byte for byte, escape in _ESCAPED.items()}
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # UTF-8 with a stray byte, or another script's code page, in which whole words are high bytes.
 _HARDLY_WESTERN = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\xbf]{2}|[\xa0-\xff]{4}")
@@ -25,17 +29,16 @@ class Encoding:
     cr_only: bool = False  # Its line ends are LF in the text, so nothing else needs to know.
 
     def decode(self, data: bytes) -> str:
-        if self.codec == "cp1252":
-            text = codecs.charmap_decode(data, "strict", _WINDOWS_TABLE)[0]
-        else:
-            text = data[len(self.bom) :].decode(self.codec)
+        if self is UNKNOWN:
+            return data.decode(self.codec, "surrogateescape").translate(_UNESCAPED)
+        text = data[len(self.bom) :].decode(self.codec)
         return text.replace("\r", "\n") if self.cr_only else text
 
     def encode(self, text: str) -> bytes:
         text = with_lf(text).replace("\n", "\r") if self.cr_only else text
         try:
             if self.codec == "cp1252":
-                return codecs.charmap_encode(text, "strict", _WINDOWS_MAP)[0]
+                return text.translate(_ESCAPED).encode("cp1252", "surrogateescape")
             return self.bom + text.encode(self.codec)
         except UnicodeEncodeError as error:
             raise StudioError(
@@ -45,7 +48,7 @@ class Encoding:
 
     def refuse_garbling(self, data: bytes, text: str) -> None:
         """Where the guess for `data` is probably wrong, new letters in `text` would be stored as other letters."""
-        if self.codec == "cp1252" and not text.isascii() and _HARDLY_WESTERN.search(data):
+        if self.codec == "cp1252" and not text.isascii() and (self is UNKNOWN or _HARDLY_WESTERN.search(data)):
             known = set(_NOT_ASCII.findall(self.decode(data)))
             if new := next((run for run in _NOT_ASCII.findall(text) if run not in known), None):
                 raise StudioError(
@@ -53,43 +56,49 @@ class Encoding:
                 )
 
 
-UTF8 = Encoding("UTF-8", "utf-8")
-_WINDOWS = Encoding("Windows-1252", "cp1252", guessed=True)
-_MARKED = (
-    Encoding("UTF-8 with BOM", "utf-8", codecs.BOM_UTF8),
-    Encoding("UTF-32 LE", "utf-32-le", codecs.BOM_UTF32_LE),
-    Encoding("UTF-32 BE", "utf-32-be", codecs.BOM_UTF32_BE),
-    Encoding("UTF-16 LE", "utf-16-le", codecs.BOM_UTF16_LE),
-    Encoding("UTF-16 BE", "utf-16-be", codecs.BOM_UTF16_BE),
+UTF8 = Encoding("UTF-8", "utf_8")
+# It only carries the bytes of a file that is not text, so that the file can be moved, restored or removed.
+UNKNOWN = Encoding("an unknown encoding", "cp1252")
+UNKNOWN_CAUSE = "it is not text in UTF-8, UTF-16, UTF-32 or Windows-1252"
+_KNOWN = (
+    Encoding("UTF-8 with BOM", "utf_8", codecs.BOM_UTF8),
+    UTF8,
+    Encoding("Windows-1252", "cp1252", guessed=True),
+    Encoding("UTF-32 LE", "utf_32_le", codecs.BOM_UTF32_LE),
+    Encoding("UTF-32 BE", "utf_32_be", codecs.BOM_UTF32_BE),
+    Encoding("UTF-16 LE", "utf_16_le", codecs.BOM_UTF16_LE),
+    Encoding("UTF-16 BE", "utf_16_be", codecs.BOM_UTF16_BE),
+    Encoding("UTF-16 LE without BOM", "utf_16_le", guessed=True),
+    Encoding("UTF-16 BE without BOM", "utf_16_be", guessed=True),
 )
-_BARE_LE = Encoding("UTF-16 LE without BOM", "utf-16-le", guessed=True)
-_BARE_BE = Encoding("UTF-16 BE without BOM", "utf-16-be", guessed=True)
-_WITH_CR = {
-    encoding: replace(encoding, name=f"{encoding.name} with CR line ends", cr_only=True)
-    for encoding in (UTF8, _WINDOWS, *_MARKED, _BARE_LE, _BARE_BE)
-}
-ENCODINGS = {encoding.name: encoding for encoding in (*_WITH_CR, *_WITH_CR.values())}
+_WITH_CR = {each: replace(each, name=f"{each.name} with CR line ends", cr_only=True) for each in _KNOWN}
+ENCODINGS = {encoding.name: encoding for encoding in (*_KNOWN, *_WITH_CR.values(), UNKNOWN)}
+
+
+def encoding_of(data: bytes) -> Encoding:
+    # Left to itself, the library takes short UTF-8 for UTF-16, and turns down text with many symbols.
+    wide = ["utf_16_le", "utf_16_be"] if data.count(0, 0, 200) > 3 else []
+    allowed = ["utf_8", "utf_16", "utf_32", "cp1252", *wide]
+    matches = from_bytes(data, steps=1, threshold=math.inf, cp_isolation=allowed, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: not wide and match.encoding != "utf_8", default=None)
+    named = (each for each in _KNOWN if match and each.codec.startswith(match.encoding) and data.startswith(each.bom))
+    return next(named, UNKNOWN)
 
 
 def decode(data: bytes) -> tuple[str, Encoding]:
-    """Never fails, and `encoding.encode(text)` gives the same bytes again."""
-    text, encoding = _characters(data)
-    if "\n" not in text and "\r" in text:
+    """Never fails, and `encoding.encode(text)` gives the same bytes again. Use `read_text` to refuse UNKNOWN."""
+    encoding = encoding_of(data)
+    text = encoding.decode(data)
+    if "\n" not in text and "\r" in text and encoding is not UNKNOWN:
         return text.replace("\r", "\n"), _WITH_CR[encoding]
     return text, encoding
 
 
-def _characters(data: bytes) -> tuple[str, Encoding]:
-    candidates = [encoding for encoding in _MARKED if data.startswith(encoding.bom)]
-    head = data[:200]
-    if not candidates and len(head) >= 8:
-        candidates = [bare for bare, at in ((_BARE_LE, 1), (_BARE_BE, 0)) if head[at::2].count(0) > 0.4 * len(head)]
-    for encoding in (*candidates, UTF8):
-        try:
-            return encoding.decode(data), encoding
-        except UnicodeDecodeError:
-            continue
-    return _WINDOWS.decode(data), _WINDOWS
+def read_text(name: str, data: bytes) -> str:
+    text, encoding = decode(data)
+    if encoding is UNKNOWN:
+        raise StudioError(f"{name} cannot be read: {UNKNOWN_CAUSE}. Save it as UTF-8.")
+    return text
 
 
 def encodable(text: str) -> str:
@@ -99,8 +108,6 @@ def encodable(text: str) -> str:
 
 def caseless(text: str) -> str:
     """Without letter case, kinds of space, or the two spellings of an accent. Its lines stay."""
-    import unicodedata
-
     return unicodedata.normalize("NFKC", text).casefold()
 
 
@@ -109,14 +116,14 @@ def folded(name: str) -> str:
     return " ".join(caseless(name).split())
 
 
-def pasting_slip(rest: str) -> str:
-    """What a chat or a word processor left in JSON or TOML, given the text from where its parser stopped."""
+def pasting_slip(rest: str, subject: str = "it") -> str:
+    """What a chat or a word processor left in JSON, TOML or YAML, given the text from where the fault lies."""
     if rest.startswith("```"):
         return "it is wrapped in a Markdown code fence"
     if rest.startswith(tuple("“”‘’")):
-        return 'it needs straight double quotes (")'
+        return f'{subject} needs straight double quotes (")'
     if rest[:1].isspace() and not rest[0].isascii():
-        return f"a no-break or other special space (U+{ord(rest[0]):04X}) stands where a plain one belongs"
+        return f"{subject} has a no-break space or the like (U+{ord(rest[0]):04X}) where a plain one belongs"
     return ""
 
 

@@ -9,6 +9,7 @@ from studio.knowledge.applying import apply
 from studio.knowledge.change import add_entry, edit_entry, remove_entry
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, parse
 from studio.knowledge.sources import InMemory
+from studio.text.encoding import ENCODINGS
 
 CLEAN = "# Gotchas\n\n## Gotcha: One\nFirst é.\nMore.\n\n## Gotcha: Two\nSecond.\n"
 
@@ -51,6 +52,31 @@ def test_a_guessed_encoding_is_named_and_refuses_what_it_cannot_hold():
     assert (document.encoding.name, document.encoding.guessed) == ("Windows-1252", True)
     with pytest.raises(StudioError, match="seems to be Windows-1252"):
         after(add_entry(document, "## Gotcha: Дверь"), document)
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_short_and_odd_files_are_read_as_written(codec):
+    for text in (
+        "",
+        "é",
+        "Café",
+        "“x”\n",
+        "×÷§¶ ±±± €€€",
+        "- a\0b\n",
+        "\x1b[0m\x01 é",
+        "# coding: latin-1\né",
+        "+/v8 a",
+    ):
+        document = parse("notes.md", text.encode(codec))
+        assert (document.text, document.encoding.encode(text)) == (text, text.encode(codec))
+
+
+def test_a_file_in_another_encoding_names_the_cause_and_keeps_its_bytes():
+    data = "- 確認する。\n".encode("shift_jis")
+    document = parse("notes.md", data)
+    assert "is not text in UTF-8" in document.complaint
+    assert document.encoding.encode(document.text) == data
+    assert ENCODINGS["Windows-1252"].encode(document.text) == data  # As an earlier version stored such a file.
 
 
 @pytest.mark.parametrize("odd", ["\r", "\x0c", "\u2028", "\0"])

@@ -203,3 +203,12 @@ def test_any_damage_gives_a_result_or_a_clear_error():
             assert all(each.said and each.model_dump_json() for each in found.corrections + found.other_replies)
             outcomes["corrected" if found.corrections else "read"] += 1
     assert min(outcomes[each] for each in ("refused", "read", "corrected")) > 20
+
+
+def test_the_encoding_is_found_past_a_long_plain_start_and_despite_a_cut_character():
+    talk = f"Assistant: {ANSWER}\nUser: No, always write café.\nAssistant: "
+    late = ("User: Look.\n" + "a line of the log\n" * 20_000 + talk).encode("cp1252")
+    for data in (late, talk.encode() + "語".encode()[:2], talk.encode("utf-16-le")):
+        assert [each.said for each in find_corrections(data, Control()).corrections] == ["No, always write café."]
+    with pytest.raises(StudioError, match="not text in UTF-8"):
+        find_corrections("User: いいえ、違います。\n".encode("shift_jis"), Control())

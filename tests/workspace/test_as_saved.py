@@ -57,3 +57,25 @@ def test_what_pasting_left_is_named(value, cause):
 
 def test_a_budget_may_be_in_quotes():
     assert read_config(b'[budgets]\nlines = "120"').lines == 120
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("inclde = []", "“inclde” is not a setting; the settings there are include,"),
+        ("[budgets]\nline = 3", "in [budgets], “line” is not a setting"),
+        ("[budgets]\nlines = true", "budgets.lines must be a whole number above zero"),
+        ("[budgets]\nlines = 0", "budgets.lines must be a whole number above zero"),
+        ("budgets = 3", "budgets must be a table"),
+        ("exclude = [1]", "exclude must be a list of texts"),
+        ('[split]\n"a.md" = "h9"', "a.md must be one of whole, h2, h3, list"),
+        ('subject = "a\\n{subject}"', "subject must be one line with {subject} in it"),
+    ],
+)
+def test_a_wrong_setting_is_named(text, cause):
+    assert cause in read_config(text.encode()).problem
+
+
+def test_settings_are_read_in_any_letter_case_and_path_spelling():
+    config = read_config("Include = '.\\docs\\'\n[SPLIT]\n'./a.md' = 'H3'\n[principles]\nA = 'b'".encode("utf-16"))
+    assert (config.include, config.split, config.principles) == (("docs",), {"a.md": "h3"}, {"a": ("b",)})

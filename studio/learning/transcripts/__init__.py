@@ -1,8 +1,6 @@
 """Reads a conversation as a stream of turns, from plain text, a list of chat messages or a Claude Code .jsonl."""
 
-import codecs
 import io
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,6 +13,7 @@ from studio.learning.transcripts.messages import LISTS, turns_in_record
 from studio.learning.transcripts.prose import turns_in_prose
 from studio.learning.transcripts.streams import TOO_LONG, UNREADABLE, Stream, parse
 from studio.learning.transcripts.turns import Skipped, Turn
+from studio.text.encoding import UNKNOWN, UNKNOWN_CAUSE, encoding_of
 
 SIZE_LIMIT = 500 * 1024 * 1024
 _HEAD = 256 * 1024
@@ -64,18 +63,16 @@ class Transcript:
         return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
 
     def _turns(self, raw: BinaryIO) -> Iterator[Turn]:
-        start = raw.read(_HEAD)
-        raw.seek(0)
-        encoding = json.detect_encoding(start)
-        try:
-            codecs.getincrementaldecoder(encoding)().decode(start)
-        except UnicodeError:
-            self.guessed_encoding = encoding == "utf-8"
-        errors = "windows-1252-fallback" if encoding.startswith("utf-8") else "replace"
-        head = io.TextIOWrapper(io.BytesIO(start), encoding, errors).read()
+        encoding = encoding_of(_sample(raw))
+        if encoding is UNKNOWN:
+            raise StudioError(f"{self.name} cannot be read: {UNKNOWN_CAUSE}. Save it as UTF-8.")
+        self.guessed_encoding = encoding.codec == "cp1252"
+        raw.seek(len(encoding.bom))
+        head = io.TextIOWrapper(io.BytesIO(raw.read(_HEAD)), encoding.codec, "replace").read()
+        raw.seek(len(encoding.bom))
         if head.count("\0") > 2 + len(head) // 500:
             raise StudioError(f"{self.name} is not text. Export the conversation as text, JSON or .jsonl.")
-        with io.TextIOWrapper(raw, encoding, errors) as text:
+        with io.TextIOWrapper(raw, encoding.codec, "replace") as text:
             stream = Stream(text, lambda: self._advance(raw))
             opening = _JSON_START.match(head)
             wrapper = opening and opening["object"] and not self._named_jsonl() and _LIST_START.search(head)
@@ -118,9 +115,11 @@ class Transcript:
                     yield found
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("windows-1252-fallback", _as_windows_1252)
+def _sample(raw: BinaryIO) -> bytes:
+    """The start, and the first part that is not ASCII, since a transcript may be too large to hold."""
+    sample = raw.read(_HEAD)
+    if sample.isascii():
+        sample += next((part for part in iter(lambda: raw.read(_HEAD), b"") if not part.isascii()), b"")
+    # The sample, or a file that is still being written, may end in the middle of a character.
+    whole = sample.rstrip(bytes(range(0x80, 0x100)))
+    return sample if b"\0" in sample or (whole.isascii() and len(sample) < _HEAD) else whole
