@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from studio.actions.restoring import undo_event
 from studio.errors import StudioError
 from studio.history import History
 from studio.review import Inbox
-from studio.review.restore import undo_event
 from tests.support.lessons import GOTCHAS, KEYS, MINOR, ORDER, PATTERNS, expert, sections
 
 

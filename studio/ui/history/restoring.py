@@ -12,7 +12,7 @@ def restore(shell: Shell, event: Event) -> None:
     history = shell.session.history
 
     def file(_: Control) -> Proposal:
-        from studio.review.restore import undo_event
+        from studio.actions.restoring import undo_event
 
         return undo_event(history, event)
 
