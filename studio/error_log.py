@@ -81,12 +81,14 @@ def verbose() -> Iterator[None]:
     """Prints the log on standard error as it happens."""
     handler = logging.StreamHandler()
     handler.setFormatter(_WithoutSecrets())
+    level = _log.level
     _log.setLevel(logging.DEBUG)
     _log.addHandler(handler)
     try:
         yield
     finally:
         _log.removeHandler(handler)
+        _log.setLevel(level)
 
 
 def catch_errors(show: Callable[[StudioError], object]) -> None:

@@ -21,7 +21,8 @@ from studio.sync import askpass
 from studio.text.secrets import redact
 
 _FROM_GIT = re.compile(r"(Username|Password) for '(\w+://)(?:(.*)@)?([^@]*)': *")
-_IN_ADDRESS = re.compile(r"(?<=://)[^/\s]+@")
+# A pasted password may hold a slash or a space. Digits alone after the colon are a port.
+_IN_ADDRESS = re.compile(r"(?<=://)(?:[^/\s]+@|[^/\s:\[]+:(?!\s|\d+\b).*@)")
 _LONGEST_QUESTION = 64 * 1024
 _SHORTEST_HIDDEN = 4
 _CODE = (
