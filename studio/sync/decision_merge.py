@@ -13,7 +13,7 @@ from studio.review.preview import where_of
 from studio.sync.choices import Choice, Chooser, Version
 from studio.sync.entry_merge import MergeSides
 from studio.workspace import Snapshot
-from studio.workspace.records import MY_EDITS, OUTSIDE, DecidedChange, DecidedProposal, Proposal, decisions
+from studio.workspace.records import DecidedChange, DecidedProposal, Proposal, decisions
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def settle_decisions(sides: MergeSides, choose: Chooser) -> Settlement:
     tied: dict[tuple[str, str], bool] = {}
     for key, own in mine.items():
         other = theirs.get(key)
-        if not other or key[0] in (OUTSIDE, MY_EDITS) or _outcome(sides, own) == _outcome(sides, other):
+        if not other or own.proposal.kind.reuses_id or _outcome(sides, own) == _outcome(sides, other):
             continue
         change = own.decided.change
         together = (key[0], change.tie or change.id)

@@ -14,7 +14,7 @@ from studio.knowledge.prompt import Prompt
 from studio.review import Inbox
 from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import OUTSIDE
+from studio.workspace.records import kind_of
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class ProposalSubject:
 
     def sides(self, workspace: Workspace) -> BeforeAndAfter:
         before = work = workspace.snapshot()
-        if self.key == OUTSIDE:  # What git has of a file that it converts may be a pointer or ciphertext.
+        if kind_of(self.key).in_files:  # What git has of a file that it converts may be a pointer or ciphertext.
             converted = workspace.repository.converted(work.catalogue.documents)
             before = workspace.at().with_files({path: work.file(path) for path in converted})
         files, conflicts, _ = before.attempt(self.changes)
