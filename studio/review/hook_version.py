@@ -22,21 +22,13 @@ _GENERATED = "The repository's commit hook adds this to the commit."
 
 
 class HookVersion(ChangeSource):
-    def preview(
-        self,
-        workspace: Workspace,
-        snapshot: Snapshot,
-        proposal: Proposal,
-        changes: Sequence[Change],
-        kept: Sequence[Change],
-        pending: Sequence[Proposal],
-    ) -> Preview:
+    def preview(self, snapshot: Snapshot, pending: Sequence[Proposal]) -> Preview:
         """Its changes start from the lessons that are about to be committed."""
+        follows, changes, kept = self.proposal.follows, self.ruling.finals, self.ruling.kept
         unwritten = (each for each in pending if not each.kind.in_files)
-        followed = [c for each in unwritten for c in each.changes if c.id in proposal.follows.get(each.id, ())]
+        followed = [c for each in unwritten for c in each.changes if c.id in follows.get(each.id, ())]
         before = snapshot.with_files(snapshot.attempt(followed)[0])
-        notices = self.needing_consent(before, proposal, changes)
-        notices |= conversion_notices(workspace, snapshot, changes)
+        notices = self._needing_consent(before, changes) | conversion_notices(self.workspace, snapshot, changes)
         return Preview(before, attempt(kept, before)[0], paths_of(kept), {}, notices, checked=False)
 
 
@@ -79,23 +71,24 @@ def offer(
     return HookVersionWaits(rewrite, filed)
 
 
-def with_current_offer(workspace: Workspace, store: Store, rulings: Sequence[Ruling], *, accept: bool) -> list[Ruling]:
+def with_current_offer(store: Store, sources: list[ChangeSource], *, accept: bool) -> list[ChangeSource]:
     """An offer made for other changes or on another commit is dropped, and the hook is asked afresh.
 
     With `accept`, approving the same changes again also approves the version that the first attempt showed.
     """
-    own = [ruling for ruling in rulings if not ruling.proposal.kind.rides_along]
-    if not any(ruling.approved for ruling in own):
-        if any(ruling.approved for ruling in rulings):
+    own = [source for source in sources if not source.proposal.kind.rides_along]
+    if not any(source.ruling.approved for source in own):
+        if any(source.ruling.approved for source in sources):
             raise StudioError(
                 "The commit hook's version lands only with the changes that it rewrote. Approve those too."
             )
-        return list(rulings)
-    current = _id_for(workspace, own)
-    decided = [ruling for ruling in rulings if ruling.proposal.id == current]
+        return sources
+    workspace = own[0].workspace
+    current = _id_for(workspace, [source.ruling for source in own])
+    decided = [source for source in sources if source.proposal.id == current]
     if accept and not decided and (waiting := store.proposal(current)):
         given = {key: verdict for key, verdict in store.verdicts(waiting).items() if verdict.state}
-        decided = [Ruling(waiting, {**Ruling.approving(waiting).verdicts, **given}, HookVersion())]
+        decided = [HookVersion(workspace, Ruling(waiting, {**Ruling.approving(waiting).verdicts, **given}))]
     return [*own, *decided]
 
 

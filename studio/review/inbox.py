@@ -15,7 +15,7 @@ from studio.review.rejections import as_proposal, overwritten_text
 from studio.review.rights import refuse_beyond_rights
 from studio.review.shown_edits import ShownEditsStore
 from studio.review.sources.base import ChangeSource
-from studio.review.sources.uncommitted_edits import Outside, find_outside
+from studio.review.sources.uncommitted_edits import Outside, UncommittedEdits, find_outside
 from studio.review.store import Store
 from studio.review.three_way_apply import paths_of
 from studio.review.undo import inverse_of
@@ -118,7 +118,7 @@ class Inbox:
         snapshot = snapshot or self.workspace.snapshot()
         pending = pending or self.pending(snapshot)
         rivals = self._rivals_of(snapshot, pending) if warnings else None
-        return review_of(self.workspace, snapshot, self._ruling(proposal, snapshot), pending.proposals, rivals)
+        return review_of(self._source(proposal, snapshot), snapshot, pending.proposals, rivals)
 
     def set_verdicts(self, proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> None:
         """`proposal` is the one that the reviewer saw. None clears a verdict."""
@@ -134,13 +134,13 @@ class Inbox:
     def commit(self, ids: Collection[str] | None = None, *, message: str | None = None, stage: bool = False) -> Receipt:
         """Settles the verdicts given on these proposals, or on all, in one commit."""
 
-        def decide() -> list[Ruling]:
+        def decide() -> list[ChangeSource]:
             gather(self.workspace.repository, wait=True)
-            rulings = [self._ruling(p) for p in reversed(self._stored([])) if ids is None or p.id in ids]
+            sources = [self._source(p) for p in reversed(self._stored([])) if ids is None or p.id in ids]
             if (ids is None or OUTSIDE in ids) and self._store.has_verdicts(OUTSIDE):
                 snapshot = self.workspace.snapshot()
-                rulings.insert(0, self._ruling(self._outside_of(snapshot).proposal, snapshot))
-            return self._with_followed(rulings)
+                sources.insert(0, self._source(self._outside_of(snapshot).proposal, snapshot))
+            return self._with_followed(sources)
 
         return settle(self.workspace, self._store, decide, message=message, stage=stage)
 
@@ -162,8 +162,8 @@ class Inbox:
     def commit_now(self, proposal: Proposal, *, message: str | None = None) -> Receipt:
         """For a person's own act that they have just confirmed, such as a promotion. If it fails, nothing is filed."""
 
-        def decide() -> list[Ruling]:
-            return [Ruling.approving(self._checked(proposal, self.workspace.snapshot()))]
+        def decide() -> list[ChangeSource]:
+            return [ChangeSource(self.workspace, Ruling.approving(self._checked(proposal, self.workspace.snapshot())))]
 
         return settle(self.workspace, self._store, decide, message=message)
 
@@ -220,17 +220,17 @@ class Inbox:
             known = self._rivals = (snapshot, pending, Rivals(pending.proposals, self.rejections(snapshot)))
         return known[2]
 
-    def _ruling(self, proposal: Proposal, snapshot: Snapshot | None = None) -> Ruling:
+    def _source(self, proposal: Proposal, snapshot: Snapshot | None = None) -> ChangeSource:
         """With the verdicts given so far. This is the one place that chooses a proposal's source."""
-        source = HookVersion() if proposal.kind.rides_along else ChangeSource()
+        ruling = Ruling(proposal, self._store.verdicts(proposal))
         if proposal.kind.in_files:
-            source = self._outside_of(snapshot or self.workspace.snapshot())
-        return Ruling(proposal, self._store.verdicts(proposal), source)
+            return UncommittedEdits(self.workspace, ruling, self._outside_of(snapshot or self.workspace.snapshot()))
+        return (HookVersion if proposal.kind.rides_along else ChangeSource)(self.workspace, ruling)
 
-    def _ruling_on(self, proposal_id: str) -> Ruling:
+    def _source_of(self, proposal_id: str) -> ChangeSource:
         """Uncommitted edits are read once, so that the proposal and its source agree."""
         snapshot = self.workspace.snapshot() if kind_of(proposal_id).in_files else None
-        return self._ruling(self.get(proposal_id, snapshot), snapshot)
+        return self._source(self.get(proposal_id, snapshot), snapshot)
 
     def _decide(
         self,
@@ -241,39 +241,39 @@ class Inbox:
         stage: bool,
         message: str | None = None,
     ) -> Receipt:
-        def decide() -> list[Ruling]:
+        def decide() -> list[ChangeSource]:
             gather(self.workspace.repository, wait=True)
-            earlier = self._ruling_on(proposal_id)
-            outside = earlier.source if isinstance(earlier.source, Outside) else None
+            source = self._source_of(proposal_id)
+            proposal = source.proposal
+            outside = source.found if isinstance(source, UncommittedEdits) else None
             listing = ShownEditsStore(self._store).binding(outside, bool(only), self.decisions) if outside else None
-            chosen = listing.changes_under(only, outside) if listing and outside and only else _chosen(earlier, only)
+            chosen = listing.changes_under(only, outside) if listing and outside and only else _chosen(proposal, only)
 
             def verdict(change: Change) -> Verdict:
-                was = earlier.verdict(change)
+                was = source.ruling.verdict(change)
                 stands = was.state == "rejected" and not only and not more.get("reason")
                 return was if stands else was.model_copy(update={"state": state, **more})
 
-            ruling = replace(earlier, verdicts={change.id: verdict(change) for change in chosen})
+            ruling = Ruling(proposal, {change.id: verdict(change) for change in chosen})
             if listing and outside:
                 listing.refuse_unseen(ruling, outside)
-            return self._with_followed([ruling])
+            return self._with_followed([replace(source, ruling=ruling)])
 
         return settle(self.workspace, self._store, decide, message=message, stage=stage, accept_shown=True)
 
-    def _with_followed(self, rulings: list[Ruling]) -> list[Ruling]:
+    def _with_followed(self, sources: list[ChangeSource]) -> list[ChangeSource]:
         """Approving a hook's version commits the approved changes that it is a version of."""
-        present = {ruling.proposal.id for ruling in rulings}
-        followed = [item for r in rulings if r.proposal.follows and r.approved for item in r.proposal.follows.items()]
+        present = {source.proposal.id for source in sources}
+        followed = [item for s in sources if s.ruling.approved for item in s.proposal.follows.items()]
         for proposal_id, change_ids in followed:
             if proposal_id not in present:
-                whole = self._ruling_on(proposal_id)
-                verdicts = {key: verdict for key, verdict in whole.verdicts.items() if key in change_ids}
-                rulings = [*rulings, replace(whole, verdicts=verdicts)]
-        return rulings
+                whole = self._source_of(proposal_id)
+                verdicts = {key: verdict for key, verdict in whole.ruling.verdicts.items() if key in change_ids}
+                sources.append(replace(whole, ruling=Ruling(whole.proposal, verdicts)))
+        return sources
 
 
-def _chosen(ruling: Ruling, only: Collection[int]) -> list[Change]:
-    proposal = ruling.proposal
+def _chosen(proposal: Proposal, only: Collection[int]) -> list[Change]:
     numbers = [change.number for change in proposal.changes]
     if unknown := sorted(set(only) - set(numbers)):
         listed = ", ".join(map(str, numbers[:30]))

@@ -19,7 +19,7 @@ from studio.review.conflicts import for_another_branch
 from studio.review.converted_files import refuse_converted
 from studio.review.decision_records import followed_marks, for_publishing, published_bytes
 from studio.review.learning_log import log_changes
-from studio.review.sources.base import Adoption
+from studio.review.sources.base import Adoption, ChangeSource
 from studio.review.staged_reviews import private_copy
 from studio.review.store import Store, shared_path
 from studio.review.three_way_apply import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of, with_left_out
@@ -43,8 +43,9 @@ def knowing(workspace: Workspace, changes: Sequence[Change]) -> Snapshot:
 class Planner:
     """`base` is what is built on: HEAD, or the index when staging."""
 
-    def __init__(self, workspace: Workspace, store: Store, rulings: Sequence[Ruling], stage: bool) -> None:
-        self.workspace, self.store, self.rulings, self.stage = workspace, store, rulings, stage
+    def __init__(self, workspace: Workspace, store: Store, sources: Sequence[ChangeSource], stage: bool) -> None:
+        self.workspace, self.store, self.sources, self.stage = workspace, store, sources, stage
+        self.rulings = [source.ruling for source in sources]
         self.head = workspace.at()
         self.base = workspace.staged() if stage else self.head
         self._before = self.base  # With the outside edits that were approved.
@@ -59,14 +60,14 @@ class Planner:
         self.written: dict[str, dict[str, Change]] = {}
 
     def plan(self, message: str | None) -> WritePlan:
-        own = [ruling for ruling in self.rulings if not ruling.proposal.kind.rides_along]
-        approved = [change for ruling in own for change in ruling.approved]
-        compared = next(filter(None, (ruling.source.found_between() for ruling in own)), None)
+        own = [source for source in self.sources if not source.proposal.kind.rides_along]
+        approved = [change for source in own for change in source.ruling.approved]
+        compared = next(filter(None, (source.found_between() for source in own)), None)
         known = compared[1] if compared else knowing(self.workspace, approved)
-        for ruling in self.rulings:
-            for conflict in for_another_branch(self.workspace, known, ruling.proposal, ruling.approved).values():
+        for source in self.sources:
+            for conflict in for_another_branch(self.workspace, known, source.proposal, source.ruling.approved).values():
                 raise conflict
-            ruling.enforce_guards(with_marks_of(self.head, known))
+            source.enforce_guards(with_marks_of(self.head, known))
         self._splice(known, *self._adopt(own))
         adopted = self.adoption.adopted
         planned = self.base.with_files(adopted | self.landed)
@@ -78,7 +79,7 @@ class Planner:
         publishes = bool(approved) or any(ruling.proposal.rights == "shared" for ruling in self.rulings)
         plan = WritePlan()
         plan.private |= self._private_records
-        parts = [self._record(ruling, plan, publishes) for ruling in self.rulings]
+        parts = [self._record(source, plan, publishes) for source in self.sources]
         records: Files = {}
         if publishes:
             name, email = self.workspace.repository.identity()
@@ -120,20 +121,18 @@ class Planner:
         self._as_read |= {path: fresh.file(path) for path in unread}
         return fresh.with_files(self._as_read)
 
-    def _adopt(self, rulings: Sequence[Ruling]) -> tuple[Approved, Approved]:
+    def _adopt(self, sources: Sequence[ChangeSource]) -> tuple[Approved, Approved]:
         """Returns the changes that are still to be applied, and the adopted ones that need a log record."""
         to_apply: Approved = []
         elsewhere: Approved = []
         to_log: Approved = []
-        for ruling in rulings:
-            proposal, amended = ruling.proposal, {key for key, verdict in ruling.verdicts.items() if verdict.amended}
-            taken = ruling.source.adopt(ruling.approved, ruling.rejected, amended, self.head, self._on_disk, self.stage)
-            if taken:
+        for source in sources:
+            if taken := source.adopt(self.head, self._on_disk, self.stage):
                 self.adoption, self.in_work = taken, dict(taken.in_work)
-                elsewhere = [(proposal, change) for change in taken.to_apply]
-                to_log = [(proposal, change) for change in taken.to_log]
+                elsewhere = [(source.proposal, change) for change in taken.to_apply]
+                to_log = [(source.proposal, change) for change in taken.to_log]
             else:
-                to_apply += [(proposal, change) for change in ruling.approved]
+                to_apply += [(source.proposal, change) for change in source.ruling.approved]
         return to_apply + elsewhere, to_log
 
     def _splice(self, known: Snapshot, inside: Approved, logged: Approved) -> None:
@@ -220,13 +219,12 @@ class Planner:
         where = f"Change {conflict.change.number} of “{titles[0]}” has a conflict. " if titles else ""
         return Conflict(conflict.change, where + conflict.message + suffix, conflict.current)
 
-    def _record(self, ruling: Ruling, plan: WritePlan, publishes: bool) -> DecidedProposal:
+    def _record(self, source: ChangeSource, plan: WritePlan, publishes: bool) -> DecidedProposal:
         """Also plans what becomes of the proposal's private files."""
-        proposal = ruling.proposal
-        part = ruling.record(self.written.get(proposal.id))
+        proposal = source.proposal
+        part = source.ruling.record(self.written.get(proposal.id))
         trial = TrialStore(self.workspace.private).load_for(proposal.id, [each.change.id for each in part.changes])
-        part = part.model_copy(update={"trial": trial})
-        part, files = ruling.source.close(self.workspace, self.store, part, ruling.remaining(), publishes)
+        part, files = source.close(self.store, part.model_copy(update={"trial": trial}), publishes)
         plan.private |= files
         return part
 

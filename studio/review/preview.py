@@ -10,8 +10,8 @@ from studio.knowledge.encoding import decode
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.paths import in_words, label_of
 from studio.review.conflicts import refitted as refitted
-from studio.review.verdicts import Ruling
-from studio.workspace import Snapshot, Workspace
+from studio.review.sources.base import ChangeSource
+from studio.workspace import Snapshot
 from studio.workspace.records import Proposal, Verdict
 from studio.workspace.trials import TrialStore
 
@@ -58,20 +58,11 @@ class Review:
         return [(path, text(self.before, origin(path)), text(self.after, path)) for path in self.paths]
 
 
-def review_of(
-    workspace: Workspace,
-    snapshot: Snapshot,
-    ruling: Ruling,
-    pending: Sequence[Proposal],
-    rivals: Rivals | None,
-) -> Review:
+def review_of(source: ChangeSource, snapshot: Snapshot, pending: Sequence[Proposal], rivals: Rivals | None) -> Review:
     """Without `rivals`, the checks are not run."""
-    proposal = ruling.proposal
-    finals = [ruling.final(change) for change in proposal.changes]
-    kept = [change for change in finals if ruling.verdict(change).state != "rejected"]
-    amended = proposal.model_copy(update={"changes": tuple(finals)})
-    preview = ruling.source.preview(workspace, snapshot, proposal, finals, kept, pending)
-    before = preview.before
+    workspace, ruling, proposal = source.workspace, source.ruling, source.proposal
+    preview = source.preview(snapshot, pending)
+    before, amended = preview.before, proposal.model_copy(update={"changes": tuple(ruling.finals)})
     found = notices(before, amended, rivals, workspace) if rivals and preview.checked else {}
     trial = TrialStore(workspace.private).load(proposal.id)
     if trial and trial.warning:
@@ -87,7 +78,7 @@ def review_of(
             preview.conflicts.get(change.id),
             (*found.get(change.id, ()), *([preview.notices[change.id]] if change.id in preview.notices else [])),
         )
-        for proposed, change in zip(proposal.changes, finals, strict=True)
+        for proposed, change in zip(proposal.changes, ruling.finals, strict=True)
     )
     return Review(proposal, views, before, before.with_files(preview.files), tuple(sorted(preview.paths)))
 

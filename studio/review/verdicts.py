@@ -1,15 +1,12 @@
 """What a reviewer decided about one proposal, and the record of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from studio.checks.pending import blocking_notices
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.file_diff import with_dependents, with_needs
-from studio.review.sources.base import ChangeSource
-from studio.workspace import Snapshot
 from studio.workspace.records import DecidedChange, DecidedProposal, Proposal, Verdict
 
 _NO_VERDICT = Verdict()
@@ -19,7 +16,6 @@ _NO_VERDICT = Verdict()
 class Ruling:
     proposal: Proposal
     verdicts: Mapping[str, Verdict]
-    source: ChangeSource = field(default_factory=ChangeSource)
 
     @classmethod
     def approving(cls, proposal: Proposal, *, overridden: bool = False) -> "Ruling":
@@ -31,6 +27,14 @@ class Ruling:
     def final(self, change: Change) -> Change:
         amended = self.verdict(change).amended
         return replace(amended, id=change.id, number=change.number) if amended else change
+
+    @cached_property
+    def finals(self) -> list[Change]:
+        return [self.final(change) for change in self.proposal.changes]
+
+    @property
+    def kept(self) -> list[Change]:
+        return [change for change in self.finals if self.verdict(change).state != "rejected"]
 
     @cached_property
     def rejected(self) -> list[Change]:
@@ -53,18 +57,6 @@ class Ruling:
     @property
     def decided_ids(self) -> set[str]:
         return {change.id for change in (*self.approved, *self.rejected)}
-
-    def enforce_guards(self, before: Snapshot) -> None:
-        """What must hold for a change to be committed, whichever way it was approved."""
-        self.source.refuse_forbidden(before, self.proposal, self.approved)
-        rights = self.source.needing_consent(before, self.proposal, self.approved)
-        for change in self.approved:
-            blocking = [*blocking_notices(change), *([rights[change.id]] if change.id in rights else [])]
-            if blocking and not self.verdict(change).overridden:
-                raise StudioError(
-                    f"Change {change.number} of “{self.proposal.title}” is blocked. {blocking[0].message} "
-                    "Edit it, or override the block."
-                )
 
     def remaining(self) -> Proposal:
         decided = self.decided_ids

@@ -15,9 +15,9 @@ from studio.repository.transaction import BranchMoved, Transaction, WritePlan, t
 from studio.review.commit_message import safe_line, styled
 from studio.review.hook_version import offer, with_current_offer, withdraw_offers
 from studio.review.planning import Planner
+from studio.review.sources.base import ChangeSource
 from studio.review.store import Store
 from studio.review.three_way_apply import on_disk
-from studio.review.verdicts import Ruling
 from studio.workspace import Workspace
 from studio.workspace.records import Proposal
 
@@ -37,7 +37,7 @@ class Receipt:
 def settle(
     workspace: Workspace,
     store: Store,
-    decide: Callable[[], Sequence[Ruling]],
+    decide: Callable[[], Sequence[ChangeSource]],
     *,
     message: str | None = None,
     stage: bool = False,
@@ -46,23 +46,24 @@ def settle(
     """`decide` is called under the lock, so a change that another writer has just landed cannot land again."""
     with workspace.repository.lock():
         recover_if_needed(workspace.repository)
-        rulings = [ruling for ruling in decide() if ruling.approved or ruling.rejected]
-        if not rulings:
+        sources = [source for source in decide() if source.ruling.decided_ids]
+        if not sources:
             raise StudioError("Nothing has been approved or rejected yet.")
-        rulings = with_current_offer(workspace, store, rulings, accept=accept_shown and not stage)
+        sources = with_current_offer(store, sources, accept=accept_shown and not stage)
+        rulings = [source.ruling for source in sources]
         riding = [ruling.proposal for ruling in rulings if ruling.proposal.kind.rides_along]
         message = message or next((proposal.attachments.get("message") for proposal in riding), None)
         warnings: list[str] = []
         if not any(r.approved or r.proposal.kind.in_files or r.proposal.rights == "shared" for r in rulings):
-            plan, commit = Planner(workspace, store, rulings, stage=False).plan(None), None
+            plan, commit = Planner(workspace, store, sources, stage=False).plan(None), None
             # The rejection is kept before the proposal goes.
             store.write(dict(sorted(plan.private.items(), reverse=True)))
         else:
             with transaction(workspace.repository) as writing:
-                compared = filter(None, (ruling.source.found_between() for ruling in rulings))
+                compared = filter(None, (source.found_between() for source in sources))
                 if any(base.revision != writing.head for base, _ in compared):
                     raise BranchMoved
-                plan = Planner(workspace, store, rulings, stage).plan(message)
+                plan = Planner(workspace, store, sources, stage).plan(message)
                 try:
                     commit, warnings = _land(workspace, writing, plan), writing.warnings
                 except HookRewrote as rewrite:

@@ -11,6 +11,7 @@ from studio.review import Inbox
 from studio.review.decision_records import reviewer_of
 from studio.review.hook_version import HookVersionWaits, withdraw_offers
 from studio.review.rights import people_only
+from studio.review.sources.base import ChangeSource
 from studio.review.store import Store
 from studio.review.verdicts import Ruling
 from studio.review.writing import settle
@@ -84,7 +85,7 @@ class _Overruling:
                 self._keep_privately(each, change)
         if self._upheld:
             try:
-                settle(self._workspace, self._store, self._rulings)
+                settle(self._workspace, self._store, self._decide)
                 self.notes.insert(0, "Committed your decision in place of the team's.")
             except HookVersionWaits:
                 self._leave_to_the_inbox()
@@ -131,9 +132,9 @@ class _Overruling:
     def _may_commit(self, each: Overtaken, mine: Change) -> bool:
         if each.verdict.state != "approved" or each.draft:
             return False
-        proposal = each.theirs.proposal.with_changes([mine])
+        ruling = Ruling.approving(each.theirs.proposal.with_changes([mine]), overridden=each.verdict.overridden)
         try:
-            Ruling.approving(proposal, overridden=each.verdict.overridden).enforce_guards(self._head)
+            ChangeSource(self._workspace, ruling).enforce_guards(self._head)
         except StudioError:
             return False
         return True
@@ -147,7 +148,7 @@ class _Overruling:
     def _reason(self, each: Overtaken) -> str:
         return upholding(self._reviewer, each.theirs.reviewer, each.verdict.reason)
 
-    def _rulings(self) -> list[Ruling]:
+    def _decide(self) -> list[ChangeSource]:
         if self._workspace.at().revision != self._revision:
             raise StudioError("The workspace changed while your choice was being saved. Nothing is lost; try again.")
         rulings = []
@@ -170,7 +171,7 @@ class _Overruling:
             }
             changes = [*proposal.changes, *(each.proposed for each, _ in upheld)]
             rulings.append(Ruling(proposal.with_changes(changes), verdicts))
-        return rulings
+        return [ChangeSource(self._workspace, ruling) for ruling in rulings]
 
     def _own_copy(self, each: Overtaken, change: Change) -> Proposal:
         """Its id follows from the text, so a second try after a crash makes no second copy."""

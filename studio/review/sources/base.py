@@ -1,10 +1,12 @@
 """What the inbox, the preview and the write path ask about the place that a proposal's changes come from."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from studio.checks.notice import Notice
+from studio.checks.pending import blocking_notices
+from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.sources import Files
 from studio.review.conflicts import for_another_branch, misfits, refusals
@@ -13,6 +15,7 @@ from studio.review.decision_records import private_bytes
 from studio.review.rights import people_only, refuse_beyond_rights
 from studio.review.store import Store
 from studio.review.three_way_apply import carry, paths_of
+from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import DecidedProposal, Proposal
 
@@ -48,66 +51,65 @@ class Adoption:
         return files | carry(self.onto, self.adopted, index.with_files(files), strict=False) if self.adopted else files
 
 
+@dataclass(frozen=True)
 class ChangeSource:
-    """These are the answers for a stored proposal, whose changes are in no file yet. Other sources override them."""
+    """A proposal under review. These are the answers for a stored one, and other sources override them."""
 
-    def preview(
-        self,
-        workspace: Workspace,
-        snapshot: Snapshot,
-        proposal: Proposal,
-        changes: Sequence[Change],
-        kept: Sequence[Change],
-        pending: Sequence[Proposal],
-    ) -> Preview:
-        """`changes` are the proposal's in the reviewer's wording, and `kept` are those that are not rejected."""
+    workspace: Workspace
+    ruling: Ruling
+
+    @property
+    def proposal(self) -> Proposal:
+        return self.ruling.proposal
+
+    def preview(self, snapshot: Snapshot, pending: Sequence[Proposal]) -> Preview:
+        workspace, proposal, changes = self.workspace, self.proposal, self.ruling.finals
         converted = conversion_notices(workspace, snapshot, changes)
         conflicts = refusals(snapshot, proposal, changes) | for_another_branch(workspace, snapshot, proposal, changes)
         conflicts |= misfits(
             workspace, snapshot, [c for c in changes if c.id not in conflicts and c.id not in converted]
         )
-        files, _, routed = snapshot.attempt([change for change in kept if change.id not in conflicts])
-        notices = self.needing_consent(snapshot, proposal, changes) | converted
+        files, _, routed = snapshot.attempt([change for change in self.ruling.kept if change.id not in conflicts])
+        notices = self._needing_consent(snapshot, changes) | converted
         return Preview(snapshot, files, paths_of(routed), conflicts, notices)
 
-    def refuse_forbidden(self, before: Snapshot, proposal: Proposal, approved: Sequence[Change]) -> None:
-        """What no reviewer can override."""
-        refuse_beyond_rights(before, approved, proposal.rights, proposal.scope)
-
-    def needing_consent(self, before: Snapshot, proposal: Proposal, changes: Sequence[Change]) -> dict[str, Notice]:
-        """A colleague's changes that only a person should make, since the studio did not see their author."""
-        causes = zip(changes, people_only(before, changes), strict=True) if proposal.rights == "shared" else ()
-        return {
-            change.id: Notice("rights", f"{cause} Accept it only if a colleague meant it.", blocks=True)
-            for change, cause in causes
-            if cause
-        }
+    def enforce_guards(self, before: Snapshot) -> None:
+        """What must hold for a change to be committed, whichever way it was approved."""
+        self._refuse_forbidden(before)
+        rights = self._needing_consent(before, self.ruling.approved)
+        for change in self.ruling.approved:
+            blocking = [*blocking_notices(change), *([rights[change.id]] if change.id in rights else [])]
+            if blocking and not self.ruling.verdict(change).overridden:
+                raise StudioError(
+                    f"Change {change.number} of “{self.proposal.title}” is blocked. {blocking[0].message} "
+                    "Edit it, or override the block."
+                )
 
     def found_between(self) -> tuple[Snapshot, Snapshot] | None:
         """The two states that were compared to find its changes. They hold only while the first one's commit does."""
         return None
 
-    def adopt(
-        self,
-        approved: Sequence[Change],
-        rejected: Sequence[Change],
-        amended: Collection[str],
-        head: Snapshot,
-        on_disk: Callable[[Iterable[str]], Snapshot],
-        stage: bool,
-    ) -> Adoption | None:
-        """None if the approved changes are still to be applied. `amended` holds the ids of reworded ones."""
+    def adopt(self, head: Snapshot, on_disk: Callable[[Iterable[str]], Snapshot], stage: bool) -> Adoption | None:
+        """None if the approved changes are still to be applied."""
         return None
 
-    def close(
-        self, workspace: Workspace, store: Store, part: DecidedProposal, rest: Proposal, publishes: bool
-    ) -> tuple[DecidedProposal, PrivateFiles]:
-        """The decision as it is recorded, and what becomes of the private files. `rest` is what stays pending."""
+    def close(self, store: Store, part: DecidedProposal, publishes: bool) -> tuple[DecidedProposal, PrivateFiles]:
+        """The decision as it is recorded, and what becomes of the private files."""
+        rest = self.ruling.remaining()
         files: PrivateFiles = {}
         if store.proposal_file(rest.id).exists():
             files[store.proposal_file(rest.id)] = rest.dump() if rest.changes and rest.rights != "shared" else None
         if earlier := store.rejected(rest.id):
             part = part.model_copy(update={"changes": earlier.proposals[0].changes + part.changes})
         if not publishes or earlier:
-            files[store.rejected_file(rest.id)] = None if publishes else private_bytes(workspace, part)
+            files[store.rejected_file(rest.id)] = None if publishes else private_bytes(self.workspace, part)
         return part, files
+
+    def _refuse_forbidden(self, before: Snapshot) -> None:
+        refuse_beyond_rights(before, self.ruling.approved, self.proposal.rights, self.proposal.scope)
+
+    def _needing_consent(self, before: Snapshot, changes: Sequence[Change]) -> dict[str, Notice]:
+        """A colleague's changes that only a person should make, since the studio did not see their author."""
+        causes = zip(changes, people_only(before, changes), strict=True) if self.proposal.rights == "shared" else ()
+        advice = "Accept it only if a colleague meant it."
+        return {change.id: Notice("rights", f"{cause} {advice}", blocks=True) for change, cause in causes if cause}

@@ -1,7 +1,7 @@
 """Uncommitted edits to knowledge, as a proposal. It is worked out afresh each time and never stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -35,7 +35,7 @@ _LONGEST_RECORD = 20_000  # Characters. It is repeated under each of its lessons
 
 
 @dataclass(frozen=True)
-class Outside(ChangeSource):
+class Outside:
     base: Snapshot  # HEAD, with whatever has been reviewed and staged since.
     work: Snapshot  # The work tree, with the line ends that git would store.
     changes: tuple[Change, ...] = ()
@@ -64,74 +64,7 @@ class Outside(ChangeSource):
     def records_of(self, ids: set[str]) -> list[Change]:
         return [record for record, lessons in self.records if lessons & ids]
 
-    def preview(
-        self,
-        workspace: Workspace,
-        snapshot: Snapshot,
-        proposal: Proposal,
-        changes: Sequence[Change],
-        kept: Sequence[Change],
-        pending: Sequence[Proposal],
-    ) -> Preview:
-        moved = list(_to_draft(workspace.at(), changes).values())
-        conflicts = misfits(workspace, snapshot, moved) if moved else {}
-        notices = {}
-        # The base is where a deleted soul or a reworded pinned entry still stands.
-        for change, cause in zip(changes, people_only(self.base, changes), strict=True):
-            if any(map(self.base.is_sealed, change.paths)):
-                message = "This iteration is sealed. Approving restores it and makes the change in the draft instead."
-                notices[change.id] = Notice("sealed", message)
-            elif cause and not cause.endswith(NOT_KNOWLEDGE):
-                notices[change.id] = Notice("rights", f"{cause} Check who made this edit.")
-        return Preview(self.base, attempt(kept, self.base)[0], paths_of(kept), conflicts, notices)
-
-    def refuse_forbidden(self, before: Snapshot, proposal: Proposal, approved: Sequence[Change]) -> None:
-        for change in approved:
-            check_path(change.destination)
-
-    def found_between(self) -> tuple[Snapshot, Snapshot]:
-        return self.base, self.work
-
-    def adopt(
-        self,
-        approved: Sequence[Change],
-        rejected: Sequence[Change],
-        amended: Collection[str],
-        head: Snapshot,
-        on_disk: Callable[[Iterable[str]], Snapshot],
-        stage: bool,
-    ) -> Adoption:
-        to_draft = _to_draft(head, approved)
-        direct = [change for change in approved if change.id not in to_draft]
-        reworded = {change.id: change for change in direct if change.id in amended}
-        revised = self._revised({*to_draft, *(change.id for change in rejected)}, reworded)
-        in_work = carry(self.work, revised, on_disk(revised), strict=True)
-        onto = self.base if stage else head
-        try:
-            adopted = apply([*direct, *self.records_of({change.id for change in direct})], onto)
-        except Conflict as conflict:
-            if stage or self.base.file(conflict.change.path) == head.file(conflict.change.path):
-                raise
-            raise Conflict(conflict.change, _RESTS_ON_STAGED.format(conflict.change.path)) from None
-        grown = head.with_files(adopted)
-        for agent in dict.fromkeys(filter(None, map(grown.owner, adopted))):
-            completions = layout_of(agent).completions(head, grown, agent)
-            adopted, in_work = adopted | completions, in_work | completions
-        self_logged = {lesson for _, lessons in self.records for lesson in lessons} - reworded.keys()
-        to_log = [change for change in direct if change.id not in self_logged]
-        return Adoption(self.base, self.work, onto, adopted, revised, in_work, list(to_draft.values()), to_log)
-
-    def close(
-        self, workspace: Workspace, store: Store, part: DecidedProposal, rest: Proposal, publishes: bool
-    ) -> tuple[DecidedProposal, PrivateFiles]:
-        numbers = {change.id: change.number for change in rest.changes}
-        files = {store.numbers_file: Numbers(by_change=numbers).dump() if numbers else None}
-        if discarded := tuple(each for each in part.changes if each.verdict == "rejected"):
-            kept = private_bytes(workspace, part.model_copy(update={"changes": discarded}))
-            files[store.rejected_file(f"{OUTSIDE}-{new_id()}")] = kept
-        return part, files
-
-    def _revised(self, dropped: set[str], amended: Mapping[str, Change]) -> Files:
+    def revised(self, dropped: set[str], amended: Mapping[str, Change]) -> Files:
         """The files that differ once the dropped changes are taken back and the amended ones rewritten."""
         if not dropped and not amended:
             return {}
@@ -144,6 +77,62 @@ class Outside(ChangeSource):
         everything = (*self.changes, *(record for record, _ in self.records), *kept)
         wanted = {path: files.get(path, self.base.file(path)) for change in everything for path in change.paths}
         return {path: file for path, file in wanted.items() if file != self.work.file(path)}
+
+
+@dataclass(frozen=True)
+class UncommittedEdits(ChangeSource):
+    found: Outside
+
+    def preview(self, snapshot: Snapshot, pending: Sequence[Proposal]) -> Preview:
+        workspace, found, changes, kept = self.workspace, self.found, self.ruling.finals, self.ruling.kept
+        moved = list(_to_draft(workspace.at(), changes).values())
+        conflicts = misfits(workspace, snapshot, moved) if moved else {}
+        notices = {}
+        # The base is where a deleted soul or a reworded pinned entry still stands.
+        for change, cause in zip(changes, people_only(found.base, changes), strict=True):
+            if any(map(found.base.is_sealed, change.paths)):
+                message = "This iteration is sealed. Approving restores it and makes the change in the draft instead."
+                notices[change.id] = Notice("sealed", message)
+            elif cause and not cause.endswith(NOT_KNOWLEDGE):
+                notices[change.id] = Notice("rights", f"{cause} Check who made this edit.")
+        return Preview(found.base, attempt(kept, found.base)[0], paths_of(kept), conflicts, notices)
+
+    def _refuse_forbidden(self, before: Snapshot) -> None:
+        for change in self.ruling.approved:
+            check_path(change.destination)
+
+    def found_between(self) -> tuple[Snapshot, Snapshot]:
+        return self.found.base, self.found.work
+
+    def adopt(self, head: Snapshot, on_disk: Callable[[Iterable[str]], Snapshot], stage: bool) -> Adoption:
+        found, ruling = self.found, self.ruling
+        to_draft = _to_draft(head, ruling.approved)
+        direct = [change for change in ruling.approved if change.id not in to_draft]
+        reworded = {change.id: change for change in direct if ruling.verdict(change).amended}
+        revised = found.revised({*to_draft, *(change.id for change in ruling.rejected)}, reworded)
+        in_work = carry(found.work, revised, on_disk(revised), strict=True)
+        onto = found.base if stage else head
+        try:
+            adopted = apply([*direct, *found.records_of({change.id for change in direct})], onto)
+        except Conflict as conflict:
+            if stage or found.base.file(conflict.change.path) == head.file(conflict.change.path):
+                raise
+            raise Conflict(conflict.change, _RESTS_ON_STAGED.format(conflict.change.path)) from None
+        grown = head.with_files(adopted)
+        for agent in dict.fromkeys(filter(None, map(grown.owner, adopted))):
+            completions = layout_of(agent).completions(head, grown, agent)
+            adopted, in_work = adopted | completions, in_work | completions
+        self_logged = {lesson for _, lessons in found.records for lesson in lessons} - reworded.keys()
+        to_log = [change for change in direct if change.id not in self_logged]
+        return Adoption(found.base, found.work, onto, adopted, revised, in_work, list(to_draft.values()), to_log)
+
+    def close(self, store: Store, part: DecidedProposal, publishes: bool) -> tuple[DecidedProposal, PrivateFiles]:
+        numbers = {change.id: change.number for change in self.ruling.remaining().changes}
+        files = {store.numbers_file: Numbers(by_change=numbers).dump() if numbers else None}
+        if discarded := tuple(each for each in part.changes if each.verdict == "rejected"):
+            kept = private_bytes(self.workspace, part.model_copy(update={"changes": discarded}))
+            files[store.rejected_file(f"{OUTSIDE}-{new_id()}")] = kept
+        return part, files
 
 
 def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str, int]) -> Outside:
