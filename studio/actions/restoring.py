@@ -7,9 +7,9 @@ from studio.history import Difference, Event, History
 from studio.history.pairing import same_lesson
 from studio.history.renames import fate_of
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change, move_entry, remove_entry, rename_file
-from studio.knowledge.diffing import diff, emptied
 from studio.knowledge.document import Document, File, is_json, parse
 from studio.knowledge.entry import Entry, Split
+from studio.knowledge.entry_diff import diff, emptied
 from studio.knowledge.entry_form import short_title
 from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.word_diff import merged

@@ -6,8 +6,8 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from studio.knowledge.change import Change
-from studio.knowledge.diffing import diff, emptied
 from studio.knowledge.document import File, parse
+from studio.knowledge.entry_diff import diff, emptied
 from studio.knowledge.splicing import splice
 
 _WORD = re.compile(r"[^\W_]+")

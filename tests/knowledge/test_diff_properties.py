@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from studio.knowledge import markdown_spans
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import add_entry, edit_entry, move_entry, remove_entry
-from studio.knowledge.diffing import diff
 from studio.knowledge.document import File, parse
+from studio.knowledge.entry_diff import diff
 from studio.knowledge.file_diff import compare
 from studio.knowledge.sources import InMemory
 
