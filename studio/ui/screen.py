@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
-from studio.ui.session import Changed
+from studio.knowledge.entry import Locator
+from studio.ui.session import Changed, Session
 from studio.ui.widgets.focus import Area
-
-if TYPE_CHECKING:
-    from studio.knowledge.entry import Locator
-    from studio.ui.shell import Shell
 
 
 @dataclass(frozen=True)
@@ -47,10 +44,9 @@ class Screen:
 class Page(Area):
     """A screen's widget. It serves one workspace, and is deleted when that closes."""
 
-    def __init__(self, shell: Shell) -> None:
-        super().__init__(shell.stack)  # Given its parent later, every widget in it would be styled again.
-        self.shell = shell
-        self.session = shell.session
+    def __init__(self, session: Session, stack: QWidget) -> None:
+        super().__init__(stack)  # Given its parent later, every widget in it would be styled again.
+        self.session = session
         self._missed: Changed | None = Changed(head=True)
         self.session.changed.connect(self._note_change)
 

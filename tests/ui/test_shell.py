@@ -76,7 +76,7 @@ def test_a_hidden_page_catches_up_once(repo, window):
         def refresh(self, changed):
             refreshed.append(changed.paths)
 
-    window.shell.add_screen(Screen("listener", "Listener", lambda: Listener(window.shell)))
+    window.shell.add_screen(Screen("listener", "Listener", lambda: Listener(window.session, window.shell.stack)))
     window.go("listener")
     window.go("settings")
     for name in ("CLAUDE.md", "lessons.md"):

@@ -28,7 +28,8 @@ _SILENCED_WHY = "Someone looked at these. Each stays quiet until its entry or it
 
 class HealthPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self._monitor = monitor_of(shell)
         self._report: Report | None = None
         self._selection: SelectedFindings | None = None

@@ -33,7 +33,8 @@ from studio.ui.wording import day_and_time
 
 class HistoryPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self._history = self.session.history
         self._page, self._wanted = 0, ""
         self._pinned: Commit | None = None  # One end of a comparison.

@@ -1,27 +1,23 @@
 """What a person can do to the changes of the open proposal, by a key or from a card."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.review import ChangeView
 from studio.review.three_way_apply import WAITS
 from studio.ui.inbox import verdicts
+from studio.ui.inbox.change_dialogs import ConflictDialog, PlaceDialog, show_comparison
+from studio.ui.inbox.change_list import ChangeList, Item
+from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Place
+from studio.ui.shell import Shell
+from studio.ui.widgets.cards import Link
+from studio.ui.widgets.dialog import confirm
 from studio.workspace.records import OUTSIDE, Proposal
-
-if TYPE_CHECKING:
-    from studio.knowledge.change import Change
-    from studio.review import ChangeView
-    from studio.ui.inbox.proposal_view import ProposalView
-    from studio.ui.inbox.review_card import Item
-    from studio.ui.inbox.state import InboxState
-    from studio.ui.shell import Shell
-    from studio.ui.widgets.cards import Link
 
 
 class Reviewer(QObject):
@@ -30,7 +26,7 @@ class Reviewer(QObject):
     decided = Signal()
     """The person is ready for the next undecided change."""
 
-    def __init__(self, shell: Shell, state: InboxState, view: ProposalView) -> None:
+    def __init__(self, shell: Shell, state: InboxState, view: ChangeList) -> None:
         super().__init__(view)
         self._shell, self._state, self._view = shell, state, view
         self._unchecked: set[tuple[str, str]] = set()
@@ -85,8 +81,6 @@ class Reviewer(QObject):
         self.decided.emit()
 
     def override(self, index: int, message: str) -> None:
-        from studio.ui.widgets.dialog import confirm
-
         proposal, change = self.proposal, self.proposal.changes[index]
 
         def accept() -> None:
@@ -173,23 +167,17 @@ class Reviewer(QObject):
         self._shell.session.read("inbox.locate", lambda _: snapshot.locate(change.path), show)
 
     def compare(self, view: ChangeView, message: str, match: str) -> None:
-        from studio.ui.inbox.change_dialogs import show_comparison
-
         show_comparison(self._view, message, match, view.change.after or view.change.before or "")
 
     def resolve(self, view: ChangeView) -> None:
         if view.conflict and view.conflict.message == WAITS:
             self._shell.go("inbox", Place(proposal=OUTSIDE))
             return
-        from studio.ui.inbox.change_dialogs import ConflictDialog
-
         dialog = ConflictDialog(self._view, self._state, self.proposal, view)
         dialog.accepted.connect(self.move_on)
         dialog.open()
 
     def change_place(self, index: int) -> None:
-        from studio.ui.inbox.change_dialogs import PlaceDialog
-
         if not self._shell.session.snapshot.agents:
             self._shell.banner.info("This workspace has no agent yet, so there is no other place.")
             return

@@ -1,29 +1,15 @@
 """The strips under a change: its conflict, its warnings and its notes, each with what can be done about it."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
+from studio.review import ChangeView
 from studio.review.three_way_apply import WAITS
 from studio.text.invisible import reveal
+from studio.ui.inbox.change_commands import Reviewer
+from studio.ui.inbox.change_list import Remark
 from studio.ui.knowledge.log_records import spelled_out
-from studio.workspace.records import log_record_of
-
-if TYPE_CHECKING:
-    from studio.review import ChangeView
-    from studio.ui.inbox.change_commands import Reviewer
-    from studio.ui.widgets.cards import Link
-    from studio.workspace.records import Proposal, Verdict
-
-
-@dataclass(frozen=True)
-class Remark:
-    text: str
-    tone: str
-    links: Sequence[Link] = ()
+from studio.ui.widgets.cards import Link
+from studio.workspace.records import Proposal, Verdict, log_record_of
 
 
 def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: int) -> list[Remark]:

@@ -34,7 +34,8 @@ _CHECKED_AHEAD = 2
 
 class InboxPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self.state = InboxState(self.session, self)
         self.list = ProposalList(self.state, self.show_rejected)
         self.bar: CommitBar = CommitBar(shell, self.state)

@@ -3,14 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout
 
 from studio.knowledge.paths import in_words, label_of
 from studio.ui.extension_points import ShownProposal
 from studio.ui.inbox.change_commands import Reviewer
+from studio.ui.inbox.change_list import ChangeList, Item
 from studio.ui.inbox.change_strips import remarks_on
 from studio.ui.inbox.evidence import EvidenceCard
-from studio.ui.inbox.review_card import Item, ReviewCard
+from studio.ui.inbox.review_card import ReviewCard
 from studio.ui.inbox.state import InboxState
 from studio.ui.shell import Shell
 from studio.ui.widgets.card_column import CardColumn
@@ -18,7 +19,7 @@ from studio.ui.widgets.layout import boxed, clear, column
 from studio.workspace.records import Proposal
 
 
-class ProposalView(QWidget):
+class ProposalView(ChangeList):
     def __init__(self, shell: Shell, state: InboxState, footer_panels: QBoxLayout) -> None:
         super().__init__()
         self._shell, self._state = shell, state

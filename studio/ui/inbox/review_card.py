@@ -1,17 +1,14 @@
 """A change with its verdict buttons, its warnings, and the editor that opens in place."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QShortcut, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from studio.knowledge.change import Change
 from studio.ui.change_words import action_name, texts_of
+from studio.ui.inbox.change_commands import Reviewer
+from studio.ui.inbox.change_list import Item, Remark
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Hairline, Strip
 from studio.ui.widgets.change_card import ChangeCard
@@ -19,31 +16,7 @@ from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.text_editor import TextEditor
 
-if TYPE_CHECKING:
-    from studio.ui.inbox.change_commands import Reviewer
-    from studio.ui.inbox.change_strips import Remark
-    from studio.workspace.records import Verdict
-
 _ROOM_FOR_ICONS = 640
-
-
-@dataclass(frozen=True)
-class Item:
-    proposed: Change
-    change: Change
-    """With the reviewer's amendment."""
-    verdict: Verdict
-    where: Sequence[str]
-    context: str
-    remarks: Sequence[Remark]
-
-    @property
-    def editable(self) -> bool:
-        return self.change.after is not None and self.change.kind != "spacing" and self.change.action != "rename"
-
-    @property
-    def editing(self) -> bool:
-        return self.verdict.draft is not None and not self.verdict.state
 
 
 class ReviewCard(ChangeCard):

@@ -54,7 +54,8 @@ def _read(history: History, snapshot: Snapshot, control: Control) -> list[_Liste
 
 class IterationsPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self._history = self.session.history
         self._listed: list[_Listed] = []
         self._shown: _Listed | None = None

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 class KnowledgePage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self.tree = KnowledgeTree()
         self.details: DetailPane | None = None
         self._waiting: list[Callable[[DetailPane], object]] = []

@@ -13,13 +13,13 @@ from studio.lab.records import EnteredResult
 from studio.lab.settings import MOST_WORKERS
 from studio.llm import ModelChoice, require_model
 from studio.ui.lab.running_cohorts import Activity
+from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, form, row
-from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.ui.widgets.text_editor import TextEditor
 
 

@@ -31,7 +31,8 @@ _GUIDANCE = "guidance"
 
 class LabPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self._activity = self.session.keep(Activity, shell)
         self._ledger: Ledger | None = None
         self._packages: dict[str, Package] = {}

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit
 
 from studio.lab.records import Tier
 from studio.lab.store import LabStore
+from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import confirm
 from studio.ui.widgets.layout import ScrollPage, form
-from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.ui.widgets.text_editor import TextEditor
 
 

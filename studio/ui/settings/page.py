@@ -22,7 +22,8 @@ _THEMES = {"system": "Same as the system", "light": "Light", "dark": "Dark"}
 
 class SettingsPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self._sections = column(spacing=8)
         title = Label("Settings", "title")
         note = Label("These are yours, on this computer. They are saved as you change them.", tone="muted", wrap=True)

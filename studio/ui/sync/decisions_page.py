@@ -26,7 +26,7 @@ _VERDICTS = {"approved": "Approved", "edited": "Edited and approved", "rejected"
 
 class DecisionsPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
         self._where: dict[Change, tuple[str, ...]] = {}
         self._list = RowList("Decisions")
         self._detail = ScrollPage()

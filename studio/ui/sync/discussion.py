@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QVBoxLayout
 from studio.actions.sharing import Comment, Decided, Shared, comment, comments_on, share, share_new, who_decided
 from studio.jobs import Control
 from studio.text.invisible import reveal
+from studio.ui.saving_dialog import SavingDialog
 from studio.ui.screen import Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import ElidedLabel, Glyph, Label
 from studio.ui.widgets.layout import STRETCH, clear, column, row
-from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.ui.widgets.text_editor import TextEditor
 from studio.ui.wording import age
 from studio.workspace.records import Proposal

@@ -8,17 +8,20 @@ from PySide6.QtCore import Signal
 from studio.actions.trials import Importable, case_from, importable, save_cases
 from studio.knowledge.layouts.base import Agent
 from studio.learning.trials.cases import Case
+from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.layout import form
-from studio.ui.widgets.saving_dialog import SavingDialog
 from studio.ui.widgets.text_editor import TextEditor
 from studio.wording import counted
 from studio.workspace.records import Proposal
 
 _INTRO = "Say what a good answer must contain, or describe it for a model to judge. With neither, you judge it."
+_ABOUT_IMPORTING = (
+    "Where a result lists missed facts or hallucinations, they become the case's rubric. You can edit each later."
+)
 
 
 class CaseDialog(SavingDialog):
@@ -74,12 +77,9 @@ def keep_as_cases(shell: Shell, proposals: Sequence[Proposal]) -> None:
     shell.session.read("keep-case", lambda _: [case for p in proposals if (case := case_from(snapshot, p))], offer)
 
 
-_INTRO = "Where a result lists missed facts or hallucinations, they become the case's rubric. You can edit each later."
-
-
 class ImportCasesDialog(SavingDialog):
     def __init__(self, shell: Shell, agents: Sequence[Agent]) -> None:
-        super().__init__(shell, "Import benchmark queries", _INTRO, "Import", width=640, height=480)
+        super().__init__(shell, "Import benchmark queries", _ABOUT_IMPORTING, "Import", width=640, height=480)
         self._agents = AgentBox(agents)
         self._queries = PickList("Queries")
         self._notice = Strip()

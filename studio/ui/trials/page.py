@@ -52,7 +52,8 @@ def _load(workspace: Workspace, subject: Subject | None) -> _Loaded:
 
 class TrialsPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self._subject: Subject | None = None
         self._loaded = _Loaded()
         self._wanted = ""

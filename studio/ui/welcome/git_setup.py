@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QLineEdit
 
 from studio.jobs import Control
 from studio.settings import Settings
+from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.layout import form
-from studio.ui.widgets.saving_dialog import SavingDialog
 
 
 def choose_git(shell: Shell, then: Callable[[str], object]) -> None:

@@ -32,7 +32,8 @@ def _recent(_: Control) -> list[Row]:
 
 class WelcomePage(Page):
     def __init__(self, shell: Shell, opener: Opener) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self._opener = opener
         self._obstacle = column()
         self._recent = RowList("Recent workspaces")

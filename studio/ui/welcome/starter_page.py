@@ -17,7 +17,8 @@ from studio.workspace.records import Proposal
 
 class StarterPage(Page):
     def __init__(self, shell: Shell) -> None:
-        super().__init__(shell)
+        super().__init__(shell.session, shell.stack)
+        self.shell = shell
         self._title = Label(role="title")
         note = "Choose how your agents will keep what they learn. You review the new files before anything is written."
         cards = [self._card(layout) for layout in LAYOUTS.values()]
