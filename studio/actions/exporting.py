@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from studio.checks.front_matter import read_front_matter, skill_faults
+from studio.checks.skills import skill_faults
 from studio.errors import StudioError
 from studio.history.iterations import documents_of, find_iteration
 from studio.knowledge.document import EXECUTABLE, MAX_DOCUMENT_BYTES, Document, File
 from studio.knowledge.entry_form import named_front_matter
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import DRAFT, Iteration
-from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, headings, is_spacing
+from studio.knowledge.markdown_spans import BULLET, HEADING, headings, is_spacing
 from studio.knowledge.paths import folder_of, in_words, name_of, stem_of
 from studio.storage import write_atomically
 from studio.text.encoding import decode, with_lf
+from studio.text.front_matter import front_matter, read_front_matter
 from studio.text.secrets import find_secrets
 from studio.wording import shortened
 from studio.workspace import Snapshot, Workspace
@@ -129,13 +130,13 @@ def _as_skill(document: Document, name: str) -> tuple[str, str]:
             break
         lines[fault.line - 1] = fault.mended
         read = read_front_matter("\n".join(lines))
-    said = (read.values or {}).get("description") or _first_paragraph(body) or in_words(name)
+    said = read.values.get("description") or _first_paragraph(body) or in_words(name)
     description = shortened(
         " ".join("".join(c if c.isprintable() else " " for c in said).split()), _LONGEST_DESCRIPTION
     )
     others = _NAME_OR_DESCRIPTION.sub("", "".join(f"{line}\n" for line in lines[1:-1]))
     top = named_front_matter(name, description, others)
-    if read_front_matter(top).values is None:
+    if not read_front_matter(top).is_yaml:
         top = named_front_matter(name, description)
     return f"{top}\n{body}", description
 

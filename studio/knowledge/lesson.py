@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 
+from studio.text.times import read_date
+
 PREFIXES = {"patterns.md": "Pattern", "gotchas.md": "Gotcha", "integration.md": "Integration"}
 
 _HEADING = re.compile(
@@ -21,7 +23,6 @@ _OTHER_FIELD_LINE = re.compile(r"\*\*[^*\n]{1,30}(?::\*\*|\*\*:)[^\n]*\n")
 _LISTED_FILES = re.compile(r"(?:[ \t]*[-*] [^\n]*(?:\n|\Z))+")
 _UPDATED = re.compile(r"(?:\*\*)?updated(?::\*\*|\*\*:|:)?[ \t]*", re.I)
 _DATE_END = re.compile(r"[ \t]*(?:[|;]|(?<!\$)\(|,? ?\*\*|,? updated|[-–—] |\)(?<!\$\(date\))|$)", re.I)
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _CODE = re.compile(
     r"^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n.*?(?:^[ \t]*\1[`~]*[ \t\r]*$|\Z)|(?<!`)(`++)[^`\n]++\2", re.M | re.S
 )
@@ -106,28 +107,6 @@ def without_related(text: str, path: str) -> str:
 
 def format_related(paths: Iterable[str]) -> str:
     return ", ".join(f"`{path}`" for path in paths)
-
-
-@lru_cache(maxsize=1024)
-def read_date(text: str) -> date | None:
-    """A date that can be read in one way only. `03/02/2026` is None; `25/02/2026` is not."""
-    text = text.replace("\xa0", " ").strip("`*_. ").lower()
-    if match := re.fullmatch(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?(?:[t ]\d\d?:.*)?", text):
-        year, month, day = map(int, match.groups())
-    elif match := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
-        first, second, year = map(int, match.groups())
-        month, day = sorted((first, second))
-        if month != day <= 12:
-            return None
-    elif match := re.fullmatch(r"(?:(\d\d?)\w{0,2}\.?[ -])?([a-z]{3,9})\.?(?: (\d\d?)[a-z]{0,2})?,?[ -](\d{4})", text):
-        month = next((number for number, name in enumerate(_MONTHS, 1) if name.startswith(match[2])), 0)
-        year, day = int(match[4]), int(match[1] or match[3] or 0)
-    else:
-        return None
-    try:
-        return date(year, month, day)
-    except ValueError:
-        return None
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,8 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from studio.knowledge.entry import MAX_DEPTH, MAX_LINES, MAX_PARTS, Group, Span, Split, too_deep, too_many
-from studio.text.encoding import with_lf
+from studio.text.encoding import encodable, with_lf
+from studio.text.front_matter import front_matter, read_front_matter
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -18,9 +19,7 @@ if TYPE_CHECKING:
 HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]+(.*))?$")
 BULLET = re.compile(r" {0,3}([-*+]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
 RULE = re.compile(r" {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})$")
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[ \t\r\n]*(?:#[^#\n]*\n\s*)?[\w\"'-]+[ \t]*:)")
-_FRONT_MATTER_END = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
-_NAMING_KEY = re.compile(r"^(name|title|description)[ \t]*:[ \t]*([^\r\n]*)", re.M | re.I)
+_NAMING_KEYS = ("name", "title", "description")
 _COLLECTION = re.compile(r"\b(learning|lesson|gotcha|pitfall|decision|insight|mistake)s\b|\blearned\b", re.I)
 _LABELLED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\b[A-Z]{1,12}-\d+|#\d+|^\w+[:：]")
 _BLOCK_START = re.compile(r"([ \t]*)(#|<|`{3,}|~{3,})(.*)")
@@ -39,13 +38,6 @@ class MarkdownSpans(NamedTuple):
     split: Split
     spans: list[Span]
     groups: list[Group]
-
-
-def front_matter(text: str) -> str:
-    """The front matter with its fences, exactly as written, or nothing."""
-    opening = _FRONT_MATTER.match(text)
-    closing = opening and _FRONT_MATTER_END.search(text, opening.end())
-    return text[: closing.end()] if closing else ""
 
 
 def is_spacing(line: str) -> bool:
@@ -70,8 +62,8 @@ def headings(text: str) -> list[Heading]:
 def read(text: str, file_name: str, split: Split | None) -> MarkdownSpans:
     if text.count("\n") > MAX_LINES:
         raise too_many(MAX_LINES, "lines", 0)
-    header = front_matter(text)
-    names = {key.lower(): value.strip(" \"'") for key, value in _NAMING_KEY.findall(header)}
+    values = read_front_matter(text).values
+    names = {key.lower(): encodable(" ".join(values[key].split())) for key in values if key.lower() in _NAMING_KEYS}
     outline = _Outline(text, with_lists=split == "list" or (split is None and not names))
     split = split or ("whole" if names else outline.natural_split())
     if split == "whole":

@@ -6,9 +6,10 @@ from studio.errors import StudioError
 from studio.knowledge import markdown_spans
 from studio.knowledge.change import Change
 from studio.knowledge.entry_form import spills
-from studio.knowledge.markdown_spans import BULLET, HEADING, RULE, front_matter, is_spacing, title_of
+from studio.knowledge.markdown_spans import BULLET, HEADING, RULE, is_spacing, title_of
 from studio.knowledge.tiling import Tile, Tiling
 from studio.text.encoding import keep_line_ends, with_lf
+from studio.text.front_matter import front_matter
 
 _VALUES_A_LINE = 4  # A line takes about as long to read as this many JSON values.
 

@@ -6,7 +6,7 @@ from statistics import median
 
 from studio.lab.records import EnteredResult
 from studio.lab.runs import Run
-from studio.lab.times import seconds_in
+from studio.text.times import seconds_in
 from studio.wording import counted
 
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from studio.lab.times import read_moment
 from studio.learning.key_spellings import as_key
+from studio.text.times import read_moment
 from studio.wording import day_and_year
 
 _YES = {"true", "yes", "y", "on", "1"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from studio.lab.runs import Intervention, Run, WrongTurn
-from studio.lab.times import read_moment, seconds_in
+from studio.text.times import read_moment, seconds_in
 
 Kind = Literal["command", "observation", "wrong_turn", "self_correction", "hint", "passed", "sent_back"]
 

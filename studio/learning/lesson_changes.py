@@ -24,10 +24,9 @@ from studio.knowledge.lesson import (
 from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings
 from studio.review.intake import with_scaffold
 from studio.text.encoding import folded
+from studio.text.front_matter import front_matter
 from studio.workspace import Snapshot
 
-_FRONT_MATTER = re.compile(r"---\n.*?\n---\n+", re.S)
-_KEY = re.compile(r"[\w-]+:")
 _HASHES = re.compile(r"\A\s*#+(?:\s+|\Z)")
 _DATE_LABEL = re.compile(r"[*_]*(?:added|(?:last )?updated)[*_]*:[*_]*", re.I)
 
@@ -124,8 +123,9 @@ def reword_lesson(snapshot: Snapshot, document: Document, entry: Entry, wording:
         text = rewrite_lesson(text, replace(read_lesson(text), body=lesson.body))
     elif entry.kind == "bullet" and not BULLET.match(text) and (marker := BULLET.match(entry.text)):
         text = marker[0] + text.replace("\n", "\n" + " " * len(marker[0]))
-    elif entry.kind == "file" and not text.startswith("---") and (front := _FRONT_MATTER.match(entry.text)):
-        text = front[0] + text
+    elif entry.kind == "file" and not text.startswith("---") and (front := front_matter(entry.text)):
+        body = entry.text[len(front) :].lstrip("\n")
+        text = (entry.text.removesuffix(body) if body else front.rstrip("\n") + "\n\n") + text
     if text == entry.text:
         raise StudioError("It would change nothing.")
     return edit_entry(document, entry, text, reasoning=wording.reasoning)
@@ -192,14 +192,12 @@ def _new_skill(snapshot: Snapshot, place: LessonPlace, wording: Wording) -> Chan
 
 def _with_front_matter(text: str, name: str, description: str) -> str:
     """A writer's own front matter stays, except that a skill's name must be its folder's."""
-    front = _FRONT_MATTER.match(text)
-    own = front[0].strip().splitlines(keepends=True)[1:-1] if front else []
-    if not front or not any(_KEY.match(line) for line in own):
+    if not (front := front_matter(text)):
         return f"{named_front_matter(name, description)}\n{text}"
     opening, named, described, closing = named_front_matter(name, description).splitlines(keepends=True)
-    own = [line for line in own if not line.startswith("name:")]
+    own = [line for line in front.splitlines(keepends=True)[1:-1] if not line.startswith("name:")]
     missing = [] if any(line.startswith("description:") for line in own) else [described]
-    return "".join([opening, named, *missing, *own, closing, "\n", text[front.end() :]])
+    return "".join([opening, named, *missing, *own, closing, "\n", text[len(front) :].lstrip("\n")])
 
 
 def _slug(title: str, kind: str, joiner: str) -> str:

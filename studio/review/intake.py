@@ -11,11 +11,12 @@ from studio.knowledge.document import Document, File, load_json
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import as_section, short_title, trimmed
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.markdown_spans import BULLET, HEADING, front_matter, title_of
+from studio.knowledge.markdown_spans import BULLET, HEADING, title_of
 from studio.review.resolve_path import resolve_file
 from studio.review.rights import refuse_beyond_rights
 from studio.storage import format_problem
 from studio.text.encoding import encodable, folded, with_lf
+from studio.text.front_matter import front_matter
 from studio.workspace import Snapshot
 from studio.workspace.records import MAX_CHANGES, MAX_PROPOSAL_BYTES, Note, Proposal
 

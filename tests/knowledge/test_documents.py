@@ -10,6 +10,7 @@ from studio.knowledge.change import add_entry, edit_entry, remove_entry
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, parse
 from studio.knowledge.sources import InMemory
 from studio.text.encoding import ENCODINGS
+from studio.text.front_matter import read_front_matter
 
 CLEAN = "# Gotchas\n\n## Gotcha: One\nFirst é.\nMore.\n\n## Gotcha: Two\nSecond.\n"
 
@@ -100,6 +101,16 @@ def test_fences_quotes_html_and_underlines_hold_no_headings():
 def test_removing_the_second_of_two_with_one_heading_keeps_the_first():
     document = parse("gotchas.md", b"## Same\nfirst\n\n## Same\nsecond\n")
     assert after(remove_entry(document, document.entries[1]), document) == b"## Same\nfirst\n"
+
+
+@pytest.mark.parametrize("other", ["name: x", "globs: *.ts, src/**", "description: use when: red"])
+@pytest.mark.parametrize(
+    "title", [">-\n  It's a\n  title", "'It''s a title'", "It's a title # note", "|\n  It's a title"]
+)
+def test_a_title_is_read_as_yaml_whatever_stands_beside_it(title, other):
+    text = f"---\ntitle: {title}\n{other}\n---\n\n## Steps\n"
+    assert titles(text) == titles(text.replace("\n", "\r\n")) == ["It's a title"]
+    assert read_front_matter(text).values[other.partition(":")[0]] == other.partition(": ")[2]
 
 
 @pytest.mark.parametrize("line", ["description: use when: red", "name: x\nsource: issue #12"])

@@ -3,7 +3,8 @@ from datetime import date
 
 import pytest
 
-from studio.knowledge.lesson import Lesson, format_related, read_date, read_lesson, rewrite_lesson, shape_lesson
+from studio.knowledge.lesson import Lesson, format_related, read_lesson, rewrite_lesson, shape_lesson
+from studio.text.times import read_date
 
 ENTRY = "## Gotcha: Use cents\n**Added**: 2026-03-02\n**Related files**: `a/b.py`\n\nAmounts are whole.\n\nAlways."
 PARTS = Lesson("Gotcha", "Use cents", "2026-03-02", "", "`a/b.py`", "Amounts are whole.\n\nAlways.")

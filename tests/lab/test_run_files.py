@@ -7,7 +7,7 @@ from studio.errors import StudioError
 from studio.lab.cohort_figures import count_runs
 from studio.lab.run_files import parse_runs, read_runs
 from studio.lab.run_timeline import timeline
-from studio.lab.times import seconds_in
+from studio.text.times import seconds_in
 
 YAML = """\
 worker_id: 010
@@ -61,7 +61,20 @@ def test_the_time_of_an_event_is_read_in_those_spellings_too(written):
     assert [event.clock for event in timeline(run)] == ["20:00"]
 
 
-@pytest.mark.parametrize(("written", "seconds"), [("45", 45), ("~2 minutes", 120), ("1m30s", 90), ("at once", None)])
+@pytest.mark.parametrize(
+    ("written", "seconds"),
+    [
+        ("45", 45),
+        ("~2 minutes", 120),
+        ("1m30s", 90),
+        ("at once", None),
+        ("1 hr 5 min", 3900),
+        ("1,200 seconds", 1200),
+        ("1,5 s", 1.5),
+        ("500ms", 0.5),
+        ("3 tries", None),
+    ],
+)
 def test_durations(written, seconds):
     assert seconds_in(written) == seconds
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from studio.checks.finding import Evidence, Finding, Fix, Severity, brief
-from studio.checks.front_matter import Fault, read_front_matter, skill_faults
 from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
+from studio.checks.skills import skill_faults
 from studio.knowledge.change import edit_entry
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.entry import Entry
@@ -15,6 +15,7 @@ from studio.knowledge.layouts.base import DocumentInfo
 from studio.knowledge.lesson import Lesson, blank_code, read_lesson, rewrite_lesson
 from studio.knowledge.log_format import is_full_log
 from studio.knowledge.paths import folder_of, name_of
+from studio.text.front_matter import Fault, read_front_matter
 from studio.wording import day_and_year
 from studio.workspace.marks import MARKS, unreadable_marks
 
@@ -58,7 +59,7 @@ class Format(Rule):
         is_skill = name_of(path).lower() == "skill.md"
         invalid = skill_faults(header, name_of(folder_of(path))) if is_skill else []
         for fault in (*header.faults, *invalid):
-            severity: Severity = "error" if is_skill and (fault in invalid or header.values is None) else "warning"
+            severity: Severity = "error" if is_skill and (fault in invalid or not header.is_yaml) else "warning"
             line = subject.document.text.split("\n")[fault.line - 1].rstrip("\r")
             yield self.finding(
                 severity,

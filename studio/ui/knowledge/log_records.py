@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from studio.knowledge.lesson import read_date
 from studio.knowledge.log_format import LoggedUpdate, load_record, updates_in
 from studio.knowledge.paths import in_words, label_of
+from studio.text.times import read_date
 from studio.ui.wording import day_in_words
 
 _TRIGGERS = {

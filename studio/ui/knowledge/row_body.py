@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
-from studio.knowledge.lesson import Lesson, read_date, read_lesson
-from studio.knowledge.markdown_spans import BULLET, front_matter
+from studio.knowledge.lesson import Lesson, read_lesson
+from studio.knowledge.markdown_spans import BULLET
 from studio.text.encoding import with_lf
+from studio.text.front_matter import front_matter
 from studio.text.invisible import reveal
+from studio.text.times import read_date
 from studio.ui.knowledge.link_list import LinkList
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.knowledge.nodes import Spot
