@@ -13,7 +13,7 @@ from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of, start_draft
 from studio.knowledge.paths import name_of
-from studio.review.converted_files import refuse_converted
+from studio.review.conflicts import refuse_converted
 from studio.review.inbox import Inbox
 from studio.review.writing import Receipt
 from studio.wording import counted, listed

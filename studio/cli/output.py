@@ -70,7 +70,7 @@ def taught(statuses: "Sequence[Status[Proposal | None]]", notes: Sequence[str]) 
 @contextmanager
 def showing_hook_version() -> Iterator[None]:
     """It is printed whole, since approving the same changes again accepts it."""
-    from studio.review.hook_version import HookVersionWaits
+    from studio.review.sources.hook_version import HookVersionWaits
 
     try:
         yield

@@ -1,8 +1,10 @@
-"""Why a change cannot land as it stands, by change id, and how a reviewer fits it to what is there now."""
+"""Why a change cannot land as it stands, and how a reviewer fits it to what is there now."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
+from studio.checks.notice import Notice
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change, remove_entry
 from studio.review.rights import refuse_beyond_rights
@@ -84,3 +86,31 @@ def refitted(snapshot: Snapshot, change: Change, conflict: Conflict, text: str |
             )
             fitted = replace(fitted, scaffold=snapshot.scaffold(change.destination))
     return replace(fitted, reasoning=change.reasoning, tie=change.tie, id=change.id, number=change.number)
+
+
+def conversions(workspace: Workspace, paths: Iterable[str]) -> dict[str, str]:
+    """For each file that git stores in another form, as LFS and git-crypt do, the sentence that says so.
+
+    Reading that form would take the workspace's own programs, so the studio neither compares nor changes these.
+    """
+    return {
+        path: f"Git converts {path} when storing it ({attribute}), so changes to it are reviewed and made with git."
+        for path, attribute in workspace.repository.converted(paths).items()
+    }
+
+
+def conversion_notices(workspace: Workspace, snapshot: Snapshot, changes: Sequence[Change]) -> dict[str, Notice]:
+    """By change id, so that the reviewer knows before deciding."""
+    found = _of_documents(workspace, snapshot)
+    aims = ((change, snapshot.locate(path)) for change in changes for path in change.paths) if found else ()
+    return {change.id: Notice("converted", found[path]) for change, path in aims if path in found}
+
+
+@lru_cache(maxsize=2)
+def _of_documents(workspace: Workspace, snapshot: Snapshot) -> dict[str, str]:
+    return conversions(workspace, snapshot.catalogue.documents)
+
+
+def refuse_converted(workspace: Workspace, paths: Iterable[str]) -> None:
+    if found := conversions(workspace, paths):
+        raise StudioError(found[min(found)])

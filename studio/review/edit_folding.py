@@ -45,7 +45,7 @@ def fold(work: Snapshot, changes: Sequence[Change], step: Change) -> list[Change
     if folded is None:
         folded = _compared(base, fitting, step, files)
     folded += [change for change in routed if id(change) in failed]
-    return [change.repathed({path: base.proposal_path(path) for path in change.paths}) for change in folded]
+    return [base.as_proposed(change) for change in folded]
 
 
 def _stepwise(base: Snapshot, changes: list[Change], step: Change, wanted: Files) -> list[Change] | None:

@@ -8,17 +8,16 @@ from studio.checks.rivals import Rivals
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.review.commit_message import default_message, styled
-from studio.review.hook_version import HookVersion
 from studio.review.intake import read_proposal
 from studio.review.preview import Review, review_of
-from studio.review.rejections import as_proposal, overwritten_text
 from studio.review.rights import refuse_beyond_rights
 from studio.review.shown_edits import ShownEditsStore
 from studio.review.sources.base import ChangeSource
+from studio.review.sources.hook_version import HookVersion
 from studio.review.sources.uncommitted_edits import Outside, UncommittedEdits, find_outside
 from studio.review.store import Store
 from studio.review.three_way_apply import paths_of
-from studio.review.undo import inverse_of
+from studio.review.undo import brought_back, inverse_of, overwritten_text
 from studio.review.verdicts import Ruling
 from studio.review.writing import Receipt, settle
 from studio.workspace import Snapshot, Workspace
@@ -187,7 +186,7 @@ class Inbox:
     def bring_back(self, rejection: Rejection) -> Proposal:
         """Files a rejected or discarded change again. If it no longer fits, it shows as a conflict."""
         snapshot = self.workspace.snapshot()
-        proposal = as_proposal(snapshot, rejection, self._store.all_rejected())
+        proposal = brought_back(snapshot, rejection, self._store.all_rejected())
         refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
         return self._store.save(proposal)
 

@@ -15,8 +15,7 @@ from studio.knowledge.paths import folder_of, join
 from studio.knowledge.sources import Files
 from studio.repository.transaction import WritePlan
 from studio.review.commit_message import default_message, styled, with_trailers
-from studio.review.conflicts import for_another_branch
-from studio.review.converted_files import refuse_converted
+from studio.review.conflicts import for_another_branch, refuse_converted
 from studio.review.decision_records import followed_marks, for_publishing, published_bytes
 from studio.review.learning_log import log_changes
 from studio.review.sources.base import Adoption, ChangeSource

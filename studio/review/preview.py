@@ -9,7 +9,6 @@ from studio.knowledge.change import Change, Conflict
 from studio.knowledge.encoding import decode
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.paths import in_words, label_of
-from studio.review.conflicts import refitted as refitted
 from studio.review.sources.base import ChangeSource
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal, Verdict

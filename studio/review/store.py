@@ -53,11 +53,7 @@ def shared_proposals(head: Snapshot, problems: list[str]) -> dict[str, Proposal]
         try:
             proposal = Proposal.load(path, head.read(path) or b"")
             ids = [change.id for change in proposal.changes]
-            if (
-                path != shared_path(proposal.id)
-                or proposal.id in (OUTSIDE, MY_EDITS)
-                or len(set(ids) - {""}) < len(ids)
-            ):
+            if path != shared_path(proposal.id) or proposal.kind.reuses_id or len(set(ids) - {""}) < len(ids):
                 raise StudioError(f"{path} cannot be read: its ids are not usable.")
         except StudioError as error:
             problems.append(error.message)

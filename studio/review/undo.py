@@ -1,5 +1,6 @@
-"""The inverse of a commit's changes to knowledge. Records and logs only grow, so they are left as they are."""
+"""Proposals that reverse something: a commit, a rejection, or a write that had to overwrite text."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.errors import StudioError
@@ -9,13 +10,17 @@ from studio.knowledge.file_diff import compare
 from studio.knowledge.layouts.expert import DRAFT
 from studio.knowledge.paths import folder_of, name_of
 from studio.knowledge.sources import InMemory
+from studio.repository import Repository
+from studio.repository.kept import kept_files
 from studio.repository.log import latest_commits
-from studio.review.converted_files import refuse_converted
+from studio.review.conflicts import refuse_converted
+from studio.review.intake import with_scaffold
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import Note, Proposal
+from studio.workspace.records import Decision, Note, Proposal, Rejection, rejections_in
 
 
 def inverse_of(workspace: Workspace, commit: str) -> Proposal:
+    """Of its changes to knowledge. Records and logs only grow, so they are left as they are."""
     repository = workspace.repository
     head, after = workspace.at(), workspace.at(commit)
     parent = repository.commit_id(f"{after.revision}^")
@@ -51,3 +56,30 @@ def _in_draft(before: Snapshot, after: Snapshot, path: str) -> list[Change]:
     named = after.proposal_path(path)
     was = before.file(path if path in before.listing else before.locate(named))
     return compare(InMemory({named: after.file(path)}), InMemory({named: was}), [named])
+
+
+def overwritten_text(repository: Repository, snapshot: Snapshot) -> list[Rejection]:
+    found = []
+    for kept in kept_files(repository):
+        became, was = (snapshot.with_files({kept.path: file}) for file in (kept.became, kept.was))
+        about = Proposal(title="Overwritten text, brought back", origin="restore", rights="person")
+        found += [
+            Rejection(proposal=about, change=change, reason="", reviewer="", decided=kept.when, overwritten=True)
+            for change in (compare(became, was, [kept.path]) if snapshot.info(kept.path) else ())
+            if change.after and change.kind != "spacing"
+        ]
+    return found
+
+
+def brought_back(snapshot: Snapshot, rejection: Rejection, kept_here: Sequence[Decision]) -> Proposal:
+    was = rejection.proposal
+    change = snapshot.as_proposed(rejection.change)
+    change = with_scaffold(snapshot, replace(change, id="", number=0, tie="", scaffold=None))
+    note = Note(label="Rejected before", text=rejection.reason or "No reason was given.")
+    # A decision record may come from anyone, so only what this machine kept has its old rights.
+    private = rejection.overwritten or any(rejection in rejections_in(decision) for decision in kept_here)
+    fields = was.model_dump(exclude={"id", "created", "changes", "rights", "scope", "evidence", "follows"})
+    fields |= {"origin": "restore", "title": "Discarded text, brought back"} if was.kind.in_files else {}
+    trusted = {"rights": was.rights, "scope": was.scope} if private else {}
+    evidence = () if rejection.overwritten else (*was.evidence, note)
+    return Proposal(**fields | trusted, evidence=evidence).with_changes([change])

@@ -12,10 +12,10 @@ from studio.repository.disk import check_path
 from studio.repository.hooks import HookRewrote, run_post_commit
 from studio.repository.journal import recover_if_needed
 from studio.repository.transaction import BranchMoved, Transaction, WritePlan, transaction
-from studio.review.commit_message import safe_line, styled
-from studio.review.hook_version import offer, with_current_offer, withdraw_offers
+from studio.review.commit_message import safe_line, styled, with_trailers
 from studio.review.planning import Planner
 from studio.review.sources.base import ChangeSource
+from studio.review.sources.hook_version import offer, with_current_offer, withdraw_offers
 from studio.review.store import Store
 from studio.review.three_way_apply import on_disk
 from studio.workspace import Workspace
@@ -107,11 +107,10 @@ def commit_records(
         records = {path: file for path, file in records.items() if file != head.file(path)}
         if not records:
             return Receipt(None, ())
-        text = (message or styled(workspace, f"{safe_line(subject, 72)}\n\n{body.strip()}")).replace("\0", "").strip()
-        paragraphs = (text, f"Reviewed-by: {safe_line(f'{name} <{email}>')}\n")
+        text = message or styled(workspace, f"{safe_line(subject, 72)}\n\n{body.strip()}")
+        text = with_trailers(text, (), f"{name} <{email}>").lstrip()
         work = {path: (disk.file(path), file) for path, file in records.items()}
-        plan = WritePlan(dict(records), dict(records), work, dict(private or {}), "\n\n".join(filter(None, paragraphs)))
-        plan.records = set(records)
+        plan = WritePlan(dict(records), dict(records), work, dict(private or {}), text, records=set(records))
         commit = _land(workspace, writing, plan)
     run_post_commit(workspace.repository, commit)
     writing.require_finished()

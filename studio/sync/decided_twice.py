@@ -84,7 +84,7 @@ def find_overtaken(workspace: Workspace) -> list[Overtaken]:
 def _overtaken(head: Snapshot, verdict: Verdict, theirs: Ruled) -> Overtaken:
     change = theirs.decided.change
     text = change.after if theirs.approves else change.before
-    change = change.repathed({path: head.proposal_path(path) for path in change.paths})
+    change = head.as_proposed(change)
     if theirs.approves and change.action in ("create", "replace"):  # A record leaves out a file that git has.
         text = decode(head.read(head.locate(change.path)) or b"")[0]
         change = replace(change, after=text)

@@ -102,7 +102,7 @@ def _outcome(sides: MergeSides, ruled: Ruled) -> tuple[str, str, str | None] | N
 
 def take_back(base: Snapshot, side: Snapshot, change: Change) -> tuple[Files, list[Change]]:
     """As an undo does it: in the draft, if the iteration is sealed. What has been changed again since stays."""
-    change = change.repathed({path: side.proposal_path(path) for path in change.paths})
+    change = side.as_proposed(change)
     old: Files = {path: base.file(base.locate(path)) for path in change.paths}
     if change.on_file:
         now = {path: side.file(side.locate(path)) for path in change.paths}

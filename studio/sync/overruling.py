@@ -9,9 +9,9 @@ from studio.knowledge.entry import digest_of
 from studio.repository.log import latest_commits
 from studio.review import Inbox
 from studio.review.decision_records import reviewer_of
-from studio.review.hook_version import HookVersionWaits, withdraw_offers
 from studio.review.rights import people_only
 from studio.review.sources.base import ChangeSource
+from studio.review.sources.hook_version import HookVersionWaits, withdraw_offers
 from studio.review.store import Store
 from studio.review.verdicts import Ruling
 from studio.review.writing import settle

@@ -153,6 +153,10 @@ class Snapshot:
         empty = self.scaffold(path).encode()
         return self.parse(path, empty, self.with_files({located: File(empty)}).split_of(located))
 
+    def as_proposed(self, change: Change) -> Change:
+        """With its files named as a proposal names them, which `route` reverses."""
+        return change.repathed({path: self.proposal_path(path) for path in change.paths})
+
     def route(self, changes: Sequence[Change]) -> tuple[list[Change], list[Change]]:
         """What must be done first, such as starting a draft, and the changes with the paths that get written."""
         by_agent: dict[str, tuple[Agent, list[str]]] = {}

@@ -12,8 +12,8 @@ from studio.actions.iterations import promote
 from studio.errors import StudioError
 from studio.knowledge.change import add_entry
 from studio.knowledge.markdown_spans import title_of
-from studio.review.hook_version import HookVersionWaits
 from studio.review.my_edits import MyEdits
+from studio.review.sources.hook_version import HookVersionWaits
 from studio.workspace.records import MY_EDITS, OUTSIDE
 from tests.support.knowledge import CIVIL, add, edit, fill, hook, inbox_of, propose, remove
 from tests.support.workspaces import Folder

@@ -10,7 +10,7 @@ import pytest
 
 from studio.errors import StudioError
 from studio.repository import journal, transaction
-from studio.review.hook_version import HookVersionWaits
+from studio.review.sources.hook_version import HookVersionWaits
 from studio.review.writing import commit_records
 from studio.workspace.records import OUTSIDE, Verdict
 from tests.support.knowledge import CIVIL, LOG, add, fill, hook, inbox_of, propose, state_of

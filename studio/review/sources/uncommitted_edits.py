@@ -15,8 +15,7 @@ from studio.knowledge.file_diff import compare, with_needs
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.sources import Files
 from studio.repository.disk import check_path
-from studio.review.conflicts import misfits
-from studio.review.converted_files import conversions
+from studio.review.conflicts import conversions, misfits
 from studio.review.decision_records import private_bytes
 from studio.review.learning_log import lessons_in_record
 from studio.review.rights import NOT_KNOWLEDGE, people_only
@@ -173,8 +172,7 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
 
 def _to_draft(head: Snapshot, changes: Sequence[Change]) -> dict[str, Change]:
     """By id, the edits to a sealed iteration, as changes to the draft."""
-    sealed = (change for change in changes if any(map(head.is_sealed, change.paths)))
-    return {c.id: c.repathed({path: head.proposal_path(path) for path in c.paths}) for c in sealed}
+    return {change.id: head.as_proposed(change) for change in changes if any(map(head.is_sealed, change.paths))}
 
 
 def _can_ride_along(record: Change) -> bool:

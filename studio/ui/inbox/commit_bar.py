@@ -11,7 +11,7 @@ from studio.jobs import Control
 from studio.knowledge.change import Conflict
 from studio.repository.hooks import HookRefused
 from studio.review import Receipt
-from studio.review.hook_version import HookVersionWaits
+from studio.review.sources.hook_version import HookVersionWaits
 from studio.ui.commit_report import report_commit
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.state import InboxState

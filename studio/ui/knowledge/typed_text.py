@@ -11,8 +11,8 @@ from studio.knowledge.entry import Locator, digest_of
 from studio.knowledge.lesson import Lesson, read_lesson
 from studio.knowledge.markdown_spans import BULLET
 from studio.learning.lesson_changes import habits_of
+from studio.review.conflicts import refitted
 from studio.review.intake import with_scaffold
-from studio.review.preview import refitted
 from studio.review.store import Store
 from studio.text.encoding import ENCODINGS
 from studio.ui.knowledge import TYPING

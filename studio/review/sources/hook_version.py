@@ -8,7 +8,7 @@ from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
 from studio.knowledge.entry import digest_of
 from studio.repository.hooks import HookRewrote
-from studio.review.converted_files import conversion_notices
+from studio.review.conflicts import conversion_notices
 from studio.review.sources.base import ChangeSource, Preview
 from studio.review.store import Store
 from studio.review.three_way_apply import paths_of
