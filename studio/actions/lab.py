@@ -8,7 +8,7 @@ from typing import TypeVar
 from studio.errors import StudioError
 from studio.lab.ledger import Ledger, as_file, cohort_path, run_path
 from studio.lab.records import CohortHeader, EnteredResult, slug
-from studio.lab.run_files import read_runs
+from studio.lab.run_file_reader import read_runs
 from studio.lab.store import LabStore, name_cohort
 from studio.workspace import Workspace
 from studio.workspace.stored import now

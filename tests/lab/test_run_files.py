@@ -5,7 +5,7 @@ import pytest
 
 from studio.errors import StudioError
 from studio.lab.cohort_figures import count_runs
-from studio.lab.run_files import parse_runs, read_runs
+from studio.lab.run_file_reader import parse_runs, read_runs
 from studio.lab.run_timeline import timeline
 from studio.text.times import seconds_in
 
