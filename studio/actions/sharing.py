@@ -5,10 +5,8 @@ from datetime import datetime
 
 from pydantic import AwareDatetime, Field
 
-from studio.checks.secrets import find_secrets, redact
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.encoding import decode
 from studio.review import Inbox
 from studio.review.store import Store, shared_path, shared_proposals
 from studio.review.verdicts import Ruling
@@ -16,6 +14,8 @@ from studio.review.writing import commit_records
 from studio.sync.decided_twice import OWN_VERSION
 from studio.sync.settings import TeamSettings
 from studio.sync.upstream import standing_of
+from studio.text.encoding import decode
+from studio.text.secrets import find_secrets, redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import ID_PATTERN, DecidedChange, Proposal, decisions, kind_of
 from studio.workspace.stored import Stored, new_id, now

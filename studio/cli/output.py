@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from studio.errors import StudioError
-from studio.invisible import reveal
+from studio.text.invisible import reveal
 from studio.wording import counted
 
 if TYPE_CHECKING:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from studio.history.events import Difference, Kind
 from studio.history.versions import Versions
 from studio.knowledge.document import LINK, Document, parse
-from studio.knowledge.encoding import with_lf
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.layouts import has_known_ending
 from studio.knowledge.log_format import log_number
 from studio.knowledge.markdown_spans import is_spacing
 from studio.repository.log import Touch
+from studio.text.encoding import with_lf
 
 SplitOf = Callable[[str], Split | None]
 

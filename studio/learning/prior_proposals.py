@@ -5,8 +5,8 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import name_of
 from studio.learning.budget import Material
 from studio.learning.quoting import clip
-from studio.learning.relevance import most_relevant
 from studio.review import Inbox
+from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot, Workspace
 
 _MOST = 25

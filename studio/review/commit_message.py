@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from studio.checks.secrets import redact
 from studio.knowledge.change import Change
 from studio.knowledge.markdown_spans import title_of
+from studio.text.secrets import redact
 from studio.wording import shortened
 from studio.workspace import Workspace
 from studio.workspace.records import DecidedProposal

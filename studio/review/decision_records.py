@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.document import File
 from studio.knowledge.entry_matching import follow
 from studio.knowledge.sources import Files
+from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks, marks_in
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision

@@ -8,7 +8,6 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from studio.checks.secrets import redact
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, parse
@@ -16,6 +15,7 @@ from studio.knowledge.json_tiling import JsonTiling
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.log_format import FULL_LOG_BYTES, is_full_log
+from studio.text.secrets import redact
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal
 

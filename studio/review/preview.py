@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from studio.checks.pending import Notice, notices
 from studio.checks.rivals import Rivals
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.encoding import decode
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.paths import in_words, label_of
 from studio.review.sources.base import ChangeSource
+from studio.text.encoding import decode
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal, Verdict
 from studio.workspace.trials import TrialStore

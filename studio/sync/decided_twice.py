@@ -6,12 +6,12 @@ They are found by holding the stored verdicts against HEAD's records, so it does
 from dataclasses import dataclass, replace
 
 from studio.knowledge.change import Change
-from studio.knowledge.encoding import decode
 from studio.review.intake import with_scaffold
 from studio.review.preview import where_of
 from studio.review.store import Store
 from studio.sync.choices import Choice, Version
 from studio.sync.decision_merge import Ruled, rulings_in
+from studio.text.encoding import decode
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Verdict, kind_of
 

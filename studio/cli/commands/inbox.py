@@ -5,8 +5,8 @@ import argparse
 from studio.actions.reviewing import list_waiting
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
-from studio.invisible import reveal
 from studio.review import ChangeView
+from studio.text.invisible import reveal
 from studio.workspace.records import Proposal, log_record_of
 
 

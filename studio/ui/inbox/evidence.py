@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from studio.invisible import reveal
 from studio.knowledge.prompt import estimate_tokens
+from studio.text.invisible import reveal
 from studio.ui.widgets.buttons import Links
 from studio.ui.widgets.cards import Card, Link, Strip
 from studio.ui.widgets.dialog import Dialog, show_text
