@@ -12,9 +12,8 @@ import pytest
 
 from studio.knowledge import tiling
 from studio.knowledge.applying import apply
-from studio.knowledge.document import File, parse
+from studio.knowledge.document import File, InMemory, parse
 from studio.knowledge.entry_diff import diff
-from studio.knowledge.sources import InMemory
 from tests.support.knowledge import CIVIL, EXPERIENCE, add, fill
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need prlimit")

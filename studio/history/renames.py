@@ -10,10 +10,10 @@ from studio.errors import StudioError
 from studio.history.file_history import FileHistory
 from studio.history.history import History
 from studio.knowledge.change import Change
+from studio.knowledge.document import InMemory
 from studio.knowledge.entry import Entry
 from studio.knowledge.file_diff import new_name
 from studio.knowledge.layouts.expert import CURRENT, iteration_path
-from studio.knowledge.sources import InMemory
 from studio.repository.disk import check_path
 from studio.repository.log import Commit, Touch, latest_commits
 from studio.workspace import Snapshot, Workspace

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
+from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File, Files, Source
 from studio.knowledge.entry import Split
 from studio.knowledge.entry_diff import diff
-from studio.knowledge.sources import Files, Source
 from studio.knowledge.splicing import splice
 from studio.text.encoding import ENCODINGS, decode, usual_line_end, with_lf
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from studio.errors import StudioError
 from studio.knowledge import json_spans, markdown_spans
@@ -33,6 +33,9 @@ class File(NamedTuple):
 
     data: bytes
     mode: str = REGULAR
+
+
+Files = dict[str, File | None]
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,25 @@ class Document:
         """The bytes for an edited copy of the whole text, in this file's encoding and with its line ends."""
         self.encoding.refuse_garbling(self.data, text)
         return self.encoding.encode(keep_line_ends(self.text, with_lf(text), usual_line_end(self.text)))
+
+
+class Source(Protocol):
+    """Where changes find the files that they are applied to."""
+
+    def file(self, path: str) -> File | None: ...
+
+    def parse(self, path: str, data: bytes, split: Split | None = None) -> Document: ...
+
+
+@dataclass(frozen=True)
+class InMemory:
+    files: Files
+
+    def file(self, path: str) -> File | None:
+        return self.files.get(path)
+
+    def parse(self, path: str, data: bytes, split: Split | None = None) -> Document:
+        return parse(path, data, split)
 
 
 def is_json(path: str) -> bool:

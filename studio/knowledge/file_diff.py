@@ -7,10 +7,9 @@ from itertools import product
 
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, file_change, rename_file
-from studio.knowledge.document import LINK, Document, File, is_json
+from studio.knowledge.document import LINK, Document, File, Source, is_json
 from studio.knowledge.entry_diff import diff, emptied
 from studio.knowledge.layouts import has_known_ending
-from studio.knowledge.sources import Source
 
 _KEPT_IN_A_RENAME = 0.5
 

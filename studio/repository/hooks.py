@@ -7,9 +7,8 @@ from pathlib import Path
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, file_change
-from studio.knowledge.document import File
+from studio.knowledge.document import File, Files
 from studio.knowledge.formatter_edits import reformats_what_is_new, rewrites, same_json, with_whole_lines
-from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT, Disk
 from studio.repository.repository import Repository
 from studio.wording import listed

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
-from studio.knowledge.document import File
+from studio.knowledge.document import File, Files
 from studio.knowledge.formatter_edits import same_json
-from studio.knowledge.sources import Files
 from studio.repository.disk import READ_LIMIT
 from studio.repository.git import GitError
 from studio.repository.hooks import (

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.document import File
+from studio.knowledge.document import File, Files
 from studio.knowledge.entry_matching import follow
-from studio.knowledge.sources import Files
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks, marks_in

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from studio.errors import StudioError
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change
+from studio.knowledge.document import Files
 from studio.knowledge.file_diff import compare
-from studio.knowledge.sources import Files
 from studio.review.three_way_apply import paths_of
 from studio.workspace import Snapshot
 

@@ -8,11 +8,10 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.document import File
+from studio.knowledge.document import File, Files
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.log_format import LOG_NAME
 from studio.knowledge.paths import folder_of, join
-from studio.knowledge.sources import Files
 from studio.repository.transaction import WritePlan
 from studio.review.commit_message import default_message, styled, with_trailers
 from studio.review.conflicts import for_another_branch, refuse_converted

@@ -8,9 +8,8 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change
-from studio.knowledge.document import File
+from studio.knowledge.document import File, Files, InMemory
 from studio.knowledge.entry_diff import diff
-from studio.knowledge.sources import Files, InMemory
 from studio.repository.journal import Packed, pack, unpack
 from studio.review.three_way_apply import apply_to_copy, carry
 from studio.workspace import Snapshot, Workspace

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change, Conflict
+from studio.knowledge.document import Files
 from studio.knowledge.file_diff import compare
-from studio.knowledge.sources import Files
 from studio.repository import Blob
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import fingerprint

@@ -6,10 +6,10 @@ from dataclasses import replace
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.config import CONFIG_PATH
+from studio.knowledge.document import InMemory
 from studio.knowledge.file_diff import compare
 from studio.knowledge.layouts.expert import DRAFT
 from studio.knowledge.paths import folder_of, name_of
-from studio.knowledge.sources import InMemory
 from studio.repository import Repository
 from studio.repository.kept import kept_files
 from studio.repository.log import latest_commits

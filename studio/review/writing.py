@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from studio.errors import StudioError
-from studio.knowledge.document import File
-from studio.knowledge.sources import Files
+from studio.knowledge.document import File, Files
 from studio.repository.disk import check_path
 from studio.repository.hooks import HookRewrote, run_post_commit
 from studio.repository.journal import recover_if_needed

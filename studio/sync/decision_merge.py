@@ -6,9 +6,8 @@ from datetime import datetime
 from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import Change, file_change
-from studio.knowledge.document import File
+from studio.knowledge.document import File, Files, InMemory
 from studio.knowledge.file_diff import compare
-from studio.knowledge.sources import Files, InMemory
 from studio.review.preview import where_of
 from studio.sync.choices import Choice, Chooser, Version
 from studio.sync.entry_merge import MergeSides

@@ -7,11 +7,10 @@ from itertools import pairwise
 
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
-from studio.knowledge.document import File, is_json
+from studio.knowledge.document import File, Files, is_json
 from studio.knowledge.entry import Locator
 from studio.knowledge.file_diff import compare
 from studio.knowledge.paths import label_of
-from studio.knowledge.sources import Files
 from studio.review.preview import where_of
 from studio.sync.choices import Choice, Chooser, Version
 from studio.text.encoding import decode

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from studio.knowledge.document import LINK, File
+from studio.knowledge.document import LINK, File, Files
 from studio.knowledge.layouts.expert import DRAFT, DRAFT_MARK, Iteration, Iterations, iteration_prompt, iterations_of
 from studio.knowledge.paths import join, name_of
-from studio.knowledge.sources import Files
 from studio.sync.choices import Choice, Chooser, Version
 from studio.sync.entry_merge import MergeSides, same
 from studio.workspace import Snapshot

@@ -12,9 +12,8 @@ from studio.errors import StudioError
 from studio.history.versions import Versions
 from studio.knowledge.applying import apply
 from studio.knowledge.config import CONFIG_PATH
-from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
+from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, Files
 from studio.knowledge.layouts import has_known_ending
-from studio.knowledge.sources import Files
 from studio.repository import Blob
 from studio.repository.ancestry import merge_base
 from studio.repository.trees import commit_tree, merge_by_lines, tree_with

@@ -7,13 +7,12 @@ from studio.errors import StudioError
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.config import CONFIG_PATH, Config, read_config
-from studio.knowledge.document import LINK, Document, File, Problem, parse
+from studio.knowledge.document import LINK, Document, File, Files, Problem, parse
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts import Catalogue, discover, layout_of, shapes_the_catalogue
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import Prompt
-from studio.knowledge.sources import Files
 from studio.repository import Blob
 from studio.text.encoding import UTF8
 

@@ -9,8 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from studio.errors import StudioError
-from studio.knowledge.document import LINK, REGULAR, File
-from studio.knowledge.sources import Files
+from studio.knowledge.document import LINK, REGULAR, File, Files
 from studio.repository import Blob, NotARepository, Repository
 from studio.repository.disk import READ_LIMIT, Disk
 from studio.repository.journal import recover_if_needed

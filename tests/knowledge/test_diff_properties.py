@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 from studio.knowledge import markdown_spans
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import add_entry, edit_entry, move_entry, remove_entry
-from studio.knowledge.document import File, parse
+from studio.knowledge.document import File, InMemory, parse
 from studio.knowledge.entry_diff import diff
 from studio.knowledge.file_diff import compare
-from studio.knowledge.sources import InMemory
 
 WORDS = ["door", "wall", "pipe", "slab", "beam", "sheet", "grid", "roof", "дверь", "墙壁", "café", '"ok"', "a\\b"]
 WORDS += [f"word{n}" for n in range(40)]

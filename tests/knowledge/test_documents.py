@@ -7,8 +7,7 @@ import pytest
 from studio.errors import StudioError
 from studio.knowledge.applying import apply
 from studio.knowledge.change import add_entry, edit_entry, remove_entry
-from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, parse
-from studio.knowledge.sources import InMemory
+from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, InMemory, parse
 from studio.text.encoding import ENCODINGS
 from studio.text.front_matter import read_front_matter
 

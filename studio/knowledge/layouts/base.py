@@ -7,12 +7,11 @@ from typing import Literal, Protocol
 
 from studio.knowledge.change import Change
 from studio.knowledge.config import Config
-from studio.knowledge.document import Document, File
+from studio.knowledge.document import Document, File, Source
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.log_format import log_names
 from studio.knowledge.paths import in_words, join, label_of, name_of
 from studio.knowledge.prompt import Part, Prompt
-from studio.knowledge.sources import Source
 from studio.text.encoding import with_lf
 
 Access = Literal["open", "people", "log", "sealed"]

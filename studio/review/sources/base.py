@@ -8,7 +8,7 @@ from studio.checks.notice import Notice
 from studio.checks.pending import blocking_notices
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.sources import Files
+from studio.knowledge.document import Files
 from studio.review.conflicts import conversion_notices, for_another_branch, misfits, refusals
 from studio.review.decision_records import private_bytes
 from studio.review.rights import people_only, refuse_beyond_rights

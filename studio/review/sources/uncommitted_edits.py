@@ -9,11 +9,10 @@ from studio.checks.notice import Notice
 from studio.checks.pending import blocking_notices
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File
+from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File, Files
 from studio.knowledge.entry import digest_of
 from studio.knowledge.file_diff import compare, with_needs
 from studio.knowledge.layouts import layout_of
-from studio.knowledge.sources import Files
 from studio.repository.disk import check_path
 from studio.review.conflicts import conversions, misfits
 from studio.review.decision_records import private_bytes
