@@ -69,6 +69,19 @@ def test_outside_changes_arrive_by_themselves(repo, window):
     assert heard[-1].head and window.find("Branch").text() == "trial"
 
 
+def test_the_banner_moves_nothing_and_one_line_covers_nothing(window):
+    shell, banner = window.shell, window.shell.banner
+    page = shell.stack.geometry()
+    banner.success("Committed 1 change.", undo=lambda: None)
+    window.settle()
+    assert shell.stack.geometry() == page and not banner.geometry().intersects(page)
+    one_line = banner.geometry()
+    banner.error("The hook refused.\nFirst reason.\nSecond reason.\nThird reason.")
+    window.settle()
+    assert shell.stack.geometry() == page
+    assert banner.height() > one_line.height() and banner.geometry().bottom() == one_line.bottom()
+
+
 def test_a_hidden_page_catches_up_once(repo, window):
     refreshed = []
 
