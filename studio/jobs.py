@@ -140,7 +140,7 @@ class Job(Generic[T]):
         return self.status
 
     def _run(self) -> None:
-        _log.debug("Job %d started: %s", self.id, self.title)
+        _log.debug("Job %d started: %s", self.id, self.title or (self.key if isinstance(self.key, str) else "reading"))
         self._report(State.RUNNING)
         try:
             self._control.check()

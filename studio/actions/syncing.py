@@ -8,8 +8,8 @@ from studio.actions.cloning import clean_address
 from studio.actions.sharing import share_new
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.repository.ancestry import count_commits, merge_base
 from studio.repository.journal import recover_if_needed
+from studio.repository.log import count_commits, merge_base
 from studio.repository.setting_up import add_origin, has_remote, track_branch
 from studio.review import Inbox
 from studio.review.store import Store

@@ -9,8 +9,7 @@ from studio.history.pairing import Pair, Placed, SplitOf, VersionPair, holds_ent
 from studio.history.versions import Versions
 from studio.knowledge.document import REGULAR, Document
 from studio.knowledge.entry import Split
-from studio.repository.ancestry import in_date_order, real_parents
-from studio.repository.log import Commit, Touch, read_log, touches_between
+from studio.repository.log import Commit, Touch, in_date_order, read_log, real_parents, touches_between
 
 Found = list[tuple[Commit, Difference]]
 

@@ -19,8 +19,7 @@ from studio.knowledge.entry import Entry, Split
 from studio.knowledge.entry_matching import follow
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import iteration_path
-from studio.repository.ancestry import real_parents, shallow_commits
-from studio.repository.log import Commit, Touch, latest_commits, touches_between
+from studio.repository.log import Commit, Touch, latest_commits, real_parents, shallow_commits, touches_between
 from studio.text.encoding import decode
 from studio.workspace import Snapshot, Workspace
 

@@ -8,8 +8,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import LINK, File
 from studio.knowledge.layouts import layout_of
-from studio.repository.ancestry import merge_base
-from studio.repository.log import subjects_by_id
+from studio.repository.log import merge_base
 from studio.text.encoding import decode, with_lf
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
@@ -98,11 +97,6 @@ def sides_of(patch: str) -> tuple[str, str]:
     shown = [" ⋯" if line.startswith("@@") else line if line[:1] in " +-" else f" {line}" for line in lines[3:]]
     before, after = ("\n".join(line[1:] for line in shown if line[:1] != other) for other in "+-")
     return before, after
-
-
-def recent_commits(workspace: Workspace, count: int) -> dict[str, str]:
-    """Subjects by short id, newest first."""
-    return subjects_by_id(workspace.repository, count)
 
 
 def _ends(workspace: Workspace, snapshot: Snapshot, revisions: str) -> tuple[Snapshot, Snapshot]:

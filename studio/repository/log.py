@@ -1,4 +1,4 @@
-"""Commits and the files that each one touched, as git's log gives them."""
+"""Reads git's history: the commits, how they descend from each other, and the files that each one touched."""
 
 import re
 from dataclasses import dataclass, field
@@ -91,6 +91,37 @@ def renamed_in(repository: Repository, commit: str) -> dict[str, str]:
     options = ("-r", "-z", "-M", "--relative", "--name-status", "--diff-filter=R")
     fields = repository.git.records("diff-tree", *options, f"{commit}^", commit)
     return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def merge_base(repository: Repository, one: str, other: str) -> str:
+    """The latest commit that both descend from, or nothing."""
+    return repository.git.attempt("merge-base", one, other).stdout.decode().strip()
+
+
+def count_commits(repository: Repository, tip: str | None, without: str | None) -> int:
+    return int(repository.git.text("rev-list", "--count", tip, "--not", *filter(None, [without]))) if tip else 0
+
+
+def in_date_order(repository: Repository, revision: str) -> list[str]:
+    return repository.git.text("rev-list", "--date-order", revision, "--").split()
+
+
+def real_parents(repository: Repository, commit: str) -> list[str]:
+    parents: list[str] = []
+    while parent := repository.commit_id(f"{commit}^{len(parents) + 1}"):
+        parents.append(parent)
+    return parents
+
+
+def shallow_commits(repository: Repository) -> frozenset[str]:
+    """Those whose parents this clone does not have."""
+    try:
+        listed = (repository.common_dir / "shallow").read_text(encoding="ascii").split()
+    except OSError:
+        return frozenset()
+    # A clone that is just deep enough lists the true first commit too.
+    found = ((commit, repository.objects.read(commit, 200)) for commit in listed)
+    return frozenset(commit for commit, stored in found if stored and b"\nparent " in stored[1])
 
 
 def _log(repository: Repository, *arguments: str, path: str) -> list[Commit]:

@@ -15,7 +15,7 @@ from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, File, Files
 from studio.knowledge.layouts import has_known_ending
 from studio.repository import Blob
-from studio.repository.ancestry import merge_base
+from studio.repository.log import merge_base
 from studio.repository.trees import commit_tree, merge_by_lines, tree_with
 from studio.review.commit_message import safe_line, styled
 from studio.review.learning_log import log_changes

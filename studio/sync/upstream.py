@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.repository import Repository
-from studio.repository.ancestry import count_commits
+from studio.repository.log import count_commits
 from studio.sync.sign_in import without_credentials
 from studio.workspace import Workspace
 

@@ -11,9 +11,9 @@ from studio.jobs import Control
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
-from studio.learning.task_diff import recent_commits
 from studio.learning.triggers import Unfinished, unfinished
 from studio.llm import ModelChoice, open_model
+from studio.repository.log import subjects_by_id
 from studio.settings import PROVIDERS, consent
 from studio.storage import write_atomically
 from studio.workspace import Snapshot, Workspace
@@ -56,7 +56,7 @@ def read_opening(workspace: Workspace, snapshot: Snapshot, named: str, browsed: 
         named or half_taught or browsed or typed.get("Agent", ""),
         model_name(),
         typed,
-        recent_commits(workspace, _COMMITS_LISTED),
+        subjects_by_id(workspace.repository, _COMMITS_LISTED),
         tuple(unfinished(workspace, problems)),
         tuple(problems),
         any(Surroundings(workspace, a, control).ignored for a in snapshot.agents if layout_of(a).answers_questions),
