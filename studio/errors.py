@@ -8,3 +8,13 @@ class StudioError(Exception):
         super().__init__(message)
         self.message = message
         self.details = details
+
+
+class FileUnreadable(StudioError):
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(f"{path} cannot be read: {cause}.")
+        self.path, self.cause = path, cause
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It may come back from a child process."""
+        return type(self), (self.path, self.cause)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from studio.errors import StudioError
-from studio.knowledge.change import Change, Conflict
+from studio.knowledge.change import Change, Conflict, TargetGone
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File, Files, Source
 from studio.knowledge.entry import Split
 from studio.knowledge.entry_diff import diff
@@ -56,14 +56,17 @@ class _Application:
 
     def _fail(self, change: Change, error: StudioError) -> None:
         current = (error.entry or error.current) if isinstance(error, Conflict) else None
-        self.conflicts.setdefault(id(change), Conflict(change, error.message, current))
+        kind = TargetGone if isinstance(error, TargetGone) else Conflict
+        self.conflicts.setdefault(id(change), kind(change, error.message, current))
 
     def _on_spans(self, path: str, split: Split | None, changes: list[Change]) -> None:
         scaffolds = [File(c.scaffold.encode()) for c in changes if c.scaffold is not None and c.destination == path]
         try:
             file = self._current(path) or next(iter(scaffolds), None)
-            if file is None or file.mode == LINK:
-                raise StudioError(f"{path} is {'a link' if file else 'no longer there'}.")
+            if file is None:
+                raise TargetGone(changes[0], f"{path} is no longer there.")
+            if file.mode == LINK:
+                raise StudioError(f"{path} is a link.")
             document = self.source.parse(path, file.data, split).readable()
         except StudioError as error:
             for change in changes:
@@ -85,7 +88,7 @@ class _Application:
         path = change.path
         if current is None:
             if change.action in ("replace", "rename"):
-                raise StudioError(f"{path} is no longer there.")
+                raise TargetGone(change, f"{path} is no longer there.")
             return {path: _within_limit(path, change.file_after()) if change.action == "create" else None}
         if change.action == "rename":
             if self._current(change.destination):

@@ -97,6 +97,10 @@ class Conflict(StudioError):
         self.current = current.text if isinstance(current, Entry) else current
 
 
+class TargetGone(Conflict):
+    """The entry, file or text that the change aims at is no longer there."""
+
+
 def add_entry(
     document: Document,
     text: str,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from studio.errors import StudioError
-from studio.knowledge.change import Change, Conflict, TouchUp
+from studio.knowledge.change import Change, Conflict, TargetGone, TouchUp
 from studio.knowledge.document import Document, parse
 from studio.knowledge.entry import Entry, Locator, digest_of
 from studio.knowledge.entry_matching import match_entries
@@ -125,7 +125,7 @@ class Tiling(ABC):
         if index not in fitting:
             if len(fitting) != 1 or not before:
                 message = f"The text around the entries of {change.path} is no longer as this change expects."
-                raise Conflict(change, message)
+                raise TargetGone(change, message)
             index = fitting[0]
         self.gaps[index] = self._with_substance(index, after)
         self._regrouped = True
@@ -215,8 +215,8 @@ class Tiling(ABC):
         tile = self._find(change.target)
         if tile is None or change.target is None or change.target.digest != digest_of(change.before or ""):
             current = self._successor(change)
-            what = "was changed" if current else "is no longer there"
-            raise Conflict(change, f"This entry {what} in {change.path} since the change was written.", current)
+            kind, what = (Conflict, "was changed") if current else (TargetGone, "is no longer there")
+            raise kind(change, f"This entry {what} in {change.path} since the change was written.", current)
         if tile.changed:
             raise Conflict(change, f"Another approved change rewrites the same entry in {change.path}.", tile.text)
         if change.action == "remove" and len(self._twins(change.target)) < change.target.twins:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from studio.errors import StudioError
+from studio.errors import FileUnreadable, StudioError
 from studio.knowledge.document import EXECUTABLE, LINK, MAX_DOCUMENT_BYTES, REGULAR, File
 from studio.storage import PARTIAL_SUFFIX, hold_on_to, write_atomically
 
@@ -74,7 +74,7 @@ class Disk:
         except (StudioError, FileNotFoundError, NotADirectoryError):
             return None
         except UnicodeEncodeError:
-            raise StudioError(f"{path} cannot be read: its name needs a UTF-8 locale.") from None
+            raise FileUnreadable(path, "its name needs a UTF-8 locale") from None
         if stat.S_ISLNK(status.st_mode):
             return File(os.fsencode(os.readlink(location)), LINK)
         if not stat.S_ISREG(status.st_mode):
@@ -83,7 +83,7 @@ class Disk:
             with location.open("rb") as file:
                 data = file.read(self._limit) if status.st_size >= READ_LIMIT else file.read()
         except OSError as error:
-            raise StudioError(f"{path} cannot be read: {error.strerror}.") from None
+            raise FileUnreadable(path, str(error.strerror)) from None
         known = self._known_mode(path)
         if known == LINK and not self.symlinks:
             return File(data, LINK)

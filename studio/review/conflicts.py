@@ -8,7 +8,7 @@ from studio.checks.notice import Notice
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change, remove_entry
 from studio.review.rights import refuse_beyond_rights
-from studio.review.three_way_apply import WAITS, apply_to_both, on_disk, paths_of, with_left_out
+from studio.review.three_way_apply import RestsOnUncommitted, apply_to_both, on_disk, paths_of, with_left_out
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 
@@ -22,7 +22,7 @@ def misfits(workspace: Workspace, snapshot: Snapshot, changes: Sequence[Change])
     conflicts = {conflict.change.id: conflict for conflict in found}
     if "" in conflicts:  # The draft cannot be started, because an uncommitted one stands in its place.
         return {
-            new.id: Conflict(new, WAITS) for old, new in zip(changes, routed, strict=True) if old.paths != new.paths
+            new.id: RestsOnUncommitted(new) for old, new in zip(changes, routed, strict=True) if old.paths != new.paths
         }
     return conflicts
 
@@ -65,7 +65,7 @@ def refitted(snapshot: Snapshot, change: Change, conflict: Conflict, text: str |
         located = snapshot.locate(change.path)
         new = None if change.action == "delete" else replace(change, after=text or change.after).file_after()
         fitted = file_change(change.path, snapshot.file(located), new)
-    elif change.kind in ("gap", "spacing") or conflict.message == WAITS:
+    elif change.kind in ("gap", "spacing") or isinstance(conflict, RestsOnUncommitted):
         raise StudioError(conflict.message)
     else:
         document = snapshot.target(change.path)

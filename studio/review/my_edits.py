@@ -12,7 +12,7 @@ from studio.review.inbox import Inbox
 from studio.review.preview import ChangeView
 from studio.review.rights import refuse_beyond_rights
 from studio.review.store import Store
-from studio.review.three_way_apply import WAITS
+from studio.review.three_way_apply import RestsOnUncommitted
 from studio.review.writing import Receipt
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import MY_EDITS, Proposal
@@ -119,7 +119,7 @@ class MyEdits:
         inbox = Inbox(self._workspace)
         pending = inbox.pending(work)
         own = inbox.review(proposal, work, pending).changes
-        waiting = [view.change for view in own if view.conflict and view.conflict.message == WAITS]
+        waiting = [view.change for view in own if isinstance(view.conflict, RestsOnUncommitted)]
         outside = next((each for each in pending.proposals if each.kind.in_files), None)
         if not waiting or outside is None:
             return EditsReview(proposal, own)

@@ -20,7 +20,15 @@ from studio.review.learning_log import log_changes
 from studio.review.sources.base import Adoption, ChangeSource
 from studio.review.staged_reviews import private_copy
 from studio.review.store import Store, shared_path
-from studio.review.three_way_apply import WAITS, apply_to_both, apply_to_copy, carry, on_disk, paths_of, with_left_out
+from studio.review.three_way_apply import (
+    RestsOnUncommitted,
+    apply_to_both,
+    apply_to_copy,
+    carry,
+    on_disk,
+    paths_of,
+    with_left_out,
+)
 from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import with_marks_of
@@ -163,7 +171,7 @@ class Planner:
         work = with_left_out(self.workspace, self._on_disk(paths), paths).with_files(self.in_work)
         self.landed, in_work, conflicts = apply_to_both(self.changes, base, work, known)
         if any(conflict.change in first for conflict in conflicts):  # An uncommitted draft stands in the way.
-            raise Conflict(routed[0], WAITS)
+            raise RestsOnUncommitted(routed[0])
         if conflicts:
             raise self._explained(conflicts[0])
         self.in_work |= in_work

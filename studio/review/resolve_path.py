@@ -9,7 +9,7 @@ from studio.knowledge.layouts.expert import CURRENT
 from studio.knowledge.layouts.notes import can_be_included
 from studio.knowledge.paths import folder_of, join
 from studio.repository.disk import check_path
-from studio.review.rights import NOT_KNOWLEDGE, refuse_unwritable
+from studio.review.rights import NotKnowledge, refuse_unwritable
 from studio.text.encoding import folded
 from studio.workspace import Snapshot
 
@@ -31,7 +31,7 @@ def resolve_file(snapshot: Snapshot, file: str, agent: Agent | None) -> str:
     refuse_unwritable(snapshot, path)
     owner = snapshot.owner(path)
     if not owner and not can_be_included(path):
-        raise StudioError(f"{path} {NOT_KNOWLEDGE}")
+        raise NotKnowledge(path)
     if agent and owner and owner.id != agent.id and all(layout_of(each).owns_its_folder for each in (owner, agent)):
         raise StudioError(f"{path} is {owner.name}'s. A specialist never writes another's knowledge.")
     return snapshot.proposal_path(path)

@@ -11,7 +11,10 @@ from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 from studio.workspace.records import Rights
 
-NOT_KNOWLEDGE = "is not one of an agent's knowledge files."
+
+class NotKnowledge(StudioError):
+    def __init__(self, path: str) -> None:
+        super().__init__(f"{path} is not one of an agent's knowledge files.")
 
 
 def refuse_unwritable(snapshot: Snapshot, path: str) -> None:
@@ -31,10 +34,10 @@ def refuse_beyond_rights(
     if rights == "model":
         for cause in people_only(snapshot, changes, scope):
             if cause:
-                raise StudioError(cause)
+                raise cause
 
 
-def people_only(snapshot: Snapshot, changes: Sequence[Change], scope: tuple[str, ...] = ()) -> list[str]:
+def people_only(snapshot: Snapshot, changes: Sequence[Change], scope: tuple[str, ...] = ()) -> list[StudioError | None]:
     """For each change, why a model may not make it, or nothing."""
     paths = {path for change in changes for path in change.paths}
     located = {path: snapshot.locate(path) for path in paths}
@@ -43,28 +46,28 @@ def people_only(snapshot: Snapshot, changes: Sequence[Change], scope: tuple[str,
     causes = {path: _closed(grown, path, located[path], scope) for path in paths}
     pins = {path: pinned_in(snapshot, located[path]) for path in paths}
 
-    def cause(change: Change) -> str:
-        if closed := next(filter(None, (causes[path] for path in change.paths)), ""):
+    def cause(change: Change) -> StudioError | None:
+        if closed := next(filter(None, (causes[path] for path in change.paths)), None):
             return closed
         if (change.mode in (LINK, EXECUTABLE) and change.action == "create") or snapshot.is_link(change.path):
-            return f"Only a person may make or change a link or a program, such as {change.path}."
+            return StudioError(f"Only a person may make or change a link or a program, such as {change.path}.")
         touched = [e for e in pins[change.path] if change.on_file or (change.target and change.before == e.text)]
         # What arrives in a file that is one entry, or under a section's heading, lengthens that entry.
         for entry in pins[change.destination] if change.action in ("add", "move") else ():
             if entry.kind == "file" or (entry.kind == "section" and change.group == entry.title):
                 touched.append(entry)
-        return f"“{touched[0].title}” is pinned, so no model may change or remove it." if touched else ""
+        return StudioError(f"“{touched[0].title}” is pinned, so no model may change or remove it.") if touched else None
 
     return [cause(change) for change in changes]
 
 
-def _closed(snapshot: Snapshot, path: str, located: str, scope: tuple[str, ...]) -> str:
+def _closed(snapshot: Snapshot, path: str, located: str, scope: tuple[str, ...]) -> StudioError | None:
     info = snapshot.info(located)
     if info is None:
         patchable = covers(scope, path) and not path.lower().startswith(".studio/") and not snapshot.owner(path)
-        return "" if patchable else f"{path} {NOT_KNOWLEDGE}"
+        return None if patchable else NotKnowledge(path)
     if info.access == "people":
-        return f"Only people may change {path}; a model may not."
+        return StudioError(f"Only people may change {path}; a model may not.")
     if info.access == "log":
-        return f"{path} is the learning log, which only grows when a change is approved."
-    return ""
+        return StudioError(f"{path} is the learning log, which only grows when a change is approved.")
+    return None

@@ -5,17 +5,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from studio.knowledge.applying import apply, attempt
-from studio.knowledge.change import Change, Conflict
+from studio.knowledge.change import Change, Conflict, TargetGone
 from studio.knowledge.document import Files
 from studio.knowledge.file_diff import compare
 from studio.repository import Blob
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import fingerprint
 
-WAITS = (
-    "It rests on text that is not committed yet. Approve that first, under “Edits made outside the studio”, "
-    "or commit it if you have staged it."
-)
+
+class RestsOnUncommitted(Conflict):
+    def __init__(self, change: Change) -> None:
+        super().__init__(
+            change,
+            "It rests on text that is not committed yet. Approve that first, under “Edits made outside the studio”, "
+            "or commit it if you have staged it.",
+        )
 
 
 def on_disk(workspace: Workspace, paths: Iterable[str]) -> Snapshot:
@@ -45,8 +49,8 @@ def apply_to_both(
     work_files, in_work = apply_to_copy(changes, base, work)
     in_work = [_gone_from_disk(conflict, base, work) or conflict for conflict in in_work]
     failed_in_work = {id(conflict.change) for conflict in in_work}
-    conflicts = [
-        Conflict(c.change, WAITS)
+    conflicts: list[Conflict] = [
+        RestsOnUncommitted(c.change)
         for c in in_base
         if id(c.change) not in failed_in_work and _differs(c.change, base, work)
     ]
@@ -91,7 +95,7 @@ def _gone_from_disk(conflict: Conflict, base: Snapshot, work: Snapshot) -> Confl
     if path in work.listing or path not in base.listing:
         return None
     advice = "If it was renamed, approve that under “Edits made outside the studio”, and this change will follow."
-    return Conflict(conflict.change, f"{path} is no longer there. {advice}")
+    return TargetGone(conflict.change, f"{path} is no longer there. {advice}")
 
 
 def _texts(snapshot: Snapshot, change: Change) -> Counter[tuple[str, str]]:

@@ -26,7 +26,8 @@ class OtherCommits(StudioError):
         lines = [f"  {c.id[:8]}  {c.subject} ({c.author})" for c in commits[:_MOST_LISTED]]
         lines += [f"  and {len(commits) - _MOST_LISTED} more"] if commits[_MOST_LISTED:] else []
         opening = "Sync would also send these commits, which you did not make in the studio:"
-        super().__init__("\n".join([opening, *lines, "Add --send-all to send them, or --receive-only."]))
+        self.listing = "\n".join([opening, *lines])
+        super().__init__(f"{self.listing}\nAdd --send-all to send them, or --receive-only.")
         self.commits = commits
 
 

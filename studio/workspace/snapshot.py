@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from studio.errors import StudioError
+from studio.errors import FileUnreadable, StudioError
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.config import CONFIG_PATH, Config, read_config
@@ -103,9 +103,10 @@ class Snapshot:
             if (data := self.read(path)) is not None:
                 return self.parse(path, data)
             cause = "it is a link, which is not followed" if self.is_link(path) else "there is no such file"
+        except FileUnreadable as error:
+            cause = error.cause[:1].lower() + error.cause[1:]
         except StudioError as error:
-            cause = error.message.rpartition(": ")[2].rstrip(".")
-            cause = cause[:1].lower() + cause[1:]
+            cause = error.message.rstrip(".")
         return Document(path, b"", "", UTF8, "whole", problem=Problem(cause))
 
     def entries(self, agent: Agent | None = None) -> Iterator[Entry]:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from studio.errors import StudioError
+from studio.errors import FileUnreadable, StudioError
 from studio.knowledge.document import LINK, REGULAR, File, Files
 from studio.repository import Blob, NotARepository, Repository
 from studio.repository.disk import READ_LIMIT, Disk
@@ -210,7 +210,7 @@ class Workspace:
     def _blob(self, listing: dict[str, Blob], path: str) -> File:
         found = self.repository.objects.read(listing[path].id, READ_LIMIT)
         if found is None:
-            raise StudioError(f"{path} cannot be read: this clone does not have that version.")
+            raise FileUnreadable(path, "this clone does not have that version")
         return File(found[1], listing[path].mode)
 
     def _walk(self) -> dict[str, Blob]:

@@ -71,7 +71,7 @@ def run(args: Arguments) -> Output:
         except OtherCommits as others:
             if not at_a_terminal:
                 raise
-            tell(others.message.rpartition("\n")[0])
+            tell(others.listing)
             agreed = _agrees("Send them too? If not, sync only receives.")
             consent = replace(consent, commits=frozenset(c.id for c in others.commits), receive_only=not agreed)
 

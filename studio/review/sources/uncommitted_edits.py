@@ -17,7 +17,7 @@ from studio.repository.disk import check_path
 from studio.review.conflicts import conversions, misfits
 from studio.review.decision_records import private_bytes
 from studio.review.learning_log import lessons_in_record
-from studio.review.rights import NOT_KNOWLEDGE, people_only
+from studio.review.rights import NotKnowledge, people_only
 from studio.review.sources.base import Adoption, ChangeSource, Preview, PrivateFiles
 from studio.review.staged_reviews import with_staged_reviews
 from studio.review.store import Store
@@ -91,7 +91,7 @@ class UncommittedEdits(ChangeSource):
             if any(map(found.base.is_sealed, change.paths)):
                 message = "This iteration is sealed. Approving restores it and makes the change in the draft instead."
                 notices[change.id] = Notice("sealed", message)
-            elif cause and not cause.endswith(NOT_KNOWLEDGE):
+            elif cause and not isinstance(cause, NotKnowledge):
                 notices[change.id] = Notice("rights", f"{cause} Check who made this edit.")
         return Preview(found.base, attempt(kept, found.base)[0], paths_of(kept), conflicts, notices)
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.review import ChangeView
-from studio.review.three_way_apply import WAITS
+from studio.review.three_way_apply import RestsOnUncommitted
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.change_dialogs import ConflictDialog, PlaceDialog, show_comparison
 from studio.ui.inbox.change_list import ChangeList, Item
@@ -170,7 +170,7 @@ class Reviewer(QObject):
         show_comparison(self._view, message, match, view.change.after or view.change.before or "")
 
     def resolve(self, view: ChangeView) -> None:
-        if view.conflict and view.conflict.message == WAITS:
+        if isinstance(view.conflict, RestsOnUncommitted):
             self._shell.go("inbox", Place(proposal=OUTSIDE))
             return
         dialog = ConflictDialog(self._view, self._state, self.proposal, view)

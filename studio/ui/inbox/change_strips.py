@@ -3,7 +3,7 @@
 from functools import partial
 
 from studio.review import ChangeView
-from studio.review.three_way_apply import WAITS
+from studio.review.three_way_apply import RestsOnUncommitted
 from studio.text.invisible import reveal
 from studio.ui.inbox.change_commands import Reviewer
 from studio.ui.inbox.change_list import Remark
@@ -15,7 +15,7 @@ from studio.workspace.records import Proposal, Verdict, log_record_of
 def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: int) -> list[Remark]:
     remarks = []
     if view.conflict:
-        way_out = "Show them" if view.conflict.message == WAITS else "Resolve…"
+        way_out = "Show them" if isinstance(view.conflict, RestsOnUncommitted) else "Resolve…"
         remarks.append(Remark(view.conflict.message, "danger", [(way_out, partial(reviewer.resolve, view))]))
     for notice in view.notices:
         links: list[Link] = []

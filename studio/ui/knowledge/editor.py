@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QTabBar, QWidget
 
 from studio.errors import StudioError
-from studio.knowledge.change import Conflict
+from studio.knowledge.change import Conflict, TargetGone
 from studio.knowledge.document import is_json
 from studio.knowledge.paths import name_of
 from studio.knowledge.word_diff import diff_rows
@@ -105,7 +105,7 @@ class Editor(Area):
         self._trouble.addWidget(Card(notice, meanwhile, margins=0, spacing=0))
 
     def _moved_on(self, conflict: Conflict) -> bool:
-        return self._draft.start.action != "add" and (conflict.current is not None or "no longer" in conflict.message)
+        return self._draft.start.action != "add" and (conflict.current is not None or isinstance(conflict, TargetGone))
 
     def _has_form(self) -> bool:
         return self._draft.start.kind == "section" and (self._draft.start.after or "").lstrip().startswith("#")
