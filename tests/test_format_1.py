@@ -23,7 +23,7 @@ RECORDS = {
     "decisions": "studio.workspace.records:Decision",
     "edit-steps": "studio.review.my_edits:Steps",
     "lab-notes": "studio.lab.records:LabNote",
-    "listings": "studio.review.shown_edits:Listing",
+    "listings": "studio.review.shown_edits:ShownEdits",
     "marks": "studio.workspace.marks:Mark",
     "nothing-to-learn": "studio.learning.benchmarks:_Barren",
     "numbers": "studio.workspace.records:Numbers",
@@ -34,7 +34,7 @@ RECORDS = {
     "trials": "studio.workspace.trials:Trial",
     "triggers": "studio.learning.triggers:Unfinished",
     "typed-in-teach": "studio.ui.teach.dialog_data:Typed",
-    "typing": "studio.ui.knowledge.typed_text:Draft",
+    "typing": "studio.ui.knowledge.typed_text:TypedText",
     "verdicts": "studio.workspace.records:Verdicts",
 }
 SETTINGS = (
