@@ -16,7 +16,6 @@ from studio.knowledge.layouts.experience import discipline_path
 from studio.knowledge.lesson import (
     Lesson,
     format_related,
-    read_date,
     read_lesson,
     rewrite_lesson,
     shape_lesson,
@@ -25,6 +24,7 @@ from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings
 from studio.review.intake import with_scaffold
 from studio.text.encoding import folded
 from studio.text.front_matter import front_matter
+from studio.text.times import read_date
 from studio.workspace import Snapshot
 
 _HASHES = re.compile(r"\A\s*#+(?:\s+|\Z)")
