@@ -8,6 +8,8 @@ from pathlib import Path
 from studio.knowledge.layouts import ENDINGS, LINKS
 from studio.workspace import Snapshot, Workspace
 
+TYPING = "typing"
+"""The folder under `Workspace.local` that keeps text which has not been saved."""
 _WATCHED = (*ENDINGS, *LINKS, ".toml", ".gitignore")
 _Mark = tuple[int, int, int] | None
 _InboxMark = tuple[_Mark, _Mark]

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from studio.ui.knowledge import STARTS
+from studio.ui.knowledge.menu_items import STARTS
 from studio.ui.screen import Place
 
 GOTCHAS = ".claude/agents/billing/gotchas.md"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from studio.actions.health import propose_fixes, reopen_finding, silence_finding
 from studio.checks.finding import Evidence, Finding, Fix
 from studio.jobs import Control
 from studio.ui.health.monitor import monitor_of
@@ -22,8 +23,6 @@ def propose(shell: Shell, fixes: Sequence[tuple[Finding, Fix]]) -> None:
     workspace = shell.session.workspace
 
     def work(_: Control) -> str:
-        from studio.actions.health import propose_fixes
-
         return propose_fixes(workspace, fixes).id
 
     def done(proposal_id: str) -> None:
@@ -41,8 +40,6 @@ def silence(shell: Shell, finding: Finding) -> None:
     workspace, monitor = shell.session.workspace, monitor_of(shell)
 
     def work(_: Control) -> None:
-        from studio.actions.health import silence_finding
-
         silence_finding(workspace, finding, silencing_label(finding))
 
     def done(_: None) -> None:
@@ -60,8 +57,6 @@ def reopen(shell: Shell, finding: Finding) -> None:
     workspace = shell.session.workspace
 
     def work(_: Control) -> None:
-        from studio.actions.health import reopen_finding
-
         reopen_finding(workspace, finding)
 
     def done(_: None) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from studio.checks.finding import Finding
 from studio.knowledge.entry import Locator
 from studio.ui.health import finding_actions
+from studio.ui.health.card import FindingCard
 from studio.ui.health.monitor import monitor_of
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Link, Strip
@@ -56,8 +57,6 @@ class FindingStrips(QWidget):
         ]
 
     def _explain(self, finding: Finding) -> None:
-        from studio.ui.health.card import FindingCard
-
         dialog = Dialog(self, "Finding", width=760, height=440, close="Close")
         card = FindingCard(self._shell, after_answer=dialog.accept)
         card.show_finding(finding)

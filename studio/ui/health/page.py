@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.report import Report, SelectedFindings
 from studio.jobs import Control
+from studio.review import Inbox
 from studio.ui.health import finding_actions
 from studio.ui.health.card import FindingCard
 from studio.ui.health.monitor import monitor_of
@@ -69,8 +70,6 @@ class HealthPage(Page):
         workspace, snapshot = self.session.workspace, self.session.snapshot
 
         def proposed(_: Control) -> dict[str, str]:
-            from studio.review import Inbox
-
             pending = Inbox(workspace).pending(snapshot).proposals
             return {key: each.id for each in pending if each.origin == "health" for key in each.sources}
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from studio.history import Difference, Event, Reason
 from studio.text.invisible import reveal
-from studio.ui.change_words import without_the_known
 from studio.ui.history.event_text import ACTIONS, provenance, when
 from studio.ui.history.restoring import restore
 from studio.ui.screen import Place
@@ -19,6 +18,7 @@ from studio.ui.widgets.change_card import ChangeHeading
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
+from studio.ui.wording import without_the_known
 
 
 class EventCard(Card):

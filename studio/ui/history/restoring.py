@@ -1,5 +1,6 @@
 """Files the proposal that undoes an event, and leads to it."""
 
+from studio.actions.restoring import undo_event
 from studio.history import Event
 from studio.jobs import Control
 from studio.ui.screen import Place
@@ -12,8 +13,6 @@ def restore(shell: Shell, event: Event) -> None:
     history = shell.session.history
 
     def file(_: Control) -> Proposal:
-        from studio.actions.restoring import undo_event
-
         return undo_event(history, event)
 
     shell.session.write(

@@ -19,8 +19,10 @@ from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Link
+from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import Pane, column, row
+from studio.ui.widgets.text_editor import TextEditor
 from studio.wording import counted
 from studio.workspace.records import MY_EDITS, Proposal, kind_of
 
@@ -151,9 +153,6 @@ class CommitBar(Pane):
         self._settle(self._chosen(), stage=True)
 
     def edit_message(self) -> None:
-        from studio.ui.widgets.dialog import Dialog
-        from studio.ui.widgets.text_editor import TextEditor
-
         ids, state, snapshot = self._chosen(), self._state, self._state.session.snapshot
 
         def ask(default: str) -> None:

@@ -1,11 +1,8 @@
 """The Inbox: proposals on the left, the open one on the right, and the keys that move through them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
@@ -15,7 +12,10 @@ from studio.ui.inbox.change_commands import Reviewer
 from studio.ui.inbox.commit_bar import CommitBar
 from studio.ui.inbox.proposal_list import ProposalList
 from studio.ui.inbox.proposal_view import ProposalView
+from studio.ui.inbox.rejected_dialog import RejectedDialog
+from studio.ui.inbox.several_selected import SeveralSelected, reject_all
 from studio.ui.inbox.state import InboxState
+from studio.ui.inbox.whole_files import WholeFiles
 from studio.ui.screen import Page, Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
@@ -23,10 +23,6 @@ from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import boxed, column, row
 from studio.workspace.records import Proposal
-
-if TYPE_CHECKING:
-    from studio.ui.inbox.several_selected import SeveralSelected
-    from studio.ui.inbox.whole_files import WholeFiles
 
 _ON_A_CHANGE = ("approve", "edit", "reject", "reject_why", "clear", "next", "previous", "files")
 _CHECKED_AHEAD = 2
@@ -80,14 +76,10 @@ class InboxPage(Page):
 
     @cached_property
     def _selection(self) -> SeveralSelected:
-        from studio.ui.inbox.several_selected import SeveralSelected
-
         return SeveralSelected(self.shell, self.state)
 
     @cached_property
     def _files(self) -> WholeFiles:
-        from studio.ui.inbox.whole_files import WholeFiles
-
         return WholeFiles(self.state)
 
     # What is shown
@@ -232,11 +224,7 @@ class InboxPage(Page):
             self._open(following, None)
 
     def reject_all(self) -> None:
-        from studio.ui.inbox.several_selected import reject_all
-
         reject_all(self.shell, self.state, self._selected())
 
     def show_rejected(self) -> None:
-        from studio.ui.inbox.rejected_dialog import RejectedDialog
-
         RejectedDialog(self.shell, self.state).open()

@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.jobs import Control
 from studio.review.preview import where_of
-from studio.ui.change_words import action_name, texts_of
 from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
@@ -13,7 +12,7 @@ from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.wording import day_in_words
+from studio.ui.wording import action_name, day_in_words, texts_of
 from studio.workspace.records import Proposal, Rejection
 
 _Found = tuple[Rejection, tuple[str, ...]]

@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QShortcut, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from studio.ui.change_words import action_name, texts_of
 from studio.ui.inbox.change_commands import Reviewer
 from studio.ui.inbox.change_list import Item, Remark
 from studio.ui.widgets.buttons import Button
@@ -15,6 +14,7 @@ from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.text_editor import TextEditor
+from studio.ui.wording import action_name, texts_of
 
 _ROOM_FOR_ICONS = 640
 

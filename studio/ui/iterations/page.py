@@ -15,6 +15,8 @@ from studio.learning.trials.subjects import IterationsSubject
 from studio.ui.history.event_cards import EventColumn, Told
 from studio.ui.iterations.acts import commit
 from studio.ui.iterations.draft_behind import LackingNotice
+from studio.ui.iterations.export_dialog import ExportDialog
+from studio.ui.iterations.promote_dialog import PromoteDialog
 from studio.ui.lab.results_panel import ResultsPanel
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
@@ -191,14 +193,10 @@ class IterationsPage(Page):
         self.changes.show_told(told, "" if told else nothing, keep_scroll=True)
 
     def _make_current(self) -> None:
-        from studio.ui.iterations.promote_dialog import PromoteDialog
-
         if shown := self._shown:
             PromoteDialog(self.shell, shown.agent, shown.current, shown.facts.iteration).open()
 
     def _export(self) -> None:
-        from studio.ui.iterations.export_dialog import ExportDialog
-
         if shown := self._shown:
             ExportDialog(self.shell, shown.agent, shown.facts.iteration).open()
 

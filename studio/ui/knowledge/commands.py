@@ -64,12 +64,12 @@ class Commands:
             )
 
     def _on_place(self, node: Node) -> dict[str, Run]:
-        subject = self._navigator.subject
-        subject = subject if subject and subject.node.key == node.key else None
+        details = self._navigator.details
+        details = details if details and details.node.key == node.key else None
         found: dict[str, Run] = {}
-        if subject and subject.places:
-            found["add"] = partial(self._choose_place, subject.places)
-        if node.writable or (subject and subject.can_retype):
+        if details and details.places:
+            found["add"] = partial(self._choose_place, details.places)
+        if node.writable or (details and details.can_retype):
             found["text"] = partial(self._editor_host.begin, partial(typed_text.draft_of_text, path=node.path))
             if node.kind == "document":
                 found["edit"] = found["text"]

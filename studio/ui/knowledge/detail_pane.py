@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from studio.ui.knowledge import COMMANDS
 from studio.ui.knowledge.commands import Commands
 from studio.ui.knowledge.editor_host import EditorHost
+from studio.ui.knowledge.menu_items import COMMANDS
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.pending_edits import PendingEdits
@@ -53,7 +53,7 @@ class DetailPane(QWidget):
             self.reader.below.addWidget(widget)
         middle = column(self.editor_host, self._pending.bar, spacing=0, grow=self.editor_host)
         self.setLayout(row(middle, self._timeline.pane, spacing=0, grow=middle))
-        self.navigator.subject_changed.connect(self._show_subject)
+        self.navigator.details_changed.connect(self._show_details)
         self.editor_host.mode_changed.connect(self._make_room)
         self._pending.diff_appeared.connect(partial(self.reader.bring_into_view, self._pending))
         self._timeline.event_clicked.connect(partial(self.reader.bring_into_view, self._timeline.event_section))
@@ -89,19 +89,19 @@ class DetailPane(QWidget):
         registry.item("knowledge.undo").setText(f"Undo {edited.undo}".strip())
         registry.item("knowledge.redo").setText(f"Redo {edited.redo}".strip())
 
-    def _show_subject(self) -> None:
+    def _show_details(self) -> None:
         self._enable_commands()
-        if (subject := self.navigator.subject) is None:
+        if (details := self.navigator.details) is None:
             self._show_nothing()
             return
-        self.session.browsed_agent = subject.agent.id
-        node = subject.node
+        self.session.browsed_agent = details.agent.id
+        node = details.node
         self._buttons["add"].setVisible(
-            bool(subject.places) or (node.writable and not node.entry and not node.is_broken)
+            bool(details.places) or (node.writable and not node.entry and not node.is_broken)
         )
-        self._buttons["edit"].setVisible(subject.can_retype and node.kind in ("entry", "document"))
+        self._buttons["edit"].setVisible(details.can_retype and node.kind in ("entry", "document"))
         self._teach.setVisible(node.kind == "agent" and self._is_on_disk(node.agent))
-        self.reader.show_subject(subject)
+        self.reader.show_details(details)
         self._pages.setCurrentWidget(self.reader)
 
     def _is_on_disk(self, agent_id: str) -> bool:
@@ -116,16 +116,16 @@ class DetailPane(QWidget):
         self._pages.setCurrentIndex(1)
 
     def _show_teach(self) -> None:
-        if subject := self.navigator.subject:
-            show_teach(self.shell, subject.agent.id)
+        if details := self.navigator.details:
+            show_teach(self.shell, details.agent.id)
 
     def _show_prompt(self) -> None:
-        if subject := self.navigator.subject:
-            known = [agent for agent in self.session.snapshot.agents if agent.id == subject.agent.id]
+        if details := self.navigator.details:
+            known = [agent for agent in self.session.snapshot.agents if agent.id == details.agent.id]
             if known:
                 show_prompt(self.shell, known[0])
             else:
-                self.shell.banner.info(f"{subject.agent.name} has a prompt once your edits are committed.")
+                self.shell.banner.info(f"{details.agent.name} has a prompt once your edits are committed.")
 
     def _show_more(self) -> None:
         self._show_menu(self._more.mapToGlobal(self._more.rect().bottomLeft()))

@@ -33,7 +33,7 @@ class _EditDialog(SavingDialog):
         super().__init__(shell, title, text, verb)
         self._session, self._navigator = shell.session, navigator
         self._snapshot = navigator.edited.snapshot
-        self._agent_id = navigator.subject.agent.id if navigator.subject else ""
+        self._agent_id = navigator.details.agent.id if navigator.details else ""
 
     def _edit(
         self, label: str, build: Callable[[Snapshot], Change], spot: Callable[[Change], Spot] = Spot.after

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from studio.checks.finding import Severity
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
@@ -15,7 +16,7 @@ from studio.review.my_edits import Edited, MyEdits
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.nodes import Node, Outline, Spot, Wanted
 from studio.ui.knowledge.outline import Outliner
-from studio.ui.knowledge.row_details import RowDetails, read_subject
+from studio.ui.knowledge.row_details import RowDetails, read_details
 from studio.ui.knowledge.tree import KnowledgeTree
 from studio.ui.knowledge.tree_rows import Badge
 from studio.ui.shell import Shell
@@ -29,7 +30,7 @@ _BADGES: dict[str | None, list[Badge]] = {
 
 class Navigator(QObject):
     edited_changed = Signal()
-    subject_changed = Signal()
+    details_changed = Signal()
     edit_made = Signal()
 
     def __init__(self, shell: Shell, tree: KnowledgeTree, parent: QObject) -> None:
@@ -38,12 +39,12 @@ class Navigator(QObject):
         self.tree = tree
         tree.badges = self._badges
         self.edited = Edited(lay_over(self._session.snapshot, ()))
-        self.subject: RowDetails | None = None
+        self.details: RowDetails | None = None
         self._is_loaded = False
         self._version = 0
         self._spot: Spot | None = None
         self._reveals = False
-        self._entry_marks: dict[str, dict[Locator, str]] = {}
+        self._entry_marks: dict[str, dict[Locator, Severity]] = {}
         agents = self._session.snapshot.agents
         self.tree.chosen.connect(self._chosen)
         self.tree.needs_rows.connect(self._read_outline)
@@ -121,7 +122,7 @@ class Navigator(QObject):
         if spot:
             self._spot, self._reveals = spot, True
         elif self._spot is None and node and node.kind != "more":
-            document = self.subject.document if self.subject else None
+            document = self.details.document if self.details else None
             self._spot, self._reveals = replace(node.spot, among=document.entries if document else ()), False
         elif self._spot is None and node is None and edited.snapshot.agents:
             self._spot = Spot(edited.snapshot.agents[0].id)
@@ -151,24 +152,24 @@ class Navigator(QObject):
         self.tree.show_outline(outline, select=selects, reveal=selects and self._reveals)
         self._spot = None
         if selects or self.tree.current() is None:
-            self._read_subject()
+            self._read_details()
         if self.tree.lacks_rows(wanted):
             self._read_outline()
 
     def _chosen(self) -> None:
         self._spot = None
-        self._read_subject()
+        self._read_details()
 
-    def _read_subject(self) -> None:
+    def _read_details(self) -> None:
         edited, node = self.edited, self.tree.current()
         self._session.read(
-            "knowledge.subject", lambda _: read_subject(edited, node) if node else None, self._show_subject
+            "knowledge.details", lambda _: read_details(edited, node) if node else None, self._show_details
         )
 
-    def _show_subject(self, subject: RowDetails | None) -> None:
-        if subject != self.subject or subject is None:
-            self.subject = subject
-            self.subject_changed.emit()
+    def _show_details(self, details: RowDetails | None) -> None:
+        if details != self.details or details is None:
+            self.details = details
+            self.details_changed.emit()
 
     def _findings_changed(self) -> None:
         self._entry_marks.clear()

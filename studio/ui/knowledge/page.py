@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QSplitter
 
-from studio.ui.knowledge import COMMANDS, STARTS, nodes
+from studio.ui.knowledge import nodes
+from studio.ui.knowledge.menu_items import COMMANDS, STARTS
 from studio.ui.knowledge.tree import KnowledgeTree
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
@@ -24,8 +25,6 @@ class KnowledgePage(Page):
         super().__init__(shell.session, shell.stack)
         self.shell = shell
         self.tree = KnowledgeTree()
-        self.details: DetailPane | None = None
-        self._waiting: list[Callable[[DetailPane], object]] = []
         new = Button("New", icon="plus", kind="quiet")
         new.setMenu(starts := QMenu(new))
         starts.addActions([shell.commands.item(f"knowledge.{name}") for name, _ in STARTS])
@@ -44,25 +43,15 @@ class KnowledgePage(Page):
         for name, *_ in COMMANDS:
             shell.commands.set_enabled(f"knowledge.{name}", False)
 
-    def refresh(self, changed: Changed) -> None:
-        self.when_ready(lambda details: details.navigator.refresh())
-
-    def reveal(self, place: Place) -> None:
-        moves = self.tree.moves
-        self.when_ready(lambda details: details.reveal(place) if self.tree.moves == moves else None)
-
-    def when_ready(self, act: Callable[[DetailPane], object]) -> None:
-        if self.details:
-            act(self.details)
-            return
-        if not self._waiting:
-            self.session.when_core_is_loaded("knowledge.details", self._build)
-        self._waiting.append(act)
-
-    def _build(self) -> None:
+    @cached_property
+    def details(self) -> DetailPane:
         from studio.ui.knowledge.detail_pane import DetailPane
 
-        self.details = DetailPane(self.shell, self.tree)
-        self._beside.addWidget(self.details)
-        while self._waiting:
-            self._waiting.pop(0)(self.details)
+        self._beside.addWidget(details := DetailPane(self.shell, self.tree))
+        return details
+
+    def refresh(self, changed: Changed) -> None:
+        self.details.navigator.refresh()
+
+    def reveal(self, place: Place) -> None:
+        self.details.reveal(place)

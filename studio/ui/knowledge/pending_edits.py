@@ -10,7 +10,6 @@ from studio.errors import StudioError
 from studio.review import Receipt
 from studio.review.my_edits import EditsReview, MyEdits
 from studio.review.preview import ChangeView
-from studio.ui.change_words import action_name, texts_of, without_the_known
 from studio.ui.commit_report import report_commit
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.screen import Place
@@ -21,6 +20,7 @@ from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, Pane, ScrollPage, clear, column, row
+from studio.ui.wording import action_name, texts_of, without_the_known
 from studio.wording import counted
 from studio.workspace.records import MY_EDITS
 
@@ -53,7 +53,7 @@ class PendingEdits(QWidget):
         self.hide()
         navigator.edit_made.connect(self._expect_diff)
         navigator.edited_changed.connect(self._read_review)
-        navigator.subject_changed.connect(self._show_cards)
+        navigator.details_changed.connect(self._show_cards)
 
     def show_bar(self, has_room: bool) -> None:
         edited, self._has_room = self._navigator.edited, has_room
@@ -106,9 +106,9 @@ class PendingEdits(QWidget):
         self._show_cards()
 
     def _show_cards(self) -> None:
-        subject = self._navigator.subject
-        views = self._review.own if self._review and subject else ()
-        own = [view for view in views if view.conflict or (subject and view.proposed.id in subject.edits)]
+        details = self._navigator.details
+        views = self._review.own if self._review and details else ()
+        own = [view for view in views if view.conflict or (details and view.proposed.id in details.edits)]
         if own[:_MOST_ON_THE_PAGE] == self._shown and len(own) <= _MOST_ON_THE_PAGE and self.isHidden() != bool(own):
             return
         self._shown = own[:_MOST_ON_THE_PAGE]

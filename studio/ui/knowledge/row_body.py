@@ -35,29 +35,29 @@ class Content:
     """At first only so much is laid out as a screen or two can hold. `show_all` is called to get the rest."""
 
     def __init__(
-        self, subject: RowDetails, go: Callable[[Spot], object], show_all: Callable[[], object] | None
+        self, details: RowDetails, go: Callable[[Spot], object], show_all: Callable[[], object] | None
     ) -> None:
-        self._subject, self._go, self._show_all = subject, go, show_all
+        self._details, self._go, self._show_all = details, go, show_all
 
     def widgets(self, notices: list[QWidget]) -> Iterator[QWidget]:
-        subject, document = self._subject, self._subject.document
-        if subject.entry and not (subject.info and subject.info.access == "log"):
-            yield Card(*notices, column(*self._entry(subject.entry), margins=_MARGINS), margins=0, spacing=0)
+        details, document = self._details, self._details.document
+        if details.entry and not (details.info and details.info.access == "log"):
+            yield Card(*notices, column(*self._entry(details.entry), margins=_MARGINS), margins=0, spacing=0)
         else:
             yield from notices
-            if subject.entry:
-                yield from self._record(subject.entry)
+            if details.entry:
+                yield from self._record(details.entry)
             elif document and document.problem:
                 yield from _around_problem(document, document.problem.line)
-            elif subject.prose:
-                yield Card(*self._markdown(subject.prose, "Entry"), margins=_MARGINS)
+            elif details.prose:
+                yield Card(*self._markdown(details.prose, "Entry"), margins=_MARGINS)
             else:
-                yield from self._parts(subject.parts)
-        if subject.other_text:
+                yield from self._parts(details.parts)
+        if details.other_text:
             yield Label("Text that belongs to no entry", "strong")
-            yield Card(*self._markdown(subject.other_text, "Text that belongs to no entry"), margins=_MARGINS)
-        if subject.budget:
-            yield budget_line(subject.budget)
+            yield Card(*self._markdown(details.other_text, "Text that belongs to no entry"), margins=_MARGINS)
+        if details.budget:
+            yield budget_line(details.budget)
 
     def _entry(self, entry: Entry) -> Iterator[QWidget | int]:
         if entry.kind in ("item", "field"):

@@ -84,28 +84,28 @@ class RowDetails:
         return bool(self.document.problem) if self.info.access == "log" else self.node.writable
 
 
-def read_subject(edited: Edited, node: Node) -> RowDetails | None:
+def read_details(edited: Edited, node: Node) -> RowDetails | None:
     snapshot = edited.snapshot
     agent = next((agent for agent in snapshot.agents if agent.id == node.agent), None)
     if agent is None:
         return None
-    subject = RowDetails(node, agent, _trail(snapshot, agent, node), edits=_edits(edited, agent, node))
+    details = RowDetails(node, agent, _trail(snapshot, agent, node), edits=_edits(edited, agent, node))
     if info := snapshot.info(node.path):
-        return _as_saved(edited.laid, _in_document(snapshot, subject, info))
-    return _overview(snapshot, subject)
+        return _as_saved(edited.laid, _in_document(snapshot, details, info))
+    return _overview(snapshot, details)
 
 
-def _as_saved(laid: Laid, subject: RowDetails) -> RowDetails:
-    path, locator = subject.node.path, subject.entry.locator if subject.entry else None
+def _as_saved(laid: Laid, details: RowDetails) -> RowDetails:
+    path, locator = details.node.path, details.entry.locator if details.entry else None
     for change in laid.fitting:
-        if locator and change.id in subject.edits and not change.on_file:
+        if locator and change.id in details.edits and not change.on_file:
             path, locator = change.path, change.target
             break
     if path not in laid.work.listing:
         path = laid.work.locate(laid.base.proposal_path(path))
     if not laid.work.info(path):
-        return subject
-    return replace(subject, saved_path=path, saved_entry=laid.work.document(path).find(locator) if locator else None)
+        return details
+    return replace(details, saved_path=path, saved_entry=laid.work.document(path).find(locator) if locator else None)
 
 
 def _trail(snapshot: Snapshot, agent: Agent, node: Node) -> tuple[tuple[str, Spot], ...]:
@@ -138,8 +138,8 @@ def _edits(edited: Edited, agent: Agent, node: Node) -> tuple[str, ...]:
     return tuple(change.id for change in changes)
 
 
-def _overview(snapshot: Snapshot, subject: RowDetails) -> RowDetails:
-    agent, section = subject.agent, subject.node.section
+def _overview(snapshot: Snapshot, details: RowDetails) -> RowDetails:
+    agent, section = details.agent, details.node.section
     marks = iteration_marks(snapshot, agent)
     lines: dict[str, list[Listed]] = {}
     for info in agent.documents:
@@ -152,7 +152,7 @@ def _overview(snapshot: Snapshot, subject: RowDetails) -> RowDetails:
         budget = None if section else BudgetUse("Prompt", tokens, snapshot.config.prompt_tokens, "tokens")
     writable = [path for path in snapshot.writable(agent) if not section or _section_of(snapshot, path) == section]
     return replace(
-        subject,
+        details,
         summary=" · ".join(filter(None, (layout_of(agent).label, agent.root))),
         budget=budget,
         parts=tuple(DetailSection(captions[name], tuple(listed[:_MOST_LISTED])) for name, listed in lines.items()),
@@ -184,32 +184,32 @@ def _document_line(snapshot: Snapshot, info: DocumentInfo) -> Listed:
     return Listed(info.label, "", note, Spot(path=info.path))
 
 
-def _in_document(snapshot: Snapshot, subject: RowDetails, info: DocumentInfo) -> RowDetails:
-    node, document = subject.node, snapshot.document(info.path)
+def _in_document(snapshot: Snapshot, details: RowDetails, info: DocumentInfo) -> RowDetails:
+    node, document = details.node, snapshot.document(info.path)
     if node.kind == "document":
         whole = next(iter(document.entries), None) if document.split == "whole" else None
         node = node._replace(entry=whole, writable=is_writable(snapshot, info))
-    subject = replace(subject, node=node, info=info, document=document, summary=info.path)
+    details = replace(details, node=node, info=info, document=document, summary=info.path)
     if document.problem:
-        return subject
+        return details
     if info.access in ("open", "sealed"):
-        subject = replace(subject, budget=_budget(snapshot, info, document))
+        details = replace(details, budget=_budget(snapshot, info, document))
     if node.entry:
         hint = "" if info.access == "log" or info.twin_of else snapshot.never_loaded(node.entry)
-        return replace(subject, pinned=node.entry in pinned_in(snapshot, info.path), never_loaded=hint)
+        return replace(details, pinned=node.entry in pinned_in(snapshot, info.path), never_loaded=hint)
     entries = [entry for entry in document.entries if node.kind == "document" or entry.group == node.group]
     if info.access == "log":
         records = [(read_record(entry.text), entry) for entry in reversed(entries[-_MOST_LISTED:])]
         texts = [" ".join(update.added or update.removed for update in record.updates) for record, _ in records]
         lines = [Listed(r.sentence, text, "", _spot(e)) for (r, e), text in zip(records, texts, strict=True)]
-        return replace(subject, parts=(DetailSection("", tuple(lines)),) if lines else ())
+        return replace(details, parts=(DetailSection("", tuple(lines)),) if lines else ())
     if node.kind == "document" and info.access == "people" and document.split != "json":
-        return replace(subject, prose=with_lf(document.text))
+        return replace(details, prose=with_lf(document.text))
     if node.kind == "group":
         hint = snapshot.never_loaded(entries[0]) if entries and not info.twin_of else ""
         lines = [_entry_line(entry) for entry in entries[:_MOST_LISTED]]
-        return replace(subject, parts=(DetailSection("", tuple(lines)),) if lines else (), never_loaded=hint)
-    return replace(subject, parts=_grouped(entries[:_MOST_LISTED]), other_text=_other_text(document))
+        return replace(details, parts=(DetailSection("", tuple(lines)),) if lines else (), never_loaded=hint)
+    return replace(details, parts=_grouped(entries[:_MOST_LISTED]), other_text=_other_text(document))
 
 
 def _budget(snapshot: Snapshot, info: DocumentInfo, document: Document) -> BudgetUse:

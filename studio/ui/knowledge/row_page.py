@@ -22,20 +22,20 @@ _LONGEST_TITLE, _LONGEST_CRUMB = 140, 28
 _LAYOUT_MS = 50
 
 
-def title_of(subject: RowDetails) -> str:
+def title_of(details: RowDetails) -> str:
     """A list item has no title but its own text, which the page shows anyway."""
-    node, is_log = subject.node, subject.info is not None and subject.info.access == "log"
+    node, is_log = details.node, details.info is not None and details.info.access == "log"
     if node.entry and node.entry.kind in ("item", "bullet") and not is_log:
-        return subject.trail[-1][0] if subject.trail else node.label
+        return details.trail[-1][0] if details.trail else node.label
     return node.label
 
 
 class Reader(ScrollPage):
-    """`buttons` stands beside the title and `below` under the content. Both outlast a change of subject."""
+    """`buttons` stands beside the title and `below` under the content. Both outlast a change of details."""
 
     def __init__(self, shell: Shell, go: Callable[[Spot], object]) -> None:
         self._shell, self._go = shell, go
-        self._subject: RowDetails | None = None
+        self._details: RowDetails | None = None
         self._is_whole = False
         self._trail = row(spacing=3)
         self._title = Label(role="title", wrap=True)
@@ -45,20 +45,20 @@ class Reader(ScrollPage):
         heading = row(self._title, column(self.buttons, STRETCH, spacing=0), grow=self._title)
         super().__init__(self._trail, heading, self._content, 8, self.below, spacing=10)
 
-    def show_subject(self, subject: RowDetails, *, whole: bool = False) -> None:
-        is_other = self._subject is None or self._subject.node.key != subject.node.key
-        self._subject, self._is_whole = subject, whole or (self._is_whole and not is_other)
-        self._show_trail(subject)
-        self._title.setText(reveal(one_line(title_of(subject), _LONGEST_TITLE)))
+    def show_details(self, details: RowDetails, *, whole: bool = False) -> None:
+        is_other = self._details is None or self._details.node.key != details.node.key
+        self._details, self._is_whole = details, whole or (self._is_whole and not is_other)
+        self._show_trail(details)
+        self._title.setText(reveal(one_line(title_of(details), _LONGEST_TITLE)))
         clear(self._content)
-        show_all = None if self._is_whole else partial(self.show_subject, subject, whole=True)
+        show_all = None if self._is_whole else partial(self.show_details, details, whole=True)
         strips = FindingStrips(self._shell)
-        for widget in Content(subject, self._go, show_all).widgets([strips, *self._notices(subject)]):
+        for widget in Content(details, self._go, show_all).widgets([strips, *self._notices(details)]):
             self._content.addWidget(widget)
             if widget is not strips:
                 widget.show()  # Now, or the page would be short for a moment and lose its scroll position.
-        if subject.document and not subject.document.problem and subject.node.kind in ("entry", "document"):
-            strips.show_for(subject.node.path, subject.entry.locator if subject.entry else None)
+        if details.document and not details.document.problem and details.node.kind in ("entry", "document"):
+            strips.show_for(details.node.path, details.entry.locator if details.entry else None)
         if is_other:
             self.verticalScrollBar().setValue(0)
 
@@ -66,9 +66,9 @@ class Reader(ScrollPage):
         """Once the layouts, which take a few turns of the event loop, have made room for it."""
         QTimer.singleShot(_LAYOUT_MS, widget, partial(self.ensureWidgetVisible, widget, 0, 12))
 
-    def _show_trail(self, subject: RowDetails) -> None:
+    def _show_trail(self, details: RowDetails) -> None:
         clear(self._trail)
-        for at, (name, spot) in enumerate(subject.trail):
+        for at, (name, spot) in enumerate(details.trail):
             if at:
                 self._trail.addWidget(Label("›", tone="muted"))
             short = shortened(name, _LONGEST_CRUMB)
@@ -76,25 +76,25 @@ class Reader(ScrollPage):
             crumb.setFixedSize(crumb.fontMetrics().horizontalAdvance(short) + 4, 20)
             crumb.setAccessibleName(f"Go to {name}")
             self._trail.addWidget(crumb)
-        if subject.node.kind in ("agent", "document"):
-            self._trail.addWidget(ElidedLabel(" · " * bool(subject.trail) + subject.summary, tone="muted"))
+        if details.node.kind in ("agent", "document"):
+            self._trail.addWidget(ElidedLabel(" · " * bool(details.trail) + details.summary, tone="muted"))
         self._trail.addStretch(1)
 
     def _link(self, text: str, command: str) -> Link:
         return text, partial(self._shell.commands.trigger, f"knowledge.{command}")
 
-    def _notices(self, subject: RowDetails) -> Iterator[QWidget]:
-        info, document, node = subject.info, subject.document, subject.node
+    def _notices(self, details: RowDetails) -> Iterator[QWidget]:
+        info, document, node = details.info, details.document, details.node
         if node.kind == "removed":
             yield Strip("This entry goes when you commit your edits.", "danger", icon="trash-2")
-        if node.writable and not (subject.parts or subject.entry or subject.prose or node.is_broken):
+        if node.writable and not (details.parts or details.entry or details.prose or node.is_broken):
             yield Strip("There are no entries here yet.", "neutral", self._link("Add one", "add"))
-        if node.kind == "agent" and subject.places and all(i.access == "people" for i in subject.agent.documents):
+        if node.kind == "agent" and details.places and all(i.access == "people" for i in details.agent.documents):
             yield Strip(f"{node.label} has not learned anything yet.", "neutral", self._link("Add a lesson", "add"))
         if info is None or document is None:
             return
         if document.problem:
-            mend = [] if document.too_large or not subject.can_retype else [self._link("Mend as text", "text")]
+            mend = [] if document.too_large or not details.can_retype else [self._link("Mend as text", "text")]
             yield Strip(document.complaint, "danger", *mend)
         if document.encoding.guessed:
             guess = f"This file does not name its encoding. {document.encoding.name} is a guess, and edits keep to it."
@@ -102,12 +102,12 @@ class Reader(ScrollPage):
         if info.twin_of:
             used = ("Open it", partial(self._go, Spot(path=info.twin_of)))
             yield Strip(f"This copy is not used. The agent is given {info.twin_of}.", "warning", used)
-        if subject.never_loaded:
-            yield Strip(f"Never loaded. {subject.never_loaded}", "neutral", icon="eye")
-        if subject.pinned:
+        if details.never_loaded:
+            yield Strip(f"Never loaded. {details.never_loaded}", "neutral", icon="eye")
+        if details.pinned:
             yield Strip("Pinned: no model may change or remove it.", "accent", self._link("Unpin", "pin"), icon="pin")
         if info.access == "sealed" and not node.writable:
-            copy = [self._link("Copy to the draft", "copy")] if subject.entry else []
+            copy = [self._link("Copy to the draft", "copy")] if details.entry else []
             yield Strip(f"{info.section} is sealed and never changes.", "neutral", *copy, icon="lock")
         elif info.access == "sealed":
             yield Strip(f"{info.section} is sealed, so an edit starts the next draft.", "neutral", icon="layers")

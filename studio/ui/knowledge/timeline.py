@@ -38,7 +38,7 @@ class RowTimeline(QObject):
         self._passing.timeout.connect(self._catch_up)
         self._panel.chosen.connect(self.event_section.show_event)
         self._panel.list.clicked.connect(self.event_clicked)
-        navigator.subject_changed.connect(self._follow)
+        navigator.details_changed.connect(self._follow)
         shell.session.findings_changed.connect(self._findings_changed)
 
     def arrange(self, *, is_wide: bool, is_editing: bool) -> None:
@@ -51,8 +51,8 @@ class RowTimeline(QObject):
 
     def _follow(self) -> None:
         """Rows that an arrow key only passes over get no history read."""
-        subject = self._navigator.subject
-        key = subject.node.key if subject else ""
+        details = self._navigator.details
+        key = details.node.key if details else ""
         if self._passing.isActive() and key != self._key:
             self._panel.clear()
             self._is_behind = True
@@ -71,25 +71,25 @@ class RowTimeline(QObject):
 
     def _show(self) -> None:
         self._is_behind = False
-        subject, panel = self._navigator.subject, self._panel
-        if subject is None:
+        details, panel = self._navigator.details, self._panel
+        if details is None:
             panel.clear()
             return
-        if subject.info and subject.info.access == "log":
-            panel.show_agent(subject.agent)  # A log has no past but the changes that it records.
-        elif subject.saved_entry and subject.node.kind != "document":
-            panel.show_entry(subject.saved_entry)
-        elif subject.saved_path and subject.node.kind in ("document", "group"):
-            panel.show_document(subject.saved_path)
-        elif not subject.node.path and subject.agent.id in {agent.id for agent in self._shell.session.snapshot.agents}:
-            panel.show_agent(subject.agent)
+        if details.info and details.info.access == "log":
+            panel.show_agent(details.agent)  # A log has no past but the changes that it records.
+        elif details.saved_entry and details.node.kind != "document":
+            panel.show_entry(details.saved_entry)
+        elif details.saved_path and details.node.kind in ("document", "group"):
+            panel.show_document(details.saved_path)
+        elif not details.node.path and details.agent.id in {agent.id for agent in self._shell.session.snapshot.agents}:
+            panel.show_agent(details.agent)
         else:
             panel.clear()
         remarks = []
-        if subject.edits:
-            review = partial(self._shell.go, "inbox", Place(proposal=MY_EDITS, change=subject.edits[0]))
-            remarks.append(PendingMoment("Not committed yet", f"{counted(len(subject.edits), 'edit')} by you", review))
-        report, entry = self._shell.session.findings, subject.saved_entry
+        if details.edits:
+            review = partial(self._shell.go, "inbox", Place(proposal=MY_EDITS, change=details.edits[0]))
+            remarks.append(PendingMoment("Not committed yet", f"{counted(len(details.edits), 'edit')} by you", review))
+        report, entry = self._shell.session.findings, details.saved_entry
         for finding in report.of_document(entry.path) if report and entry else ():
             if entry and finding.rule == "drift" and finding.locator == entry.locator:
                 remarks.append(

@@ -15,9 +15,9 @@ from studio.review.conflicts import refitted
 from studio.review.intake import with_scaffold
 from studio.review.store import Store
 from studio.text.encoding import ENCODINGS
-from studio.ui.knowledge import TYPING
 from studio.ui.knowledge.nodes import entry_label
 from studio.ui.knowledge.row_details import place_label
+from studio.ui.workspace_state import TYPING
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.stored import Stored
 

@@ -1,29 +1,26 @@
 """What the palette searches: read when it first opens, and afterwards only where something has changed."""
 
-from __future__ import annotations
-
 import pickle
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from studio.actions.listing import listing
 from studio.child_process import run_in_process
 from studio.errors import StudioError
+from studio.history import Deleted, History
 from studio.jobs import Control
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.search import Shelf, shelve
+from studio.review import Inbox
 from studio.ui.session import Changed, Session
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
-
-if TYPE_CHECKING:
-    from studio.history import Deleted
 
 # Parsing more than this on a thread would starve the window's own.
 _MOST_READ_HERE = 120
@@ -122,8 +119,6 @@ def _pack(shelf: Shelf[object]) -> bytes:
 
 
 def _packed_deleted(folder: Path, control: Control) -> list[bytes]:
-    from studio.history import History
-
     workspace = Workspace(folder)
     deleted = History(workspace).deleted(workspace.snapshot())
     return [_pack(shelve(each, [(each.entry.title, each.entry.text)])) for each in deleted]
@@ -135,8 +130,6 @@ def _packed(folder: Path, paths: list[str], control: Control) -> list[bytes]:
 
 
 def _pending(workspace: Workspace, snapshot: Snapshot) -> list[Shelf[Proposal]]:
-    from studio.review import Inbox
-
     def item(proposal: Proposal, text: str, reasoning: str) -> tuple[str, str]:
         return title_of(text) or proposal.title, f"{text}\n{reasoning}\n{proposal.title}"
 

@@ -1,11 +1,9 @@
 """Turns a query into the palette's rows. It runs on a worker; only the rows' own calls touch the window."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
+from studio.history import Deleted
 from studio.jobs import Control
 from studio.knowledge.entry import Locator
 from studio.knowledge.lesson import read_lesson
@@ -19,9 +17,6 @@ from studio.ui.widgets.row_list import Row
 from studio.ui.wording import day_in_words
 from studio.workspace import Snapshot
 from studio.workspace.records import Proposal
-
-if TYPE_CHECKING:
-    from studio.history import Deleted
 
 _MOST_COMMANDS, _MOST_CHANGES, _MOST_ENTRIES, _MOST_DELETED = 5, 6, 30, 20
 

@@ -41,16 +41,10 @@ class SettingsPage(Page):
             SettingsSection("Model", lambda: ModelForm(self.shell, settings), 10),
             SettingsSection("This program", lambda: self._program_form(settings), 20),
         ]
-        self._add(*sorted([*own, *self.shell.extensions.settings_sections], key=lambda section: section.order))
-
-    def _add(self, section: SettingsSection, *rest: SettingsSection) -> None:
-        self._sections.addSpacing(12)
-        self._sections.addWidget(Label(section.title, "strong"))
-        self._sections.addWidget(card := Card(margins=16))
-        card.body.addWidget(section.build())
-        card.show()  # Left to Qt, the page would be laid out again for each widget in it.
-        if rest:
-            self.session.later(lambda: self._add(*rest), owner=self)
+        for section in sorted([*own, *self.shell.extensions.settings_sections], key=lambda section: section.order):
+            self._sections.addSpacing(12)
+            self._sections.addWidget(Label(section.title, "strong"))
+            self._sections.addWidget(Card(section.build(), margins=16))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Scrolling the page must not change the setting that passes under the pointer."""

@@ -6,7 +6,6 @@ from studio.actions.sharing import Decided, who_decided
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.review.preview import where_of
-from studio.ui.change_words import action_name, texts_of
 from studio.ui.screen import Page
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
@@ -16,7 +15,7 @@ from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, Label
 from studio.ui.widgets.layout import ListPane, ScrollPage, boxed, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import day_and_time, day_in_words
+from studio.ui.wording import action_name, day_and_time, day_in_words, texts_of
 from studio.wording import counted
 from studio.workspace.records import DecidedChange
 

@@ -25,6 +25,7 @@ from studio.ui.shell import Shell
 from studio.ui.sync import questions
 from studio.ui.sync.choice_dialog import ChoiceDialog
 from studio.ui.sync.sign_in_dialog import Asker
+from studio.ui.welcome.git_setup import IdentityDialog
 from studio.ui.widgets.cards import Link
 from studio.ui.widgets.dialog import confirm
 from studio.wording import counted
@@ -205,7 +206,5 @@ class Syncing(QObject):
             text = f"You are in “{branch}”, a separate version of this workspace that {address} does not have yet."
             return partial(confirm, shell, "Share this branch?", text, "Share and sync", partial(go_on, publish=True))
         if isinstance(error, IdentityNeeded):
-            from studio.ui.welcome.git_setup import IdentityDialog
-
             return lambda: IdentityDialog(shell, go_on, lambda: None).open()
         return None

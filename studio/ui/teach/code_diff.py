@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from studio.jobs import Control
 from studio.knowledge.word_diff import DiffRow, diff_rows
+from studio.learning.task_diff import sides_of
 from studio.ui.session import Session
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import Dialog
@@ -35,8 +36,6 @@ class CodeDiffDialog(Dialog):
         patch = self._patches[path]
 
         def work(_: Control) -> Sides:
-            from studio.learning.task_diff import sides_of
-
             before, after = sides_of(patch)
             return before, after, diff_rows(before, after)
 

@@ -1,19 +1,14 @@
 """What the tabs of the Teach dialog have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
+from studio.learning.triggers import Trigger
 from studio.ui.session import Session
+from studio.ui.teach.dialog_data import Opening
 from studio.ui.widgets.focus import Area
 from studio.ui.widgets.text_editor import TextEditor
-
-if TYPE_CHECKING:
-    from studio.learning.triggers import Trigger
-    from studio.ui.teach.dialog_data import Opening
 
 MARGINS = (0, 14, 0, 0)
 

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit
 
 from studio.jobs import Control
+from studio.repository.git import check_git
 from studio.settings import Settings
 from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
@@ -16,8 +17,6 @@ from studio.ui.widgets.layout import form
 def choose_git(shell: Shell, then: Callable[[str], object]) -> None:
     def use(path: str) -> None:
         def check_and_save(_: Control) -> str:
-            from studio.repository.git import check_git
-
             return Settings.update(git_path=check_git(path)).git_path
 
         shell.session.write("Checking git", check_and_save, then, refresh=False)

@@ -7,10 +7,12 @@ from PySide6.QtCore import QObject
 
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.repository import GitMissing, IdentityNeeded, NotARepository
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.file_chooser import choose_path
 from studio.user_files import data_folder, general_setting
+from studio.workspace import Workspace
 
 
 def _sample_copy(_: Control) -> Path:
@@ -57,8 +59,6 @@ class Opener(QObject):
 
     def start_history(self, folder: Path) -> None:
         def initialise(_: Control) -> Path:
-            from studio.workspace import Workspace
-
             Workspace(folder).init()
             return folder
 
@@ -68,8 +68,6 @@ class Opener(QObject):
         self._explain(None, error)
 
     def _explain(self, folder: Path | None, error: StudioError) -> None:
-        from studio.repository import GitMissing, NotARepository
-
         if isinstance(error, GitMissing | NotARepository):
             self._shell.go("welcome", Place(detail=(folder, error)))
             return
@@ -80,8 +78,6 @@ class Opener(QObject):
     def _ask_for_identity(
         self, error: StudioError, again: Callable[[], object], give_up: Callable[[StudioError], object]
     ) -> bool:
-        from studio.repository import IdentityNeeded
-
         if not isinstance(error, IdentityNeeded) or not self._session.is_open:
             return False
         from studio.ui.welcome.git_setup import IdentityDialog
