@@ -33,9 +33,7 @@ def due(workspace: Workspace) -> Due:
 
 def follow_up(workspace: Workspace) -> list[str]:
     """Does what is due and asks nothing. The write itself has succeeded, so trouble here is only a warning."""
-    from studio.review.repository_notices import detached_notice
-
-    notes = [detached_notice(workspace.repository)] if "commit" in workspace.written else []
+    notes: list[str] = []
     try:
         if (found := due(workspace)).to_share:
             from studio.actions.sharing import share_new
@@ -52,4 +50,4 @@ def follow_up(workspace: Workspace) -> list[str]:
                 notes.append(f"{uncommitted_words(outcome.uncommitted)} Run “knowledge-studio sync --commit”.")
     except StudioError as error:
         notes.append(f"Not sent yet; run “knowledge-studio sync”. {error.message}")
-    return list(dict.fromkeys(filter(None, notes)))
+    return list(dict.fromkeys(notes))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from studio import __version__
 from studio.cli import commands
-from studio.cli.output import Output, tell
+from studio.cli.output import Output, tell, tell_error
 from studio.errors import StudioError
 
 _PROGRAM = "knowledge-studio"
@@ -48,10 +48,10 @@ def _run(arguments: list[str], *, own_process: bool) -> int:
         if own_process:  # A program that calls this with arguments of its own keeps its own hooks.
             from studio.error_log import catch_errors
 
-            catch_errors(lambda error: tell(error.message))
+            catch_errors(tell_error)
         return _run_command(arguments)
     except StudioError as error:
-        tell(error.message)
+        tell_error(error)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again as it exits.
     except OSError as error:
@@ -125,7 +125,7 @@ def _run_command(arguments: list[str]) -> int:
     try:
         output: Output = args.run_command(args)
     except StudioError as error:  # It may have committed something first.
-        tell(error.message)
+        tell_error(error)
         exit_code = 1
     else:
         output.show(args.json)

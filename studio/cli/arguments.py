@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from studio.cli.output import tell
 from studio.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ class Arguments(Namespace):
     @cached_property
     def workspace(self) -> Workspace:
         """Whatever a command writes through it is followed up afterwards."""
-        return Workspace(self.workspace_folder)
+        return Workspace(self.workspace_folder, warn=tell)
 
 
 def add_proposal_arguments(parser: ArgumentParser) -> None:

@@ -46,6 +46,11 @@ def tell(message: str) -> None:
     print(for_people(message), file=sys.stderr, flush=True)
 
 
+def tell_error(error: StudioError) -> None:
+    """An error quotes what was typed, and programs read it, so there the escape key is spelled as in a shell."""
+    tell(error.message.replace("\x1b", "\\x1b"))
+
+
 def filed(proposal: "Proposal") -> str:
     return f"Filed {proposal.id}: {proposal.title} ({counted(len(proposal.changes), 'change')})"
 
@@ -81,4 +86,4 @@ def showing_hook_version() -> Iterator[None]:
             for sign, text in (("-", change.before), ("+", change.after)):
                 lines += [f"     {sign} {line}" for line in (text.removesuffix("\n").split("\n") if text else ())]
         lines.append(f"To commit your changes in this form: knowledge-studio approve {waiting.offer.id}")
-        raise StudioError("\n".join(lines), waiting.details) from None
+        raise StudioError(for_people("\n".join(lines)), waiting.details) from None

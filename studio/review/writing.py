@@ -13,6 +13,7 @@ from studio.repository.journal import recover_if_needed
 from studio.repository.transaction import BranchMoved, Transaction, WritePlan, transaction
 from studio.review.commit_message import safe_line, styled, with_trailers
 from studio.review.planning import Planner
+from studio.review.repository_notices import detached_notice
 from studio.review.sources.base import ChangeSource
 from studio.review.sources.hook_version import offer, with_current_offer, withdraw_offers
 from studio.review.store import Store
@@ -120,6 +121,8 @@ def _land(workspace: Workspace, writing: Transaction, plan: WritePlan) -> str | 
     head = workspace.at()
     if head.revision != writing.head:
         raise BranchMoved
+    if plan.commit and (notice := detached_notice(workspace.repository)):
+        workspace.warn(notice)
     commit = writing.land(plan)
     if commit:
         workspace.advance(head, commit, plan.commit, writing.blob_ids)

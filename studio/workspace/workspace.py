@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -27,7 +27,10 @@ _MOST_WALKED = 200_000
 class Workspace:
     """Opening one runs nothing from it, and writes only to end an interrupted write or to gather the inbox."""
 
-    def __init__(self, folder: str | os.PathLike[str], *, via: str = "") -> None:
+    def __init__(
+        self, folder: str | os.PathLike[str], *, via: str = "", warn: Callable[[str], object] = lambda notice: None
+    ) -> None:
+        self.warn = warn  # Told what a person should know just before a commit. The window has said it long before.
         self.via = via or presence.of_this_process()  # How its decisions are made.
         self.folder = Path(folder).expanduser().resolve()
         if not self.folder.is_dir():

@@ -188,7 +188,7 @@ def test_exit_codes(repo, cli, tmp_path):
 def test_a_message_cannot_steer_the_terminal(repo, cli):
     repo.commit({"AGENTS.md": "- Rest.\n"})
     refused = cli(repo, "prompt", "nobody\x1b[2J")
-    assert "\x1b" not in refused.err and "nobody‹ESC›[2J" in refused.err
+    assert "\x1b" not in refused.err and "nobody\\x1b[2J" in refused.err
 
 
 def test_an_unexpected_error_is_one_message_and_a_log_without_keys(repo, tmp_path, monkeypatch):
