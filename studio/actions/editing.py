@@ -1,11 +1,11 @@
 """Editing by hand: the changes that remove, reorder, move and copy an entry, and pinning one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, file_change, move_entry, remove_entry
 from studio.knowledge.document import Document
-from studio.knowledge.entry import Entry, Locator
+from studio.knowledge.entry import Entry, Landing, Locator
 from studio.knowledge.lesson import read_lesson, rewrite_lesson
 from studio.knowledge.markdown_spans import BULLET
 from studio.learning.lesson_changes import habits_of
@@ -16,16 +16,6 @@ from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import Mark, marks_in
 
 _FOR_LESSONS = ("learned", "project_specific", "principles")
-
-
-@dataclass(frozen=True)
-class Landing:
-    """Where an entry goes: beside another, or else at the end of the group or document."""
-
-    path: str
-    group: str | None = None
-    beside: Entry | None = None
-    below: bool = False
 
 
 def find_entry(snapshot: Snapshot, path: str, locator: Locator) -> tuple[Document, Entry]:

@@ -82,3 +82,13 @@ def too_many(limit: int, things: str, offset: int) -> Unreadable:
 
 def too_deep(offset: int) -> Unreadable:
     return Unreadable(f"it is nested deeper than the limit of {MAX_DEPTH} levels", offset)
+
+
+@dataclass(frozen=True)
+class Landing:
+    """Where an entry goes: beside another, or else at the end of the group or document."""
+
+    path: str
+    group: str | None = None
+    beside: Entry | None = None
+    below: bool = False

@@ -1,8 +1,17 @@
 """Reports a commit, with Undo and whatever the features offer as a next step."""
 
+from collections.abc import Callable
+from functools import partial
+
 from studio.review import Inbox, Receipt
 from studio.ui.extension_points import Committed
 from studio.ui.shell import Shell
+from studio.workspace import Workspace
+
+
+def commit_and_report(shell: Shell, title: str, act: Callable[[Workspace], Receipt], news: str) -> None:
+    workspace = shell.session.workspace
+    shell.session.write(title, lambda _: act(workspace), partial(report_commit, shell, news))
 
 
 def report_commit(shell: Shell, news: str, receipt: Receipt) -> None:

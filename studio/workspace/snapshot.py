@@ -4,7 +4,6 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from studio.errors import FileUnreadable, StudioError
-from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.config import CONFIG_PATH, Config, read_config
 from studio.knowledge.document import LINK, Document, File, Files, Problem, parse
@@ -172,6 +171,8 @@ class Snapshot:
 
     def attempt(self, changes: Sequence[Change]) -> tuple[Files, list[Conflict], list[Change]]:
         """Routes a proposal's changes and applies those that fit. The conflicts name the routed ones, given last."""
+        from studio.knowledge.applying import attempt  # Opening a workspace does not need it.
+
         first, routed = self.route(changes)
         return *attempt([*first, *routed], self), routed
 

@@ -12,8 +12,8 @@ from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Iteration
 from studio.learning.trials.subjects import IterationsSubject
+from studio.ui.commit_report import commit_and_report
 from studio.ui.history.event_cards import EventColumn, Told
-from studio.ui.iterations.acts import commit
 from studio.ui.iterations.draft_behind import LackingNotice
 from studio.ui.iterations.export_dialog import ExportDialog
 from studio.ui.iterations.promote_dialog import PromoteDialog
@@ -210,15 +210,17 @@ class IterationsPage(Page):
             source = shown.facts.iteration
             success = f"Started a draft from iteration {source.number}. Approved changes go there."
             self.list.follow()
-            commit(self.shell, "Starting a draft", partial(start_draft_from, name=source.folder), success)
+            commit_and_report(self.shell, "Starting a draft", partial(start_draft_from, name=source.folder), success)
 
     def _discard_draft(self) -> None:
         if shown := self._shown:
             draft = shown.facts.iteration
             text = f"This draft has {shown.facts.changed}. History keeps its lessons, and you can restore any of them."
             discard = partial(discard_draft, name=draft.folder)
-            then = partial(commit, self.shell, "Discarding the draft", discard, "The draft was discarded.")
+            then = partial(commit_and_report, self.shell, "Discarding the draft", discard, "The draft was discarded.")
             confirm(self, f"Discard iteration {draft.number}?", text, "Discard", then, danger=True)
 
     def _add_expert(self) -> None:
-        commit(self.shell, "Adding an expert", starter_expert, "Added an expert, with an empty first iteration.")
+        commit_and_report(
+            self.shell, "Adding an expert", starter_expert, "Added an expert, with an empty first iteration."
+        )

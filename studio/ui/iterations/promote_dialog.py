@@ -10,8 +10,8 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import Iteration
 from studio.learning.trials.comparison import last_trial, promotion_warning
 from studio.learning.trials.subjects import IterationsSubject
+from studio.ui.commit_report import commit_and_report
 from studio.ui.history.event_cards import EventCard, Told
-from studio.ui.iterations.acts import commit
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card, Strip
@@ -105,4 +105,4 @@ class PromoteDialog(Dialog):
     def _promote(self) -> None:
         folder, success = self._chosen.folder, f"Iteration {self._chosen.number} is now current."
         self.accept()
-        commit(self._shell, "Making it current", lambda workspace: promote(workspace, folder), success)
+        commit_and_report(self._shell, "Making it current", lambda workspace: promote(workspace, folder), success)

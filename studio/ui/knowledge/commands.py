@@ -7,8 +7,7 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu
 
 from studio.actions import editing
-from studio.actions.editing import Landing
-from studio.knowledge.entry import Entry
+from studio.knowledge.entry import Entry, Landing
 from studio.ui.knowledge import typed_text
 from studio.ui.knowledge.dialogs import IncludeDialog, MoveDialog, NewDialog, owners_for
 from studio.ui.knowledge.editor_host import EditorHost

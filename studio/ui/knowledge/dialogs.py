@@ -6,9 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from studio.actions import editing, new_files
-from studio.actions.editing import Landing
 from studio.knowledge.change import Change
-from studio.knowledge.entry import Entry
+from studio.knowledge.entry import Entry, Landing
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.knowledge.layouts.notes import can_be_included

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QApplication, QTreeView
 
-from studio.actions.editing import Landing
+from studio.knowledge.entry import Landing
 from studio.ui.knowledge.nodes import Node
 from studio.ui.knowledge.tree_model import TreeModel
 from studio.ui.theme import color

@@ -47,16 +47,16 @@ def install(shell: Shell) -> None:
 
 def show_teach(shell: Shell, agent_id: str = "", tab: str = "Feedback") -> None:
     from studio.ui.teach.dialog import TeachDialog
-    from studio.ui.teach.dialog_data import Opening, read_opening
+    from studio.ui.teach.dialog_data import TeachData, read_teach_data
 
     workspace, snapshot = shell.session.workspace, shell.session.snapshot
     browsed = shell.session.browsed_agent
 
-    def show(opening: Opening) -> None:
-        TeachDialog(shell, opening, tab).open()
+    def show(teach_data: TeachData) -> None:
+        TeachDialog(shell, teach_data, tab).open()
 
     if snapshot.agents:
-        shell.session.read("teach", partial(read_opening, workspace, snapshot, agent_id, browsed), show)
+        shell.session.read("teach", partial(read_teach_data, workspace, snapshot, agent_id, browsed), show)
     else:
         shell.banner.info("This workspace has no agent to teach yet.", ("Add a starter", partial(shell.go, "starter")))
 

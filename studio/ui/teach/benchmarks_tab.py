@@ -8,7 +8,7 @@ from studio.knowledge.paths import name_of
 from studio.learning.benchmarks import Scan, scan_benchmarks
 from studio.learning.triggers import Shortfall, Trigger
 from studio.ui.session import Session
-from studio.ui.teach.dialog_data import Opening
+from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.start_jobs import is_under_way
 from studio.ui.teach.tab import MARGINS, Tab
@@ -24,10 +24,10 @@ class BenchmarksTab(Tab):
     name = "Benchmarks"
     needs_model = True
 
-    def __init__(self, session: Session, opening: Opening) -> None:
-        super().__init__(session, opening)
-        trees = [agent for agent in opening.agents if layout_of(agent).answers_questions]
-        self._agents = AgentBox(trees or opening.agents, opening.chosen)
+    def __init__(self, session: Session, teach_data: TeachData) -> None:
+        super().__init__(session, teach_data)
+        trees = [agent for agent in teach_data.agents if layout_of(agent).answers_questions]
+        self._agents = AgentBox(trees or teach_data.agents, teach_data.chosen)
         self._agents.currentIndexChanged.connect(self.activate)
         self._list = PickList("Results that fell short")
         self._list.changed.connect(self.changed)
@@ -41,11 +41,11 @@ class BenchmarksTab(Tab):
         self.first_focus = self._agents
 
     def activate(self) -> None:
-        opening, agent = self.opening, self._agents.agent
+        teach_data, agent = self.teach_data, self._agents.agent
         self._list.show_picks([])
         self.session.read(
             "teach.benchmarks",
-            lambda control: scan_benchmarks(opening.workspace, opening.snapshot, agent, control),
+            lambda control: scan_benchmarks(teach_data.workspace, teach_data.snapshot, agent, control),
             self._show,
             self.failed.emit,
             owner=self,

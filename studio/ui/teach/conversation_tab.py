@@ -13,7 +13,7 @@ from studio.learning.corrections import Conversation, Correction, find_correctio
 from studio.learning.feedback import corrections_to_learn
 from studio.learning.triggers import Trigger
 from studio.ui.session import Session
-from studio.ui.teach.dialog_data import Opening
+from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.buttons import Button
@@ -32,11 +32,11 @@ _READ_IN_A_PROCESS = 2_000_000  # Bytes. Parsing more on a thread would make the
 class ConversationTab(Tab):
     name = "Conversation"
 
-    def __init__(self, session: Session, opening: Opening) -> None:
-        super().__init__(session, opening)
+    def __init__(self, session: Session, teach_data: TeachData) -> None:
+        super().__init__(session, teach_data)
         self._found: Conversation | None = None
         self._reading: Job[Conversation] | None = None
-        self._agents = AgentBox(opening.agents, opening.chosen)
+        self._agents = AgentBox(teach_data.agents, teach_data.chosen)
         self._source = ElidedLabel(tone="muted")
         choose = Button("Choose a file…", self._choose, icon="folder-open")
         sources = row(choose, Button("Paste", self._paste, icon="copy"), self._source, grow=self._source)

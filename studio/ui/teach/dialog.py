@@ -9,7 +9,7 @@ from studio.settings import set_consent
 from studio.ui.shell import Shell
 from studio.ui.teach.benchmarks_tab import BenchmarksTab
 from studio.ui.teach.conversation_tab import ConversationTab
-from studio.ui.teach.dialog_data import Opening, save_typed
+from studio.ui.teach.dialog_data import TeachData, save_typed
 from studio.ui.teach.feedback_tab import FeedbackTab
 from studio.ui.teach.reflection_tab import ReflectionTab
 from studio.ui.teach.start_jobs import start
@@ -24,37 +24,37 @@ _CONSENT = "Let the model read this workspace's knowledge-store and benchmark fi
 
 
 class TeachDialog(Dialog):
-    def __init__(self, shell: Shell, opening: Opening, tab_name: str) -> None:
+    def __init__(self, shell: Shell, teach_data: TeachData, tab_name: str) -> None:
         text = "What it learns comes to the Inbox as a proposal. Nothing changes until you approve it."
         super().__init__(shell, "Teach an agent", text, width=740, height=600, close="Close")
-        self._shell, self._opening = shell, opening
+        self._shell, self._teach_data = shell, teach_data
         session = shell.session
-        self._feedback, self._conversation = FeedbackTab(session, opening), ConversationTab(session, opening)
+        self._feedback, self._conversation = FeedbackTab(session, teach_data), ConversationTab(session, teach_data)
         self._all: list[Tab] = [
             self._feedback,
-            BenchmarksTab(session, opening),
+            BenchmarksTab(session, teach_data),
             self._conversation,
-            ReflectionTab(session, opening),
+            ReflectionTab(session, teach_data),
         ]
-        unfinished = UnfinishedTab(session, opening)
+        unfinished = UnfinishedTab(session, teach_data)
         if unfinished.is_empty:
             unfinished.deleteLater()
         else:
             self._all.append(unfinished)
         self._activated: set[Tab] = set()
-        self._saved = opening.typed
+        self._saved = teach_data.typed
         self._sending: Tab | None = None
         self._tabs = QTabWidget()
         self._tabs.setAccessibleName("Ways to teach")
         self._consent = QCheckBox(_CONSENT)
-        self._consent.setChecked(opening.consented)
+        self._consent.setChecked(teach_data.consented)
         self._consent.setAccessibleName(_CONSENT)
         self._consent.toggled.connect(self._save_consent)
         self.body.addWidget(self._tabs, 1)
         self.body.addWidget(self._consent)
         self._model = ElidedLabel(role="small", tone="muted")
         self.footer.insertWidget(0, self._model)
-        self.footer.insertWidget(1, Button("Change" if opening.model else "Choose one", self._settings, kind="link"))
+        self.footer.insertWidget(1, Button("Change" if teach_data.model else "Choose one", self._settings, kind="link"))
         self._go = self.add_button("Learn", self._start)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_BEFORE_SAVING)
         self._pause.timeout.connect(self._save)
@@ -75,9 +75,9 @@ class TeachDialog(Dialog):
         return self._all[self._tabs.currentIndex()]
 
     def _switched(self) -> None:
-        tab, model = self._tab, self._opening.model
+        tab, model = self._tab, self._teach_data.model
         self.show_error("")
-        self._consent.setVisible(bool(model) and tab.sends_context and self._opening.has_ignored_context)
+        self._consent.setVisible(bool(model) and tab.sends_context and self._teach_data.has_ignored_context)
         without = "This needs a model." if tab.needs_model else "No model is set, so the words are filed as they are."
         self._model.setText(f"Drafted by {model}." if model else without)
         self._update_button()
@@ -91,7 +91,7 @@ class TeachDialog(Dialog):
 
     def _update_button(self) -> None:
         self._go.setText(self._tab.verb())
-        self._go.setEnabled(self._sending is None and bool(self._opening.model or not self._tab.needs_model))
+        self._go.setEnabled(self._sending is None and bool(self._teach_data.model or not self._tab.needs_model))
 
     def _start(self) -> None:
         try:
@@ -119,13 +119,13 @@ class TeachDialog(Dialog):
     def _save(self) -> None:
         self._pause.stop()
         typed = {editor.accessibleName(): editor.text() for tab in self._all for editor in tab.editors if editor.text()}
-        typed["Agent"], workspace = self._feedback.agents.agent.id, self._opening.workspace
+        typed["Agent"], workspace = self._feedback.agents.agent.id, self._teach_data.workspace
         if typed != self._saved:
             self._saved = typed
             self._shell.session.write("Keeping what you typed", lambda _: save_typed(workspace, typed), refresh=False)
 
     def _save_consent(self, given: bool) -> None:
-        folder = self._opening.workspace.folder
+        folder = self._teach_data.workspace.folder
         self._shell.session.write(
             "Saving consent", lambda _: set_consent(folder, IGNORED_CONTEXT, given), refresh=False
         )

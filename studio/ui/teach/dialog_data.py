@@ -29,7 +29,7 @@ class Typed(Stored):
 
 
 @dataclass(frozen=True)
-class Opening:
+class TeachData:
     workspace: Workspace
     snapshot: Snapshot
     agents: tuple[Agent, ...]
@@ -43,13 +43,13 @@ class Opening:
     consented: bool
 
 
-def read_opening(workspace: Workspace, snapshot: Snapshot, named: str, browsed: str, control: Control) -> Opening:
+def read_teach_data(workspace: Workspace, snapshot: Snapshot, named: str, browsed: str, control: Control) -> TeachData:
     """`named` is the agent that was asked for, and `browsed` the one last looked at. Either may be empty."""
     problems: list[str] = []
     typed = _read_typed(workspace)
     # Feedback that is half typed stays with its agent.
     half_taught = typed.get("Agent") if "Your feedback" in typed else ""
-    return Opening(
+    return TeachData(
         workspace,
         snapshot,
         snapshot.agents,

@@ -9,7 +9,7 @@ from studio.knowledge.layouts.base import LessonPlace
 from studio.learning.places import ranked_places
 from studio.learning.triggers import Feedback, Trigger
 from studio.ui.session import Session
-from studio.ui.teach.dialog_data import Opening
+from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.drop_downs import AgentBox, NarrowBox
 from studio.ui.widgets.layout import form
@@ -25,14 +25,14 @@ _PAUSE_IN_TYPING = 300
 class FeedbackTab(Tab):
     name = "Feedback"
 
-    def __init__(self, session: Session, opening: Opening) -> None:
-        super().__init__(session, opening)
-        self.agents = AgentBox(opening.agents, opening.chosen)
+    def __init__(self, session: Session, teach_data: TeachData) -> None:
+        super().__init__(session, teach_data)
+        self.agents = AgentBox(teach_data.agents, teach_data.chosen)
         self._query = self.editor("Question", "What was it asked? Optional.", lines=2)
         self._response = self.editor("Answer", "What did it say? Optional.", lines=3)
         hint = (
             "What was wrong, or what should it remember?"
-            if opening.model
+            if teach_data.model
             else "The lesson, as the agent should read it."
         )
         self._feedback = self.editor("Your feedback", hint)
@@ -47,12 +47,12 @@ class FeedbackTab(Tab):
             ("Answer", self._response),
             ("Your feedback", self._feedback),
             ("Kind", self._kind),
-            *([] if opening.model else [("Goes to", self._where)]),
+            *([] if teach_data.model else [("Goes to", self._where)]),
         )
         layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
         self.first_focus = self._query
-        if not opening.model:
+        if not teach_data.model:
             self._pause = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING)
             self._pause.timeout.connect(self._match)
             self.changed.connect(self._pause.start)
@@ -60,7 +60,7 @@ class FeedbackTab(Tab):
             self._start_over()
 
     def verb(self) -> str:
-        return "Propose lessons" if self.opening.model else "Propose my words"
+        return "Propose lessons" if self.teach_data.model else "Propose my words"
 
     def triggers(self) -> Sequence[Trigger]:
         if not self._feedback.text().strip():
@@ -87,7 +87,7 @@ class FeedbackTab(Tab):
         self._match()
 
     def _match(self) -> None:
-        snapshot, agent = self.opening.snapshot, self.agents.agent
+        snapshot, agent = self.teach_data.snapshot, self.agents.agent
         subject = f"{self._query.text()} {self._feedback.text()}"
         self.session.read("teach.places", lambda _: ranked_places(snapshot, agent, subject), self._show_places)
 

@@ -13,7 +13,7 @@ from studio.learning.task_diff import TaskDiff, task_diff
 from studio.learning.triggers import Trigger
 from studio.ui.session import Session
 from studio.ui.teach.code_diff import CodeDiffDialog
-from studio.ui.teach.dialog_data import Opening
+from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.buttons import Button
@@ -30,8 +30,8 @@ class ReflectionTab(Tab):
     needs_model = True
     sends_context = False
 
-    def __init__(self, session: Session, opening: Opening) -> None:
-        super().__init__(session, opening)
+    def __init__(self, session: Session, teach_data: TeachData) -> None:
+        super().__init__(session, teach_data)
         self._diff: TaskDiff | StudioError = StudioError("The code is still being read.")
         self._involved: list[Involvement] = []
         self._task = self.editor("Task", "What was done?", lines=2)
@@ -39,12 +39,12 @@ class ReflectionTab(Tab):
         self._code = NarrowBox("Code")
         self._code.addItem("Uncommitted changes", "")
         self._code.addItem("A range of commits", None)
-        for commit, subject in opening.commits.items():
+        for commit, subject in teach_data.commits.items():
             self._code.addItem(f"Commit {commit}: {shortened(subject, 42)}", commit)
         self._range = QLineEdit(placeholderText="main..HEAD")
         self._range.setAccessibleName("Range")
         self._show_diff = Button("Reading…", self._open_diff, kind="link")
-        self._agents = who_can_reflect(opening.snapshot)
+        self._agents = who_can_reflect(teach_data.snapshot)
         self._implementer = AgentBox(self._agents)
         self._implementer.setAccessibleName("Implementer")
         self._reviewers = PickList("Reviewers")
@@ -67,11 +67,11 @@ class ReflectionTab(Tab):
         self._reviewers.changed.connect(self.changed)
 
     def activate(self) -> None:
-        opening, revisions = self.opening, self._revisions()
+        teach_data, revisions = self.teach_data, self._revisions()
 
         def work(control: Control) -> tuple[TaskDiff, list[Involvement]]:
-            diff = task_diff(opening.workspace, opening.snapshot, revisions, control)
-            return diff, who_was_involved(opening.snapshot, [file.path for file in diff.files])
+            diff = task_diff(teach_data.workspace, teach_data.snapshot, revisions, control)
+            return diff, who_was_involved(teach_data.snapshot, [file.path for file in diff.files])
 
         self._range.setVisible(self._code.currentData() is None)
         self._set_diff(StudioError("The code is still being read."), "Reading…")
@@ -96,7 +96,7 @@ class ReflectionTab(Tab):
         self._pause.start()
 
     def _choose_code(self) -> None:
-        subjects = self.opening.commits
+        subjects = self.teach_data.commits
         if self._task.text() in ("", *subjects.values()):
             self._task.set_text(subjects.get(self._revisions(), ""))
         self.activate()

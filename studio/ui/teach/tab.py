@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 
 from studio.learning.triggers import Trigger
 from studio.ui.session import Session
-from studio.ui.teach.dialog_data import Opening
+from studio.ui.teach.dialog_data import TeachData
 from studio.ui.widgets.focus import Area
 from studio.ui.widgets.text_editor import TextEditor
 
@@ -23,14 +23,14 @@ class Tab(Area):
     sends_context = True
     """Its jobs may send knowledge-store and benchmark files."""
 
-    def __init__(self, session: Session, opening: Opening) -> None:
+    def __init__(self, session: Session, teach_data: TeachData) -> None:
         super().__init__()
-        self.session, self.opening = session, opening
+        self.session, self.teach_data = session, teach_data
         self.editors: list[TextEditor] = []
 
     def editor(self, name: str, placeholder: str, lines: int = 0) -> TextEditor:
         """A field whose text is kept until it has been sent, even across a restart."""
-        editor = TextEditor(name, self.opening.typed.get(name, ""), placeholder=placeholder, lines=lines)
+        editor = TextEditor(name, self.teach_data.typed.get(name, ""), placeholder=placeholder, lines=lines)
         editor.textChanged.connect(self.changed)
         self.editors.append(editor)
         return editor

@@ -6,7 +6,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.learning.triggers import FinishedTask, Trigger, Unfinished, forget
 from studio.ui.session import Session
-from studio.ui.teach.dialog_data import Opening
+from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.start_jobs import dismiss_stopped, is_under_way
 from studio.ui.teach.tab import MARGINS, Tab
@@ -21,19 +21,19 @@ from studio.wording import counted
 class UnfinishedTab(Tab):
     name = "Unfinished"
 
-    def __init__(self, session: Session, opening: Opening) -> None:
-        super().__init__(session, opening)
+    def __init__(self, session: Session, teach_data: TeachData) -> None:
+        super().__init__(session, teach_data)
         self._list = PickList("Unfinished jobs")
         self._discard = Button("Discard…", self._ask_to_discard, icon="trash-2")
         self._list.changed.connect(self._ticks_changed)
-        problems = [Strip(problem) for problem in opening.problems[:2]]
+        problems = [Strip(problem) for problem in teach_data.problems[:2]]
         self.setLayout(column(*problems, self._list, row(self._discard, STRETCH), margins=MARGINS, grow=self._list))
         self.first_focus = self._list.view
-        self._show([_pick(each) for each in opening.unfinished if not is_under_way(session, each.trigger)])
+        self._show([_pick(each) for each in teach_data.unfinished if not is_under_way(session, each.trigger)])
 
     @property
     def is_empty(self) -> bool:
-        return not self._list.picks and not self.opening.problems
+        return not self._list.picks and not self.teach_data.problems
 
     def verb(self) -> str:
         number = len(self._list.ticked())
@@ -56,7 +56,7 @@ class UnfinishedTab(Tab):
         confirm(self, title, "Whatever was typed is deleted too.", "Discard", self._discard_ticked, danger=True)
 
     def _discard_ticked(self) -> None:
-        workspace, triggers = self.opening.workspace, self._list.ticked()
+        workspace, triggers = self.teach_data.workspace, self._list.ticked()
 
         def work(_: Control) -> None:
             for trigger in triggers:
