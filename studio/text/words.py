@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import lru_cache
 
 from studio.text.encoding import caseless
 
@@ -20,7 +21,6 @@ _FILLER = frozenset(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？；]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
 PATH = re.compile(r"(?<=`)[^\s`/:]*+/[^\s`]++|(?<![^\s(])[\w.-]++(?:/[\w.-]++)++(?:/|(?<=\.\w\w)|(?<=\.\w{3}))")
-_MOST_STEMS = 200_000
 
 
 def content_words(text: str) -> tuple[str, ...]:
@@ -41,26 +41,14 @@ def _stems(text: str) -> tuple[str, ...]:
         words = _WORD.findall(caseless(text))
         if _HAS_UNSPACED.search(text):
             words = [part for word in words for part in _pairs(word)]
-    return tuple(filter(None, dict.fromkeys(map(_STEMS.__getitem__, words))))
+    return tuple(filter(None, dict.fromkeys(map(_stem, words))))
 
 
 def _pairs(word: str) -> list[str]:
     return [word[at : at + 2] for at in range(max(1, len(word) - 1))] if _HAS_UNSPACED.match(word) else [word]
 
 
-class _Stems(dict[str, str]):
-    """Cheaper than `lru_cache`, on a path that every word takes."""
-
-    def __missing__(self, word: str) -> str:
-        if len(self) > _MOST_STEMS:
-            self.clear()
-        stem = self[word] = _stem(word)
-        return stem
-
-
-_STEMS = _Stems()
-
-
+@lru_cache(maxsize=200_000)
 def _stem(word: str) -> str:
     if word in _FILLER:
         return ""
