@@ -158,7 +158,8 @@ class Navigator(QObject):
 
     def _chosen(self) -> None:
         self._spot = None
-        self._read_details()
+        if self._is_loaded:  # Otherwise the first outline brings them, for the row that is wanted by then.
+            self._read_details()
 
     def _read_details(self) -> None:
         edited, node = self.edited, self.tree.current()
