@@ -1,4 +1,4 @@
-"""The user's settings, folders and keys. Nothing here ever comes from a workspace."""
+"""The user's settings and keys. Nothing here ever comes from a workspace."""
 
 import contextlib
 import json
@@ -13,11 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from studio.errors import StudioError
 from studio.storage import write_atomically
-from studio.user_files import APP, GENERAL, read_settings
-from studio.user_files import config_folder as config_folder
-from studio.user_files import data_folder as data_folder
-from studio.user_files import log_folder as log_folder
-from studio.user_files import settings_file as settings_file
+from studio.user_files import APP, GENERAL, config_folder, read_settings, settings_file
 
 RECENT_LIMIT = 12
 

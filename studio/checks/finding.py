@@ -1,4 +1,4 @@
-"""What a check noticed, with its evidence and the changes that would mend it."""
+"""What a check noticed, with its evidence and the changes that would mend it, or as a warning on a change."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -52,6 +52,16 @@ class Finding:
     def rank(self) -> tuple[int, float]:
         """Sorts the most important first."""
         return SEVERITIES.index(self.severity), -self.weight
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning on a pending change."""
+
+    rule: str
+    message: str
+    blocks: bool = False  # Until a person edits the change or overrides it.
+    match: str = ""  # The text that it repeats or contradicts, to compare with.
 
 
 def brief(text: str, length: int = 90) -> str:

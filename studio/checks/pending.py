@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from studio.checks.finding import Finding
+from studio.checks.finding import Finding, Notice
 from studio.checks.hidden import find_hidden
-from studio.checks.notice import Notice
 from studio.checks.repeats import repeats
 from studio.checks.rivals import Rivals
 from studio.checks.rule import all_rules
@@ -17,8 +16,6 @@ from studio.knowledge.paths import name_of
 from studio.text.secrets import find_secrets, redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
-
-__all__ = ["Notice", "blocking_notices", "notices"]
 
 Noticed = Iterator[tuple[Change, Notice]]
 # These read the change's own text, so that they speak even when it cannot be applied.
@@ -34,10 +31,7 @@ def blocking_notices(change: Change) -> list[Notice]:
 
 
 def notices(
-    snapshot: Snapshot,
-    proposal: Proposal,
-    rivals: Rivals,
-    workspace: Workspace | None = None,
+    snapshot: Snapshot, proposal: Proposal, rivals: Rivals, workspace: Workspace | None = None
 ) -> dict[str, tuple[Notice, ...]]:
     """By change id. `snapshot` is the workspace before the proposal; `workspace` tells which files git ignores."""
     changes, before = proposal.changes, _scope_of(snapshot, workspace)
@@ -67,16 +61,12 @@ def _written(change: Change) -> str:
 
 def _there_already(snapshot: Snapshot, changes: Sequence[Change]) -> Noticed:
     """Exact repeats, however short. The duplicate rule leaves those alone, as a few words often recur by chance."""
-    present: dict[str, set[tuple[str, str]]] = {}
+    present = cache(lambda path: {(e.group, e.text) for e in snapshot.document(snapshot.locate(path)).entries})
     going = {(change.path, change.before) for change in changes}
     for change in changes:
-        if change.action == "add" and (change.path, change.after) not in going:
-            if change.path not in present:
-                present[change.path] = {
-                    (e.group, e.text) for e in snapshot.document(snapshot.locate(change.path)).entries
-                }
-            if (change.group, change.after) in present[change.path]:
-                yield change, Notice("duplicate", f"{name_of(change.path)} already says exactly this.")
+        is_new = change.action == "add" and (change.path, change.after) not in going
+        if is_new and (change.group, change.after) in present(change.path):
+            yield change, Notice("duplicate", f"{name_of(change.path)} already says exactly this.")
 
 
 def _hidden(change: Change) -> list[Notice]:

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from math import inf
 
-from studio.checks.finding import brief
-from studio.checks.notice import Notice
+from studio.checks.finding import Notice, brief
 from studio.checks.rivals import Pools, Rival, RivalPool, Rivals, brings_a_lesson, cached_gist
 from studio.checks.rules import conflict, duplicate
 from studio.checks.scope import Scope, comparable

@@ -18,9 +18,10 @@ from studio.lab.tier_files import checked_tier, expert_of, sandbox_files
 from studio.lab.worker import Setup
 from studio.learning.budget import Material, pack
 from studio.llm import estimate_tokens
-from studio.settings import Settings, config_folder, consent, set_consent
+from studio.settings import Settings, consent, set_consent
 from studio.text.encoding import decode
 from studio.text.ranking import most_relevant
+from studio.user_files import config_folder
 from studio.workspace import Snapshot, Workspace
 
 _MOST_LISTED = 60

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -132,7 +131,7 @@ def _score(written: str) -> float | None:
         score = float(written.replace(",", ".").removesuffix("%")) / (100 if written.endswith("%") else 1)
     except ValueError:
         return None
-    return score if math.isfinite(score) and 0 <= score <= 1 else None
+    return score if 0 <= score <= 1 else None
 
 
 def _text(value: Any) -> str:

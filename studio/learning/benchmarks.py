@@ -83,9 +83,8 @@ def learn_from_shortfall(
     workspace: Workspace, snapshot: Snapshot, given: Shortfall, model: Model, control: Control
 ) -> Proposal:
     results, worst = given.results, given.results[0]
-    if workspace.repository.ignored(result.path for result in results) and not consent(
-        workspace.folder, IGNORED_CONTEXT
-    ):
+    ignored = workspace.repository.ignored(result.path for result in results)
+    if ignored and not consent(workspace.folder, IGNORED_CONTEXT):
         raise StudioError(NEEDS_CONSENT)
     told = [
         Material(f"Benchmark result in {result.path}", result.describe(4_000), essential=True) for result in results

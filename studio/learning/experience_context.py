@@ -63,9 +63,8 @@ class Surroundings:
         runs = list(dict.fromkeys(result.path for result in sendable))[:_RECENT_RUNS]
         recent = [result.describe(200) for result in sendable if result.path in runs and result.key not in without]
         texts = dict(self._store_texts())
-        scores = dict(
-            zip(texts, relevance(subject, [f"{p} {t[:_RANKED_LENGTH]}" for p, t in texts.items()]), strict=True)
-        )
+        starts = [f"{path} {text[:_RANKED_LENGTH]}" for path, text in texts.items()]
+        scores = dict(zip(texts, relevance(subject, starts), strict=True))
         best = sorted(filter(scores.__getitem__, texts), key=lambda path: -scores[path])[:_MOST_SENT]
         materials = [Material(path, texts[path]) for path in best]
         chosen = "\n\n".join(recent[at] for at in most_relevant(subject, recent)[:_MOST_SENT])

@@ -13,13 +13,7 @@ from studio.knowledge.entry_form import as_section, named_front_matter, short_ti
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import LessonPlace, skill_path
 from studio.knowledge.layouts.experience import discipline_path
-from studio.knowledge.lesson import (
-    Lesson,
-    format_related,
-    read_lesson,
-    rewrite_lesson,
-    shape_lesson,
-)
+from studio.knowledge.lesson import Lesson, format_related, read_lesson, rewrite_lesson, shape_lesson
 from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings
 from studio.review.intake import with_scaffold
 from studio.text.encoding import folded

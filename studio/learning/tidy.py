@@ -57,7 +57,7 @@ def tidy(workspace: Workspace, agent_name: str, model: Model, control: Control) 
     """Files the proposal, if there is one."""
     inbox, snapshot = Inbox(workspace), workspace.snapshot()
     agent = snapshot.agent(agent_name)
-    entries = [entry for document in open_documents(snapshot, agent, []) for entry in document.entries]
+    entries = [entry for document in open_documents(snapshot, agent) for entry in document.entries]
     findings = check(workspace, snapshot, agents=[agent], control=control).findings
     drafted = _with_grounds(draft(workspace, snapshot, _brief(snapshot, agent, entries, findings), model, control))
     if not drafted.changes:

@@ -2,15 +2,7 @@
 
 from studio.knowledge.prompt import estimate_tokens
 from studio.llm.failures import Failure, ModelError
-from studio.llm.model import (
-    Model,
-    ModelChoice,
-    Reply,
-    check_connection,
-    list_models,
-    open_model,
-    require_model,
-)
+from studio.llm.model import Model, ModelChoice, Reply, check_connection, list_models, open_model, require_model
 from studio.llm.wire import Message, Usage
 
 __all__ = [

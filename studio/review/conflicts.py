@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from studio.checks.notice import Notice
+from studio.checks.finding import Notice
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change, remove_entry
 from studio.review.rights import refuse_beyond_rights

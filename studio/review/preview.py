@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from studio.checks.pending import Notice, notices
+from studio.checks.finding import Notice
+from studio.checks.pending import notices
 from studio.checks.rivals import Rivals
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.markdown_spans import title_of

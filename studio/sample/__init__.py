@@ -2,16 +2,24 @@
 
 import shutil
 import stat
+import tomllib
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
+from studio.assets import resource_text
 from studio.errors import StudioError
+from studio.knowledge.change import Change, file_change
+from studio.knowledge.document import File
 from studio.repository.setting_up import import_repository
-from studio.sample.proposals import file_proposals
-from studio.sample.reviews import record_review
-from studio.sample.story import Tree, replay
-from studio.workspace import Workspace
+from studio.review import Inbox
+from studio.review.intake import change_from_update
+from studio.sample.reviews import FICTION, record_review
+from studio.sample.story import Table, Tree, replay
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.records import Proposal
+from studio.workspace.stored import now
 
 
 def write_sample(folder: Path) -> Path:
@@ -35,7 +43,23 @@ def write_sample(folder: Path) -> Path:
 def _build(folder: Path) -> None:
     import_repository(folder, b"".join(_import_stream()))
     with closing(Workspace(folder)) as workspace:
-        file_proposals(workspace)
+        _file_proposals(workspace)
+
+
+def _file_proposals(workspace: Workspace) -> None:
+    inbox, snapshot = Inbox(workspace), workspace.snapshot()
+    for fields in tomllib.loads(resource_text("sample/proposals.toml"))["proposal"]:
+        changes = tuple(_change(snapshot, update) for update in fields.pop("update"))
+        created = now() - timedelta(minutes=fields.pop("minutes_old"))
+        inbox.file(Proposal(**fields, created=created, model=FICTION, changes=changes), snapshot)
+
+
+def _change(snapshot: Snapshot, update: Table) -> Change:
+    if "action" in update:
+        return change_from_update(snapshot, update)
+    old = snapshot.read(update["file"]) or b""
+    new = old.replace(update["old"].encode(), update["new"].encode())
+    return file_change(update["file"], File(old), File(new), reasoning=update["reasoning"])
 
 
 def _import_stream() -> Iterator[bytes]:

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Literal
 
 from studio.knowledge.entry import digest_of
-from studio.settings import data_folder
 from studio.storage import write_atomically
 from studio.sync import askpass
 from studio.text.secrets import redact
+from studio.user_files import data_folder
 
 _FROM_GIT = re.compile(r"(Username|Password) for '(\w+://)(?:(.*)@)?([^@]*)': *")
 # A pasted password may hold a slash or a space. Digits alone after the colon are a port.

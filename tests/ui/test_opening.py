@@ -4,7 +4,8 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from studio.knowledge.layouts import LAYOUTS
-from studio.settings import Settings, data_folder
+from studio.settings import Settings
+from studio.user_files import data_folder
 from tests.support.workspaces import Folder
 
 NOTES = {"AGENTS.md": "- Run the tests first.\n"}

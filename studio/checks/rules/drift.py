@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from studio.checks.finding import Evidence, Finding
 from studio.checks.rule import Rule
@@ -17,8 +17,7 @@ _MOST_MEASURED = 12
 _COMMITS_SHOWN = 8
 
 
-@dataclass(frozen=True)
-class _Drift:
+class _Drift(NamedTuple):
     message: str
     basis: str
     weight: float
@@ -32,21 +31,15 @@ class Drift(Rule):
     order = 40
 
     def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
-        for entry, lesson in subject.lessons if scope.past else ():
+        if not scope.past:
+            return
+        for entry, lesson in subject.lessons:
             files = [path for path in scope.related_files(entry, lesson) if path != entry.path]
-            written = scope.written(entry) if files else None
-            if written and scope.past:
-                drift = scope.once((self.name, written.age, *files), partial(_measure, scope.past, files, written))
-                if drift:
-                    yield self.finding(
-                        "hint",
-                        subject.agent,
-                        entry,
-                        drift.message,
-                        basis=drift.basis,
-                        weight=drift.weight,
-                        evidence=drift.evidence,
-                    )
+            if not files or not (written := scope.written(entry)):
+                continue
+            if drift := scope.once((self.name, written.age, *files), partial(_measure, scope.past, files, written)):
+                message, basis, weight, proof = drift
+                yield self.finding("hint", subject.agent, entry, message, basis=basis, weight=weight, evidence=proof)
 
 
 def _measure(past: FileHistory, files: list[str], written: Commit) -> _Drift | None:

@@ -20,6 +20,7 @@ from studio.wording import day_and_year
 from studio.workspace.marks import MARKS, unreadable_marks
 
 MOST_SENTENCES = 4
+_UNCLEAR_DATE = "The date “{}” cannot be read with certainty. Write it as YYYY-MM-DD."
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.\.)[.!?](?=[\"')*]*(?:\s|$))|[。！？]")
 _LIST_NUMBER = re.compile(r"^\s*\d+\. ", re.M)
 
@@ -87,9 +88,7 @@ class Format(Rule):
             if (lesson.added or dated) and not lesson.added_on:
                 yield self._date(scope, subject, entry, lesson)
             if lesson.updated and not lesson.updated_on:
-                message = (
-                    f"The date “{brief(lesson.updated, 40)}” cannot be read with certainty. Write it as YYYY-MM-DD."
-                )
+                message = _UNCLEAR_DATE.format(brief(lesson.updated, 40))
                 yield self.finding("hint", subject.agent, entry, message, weight=0.3)
             if cites and not lesson.related:
                 message = "Unlike other entries here, it names no related files."
@@ -101,7 +100,7 @@ class Format(Rule):
     def _date(self, scope: Scope, subject: CheckedDocument, entry: Entry, lesson: Lesson) -> Finding:
         message = "Unlike other entries here, it has no Added date."
         if lesson.added:
-            message = f"The date “{brief(lesson.added, 40)}” cannot be read with certainty. Write it as YYYY-MM-DD."
+            message = _UNCLEAR_DATE.format(brief(lesson.added, 40))
         found = self.finding("warning" if lesson.added else "hint", subject.agent, entry, message, weight=0.3)
         first = scope.past.written(entry.path, entry.text.partition("\n")[0]) if scope.past else None
         if not first:

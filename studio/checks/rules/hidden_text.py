@@ -22,14 +22,14 @@ class HiddenText(Rule):
         if not subject.in_use:
             return
         found: dict[Entry | DocumentInfo, list[Hidden]] = defaultdict(list)
-        if subject.document.split == "json":  # Its escapes hide the characters from a scan of the file.
+        is_json = subject.document.split == "json"
+        if is_json:  # Its escapes hide the characters from a scan of the file.
             found |= {entry: hidden for entry in subject.entries if (hidden := find_hidden(entry.text))}
         else:
             for each in find_hidden(subject.document.text):
                 found[subject.place_of(each.start)].append(each)
         for place, hidden in found.items():
             descriptions = list(dict.fromkeys(each.description for each in hidden))
-            in_file = subject.document.split != "json"
             yield self.finding(
                 "warning",
                 subject.agent,
@@ -37,7 +37,7 @@ class HiddenText(Rule):
                 describe(descriptions),
                 basis=repr(descriptions),
                 weight=1.0 if any(each.kind == "characters" for each in hidden) else 0.7,
-                line=subject.document.text.count("\n", 0, hidden[0].start) + 1 if in_file else 0,
+                line=0 if is_json else subject.document.text.count("\n", 0, hidden[0].start) + 1,
                 evidence=[Evidence("Hidden", "\n".join(descriptions[:20]))] if len(descriptions) > 2 else [],
                 fixes=scope.rewording("Remove the hidden text", subject, place, without_hidden),
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from studio.checks.notice import Notice
+from studio.checks.finding import Notice
 from studio.checks.pending import blocking_notices
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict

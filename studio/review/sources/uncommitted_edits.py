@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from studio.checks.notice import Notice
+from studio.checks.finding import Notice
 from studio.checks.pending import blocking_notices
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change, Conflict
