@@ -75,18 +75,16 @@ class Transcript:
         with io.TextIOWrapper(raw, encoding.codec, "replace") as text:
             stream = Stream(text, lambda: self._advance(raw))
             opening = _JSON_START.match(head)
-            wrapper = opening and opening["object"] and not self._named_jsonl() and _LIST_START.search(head)
+            named_jsonl = self.name.lower().endswith((".jsonl", ".ndjson"))
+            wrapper = opening and opening["object"] and not named_jsonl and _LIST_START.search(head)
             if opening and not opening["object"]:
                 yield from self._from_records(self._items(stream, opening.end()))
             elif wrapper and parse(head.lstrip().partition("\n")[0]) is UNREADABLE:
                 yield from self._from_records(self._items(stream, wrapper.end()))
-            elif opening or self._named_jsonl():
+            elif opening or named_jsonl:
                 yield from self._from_records(self._records(stream))
             else:
                 yield from turns_in_prose(self._lines(stream), head)
-
-    def _named_jsonl(self) -> bool:
-        return self.name.lower().endswith((".jsonl", ".ndjson"))
 
     def _advance(self, raw: BinaryIO) -> None:
         self._control.check()

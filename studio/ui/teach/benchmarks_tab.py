@@ -26,8 +26,8 @@ class BenchmarksTab(Tab):
 
     def __init__(self, session: Session, teach_data: TeachData) -> None:
         super().__init__(session, teach_data)
-        trees = [agent for agent in teach_data.agents if layout_of(agent).answers_questions]
-        self._agents = AgentBox(trees or teach_data.agents, teach_data.chosen)
+        trees = [agent for agent in teach_data.snapshot.agents if layout_of(agent).answers_questions]
+        self._agents = AgentBox(trees or teach_data.snapshot.agents, teach_data.chosen)
         self._agents.currentIndexChanged.connect(self.activate)
         self._list = PickList("Results that fell short")
         self._list.changed.connect(self.changed)
@@ -56,11 +56,9 @@ class BenchmarksTab(Tab):
         return f"Learn from {counted(number, 'query', 'queries')}" if number else "Learn"
 
     def triggers(self) -> Sequence[Trigger]:
-        if not self._list.ticked():
-            raise StudioError(
-                "Tick the results to learn from." if self._list.picks else "There is nothing to learn from."
-            )
-        return self._list.ticked()
+        if ticked := self._list.ticked():
+            return ticked
+        raise StudioError("Tick the results to learn from." if self._list.picks else "There is nothing to learn from.")
 
     def needs_consent(self) -> bool:
         return any(result.path in self._ignored for each in self._list.ticked() for result in each.results)

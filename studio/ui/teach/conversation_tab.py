@@ -24,6 +24,7 @@ from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import column, form, row
 from studio.wording import counted
 
+_INVITATION = "Find the corrections in a conversation"
 _FORMS = "Plain text, a JSON list of chat messages, or a Claude Code .jsonl transcript. You can also drop a file here."
 _TYPES = "Conversations (*.jsonl *.json *.txt *.md *.log);;All files (*)"
 _READ_IN_A_PROCESS = 2_000_000  # Bytes. Parsing more on a thread would make the window stutter.
@@ -36,13 +37,13 @@ class ConversationTab(Tab):
         super().__init__(session, teach_data)
         self._found: Conversation | None = None
         self._reading: Job[Conversation] | None = None
-        self._agents = AgentBox(teach_data.agents, teach_data.chosen)
+        self._agents = AgentBox(teach_data.snapshot.agents, teach_data.chosen)
         self._source = ElidedLabel(tone="muted")
         choose = Button("Choose a file…", self._choose, icon="folder-open")
         sources = row(choose, Button("Paste", self._paste, icon="copy"), self._source, grow=self._source)
         self._list = PickList("Corrections")
         self._list.changed.connect(self.changed)
-        self._empty = EmptyState("message-square", "Find the corrections in a conversation", _FORMS)
+        self._empty = EmptyState("message-square", _INVITATION, _FORMS)
         self._notes = Label(role="small", tone="muted", wrap=True)
         filling = column(self._list, self._empty)
         fields = form(("Agent", self._agents), ("Conversation", sources))
@@ -56,11 +57,9 @@ class ConversationTab(Tab):
         return f"Learn from {counted(number, 'correction')}" if number else "Learn"
 
     def triggers(self) -> Sequence[Trigger]:
-        if self._found is None or not self._list.ticked():
-            raise StudioError(
-                "Tick what to learn from." if self._list.picks else "Choose or paste a conversation first."
-            )
-        return corrections_to_learn(self._agents.agent, self._found, self._list.ticked())
+        if self._found and (ticked := self._list.ticked()):
+            return corrections_to_learn(self._agents.agent, self._found, ticked)
+        raise StudioError("Tick what to learn from." if self._list.picks else "Choose or paste a conversation first.")
 
     def read(self, source: Path | bytes) -> None:
         def work(control: Control) -> Conversation:
@@ -107,9 +106,7 @@ class ConversationTab(Tab):
         self._list.show_picks(picks, caption)
         self._list.setVisible(bool(picks))
         self._empty.setVisible(not picks)
-        self._empty.title.setText(
-            "Nobody corrected the agent here" if found else "Find the corrections in a conversation"
-        )
+        self._empty.title.setText("Nobody corrected the agent here" if found else _INVITATION)
         self._source.setText(found.name if found else "")
         self._notes.setText(" · ".join(found.notes) if found else "")
 

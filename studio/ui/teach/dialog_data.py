@@ -9,7 +9,6 @@ from pydantic import Field
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts import layout_of
-from studio.knowledge.layouts.base import Agent
 from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
 from studio.learning.triggers import Unfinished, unfinished
 from studio.llm import ModelChoice, open_model
@@ -32,7 +31,6 @@ class Typed(Stored):
 class TeachData:
     workspace: Workspace
     snapshot: Snapshot
-    agents: tuple[Agent, ...]
     chosen: str  # The id of the agent to start with.
     model: str  # Empty when none is set.
     typed: dict[str, str]
@@ -52,7 +50,6 @@ def read_teach_data(workspace: Workspace, snapshot: Snapshot, named: str, browse
     return TeachData(
         workspace,
         snapshot,
-        snapshot.agents,
         named or half_taught or browsed or typed.get("Agent", ""),
         model_name(),
         typed,

@@ -27,7 +27,7 @@ class FeedbackTab(Tab):
 
     def __init__(self, session: Session, teach_data: TeachData) -> None:
         super().__init__(session, teach_data)
-        self.agents = AgentBox(teach_data.agents, teach_data.chosen)
+        self.agents = AgentBox(teach_data.snapshot.agents, teach_data.chosen)
         self._query = self.editor("Question", "What was it asked? Optional.", lines=2)
         self._response = self.editor("Answer", "What did it say? Optional.", lines=3)
         hint = (
