@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from studio.errors import StudioError
 from studio.lab.ledger import Ledger, as_file, cohort_path, run_path
@@ -30,18 +30,10 @@ def import_runs(workspace: Workspace, source: Path, tier: str = "", iteration: i
     ending = hashlib.sha256(b"".join([f"{tier} {iteration}".encode(), *records])).hexdigest()[:6]
     if known := next((c for c in ledger.cohorts if c.header.tier == tier and c.id.endswith(f"-{ending}")), None):
         return known.id
-    name, letter = name_cohort(ledger, tier, ending)
     started = min((run.started_at for run in runs if run.started_at), default=now())
-    header = CohortHeader(
-        tier=tier,
-        letter=letter,
-        expert=_expert(ledger, tier),
-        iteration=iteration,
-        started_at=started,
-        source="imported",
-    )
+    name, header = _new_cohort(ledger, tier, ending, iteration=iteration, started_at=started, source="imported")
     files = {run_path(name, number): data for number, data in enumerate(records, 1)}
-    store.commit(files | {cohort_path(name): as_file(header)}, f"Import cohort {letter} of {tier}")
+    store.commit(files | {cohort_path(name): as_file(header)}, f"Import cohort {header.letter} of {tier}")
     return name
 
 
@@ -55,17 +47,8 @@ def enter_result(workspace: Workspace, tier: str, iteration: int, result: Entere
         store.written_review(result.written_review)
     ledger = store.ledger()
     tier = _tier_id(ledger, tier)
-    name, letter = name_cohort(ledger, tier)
-    header = CohortHeader(
-        tier=tier,
-        letter=letter,
-        expert=_expert(ledger, tier),
-        iteration=iteration,
-        started_at=now(),
-        source="entered",
-        entered=result,
-    )
-    store.commit({cohort_path(name): as_file(header)}, f"Enter the result of cohort {letter} of {tier}")
+    name, header = _new_cohort(ledger, tier, iteration=iteration, started_at=now(), source="entered", entered=result)
+    store.commit({cohort_path(name): as_file(header)}, f"Enter the result of cohort {header.letter} of {tier}")
     return name
 
 
@@ -76,8 +59,10 @@ def _tier_id(ledger: Ledger, name: str) -> str:
     return f"tier-{name}" if name.isdecimal() else slug(name) or "imported"
 
 
-def _expert(ledger: Ledger, tier: str) -> str:
-    return known.tier.expert if (known := ledger.find_tier(tier)) else ""
+def _new_cohort(ledger: Ledger, tier: str, ending: str = "", **fields: Any) -> tuple[str, CohortHeader]:
+    name, letter = name_cohort(ledger, tier, ending)
+    expert = known.tier.expert if (known := ledger.find_tier(tier)) else ""
+    return name, CohortHeader(tier=tier, letter=letter, expert=expert, **fields)
 
 
 def _agreed(values: Sequence[T], what: str) -> T | None:

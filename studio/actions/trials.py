@@ -8,8 +8,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.learning.benchmark_results import BenchmarkResult, read_queries, same_query
-from studio.learning.trials.agent_command import AgentCommand
-from studio.learning.trials.answers import MOST_REPEATS, Answerer, ModelAnswerer, TrialSettings
+from studio.learning.trials.answers import MOST_REPEATS, AgentCommand, Answerer, ModelAnswerer, TrialSettings
 from studio.learning.trials.cases import Case, read_cases
 from studio.learning.trials.comparison import Comparison
 from studio.learning.trials.run import TrialRun

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field, create_model
 
 from studio.lab.ledger import Cohort
-from studio.lab.package import Package, decision_text, result_text
+from studio.lab.package import Package, decision_text
 from studio.lab.request_parts import bullets, joined
 from studio.lab.run_timeline import timeline
 from studio.lab.runs import Run
@@ -38,11 +38,13 @@ def findings(package: Package) -> list[Material]:
     ]
 
 
-def runs_field(cohort: Cohort) -> Any:
-    """For a reply's `runs`. The enum binds only the server, so that one bad name costs no more than itself."""
+def citing_runs(shape: type[BaseModel], cohort: Cohort, most: int, **fields: Any) -> Any:
+    """A reply's list of `shape`. The enum of `runs` binds only the server, so that a bad name costs only itself."""
     names = [run.worker_id for run in cohort.runs if '"' not in run.worker_id][:200]
-    items = {"type": "string"} | ({"enum": names} if names else {})
-    return list[str], Field(json_schema_extra={"items": items, "maxItems": len(cohort.runs)})  # type: ignore[dict-item]
+    items: Any = {"type": "string"} | ({"enum": names} if names else {})
+    runs = (list[str], Field(json_schema_extra={"items": items, "maxItems": len(cohort.runs)}))
+    item: Any = create_model(shape.__name__, __base__=shape, runs=runs, **fields)
+    return list[item], Field(json_schema_extra={"maxItems": most})
 
 
 def real_runs(cohort: Cohort, names: Sequence[str]) -> tuple[str, ...]:
@@ -54,8 +56,7 @@ def citation(cohort: Cohort, names: Sequence[str]) -> str:
 
 
 def _account(package: Package, run: Run) -> str:
-    verdict = [f"{result_text(package.cohort.passed(run))}.", run.stopped_because[:200], package.verdict_text(run)]
-    return "\n".join([" ".join(filter(None, verdict)), _events(run, quiet=False)])
+    return f"{package.outcome_text(run, longest=200)}\n{_events(run, quiet=False)}"
 
 
 def _events(run: Run, *, quiet: bool) -> str:

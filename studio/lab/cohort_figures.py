@@ -35,10 +35,6 @@ class Figures:
     wrong_turns: tuple[Tally, ...] = ()
 
     @property
-    def pass_rate(self) -> float | None:
-        return self.passed / self.judged if self.judged else None
-
-    @property
     def passed_text(self) -> str:
         return f"{self.passed} of {self.judged} passed" if self.judged else "no verdicts"
 

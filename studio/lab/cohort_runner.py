@@ -69,9 +69,8 @@ def run_cohort(
     if not any(run.shell_steps or run.reviews for run in runs):
         store.discard(name)
         control.check()
-        raise StudioError(
-            f"No worker could start. {runs[0].stopped_because.partition(chr(10))[0]}", runs[0].stopped_because
-        )
+        cause = runs[0].stopped_because
+        raise StudioError("No worker could start. " + cause.partition("\n")[0], cause)
     control.check()
     try:
         store.commit_cohort(name)

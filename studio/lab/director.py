@@ -3,13 +3,12 @@
 import glob
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, create_model
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.lab.cohort_evidence import citation, findings, real_runs, runs_field
+from studio.lab.cohort_evidence import citation, citing_runs, findings, real_runs
 from studio.lab.doc_writer import draft_doc_patches
 from studio.lab.drafted_changes import draft_of, read_packages
 from studio.lab.ledger import Cohort, Ledger, as_file, cohort_path
@@ -28,6 +27,7 @@ from studio.workspace.records import Note, Proposal
 from studio.workspace.stored import now
 
 _MOST_PATTERNS = 8
+_UNAIDED = "No model is set, so no patterns were grouped and nothing was drafted."
 
 
 class Grouped(BaseModel):
@@ -54,7 +54,10 @@ def review_cohort(workspace: Workspace, name: str, model: Model | None, control:
         Analysis.load(path, earlier)  # Raises rather than overwrite one that is broken or in a newer format.
     workspace.repository.identity()
     with store.holding(cohort.id):
-        analysis = _with_model(workspace, snapshot, ledger, package, model, control) if model else _counted(cohort)
+        if model:
+            analysis = _with_model(workspace, snapshot, ledger, package, model, control)
+        else:
+            analysis = Analysis(at=now(), summary=f"{cohort.figures.summary} {_UNAIDED}")
         store.keep(path, as_file(analysis))
     store.commit({}, f"Review {cohort.full_title}", cohort.id)
     return _read(store, cohort.id)[2]
@@ -64,11 +67,6 @@ def _read(store: LabStore, name: str) -> tuple[Snapshot, Ledger, Package]:
     snapshot = store.workspace.snapshot()
     ledger = store.ledger(snapshot)
     return snapshot, ledger, read_packages(store.workspace, ledger, snapshot)[ledger.cohort(name).id]
-
-
-def _counted(cohort: Cohort) -> Analysis:
-    unaided = "No model is set, so no patterns were grouped and nothing was drafted."
-    return Analysis(at=now(), summary=f"{cohort.figures.summary} {unaided}")
 
 
 def _with_model(
@@ -125,8 +123,7 @@ def _with_model(
 def _overview(
     cohort: Cohort, evidence: Sequence[Material], guidance: str, model: Model, control: Control, tokens: int
 ) -> tuple[Overview, Usage]:
-    grouped: Any = create_model("Grouped", __base__=Grouped, runs=runs_field(cohort))
-    patterns = (list[grouped], Field(json_schema_extra={"maxItems": _MOST_PATTERNS}))
+    patterns = citing_runs(Grouped, cohort, _MOST_PATTERNS)
     told = joined(instructions("director"), guidance)
     message = Message("user", pack(evidence, tokens - estimate_tokens(told)).text)
     reply = model.ask(told, [message], create_model("Overview", __base__=Overview, patterns=patterns), control)

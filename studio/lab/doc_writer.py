@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from pydantic import BaseModel, Field, create_model
 
@@ -10,7 +9,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import File
-from studio.lab.cohort_evidence import citation, runs_field
+from studio.lab.cohort_evidence import citation, citing_runs
 from studio.lab.cohort_setup import doc_materials
 from studio.lab.ledger import Cohort
 from studio.lab.records import Tier, slug
@@ -58,10 +57,8 @@ def draft_doc_patches(
     docs = sandbox_files(snapshot, Tier(title=tier.title, docs=tier.docs))
     pages = pack(doc_materials(evidence.text, docs)[:_MOST_PAGES], room - evidence.tokens)
     names = [page.label for page in pages.materials if '"' not in page.label]
-    fields: dict[str, Any] = {"page": (str, Field(json_schema_extra={"enum": [*names, NEW_PAGE]}))}
-    patch: Any = create_model("Patch", __base__=Patch, runs=runs_field(cohort), **fields)
-    many = (list[patch], Field(json_schema_extra={"maxItems": _MOST_PATCHES}))
-    shape = create_model("Patches", __base__=Patches, patches=many)
+    page = (str, Field(json_schema_extra={"enum": [*names, NEW_PAGE]}))
+    shape = create_model("Patches", __base__=Patches, patches=citing_runs(Patch, cohort, _MOST_PATCHES, page=page))
     reply = model.ask(told, [Message("user", joined(pages.text, evidence.text))], shape, control)
 
     changes: dict[str, Change] = {}

@@ -35,11 +35,8 @@ def read_packages(workspace: Workspace, ledger: Ledger, snapshot: Snapshot) -> d
         for proposal in reversed(pending.proposals):
             for change in proposal.changes:
                 verdict = pending.verdicts[proposal.id].get(change.id)
-                note(
-                    proposal,
-                    replace(verdict.amended, id=change.id) if verdict and verdict.amended else change,
-                    "pending",
-                )
+                worded = replace(verdict.amended, id=change.id) if verdict and verdict.amended else change
+                note(proposal, worded, "pending")
     packages = {}
     for tier in ledger.tiers:
         for cohort in tier.cohorts:

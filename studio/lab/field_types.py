@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator
 
@@ -62,16 +62,12 @@ def _moment(value: object) -> datetime:
     return read_moment(value.isoformat() if isinstance(value, datetime) else str(value))
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
 Text = Annotated[str, BeforeValidator(_text)]
 TextOrFlag = Annotated[str, BeforeValidator(_text_or_flag)]
 Flag = Annotated[bool, BeforeValidator(_flag)]
 Count = Annotated[int, BeforeValidator(_count)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
-OneOrMany = BeforeValidator(_as_list)
+OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
 AsKey = BeforeValidator(as_key)
 AsResult = BeforeValidator(lambda value: "PASS" if _passed(value) else "FAIL")
 AsVerdict = BeforeValidator(lambda value: "PASSED" if _passed(value) else "NOT_PASSED")

@@ -22,13 +22,6 @@ class HintDue:
     trigger: str
 
 
-@dataclass(frozen=True)
-class _LastHint:
-    level: int
-    topic: str
-    at: float
-
-
 class StuckWatch:
     """Times are seconds on the newcomer's own clock, which starts at zero."""
 
@@ -38,7 +31,8 @@ class StuckWatch:
         self._failures: Counter[str] = Counter()
         self._topic = ""
         self._just_failed = False
-        self._hint: _LastHint | None = None
+        self._hint: HintDue | None = None
+        self._hinted_at = now
         self._moved_since_hint = False
 
     def progressed(self, topic: str, now: float) -> None:
@@ -58,15 +52,15 @@ class StuckWatch:
 
     def hint_due(self, now: float) -> HintDue | None:
         trigger = self._trigger(now)
-        last = self._hint
+        last, waited = self._hint, now - self._hinted_at
         if last and (not self._moved_since_hint or (trigger and last.topic == self._topic)):
-            if last.level == TOP_LEVEL or now - last.at < self._thresholds.escalation_seconds:
+            if last.level == TOP_LEVEL or waited < self._thresholds.escalation_seconds:
                 return None
-            return HintDue(last.level + 1, last.topic, f"still stuck {duration_text(now - last.at)} after a hint")
+            return HintDue(last.level + 1, last.topic, f"still stuck {duration_text(waited)} after a hint")
         return HintDue(1, self._topic, trigger) if trigger else None
 
     def hinted(self, hint: HintDue, now: float) -> None:
-        self._hint = _LastHint(hint.level, hint.topic, now)
+        self._hint, self._hinted_at = hint, now
         self._moved_since_hint = False
 
     def _trigger(self, now: float) -> str:

@@ -87,9 +87,6 @@ class Cohort:
         note = self.persons_verdict(run)
         return note.value == "PASS" if note else run.passed
 
-    def overruled(self, run: Run) -> bool:
-        return self.passed(run) != run.passed
-
 
 @dataclass(frozen=True)
 class TierRecord:

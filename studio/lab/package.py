@@ -65,7 +65,7 @@ class Package:
         """A figure, what it is, and a remark."""
         figures = self.cohort.figures
         unjudged = figures.workers - figures.judged
-        rate = "" if figures.pass_rate is None else f"{figures.pass_rate:.0%}"
+        rate = f"{figures.passed / figures.judged:.0%}" if figures.judged else ""
         levels = ", ".join(f"{count} at level {at}" for at, count in enumerate(figures.hints_by_level, 1) if count)
         median = figures.median_correction_seconds
         lines = [
@@ -91,18 +91,15 @@ class Package:
         cohort, tasks = self.cohort, []
         if cohort.picked:
             names = ", ".join(run.worker_id for run in cohort.runs if run.worker_id in cohort.picked)
-            tasks.append(
-                ChecklistItem("runs", f"Agree with or overrule the verdict on {names}", not cohort.awaiting_review)
-            )
+            text = f"Agree with or overrule the verdict on {names}"
+            tasks.append(ChecklistItem("runs", text, not cohort.awaiting_review))
         for kind, one, many in (("docs", "doc patch", "doc patches"), ("knowledge", "knowledge change", "")):
             if drafts := self.drafts_of(kind):
                 settled = all(state.standing in ("approved", "rejected") for state in drafts)
                 tasks.append(ChecklistItem(kind, f"Approve, edit or reject {counted(len(drafts), one, many)}", settled))
         decided = decision_text(cohort.decision) if cohort.decision else ""
-        return [
-            *tasks,
-            ChecklistItem("tier", decided or "Graduate the tier, run it again or note an experiment", bool(decided)),
-        ]
+        text = decided or "Graduate the tier, run it again or note an experiment"
+        return [*tasks, ChecklistItem("tier", text, bool(decided))]
 
     @property
     def doc_patches(self) -> list[Change]:
@@ -112,12 +109,16 @@ class Package:
     def drafts_of(self, kind: str) -> list[DraftState]:
         return [state for state in self.drafts if state.draft.kind == kind]
 
+    def outcome_text(self, run: Run, longest: int | None = None) -> str:
+        words = [f"{result_text(self.cohort.passed(run))}.", run.stopped_because[:longest], self.verdict_text(run)]
+        return " ".join(filter(None, words))
+
     def verdict_text(self, run: Run) -> str:
         """What a person made of the expert's verdict, if anyone has looked."""
         note = self.cohort.persons_verdict(run)
         if not note:
             return ""
-        verb = "agreed" if not self.cohort.overruled(run) else "judged it" if run.passed is None else "overruled"
+        verb = "agreed" if self.cohort.passed(run) == run.passed else "judged it" if run.passed is None else "overruled"
         return f"{note.author} {verb}" + (f": {note.text}" if note.text else ".")
 
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from difflib import unified_diff
 
-from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline, result_text
+from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
 from studio.lab.run_timeline import RunMoment
-from studio.lab.runs import Run
 
 
 def as_markdown(package: Package) -> str:
@@ -27,7 +26,7 @@ def as_markdown(package: Package) -> str:
         ],
         "Patterns": [_list(patterns)],
         "Doc gaps": [_list(f"{gap.text} ({share(len(gap.workers))})" for gap in cohort.figures.doc_gaps)],
-        "Runs": [_list(_run_line(package, run) for run in cohort.runs)],
+        "Runs": [_list(f"{run.worker_id}: {package.outcome_text(run)}" for run in cohort.runs)],
         "Intervention log": [_table(package.interventions)],
         "Self-corrections": [_table(package.self_corrections)],
         **{title: list(map(_draft_text, package.drafts_of(kind))) for kind, title in DRAFT_KINDS.items()},
@@ -40,15 +39,6 @@ def as_markdown(package: Package) -> str:
     for title, parts in sections.items():
         blocks += [f"## {title}", *parts] if any(parts) else []
     return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def _run_line(package: Package, run: Run) -> str:
-    words = [
-        f"{run.worker_id}: {result_text(package.cohort.passed(run))}.",
-        run.stopped_because,
-        package.verdict_text(run),
-    ]
-    return " ".join(filter(None, words))
 
 
 def _list(lines: Iterable[str]) -> str:

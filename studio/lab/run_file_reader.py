@@ -85,15 +85,6 @@ def _record_files(source: Path) -> list[Path]:
     return list(records_in(source)) or [file for folder in folders for file in records_in(folder)]
 
 
-def _without_repeats(pairs: list[tuple[str, Any]], name: str) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise StudioError(f"{name} gives “{key}” twice.")
-        fields[key] = value
-    return fields
-
-
 def _yaml(text: str, name: str) -> list[Any]:
     import yaml
 
@@ -104,8 +95,11 @@ def _yaml(text: str, name: str) -> list[Any]:
             return None if node.style is None and node.value in _YAML_NULLS else super().construct_scalar(node)
 
         def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-            pairs = [(str(key.value), self.construct_object(value, deep)) for key, value in node.value]
-            fields = _without_repeats(pairs, name)
+            fields: dict[str, Any] = {}
+            for key, value in node.value:
+                if str(key.value) in fields:
+                    raise StudioError(f"{name} gives “{key.value}” twice.")
+                fields[str(key.value)] = self.construct_object(value, deep)
             merged = fields.pop("<<", [])
             for defaults in merged if isinstance(merged, list) else [merged]:
                 fields = {**defaults, **fields} if isinstance(defaults, dict) else fields

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from studio.lab.field_types import duration_text
-from studio.lab.runs import Intervention, Interventions, NewcomerRecord, Observation, Run, RunStep, WrongTurn
+from studio.lab.runs import Intervention, Interventions, NewcomerRecord, Run, WrongTurn
 
 
 class RunRecorder:
@@ -18,12 +18,6 @@ class RunRecorder:
     def update(self, **fields: Any) -> None:
         self.run = self.run.model_copy(update=fields)
         self._on_change(self.run)
-
-    def step(self, step: RunStep) -> None:
-        self.update(shell_steps=(*self.run.shell_steps, step))
-
-    def observation(self, observation: Observation) -> None:
-        self.update(expert_observations=(*self.run.expert_observations, observation))
 
     def intervention(self, event: Intervention) -> None:
         # Whatever is mended after the expert has spoken is no self-correction.

@@ -8,7 +8,6 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from studio.errors import StudioError
 
@@ -30,26 +29,6 @@ HOW_TO_GET_ONE = (
     "On Linux, install bubblewrap (for example `sudo apt install bubblewrap`). "
     "Elsewhere, install Docker and start its engine."
 )
-
-
-class Backend(Protocol):
-    """Starts `sh` in isolation, reading standard input. Files travel that way too, so nothing is mounted."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def memory(self) -> int: ...
-
-    def command(self, instance: str) -> list[str]: ...
-
-    def confinement(self) -> str:
-        """Shell commands that set those caps which `command` cannot, for one process and all that it starts."""
-
-    def environment(self) -> dict[str, str]: ...
-
-    def remove(self, instance: str) -> None:
-        """End whatever outlives the process that `command` started."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +61,7 @@ class Bubblewrap:
         return [*words, *(["--share-net"] if self.network else []), "--chdir", ROOT, "/bin/sh"]
 
     def confinement(self) -> str:
+        """Shell commands that set those caps which `command` cannot, for one process and all that it starts."""
         # Data and not address space, of which Java, Node and Go reserve far more than they use.
         caps = [f"ulimit -d {self.memory // 1024}", _PROCESS_CAPS]
         caps.append("echo 1000 >/proc/self/oom_score_adj")  # If memory runs out, these go before the user's programs.
@@ -131,6 +111,10 @@ class Docker:
 
     def _client(self) -> list[str]:
         return [self.program, *([f"--context={self.context}"] if self.context else [])]
+
+
+# Each starts `sh` in isolation, reading standard input. Files travel that way too, so nothing is mounted.
+Backend = Bubblewrap | Docker
 
 
 def find_backends(

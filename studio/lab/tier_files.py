@@ -21,9 +21,7 @@ def checked_tier(snapshot: Snapshot, tier: Tier) -> Tier:
     needed["pass criteria or a check command"] = "".join(tier.criteria) + tier.check
     if missing := [name for name, value in needed.items() if not value.strip()]:
         raise StudioError(f"{tier.title or 'The tier'} needs {' and '.join(missing)}.")
-    folders = {"starter": tier.starter, "programs": tier.programs} | (
-        {} if tier.docs_are_online else {"docs": tier.docs}
-    )
+    folders = {"starter": tier.starter, "programs": tier.programs, "docs": "" if tier.docs_are_online else tier.docs}
     tidy = {field: _tidy(folder) for field, folder in folders.items() if folder}
     for folder in tidy.values():
         if not paths_in(snapshot, folder):

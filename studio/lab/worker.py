@@ -4,19 +4,18 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 
 from studio.jobs import Cancelled, Control, as_studio_error
 from studio.lab.hint_timing import StuckWatch
-from studio.lab.newcomer import Move, Newcomer, R
 from studio.lab.records import Tier
 from studio.lab.run_recorder import RunRecorder
 from studio.lab.runs import Intervention, Observation, Run, RunStep, WrongTurn
 from studio.lab.sandbox import CommandResult, Sandbox, SandboxFile
 from studio.lab.sandbox_programs import Backend
 from studio.lab.settings import LabSettings
-from studio.lab.watching_expert import WatchingExpert
+from studio.lab.worker_agents import Move, Newcomer, R, WatchingExpert
 from studio.llm import Failure, Message, Model, ModelError, estimate_tokens
 from studio.wording import counted
 from studio.workspace.stored import now
@@ -119,19 +118,13 @@ class Worker:
         command = move.command.strip()
         with self._newcomers_time():
             result = self._shell(command)
-        self._log.step(
-            RunStep(
-                timestamp=self._timestamp(),
-                note=move.note,
-                command=command,
-                exit_status=result.exit_status,
-                output=result.output,
-            )
-        )
+        step = RunStep(timestamp=self._timestamp(), note=move.note, command=command, **asdict(result))
+        self._log.update(shell_steps=(*self._log.run.shell_steps, step))
         self._newcomer.see(_shown(result))
         self._expert.see(f"The newcomer: {move.note}\n$ {command}\n{_shown(result)}")
         sighting = self._expert.observe(list(dict.fromkeys(self._topics.values())))
-        self._log.observation(Observation(timestamp=self._timestamp(), observed=sighting.observed))
+        observation = Observation(timestamp=self._timestamp(), observed=sighting.observed)
+        self._log.update(expert_observations=(*self._log.run.expert_observations, observation))
 
         # The same command is the same thing, and the same result is no progress, whatever the expert calls them.
         topic = self._topics.setdefault(command, " ".join(sighting.topic.casefold().split()) or command[:60])

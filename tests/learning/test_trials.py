@@ -8,8 +8,7 @@ import pytest
 from studio.actions.trials import importable, save_cases
 from studio.errors import StudioError
 from studio.jobs import Cancelled, Control
-from studio.learning.trials.agent_command import AgentCommand
-from studio.learning.trials.answers import TrialSettings
+from studio.learning.trials.answers import AgentCommand, TrialSettings
 from studio.learning.trials.cases import Case, read_cases
 from studio.learning.trials.comparison import promotion_warning
 from studio.learning.trials.scoring import contains

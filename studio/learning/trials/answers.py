@@ -1,19 +1,29 @@
-"""Who answers a trial's questions, and the cache that spares asking twice."""
+"""Who answers a trial's questions, a model or the user's own agent, and the cache that spares asking twice."""
 
 import contextlib
 import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
 from pydantic import Field
 
+from studio.errors import StudioError
 from studio.jobs import Control
 from studio.llm import Message, Model
+from studio.repository.processes import end_with_children, user_environment
 from studio.settings import Section
 from studio.storage import FORMAT, write_atomically
 
 MOST_REPEATS = 20
+PROMPT_FILE = "{prompt_file}"
+WORKSPACE = "{workspace}"
+_MOST_BYTES_READ = 2**20
 
 
 class TrialSettings(Section):
@@ -22,17 +32,6 @@ class TrialSettings(Section):
     repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
     agent_command: str = ""
     agent_timeout: int = Field(default=300, ge=1, le=3600)
-
-
-class Answerer(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def identity(self) -> str:
-        """Differs whenever cached answers should not be shared."""
-
-    def answer(self, prompt: str, question: str, control: Control) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,93 @@ class ModelAnswerer:
 
     def answer(self, prompt: str, question: str, control: Control) -> str:
         return self.model.say(prompt, [Message("user", question)], control).value.strip()
+
+
+@dataclass(frozen=True)
+class AgentCommand:
+    """No shell reads the command, and the question arrives on standard input, so a case can never run anything."""
+
+    command: str
+    workspace: Path
+    seconds: int
+
+    def __post_init__(self) -> None:
+        check_command(self.command)
+
+    @property
+    def name(self) -> str:
+        """Only the program: the name goes into committed records, and the arguments may hold a key."""
+        return f"the command {Path(_words(self.command)[0]).name}"
+
+    @property
+    def identity(self) -> str:
+        return self.command
+
+    def answer(self, prompt: str, question: str, control: Control) -> str:
+        # An empty folder, because an agent started in the workspace would load today's knowledge on both sides.
+        with tempfile.TemporaryDirectory(prefix="knowledge-studio-trial-", ignore_cleanup_errors=True) as scratch:
+            prompt_file = Path(scratch, "prompt.md")
+            prompt_file.write_bytes(prompt.encode(errors="replace"))
+            words = [
+                word.replace(PROMPT_FILE, str(prompt_file)).replace(WORKSPACE, str(self.workspace))
+                for word in _words(self.command)
+            ]
+            return self._run([os.path.expanduser(words[0]), *words[1:]], scratch, question, control)
+
+    def _run(self, words: list[str], folder: str, question: str, control: Control) -> str:
+        # Files, not pipes: a child that the agent leaves running would hold a pipe open for ever.
+        with tempfile.TemporaryFile() as asked, tempfile.TemporaryFile() as said, tempfile.TemporaryFile() as errors:
+            asked.write(question.encode(errors="replace"))
+            asked.seek(0)
+            try:
+                process = subprocess.Popen(
+                    words,
+                    cwd=folder,
+                    env=user_environment(),
+                    stdin=asked,
+                    stdout=said,
+                    stderr=errors,
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+            except OSError as error:
+                cause = error.strerror or error
+                raise StudioError(f"Your agent command could not start ({cause}). Check it in Settings.") from error
+            try:
+                with control.on_cancel(lambda: end_with_children(process, by_force=True)):
+                    status = process.wait(self.seconds)
+            except subprocess.TimeoutExpired:
+                raise StudioError(f"Your agent command gave no answer within {self.seconds} seconds.") from None
+            finally:
+                if process.poll() is None:
+                    end_with_children(process, by_force=True)
+                    process.wait()
+            control.check()
+            said.seek(0)
+            errors.seek(0)
+            answer, complaint = (
+                file.read(_MOST_BYTES_READ).decode(errors="replace").strip() for file in (said, errors)
+            )
+        if status or not answer:
+            what = f"failed with exit status {status}" if status else "printed no answer"
+            raise StudioError(f"Your agent command {what}.", complaint)
+        return answer
+
+
+Answerer = ModelAnswerer | AgentCommand  # Their `identity` differs whenever cached answers should not be shared.
+
+
+def check_command(command: str) -> None:
+    if not any(PROMPT_FILE in word for word in _words(command)[1:]):
+        raise StudioError(f"The agent command needs {PROMPT_FILE} where it takes the file that holds its prompt.")
+
+
+def _words(command: str) -> list[str]:
+    try:
+        # Backslashes are path separators on Windows, not escapes.
+        return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+    except ValueError as error:
+        raise StudioError(f"The agent command cannot be read: {str(error).lower()}.") from error
 
 
 class AnswerCache:

@@ -99,13 +99,14 @@ class TrialRun:
                     raise
                 sides.append(())
                 problem = error.message
+        methods = {"keywords": case.must_contain or case.must_not_contain, "model-judged": self._judges(case)}
         return CaseResult(
             case=case.id,
             agent=case.agent,
             question=case.question,
             before=sides[0],
             after=sides[1],
-            method=scoring.method(case, self._judges(case)),
+            method=" and ".join(name for name, used in methods.items() if used),
             scored=scoring.compare(*sides),
             problem=problem,
         )

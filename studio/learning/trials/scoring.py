@@ -32,11 +32,6 @@ def score(case: Case, text: str, judgement: RubricJudgement | None) -> TrialAnsw
     return TrialAnswer(text=text, score=met / demands if demands else None, notes=tuple(notes))
 
 
-def method(case: Case, judged: bool) -> str:
-    methods = ["keywords"] * bool(case.must_contain or case.must_not_contain) + ["model-judged"] * judged
-    return " and ".join(methods)
-
-
 def compare(before: Sequence[TrialAnswer], after: Sequence[TrialAnswer]) -> Outcome:
     old, new = ([answer.score for answer in side if answer.score is not None] for side in (before, after))
     if not old or not new:

@@ -1,17 +1,11 @@
 """The Lab screen: tiers, live workers, each cohort's package, and standing guidance."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from PySide6.QtWidgets import QWidget
 
 from studio.ui.command_registry import Command
 from studio.ui.extension_points import ProposalAction, SettingsSection
 from studio.ui.screen import Page, Place, Screen
-
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QWidget
-
-    from studio.ui.shell import Shell
+from studio.ui.shell import Shell
 
 
 def install(shell: Shell) -> None:

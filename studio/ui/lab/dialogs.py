@@ -39,17 +39,15 @@ class TextDialog(SavingDialog):
 
 
 def _number(value: int, lowest: int = 0, highest: int = 9999, name: str = "", unset: str = "") -> QSpinBox:
-    box = QSpinBox()
-    box.setRange(lowest, highest)
+    box = QSpinBox(minimum=lowest, maximum=highest)
+    box.setSpecialValueText(unset)
     box.setValue(value)
     box.setAccessibleName(name)
-    box.setSpecialValueText(unset)
     return box
 
 
 def _tier_choice(tiers: Sequence[TierRecord], chosen: str, hint: str) -> QComboBox:
-    box = QComboBox()
-    box.setEditable(True)
+    box = QComboBox(editable=True)
     box.addItems([record.tier.title for record in tiers])
     box.setEditText(chosen)
     if editor := box.lineEdit():
@@ -95,11 +93,11 @@ def open_run_dialog(shell: Shell, activity: Activity, tier: str) -> None:
     def failed(error: StudioError) -> None:
         shell.banner.error(error, ("Settings", lambda: shell.go("settings")))
 
-    def read() -> tuple[CohortPlan, str, str]:
+    def read(_: object) -> tuple[CohortPlan, str, str]:
         plan = prepare(workspace, tier)
         return plan, require_model(ModelChoice.from_settings()).name, plan.backends(network=False)[0].name
 
-    shell.session.read("lab plan", lambda _: read(), lambda found: RunDialog(shell, activity, *found).open(), failed)
+    shell.session.read("lab plan", read, lambda found: RunDialog(shell, activity, *found).open(), failed)
 
 
 class ImportRunsDialog(SavingDialog):
@@ -140,8 +138,7 @@ class ResultDialog(SavingDialog):
         for level, box in enumerate(self._hints, 1):
             box.setPrefix(f"Level {level}: ")
             hints.addWidget(box)
-        self._review = QLineEdit()
-        self._review.setPlaceholderText("A web address, or a file in the workspace")
+        self._review = QLineEdit(placeholderText="A web address, or a file in the workspace")
         self.body.addLayout(
             form(
                 ("Tier", self._tier),

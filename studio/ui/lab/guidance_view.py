@@ -1,6 +1,7 @@
 """Feedback that compounds: writing it, and who contributed what."""
 
 from collections import Counter
+from functools import partial
 
 from PySide6.QtWidgets import QComboBox
 from shiboken6 import isValid
@@ -64,15 +65,13 @@ class FeedbackBox(Card):
                 shell.banner.success(f"Added to the {AUDIENCES[audience].lower()}'s standing guidance.")
 
         def failed(error: StudioError) -> None:
-            unsent[cohort] = text
+            self._unsent[cohort] = text
             shell.banner.error(error)
             if isValid(self):
                 self._text.set_text(text)
 
-        unsent = self._unsent
-        shell.session.write(
-            "Sending feedback", lambda _: send_feedback(workspace, audience, text, cohort), sent, failed
-        )
+        send = partial(send_feedback, workspace, audience, text, cohort)
+        shell.session.write("Sending feedback", lambda _: send(), sent, failed)
         self._text.set_text("")
 
 
@@ -122,10 +121,8 @@ class GuidanceView(ScrollPage):
             show_text(self, "Versions", "\n\n".join(texts))
 
         def edit() -> None:
-            title, note = "Edit guidance", "Earlier versions are kept."
-            TextDialog(
-                self._shell, title, note, "Guidance", "Save", lambda new: store.revise(latest, new), wording
-            ).open()
+            note, save = "Earlier versions are kept.", partial(store.revise, latest)
+            TextDialog(self._shell, "Edit guidance", note, "Guidance", "Save", save, wording).open()
 
         def withdraw_or_restore() -> None:
             session.write("Saving guidance", lambda _: store.revise(latest, "" if latest.text else wording))

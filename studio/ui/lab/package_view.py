@@ -8,7 +8,6 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
-from studio.jobs import Control
 from studio.knowledge.paths import label_of
 from studio.lab.drafted_changes import doc_patch
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
@@ -50,8 +49,8 @@ class PackageView(QWidget):
         self._fiction.hide()
         export = Button("Export", icon="download")
         menu = QMenu(export)
-        menu.addAction("Package as Markdown…", self._export_markdown)
-        self._patch = menu.addAction("Doc patches as a patch file…", self._export_patch)
+        menu.addAction("Package as Markdown…", lambda: self._export("md", lambda p: as_markdown(p).encode()))
+        self._patch = menu.addAction("Doc patches as a patch file…", lambda: self._export("patch", doc_patch))
         export.setMenu(menu)
         self._tabs = QTabBar()
         self._tabs.setAccessibleName("Parts of the package")
@@ -163,9 +162,8 @@ class PackageView(QWidget):
         elif said := self._package.verdict_text(run):
             return Strip(said, "neutral", *links, icon="user")
         else:
-            links.insert(
-                0, ("Agree", partial(self._write, lambda: store.give_verdict(cohort.id, run.worker_id, passed)))
-            )
+            agree = partial(store.give_verdict, cohort.id, run.worker_id, passed)
+            links.insert(0, ("Agree", partial(self._write, agree)))
         if run.worker_id in cohort.picked:
             return Strip("Picked for your review.", "accent", *links, icon="eye")
         return Strip("Not picked for review.", "neutral", *links)
@@ -201,14 +199,13 @@ class PackageView(QWidget):
             card.buttons.addWidget(Chip(STANDINGS[state.standing], _STANDING_TONES[state.standing]))
         return card
 
-    def _write(self, work: Callable[[], object], said: str = "") -> None:
+    def _write(self, work: Callable[[], object], said: str = "", title: str = "Saving the review") -> None:
         banner = self._shell.banner
-        self._session.write("Saving the review", lambda _: work(), (lambda _: banner.success(said)) if said else None)
+        self._session.write(title, lambda _: work(), (lambda _: banner.success(said)) if said else None)
 
     def _graduate_tier(self) -> None:
-        self._write(
-            partial(self._store.decide, self._id, "graduate"), f"{self._package.tier.tier.short_title} graduated."
-        )
+        said = f"{self._package.tier.tier.short_title} graduated."
+        self._write(partial(self._store.decide, self._id, "graduate"), said)
 
     def _run_again(self) -> None:
         tier, decision = self._package.tier.tier, self._package.cohort.decision
@@ -222,9 +219,8 @@ class PackageView(QWidget):
         analysis = self._package.cohort.analysis
         save = partial(self._store.decide, self._id, "new_experiment")
         title, text = "Note a new experiment", "It is kept with this cohort, and the director reads it next time."
-        TextDialog(
-            self._shell, title, text, "Experiment", "Save", save, analysis.next_experiment if analysis else ""
-        ).open()
+        suggested = analysis.next_experiment if analysis else ""
+        TextDialog(self._shell, title, text, "Experiment", "Save", save, suggested).open()
 
     def _discard(self) -> None:
         discard = partial(self._write, partial(self._store.discard, self._id))
@@ -239,19 +235,11 @@ class PackageView(QWidget):
                 "lab review", lambda _: store.written_review(link), lambda text: show_text(self, link, text), owner=self
             )
 
-    def _export_markdown(self) -> None:
+    def _export(self, suffix: str, content: Callable[[Package], bytes]) -> None:
         package = self._package
-        self._export("md", lambda: as_markdown(package).encode())
 
-    def _export_patch(self) -> None:
-        self._export("patch", partial(doc_patch, self._package))
-
-    def _export(self, suffix: str, content: Callable[[], bytes]) -> None:
         def save(name: str) -> None:
-            def work(_: Control) -> None:
-                write_atomically(Path(name), content())
-
-            banner = self._shell.banner
-            self._session.write("Exporting", work, lambda _: banner.success(f"Exported to {name}."))
+            exported = f"Exported to {name}."
+            self._write(lambda: write_atomically(Path(name), content(package)), exported, "Exporting")
 
         choose_path(self._shell, "new file", "Export", save, Path.home() / f"{self._id}.{suffix}")

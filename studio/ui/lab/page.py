@@ -35,6 +35,7 @@ class LabPage(Page):
         self.shell = shell
         self._activity = self.session.keep(Activity, shell)
         self._ledger: Ledger | None = None
+        self._tiers: tuple[TierRecord, ...] = ()
         self._packages: dict[str, Package] = {}
         self._wanted = ""
         self._view: tuple[str, QWidget] | None = None
@@ -79,16 +80,16 @@ class LabPage(Page):
     def _load(self) -> None:
         workspace = self.session.workspace
 
-        def read() -> tuple[Ledger, dict[str, Package]]:
+        def read(_: object) -> tuple[Ledger, dict[str, Package]]:
             snapshot = workspace.snapshot()
             ledger = LabStore(workspace).ledger(snapshot)
             return ledger, read_packages(workspace, ledger, snapshot)
 
-        self.session.read("lab", lambda _: read(), self._loaded)
+        self.session.read("lab", read, self._loaded)
 
     def _loaded(self, found: tuple[Ledger, dict[str, Package]]) -> None:
         self._ledger, self._packages = found
-        problems = self._ledger.problems
+        self._tiers, problems = self._ledger.tiers, self._ledger.problems
         details = ("Details", lambda: show_text(self, "Lab files that cannot be read", "\n\n".join(problems)))
         self._problems.show_notice(f"{counted(len(problems), 'lab file')} cannot be read.", "warning", details)
         self._problems.setVisible(bool(problems))
@@ -164,10 +165,6 @@ class LabPage(Page):
             ("Import run records…", self._import),
             ("Enter a result…", self._enter),
         )
-
-    @property
-    def _tiers(self) -> tuple[TierRecord, ...]:
-        return self._ledger.tiers if self._ledger else ()
 
     def _edit_tier(self, tier: Tier | None = None) -> None:
         TierDialog(self.shell, tier, lambda name: self._go(f"tier:{name}")).open()

@@ -82,10 +82,8 @@ class Activity(QObject):
         self._session.job("Director's review", work, self._directed)
 
     def _directed(self, cohort: str) -> None:
-        shell = self._shell
-        shell.banner.success(
-            "The cohort's package is ready.", ("Open", lambda: shell.go("lab", Place(detail=f"cohort:{cohort}")))
-        )
+        place = Place(detail=f"cohort:{cohort}")
+        self._shell.banner.success("The cohort's package is ready.", ("Open", lambda: self._shell.go("lab", place)))
 
     def _mark_directing(self, cohort: str, directing: bool) -> None:
         (self.directing.add if directing else self.directing.discard)(cohort)

@@ -73,11 +73,10 @@ class LabSettingsSection(QWidget):
 
     def _number(self, settings: LabSettings, name: str) -> QSpinBox:
         lowest, highest = LabSettings.model_fields[name].metadata
-        box = QSpinBox()
-        box.setRange(lowest.ge, highest.le)
+        box = QSpinBox(minimum=lowest.ge, maximum=highest.le)
+        box.setKeyboardTracking(False)
         box.setValue(getattr(settings, name))
         box.setGroupSeparatorShown(True)
-        box.setKeyboardTracking(False)
         box.valueChanged.connect(partial(self._save, name))
         return box
 

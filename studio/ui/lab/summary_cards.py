@@ -10,7 +10,7 @@ from studio.lab.cohort_figures import Figures, Tally
 from studio.lab.package import Package
 from studio.lab.records import Analysis
 from studio.lab.run_timeline import RunMoment
-from studio.ui.lab.run_track import event_row
+from studio.ui.lab.worker_card import event_row
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph, Label, plain_tooltip

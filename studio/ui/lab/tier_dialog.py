@@ -22,20 +22,17 @@ class TierDialog(SavingDialog):
         super().__init__(shell, "Edit tier" if tier else "New tier", text, "Save tier", width=700, height=640)
         self._tier = tier = tier or Tier(title="")
         self._then = then
-        self._title = _line(tier.title, "Tier 1: First steps")
+        self._title = QLineEdit(tier.title, placeholderText="Tier 1: First steps")
         self._assignment = TextEditor("Assignment", tier.assignment, placeholder="What the newcomer is asked", lines=3)
         self._criteria = TextEditor("Pass criteria", "\n".join(tier.criteria), placeholder="One on each line", lines=3)
-        self._check = TextEditor(
-            "Check command",
-            tier.check,
-            placeholder="Optional. Work passes only if this exits with 0",
-            code=True,
-            lines=4,
+        hint = "Optional. Work passes only if this exits with 0"
+        self._check = TextEditor("Check command", tier.check, placeholder=hint, code=True, lines=4)
+        self._docs = QLineEdit(tier.docs, placeholderText="A folder, or a web address")
+        self._starter = QLineEdit(
+            tier.starter, placeholderText="Optional. A folder whose files the newcomer starts with"
         )
-        self._docs = _line(tier.docs, "A folder, or a web address")
-        self._starter = _line(tier.starter, "Optional. A folder whose files the newcomer starts with")
-        self._programs = _line(tier.programs, "Optional. A folder whose files are put on the PATH")
-        self._service = _line(tier.service, "Optional. A command that runs beside the newcomer")
+        self._programs = QLineEdit(tier.programs, placeholderText="Optional. A folder whose files are put on the PATH")
+        self._service = QLineEdit(tier.service, placeholderText="Optional. A command that runs beside the newcomer")
         self._expert = QComboBox()
         fields = form(
             ("Title", self._title),
@@ -91,9 +88,3 @@ class TierDialog(SavingDialog):
         )
         store = LabStore(self.workspace)
         self.save(lambda: store.save_tier(tier), self._then)
-
-
-def _line(text: str, hint: str) -> QLineEdit:
-    field = QLineEdit(text)
-    field.setPlaceholderText(hint)
-    return field

@@ -10,7 +10,7 @@ from studio.lab.records import Tier
 from studio.lab.request_parts import bullets
 from studio.lab.store import LabStore
 from studio.lab.tier_phases import PHASES
-from studio.ui.lab.results_chart import ResultsChart
+from studio.ui.lab.results_panel import ResultsChart
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Strip

@@ -1,11 +1,14 @@
 """Trial cases, and trying a proposal or an iteration before and after."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from studio.ui.command_registry import Command
-from studio.ui.extension_points import Committed, ProposalAction, ProposalPanel, SettingsSection, ShownProposal
+from studio.ui.extension_points import Committed, ProposalAction, ProposalPanel, SettingsSection
 from studio.ui.screen import Page, Place, Screen
 from studio.ui.shell import Shell
+from studio.ui.trials.inbox_panels import NotTried, RegressionWarning, TrialStatus, try_proposal
 from studio.ui.widgets.cards import Link
 
 
@@ -14,26 +17,6 @@ def install(shell: Shell) -> None:
         from studio.ui.trials.page import TrialsPage
 
         return TrialsPage(shell)
-
-    def try_it(shown: ShownProposal) -> None:
-        from studio.ui.trials.inbox_panels import try_proposal
-
-        try_proposal(shell, shown)
-
-    def not_tried(shown: ShownProposal) -> QWidget:
-        from studio.ui.trials.inbox_panels import NotTried
-
-        return NotTried(shell, shown)
-
-    def status(shown: ShownProposal) -> QWidget:
-        from studio.ui.trials.inbox_panels import TrialStatus
-
-        return TrialStatus(shell, shown)
-
-    def warning(shown: ShownProposal) -> QWidget:
-        from studio.ui.trials.inbox_panels import RegressionWarning
-
-        return RegressionWarning(shell, shown)
 
     def offer_case(committed: Committed) -> Link | None:
         asked = [proposal for proposal in committed.proposals if proposal.query.strip()]
@@ -54,10 +37,10 @@ def install(shell: Shell) -> None:
     shell.add_command(
         Command("trials", "Trial Cases", lambda: shell.go("trials", Place()), "View", "", "list-checks", 41)
     )
-    extensions = shell.extensions
+    extensions, try_it = shell.extensions, partial(try_proposal, shell)
     extensions.proposal_actions.append(ProposalAction("Try before and after", try_it, "flask-conical", prominent=True))
-    extensions.proposal_panels.extend(
-        [ProposalPanel(not_tried, "evidence"), ProposalPanel(status, "above"), ProposalPanel(warning, "footer")]
-    )
+    extensions.proposal_panels.append(ProposalPanel(partial(NotTried, shell), "evidence"))
+    extensions.proposal_panels.append(ProposalPanel(partial(TrialStatus, shell), "above"))
+    extensions.proposal_panels.append(ProposalPanel(partial(RegressionWarning, shell), "footer"))
     extensions.after_commit.append(offer_case)
     extensions.settings_sections.append(SettingsSection("Trials", settings, 40))

@@ -63,9 +63,8 @@ def _answer(answer: TrialAnswer | None) -> QWidget:
 
 
 def _ruling(result: CaseResult, overrule: Callable[[Outcome], object]) -> QLayout:
-    scored = (
-        "Not scored" if result.scored == "unscored" else f"Scored {result.scored} ({result.method or 'same words'})"
-    )
+    method = result.method or "same words"
+    scored = "Not scored" if result.scored == "unscored" else f"Scored {result.scored} ({method})"
     text = f"{scored}. You ruled it {result.overruled}." if result.overruled else f"{scored}. What do you say?"
     sentence = Label(text, tone="muted", wrap=True)
     buttons = [_ruling_button(result, outcome, overrule) for outcome in _RULINGS]

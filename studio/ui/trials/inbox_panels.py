@@ -1,8 +1,9 @@
-"""What the Inbox says about a proposal's trial. It loads with the Inbox, so it imports little until there is one."""
+"""What the Inbox says about a proposal's trial. It loads with the window, so it imports little until there is one."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -14,39 +15,17 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import clear, column
-from studio.workspace import Workspace
-from studio.workspace.trials import Trial, TrialStore
+
+if TYPE_CHECKING:
+    from studio.workspace.trials import Trial
 
 OUT_OF_DATE = "The prompt or the cases have changed since."
-
-
-@dataclass(frozen=True)
-class _Tried:
-    trial: Trial
-    up_to_date: bool
 
 
 def try_proposal(shell: Shell, shown: ShownProposal) -> None:
     from studio.learning.trials.subjects import ProposalSubject
 
     shell.go("trials", Place(detail=ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing)))
-
-
-def _reader(workspace: Workspace, shown: ShownProposal, *, check_date: bool) -> Callable[[object], _Tried | None]:
-    proposal, changes = shown.proposal, shown.standing
-
-    def read(_: object) -> _Tried | None:
-        trial = TrialStore(workspace.private).load_for(proposal.id, [change.id for change in changes])
-        if trial and check_date:
-            from studio.learning.trials.comparison import compare
-            from studio.learning.trials.subjects import ProposalSubject
-
-            with suppress(StudioError):  # A prompt that can no longer be built has changed too.
-                today = compare(workspace, ProposalSubject(proposal.id, proposal.title, changes))
-                return _Tried(trial, trial.prompts == today.digest)
-        return _Tried(trial, False) if trial else None
-
-    return read
 
 
 class _Follower(QWidget):
@@ -70,13 +49,27 @@ class _Follower(QWidget):
     def _start(self) -> None:
         self.hide()
 
-    def _show(self, tried: _Tried | None) -> None:
+    def _show(self, trial: Trial | None, up_to_date: bool) -> None:
         raise NotImplementedError
 
     def _load(self) -> None:
-        session = self._shell.session
-        read = _reader(session.workspace, self._shown, check_date=self._checks_date)
-        session.read(type(self).__name__, read, self._show)
+        session, checks_date = self._shell.session, self._checks_date
+        workspace, proposal, changes = session.workspace, self._shown.proposal, self._shown.standing
+
+        def read(_: object) -> tuple[Trial | None, bool]:
+            from studio.workspace.trials import TrialStore
+
+            trial = TrialStore(workspace.private).load_for(proposal.id, [change.id for change in changes])
+            if trial and checks_date:
+                from studio.learning.trials.comparison import compare
+                from studio.learning.trials.subjects import ProposalSubject
+
+                with suppress(StudioError):  # A prompt that can no longer be built has changed too.
+                    today = compare(workspace, ProposalSubject(proposal.id, proposal.title, changes))
+                    return trial, trial.prompts == today.digest
+            return trial, False
+
+        session.read(type(self).__name__, read, lambda found: self._show(*found), owner=self)
 
     def _say(self, text: str, tone: str = "warning", icon: str = "") -> None:
         clear(self._body)
@@ -92,23 +85,22 @@ class NotTried(_Follower):
     def _start(self) -> None:
         self._body.addWidget(Label("Not tried", "small", "muted"))
 
-    def _show(self, tried: _Tried | None) -> None:
-        self.setVisible(tried is None)
+    def _show(self, trial: Trial | None, up_to_date: bool) -> None:
+        self.setVisible(trial is None)
 
 
 class TrialStatus(_Follower):
     _checks_date = True
 
-    def _show(self, tried: _Tried | None) -> None:
-        if tried is None:
+    def _show(self, trial: Trial | None, up_to_date: bool) -> None:
+        if trial is None:
             self._say("")
             return
-        trial = tried.trial
         text = f"Tried with {trial.answered_by}: {trial.summary}{', model-judged' if trial.judged_by else ''}."
-        tone = "warning" if trial.warning else "success" if trial.count("better") and tried.up_to_date else "neutral"
-        self._say(text if tried.up_to_date else f"{text} {OUT_OF_DATE}", tone, "flask-conical")
+        tone = "warning" if trial.warning else "success" if trial.count("better") and up_to_date else "neutral"
+        self._say(text if up_to_date else f"{text} {OUT_OF_DATE}", tone, "flask-conical")
 
 
 class RegressionWarning(_Follower):
-    def _show(self, tried: _Tried | None) -> None:
-        self._say(tried.trial.warning if tried else "")
+    def _show(self, trial: Trial | None, up_to_date: bool) -> None:
+        self._say(trial.warning if trial else "")

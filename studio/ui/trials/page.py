@@ -1,6 +1,7 @@
 """The Trials screen: cases on the left, and on the right what each prompt made of the chosen one."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from studio.actions.trials import delete_case, overrule_score
 from studio.errors import StudioError
@@ -127,10 +128,9 @@ class TrialsPage(Page):
         loaded, chosen = self._loaded, self._list.current()
         clear(self._details)
         stale = loaded.trial and loaded.comparison and loaded.trial.prompts != loaded.comparison.digest
-        for note in (
-            *([f"These answers are from an earlier trial. {OUT_OF_DATE}"] if stale else ()),
-            *loaded.notes[:5],
-        ):
+        if stale:
+            self._details.addWidget(Strip(f"These answers are from an earlier trial. {OUT_OF_DATE}"))
+        for note in loaded.notes[:5]:
             self._details.addWidget(Strip(note))
         if chosen:
             case: Case = chosen.value
@@ -189,18 +189,12 @@ class TrialsPage(Page):
 
     def _delete(self, case: Case) -> None:
         workspace = self.session.workspace
-
-        def delete() -> None:
-            self.session.write("Delete a case", lambda _: delete_case(workspace, case))
-
+        delete = partial(self.session.write, "Delete a case", lambda _: delete_case(workspace, case))
         text = f"“{case.question}” will not be asked again. It stays in the history."
         confirm(self, "Delete this case?", text, "Delete", delete, danger=True)
 
     def _go_back(self) -> None:
-        if self._subject:
-            screen, place = (
-                ("inbox", Place(proposal=self._subject.key))
-                if isinstance(self._subject, ProposalSubject)
-                else ("iterations", None)
-            )
-            self.shell.go(screen, place)
+        if isinstance(self._subject, ProposalSubject):
+            self.shell.go("inbox", Place(proposal=self._subject.key))
+        elif self._subject:
+            self.shell.go("iterations")

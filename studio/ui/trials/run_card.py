@@ -137,9 +137,8 @@ class TrialRunCard(Card):
                 link = ("See the answers", lambda: self._shell.go("trials", Place(detail=subject)))
                 self._shell.banner.info(f"Tried “{subject.title}”: {trial.summary}.", link)
 
-        self._jobs[subject.key] = self._session.job(
-            f"Trying “{subject.title}”", self._offer.run.run, finished, owner=self
-        )
+        title = f"Trying “{subject.title}”"
+        self._jobs[subject.key] = self._session.job(title, self._offer.run.run, finished, owner=self)
         self.started.emit()
         self._fresh.setChecked(False)
         self._show_state()

@@ -3,8 +3,7 @@
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from studio.errors import StudioError
-from studio.learning.trials.agent_command import PROMPT_FILE, WORKSPACE, check_command
-from studio.learning.trials.answers import MOST_REPEATS, TrialSettings
+from studio.learning.trials.answers import MOST_REPEATS, PROMPT_FILE, WORKSPACE, TrialSettings, check_command
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.labels import Label
