@@ -6,7 +6,7 @@ import pytest
 from rapidfuzz import process
 
 from studio.checks import repeats
-from studio.history import History, decided_changes, reasons
+from studio.history import History, reasons
 from studio.knowledge.change import add_entry
 from studio.review import Inbox
 from studio.text.ranking import FEW, WordIndex
@@ -60,7 +60,7 @@ def test_a_full_inbox_finds_its_repeats_without_comparing_every_pair(tmp_path, c
 
 
 def test_each_rewording_of_a_large_batch_is_paired_and_explained_by_a_few_comparisons(tmp_path, calls_of):
-    scored, fitted = calls_of(process, "extract"), calls_of(decided_changes, "_fit")
+    scored, fitted = calls_of(process, "extract"), calls_of(reasons, "_fit")
     with closing(Workspace(growing.with_rewordings(tmp_path / "batch", MANY))) as workspace:
         Inbox(workspace).approve(OUTSIDE)
         events = History(workspace).timeline(most=1).events

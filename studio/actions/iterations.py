@@ -1,6 +1,6 @@
 """Starting and discarding an expert's draft, bringing it up to date, and making an iteration current."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from studio.errors import StudioError
@@ -11,7 +11,7 @@ from studio.knowledge.document import LINK, Document, File
 from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of, start_draft
+from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, iterations_of, start_draft
 from studio.knowledge.paths import name_of
 from studio.review.conflicts import refuse_converted
 from studio.review.inbox import Inbox
@@ -99,9 +99,8 @@ def discard_draft(workspace: Workspace, name: str) -> Receipt:
         raise StudioError(f"Iteration {draft.number} is current. Make another one current first.")
     _require_committed(workspace, snapshot, [draft.folder])
     changes = [file_change(path, head.file(path), None, tie=draft.folder) for path in draft.files]
-    return Inbox(workspace).commit_now(
-        _proposal(f"Discard the draft iteration {draft.number} of {agent.name}", changes)
-    )
+    title = f"Discard the draft iteration {draft.number} of {agent.name}"
+    return Inbox(workspace).commit_now(_proposal(title, changes))
 
 
 def starter_expert(workspace: Workspace) -> Receipt:
@@ -120,7 +119,7 @@ def lacking(snapshot: Snapshot, agent: Agent) -> Lacking:
     holders, changes = set(), []
     for name, (holder, theirs) in latest.items():
         if not theirs.problem and not (name in own and own[name].problem) and (name in own or name not in original):
-            found = _brought(snapshot, iterations, name, theirs, original.get(name), [*own.values()])
+            found = _brought(snapshot, f"{iterations.link}/{name}", theirs, original.get(name), own.values())
             holders |= {holder} if found else set()
             changes += [replace(change, reasoning=f"Iteration {holder.number} has it.") for change in found]
     return Lacking(start, tuple(sorted(holders, key=lambda each: each.number)), tuple(changes), bool(draft))
@@ -166,14 +165,8 @@ def _bringing_in(agent: Agent) -> str:
 
 
 def _brought(
-    snapshot: Snapshot,
-    iterations: Iterations,
-    name: str,
-    theirs: Document,
-    original: Document | None,
-    own: Sequence[Document],
+    snapshot: Snapshot, path: str, theirs: Document, original: Document | None, own: Iterable[Document]
 ) -> list[Change]:
-    path = f"{iterations.link}/{name}"
     if snapshot.locate(path) not in snapshot.listing:
         return [file_change(path, None, File(theirs.data))]
     target = snapshot.target(path)

@@ -69,7 +69,9 @@ def inclusion(snapshot: Snapshot, folder: Path, typed: str) -> tuple[Change, str
     """The change to the config, and the first document that it brings in."""
     import tomlkit
 
-    path = _within(folder, typed)
+    if not typed.strip():
+        raise StudioError("Name a file or a folder.")
+    path = check_path(inside(folder, typed.strip()))
     found = [p for p in ([path] if path in snapshot.listing else snapshot.under(path)) if can_be_included(p)]
     if not found:
         raise StudioError(f"{path} is not a Markdown file or a folder that holds one, or git ignores it.")
@@ -90,12 +92,6 @@ def inclusion(snapshot: Snapshot, folder: Path, typed: str) -> tuple[Change, str
     if (first := next((p for p in found if grown.info(p) and not snapshot.info(p)), None)) is None:
         raise StudioError(read_config(new.data).problem or f"{path} is a link, or {CONFIG_PATH} excludes it.")
     return file_change(CONFIG_PATH, old, new, reasoning=f"Treat {path} as knowledge."), first
-
-
-def _within(folder: Path, typed: str) -> str:
-    if not typed.strip():
-        raise StudioError("Name a file or a folder.")
-    return check_path(inside(folder, typed.strip()))
 
 
 def _slug(name: str, joiner: str) -> str:

@@ -104,23 +104,15 @@ class _Undoing:
         was = self._earlier(entry.path, self._history.chronicle().known.split_of(entry.path))
         if self._file(path) is None and entry.kind == "file":
             return file_change(path, None, File(was.data))
-        scaffold = None
-        if self._file(path) is None and not is_json(path):
-            scaffold = emptied(was)[1].text
+        scaffold = emptied(was)[1].text if self._file(path) is None and not is_json(path) else None
         document = self._snapshot.target(path) if scaffold is None else parse(path, scaffold.encode(), was.split)
         for other in document.entries:
             if same_lesson(entry, other):
                 raise StudioError(f"{self._snapshot.locate(path)} has “{short_title(entry.title)}” again already.")
             if entry.kind == other.kind == "field" and entry.group == other.group:
                 return replace(edit_entry(document, other, entry.text), literal=entry.literal)
-        change = add_entry(
-            document,
-            entry.text,
-            group=entry.group,
-            before=_next_survivor(was, entry, document),
-            field=entry.kind == "field",
-            literal=entry.literal,
-        )
+        before, field = _next_survivor(was, entry, document), entry.kind == "field"
+        change = add_entry(document, entry.text, group=entry.group, before=before, field=field, literal=entry.literal)
         return with_scaffold(self._snapshot, change) if scaffold is None else replace(change, scaffold=scaffold)
 
     def _moved_back(self, document: Document, entry: Entry, old: Entry, wording: str | None) -> Change:

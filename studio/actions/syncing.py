@@ -16,10 +16,9 @@ from studio.review.store import Store
 from studio.sync.choices import Side
 from studio.sync.fast_forward import land
 from studio.sync.merge_commit import merge
-from studio.sync.network import Connection, Said, failure
+from studio.sync.network import Connection, Refused, Said, failure, refusal
 from studio.sync.outgoing import OtherCommits, other_commits
 from studio.sync.overruling import settle_overtaken
-from studio.sync.refusals import Refused, refusal
 from studio.sync.sign_in import SignIn
 from studio.sync.upstream import HEADS, Unpublished, Upstream, same_files, upstream_of
 from studio.wording import counted
@@ -128,13 +127,9 @@ class Exchange:
             sent = 0 if consent.receive_only else count_commits(repository, mine, published)
             if mine and sent and consent.review_branch:
                 return Outcome(received, sent, *self._send_for_review(upstream, mine), tuple(notes))
+            to_send = mine if mine != theirs and not consent.receive_only else None
             try:
-                if (
-                    mine
-                    and mine != theirs
-                    and not consent.receive_only
-                    and not self._push(upstream, mine, upstream.branch)
-                ):
+                if to_send and not self._push(upstream, to_send, upstream.branch):
                     continue
             except Refused:
                 if not same_files(repository, mine, theirs):
@@ -172,7 +167,7 @@ class Exchange:
         if _OVERTAKEN.search(said.output):
             return None
         if _DECLINED.search(said.output):
-            raise refusal(branch, said.errors, said.output, for_review=branch != upstream.branch)
+            raise refusal(branch, said, for_review=branch != upstream.branch)
         raise failure("Sending", said)
 
     def _send_for_review(self, upstream: Upstream, commit: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from studio.cli.output import tell
 from studio.workspace import Workspace
 
 if TYPE_CHECKING:
-    from studio.llm import Model, ModelChoice
+    from studio.llm import Model
 
 
 class Arguments(Namespace):
@@ -51,19 +51,14 @@ def add_model_options(parser: ArgumentParser) -> None:
 
 
 def model_from(args: Namespace) -> "Model | None":
-    from studio.llm import open_model
+    from studio.llm import ModelChoice, open_model
 
-    # Naming a model without a provider is a mistake, not a wish to go without one.
-    return required_model_from(args) if args.model and not args.provider else open_model(_choice(args))
+    if args.model and not args.provider:  # That is a mistake, not a wish to go without a model.
+        return required_model_from(args)
+    return open_model(ModelChoice.from_settings(args.provider, args.model, args.base_url))
 
 
 def required_model_from(args: Namespace) -> "Model":
-    from studio.llm import require_model
+    from studio.llm import ModelChoice, require_model
 
-    return require_model(_choice(args))
-
-
-def _choice(args: Namespace) -> "ModelChoice":
-    from studio.llm import ModelChoice
-
-    return ModelChoice.from_settings(args.provider, args.model, args.base_url)
+    return require_model(ModelChoice.from_settings(args.provider, args.model, args.base_url))

@@ -1,6 +1,5 @@
 """What git remembers of every file, read in one pass, for rules that compare now with then."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
@@ -18,14 +17,13 @@ class FileHistory:
 
     def __init__(self, repository: Repository, revision: str) -> None:
         self._repository = repository
-        self.touches: dict[str, list[Touch]] = defaultdict(list)  # Newest first.
+        self.touches: dict[str, list[Touch]] = {}  # Newest first.
         self._commits = mainline(repository, revision, _MOST_COMMITS)
         self.text = lru_cache(maxsize=128)(self._text)
         self.renamed_in = lru_cache(maxsize=256)(partial(renamed_in, repository))
         for commit in self._commits:
             for touch in commit.touches.values():
-                self.touches[touch.path].append(touch)
-        self.touches = dict(self.touches)
+                self.touches.setdefault(touch.path, []).append(touch)
 
     def since(self, path: str, commit: Commit) -> list[Touch]:
         return [touch for touch in self.touches.get(path, ()) if touch.commit.age < commit.age]

@@ -100,11 +100,8 @@ class History:
         if document is None:
             return Timeline()
         found = self._lineage.trace(revision, Placed(document, entry), lambda path: self.workspace.at().split_of(path))
-        events = tuple(self._event(commit, difference, revision) for commit, difference in found)
+        events = tuple(self.reasons.event(c, done, revision, at_boundary=c.id in self._boundary) for c, done in found)
         return Timeline(events, next((event.commit for event in events if event.at_boundary), None))
-
-    def _event(self, commit: Commit, difference: Difference, head: str) -> Event:
-        return self.reasons.event(commit, difference, head, at_boundary=commit.id in self._boundary)
 
     def commits(self, only: Filter = EVERYTHING, check: Check = bool) -> list[tuple[Commit, frozenset[str] | None]]:
         """Those that changed knowledge, newest first, each with the paths that the filter asks about."""
@@ -153,8 +150,8 @@ class History:
             theirs = touches_between(repository, parent, commit).values()
             outcomes = {_outcome(each) for each in self._differences(commit.id, theirs)}
             differences = [each for each in differences if _outcome(each) in outcomes and each.part != "file"]
-        head = str(self.chronicle().head)
-        return [self._event(commit, difference, head) for difference in differences]
+        head, at_boundary = str(self.chronicle().head), commit.id in self._boundary
+        return [self.reasons.event(commit, difference, head, at_boundary=at_boundary) for difference in differences]
 
     def _differences(self, revision: str, touches: Iterable[Touch]) -> list[Difference]:
         chronicle = self.chronicle()

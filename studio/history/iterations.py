@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import get_args
 
 from studio.errors import StudioError
 from studio.history.commit_index import Filter
@@ -17,13 +18,7 @@ from studio.knowledge.paths import name_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.workspace import Snapshot
 
-_VERBS: dict[Kind, str] = {
-    "added": "added",
-    "edited": "reworded",
-    "moved": "moved",
-    "removed": "removed",
-    "restored": "restored",
-}
+_KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 @dataclass(frozen=True)
@@ -98,7 +93,7 @@ def explain(
 
 def summary_of(differences: Sequence[Difference]) -> str:
     counts = Counter(each.kind for each in differences if each.part == "entry")
-    said = ", ".join(f"{counts[kind]:,} {verb}" for kind, verb in _VERBS.items() if counts[kind])
+    said = ", ".join(f"{counts[kind]:,} {kind.replace('edited', 'reworded')}" for kind in _KINDS if counts[kind])
     if moved := sum(each.part == "file" and each.kind == "moved" and not each.carried for each in differences):
         said = ", ".join(filter(None, (said, f"{moved:,} file{'s' * (moved > 1)} moved")))
     return said or ("no entry changed" if differences else "no changes")

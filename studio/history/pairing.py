@@ -88,9 +88,7 @@ def steps_of(versions: Versions, revision: str, touches: Iterable[Touch], split_
 def aligned(step: VersionPair) -> VersionPair:
     """A file's own growth can change how it splits, which would make every entry look new."""
     old, new = step.old, step.new
-    if not old or not new or old.split == new.split or not step.readable:
-        return step
-    if not new.entries:
+    if not old or not new or old.split == new.split or not step.readable or not new.entries:
         return step
     again = parse(old.path, old.data, new.split)
     better = "whole" in (old.split, new.split) or _shared(again, new) > _shared(old, new)
@@ -214,11 +212,8 @@ def _with_renames(gone: list[Document], come: list[Document]) -> list[VersionPai
     for (path, to), kept in votes.most_common():
         if path in old and to in new and 2 * kept >= max(len(old[path].entries), len(new[to].entries)):
             steps.append(VersionPair(old.pop(path), new.pop(to)))
-    return [
-        *steps,
-        *(VersionPair(each, None) for each in old.values()),
-        *(VersionPair(None, each) for each in new.values()),
-    ]
+    steps += [VersionPair(each, None) for each in old.values()]
+    return steps + [VersionPair(None, each) for each in new.values()]
 
 
 def _with_relatives(versions: Versions, revision: str, step: VersionPair, split_of: SplitOf) -> VersionPair:

@@ -2,22 +2,26 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from studio.errors import StudioError
-from studio.history.decided_changes import COPIED_IT, MADE_IT, Approvals
 from studio.history.events import UNREVIEWED, Difference, Event, Reason
 from studio.history.versions import Versions
+from studio.knowledge.change import Change
 from studio.knowledge.document import is_json
+from studio.knowledge.layouts.expert import iteration_path
 from studio.knowledge.log_format import LOG_NAME, load_record, log_names, log_number, updates_in
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.repository.log import Commit
-from studio.workspace.records import DECISIONS, Decision
+from studio.workspace.records import DECISIONS, DecidedChange, DecidedProposal, Decision
 
+_MADE_IT, _ON_ITS_FILE, _COPIED_IT = 3, 2, 1  # How well an approved change fits a difference.
 _LONGEST_LOG_DELAY = timedelta(days=1)  # A later record of the same text tells of its move or its return.
 
 
@@ -43,9 +47,9 @@ class Reasons:
         self._decisions = lru_cache(maxsize=512)(self._read_decisions)
         self.origins = cache(self._origins)
         self.reviewers = cache(self._reviewers)
-        self._logs_touched = lru_cache(maxsize=8)(_logs_touched)
+        self._logs_touched = lru_cache(maxsize=8)(lambda commit: list(filter(log_number, commit.touches)))
         self._logs_in = lru_cache(maxsize=64)(self._find_logs)
-        self._approvals = lru_cache(maxsize=512)(lambda commit: Approvals(self._decisions(commit)))
+        self._approvals = lru_cache(maxsize=512)(lambda commit: _Approvals(self._decisions(commit)))
         self._log = lru_cache(maxsize=8)(self._read_log)
 
     def event(self, commit: Commit, difference: Difference, head: str, *, at_boundary: bool = False) -> Event:
@@ -69,20 +73,18 @@ class Reasons:
         if f"\0{DECISIONS}/" not in commit.raw:
             return []
         added = [t for t in commit.touches.values() if t.path.startswith(f"{DECISIONS}/") and t.new and not t.old]
-        return [decision for touch in added if (decision := self._read_decision(touch.new))]
-
-    def _read_decision(self, blob: str) -> Decision | None:
-        try:
-            return Decision.load("A decision record", self._versions.data(blob))
-        except StudioError:
-            return None  # A damaged record, or a newer one, must not hide the history that git has.
+        decisions = []
+        for touch in added:
+            with suppress(StudioError):  # A damaged record, or a newer one, must not hide the history that git has.
+                decisions.append(Decision.load(touch.path, self._versions.data(touch.new)))
+        return decisions
 
     def _decided(self, commit: Commit, difference: Difference, *, exact: bool) -> Reason | None:
         fit, approval = self._approvals(commit).behind(difference)
-        if approval is None or (exact and fit < MADE_IT):
+        if approval is None or (exact and fit < _MADE_IT):
             return None
         decision, about, each = approval.decision, approval.part.proposal, approval.decided
-        reasoning = (each.change.reasoning or each.reason) if fit > COPIED_IT else ""
+        reasoning = (each.change.reasoning or each.reason) if fit > _COPIED_IT else ""
         return Reason(
             reasoning, about.origin, about.trigger, about.query, about.model, _reviewer(decision), decision.via
         )
@@ -123,10 +125,6 @@ class Reasons:
         return log
 
 
-def _logs_touched(commit: Commit) -> list[str]:
-    return list(filter(log_number, commit.touches))
-
-
 def _reviewer(decision: Decision) -> str:
     return decision.reviewer.partition(" <")[0]
 
@@ -156,3 +154,76 @@ def _moment(text: str) -> datetime | None:
     except ValueError:
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+class _Approval(NamedTuple):
+    decision: Decision
+    part: DecidedProposal
+    decided: DecidedChange
+
+
+class _Approvals:
+    """A commit's approved changes, latest first. They are filed by path and by text, as there may be thousands."""
+
+    def __init__(self, decisions: list[Decision]) -> None:
+        self._all = [
+            _Approval(decision, part, each)
+            for decision in reversed(decisions)
+            for part in decision.proposals
+            for each in part.changes
+            if each.verdict != "rejected"
+        ]
+        self._places: dict[Hashable, list[int]] = defaultdict(list)
+        for place, approval in enumerate(self._all):
+            for key in _keys(approval.decided.change):
+                self._places[key].append(place)
+
+    def behind(self, difference: Difference) -> tuple[int, _Approval | None]:
+        """The first that fits best, and how well it fits."""
+        best, found = 0, None
+        for place in self._candidates(difference):
+            if (fit := _fit(self._all[place].decided.change, difference)) > best:
+                best, found = fit, self._all[place]
+            if best == _MADE_IT:
+                break
+        return best, found
+
+    def _candidates(self, difference: Difference) -> Iterator[int]:
+        def filed(*what: str) -> Iterable[int]:
+            paths = {difference.path, difference.source}
+            return sorted(place for path in paths for place in self._places.get((path, *what), ()))
+
+        if difference.part == "entry":
+            yield from filed("after", difference.after) if difference.new else filed("before", difference.before)
+            yield from filed("adds or replaces")
+        else:
+            yield from filed()
+        if copy := iteration_path(difference.path):
+            yield from self._places.get((copy.root, copy.number), [])[:1]
+
+
+def _keys(change: Change) -> Iterator[Hashable]:
+    for path in change.paths:
+        yield from ((path,), (path, "after", change.after), (path, "before", change.before))
+        if change.on_file or change.action == "add":
+            yield path, "adds or replaces"
+    if aim := iteration_path(change.destination):
+        yield aim.root, aim.number
+
+
+def _fit(change: Change, difference: Difference) -> int:
+    """A developer's commit may hold unreviewed edits beside reviewed ones, so sharing a file is not enough."""
+    if {difference.path, difference.source} & set(change.paths):
+        if change.on_file:
+            return _ON_ITS_FILE
+        if difference.part != "entry":
+            made = change.kind in ("gap", "spacing") or (difference.part == "file" and change.action == "move")
+        elif change.action == "add" and difference.old and difference.new:  # It lengthened an entry.
+            made = bool(change.after) and str(change.after) in difference.after
+        else:
+            made = change.after == difference.after if difference.new else change.before == difference.before
+        if made and not difference.only_went_along:
+            return _MADE_IT
+    copy, aim = iteration_path(difference.path), iteration_path(change.destination)
+    same_iteration = copy and aim and (copy.root, copy.number) == (aim.root, aim.number)
+    return _COPIED_IT if difference.only_went_along and same_iteration else 0

@@ -26,11 +26,8 @@ _places: WeakKeyDictionary[Snapshot, dict[str, str]] = WeakKeyDictionary()  # By
 
 def followed(workspace: Workspace, head: Snapshot, proposal: Proposal) -> Proposal:
     moves = moves_of(workspace, head, proposal.changes)
-    return (
-        proposal.model_copy(update={"changes": tuple(c.repathed(moves) for c in proposal.changes)})
-        if moves
-        else proposal
-    )
+    changes = tuple(change.repathed(moves) for change in proposal.changes) if moves else ()
+    return proposal.model_copy(update={"changes": changes}) if moves else proposal
 
 
 def moves_of(workspace: Workspace, head: Snapshot, changes: Iterable[Change]) -> dict[str, str]:

@@ -63,12 +63,7 @@ class JournalKeeper:
         self.index_lock = repository.git_dir / "index.lock"
         self.index_is_behind = False  # Its lock then stays, since a commit from it would take the change back.
         self._held: list[tuple[Path, str, File | None]] = []
-        self.disk = Disk(
-            repository.top,
-            symlinks=repository.flag("core.symlinks", True),
-            executables=repository.flag("core.filemode", True),
-            whole=True,
-        )
+        self.disk = repository.disk(repository.top, {}, whole=True)
 
     def lock_index(self) -> None:
         self.scratch.mkdir(parents=True, exist_ok=True)

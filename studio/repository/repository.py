@@ -1,13 +1,14 @@
 """What git knows about the folder that a workspace is in."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from studio.errors import StudioError
+from studio.repository.disk import Disk
 from studio.repository.git import Git, GitError
 from studio.repository.objects import Objects
 
@@ -76,6 +77,15 @@ class Repository:
         filters = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
         settings = [f"{name}.{key}" for name in sorted(filters) for key in ("clean=", "process=", "required=false")]
         self.git.switch_off(settings)
+
+    def disk(self, root: Path, known: Mapping[str, Blob | None], *, whole: bool = False) -> Disk:
+        """The files under `root`. Where the file system has no links or executable bit, `known` gives the modes."""
+        symlinks, executables = self.flag("core.symlinks", True), self.flag("core.filemode", True)
+
+        def modes(path: str) -> str | None:
+            return blob.mode if (blob := known.get(path)) else None
+
+        return Disk(root, symlinks=symlinks, executables=executables, known_mode=modes, whole=whole)
 
     def flag(self, key: str, default: bool) -> bool:
         return self.config[key].lower() in ("true", "yes", "on", "1") if key in self.config else default

@@ -30,9 +30,8 @@ class Ruled:
     @property
     def version(self) -> Version:
         verdict = {"edited": "Edited and approved"}.get(self.decided.verdict, self.decided.verdict.capitalize())
-        what = f"{verdict} by {self.reviewer or 'someone'}" + (
-            f": {self.decided.reason}" if self.decided.reason else ""
-        )
+        reason = f": {self.decided.reason}" if self.decided.reason else ""
+        what = f"{verdict} by {self.reviewer or 'someone'}{reason}"
         change = self.decided.change
         return Version(what, (change.after if self.approves else change.before) or "")
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
@@ -27,10 +27,8 @@ class MergeSides:
         return MergeSides(self.base.with_files(base), self.mine.with_files(mine), self.theirs.with_files(theirs))
 
     def is_contested(self, path: str) -> bool:
-        return not any(
-            same(one, other, path)
-            for one, other in ((self.base, self.mine), (self.base, self.theirs), (self.mine, self.theirs))
-        )
+        pairs = combinations((self.base, self.mine, self.theirs), 2)
+        return not any(same(one, other, path) for one, other in pairs)
 
     def changed_side(self, path: str) -> Snapshot:
         return self.theirs if same(self.base, self.mine, path) else self.mine
@@ -173,12 +171,8 @@ class _Combination:
         return dict(pairwise(locators)).get(change.target) if change.target else None
 
     def _settled(self, mine: Change, theirs: Change) -> list[Change]:
-        if (mine.after, mine.literal, mine.mode, _place(mine)) == (
-            theirs.after,
-            theirs.literal,
-            theirs.mode,
-            _place(theirs),
-        ):
+        my_result, their_result = ((c.after, c.literal, c.mode, _place(c)) for c in (mine, theirs))
+        if my_result == their_result:
             return [mine if mine.action == "move" else theirs]
         if mine.action == "replace":
             return [theirs, mine]  # Applying the second merges it, or fails.

@@ -5,12 +5,12 @@
 
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
 
 from studio.errors import StudioError
 from studio.knowledge.document import LINK, File
 from studio.repository import Blob, Repository
-from studio.repository.disk import Disk
 from studio.repository.hooks import run_post_merge
 from studio.repository.kept import keep
 from studio.repository.transaction import transaction
@@ -35,7 +35,7 @@ class Uncommitted(Blocked):
 def land(top: Path, branch: str, old: str | None, new: str) -> bool:
     """False, with nothing done, if the branch is no longer at `old`."""
     repository = Repository(top)
-    try:
+    with closing(repository.objects):
         before, after = differing_blobs(repository, old, new)
         incoming = _checked_out(repository, new, [path for path, blob in after.items() if _is_file(blob)])
         with transaction(repository) as writing:
@@ -49,27 +49,15 @@ def land(top: Path, branch: str, old: str | None, new: str) -> bool:
         repository.refresh_index()
         run_post_merge(repository)
         return True
-    finally:
-        repository.objects.close()
 
 
 def _is_file(blob: Blob | None) -> bool:
     return blob is not None and blob.mode != _SUBMODULE
 
 
-def _disk(repository: Repository, root: Path, blobs: Blobs) -> Disk:
-    return Disk(
-        root,
-        symlinks=repository.flag("core.symlinks", True),
-        executables=repository.flag("core.filemode", True),
-        known_mode=lambda path: blob.mode if (blob := blobs.get(path)) else None,
-        whole=True,
-    )
-
-
 def _checked_out(repository: Repository, commit: str, paths: list[str]) -> dict[str, File | None]:
     with tempfile.TemporaryDirectory() as scratch:
-        disk = _disk(repository, check_out(repository, commit, paths, Path(scratch)), repository.tree(commit))
+        disk = repository.disk(check_out(repository, commit, paths, Path(scratch)), repository.tree(commit), whole=True)
         files = {path: disk.file(path) for path in paths}
     if odd := [path for path, file in files.items() if file is None]:
         raise Blocked("The studio does not write files with such names", odd, "Get them with “git pull”.")
@@ -80,7 +68,7 @@ def _work(
     repository: Repository, before: Blobs, after: Blobs, incoming: Mapping[str, File | None]
 ) -> dict[str, tuple[File | None, File | None]]:
     """Each file as it is and as it will be, new ones first. Contents are compared: a status can be told to lie."""
-    disk = _disk(repository, repository.top, before)
+    disk = repository.disk(repository.top, before, whole=True)
     paths = [path for path in before if _is_file(before[path]) or _is_file(after[path])]
     leaving = {path for path in paths if path not in incoming}
     now = {path: disk.file(path) for path in paths}

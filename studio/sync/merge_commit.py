@@ -5,7 +5,7 @@ key, blend two edits of one lesson, or alter a sealed iteration.
 """
 
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from studio.errors import StudioError
@@ -52,7 +52,7 @@ def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Si
     # Two pointers or ciphertexts cannot be merged.
     if filtered := Versions(repository).filtered(filter(sides.is_contested, _differing(sides.base, sides.mine))):
         raise Blocked("You and a colleague both changed files that git converts", filtered, _LEAVE_TO_GIT)
-    files, notes = _Knowledge(sides, choose, name, workspace.via).merged()
+    files, notes = _merge_knowledge(sides, choose, name, workspace.via)
     tree, conflicted = merge_by_lines(repository, mine, theirs)
     if others := conflicted - {repository.prefix + path for path in files}:
         raise Blocked("You and a colleague changed the same lines outside the knowledge", others, _LEAVE_TO_GIT)
@@ -74,65 +74,50 @@ def _wrapped(text: str) -> str:
     return textwrap.fill(safe_line(text), 72, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
 
 
-class _Knowledge:
-    """Works out every file that is the studio's to merge."""
+def _merge_knowledge(
+    original: MergeSides, choose: Chooser, reviewer: str, via: str
+) -> tuple[dict[str, Blob | File | None], list[str]]:
+    """Every file that is the studio's to merge, and the notes for the person."""
+    settlement = settle_decisions(original, choose)
+    sides, drafts = settlement.sides, []
+    for root in sorted({each.root for each in sides.mine.experts} & {each.root for each in sides.theirs.experts}):
+        sides, draft = line_up(sides, root, choose)
+        drafts += [draft] if draft else []
+    versions = (original.base, original.mine, original.theirs, sides.mine, sides.theirs)
+    changed, catalogues = _differing(*versions, sides.base), [side.catalogue for side in versions]
+    own = {path for path in changed if any(path in each.documents or path in each.fixtures for each in catalogues)}
+    records = {path for path in changed if path.startswith(".studio/") and path != CONFIG_PATH}
+    files = _merge_records(sides, records, choose)
+    rulings = (ruled for side in (sides.mine, sides.theirs) for ruled in rulings_since(sides.base, side))
+    files |= merge_entries(sides, own | _strays(sides, own, changed), [r.decided.change for r in rulings], choose)
 
-    def __init__(self, sides: MergeSides, choose: Chooser, reviewer: str, via: str) -> None:
-        self._original, self._choose, self._reviewer, self._via = sides, choose, reviewer, via
-
-    def merged(self) -> tuple[dict[str, Blob | File | None], list[str]]:
-        original = self._original
-        settlement = settle_decisions(original, self._choose)
-        sides, drafts = settlement.sides, []
-        for root in sorted(_expert_roots(sides.mine) & _expert_roots(sides.theirs)):
-            sides, draft = line_up(sides, root, self._choose)
-            drafts += [draft] if draft else []
-        changed = _differing(original.base, original.mine, original.theirs, sides.base, sides.mine, sides.theirs)
-        own = set(filter(self._is_knowledge(sides), changed))
-        records = {path for path in changed if path.startswith(".studio/") and path != CONFIG_PATH}
-        files = self._records(sides, records)
-        rulings = (ruled for side in (sides.mine, sides.theirs) for ruled in rulings_since(sides.base, side))
-        files |= merge_entries(
-            sides, own | _strays(sides, own, changed), [r.decided.change for r in rulings], self._choose
-        )
-
-        plain = {path: sides.changed_side(path) for path in (own | records) - files.keys()}
-        blobs = {path: blob for path, side in plain.items() if (blob := side.listing.get(path)) and blob.id}
-        files |= {path: side.file(path) for path, side in plain.items() if path not in blobs}
-        result = sides.mine.with_files(files | {path: plain[path].file(path) for path in blobs})
-        notes = []
-        for draft in drafts:
-            if contents_of(result, draft.folder) == draft.needless_as:
-                files |= dict.fromkeys(result.under(draft.folder))
-            elif draft.note:
-                notes.append(draft.note)
-        if settlement.upheld:
-            record = Decision(reviewer=self._reviewer, via=self._via, proposals=tuple(settlement.upheld))
-            files |= apply(log_changes(result, result, settlement.taken_back, record.decided), result)
-            files[record.path] = File(record.dump())
-        files |= dict.fromkeys(_left_in_the_inbox(result))
-        return {**blobs, **files}, notes
-
-    def _records(self, sides: MergeSides, paths: set[str]) -> Files:
-        """Each by itself, since one record is never another under a new name."""
-        files: Files = {}
-        for path in sorted(filter(sides.is_contested, paths)):
-            if path.startswith((f"{MARKS}/", f"{SHARED_INBOX}/")):  # A mark finds its entry again from either text.
-                files[path] = sides.mine.file(path) and sides.theirs.file(path)
-            else:
-                files |= merge_entries(sides, [path], (), self._choose)
-        return files
-
-    def _is_knowledge(self, sides: MergeSides) -> Callable[[str], bool]:
-        original = self._original
-        catalogues = [
-            side.catalogue for side in (original.base, original.mine, original.theirs, sides.mine, sides.theirs)
-        ]
-        return lambda path: any(path in each.documents or path in each.fixtures for each in catalogues)
+    plain = {path: sides.changed_side(path) for path in (own | records) - files.keys()}
+    blobs = {path: blob for path, side in plain.items() if (blob := side.listing.get(path)) and blob.id}
+    files |= {path: side.file(path) for path, side in plain.items() if path not in blobs}
+    result = sides.mine.with_files(files | {path: plain[path].file(path) for path in blobs})
+    notes = []
+    for draft in drafts:
+        if contents_of(result, draft.folder) == draft.needless_as:
+            files |= dict.fromkeys(result.under(draft.folder))
+        elif draft.note:
+            notes.append(draft.note)
+    if settlement.upheld:
+        record = Decision(reviewer=reviewer, via=via, proposals=tuple(settlement.upheld))
+        files |= apply(log_changes(result, result, settlement.taken_back, record.decided), result)
+        files[record.path] = File(record.dump())
+    files |= dict.fromkeys(_left_in_the_inbox(result))
+    return {**blobs, **files}, notes
 
 
-def _expert_roots(snapshot: Snapshot) -> set[str]:
-    return {agent.root for agent in snapshot.experts}
+def _merge_records(sides: MergeSides, paths: set[str], choose: Chooser) -> Files:
+    """Each by itself, since one record is never another under a new name."""
+    files: Files = {}
+    for path in sorted(filter(sides.is_contested, paths)):
+        if path.startswith((f"{MARKS}/", f"{SHARED_INBOX}/")):  # A mark finds its entry again from either text.
+            files[path] = sides.mine.file(path) and sides.theirs.file(path)
+        else:
+            files |= merge_entries(sides, [path], (), choose)
+    return files
 
 
 def _differing(first: Snapshot, *others: Snapshot) -> set[str]:

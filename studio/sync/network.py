@@ -14,12 +14,11 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.repository.git import Git
 from studio.repository.processes import end_with_children
-from studio.sync.refusals import with_server_lines
 from studio.sync.sign_in import SignIn
 from studio.text.invisible import reveal
 
 _log = logging.getLogger(__name__)
-_MOST_LINES = 20
+_MOST_LINES, _MOST_SERVER_LINES = 20, 40
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
 _REFUSED = re.compile(
     r"Authentication failed|could not read (Username|Password)|Permission denied \(|Access denied|error: 401", re.I
@@ -30,6 +29,14 @@ _UNREACHABLE = re.compile(
     re.I,
 )
 _ABSENT = re.compile(r"not found|does not exist|not appear to be a git repo|is this a git repo|error: 404", re.I)
+_STATISTICS = re.compile(r"(Total \d|(Enumerating|Counting|Compressing) objects|Resolving deltas|Processing changes)")
+_REASON = re.compile(r"\[remote rejected\] \((.*)\)")
+# As GitHub, GitLab, Gitea, Bitbucket, Azure DevOps and Gerrit put it, and as hooks written by hand do.
+_PROTECTED = (
+    r"protected (branch|ref)|\b(branch|{branch})\W+is (a )?(protected|locked|read.only)"
+    r"|(through|via|use|open) (a )?(pull|merge) request|permission denied to update branch"
+    r"|pushes to this branch are not permitted|need 'Push' rights|direct push|push(ing)? directly"
+)
 
 
 class Offline(StudioError):
@@ -37,6 +44,18 @@ class Offline(StudioError):
 
 
 class SignInFailed(StudioError):
+    pass
+
+
+class Refused(StudioError):
+    """The server took the connection and turned the commits down."""
+
+    def __init__(self, opening: str, branch: str, said: str, details: str) -> None:
+        super().__init__(f"{opening} The server said:\n{said}", details)
+        self.branch, self.said = branch, said
+
+
+class Protected(Refused):
     pass
 
 
@@ -103,11 +122,11 @@ class Connection:
         if _REFUSED.search(errors):
             self.sign_in.forget()
             message = "The server did not accept your sign-in. Many want an access token in place of a password."
-            raise SignInFailed(with_server_lines(message, errors), errors)
+            raise SignInFailed(_with_server_lines(message, errors), errors)
         if "error: 403" in errors:
             self.sign_in.forget()
             message = "Your account is not allowed to do this. Ask the workspace's owner for access."
-            raise SignInFailed(with_server_lines(message, errors), errors)
+            raise SignInFailed(_with_server_lines(message, errors), errors)
         if _UNREACHABLE.search(errors):
             raise Offline("The server cannot be reached. Your work is safe on this computer; try again later.", errors)
 
@@ -138,12 +157,37 @@ def failure(doing: str, said: Said) -> StudioError:
     details = f"{said.errors}\n{said.output}".strip()
     if _ABSENT.search(said.errors) and "fatal:" in said.errors:
         message = "No workspace was found at the team's address. Check it, and that you have access."
-        return StudioError(with_server_lines(message, said.errors), details)
+        return StudioError(_with_server_lines(message, said.errors), details)
     lines = said.errors.splitlines()
     causes = [line.removeprefix(kind) for kind in ("fatal: ", "error: ") for line in lines if line.startswith(kind)]
     cause = next(iter(causes or lines), "git gave no reason")
-    message = with_server_lines(f"{doing} failed: {cause[:300]}", said.errors)
+    message = _with_server_lines(f"{doing} failed: {cause[:300]}", said.errors)
     # What comes before git's own verdict, unmarked, is from a server reached by ssh or from a pre-push hook.
     unmarked = takewhile(lambda line: not line.startswith(("fatal: ", "error: ")), lines if causes else ())
     others = [reveal(line) for line in unmarked if not line.startswith(("remote:", "Cloning into"))]
     return StudioError("\n".join([message, *others[-_MOST_LINES:]]), details)
+
+
+def refusal(branch: str, answer: Said, *, for_review: bool) -> Refused:
+    reasons = [reveal(reason) for reason in _REASON.findall(answer.output)]
+    lines = _server_lines(answer.errors).splitlines()
+    said = "\n".join([*lines, *(reason for reason in reasons if not (lines and reason.endswith("hook declined")))])
+    details = f"{answer.errors}\n{answer.output}"
+    if not for_review and re.search(_PROTECTED.format(branch=re.escape(branch)), " ".join([said, *reasons]), re.I):
+        opening = (
+            f"The branch “{branch}” is protected. You have the team's changes. "
+            "To send yours for review, run “knowledge-studio sync --review-branch”."
+        )
+        return Protected(opening, branch, said, details)
+    opening = f"The server refused your changes to “{branch}”. They are safe on this computer."
+    return Refused(opening, branch, said, details)
+
+
+def _server_lines(errors: str) -> str:
+    lines = [line.removeprefix("remote:").strip() for line in errors.splitlines() if line.startswith("remote:")]
+    lines = [reveal(line) for line in lines if line and not _STATISTICS.match(line)]
+    return "\n".join([*lines[:_MOST_SERVER_LINES], *["…"] * bool(lines[_MOST_SERVER_LINES:])])
+
+
+def _with_server_lines(message: str, errors: str) -> str:
+    return f"{message} The server said:\n{said}" if (said := _server_lines(errors)) else message

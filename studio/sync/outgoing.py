@@ -36,16 +36,9 @@ def other_commits(repository: Repository, mine: str, sent: str | None) -> list[O
     found = []
     for at, (commit, parents, author, email, message) in enumerate(messages_since(repository, mine, sent)):
         trailer = re.search(rf"^(Reviewed-by|{MERGE_TRAILER}): .*<{re.escape(email)}>$", message, re.M)
-        if not (
-            trailer
-            and email == _own_email(repository)
-            and at < _MOST_EXAMINED
-            and (
-                trailer[1] == MERGE_TRAILER
-                if " " in parents
-                else _holds_only_reviewed_files(repository, commit, parents)
-            )
-        ):
+        own = trailer if at < _MOST_EXAMINED and trailer and email == _own_email(repository) else None
+        merged = " " in parents
+        if not own or not (own[1] == MERGE_TRAILER if merged else _only_reviewed(repository, commit, parents)):
             found.append(OutgoingCommit(commit, safe_line(author), safe_line(message.partition("\n")[0])))
     return found
 
@@ -57,7 +50,7 @@ def _own_email(repository: Repository) -> str:
         return ""
 
 
-def _holds_only_reviewed_files(repository: Repository, commit: str, parent: str) -> bool:
+def _only_reviewed(repository: Repository, commit: str, parent: str) -> bool:
     """People write Reviewed-by too, and amend the studio's commits, so the files are held against its record."""
     paths, prefix = repository.differing_paths(parent or None, commit), repository.prefix
     reviewed: set[str] = set()

@@ -34,9 +34,8 @@ class Workspace:
         self.via = via or presence.of_this_process()  # How its decisions are made.
         self.folder = Path(folder).expanduser().resolve()
         if not self.folder.is_dir():
-            raise StudioError(
-                f"{self.folder} is not a folder." if self.folder.exists() else f"{self.folder} does not exist."
-            )
+            fault = "is not a folder" if self.folder.exists() else "does not exist"
+            raise StudioError(f"{self.folder} {fault}.")
         self.written: set[Literal["proposal", "commit"]] = set()  # Through this object, for the follow-up.
         self._head: Snapshot | None = None
         self._work: Snapshot | None = None
@@ -171,13 +170,7 @@ class Workspace:
         """Direct reads, of ignored files too."""
         if self._repository is None:
             return Disk(self.folder)
-        known = self.at().listing if listing is None else listing
-        return Disk(
-            self.folder,
-            symlinks=self._repository.flag("core.symlinks", True),
-            executables=self._repository.flag("core.filemode", True),
-            known_mode=lambda path: known[path].mode if path in known else None,
-        )
+        return self._repository.disk(self.folder, self.at().listing if listing is None else listing)
 
     def refuse_obstructed(self, paths: Collection[str], leaving: Collection[str] = ()) -> None:
         """For files that HEAD lacks. To make room for one, git would drop a file, folder or submodule in its way."""
@@ -223,9 +216,8 @@ class Workspace:
             folders[:] = [name for name in folders if name not in NEVER_WALKED]
             for name in files + links:
                 location = Path(folder, name)
-                listing[location.relative_to(self.folder).as_posix()] = Blob(
-                    LINK if location.is_symlink() else REGULAR, ""
-                )
+                mode = LINK if location.is_symlink() else REGULAR
+                listing[location.relative_to(self.folder).as_posix()] = Blob(mode, "")
             if len(listing) > _MOST_WALKED:
                 raise StudioError(f"{self.folder} holds over {_MOST_WALKED:,} files. Open the project's own folder.")
         return listing

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,16 +51,12 @@ def _recover(top: Path, git_dir: Path) -> None:
                 JournalKeeper(other).recover()
 
 
-@contextmanager
-def _earlier_lock(git_dir: Path) -> Iterator[None]:
+def _earlier_lock(git_dir: Path) -> AbstractContextManager[object]:
     """An earlier version may be writing there at this moment."""
     from filelock import FileLock
 
-    if (git_dir / "studio/lock").exists():
-        with FileLock(git_dir / "studio/lock", timeout=0):
-            yield
-    else:
-        yield
+    lock = git_dir / "studio/lock"
+    return FileLock(lock, timeout=0) if lock.exists() else nullcontext()
 
 
 def _left_in(git_dir: Path) -> Iterator[tuple[Path, Path]]:

@@ -149,9 +149,9 @@ def timeline(driver, path):
     panel, entry = driver.shell.findChild(TimelinePanel), snapshot.document(path).entries[0]
     times = []
     for _ in range(6):
-        panel.clear()
+        panel.show_subject(None)
         driver.wait(BETWEEN_KEYS)
-        times.append(driver.painted(partial(panel.show_entry, entry), lambda: panel.list.dots))
+        times.append(driver.painted(partial(panel.show_subject, entry), lambda: panel.list.dots))
     started = time.monotonic()
     assert driver.session.history.of_entry(snapshot, entry).events
     return times, 1000 * (time.monotonic() - started)

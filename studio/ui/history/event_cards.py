@@ -1,14 +1,15 @@
 """Past changes as cards: each one's diff, its reason, who made it, and the way to take it back."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from studio.actions.restoring import undo_event
 from studio.history import Difference, Event, Reason
 from studio.text.invisible import reveal
 from studio.ui.history.event_text import ACTIONS, provenance, when
-from studio.ui.history.restoring import restore
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
@@ -19,6 +20,7 @@ from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
 from studio.ui.wording import without_the_known
+from studio.workspace.records import Proposal
 
 
 class EventCard(Card):
@@ -77,8 +79,15 @@ class EventCard(Card):
             self._who.setText("No reason was recorded." if self._event.reason == Reason() else provenance(self._event))
 
     def _take_back(self) -> None:
-        if self._event:
-            restore(self._shell, self._event)
+        if event := self._event:
+            shell, history = self._shell, self._shell.session.history
+            title = "Restoring" if event.difference.kind == "removed" else "Undoing"
+            shell.session.write(title, lambda _: undo_event(history, event), partial(offer_review, shell))
+
+
+def offer_review(shell: Shell, proposal: Proposal) -> None:
+    review = ("Review", lambda: shell.go("inbox", Place(proposal=proposal.id)))
+    shell.banner.success(f"Added to the Inbox: {proposal.title}. Nothing changes until you approve it.", review)
 
 
 def _route(done: Difference) -> str:

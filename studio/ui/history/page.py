@@ -7,18 +7,10 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from studio.errors import StudioError
 from studio.history import Commit, Deleted, Filter
 from studio.jobs import Control
+from studio.ui.history import page_data
 from studio.ui.history.event_cards import EventColumn
 from studio.ui.history.filter_bar import FilterBar
-from studio.ui.history.page_data import (
-    Account,
-    HistoryRows,
-    Query,
-    key_of,
-    read_commit,
-    read_comparison,
-    read_deleted,
-    read_listing,
-)
+from studio.ui.history.page_data import Account, HistoryRows, Query
 from studio.ui.history.size_card import SizeCard
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
@@ -89,7 +81,7 @@ class HistoryPage(Page):
 
     def reveal(self, place: Place) -> None:
         gone = place.detail if isinstance(place.detail, Deleted) else None
-        self._wanted = key_of(gone) if gone else place.commit
+        self._wanted = page_data.key_of(gone) if gone else place.commit
         self.list.follow()
         self._words.clear()
         self._filters.reset(place.agent, place.path)
@@ -140,13 +132,8 @@ class HistoryPage(Page):
         query = Query(self._filters.filter, self._deleted.isChecked(), self._words.text(), self._page, self._wanted)
         if not self.list.rows:
             self._show_empty(EmptyState("history", "Reading history…"))
-        self.session.read(
-            "history",
-            partial(read_listing, self._history, self.session.snapshot, query),
-            partial(self._show_listing, query),
-            self._failed,
-            owner=self,
-        )
+        read = partial(page_data.read_listing, self._history, self.session.snapshot, query)
+        self.session.read("history", read, partial(self._show_listing, query), self._failed, owner=self)
 
     def _failed(self, error: StudioError) -> None:
         self._show_empty(EmptyState("circle-alert", "History cannot be read", error.message, ("Try again", self._load)))
@@ -206,10 +193,11 @@ class HistoryPage(Page):
 
         def read(control: Control) -> Account:
             if isinstance(value, Deleted):
-                return read_deleted(history, value)
+                return page_data.read_deleted(history, value)
             if pinned:
-                return read_comparison(history, pinned, None if value[0] == pinned else value[0], only, control)
-            return read_commit(history, *value)
+                other = None if value[0] == pinned else value[0]
+                return page_data.read_comparison(history, pinned, other, only, control)
+            return page_data.read_commit(history, *value)
 
         if pinned:
             self._show_account(Account("Comparing…", "", ()))

@@ -91,9 +91,8 @@ def read_commit(history: History, commit: Commit, paths: frozenset[str] | None) 
     events = history.events(commit, paths)
     summary = counted(len(touched), "file") if more else summary_of([event.difference for event in events])
     detail = f"{commit.author}, {day_and_time(commit.date)} · {summary} · commit {commit.id[:7]}"
-    return Account(
-        commit.subject, detail, [told._replace(under_its_commit=True) for told in _told(history, events)], more
-    )
+    told = [each._replace(under_its_commit=True) for each in _told(history, events)]
+    return Account(commit.subject, detail, told, more)
 
 
 def read_deleted(history: History, deleted: Deleted) -> Account:
@@ -113,9 +112,7 @@ def read_comparison(history: History, one: Commit, other: Commit | None, only: F
     only = Filter(only.agent, only.path)
     differences = history.between(old.id, new.id, only)
     causes = history.explain(differences, replace(only, until=new.date.date()), control.check)
-    told = [
-        Told(each, cause, _owner(chronicle.known, each.path)) for each, cause in zip(differences, causes, strict=True)
-    ]
+    told = [Told(d, cause, _owner(chronicle.known, d.path)) for d, cause in zip(differences, causes, strict=True)]
     title = f"From {day_in_words(old.date)} to {day_in_words(new.date) if other else 'now'}"
     detail = f"{summary_of(differences)} · after commit {old.id[:7]}, up to {new.id[:7]}"
     return Account(title, detail, told, "" if told else "The knowledge is the same at both points.")

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPointF, QRect, QSize, Qt
+from PySide6.QtCore import QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.ui.theme import color, font
 from studio.ui.widgets.labels import one_line, plain_tooltip
 from studio.ui.widgets.row_list import Index
 
-_TOP = QModelIndex()
 _LINE = 18
 _RAIL, _TEXT = 25, 42
 
@@ -23,31 +22,14 @@ class Dot:
     warning: bool = False
 
 
-class _Dots(QAbstractListModel):
+class _DotPainter(QStyledItemDelegate):
     dots: tuple[Dot, ...] = ()
 
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.dots)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if not index.isValid():
-            return None
-        dot = self.dots[index.row()]
-        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
-            return ", ".join((dot.title, *dot.lines))
-        return plain_tooltip("\n".join((dot.title, *dot.lines))) if role == Qt.ItemDataRole.ToolTipRole else None
-
-
-class _DotPainter(QStyledItemDelegate):
-    def __init__(self, model: _Dots) -> None:
-        super().__init__(model)
-        self._model = model
-
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(60, _LINE * (1 + len(self._model.dots[index.row()].lines)) + 19)
+        return QSize(60, _LINE * (1 + len(self.dots[index.row()].lines)) + 19)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        dot, area = self._model.dots[index.row()], option.rect
+        dot, area = self.dots[index.row()], option.rect
         selected = bool(option.state & QStyle.StateFlag.State_Selected) and not dot.warning
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -57,7 +39,7 @@ class _DotPainter(QStyledItemDelegate):
             painter.setBrush(color("hover"))
             painter.drawRoundedRect(area.adjusted(8, 1, -8, -1), 6, 6)
         middle = QPointF(area.x() + _RAIL, area.y() + 9 + _LINE / 2)
-        first, last = index.row() == 0, index.row() == len(self._model.dots) - 1
+        first, last = index.row() == 0, index.row() == len(self.dots) - 1
         painter.setPen(QPen(color("border"), 2))
         top, bottom = middle.y() if first else area.top(), middle.y() if last else area.bottom() + 1
         painter.drawLine(QPointF(middle.x(), top), QPointF(middle.x(), bottom))
@@ -74,26 +56,27 @@ class _DotPainter(QStyledItemDelegate):
         painter.restore()
 
 
-class TimelineList(QListView):
+class TimelineList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._model = _Dots(self)
-        self.setModel(self._model)
-        self.setItemDelegate(_DotPainter(self._model))
+        self._painter = _DotPainter(self)
+        self.setItemDelegate(self._painter)
         self.setAccessibleName("Timeline")
         self.setProperty("bare", True)
         self.setMouseTracking(True)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
 
     @property
     def dots(self) -> tuple[Dot, ...]:
-        return self._model.dots
+        return self._painter.dots
 
     def set_dots(self, dots: Sequence[Dot], current: int | None) -> None:
-        self._model.beginResetModel()
-        self._model.dots = tuple(dots)
-        self._model.endResetModel()
+        self.clear()
+        self._painter.dots = tuple(dots)
+        for at, dot in enumerate(dots):
+            self.addItem(", ".join((dot.title, *dot.lines)))
+            self.item(at).setToolTip(plain_tooltip("\n".join((dot.title, *dot.lines))))
         if current is not None:
-            self.setCurrentIndex(self._model.index(current))
+            self.setCurrentRow(current)

@@ -10,7 +10,6 @@ from studio.errors import StudioError
 from studio.history import Event, Filter, Timeline
 from studio.jobs import Control
 from studio.knowledge.entry import Entry
-from studio.knowledge.layouts.base import Agent
 from studio.ui.history.event_text import how, when
 from studio.ui.history.timeline_list import Dot, TimelineList
 from studio.ui.screen import Place
@@ -66,23 +65,11 @@ class TimelinePanel(Pane):
         self._session.changed.connect(self._changed)
         self._show(Timeline())
 
-    def show_entry(self, entry: Entry) -> None:
-        self._show_subject(entry)
-
-    def show_document(self, path: str) -> None:
-        self._show_subject(Filter(path=path))
-
-    def show_agent(self, agent: Agent) -> None:
-        self._show_subject(Filter(agent=agent.id))
-
-    def clear(self) -> None:
-        self._show_subject(None)
-
     def set_remarks(self, remarks: Sequence[PendingMoment]) -> None:
         self._remarks = tuple(remarks)
         self._fill()
 
-    def _show_subject(self, subject: Entry | Filter | None) -> None:
+    def show_subject(self, subject: Entry | Filter | None) -> None:
         if subject != self._subject:
             self._subject, self._remarks, self._is_picked = subject, (), False
             self._show(Timeline())

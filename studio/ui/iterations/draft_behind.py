@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.actions.iterations import Lacking, bring_in, expert_to_be_drafted, lacking, waiting_to_be_brought_in
 from studio.knowledge.layouts.base import Agent
 from studio.review import Inbox
-from studio.ui.history.restoring import offer
+from studio.ui.history.event_cards import offer_review
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Strip
@@ -75,4 +75,5 @@ class LackingNotice(QWidget):
 
     def _bring_in(self, agent: Agent) -> None:
         workspace = self._session.workspace
-        self._session.write("Bringing lessons in", lambda _: bring_in(workspace, agent), partial(offer, self._shell))
+        done = partial(offer_review, self._shell)
+        self._session.write("Bringing lessons in", lambda _: bring_in(workspace, agent), done)

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from studio.history import Filter
 from studio.ui.history.event_cards import EventSection
 from studio.ui.history.timeline_panel import PendingMoment, TimelinePanel
 from studio.ui.knowledge.navigator import Navigator
@@ -54,7 +55,7 @@ class RowTimeline(QObject):
         details = self._navigator.details
         key = details.node.key if details else ""
         if self._passing.isActive() and key != self._key:
-            self._panel.clear()
+            self._panel.show_subject(None)
             self._is_behind = True
         else:
             self._show()
@@ -73,18 +74,18 @@ class RowTimeline(QObject):
         self._is_behind = False
         details, panel = self._navigator.details, self._panel
         if details is None:
-            panel.clear()
+            panel.show_subject(None)
             return
         if details.info and details.info.access == "log":
-            panel.show_agent(details.agent)  # A log has no past but the changes that it records.
+            panel.show_subject(Filter(agent=details.agent.id))  # A log has no past but the changes that it records.
         elif details.saved_entry and details.node.kind != "document":
-            panel.show_entry(details.saved_entry)
+            panel.show_subject(details.saved_entry)
         elif details.saved_path and details.node.kind in ("document", "group"):
-            panel.show_document(details.saved_path)
+            panel.show_subject(Filter(path=details.saved_path))
         elif not details.node.path and details.agent.id in {agent.id for agent in self._shell.session.snapshot.agents}:
-            panel.show_agent(details.agent)
+            panel.show_subject(Filter(agent=details.agent.id))
         else:
-            panel.clear()
+            panel.show_subject(None)
         remarks = []
         if details.edits:
             review = partial(self._shell.go, "inbox", Place(proposal=MY_EDITS, change=details.edits[0]))

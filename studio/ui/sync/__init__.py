@@ -55,14 +55,11 @@ def install(shell: Shell) -> None:
         shell.add_command(action)
     extensions = shell.extensions
     extensions.welcome_options.append(WelcomeOption("Open from URL…", open_url, "globe"))
-    extensions.proposal_actions.extend(
-        [
-            ProposalAction(
-                "Share with the team", share, "share-2", lambda p: p.rights != "shared" and not p.kind.in_files
-            ),
-            ProposalAction("Add a comment…", comment, "message-square", lambda p: p.rights == "shared"),
-        ]
-    )
+    for offered in (
+        ProposalAction("Share with the team", share, "share-2", lambda p: p.rights != "shared" and not p.kind.in_files),
+        ProposalAction("Add a comment…", comment, "message-square", lambda p: p.rights == "shared"),
+    ):
+        extensions.proposal_actions.append(offered)
     extensions.after_commit.append(team.offer_to_send)
     extensions.proposal_panels.append(ProposalPanel(discussion, "above"))
     extensions.settings_sections.append(SettingsSection("Team", settings, 30))

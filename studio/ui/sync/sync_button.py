@@ -88,10 +88,8 @@ class Team(QObject):
             self._choose_button.setAccessibleName("Decided twice")
             self._choose_button.setVisible(number > 0)
             if is_news:
-                text = (
-                    f"A colleague has decided {counted(number, 'change')} that you were reviewing. Your work is kept."
-                )
-                self._shell.banner.warning(text, ("Choose what to keep", self.choose))
+                text = f"A colleague has decided {counted(number, 'change')} that you were reviewing."
+                self._shell.banner.warning(f"{text} Your work is kept.", ("Choose what to keep", self.choose))
 
         self._session.read("team-overtaken", look, show)
 
@@ -111,15 +109,12 @@ class Team(QObject):
         workspace = self._session.workspace
 
         def look(_: Control) -> tuple[Standing, bool, Due | None]:
+            from studio.actions.follow_up import due
             from studio.sync.settings import TeamSettings
             from studio.sync.upstream import standing_of
 
             standing, sends_by_itself = standing_of(workspace), TeamSettings.load().send_on_commit
-            if not after_a_change:
-                return standing, sends_by_itself, None
-            from studio.actions.follow_up import due
-
-            return standing, sends_by_itself, due(workspace)
+            return standing, sends_by_itself, due(workspace) if after_a_change else None
 
         self._session.read("team-standing", look, self._follow_up)
 

@@ -14,17 +14,16 @@ from studio.jobs import Control, Job
 from studio.repository import IdentityNeeded
 from studio.sync.choices import ChoicesNeeded, Side
 from studio.sync.fast_forward import Uncommitted
-from studio.sync.network import Offline, SignInFailed
+from studio.sync.network import Offline, Protected, Refused, SignInFailed
 from studio.sync.outgoing import OtherCommits
 from studio.sync.overruling import VerdictsOvertaken, settle_overtaken
-from studio.sync.refusals import Protected, Refused
 from studio.sync.sign_in import SignIn
 from studio.sync.upstream import NoRemote, Standing, Unpublished, standing_of
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.sync import questions
 from studio.ui.sync.choice_dialog import ChoiceDialog
-from studio.ui.sync.sign_in_dialog import Asker
+from studio.ui.sync.questions import Asker
 from studio.ui.welcome.git_setup import IdentityDialog
 from studio.ui.widgets.cards import Link
 from studio.ui.widgets.dialog import confirm
@@ -62,13 +61,8 @@ class Syncing(QObject):
                 exchange.connect(address)
             return exchange.sync(given)
 
-        self._run(
-            "Syncing",
-            work,
-            partial(self._synced, given, by_itself),
-            partial(self._stopped, given, by_itself),
-            by_itself,
-        )
+        done, failed = partial(self._synced, given, by_itself), partial(self._stopped, given, by_itself)
+        self._run("Syncing", work, done, failed, quiet=by_itself)
 
     def check(self) -> None:
         workspace = self._session.workspace
