@@ -1,10 +1,12 @@
-"""Real repositories for tests, cut off from the user's git configuration, settings and keys."""
+"""Real repositories for tests."""
 
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
+
+pytest_plugins = ["tests.support.isolation"]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
@@ -49,20 +51,6 @@ class Folder:
         from studio.workspace import Workspace
 
         return Workspace(self.path)
-
-
-@pytest.fixture(autouse=True)
-def isolated_user(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
-    (home / ".gitconfig").write_text(GIT_CONFIG)
-    for name in list(os.environ):
-        if name.startswith(("GIT_", "OPENAI_", "ANTHROPIC_", "XDG_", "KNOWLEDGE_STUDIO_")) or name == "EMAIL":
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / ".gitconfig"))
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("KNOWLEDGE_STUDIO_HOME", str(home / "studio"))
-    return home
 
 
 @pytest.fixture
