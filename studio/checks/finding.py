@@ -28,6 +28,15 @@ class Fix:
 
 
 @dataclass(frozen=True, slots=True)
+class Related:
+    """Another entry that a finding is about, or without a locator another file."""
+
+    path: str
+    line: int
+    locator: Locator | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     rule: str
     severity: Severity
@@ -41,6 +50,7 @@ class Finding:
     weight: float = 0.0  # From 0 to 1, among findings of its severity.
     evidence: tuple[Evidence, ...] = ()
     fixes: tuple[Fix, ...] = ()
+    related: tuple[Related, ...] = ()
 
     @property
     def key(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from studio.checks import rules
-from studio.checks.finding import Evidence, Finding, Fix, Severity
+from studio.checks.finding import Evidence, Finding, Fix, Related, Severity
 from studio.checks.scope import CheckedDocument, Scope
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent, DocumentInfo
@@ -43,6 +43,7 @@ class Rule:
         line: int = 0,
         evidence: Iterable[Evidence] = (),
         fixes: tuple[Fix, ...] = (),
+        related: Iterable[Entry | DocumentInfo] = (),
     ) -> Finding:
         """`basis` is what it rests on besides the entry's text: by default, the message."""
         if isinstance(place, DocumentInfo):
@@ -50,7 +51,12 @@ class Rule:
         else:
             title, locator, line = place.title, place.locator, line or place.line
         where = (agent.name if agent else "", place.path, line, title)
-        return Finding(self.name, severity, *where, message, locator, basis or message, weight, tuple(evidence), fixes)
+        others = tuple(
+            Related(each.path, each.line, each.locator) if isinstance(each, Entry) else Related(each.path, 1)
+            for each in related
+        )
+        grounds = (basis or message, weight, tuple(evidence))
+        return Finding(self.name, severity, *where, message, locator, *grounds, fixes, others)
 
 
 @cache

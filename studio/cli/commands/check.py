@@ -27,8 +27,12 @@ def run(args: Arguments) -> Output:
     summary = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
     more = " (--hints lists them)" if len(shown) < len(findings) else ""
     text = "\n".join([*map(_line, shown), f"{summary}{more}." if findings else "Nothing was found."])
-    rows = [{key: getattr(finding, key) for key in _KEYS} for finding in findings]
-    return Output(rows, text, exit_code=1 if counts["error"] else 0)
+    return Output([_row(finding) for finding in findings], text, exit_code=1 if counts["error"] else 0)
+
+
+def _row(finding: Finding) -> dict[str, object]:
+    related = [{"path": other.path, "line": other.line} for other in finding.related]
+    return {key: getattr(finding, key) for key in _KEYS} | {"related": related}
 
 
 def _line(finding: Finding) -> str:
