@@ -16,6 +16,7 @@ def test_check_fails_only_on_an_error(repo, cli):
         "line": 21,
         "title": "Gotcha: Again",
         "message": "The same as an existing entry: “Gotcha: Refund order”",
+        "related": [{"path": GOTCHAS, "line": 3}],
     }
     assert cli(repo, "check", json=False).out.endswith("[duplicate]\n1 warning, 1 hint (--hints lists them).\n")
     repo.write({"AGENTS.md": f"- Push with {github_token()}\n"})

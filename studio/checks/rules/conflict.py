@@ -37,6 +37,7 @@ class ConflictRule(Rule):
                     Evidence("The other", theirs, earlier.entry.path, earlier.entry.locator),
                 ],
                 fixes=scope.removals(twins, describe(twins)),
+                related=[earlier.entry],
             )
 
 

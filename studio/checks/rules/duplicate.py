@@ -34,6 +34,7 @@ class Duplicate(Rule):
                     earlier.as_evidence("The definition" if earlier.in_definition else "The other"),
                 ],
                 fixes=scope.removals(twins, describe(twins)),
+                related=[earlier.entry],
             )
 
 
