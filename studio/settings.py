@@ -17,7 +17,7 @@ from studio.user_files import APP, GENERAL, config_folder, read_settings, settin
 
 RECENT_LIMIT = 12
 
-Provider = Literal["none", "openai", "anthropic", "compatible"]
+Provider = Literal["none", "openai", "anthropic", "compatible", "claude", "codex"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class ProviderInfo:
     default_url: str = ""
     key_variable: str = ""
     url_variable: str = ""
+    program: str = ""  # A coding agent that is run in place of calling a server.
 
 
 PROVIDERS: dict[Provider, ProviderInfo] = {
@@ -36,6 +37,8 @@ PROVIDERS: dict[Provider, ProviderInfo] = {
         "Anthropic", "claude-sonnet-5-6", "https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"
     ),
     "compatible": ProviderInfo("OpenAI-compatible server", key_variable="KNOWLEDGE_STUDIO_API_KEY"),
+    "claude": ProviderInfo("Claude Code", program="claude"),
+    "codex": ProviderInfo("Codex", program="codex"),
 }
 
 
@@ -113,6 +116,7 @@ class Settings(Section):
     provider: Provider = "none"
     model: str = ""  # Empty means the provider's default, as for the URL.
     base_url: str = ""
+    anthropic_workspace: str = ""  # For a key that spans several.
     concurrency: int = Field(default=3, ge=1, le=32)
     token_budget: int = Field(default=24_000, ge=1_000, le=2_000_000)
     model_timeout: float = Field(default=300, gt=0)  # Seconds.

@@ -45,7 +45,9 @@ def _message(text: str) -> str:
 
 def add_model_options(parser: ArgumentParser) -> None:
     options = parser.add_argument_group("model", "Each defaults to your settings.")
-    options.add_argument("--provider", choices=["openai", "anthropic", "compatible", "none"], help="who serves it")
+    options.add_argument(
+        "--provider", choices=["openai", "anthropic", "compatible", "claude", "codex", "none"], help="who serves it"
+    )
     options.add_argument("--model", default="", help="the model's name")
     options.add_argument("--base-url", default="", metavar="URL", help="the server's address")
 

@@ -1,6 +1,7 @@
 """One narrow interface to language models. An SDK is imported only when a call needs it."""
 
 from studio.knowledge.prompt import estimate_tokens
+from studio.llm.coding_agents import installed_agents
 from studio.llm.failures import Failure, ModelError
 from studio.llm.model import Model, ModelChoice, Reply, check_connection, list_models, open_model, require_model
 from studio.llm.wire import Message, Usage
@@ -15,6 +16,7 @@ __all__ = [
     "Usage",
     "check_connection",
     "estimate_tokens",
+    "installed_agents",
     "list_models",
     "open_model",
     "require_model",

@@ -22,6 +22,7 @@ class Messages:
             base_url=server.url,
             timeout=server.timeout,
             max_retries=RETRIES,
+            default_headers={"anthropic-workspace-id": server.workspace} if server.workspace else None,
             http_client=anthropic.DefaultAsyncHttpxClient(**server.http_options),
         )
 
@@ -49,5 +50,5 @@ class Messages:
 
     def classify(self, error: Exception) -> Failure:
         if isinstance(error, anthropic.APIStatusError):
-            return failure_for_status(error.status_code, str(error))
+            return failure_for_status(error.status_code, error.response.text)
         return failure_for_connection(error) if isinstance(error, anthropic.APIConnectionError) else Failure.GARBLED

@@ -1,19 +1,24 @@
 """Asking a model: redaction, the call that can be cancelled at once, and checking the answer."""
 
 import contextlib
+import json
 import logging
+import os
 import re
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import getitem
 from typing import Generic, Self, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
 from studio.jobs import Control
-from studio.llm.failures import Failure, ModelError
+from studio.llm.coding_agents import ask_agent, installed_agents
+from studio.llm.failures import Failure, ModelError, retry_after
 from studio.llm.wire import Message, ModelReply, Request, Server, Usage, Wire
 from studio.settings import PROVIDERS, Provider, Settings, find_key, provider_url
 from studio.text.secrets import redact
@@ -22,6 +27,8 @@ T = TypeVar("T")
 Shape = TypeVar("Shape", bound=BaseModel)
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.S)
 _SHORTEST_KEY = 12  # Local servers take words such as "none" for a key.
+_PAUSES = (2, 5, 15, 30, 60)  # Seconds, between tries of an overloaded server.
+_LONGEST_PAUSE = 120
 _log = logging.getLogger(__name__)
 _importing = threading.Lock()
 
@@ -57,7 +64,8 @@ class Reply(Generic[T]):
 class Model:
     def __init__(self, choice: ModelChoice) -> None:
         self.choice = choice
-        self.name = choice.model.strip() or PROVIDERS[choice.provider].default_model
+        self._info = PROVIDERS[choice.provider]
+        self.name = choice.model.strip() or (self._info.label if self._info.program else self._info.default_model)
         self._url = provider_url(choice.provider, choice.base_url)
         self._timeout = Settings.load().model_timeout
 
@@ -67,7 +75,7 @@ class Model:
         text = _THINKING.sub("", answer.text)
         try:
             # Servers that do not enforce the schema let a model put a fence around its JSON.
-            return Reply(shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1]), answer.usage)
+            return Reply(_validated(shape, text[text.find("{") : text.rfind("}") + 1]), answer.usage)
         except ValidationError as error:
             raise self._error(Failure.MALFORMED, f"{answer.text}\n\n{error}") from None
 
@@ -78,17 +86,37 @@ class Model:
     def _complete(
         self, instructions: str, messages: Sequence[Message], shape: type[BaseModel] | None, control: Control
     ) -> ModelReply:
+        def request(model: str, key: str) -> Request:
+            turns = [{"role": turn.role, "content": _safe(turn.text, key) or "(empty)"} for turn in messages]
+            return Request(model, _safe(instructions, key), turns, shape)
+
         def send(wire: Wire, server: Server) -> Awaitable[ModelReply]:
             if not self.name:
                 raise self._error(Failure.NO_MODEL_NAME)
-            turns = [{"role": turn.role, "content": _safe(turn.text, server) or "(empty)"} for turn in messages]
-            return wire.complete(Request(self.name, _safe(instructions, server), turns, shape))
+            return wire.complete(request(self.name, server.key))
 
-        answer = self._call(send, control)
-        _log.debug("%s answered, using %d tokens", self.name, answer.usage.total)
-        if answer.failure:
-            raise self._error(answer.failure, answer.text)
-        return answer
+        def attempt() -> ModelReply:
+            if self._info.program:
+                _log.debug("Running %s", self._info.program)
+                answer = ask_agent(self.choice.provider, request(self.choice.model.strip(), ""), self._timeout, control)
+            else:
+                answer = self._call(send, control)
+            _log.debug("%s answered, using %d tokens", self.name, answer.usage.total)
+            if answer.failure:
+                raise self._error(answer.failure, answer.text)
+            return answer
+
+        for pause in () if self._info.program else _PAUSES:  # A coding agent has already tried again by itself.
+            try:
+                return attempt()
+            except ModelError as error:
+                asked_to_wait = error.kind is Failure.RATE_LIMIT and error.retry_after is not None
+                seconds = pause if error.retry_after is None else error.retry_after
+                if not (asked_to_wait or error.kind is Failure.OVERLOADED) or seconds > _LONGEST_PAUSE:
+                    raise
+                control.progress(f"The model's server is busy. Trying again in {seconds:.0f} seconds")
+                control.sleep(seconds)
+        return attempt()
 
     def _call(self, send: Callable[[Wire, Server], Awaitable[T]], control: Control) -> T:
         """Work on another thread, since importing an SDK, a keyring and a name lookup cannot be interrupted."""
@@ -111,7 +139,10 @@ class Model:
                 raise
             except Exception as error:
                 kind = Failure.SILENT if isinstance(error, TimeoutError) else wire.classify(error)
-                raise self._error(kind, _safe(f"{error} {error.__cause__ or ''}".strip(), server)) from None
+                said = f"{error} {error.__cause__ or ''} {getattr(error, 'body', None) or ''}"
+                failure = self._error(kind, _safe(said.strip(), server.key))
+                failure.retry_after = retry_after(error)
+                raise failure from None
             finally:
                 await wire.close()
 
@@ -140,7 +171,8 @@ class Model:
             raise self._error(Failure.NO_KEY)
         if not (key.isascii() and key.isprintable()):
             raise self._error(Failure.BAD_KEY, "The key holds characters that no key has.")
-        return Server(self._url, key, self._timeout)
+        workspace = Settings.load().anthropic_workspace or os.environ.get("ANTHROPIC_WORKSPACE_ID", "")
+        return Server(self._url, key, self._timeout, workspace.strip())
 
     def _host(self) -> str:
         with contextlib.suppress(ValueError):
@@ -150,22 +182,47 @@ class Model:
         return ""
 
     def _error(self, kind: Failure, details: str = "") -> ModelError:
-        info = PROVIDERS[self.choice.provider]
+        info = self._info
         message = kind.value.format(
-            server=info.label if self._url == info.default_url else self._host(),
+            server=info.label if info.program or self._url == info.default_url else self._host(),
             model=self.name or "the model",
             variable=info.key_variable,
             timeout=self._timeout,
         )
         _log.debug("The call failed: %s", kind.name)  # Not the server's words, which may repeat the key or a prompt.
         details = redact(details)
-        return ModelError(kind, f"{message} {details[:300]}" if kind is Failure.REJECTED else message, details)
+        quoted = kind in (Failure.REJECTED, Failure.PROGRAM_FAILED)
+        return ModelError(kind, f"{message} {details[:300]}" if quoted else message, details)
 
 
-def _safe(text: str, server: Server) -> str:
+def _validated(shape: type[Shape], text: str) -> Shape:
+    """Anthropic may change the letter case of an enum's value."""
+    try:
+        return shape.model_validate_json(text)
+    except ValidationError as error:
+        misspelt = [each for each in error.errors() if each["type"] in ("literal_error", "enum")]
+        if not misspelt:
+            raise
+    choices, value = set(_choices(shape.model_json_schema())), json.loads(text)
+    for each in misspelt:
+        matches = [choice for choice in choices if choice.casefold() == str(each["input"]).casefold()]
+        with contextlib.suppress(LookupError, TypeError):  # Inside a union, the place is not a plain path.
+            if len(matches) == 1:
+                reduce(getitem, each["loc"][:-1], value)[each["loc"][-1]] = matches[0]
+    return shape.model_validate_json(json.dumps(value))
+
+
+def _choices(schema: object) -> Iterator[str]:
+    if isinstance(schema, dict):
+        yield from (each for each in (*schema.get("enum", ()), schema.get("const")) if isinstance(each, str))
+    for inner in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        yield from _choices(inner)
+
+
+def _safe(text: str, key: str) -> str:
     """The one place where secrets are taken out of what is sent."""
-    if len(server.key) >= _SHORTEST_KEY:
-        text = text.replace(server.key, "[redacted: API key]")
+    if len(key) >= _SHORTEST_KEY:
+        text = text.replace(key, "[redacted: API key]")
     return redact(text.encode(errors="replace").decode())
 
 
@@ -186,7 +243,11 @@ def open_model(choice: ModelChoice) -> Model | None:
 
 def require_model(choice: ModelChoice) -> Model:
     if choice.provider == "none":
-        raise ModelError(Failure.NO_MODEL)
+        offers = (
+            f" {PROVIDERS[name].label} is installed, and needs no key: --provider {name}."
+            for name in installed_agents()
+        )
+        raise ModelError(Failure.NO_MODEL, Failure.NO_MODEL.value + next(offers, ""))
     return Model(choice)
 
 

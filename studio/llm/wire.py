@@ -1,5 +1,6 @@
 """What passes between `Model` and the code for one wire format."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 from urllib.parse import urlsplit
@@ -35,6 +36,7 @@ class Server:
     url: str
     key: str = field(repr=False)
     timeout: float
+    workspace: str = ""
 
     @property
     def http_options(self) -> dict[str, Any]:
@@ -66,3 +68,25 @@ class Wire(Protocol):
     async def close(self) -> None: ...
 
     def classify(self, error: Exception) -> Failure: ...
+
+
+def portable_schema(shape: type[BaseModel]) -> dict[str, Any]:
+    """Closed objects with every field required, which is all that strict servers accept."""
+    schema = shape.model_json_schema()
+    for each in (schema, *schema.get("$defs", {}).values()):
+        if "properties" in each:
+            each |= {"additionalProperties": False, "required": list(each["properties"])}
+            for name, field_schema in each["properties"].items():
+                field_schema.pop("default", None)
+                if "$ref" in field_schema:
+                    each["properties"][name] = {"$ref": field_schema["$ref"]}
+    return schema
+
+
+def described(request: Request) -> str:
+    """The instructions for a server or program that cannot enforce the schema."""
+    if not request.shape:
+        return request.instructions
+    return (
+        f"{request.instructions}\n\nAnswer only with JSON of this schema:\n{json.dumps(portable_schema(request.shape))}"
+    )

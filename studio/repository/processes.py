@@ -4,8 +4,15 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+if TYPE_CHECKING:
+    from studio.jobs import Control
+
+_MOST_BYTES_READ = 4 * 2**20
 # A hook that calls the studio passes these on, and they would aim every command at the hook's own index.
 _INHERITED = (
     "GIT_DIR",
@@ -17,6 +24,12 @@ _INHERITED = (
     "GIT_EXTERNAL_DIFF",
     "GIT_DIFF_OPTS",
 )
+
+
+class Finished(NamedTuple):
+    status: int
+    output: str
+    errors: str
 
 
 def user_environment() -> dict[str, str]:
@@ -41,3 +54,38 @@ def end_with_children(process: subprocess.Popen[bytes], *, by_force: bool = Fals
             subprocess.Popen(command, creationflags=subprocess.CREATE_NO_WINDOW)
         else:
             os.killpg(process.pid, signal.SIGKILL if by_force else signal.SIGTERM)
+
+
+def run_to_end(
+    words: list[str], folder: Path, typed: str, seconds: float, control: "Control", variables: Mapping[str, str] = {}
+) -> Finished:
+    """No shell reads the words. Raises OSError if it cannot start, and TimeoutExpired once it has been ended."""
+    import tempfile  # Every start runs git, and few run anything else.
+
+    # Files, not pipes: a child that the program leaves running would hold a pipe open for ever.
+    with tempfile.TemporaryFile() as asked, tempfile.TemporaryFile() as said, tempfile.TemporaryFile() as errors:
+        asked.write(typed.encode(errors="replace"))
+        asked.seek(0)
+        process = subprocess.Popen(
+            words,
+            cwd=folder,
+            env=user_environment() | dict(variables),
+            stdin=asked,
+            stdout=said,
+            stderr=errors,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        try:
+            with control.on_cancel(lambda: end_with_children(process, by_force=True)):
+                status = process.wait(seconds)
+        finally:
+            if process.poll() is None:
+                end_with_children(process, by_force=True)
+                process.wait()
+        control.check()
+        said.seek(0)
+        errors.seek(0)
+        return Finished(
+            status, *(file.read(_MOST_BYTES_READ).decode(errors="replace").strip() for file in (said, errors))
+        )

@@ -47,7 +47,8 @@ def _readings(text: str) -> list[datetime]:
     """With the day first, then with the month first. There are none unless it names a year, a month and a day."""
     with suppress(ValueError):
         return [datetime.fromisoformat(text.upper())]
-    if len(text) > _LONGEST or not re.search(r"\d{4}", text):
+    # Only in the form that mail uses can a year of two digits be told from the day.
+    if len(text) > _LONGEST or not re.search(r"\d{4}|\d [A-Za-z]{3} \d\d \d\d?:", text):
         return []
     from dateutil.parser import parse
 

@@ -27,6 +27,14 @@ class Fault:
 
 
 @dataclass(frozen=True)
+class Raw:
+    """A status and a body, exactly as one server sends them."""
+
+    status: int
+    body: object
+
+
+@dataclass(frozen=True)
 class Request:
     path: str
     headers: dict
@@ -123,6 +131,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         reply = self.server.answer(request)
+        if isinstance(reply, Raw):
+            self._send(reply.status, reply.body)
+            return
         fault = reply.kind if isinstance(reply, Fault) else None
         text = reply.text if fault else reply if isinstance(reply, str) else json.dumps(reply)
         if fault == "silence":

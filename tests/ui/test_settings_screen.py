@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
@@ -76,3 +78,14 @@ def test_the_wheel_changes_no_setting_that_passes_under_it(window):
     for control in controls:
         QApplication.sendEvent(control, QWheelEvent(at, at, QPoint(), QPoint(0, -120), *keys))
     assert values() == before
+
+
+def test_an_installed_coding_agent_is_offered_and_needs_no_key(repo, open_window, tmp_path, monkeypatch):
+    for name in ("claude", "claude.exe"):
+        (tmp_path / name).touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    repo.commit({"AGENTS.md": "- Rest.\n"})
+    window = open_window(repo)
+    window.go("settings")
+    window.click("Use Claude Code")
+    assert (Settings.load().provider, window.find_all("API key")) == ("claude", [])

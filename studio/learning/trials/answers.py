@@ -16,14 +16,13 @@ from pydantic import Field
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.llm import Message, Model
-from studio.repository.processes import end_with_children, user_environment
+from studio.repository.processes import run_to_end
 from studio.settings import Section
 from studio.storage import FORMAT, write_atomically
 
 MOST_REPEATS = 20
 PROMPT_FILE = "{prompt_file}"
 WORKSPACE = "{workspace}"
-_MOST_BYTES_READ = 2**20
 
 
 class TrialSettings(Section):
@@ -82,39 +81,13 @@ class AgentCommand:
             return self._run([os.path.expanduser(words[0]), *words[1:]], scratch, question, control)
 
     def _run(self, words: list[str], folder: str, question: str, control: Control) -> str:
-        # Files, not pipes: a child that the agent leaves running would hold a pipe open for ever.
-        with tempfile.TemporaryFile() as asked, tempfile.TemporaryFile() as said, tempfile.TemporaryFile() as errors:
-            asked.write(question.encode(errors="replace"))
-            asked.seek(0)
-            try:
-                process = subprocess.Popen(
-                    words,
-                    cwd=folder,
-                    env=user_environment(),
-                    stdin=asked,
-                    stdout=said,
-                    stderr=errors,
-                    start_new_session=True,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
-            except OSError as error:
-                cause = error.strerror or error
-                raise StudioError(f"Your agent command could not start ({cause}). Check it in Settings.") from error
-            try:
-                with control.on_cancel(lambda: end_with_children(process, by_force=True)):
-                    status = process.wait(self.seconds)
-            except subprocess.TimeoutExpired:
-                raise StudioError(f"Your agent command gave no answer within {self.seconds} seconds.") from None
-            finally:
-                if process.poll() is None:
-                    end_with_children(process, by_force=True)
-                    process.wait()
-            control.check()
-            said.seek(0)
-            errors.seek(0)
-            answer, complaint = (
-                file.read(_MOST_BYTES_READ).decode(errors="replace").strip() for file in (said, errors)
-            )
+        try:
+            status, answer, complaint = run_to_end(words, Path(folder), question, self.seconds, control)
+        except subprocess.TimeoutExpired:
+            raise StudioError(f"Your agent command gave no answer within {self.seconds} seconds.") from None
+        except OSError as error:
+            cause = error.strerror or error
+            raise StudioError(f"Your agent command could not start ({cause}). Check it in Settings.") from error
         if status or not answer:
             what = f"failed with exit status {status}" if status else "printed no answer"
             raise StudioError(f"Your agent command {what}.", complaint)

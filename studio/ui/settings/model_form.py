@@ -1,11 +1,12 @@
 """Which model drafts lessons, how to reach it, and how hard to work it."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QSpinBox, QWidget
 
 from studio.errors import StudioError
-from studio.llm import ModelChoice, check_connection, list_models
+from studio.llm import Failure, ModelChoice, check_connection, installed_agents, list_models
 from studio.settings import PROVIDERS, Key, Provider, Settings, find_key, save_key
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
@@ -18,6 +19,7 @@ _WITHOUT_MODEL = (
     "Without a model you can review, edit and check everything, and your feedback is filed in your own words. "
     "With one, the studio drafts lessons for you to review."
 )
+_WITH_AGENT = "{} answers with its own sign-in and allowance. It runs in an empty folder, with its tools switched off."
 
 
 class _Number(QSpinBox):
@@ -51,16 +53,22 @@ class ModelForm(QWidget):
         self._model.setEditText(settings.model)
         self._outcome = Strip()
         self._without = Label(_WITHOUT_MODEL, tone="muted", wrap=True)
+        self._workspace = QLineEdit(settings.anthropic_workspace, placeholderText="Only if your key serves several")
+        self._workspace.editingFinished.connect(lambda: self._save(anthropic_workspace=self._workspace.text().strip()))
+        self._key_row = column(row(self._key, self._forget), self._key_note, spacing=4)
+        self._list = Button("List models", self._list_models)
+        self._installed = Strip()
         self._form = form(
             ("Provider", row(self._provider, STRETCH)),
             ("Address", self._url),
-            ("API key", column(row(self._key, self._forget), self._key_note, spacing=4)),
-            ("Model", row(self._model, Button("List models", self._list_models), grow=self._model)),
+            ("API key", self._key_row),
+            ("Workspace ID", self._workspace),
+            ("Model", row(self._model, self._list, grow=self._model)),
             ("", row(Button("Test connection", self._test), STRETCH)),
             ("", self._outcome),
             *self._limits(settings),
         )
-        self.setLayout(column(self._form, self._without))
+        self.setLayout(column(self._form, self._without, self._installed))
         self._provider.currentIndexChanged.connect(self._switch_provider)
         self._url.editingFinished.connect(self._save_address)
         self._key.editingFinished.connect(self._save_key)
@@ -94,11 +102,36 @@ class ModelForm(QWidget):
         for line in range(1, self._form.rowCount()):
             self._form.setRowVisible(line, provider != "none")
         self._form.setRowVisible(self._outcome, False)
+        has_server = provider != "none" and not info.program
+        self._form.setRowVisible(self._url, has_server)
+        self._form.setRowVisible(self._key_row, has_server)
+        self._form.setRowVisible(self._workspace, provider == "anthropic")
+        self._list.setVisible(has_server)
+        self._installed.hide()
+        self._session.read("settings.agents", lambda _: installed_agents(), self._show_installed)
         self._without.setVisible(provider == "none")
         self._url.setPlaceholderText(info.default_url or "For example http://localhost:8080/v1")
         if field := self._model.lineEdit():
-            field.setPlaceholderText(info.default_model or "The name that the server uses")
+            field.setPlaceholderText(
+                info.default_model or ("Its own default" if info.program else "The name that the server uses")
+            )
         self._look_for_key()
+
+    def _show_installed(self, found: list[Provider]) -> None:
+        provider, box = self._choice().provider, self._provider
+        info = PROVIDERS[provider]
+        if provider == "none" and found:
+            uses = [
+                (f"Use {PROVIDERS[name].label}", partial(box.setCurrentIndex, box.findData(name))) for name in found
+            ]
+            self._installed.show_notice(
+                "A coding agent on this computer can be the model, with no key.", "accent", *uses
+            )
+        elif provider in found:
+            self._installed.show_notice(_WITH_AGENT.format(info.label), "neutral")
+        elif info.program:
+            self._installed.show_notice(Failure.NO_PROGRAM.value.format(server=info.label), "warning")
+        self._installed.setVisible(bool(info.program or (provider == "none" and found)))
 
     def _switch_provider(self) -> None:
         # An address or key left from the last provider must not be sent to the next.
@@ -145,7 +178,7 @@ class ModelForm(QWidget):
 
     def _look_for_key(self) -> None:
         choice = self._choice()
-        if choice.provider != "none":
+        if PROVIDERS[choice.provider].key_variable:
             self._session.read("settings.key", lambda _: find_key(choice.provider, choice.base_url), self._show_key)
 
     def _show_key(self, key: Key | None) -> None:
