@@ -48,6 +48,20 @@ def fold(work: Snapshot, changes: Sequence[Change], step: Change) -> list[Change
     return [base.as_proposed(change) for change in folded]
 
 
+def fold_all(work: Snapshot, changes: Sequence[Change], steps: Sequence[Change]) -> list[Change]:
+    """For steps that apply together. Those on text that no earlier edit wrote are only added, which is much quicker."""
+    written = {change.after for change in changes} - {None}
+    rewritten = {change.path for change in changes if change.on_file}
+    apart = [step for step in steps if step.before not in written and rewritten.isdisjoint(step.paths)]
+    if "" in lay_over(work, [*changes, *apart]).conflicting:  # A step has no id yet.
+        apart = []
+    folded = [*changes, *apart]
+    for step in steps:
+        if step not in apart:
+            folded = fold(work, folded, step)
+    return folded
+
+
 def _stepwise(base: Snapshot, changes: list[Change], step: Change, wanted: Files) -> list[Change] | None:
     """Keeps what the person did, so that a complete rewording is still an edit and not a removal and an add."""
     if step.on_file or any(change.on_file and change.path in step.paths for change in changes):
@@ -75,6 +89,7 @@ def _candidates(changes: list[Change], step: Change) -> Iterator[list[Change]]:
 
 def _joined(earlier: Change, step: Change) -> Change:
     joined = replace(earlier, after=step.after, reasoning=step.reasoning or earlier.reasoning, touch_ups=None)
+    joined = replace(joined, tie=step.tie or earlier.tie)
     if step.action == "remove":
         group = earlier.target.group if earlier.target else earlier.group
         return replace(joined, action="remove", group=group, to=None, anchor=None, scaffold=None)

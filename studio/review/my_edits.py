@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.file_diff import with_needs
-from studio.review.edit_folding import Laid, fold, lay_over
+from studio.review.edit_folding import Laid, fold, fold_all, lay_over
 from studio.review.inbox import Inbox
 from studio.review.preview import ChangeView
 from studio.review.rights import refuse_beyond_rights
@@ -102,11 +102,23 @@ class MyEdits:
             self._push(label, changes, fold(work, changes, step))
         return step
 
+    def make_many(
+        self, label: str, build: Callable[[Laid], Sequence[Change]], replacing: Callable[[Laid], Collection[str]]
+    ) -> None:
+        """One step to undo. `replacing` names the edits that are taken back before `build` looks at the workspace."""
+        with self._workspace.repository.lock():
+            work, changes = self._workspace.snapshot(), self._changes()
+            laid = lay_over(work, changes)
+            kept = _without(changes, replacing(laid))
+            steps = build(laid if len(kept) == len(changes) else lay_over(work, kept))
+            refuse_beyond_rights(work, steps, "person")
+            self._refuse_uncommittable(work, *(step.destination for step in steps))
+            self._push(label, changes, fold_all(work, kept, steps))
+
     def discard(self, ids: Collection[str]) -> None:
         with self._workspace.repository.lock():
             changes = self._changes()
-            created = {change.path for change in changes if change.id in ids and change.action == "create"}
-            self._push("Discard", changes, [c for c in changes if c.id not in ids and created.isdisjoint(c.paths)])
+            self._push("Discard", changes, _without(changes, ids))
 
     def undo(self) -> Change | None:
         """Returns one of the changes that this took back or altered."""
@@ -133,28 +145,29 @@ class MyEdits:
         own = tuple(replace(view, conflict=None) if bases.get(view.change.id) else view for view in own)
         return EditsReview(proposal, own, outside, along)
 
-    def commit(self, seen: EditsReview) -> Receipt:
+    def commit(self, seen: EditsReview, message: str | None = None) -> Receipt:
         inbox = Inbox(self._workspace)
         with self._workspace.repository.lock():
             if self._store.proposal(MY_EDITS) != seen.proposal:
                 raise StudioError("Your edits have changed since they were shown. Look at them again.")
             if seen.outside is None or not seen.taken_along:
-                return inbox.approve(MY_EDITS)
+                return inbox.approve(MY_EDITS, message=message)
             for proposal, views in ((seen.outside, seen.taken_along), (seen.proposal, seen.own)):
                 undecided = [view for view in views if not view.verdict.state]
                 approvals = {v.proposed.id: v.verdict.model_copy(update={"state": "approved"}) for v in undecided}
                 inbox.set_verdicts(proposal, approvals)
-            return inbox.commit([seen.outside.id, MY_EDITS])
+            return inbox.commit([seen.outside.id, MY_EDITS], message=message)
 
     def _changes(self) -> Changes:
         proposal = self._store.proposal(MY_EDITS)
         return proposal.changes if proposal else ()
 
-    def _refuse_uncommittable(self, work: Snapshot, named: str) -> None:
-        if (path := work.locate(named)) not in work.listing:
+    def _refuse_uncommittable(self, work: Snapshot, *named: str) -> None:
+        new = {path for path in map(work.locate, named) if path not in work.listing}
+        for path in new:
             self._workspace.disk().location(path)
-            if self._workspace.repository.ignored([path]):
-                raise StudioError(f"Git ignores {path}, so a change to it cannot be committed.")
+        if new and (ignored := self._workspace.repository.ignored(new)):
+            raise StudioError(f"Git ignores {min(ignored)}, so a change to it cannot be committed.")
 
     def _history(self, changes: Changes) -> tuple[list[tuple[str, Changes]], int]:
         """A commit or a rejection ends the history: the states before it no longer fit the files."""
@@ -196,6 +209,14 @@ class MyEdits:
     def _remember(self, states: Sequence[tuple[str, Changes]], at: int) -> None:
         with suppress(StudioError):  # The edit is safe already; only its undo is lost.
             self._store.write({self._file: Steps.of(states, at).dump()})
+
+
+def _without(changes: Changes, ids: Collection[str]) -> list[Change]:
+    """What is tied to a discarded change goes with it, as does what was put in a file that it created."""
+    ties = {change.tie for change in changes if change.id in ids and change.tie}
+    gone = [change for change in changes if change.id in ids or change.tie in ties]
+    created = {change.path for change in gone if change.action == "create"}
+    return [change for change in changes if change not in gone and created.isdisjoint(change.paths)]
 
 
 def _rests_on(work: Snapshot, edit: Change, outside: Change) -> bool:

@@ -16,17 +16,20 @@ from studio.repository.log import latest_commits
 from studio.review.conflicts import refuse_converted
 from studio.review.intake import with_scaffold
 from studio.workspace import Snapshot, Workspace
+from studio.workspace.marks import MARKS
 from studio.workspace.records import Decision, Note, Proposal, Rejection, rejections_in
 
 
 def inverse_of(workspace: Workspace, commit: str) -> Proposal:
-    """Of its changes to knowledge. Records and logs only grow, so they are left as they are."""
+    """Of its changes to knowledge and its new marks. Records and logs only grow, so they are left as they are."""
     repository = workspace.repository
     head, after = workspace.at(), workspace.at(commit)
     parent = repository.commit_id(f"{after.revision}^")
     before = workspace.at(parent) if parent else Snapshot({}, lambda path: None)
 
     def is_undone(path: str) -> bool:
+        if path.startswith(MARKS + "/"):
+            return path not in before.listing
         info = after.info(path) or before.info(path)
         return not (info and info.access == "log") and (not path.startswith(".studio/") or path == CONFIG_PATH)
 

@@ -39,6 +39,8 @@ class Screen:
     needs_workspace: bool = True
     eager: bool = False
     """Built as a workspace opens, before the title names it."""
+    part_of: str = ""
+    """The screen that the sidebar marks while this one shows."""
 
 
 class Page(Area):

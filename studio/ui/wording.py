@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 
 from studio.knowledge.change import Change
 from studio.wording import counted, day_and_year
+from studio.workspace.pending_marks import is_marking, pending_mark
 
 _UNITS = ((86400 * 365, "year"), (86400 * 30, "month"), (86400, "day"))
 
@@ -31,6 +32,8 @@ _HEADING_OR_FIELD = re.compile(r"|#+ .*|\*\*(?:Added|Updated|Related files?)\b.*
 
 
 def action_name(change: Change) -> str:
+    if is_marking(change):
+        return "Still true"
     if change.action == "move" and not change.to and change.target:
         # Its card names one place, which would not say whether the entry comes, goes or stays.
         return "Reorder" if change.target.group == change.group else "Move to"
@@ -39,6 +42,8 @@ def action_name(change: Change) -> str:
 
 def texts_of(change: Change) -> tuple[str, str]:
     """What to show on each side. A change of spacing has no text of its own, so its spaces are drawn."""
+    if mark := pending_mark(change):
+        return mark.text, mark.text
     if change.kind != "spacing":
         return change.before or "", change.after or ""
     signs = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})

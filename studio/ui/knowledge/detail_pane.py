@@ -37,7 +37,7 @@ class DetailPane(QWidget):
         self._pending = PendingEdits(shell, self.navigator)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.reader)
-        self.editor_host = EditorHost(shell, self.navigator, self._pages)
+        self.editor_host = EditorHost(shell, self.navigator, self._pages, tree)
         self.commands = Commands(shell, self.navigator, self.editor_host, self._pending)
         self._buttons = {
             "add": Button("Add", partial(self.run, "add"), icon="plus"),

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Protocol
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.knowledge.change import Change
+from studio.review.my_edits import Edited
 from studio.ui.knowledge.editor import Editor
-from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.typed_text import TypedText, finished, keep_draft, kept_drafts
 from studio.ui.shell import Shell
@@ -21,13 +23,32 @@ from studio.workspace import Snapshot
 _KEEP_AFTER_MS, _MOST_REMINDERS = 300, 3
 
 
+class EditsKeeper(Protocol):
+    """What keeps the tree or the table in step with My edits."""
+
+    edited: Edited
+
+    def go(self, spot: Spot) -> None: ...
+
+    def edit(
+        self,
+        label: str,
+        build: Callable[[Snapshot], Change | None],
+        done: Callable[[], object],
+        failed: Callable[[StudioError], object],
+        *,
+        afterwards: Callable[[], object],
+    ) -> None: ...
+
+
 class EditorHost(QWidget):
-    """Shows `page` whenever no editor is open."""
+    """Shows `page` whenever no editor is open. `home` gets the keyboard when one closes."""
 
     mode_changed = Signal()
 
-    def __init__(self, shell: Shell, navigator: Navigator, page: QWidget) -> None:
+    def __init__(self, shell: Shell, navigator: EditsKeeper, page: QWidget, home: QWidget) -> None:
         super().__init__()
+        self._home = home
         self._shell, self._session, self._navigator = shell, shell.session, navigator
         self.editor: Editor | None = None
         self._drafts: dict[str, TypedText] = {}
@@ -45,7 +66,7 @@ class EditorHost(QWidget):
             problems: list[str] = []
             return kept_drafts(workspace, problems), problems
 
-        self._session.read("knowledge.drafts", load, self._loaded)
+        self._session.read(("knowledge.drafts", id(self)), load, self._loaded, owner=self)
 
     def begin(self, start: Callable[[Snapshot], TypedText]) -> None:
         snapshot = self._navigator.edited.snapshot
@@ -112,8 +133,8 @@ class EditorHost(QWidget):
         if editor := self.editor:
             self.editor = None
             self._pause.stop()
-            self._navigator.tree.setFocus()
             self._stack.removeWidget(editor)
+            self._home.setFocus()
             editor.deleteLater()
             self._remind()
             self.mode_changed.emit()

@@ -1,0 +1,38 @@
+"""Says in one line what a person's edits do, for the subject of their commit."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from studio.knowledge.change import Change
+from studio.wording import counted, listed
+from studio.workspace.pending_marks import is_marking
+
+MERGE_TIE = "merge-"
+"""How the tie starts that holds the changes of one merge together."""
+_ROOM = 66  # A subject has 72 characters, and "docs: " may be put before it.
+_VERBS = {"remove": "remove", "add": "add", "edit": "reword", "move": "move"}
+
+
+def is_merge(change: Change) -> bool:
+    return change.tie.startswith(MERGE_TIE)
+
+
+def summary_of(changes: Sequence[Change], agents: Sequence[str]) -> str:
+    """Such as "Remove 9, merge 4 into 2 and confirm 12 lessons in billing"."""
+    merging = [change for change in changes if is_merge(change)]
+    others = [change for change in changes if not is_merge(change) and not is_marking(change)]
+    on_lessons = Counter(c.action for c in others if not c.on_file and c.kind not in ("gap", "spacing"))
+    counts = [(verb, on_lessons[action]) for action, verb in _VERBS.items()]
+    merges = len({change.tie for change in merging})
+    counts.insert(1, (f"merge {merges + sum(change.action == 'remove' for change in merging):,} into", merges))
+    # One lesson gets a mark for each finding that it answers, all with one reasoning.
+    counts.append(("confirm", len({change.reasoning for change in changes if is_marking(change)})))
+    counts = [(verb, number) for verb, number in counts if number]
+    bare = [f"{verb} {number:,}" for verb, number in counts]
+    files = {c.path for c in others if c.on_file or not (counts or on_lessons)}
+    tail = [f"change {counted(len(files), 'file')}"] if files else []
+    whole = [*bare[:-1], *(f"{verb} {counted(number, 'lesson')}" for verb, number in counts[-1:]), *tail]
+    whose = f" in {listed(list(agents), 1)}" if agents else ""
+    wordings = [listed(whole, len(whole)) + whose, ", ".join(bare + tail) + whose, ", ".join(bare + tail)]
+    subject = next((each for each in wordings if len(each) <= _ROOM), wordings[-1])
+    return subject[:1].upper() + subject[1:]
