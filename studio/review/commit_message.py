@@ -49,7 +49,8 @@ def default_message(parts: Sequence[DecidedProposal]) -> str:
     lines = []
     for each in decided[:_MOST_LISTED]:
         rejected = each.verdict == "rejected"
-        lines += _wrapped(("Rejected: " if rejected else "") + describe(each.change), "- ")
+        lead = "Repeat: " if each.repeat_of else "Rejected: " if rejected else ""
+        lines += _wrapped(lead + describe(each.change), "- ")
         lines += _wrapped(each.reason if rejected else each.change.reasoning, "  ")
     if len(decided) > _MOST_LISTED:
         lines.append(f"- {len(decided) - _MOST_LISTED} more are in the decision record.")

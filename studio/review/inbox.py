@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from studio.checks.rivals import Rivals
@@ -11,12 +12,14 @@ from studio.review.commit_message import default_message, styled
 from studio.review.intake import read_proposal
 from studio.review.preview import Review, review_of
 from studio.review.rights import refuse_beyond_rights
+from studio.review.settling import with_settled
 from studio.review.shown_edits import ShownEditsStore
 from studio.review.sources.base import ChangeSource
 from studio.review.sources.hook_version import HookVersion
 from studio.review.sources.uncommitted_edits import Outside, UncommittedEdits, find_outside
 from studio.review.store import Store
 from studio.review.three_way_apply import paths_of
+from studio.review.twins import Cards
 from studio.review.undo import brought_back, inverse_of, overwritten_text
 from studio.review.verdicts import Ruling
 from studio.review.writing import Receipt, settle
@@ -40,6 +43,10 @@ class Pending:
     proposals: tuple[Proposal, ...]  # `outside` first, then the newest.
     verdicts: Mapping[str, Mapping[str, Verdict]]  # By proposal id, then change id.
     problems: tuple[str, ...]  # Files that could not be read.
+
+    @cached_property
+    def cards(self) -> Cards:
+        return Cards(self.proposals, self.verdicts)
 
 
 class Inbox:
@@ -99,7 +106,10 @@ class Inbox:
             return outside.proposal
         proposal = self._store.shared([]).get(proposal_id) or self._store.proposal(proposal_id)
         if proposal is None:
-            raise StudioError(f"There is no pending proposal “{proposal_id}”.")
+            parts = (part for each in self.decisions() for part in each.proposals if part.proposal.id == proposal_id)
+            reasons = (each.reason for part in parts for each in part.changes if each.verdict == "rejected")
+            why = f" It was settled: {reason}" if (reason := next(reasons, "")) else ""
+            raise StudioError(f"There is no pending proposal “{proposal_id}”.{why}")
         return proposal
 
     def review(
@@ -117,7 +127,12 @@ class Inbox:
         snapshot = snapshot or self.workspace.snapshot()
         pending = pending or self.pending(snapshot)
         rivals = self._rivals_of(snapshot, pending) if warnings else None
-        return review_of(self._source(proposal, snapshot), snapshot, pending.proposals, rivals)
+        review = review_of(self._source(proposal, snapshot), snapshot, pending.proposals, rivals)
+        if not warnings:
+            return review
+        others = pending.cards.on_the_same_entry
+        views = (replace(view, notices=(*view.notices, *others(proposal, view.change))) for view in review.changes)
+        return replace(review, changes=tuple(views))
 
     def set_verdicts(self, proposal: Proposal, verdicts: Mapping[str, Verdict | None]) -> None:
         """`proposal` is the one that the reviewer saw. None clears a verdict."""
@@ -139,7 +154,7 @@ class Inbox:
             if (ids is None or OUTSIDE in ids) and self._store.has_verdicts(OUTSIDE):
                 snapshot = self.workspace.snapshot()
                 sources.insert(0, self._source(self._outside_of(snapshot).proposal, snapshot))
-            return self._with_followed(sources)
+            return with_settled(self._with_followed(sources), self._stored([]), self._source, by_card=True)
 
         return settle(self.workspace, self._store, decide, message=message, stage=stage)
 
@@ -216,7 +231,7 @@ class Inbox:
 
     def _rivals_of(self, snapshot: Snapshot, pending: Pending) -> Rivals:
         if not (known := self._rivals) or known[0] is not snapshot or known[1] is not pending:
-            known = self._rivals = (snapshot, pending, Rivals(pending.proposals, self.rejections(snapshot)))
+            known = self._rivals = (snapshot, pending, Rivals(pending.cards.proposals, self.rejections(snapshot)))
         return known[2]
 
     def _source(self, proposal: Proposal, snapshot: Snapshot | None = None) -> ChangeSource:
@@ -256,7 +271,8 @@ class Inbox:
             ruling = Ruling(proposal, {change.id: verdict(change) for change in chosen})
             if listing and outside:
                 listing.refuse_unseen(ruling, outside)
-            return self._with_followed([replace(source, ruling=ruling)])
+            sources = self._with_followed([replace(source, ruling=ruling)])
+            return with_settled(sources, self._stored([]) if ruling.approved else (), self._source)
 
         return settle(self.workspace, self._store, decide, message=message, stage=stage, accept_shown=True)
 

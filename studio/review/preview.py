@@ -1,6 +1,7 @@
 """A proposal as a reviewer sees it: each change in its place, with its conflict and its warnings."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from studio.checks.finding import Notice
@@ -8,7 +9,7 @@ from studio.checks.pending import notices
 from studio.checks.rivals import Rivals
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.markdown_spans import title_of
-from studio.knowledge.paths import in_words, label_of
+from studio.knowledge.paths import in_words, label_of, name_of
 from studio.review.sources.base import ChangeSource
 from studio.text.encoding import decode
 from studio.workspace import Snapshot
@@ -32,9 +33,14 @@ class ChangeView:
         return any(notice.blocks for notice in self.notices) and not self.verdict.overridden
 
     @property
+    def warnings(self) -> list[Notice]:
+        """Those about this change. A budget is about its file, and is said once for all the changes to that."""
+        return [notice for notice in self.notices if notice.rule != "over-budget"]
+
+    @property
     def needs_a_look(self) -> bool:
         """Bulk approval skips these."""
-        return bool(self.conflict or self.notices)
+        return bool(self.conflict or self.warnings)
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,16 @@ def review_of(source: ChangeSource, snapshot: Snapshot, pending: Sequence[Propos
         for proposed, change in zip(proposal.changes, ruling.finals, strict=True)
     )
     return Review(proposal, views, before, before.with_files(preview.files), tuple(sorted(preview.paths)))
+
+
+def budget_notices(views: Iterable[ChangeView]) -> list[tuple[ChangeView, Notice]]:
+    """The first for each file, and for each agent's whole prompt."""
+    found: dict[tuple[str, ...], tuple[ChangeView, Notice]] = {}
+    for view in views:
+        for notice in (notice for notice in view.notices if notice not in view.warnings):
+            path = view.change.destination if name_of(view.change.destination) in notice.message else ""
+            found.setdefault((view.agent, path, re.sub(r"[\d,]", "", notice.message)), (view, notice))
+    return list(found.values())
 
 
 def where_of(snapshot: Snapshot, change: Change) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What a reviewer decided about one proposal, and the record of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from studio.errors import StudioError
@@ -13,16 +13,26 @@ _NO_VERDICT = Verdict()
 
 
 @dataclass(frozen=True)
+class Settled:
+    """A change that another decision ended. It does not land."""
+
+    change: Change  # In the reviewer's wording.
+    reason: str
+    repeat_of: str = ""  # The proposal that holds its twin.
+
+
+@dataclass(frozen=True)
 class Ruling:
     proposal: Proposal
     verdicts: Mapping[str, Verdict]
+    settled: Mapping[str, Settled] = field(default_factory=dict)  # By change id. They overrule the verdicts.
 
     @classmethod
     def approving(cls, proposal: Proposal, *, overridden: bool = False) -> "Ruling":
         return cls(proposal, {c.id: Verdict(state="approved", overridden=overridden) for c in proposal.changes})
 
     def verdict(self, change: Change) -> Verdict:
-        return self.verdicts.get(change.id, _NO_VERDICT)
+        return _NO_VERDICT if change.id in self.settled else self.verdicts.get(change.id, _NO_VERDICT)
 
     def final(self, change: Change) -> Change:
         amended = self.verdict(change).amended
@@ -56,7 +66,7 @@ class Ruling:
 
     @property
     def decided_ids(self) -> set[str]:
-        return {change.id for change in (*self.approved, *self.rejected)}
+        return {change.id for change in (*self.approved, *self.rejected)} | self.settled.keys()
 
     def remaining(self) -> Proposal:
         decided = self.decided_ids
@@ -80,5 +90,9 @@ class Ruling:
                 )
             )
         decided += [DecidedChange(change=c, verdict="rejected", reason=self.verdict(c).reason) for c in self.rejected]
+        decided += [
+            DecidedChange(change=each.change, verdict="rejected", reason=each.reason, repeat_of=each.repeat_of)
+            for each in self.settled.values()
+        ]
         bare = self.proposal.model_copy(update={"changes": (), "attachments": {}})
         return DecidedProposal(proposal=bare, changes=tuple(sorted(decided, key=lambda each: each.change.number)))

@@ -18,6 +18,7 @@ from studio.review.sources.base import ChangeSource
 from studio.review.sources.hook_version import offer, with_current_offer, withdraw_offers
 from studio.review.store import Store
 from studio.review.three_way_apply import on_disk
+from studio.wording import counted
 from studio.workspace import Workspace
 from studio.workspace.records import Proposal
 
@@ -32,6 +33,15 @@ class Receipt:
     rejected: int = 0
     proposals: tuple[Proposal, ...] = ()  # Each with just its approved changes.
     warnings: tuple[str, ...] = ()
+    repeats: int = 0  # Twins that were settled with the changes.
+    overtaken: int = 0  # Edits that were settled because their entry was removed.
+
+    @property
+    def also_settled(self) -> str:
+        """A sentence, or nothing."""
+        parts = [counted(self.repeats, "repeat")] if self.repeats else []
+        parts += [f"{counted(self.overtaken, 'edit')} to what was removed"] if self.overtaken else []
+        return f"That also settled {' and '.join(parts)}." if parts else ""
 
 
 def settle(
@@ -74,7 +84,8 @@ def settle(
             with suppress(StudioError):  # Verdicts on changes that are gone do no harm.
                 store.set_verdicts(ruling.proposal.id, dict.fromkeys(ruling.decided_ids))
     run_post_commit(workspace.repository, commit)
-    rulings = [ruling for ruling in rulings if not ruling.proposal.kind.rides_along] or rulings
+    settled = [each for ruling in rulings for each in ruling.settled.values()]
+    rulings = [r for r in rulings if not r.proposal.kind.rides_along and (r.approved or r.rejected)] or rulings
     return Receipt(
         commit,
         tuple(sorted({*plan.commit, *plan.index, *plan.work})),
@@ -82,6 +93,8 @@ def settle(
         sum(len(ruling.rejected) for ruling in rulings),
         tuple(r.proposal.model_copy(update={"changes": tuple(r.approved)}) for r in rulings if r.approved),
         tuple(warnings),
+        repeats=sum(bool(each.repeat_of) for each in settled),
+        overtaken=sum(not each.repeat_of for each in settled),
     )
 
 

@@ -105,6 +105,7 @@ class Proposal(Stored):
     attachments: dict[str, str] = Field(default_factory=dict)  # Bulky context. It is left out of decision records.
     # For a commit hook's version: by proposal id, the approved changes that it was made from and lands with.
     follows: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    repeated: dict[str, int] = Field(default_factory=dict)  # By change id, how often an agent offered it again.
     changes: tuple[Change, ...] = ()
 
     @property
@@ -180,6 +181,8 @@ class DecidedChange(Record):
     reason: str = ""
     proposed: str | None = None  # The text before the reviewer edited it.
     overridden: bool = False
+    # The proposal whose twin of it was decided. Its verdict is "rejected", but that is no judgement of the lesson.
+    repeat_of: str = ""
 
 
 class DecidedProposal(Record):
@@ -213,7 +216,7 @@ class Rejection(Record):
 def rejections_in(decision: Decision) -> Iterator[Rejection]:
     for part in decision.proposals:
         for each in part.changes:
-            if each.verdict == "rejected":
+            if each.verdict == "rejected" and not each.repeat_of:
                 who_and_when = {"reviewer": decision.reviewer, "decided": decision.decided}
                 yield Rejection(proposal=part.proposal, change=each.change, reason=each.reason, **who_and_when)
 
