@@ -10,8 +10,11 @@ from studio.knowledge.document import LINK, Document, File, Files, Problem, pars
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts import Catalogue, discover, layout_of, shapes_the_catalogue
 from studio.knowledge.layouts.base import Agent, DocumentInfo
+from studio.knowledge.loading import Context, Loading
 from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import Prompt
+from studio.knowledge.tools import Contexts
+from studio.knowledge.tools.tool_files import ToolFiles
 from studio.repository import Blob
 from studio.text.encoding import UTF8
 
@@ -117,6 +120,21 @@ class Snapshot:
 
     def prompt(self, agent: Agent, task: str = "", design: str = "") -> Prompt:
         return layout_of(agent).prompt(self, agent, task, design)
+
+    @cached_property
+    def contexts(self) -> Contexts:
+        return Contexts(ToolFiles(self))
+
+    def context(self, tool: str, folder: str = "", touching: Sequence[str] = ()) -> Context:
+        """What a tool is given when it is started in a folder, and once it has read those files."""
+        return self.contexts.of(tool, folder, touching)
+
+    def loading(self, path: str) -> Loading:
+        """When a document reaches its agent."""
+        if found := self.contexts.loadings(path):
+            return found[0]
+        reasons = [self.never_loaded(entry) for entry in self.document(path).entries]
+        return Loading("never", reasons[0]) if reasons and all(reasons) else Loading("always", "It is in the prompt.")
 
     def never_loaded(self, entry: Entry) -> str:
         agent = self.owner(entry.path)

@@ -1,0 +1,41 @@
+"""OpenClaw: the files of a workspace that has a SOUL.md, and its dated notes. From its documentation."""
+
+import re
+
+from studio.knowledge.loading import Cut
+from studio.knowledge.paths import folder_of, join
+from studio.knowledge.tools.base import Home, Tool
+from studio.knowledge.tools.launch import Launch, always, on_demand
+from studio.knowledge.tools.tool_files import ToolFiles
+
+_AT_THE_START = ("AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP", "MEMORY")
+_LONGEST = 20_000
+_LIMIT = f"Unless its settings say otherwise, OpenClaw shortens a file of over {_LONGEST:,} characters."
+
+
+class OpenClaw(Tool):
+    name = "openclaw"
+    label = "OpenClaw"
+    order = 90
+    own = re.compile(rf"(?:^|/)(?:{'|'.join(_AT_THE_START[1:])}|BOOT|memory/.+)\.md$")
+
+    def home(self, files: ToolFiles, path: str) -> Home | None:
+        found = self.own.search(path)
+        folder = path[: found.start()] if found else folder_of(path)
+        soul, *others = (files.real(join(folder, f"{name}.md")) for name in ("SOUL", "AGENTS", "USER", "MEMORY"))
+        if not soul or not any(others) or files.real(join(folder, "memories/MEMORY.md")):
+            return None
+        return Home(join(folder, "SOUL.md"), join(folder, "OpenClaw"), join(folder, "memory"), tool=self.name)
+
+    def load(self, launch: Launch) -> None:
+        for path in (join(launch.folder, f"{name}.md") for name in _AT_THE_START):
+            text = launch.files.text(path)
+            cut = Cut(_LONGEST, _LIMIT) if text[_LONGEST:].strip() else None
+            launch.note(path, always("OpenClaw puts it in the prompt of the main session."), text[:_LONGEST], cut)
+        for path in launch.files.matching(self.own):
+            home = self.home(launch.files, path)
+            if home and folder_of(home.id) == launch.folder:
+                launch.note(path, on_demand("The agent searches for it, or reads it when it is told to."))
+
+
+TOOL = OpenClaw()
