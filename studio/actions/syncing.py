@@ -66,6 +66,8 @@ def uncommitted_words(number: int) -> str:
 
 class Exchange:
     def __init__(self, workspace: Workspace, sign_in: SignIn, control: Control) -> None:
+        if workspace.repository.is_private:
+            raise StudioError("This folder's history is private to this computer, so it has no team to sync with.")
         self._workspace, self._repository, self._control = workspace, workspace.repository, control
         self._connection = Connection(workspace.folder, sign_in, control)
 

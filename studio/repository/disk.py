@@ -44,7 +44,10 @@ def inside(folder: Path, typed: str) -> str:
 
 
 class Disk:
-    """`known_mode` gives git's mode for a path, for file systems that have no links or no executable bit."""
+    """`known_mode` gives git's mode for a path, for file systems that have no links or no executable bit.
+
+    With a `records_root`, the files of .studio/ go there, except any that a person has put under `root`.
+    """
 
     def __init__(
         self,
@@ -54,18 +57,26 @@ class Disk:
         executables: bool = True,
         known_mode: Callable[[str], str | None] = lambda path: None,
         whole: bool = False,
+        records_root: Path | None = None,
     ) -> None:
         self.root = root
+        self._records_root = records_root
         self.symlinks = symlinks
         self._executables = executables
         self._known_mode = known_mode
         self._limit = None if whole else READ_LIMIT
 
     def location(self, path: str) -> Path:
-        folder = os.path.dirname(os.path.join(self.root, *check_path(path).split("/")))
+        root = self._root_of(check_path(path))
+        folder = os.path.dirname(os.path.join(root, *path.split("/")))
         if os.path.normcase(os.path.realpath(folder)) != os.path.normcase(folder):
             raise StudioError(f"{path} is behind a link, which the studio does not follow.")
-        return self.root / path
+        return root / path
+
+    def _root_of(self, path: str) -> Path:
+        if self._records_root and path.startswith(".studio/") and not os.path.lexists(self.root / path):
+            return self._records_root
+        return self.root
 
     def file(self, path: str) -> File | None:
         try:
@@ -96,8 +107,8 @@ class Disk:
             hold_on_to(location, hold)
             location.unlink(missing_ok=True)
             with suppress(OSError):
-                for folder in list(location.relative_to(self.root).parents)[:-1]:
-                    (self.root / folder).rmdir()
+                for folder in location.parents[: path.count("/")]:
+                    folder.rmdir()
         elif file.mode == LINK and self.symlinks:
             location.parent.mkdir(parents=True, exist_ok=True)
             partial = location.with_name(f".{secrets.token_hex(6)}{PARTIAL_SUFFIX}")

@@ -88,8 +88,10 @@ def _process_options(env: Mapping[str, str]) -> dict[str, Any]:
 class Git:
     """Commands are inert unless `live`, which allows hooks, filters and the network as plain git does."""
 
-    def __init__(self, folder: Path, executable: str | None = None) -> None:
+    def __init__(self, folder: Path, executable: str | None = None, *, git_dir: Path | None = None) -> None:
+        """`git_dir` is for a folder whose history is kept elsewhere."""
         self.folder = folder
+        self._place = {"GIT_DIR": str(git_dir), "GIT_WORK_TREE": str(folder)} if git_dir else {}
         self.executable = executable or find_git()
         self._inert: tuple[str, ...] = _INERT
 
@@ -106,7 +108,7 @@ class Git:
             args = (args[0], "--no-ext-diff", "--no-textconv", *args[1:])
         command = [self.executable, *(() if live else self._inert), *args]
         streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | {"cwd": self.folder}
-        settings = _process_options({**({} if live else {"GIT_NO_LAZY_FETCH": "1"}), **(env or {})})
+        settings = _process_options({**({} if live else {"GIT_NO_LAZY_FETCH": "1"}), **self._place, **(env or {})})
         try:
             return subprocess.Popen(command, **(streams | settings | options))
         except OSError as error:

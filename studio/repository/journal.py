@@ -125,7 +125,7 @@ class JournalKeeper:
         hold = self.scratch / f"held-{os.urandom(6).hex()}"
         self.disk.write(path, new, hold)
         if hold.exists() and hold.read_bytes() != _data(seen):
-            hold.replace(self.disk.root / path)
+            hold.replace(self.disk.location(path))
             return False
         self._held.append((hold, path, seen))
         return True

@@ -11,11 +11,13 @@ from studio.errors import StudioError
 from studio.repository.disk import Disk
 from studio.repository.git import Git, GitError
 from studio.repository.objects import Objects
+from studio.repository.private_history import private_history_of
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 _LOCK_PATIENCE = 120
+_PROJECT = "studio.project"
 _SUBMODULE = "160000"
 _MOST_PATHSPECS = 100  # Windows caps a command line at 32,000 characters.
 _FLAGS = {"h": ("--assume-unchanged",), "S": ("--skip-worktree",), "s": ("--assume-unchanged", "--skip-worktree")}
@@ -31,6 +33,13 @@ _UNDER_WAY = {
 
 class NotARepository(StudioError):
     pass
+
+
+def not_a_repository(folder: Path) -> NotARepository:
+    return NotARepository(
+        f"{folder} is not a git repository. Run “git init” there first, or “knowledge-studio track” to keep its "
+        "history outside it."
+    )
 
 
 class IdentityNeeded(StudioError):
@@ -55,16 +64,19 @@ class Index(dict[str, Blob]):
 
 class Repository:
     def __init__(self, folder: Path) -> None:
-        self.git = Git(folder)
+        history = private_history_of(folder)
+        self.is_private = history is not None  # A plain folder, whose history the studio keeps.
+        self.git = Git(folder, git_dir=history)
         query = ("--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix")
         try:
             top, git_dir, common_dir, self.prefix = os.fsdecode(self.git.run("rev-parse", *query)).split("\n")[:4]
         except GitError as error:
             if "not a git repository" in error.details:
-                raise NotARepository(f"{folder} is not a git repository. Run “git init” there first.") from None
+                raise not_a_repository(folder) from None
             raise
         self.top, self.git_dir, self.common_dir = Path(top).resolve(), Path(git_dir), Path(common_dir)
         self.private = self.common_dir / "studio"
+        self._records_root = self.git_dir / "records" if self.is_private else None
         self.objects = Objects(self.git)
         self.config: dict[str, str] = {}
         self.read_config()
@@ -85,7 +97,8 @@ class Repository:
         def modes(path: str) -> str | None:
             return blob.mode if (blob := known.get(path)) else None
 
-        return Disk(root, symlinks=symlinks, executables=executables, known_mode=modes, whole=whole)
+        aside = self._records_root if root == self.top else None
+        return Disk(root, symlinks=symlinks, executables=executables, known_mode=modes, whole=whole, records_root=aside)
 
     def flag(self, key: str, default: bool) -> bool:
         return self.config[key].lower() in ("true", "yes", "on", "1") if key in self.config else default
@@ -146,7 +159,11 @@ class Repository:
         """Git's two status letters for each path that differs between HEAD, the index and the work tree."""
         options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
         records = self.git.records("status", *options, "--", ".")
-        return {record[3 + len(self.prefix) :]: record[:2] for record in records if not record.endswith("/")}
+        found = {record[3 + len(self.prefix) :]: record[:2] for record in records if not record.endswith("/")}
+        if aside := self._records_root:  # Git takes the records that are kept out of the folder for deleted.
+            found |= {path: f"{letters[0]} " for path, letters in found.items() if (aside / path).exists()}
+            return {path: letters for path, letters in found.items() if letters.strip()}
+        return found
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those that git ignores. A tracked file is never ignored."""
@@ -211,6 +228,16 @@ class Repository:
             raise StudioError("Enter your name and an email address.")
         for key, value in (("user.name", name), ("user.email", email)):
             self.git.run("config", "--global", "--", key, " ".join(value.split()))
+        self.read_config()
+
+    @property
+    def project(self) -> Path | None:
+        """For a private history: the project whose personal memory this folder is."""
+        name = self.config.get(_PROJECT) if self.is_private else None
+        return Path(name) if name else None
+
+    def set_project(self, folder: Path) -> None:
+        self.git.run("config", "--", _PROJECT, str(folder))
         self.read_config()
 
     @cached_property
