@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from studio.errors import StudioError
+from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import short_title
 from studio.knowledge.layouts.base import LessonPlace
@@ -14,6 +15,7 @@ from studio.learning.places import ranked_places
 from studio.review import Inbox
 from studio.text.encoding import folded
 from studio.text.front_matter import front_matter, read_front_matter
+from studio.wording import counted
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
@@ -30,11 +32,21 @@ def open_project(personal: Workspace, folder: Path | None = None) -> Workspace:
     return project
 
 
+def entry_with(document: Document, words: str) -> Entry:
+    found = [entry for entry in document.entries if folded(words) in folded(entry.text)]
+    if len(found) != 1:
+        holding = f" with “{words}”" if words else ""
+        raise StudioError(
+            f"{document.path} has {counted(len(found), 'lesson')}{holding}. Give --entry words that only one of them has."
+        )
+    return found[0]
+
+
 def wording_of(entry: Entry) -> Wording:
     """Without its bullet, heading or front matter, which names the conversation that it came from."""
     if front := front_matter(entry.text):
-        name = read_front_matter(entry.text).values.get("name")
-        return Wording(entry.text[len(front) :].strip(), in_words(name) if isinstance(name, str) else "")
+        name = read_front_matter(entry.text).values.get("name", "")
+        return Wording(entry.text[len(front) :].strip(), in_words(name))
     if bullet := BULLET.match(entry.text):
         return Wording(entry.text[bullet.end() :].replace("\n" + " " * bullet.end(), "\n"))
     lesson = read_lesson(entry.text)
@@ -64,7 +76,9 @@ def contribute(project: Workspace, wording: Wording, place: LessonPlace, source:
         raise StudioError(f"{place.path} says that already.")
     change = add_lesson(snapshot, place, Wording(wording.text, wording.title, reasoning=_REASON))
     inbox = Inbox(project)
-    if any((c.path, c.after) == (change.path, change.after) for p in inbox.pending(snapshot).proposals for c in p.changes):
+    if any(
+        (c.path, c.after) == (change.path, change.after) for p in inbox.pending(snapshot).proposals for c in p.changes
+    ):
         raise StudioError(f"That lesson is waiting in the Inbox of {project.folder.name} already.")
     proposal = Proposal(
         title=wording.title or short_title(wording.text),

@@ -141,7 +141,7 @@ class Shell(QMainWindow):
         self.commands.set_context(self.current if self.is_showing(self.current) else "", session.is_open)
         self.sidebar.set_context(self.current, session.is_open)
         self._top_bar.show_workspace(
-            session.folder.name if session.is_open else "", session.branch, session.is_detached
+            session.workspace.title if session.is_open else "", session.branch, session.is_detached
         )
 
     def _opened(self) -> None:
@@ -151,7 +151,7 @@ class Shell(QMainWindow):
         for screen in self._screens.values():
             if screen.eager:
                 self.page(screen.id)
-        self.setWindowTitle(f"{self.session.folder.name} — {NAME}")
+        self.setWindowTitle(f"{self.session.workspace.title} — {NAME}")
         self.go(min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order).id)
 
     def _closed(self) -> None:

@@ -13,7 +13,7 @@ from studio.knowledge.document import LINK, REGULAR, File, Files
 from studio.repository import Blob, NotARepository, Repository
 from studio.repository.disk import READ_LIMIT, Disk
 from studio.repository.journal import recover_if_needed
-from studio.repository.repository import Busy, Index
+from studio.repository.repository import Busy, Index, not_a_repository
 from studio.repository.setting_up import create_repository
 from studio.storage import PARTIAL_SUFFIX
 from studio.workspace import presence
@@ -55,7 +55,7 @@ class Workspace:
     @property
     def repository(self) -> Repository:
         if self._repository is None:
-            raise NotARepository(f"{self.folder} is not a git repository. Run “git init” there first.")
+            raise not_a_repository(self.folder)
         return self._repository
 
     @property
@@ -80,9 +80,14 @@ class Workspace:
         return git_dir / "studio/folders" / name if prefix else git_dir / "studio"
 
     @property
+    def title(self) -> str:
+        project = self._repository and self._repository.project
+        return f"Your memory of {project.name}" if project else self.folder.name
+
+    @property
     def branch(self) -> str:
         """For display: the branch, or the commit when detached, or nothing outside a repository."""
-        if self._repository is None:
+        if self._repository is None or self._repository.is_private:
             return ""
         return (self._repository.branch() or (self._repository.commit_id() or "")[:8]).removeprefix("refs/heads/")
 
@@ -98,7 +103,7 @@ class Workspace:
     def snapshot(self) -> Snapshot:
         """The work tree as it stands."""
         if self._repository is None:
-            return Snapshot(self._walk(), Disk(self.folder).file, committed=())
+            return self.as_plain_folder()
         head, status, listing = self.at(), self._repository.status(), self._repository.index()
         for path, letters in status.items():
             location = self.folder / path
@@ -119,6 +124,10 @@ class Workspace:
             work.inherit(last, [*status, *last.status])
         self._work = work
         return work
+
+    def as_plain_folder(self) -> Snapshot:
+        """Every file on disk, whatever git says of it."""
+        return Snapshot(self._walk(), Disk(self.folder).file, committed=())
 
     def certainly_edited(self, work: Snapshot) -> set[str]:
         """Its uncommitted paths, less those that may only look so because git's filters are switched off."""

@@ -14,6 +14,7 @@ from studio.ui.knowledge.editor_host import EditorHost
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Node, entry_label
 from studio.ui.knowledge.pending_edits import PendingEdits
+from studio.ui.memory.share_dialog import share_with_project
 from studio.ui.shell import Shell
 from studio.ui.widgets.dialog import confirm
 
@@ -90,6 +91,8 @@ class Commands:
                 self._editor_host.begin, partial(typed_text.draft_of_entry, path=path, locator=locator)
             )
             found["remove"] = partial(edit, "Remove", partial(editing.removal, path=path, locator=locator))
+        if self._shell.session.workspace.repository.is_private:
+            found["contribute"] = partial(share_with_project, self._shell, entry)
         if node.movable:
             for name, direction in (("up", -1), ("down", 1)):
                 found[name] = partial(

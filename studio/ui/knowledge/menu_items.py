@@ -13,6 +13,7 @@ COMMANDS = (
     ("move", "Move To…", "Ctrl+Shift+M", "move-right", 32),
     ("pin", "Pin or Unpin", "Ctrl+P", "pin", 40),
     ("copy", "Copy to the Draft", "", "copy", 41),
+    ("contribute", "Share with the Project…", "", "share-2", 42),
     ("save", "Save to My Edits", "Ctrl+S", "save", 50),
     ("commit", "Commit My Edits", "Ctrl+Return", "check", 51),
 )

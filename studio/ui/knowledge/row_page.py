@@ -104,6 +104,9 @@ class Reader(ScrollPage):
             yield Strip(f"This copy is not used. The agent is given {info.twin_of}.", "warning", used)
         if details.never_loaded:
             yield Strip(f"Never loaded. {details.never_loaded}", "neutral", icon="eye")
+        if details.entry and node.writable and self._shell.session.workspace.repository.is_private:
+            share = self._link("Share with the project…", "contribute")
+            yield Strip("This lesson is only on your computer.", "neutral", share, icon="user")
         if details.pinned:
             yield Strip("Pinned: no model may change or remove it.", "accent", self._link("Unpin", "pin"), icon="pin")
         if info.access == "sealed" and not node.writable:

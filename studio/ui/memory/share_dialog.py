@@ -8,7 +8,6 @@ from studio.actions.contributing import contribute, destinations, open_project, 
 from studio.jobs import Control
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import LessonPlace
-from studio.knowledge.paths import in_words
 from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.widgets.drop_downs import NarrowBox
@@ -61,12 +60,12 @@ class ContributeDialog(SavingDialog):
     def _offer(self, places: list[LessonPlace]) -> None:
         self._places = places
         self._section.clear()
-        self._section.addItems([in_words(place.group) or "The end of the file" for place in places])
+        self._section.addItems([place.group or "The end of the file" for place in places])
         self.button.setEnabled(True)
 
     def submit(self) -> None:
         shell, project = self.shell, self._project
-        wording = replace(self._wording, text=self._text.toPlainText())
+        wording = replace(self._wording, text=self._text.text())
         text = f"Proposed to {project.folder.name}, where it waits in the Inbox."
         self.save(
             partial(contribute, project, wording, self._places[self._section.currentIndex()], self._source),

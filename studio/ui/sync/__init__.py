@@ -1,5 +1,7 @@
 """Working with a team: Open from URL, the Sync button, sharing and comments, and who decided what."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QWidget
 
 from studio.ui.command_registry import Command
@@ -7,6 +9,9 @@ from studio.ui.extension_points import ProposalAction, ProposalPanel, SettingsSe
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
 from studio.ui.sync.sync_button import Team
+
+if TYPE_CHECKING:
+    from studio.workspace.records import Proposal
 
 
 def install(shell: Shell) -> None:
@@ -21,6 +26,10 @@ def install(shell: Shell) -> None:
         from studio.ui.sync.discussion import share_proposal
 
         share_proposal(shell, shown.proposal)
+
+    def can_be_shared(proposal: "Proposal") -> bool:
+        has_a_team = not shell.session.workspace.repository.is_private
+        return has_a_team and proposal.rights != "shared" and not proposal.kind.in_files
 
     def comment(shown: ShownProposal) -> None:
         from studio.ui.sync.discussion import CommentDialog
@@ -56,7 +65,7 @@ def install(shell: Shell) -> None:
     extensions = shell.extensions
     extensions.welcome_options.append(WelcomeOption("Open from URL…", open_url, "globe"))
     for offered in (
-        ProposalAction("Share with the team", share, "share-2", lambda p: p.rights != "shared" and not p.kind.in_files),
+        ProposalAction("Share with the team", share, "share-2", can_be_shared),
         ProposalAction("Add a comment…", comment, "message-square", lambda p: p.rights == "shared"),
     ):
         extensions.proposal_actions.append(offered)

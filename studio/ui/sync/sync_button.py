@@ -97,6 +97,10 @@ class Team(QObject):
         self._sent_up_to, self._offered = self._session.snapshot.revision, set()
         self._sends_by_hand = self._sends_by_itself = False
         self.button.setText("Sync")
+        has_a_team = not self._session.workspace.repository.is_private
+        self.buttons.setVisible(has_a_team)
+        for name in ("sync", "team.check"):
+            self._shell.commands.set_enabled(name, has_a_team)
         self._choose_button.hide()
         # Only the counts: opening must neither write nor reach the network, whatever the settings say.
         self._look(after_a_change=False)

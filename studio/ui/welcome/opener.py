@@ -64,6 +64,15 @@ class Opener(QObject):
 
         self._session.write("Starting a history", initialise, self._session.open, refresh=False)
 
+    def track(self, folder: Path) -> None:
+        def start(_: Control) -> Path:
+            from studio.actions.plain_folders import track
+
+            track(folder).close()
+            return folder
+
+        self._session.write("Starting a history", start, self._session.open, refresh=False)
+
     def _failed(self, error: StudioError) -> None:
         self._explain(None, error)
 

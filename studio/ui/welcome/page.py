@@ -76,11 +76,13 @@ class WelcomePage(Page):
     def _offer_history(self, folder: Path) -> QWidget:
         return _obstacle(
             f"“{folder.name}” keeps no history yet",
-            "The studio opens a folder once it has a history, which records who approved each change and lets you "
-            f"undo it. Starting one adds a hidden folder named .git to {folder}, as “git init” does. None of your "
-            "files change, and nothing leaves this computer. The knowledge already there then waits in the Inbox for "
-            "a first approval. If your team already shares this workspace, choose Open from URL instead.",
-            Button("Start a history here", partial(self._opener.start_history, folder), kind="primary"),
+            "A history records who approved each change, and lets you undo it. The studio can keep one in its own data "
+            "folder: nothing is added to yours, and whatever an agent changes from now on comes up for review.\n\n"
+            f"To share the folder with a team later, start the history here instead. That adds a hidden folder named "
+            f".git to {folder}, as “git init” does, and the knowledge already there waits for a first approval. If "
+            "your team already shares this workspace, choose Open from URL.",
+            Button("Review it, adding nothing", partial(self._opener.track, folder), kind="primary"),
+            Button("Start a history here", partial(self._opener.start_history, folder)),
         )
 
     def _ask_for_git(self, folder: Path | None, error: StudioError) -> QWidget:
