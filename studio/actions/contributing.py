@@ -36,9 +36,7 @@ def entry_with(document: Document, words: str) -> Entry:
     found = [entry for entry in document.entries if folded(words) in folded(entry.text)]
     if len(found) != 1:
         holding = f" with “{words}”" if words else ""
-        raise StudioError(
-            f"{document.path} has {counted(len(found), 'lesson')}{holding}. Give --entry words that only one of them has."
-        )
+        raise StudioError(f"{document.path} has {counted(len(found), 'lesson')}{holding}. Pick one with --entry WORDS.")
     return found[0]
 
 
