@@ -7,6 +7,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -29,13 +30,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         from studio.sync.askpass import answer
 
         return answer(arguments[1:])
+    if arguments[:1] == ["hook"]:
+        # Even a mistake in the arguments must not fail: on exit code 2, an agent erases the person's message.
+        with suppress(SystemExit):
+            _run_logged(arguments, own_process=argv is None)
+        return 0
+    return _run_logged(arguments, own_process=argv is None)
+
+
+def _run_logged(arguments: list[str], *, own_process: bool) -> int:
     if "--verbose" in takewhile("--".__ne__, arguments):  # Read here, because the window takes it too.
         from studio.error_log import verbose
 
         arguments.remove("--verbose")
         with verbose():
-            return _run(arguments, own_process=argv is None)
-    return _run(arguments, own_process=argv is None)
+            return _run(arguments, own_process=own_process)
+    return _run(arguments, own_process=own_process)
 
 
 def _run(arguments: list[str], *, own_process: bool) -> int:

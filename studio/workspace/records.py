@@ -28,6 +28,7 @@ ORIGINS = {
     "health": "Health",
     "lab": "Lab",
     "script": "Script",
+    "agent": "Agent",
     "edits": "By hand",
     "outside": "Uncommitted",
     "undo": "Undo",

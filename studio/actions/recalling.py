@@ -1,0 +1,81 @@
+"""Recalling committed lessons for a task. Hooks call this, so it imports no write path."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from studio.errors import StudioError
+from studio.serving.choosing import Request, choose
+from studio.serving.doubts import check_if_due
+from studio.serving.index import LessonIndex, with_index
+from studio.serving.loaded import Asker
+from studio.serving.ranking import MOST_RANKED, Recalled
+from studio.text.encoding import encodable
+from studio.workspace import Workspace
+from studio.workspace.usage import note_served
+
+PREAMBLE = "Lessons that this project's people have approved, from Knowledge Studio. Apply those that bear on the task."
+
+
+def recall(
+    workspace: Workspace, request: Request, *, checking: Literal["any", "small", "none"] = "any"
+) -> list[Recalled]:
+    """They count as served if the request has an asker. `checking` says in which workspaces to wait for Health."""
+    if not request.task.strip() and not request.files:
+        raise StudioError("Give a task, or a file that you are working on.")
+    if not 1 <= request.limit <= MOST_RANKED or request.tokens < 1:
+        raise StudioError(f"The limit must be from 1 to {MOST_RANKED} lessons, and the budget at least 1 token.")
+    request = replace(request, task=encodable(request.task), files=_from_the_top(workspace, request.files))
+
+    def work(index: LessonIndex) -> list[Recalled]:
+        if checking != "none":
+            check_if_due(index, large_too=checking == "any")
+        return choose(index, request)
+
+    lessons = with_index(workspace, work)
+    if request.asker:
+        note_served(workspace, [lesson.id for lesson in lessons], request.asker.tool)
+    return lessons
+
+
+def prepare(workspace: Workspace) -> None:
+    """Does the slow part of the next recall now."""
+    with_index(workspace, lambda index: check_if_due(index, large_too=True))
+
+
+def recalled_row(lesson: Recalled) -> dict[str, Any]:
+    """These keys are public, in JSON and in the API."""
+    return asdict(lesson)
+
+
+def for_an_agent(lessons: Sequence[Recalled]) -> str:
+    return "\n\n".join([PREAMBLE, *(lesson.for_an_agent for lesson in lessons)])
+
+
+def workspace_around(folder: Path) -> Path:
+    """An agent may stand in any subfolder. The nearest folder with the studio's records wins, else the top."""
+    folder = folder.expanduser().resolve()
+    top = _top_of(folder) if folder.is_dir() else None
+    inside = (each for each in (folder, *folder.parents) if top in each.parents)
+    return next((each for each in inside if (each / ".studio").is_dir()), top or folder)
+
+
+def asker_in(workspace: Workspace, tool: str, cwd: Path) -> Asker:
+    """A tool that stands in some folder of this workspace, or of its copy in another worktree."""
+    cwd = cwd.resolve()
+    top = (_top_of(cwd) or workspace.repository.top) / workspace.repository.prefix
+    if not cwd.is_relative_to(top):
+        return Asker(tool, workspace.folder)
+    return Asker(tool, top, "/".join(cwd.relative_to(top).parts))
+
+
+def _top_of(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
+def _from_the_top(workspace: Workspace, files: Sequence[str]) -> list[str]:
+    """A path in another worktree stays whole, since a lesson's citation matches the end of a path."""
+    top = workspace.folder.as_posix().rstrip("/") + "/"
+    return [encodable(path).replace("\\", "/").removeprefix(top).removeprefix("./") for path in files]

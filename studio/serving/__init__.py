@@ -1,0 +1,1 @@
+"""Gives agents the committed lessons that fit their task. A hook waits for these imports, so they stay light."""
