@@ -153,7 +153,8 @@ def _in_document(before: Scope, after: Scope, path: str, steps: list[Change]) ->
         for change in by_text.get(entry.text.strip(), ()):
             arrives = change.action in ("add", "move") and (entry.group == change.group or entry.kind == "section")
             if arrives and (reason := after.snapshot.never_loaded(entry)):
-                yield change, Notice("never-loaded", f"The agent will never be given this. {reason}")
+                verb = "may not" if after.snapshot.loading(path).certainty == "assumed" else "will not"
+                yield change, Notice("never-loaded", f"The agent {verb} be given this. {reason}")
 
 
 def _findings(scope: Scope, path: str, texts: Iterable[str] | None) -> list[tuple[Finding, str]]:

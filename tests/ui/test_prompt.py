@@ -23,7 +23,7 @@ def test_a_prompt_shows_its_parts_and_what_never_loads_and_is_copied_whole(open_
 
     parts.select(next(row.key for row in parts.rows if "Lessons from benchmarks" in row.detail))
     assert window.find("Prompt text").text().startswith("Answers that cite two sheets")
-    assert "is not part of the agent's prompt" in window.text()
+    assert "is probably not part of the agent's prompt" in window.text()
     window.click("Copy the whole prompt")
     assert QGuiApplication.clipboard().text() == prompt.text
     window.click("Close")

@@ -16,8 +16,8 @@ _HOLDS_LESSONS = re.compile("lesson|learn", re.I)
 
 class NeverLoaded(Rule):
     name = "never-loaded"
-    label = "Never loaded"
-    why = "The agent is never given this text, so a lesson kept here teaches it nothing."
+    label = "What is loaded"
+    why = "A lesson that the agent is not given teaches it nothing."
     order = 31
 
     def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:

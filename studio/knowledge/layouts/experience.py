@@ -78,11 +78,12 @@ class Experience(Layout):
         return Prompt((*parts, *extras), "\n")
 
     def never_loaded(self, tree: Tree, agent: Agent, entry: Entry) -> str:
+        """The harness is the user's own code, so none of this is certain."""
         if twin := next((info.twin_of for info in agent.documents if info.path == entry.path), ""):
-            return f"The agent is given {twin} in place of this copy."
+            return f"The agent is probably given {twin} in place of this copy."
         if entry.group in _LINES.get(_role(entry.path), ()) or _also_loaded(tree, entry.group):
             return ""
-        return f"“{in_words(entry.group) or label_of(entry.path)}” is not part of the agent's prompt."
+        return f"“{in_words(entry.group) or label_of(entry.path)}” is probably not part of the agent's prompt."
 
     def writable(self, tree: Tree, agent: Agent) -> list[str]:
         present = super().writable(tree, agent)

@@ -46,7 +46,7 @@ class PlacePicker(QWidget):
     def _offer(self, places: Sequence[LessonPlace]) -> None:
         self._places = places
         self._choice.clear()
-        self._choice.addItems([place.label + ("" if place.loaded else " (never loaded)") for place in places])
+        self._choice.addItems([place.label + ("" if place.loaded else " (may not be loaded)") for place in places])
         matches = (at for at, place in enumerate(places) if (place.path, place.group) == self._preferred)
         self._choice.setCurrentIndex(next(matches, 0))
         self.can_choose.emit(bool(places))
