@@ -16,6 +16,7 @@ from typing import IO
 
 from studio.errors import StudioError
 from studio.lab.sandbox_programs import HOW_TO_GET_ONE, OUTPUT, ROOT, Backend, caps_in_words
+from studio.repository.processes import NO_CONSOLE
 
 WORK = f"{ROOT}/work"
 DOCS = f"{ROOT}/docs"
@@ -65,7 +66,7 @@ class Sandbox:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,  # Ctrl+C is for the studio, which then ends workers in good order.
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_CONSOLE,
             )
         except OSError as error:
             raise StudioError(f"{self._backend.name} could not be started. {HOW_TO_GET_ONE}", str(error)) from error

@@ -3,18 +3,17 @@
 import os
 import platform
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from studio.errors import StudioError
+from studio.repository.processes import NO_CONSOLE, find_program, user_environment
 
 ROOT = "/lab"
 OUTPUT = "/run/output"
-_PATH = f"{ROOT}/bin:/usr/local/bin:/usr/bin:/bin"
-_VARIABLES = {"PATH": _PATH, "HOME": "/tmp", "LANG": "C.UTF-8", "TERM": "dumb"}
+_VARIABLES = {"HOME": "/tmp", "LANG": "C.UTF-8", "TERM": "dumb"}
 _MEGABYTE = 2**20
 _SCRATCH_BYTES = {ROOT: 512 * _MEGABYTE, "/tmp": 256 * _MEGABYTE, OUTPUT: 16 * _MEGABYTE}
 _SHARED_MEMORY_BYTES = 256 * _MEGABYTE
@@ -25,6 +24,11 @@ _PROCESS_CAPS = f"ulimit -t {60 * _CPU_MINUTES}; ulimit -c 0"
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_FILES = ("/etc/alternatives", "/etc/ld.so.cache")
 _NETWORK_FILES = ("/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/pki/tls/certs")
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_APPARMOR = (
+    "AppArmor stops it, as it does on Ubuntu 24.04 and later. Ask an administrator for an AppArmor profile that allows "
+    "/usr/bin/bwrap “userns”, or install Docker."
+)
 HOW_TO_GET_ONE = (
     "On Linux, install bubblewrap (for example `sudo apt install bubblewrap`). "
     "Elsewhere, install Docker and start its engine."
@@ -73,7 +77,7 @@ class Bubblewrap:
 
     def environment(self) -> dict[str, str]:
         # Not --clearenv: bubblewrap's own environment would still be readable inside, as /proc/1/environ.
-        return dict(_VARIABLES)
+        return _VARIABLES | {"PATH": f"{ROOT}/bin:/usr/local/bin:/usr/bin:/bin"}
 
     def remove(self, instance: str) -> None:
         """Everything inside ends with bubblewrap."""
@@ -100,11 +104,12 @@ class Docker:
         return [*words, "--workdir", ROOT, "--entrypoint", "/bin/sh", "--", self.image]
 
     def confinement(self) -> str:
-        return _PROCESS_CAPS
+        # Added here and not with --env, which would hide the folders that the image has put on its PATH.
+        return f'{_PROCESS_CAPS}; export PATH="{ROOT}/bin:$PATH"'
 
     def environment(self) -> dict[str, str]:
         # The client needs the user's DOCKER_HOST and SSH agent. It passes none of this to the container.
-        return dict(os.environ)
+        return user_environment()
 
     def remove(self, instance: str) -> None:
         _ask([*self._client(), "rm", "--force", instance])
@@ -122,14 +127,24 @@ def find_backends(
 ) -> list[Backend]:
     """The places that workers are dealt out to in turn: this machine, or each Docker context."""
     wants_bubblewrap = choice == "bubblewrap" or (choice == "auto" and not contexts)
-    bwrap = shutil.which("bwrap") if sys.platform == "linux" else None
+    bwrap = find_program("bwrap") if sys.platform == "linux" else None
+    obstacle = ""
     if wants_bubblewrap and bwrap:
         # Java starts with a share of the machine's memory, so a fixed cap would stop it on a large one.
         memory = max(_LEAST_MEMORY, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 8)
-        return [Bubblewrap(bwrap, network, private, "--size" in _ask([bwrap, "--help"]), memory)]
-    docker = shutil.which("docker")
+        bubblewrap = Bubblewrap(bwrap, network, private, "--size" in _ask([bwrap, "--help"]).stdout, memory)
+        if not (tried := _ask(bubblewrap.command(""))).returncode:
+            return [bubblewrap]
+        obstacle = tried.stderr.strip() or "It gave no reason."
+    docker = find_program("docker")
     if choice != "bubblewrap" and docker:
         return [Docker(docker, image, network, context) for context in contexts or ("",)]
+    if obstacle:
+        restricted = _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1"
+        raise StudioError(
+            f"bubblewrap is installed, but cannot start a sandbox here. {_APPARMOR if restricted else obstacle}",
+            obstacle,
+        )
     missing = "No sandbox was found" if choice == "auto" else f"The chosen sandbox, {choice}, was not found"
     raise StudioError(f"{missing}, and the lab never runs a model's commands without one. {HOW_TO_GET_ONE}")
 
@@ -147,8 +162,17 @@ def _counts_processes_by_sandbox() -> bool:
     return [int(number) for number in re.findall(r"\d+", platform.release())[:2]] >= [5, 14]
 
 
-def _ask(words: list[str]) -> str:
+def _ask(words: list[str]) -> subprocess.CompletedProcess[str]:
     try:
-        return subprocess.run(words, capture_output=True, text=True, errors="replace", timeout=20).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
+        return subprocess.run(
+            words,
+            input="",
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=20,
+            env=user_environment(),
+            creationflags=NO_CONSOLE,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return subprocess.CompletedProcess(words, 1, "", str(error))

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 from studio.jobs import Control
 from studio.llm.failures import Failure, failure_for_status
 from studio.llm.wire import ModelReply, Request, Usage, described, portable_schema
-from studio.repository.processes import Finished, run_to_end
+from studio.repository.processes import Finished, find_program, run_to_end
 from studio.settings import PROVIDERS, Provider
 
 _LONGEST_ARGUMENT = 24_000  # Windows caps a command line at 32,000 characters.
@@ -27,11 +26,11 @@ _CODEX_FEATURES = (
 
 
 def installed_agents() -> list[Provider]:
-    return [name for name, info in PROVIDERS.items() if info.program and shutil.which(info.program)]
+    return [name for name, info in PROVIDERS.items() if info.program and find_program(info.program)]
 
 
 def ask_agent(provider: Provider, request: Request, seconds: float, control: Control) -> ModelReply:
-    if not (program := shutil.which(PROVIDERS[provider].program)):
+    if not (program := find_program(PROVIDERS[provider].program)):
         return ModelReply("", Usage(), Failure.NO_PROGRAM)
     # It starts in an empty folder, so that it finds no project's instructions, settings or files.
     with tempfile.TemporaryDirectory(prefix="knowledge-studio-model-", ignore_cleanup_errors=True) as scratch:

@@ -3,17 +3,17 @@
 import logging
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from studio.errors import StudioError
-from studio.repository.processes import user_environment
+from studio.repository.processes import NO_CONSOLE, find_program, user_environment
 from studio.user_files import general_setting
 
 _log = logging.getLogger(__name__)
@@ -59,12 +59,20 @@ def failure(command: str, said: bytes) -> GitError:
 
 
 def find_git() -> str:
-    """The git that the settings name, else one shipped beside the app, else the system's."""
-    shipped = Path(sys.executable).parent / "git" / "cmd" / "git.exe"
-    found = general_setting("git_path", "") or (str(shipped) if shipped.is_file() else shutil.which("git"))
-    if not found:
+    """The git that the settings name, else a recent installed one, else the one shipped beside the app.
+
+    The shipped one has no bash and no gpg, which a team's hooks and signatures may need.
+    """
+    installed, shipped = find_program("git"), Path(sys.executable).parent / "git" / "cmd" / "git.exe"
+    if chosen := general_setting("git_path", ""):
+        return check_git(chosen)
+    if shipped.is_file():
+        with suppress(GitMissing):
+            return check_git(installed or str(shipped))
+        return check_git(str(shipped))
+    if not installed:
         raise GitMissing(f"Git was not found. {_INSTALL}, then start again.")
-    return check_git(found)
+    return check_git(installed)
 
 
 @cache
@@ -82,7 +90,7 @@ def check_git(executable: str) -> str:
 
 def _process_options(env: Mapping[str, str]) -> dict[str, Any]:
     environment = user_environment() | {"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en"} | dict(env)
-    return {"env": environment, "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0)}
+    return {"env": environment, "creationflags": NO_CONSOLE}
 
 
 class Git:

@@ -1,17 +1,23 @@
 """Starting and ending the user's own programs: git, its hooks, and an agent's command."""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from studio.jobs import Control
 
+NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # Or Windows would flash one for each program.
+_ON_MACOS = sys.platform == "darwin"
+_FINDERS_PATH = {"/usr/bin", "/bin", "/usr/sbin", "/sbin"}
 _MOST_BYTES_READ = 4 * 2**20
 # A hook that calls the studio passes these on, and they would aim every command at the hook's own index.
 _INHERITED = (
@@ -30,6 +36,28 @@ class Finished(NamedTuple):
     status: int
     output: str
     errors: str
+
+
+def find_program(name: str) -> str | None:
+    """The first call can take a moment on macOS, so never make it on the UI thread."""
+    _take_login_path()
+    return shutil.which(name)
+
+
+@cache
+def _take_login_path() -> None:
+    """An app started from the Finder lacks what a terminal has: a hook's Node.js, Docker and the coding agents."""
+    path = os.environ.get("PATH", "").split(os.pathsep)
+    if not _ON_MACOS or not set(path) <= _FINDERS_PATH:
+        return
+    # Interactive, because version managers add themselves in .zshrc. Whatever else that prints is passed over.
+    command = [os.environ.get("SHELL") or "/bin/zsh", "-i", "-l", "-c", "echo; /usr/bin/env"]
+    with suppress(OSError, subprocess.TimeoutExpired):
+        said = subprocess.run(
+            command, input=b"", capture_output=True, timeout=5, start_new_session=True, env=user_environment()
+        ).stdout
+        for found in re.findall("^PATH=(.+)$", os.fsdecode(said), re.M)[-1:]:
+            os.environ["PATH"] = os.pathsep.join(dict.fromkeys([*found.split(os.pathsep), *path]))
 
 
 def user_environment() -> dict[str, str]:
@@ -51,7 +79,7 @@ def end_with_children(process: subprocess.Popen[bytes], *, by_force: bool = Fals
     with suppress(OSError):
         if sys.platform == "win32":
             command = ["taskkill", "/T", "/F", "/PID", str(process.pid)]
-            subprocess.Popen(command, creationflags=subprocess.CREATE_NO_WINDOW)
+            subprocess.Popen(command, creationflags=NO_CONSOLE)
         else:
             os.killpg(process.pid, signal.SIGKILL if by_force else signal.SIGTERM)
 
@@ -74,7 +102,7 @@ def run_to_end(
             stdout=said,
             stderr=errors,
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         )
         try:
             with control.on_cancel(lambda: end_with_children(process, by_force=True)):
