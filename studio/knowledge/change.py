@@ -6,7 +6,7 @@ from typing import Literal
 from studio.errors import StudioError
 from studio.knowledge.document import REGULAR, Document, File
 from studio.knowledge.entry import Entry, EntryKind, Locator, Split
-from studio.knowledge.entry_form import fit, trimmed
+from studio.knowledge.entry_form import fit, kind_of, trimmed
 from studio.text.encoding import ENCODINGS, UTF8, decode, with_lf
 
 Action = Literal["add", "edit", "remove", "move", "create", "replace", "rename", "delete"]
@@ -117,7 +117,7 @@ def add_entry(
     split = document.split
     if split != "json":
         text, group, split = fit(document, text, group)
-        kind = "bullet" if split == "list" else "section"
+        kind = kind_of(text, split)
     anchor = before.locator if before else None
     return Change("add", document.path, None, text, reasoning, kind, group, anchor=anchor, literal=literal, split=split)
 
@@ -145,6 +145,8 @@ def move_entry(
         group = entry.group if same_file or destination.split == "json" else ""
     field = entry.kind == "field" and group == entry.group
     arrival = add_entry(destination, entry.text, group=group, before=before, field=field, literal=entry.literal)
+    if same_file and document.split == "sections" and group == entry.group == (before.group if before else group):
+        arrival = replace(arrival, after=entry.text, kind=entry.kind, group=group)
     return replace(
         _on(document, entry, "move", reasoning),
         after=arrival.after,

@@ -43,8 +43,8 @@ class _ConfigFile(_Table):
     exclude: _Patterns = ()
     loaded: _Texts = ()
     budgets: _Budgets = Field(default_factory=_Budgets, description="a table, written [budgets]")
-    split: dict[_Pattern, Annotated[Literal["whole", "h2", "h3", "list"], _Lowered]] = Field(
-        default={}, description="one of whole, h2, h3, list for each path, under [split]"
+    split: dict[_Pattern, Annotated[Literal["whole", "h2", "h3", "list", "sections", "divided"], _Lowered]] = Field(
+        default={}, description="one of whole, h2, h3, list, sections, divided for each path, under [split]"
     )
     principles: dict[Annotated[str, _Lowered], _Texts] = Field(
         default={}, description="a list of texts for each name, under [principles]"

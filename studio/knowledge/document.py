@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple, Protocol
 
 from studio.errors import StudioError
-from studio.knowledge import json_spans, markdown_spans
-from studio.knowledge.entry import Entry, Group, Locator, Span, Split, Unreadable, digest_of
+from studio.knowledge import json_spans, markdown_spans, section_spans
+from studio.knowledge.entry import MAX_LINES, Entry, Group, Locator, Span, Split, Unreadable, digest_of, too_many
 from studio.text.encoding import (
     UNKNOWN,
     UNKNOWN_CAUSE,
@@ -118,7 +118,7 @@ def is_json(path: str) -> bool:
 
 def parse(path: str, data: bytes, split: Split | None = None) -> Document:
     """Never fails: a file that cannot be read has a `problem` and no entries."""
-    fallback: Split = "json" if is_json(path) else split if split and split != "json" else "whole"
+    fallback: Split = "json" if is_json(path) else split if split and split not in ("json", "uniform") else "whole"
     if len(data) > MAX_DOCUMENT_BYTES:
         return Document(path, data, "", UTF8, fallback, problem=Problem("it is larger than the limit of 8 MB"))
     text, encoding = decode(data)
@@ -130,7 +130,7 @@ def parse(path: str, data: bytes, split: Split | None = None) -> Document:
             spans, groups, _ = json_spans.read(text)
             split = "json"
         else:
-            split, spans, groups = markdown_spans.read(text, PurePosixPath(path).name, split and fallback)
+            split, spans, groups = _read_markdown(text, PurePosixPath(path).name, "whole" if split == "json" else split)
     except Unreadable as error:
         problem = Problem(error.cause, text.count("\n", 0, error.offset) + 1)
         return Document(path, data, text, encoding, fallback, problem=problem)
@@ -145,6 +145,17 @@ def load_json(name: str, data: bytes) -> Any:
     except Unreadable as error:
         line = text.count("\n", 0, error.offset) + 1
         raise StudioError(f"{name} cannot be read: {error.cause} (line {line}).") from None
+
+
+def _read_markdown(text: str, file_name: str, split: Split | None) -> markdown_spans.MarkdownSpans:
+    if text.count("\n") > MAX_LINES:
+        raise too_many(MAX_LINES, "lines", 0)
+    split = split or section_spans.natural_split(text, file_name)
+    if split == "sections":
+        return section_spans.read_sections(text)
+    if split == "divided":
+        return section_spans.read_divided(text)
+    return markdown_spans.read(text, file_name, None if split == "uniform" else split)
 
 
 def _refuse_merge_markers(text: str) -> None:

@@ -9,8 +9,9 @@ from studio.errors import StudioError
 MAX_DEPTH = 64
 # Within 8 MB there is room for millions of tiny parts, which would take minutes and gigabytes.
 MAX_PARTS, MAX_LINES = 1_000_000, 2_000_000
-EntryKind = Literal["item", "field", "section", "bullet", "file"]
-Split = Literal["json", "whole", "h2", "h3", "list"]
+EntryKind = Literal["item", "field", "section", "bullet", "paragraph", "file"]
+# "uniform" asks for whichever of whole, h2, h3 and list fits the file best, so no document has that split itself.
+Split = Literal["json", "whole", "h2", "h3", "list", "uniform", "sections", "divided"]
 
 
 def digest_of(text: str) -> str:
@@ -67,6 +68,10 @@ class Group:
     start: int  # Where its key or heading begins.
     inside: int  # Just after its opening bracket, or where the text under its heading ends.
     holds_fields: bool = False
+    # Only in a file that is split section by section:
+    end: int = 0  # Where its last subsection ends.
+    level: int = 0
+    parent: str = ""
 
 
 class Unreadable(StudioError):

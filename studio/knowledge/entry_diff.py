@@ -8,6 +8,7 @@ from studio.knowledge.entry import Entry, digest_of
 from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.splicing import lay, splice, tiling_of
 from studio.knowledge.tiling import Tiling
+from studio.knowledge.whole_sections import cuts_to_compare
 from studio.text.encoding import with_lf
 
 
@@ -16,14 +17,15 @@ def diff(old: Document, new: Document) -> list[Change]:
     if old.data == new.data:
         return []
     if old.split != new.split and not old.problem and not new.problem:
-        if old.entries and old.split != "whole":
+        if old.entries and old.split != "whole" and new.split != "divided":
             new = parse(new.path, new.data, old.split)
         else:
             old = parse(old.path, old.data, new.split)
     if not old.problem and not new.problem and old.encoding == new.encoding:
-        changes = _with_gaps(old, new, _entry_changes(old, new))
-        if changes and splice(old, changes)[0].data == new.data:
-            return changes
+        for sides in cuts_to_compare(old, new):
+            changes = _with_gaps(*sides, _entry_changes(*sides))
+            if changes and splice(old, changes)[0].data == new.data:
+                return changes
     return [replace(file_change(old.path, File(old.data), File(new.data)), mode=None)]
 
 

@@ -5,9 +5,10 @@ import re
 import textwrap
 
 from studio.knowledge.document import Document
-from studio.knowledge.entry import Split
+from studio.knowledge.entry import Entry, EntryKind, Split
 from studio.knowledge.lesson import PREFIXES
-from studio.knowledge.markdown_spans import BULLET, HEADING, headings, is_spacing, title_of
+from studio.knowledge.markdown_spans import BULLET, COLLECTION, HEADING, headings, is_spacing, level_of, title_of
+from studio.knowledge.section_spans import UNDER
 from studio.text.encoding import folded, with_lf
 
 _TITLE_WIDTH = 70
@@ -21,6 +22,10 @@ def fit(document: Document, text: str, group: str) -> tuple[str, str, Split]:
     split, lines = document.split, text.split("\n")
     if not text or split == "whole":
         return text, "", split
+    if split == "divided":
+        return text, "", split
+    if split == "sections":
+        return *_fit_among_sections(document, text, group), split
     if split == "h2" and not document.entries and BULLET.match(lines[0]) and not _keeps_sections(document):
         split = "list"
     if split == "h2":
@@ -30,6 +35,33 @@ def fit(document: Document, text: str, group: str) -> tuple[str, str, Split]:
         return as_section(text, 2), "", split
     group = _known_group(document, group)
     return (as_section(text, 3) if split == "h3" else _as_bullet(document, text, group)), group, split
+
+
+def kind_of(text: str, split: Split) -> EntryKind:
+    """The kind of entry that a fitted text becomes."""
+    if split == "sections" and not level_of(text):
+        return "bullet" if BULLET.match(text.partition("\n")[0]) else "paragraph"
+    return "paragraph" if split == "divided" else "bullet" if split == "list" else "section"
+
+
+def heading_level(document: Document, group: str) -> int:
+    """Of a new lesson's heading in this group, or 0 where lessons have none."""
+    if document.split == "sections":
+        return level_of(_fit_among_sections(document, "Lesson", group)[0])
+    return {"h2": 2, "h3": 3}.get(document.split, 0)
+
+
+def lesson_groups(document: Document) -> list[str]:
+    """The groups of a Markdown file that hold lessons, or whose headings say that they are meant to."""
+    filled = [entry.group for entry in document.entries if entry.kind != "paragraph"]
+    return list(dict.fromkeys([*filled, *_meant_for_lessons(document)])) or [""]
+
+
+def siblings_in(document: Document, group: str) -> list[Entry]:
+    """The entries that a new lesson for this group stands among."""
+    if document.split == "sections":
+        group = _fit_among_sections(document, "Lesson", group)[1]
+    return [entry for entry in document.entries if entry.group == group] or list(document.entries)
 
 
 def trimmed(text: str) -> str:
@@ -67,6 +99,52 @@ def _keeps_sections(document: Document) -> bool:
     return document.path.lower().endswith(tuple(f"/{name}" for name in PREFIXES))
 
 
+def _fit_among_sections(document: Document, text: str, group: str) -> tuple[str, str]:
+    has_heading, is_bullet = bool(level_of(text)), bool(BULLET.match(text.partition("\n")[0]))
+    group = _named_group(document, group) if group else _usual_group(document, is_bullet)
+    home = next((known for known in document.groups if known.name == group), None)
+    if group and not home:
+        host = next((e for e in document.entries if e.kind == "section" and _full_name(e) == group), None)
+        if host:  # Text without a heading, aimed at a section, joins that section.
+            return (as_section(text, level_of(host.text)), host.group) if has_heading else (text, group)
+    last = {entry.kind: entry for entry in document.entries if entry.group == group}
+    if "bullet" in last and not (has_heading and "section" in last):
+        return _as_bullet(document, text, group), group
+    if "section" in last:
+        return as_section(text, level_of(last["section"].text)), group
+    if has_heading or (not document.entries and not group and (not is_bullet or _keeps_sections(document))):
+        return as_section(text, min(home.level + 1 if home else 3 if group else 2, 6)), group
+    return (text if "paragraph" in last else _as_bullet(document, text, group)), group
+
+
+def _full_name(section: Entry) -> str:
+    return UNDER.join((section.group, section.title)) if section.group and level_of(section.text) > 2 else section.title
+
+
+def _named_group(document: Document, name: str) -> str:
+    """A subheading may be named without those above it."""
+    sections = [_full_name(entry) for entry in document.entries if entry.kind == "section"]
+    names = [*(known.name for known in document.groups), *sections]
+    if name in names:
+        return name
+    fitting = [known for known in names if folded(known) == folded(name)]
+    fitting += [known for known in names if folded(known.rpartition(UNDER)[2]) == folded(name)]
+    return fitting[0] if fitting else _known_group(document, name)
+
+
+def _usual_group(document: Document, for_a_bullet: bool) -> str:
+    """The paragraphs under a file's title introduce it, so a lesson joins them only if there is nothing else."""
+    lessons = [entry for entry in document.entries if entry.group or entry.kind != "paragraph"]
+    lessons = [entry for entry in lessons if entry.kind == "bullet" and for_a_bullet] or lessons
+    if any(not entry.group for entry in lessons):
+        return ""
+    return (_meant_for_lessons(document) or [entry.group for entry in lessons] or [""])[-1]
+
+
+def _meant_for_lessons(document: Document) -> list[str]:
+    return [known.name for known in document.groups if known.level == 2 and COLLECTION.search(known.name)]
+
+
 def _known_group(document: Document, group: str) -> str:
     if not group:
         ungrouped = not document.entries or any(not entry.group for entry in document.entries)
@@ -91,7 +169,8 @@ def _as_bullet(document: Document, text: str, group: str) -> str:
     first, _, rest = text.partition("\n")
     if BULLET.match(first):
         return text
-    siblings = [entry for entry in document.entries if entry.group == group] or document.entries
+    bullets = [entry for entry in document.entries if entry.kind == "bullet"]
+    siblings = [entry for entry in bullets if entry.group == group] or bullets
     habit = BULLET.match(siblings[-1].text.partition("\n")[0]) if siblings else None
     marker = habit[1] if habit else "-"
     if marker[0].isdigit():

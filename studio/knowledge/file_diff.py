@@ -7,9 +7,10 @@ from itertools import product
 
 from studio.knowledge.applying import attempt
 from studio.knowledge.change import Change, file_change, rename_file
-from studio.knowledge.document import LINK, Document, File, Source, is_json
+from studio.knowledge.document import LINK, Document, File, Source, is_json, parse
 from studio.knowledge.entry_diff import diff, emptied
 from studio.knowledge.layouts import has_known_ending
+from studio.text.encoding import usual_line_end
 
 _KEPT_IN_A_RENAME = 0.5
 
@@ -85,6 +86,13 @@ def _has_entries(document: Document) -> bool:
     return bool(document.entries) and document.split != "whole"
 
 
+def _opening(document: Document) -> Document:
+    """What stands above the first entry, and above the heading of its group."""
+    stop = min([document.entries[0].start, *(group.start for group in document.groups if group.name)])
+    text = document.text[:stop].rstrip("\r\n")
+    return parse(document.path, document.encoding.encode(text and text + usual_line_end(document.text)), "sections")
+
+
 def _of_file(old: Source, new: Source, path: str, before: File | None, after: File | None) -> list[Change]:
     whole = [] if before == after else [file_change(path, before, after)]
     if not whole or not _is_document(path, before, after):
@@ -93,9 +101,10 @@ def _of_file(old: Source, new: Source, path: str, before: File | None, after: Fi
         was = old.parse(path, before.data)
         return diff(was, new.parse(path, after.data)) if before.mode == after.mode else whole
     if after and _has_entries(document := new.parse(path, after.data)):
-        bare = emptied(document)[1]
+        by_section = document.split == "sections"  # Each of its headings arrives with the first entry under it.
+        bare = _opening(document) if by_section else emptied(document)[1]
         additions = diff(bare, document)
-        if additions and all(change.action == "add" for change in additions):
+        if additions and all(change.action == "add" or (by_section and not change.on_file) for change in additions):
             return [file_change(path, None, File(bare.data, after.mode)), *additions]
     if before and _has_entries(document := old.parse(path, before.data)):
         removals, bare = emptied(document)

@@ -1,4 +1,4 @@
-"""Splits Markdown into entries: sections, top-level list items, or the whole file."""
+"""Reads the outline of Markdown, and splits a file by one rule: sections, top-level list items, or the whole."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from studio.knowledge.entry import MAX_DEPTH, MAX_LINES, MAX_PARTS, Group, Span, Split, too_deep, too_many
+from studio.knowledge.entry import MAX_DEPTH, MAX_PARTS, Group, Span, Split, too_deep, too_many
 from studio.text.encoding import encodable, with_lf
 from studio.text.front_matter import front_matter, read_front_matter
 
@@ -20,7 +20,7 @@ HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]+(.*))?$")
 BULLET = re.compile(r" {0,3}([-*+]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
 RULE = re.compile(r" {0,3}(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})$")
 _NAMING_KEYS = ("name", "title", "description")
-_COLLECTION = re.compile(r"\b(learning|lesson|gotcha|pitfall|decision|insight|mistake)s\b|\blearned\b", re.I)
+COLLECTION = re.compile(r"\b(learning|lesson|gotcha|pitfall|decision|insight|mistake)s\b|\blearned\b", re.I)
 _LABELLED = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\b[A-Z]{1,12}-\d+|#\d+|^\w+[:：]")
 _BLOCK_START = re.compile(r"([ \t]*)(#|<|`{3,}|~{3,})(.*)")
 _TOO_MANY_BULLETS = re.compile(r"^(?:[-*+][ \t]+){1000}[-*+ \t]*+[^\n]", re.M)
@@ -32,6 +32,18 @@ class Heading(NamedTuple):
     level: int
     title: str
     line: int
+
+
+class Block(NamedTuple):
+    """The lines of a top-level list item, or of anything else at the top level."""
+
+    kind: str  # The parser's name for it.
+    start: int
+    stop: int
+
+    @property
+    def is_item(self) -> bool:
+        return self.kind == "list_item_open"
 
 
 class MarkdownSpans(NamedTuple):
@@ -55,17 +67,20 @@ def title_of(text: str) -> str:
     return line[bullet.end() :] if (bullet := BULLET.match(line)) else line
 
 
+def level_of(text: str) -> int:
+    """Of the heading that a text starts with, or 0."""
+    return len(heading[1]) if "#" in text[:4] and (heading := HEADING.match(text.partition("\n")[0])) else 0
+
+
 def headings(text: str) -> list[Heading]:
-    return _Outline(text, with_lists=False).headings
+    return MarkdownOutline(text, with_lists=False).headings
 
 
 def read(text: str, file_name: str, split: Split | None) -> MarkdownSpans:
-    if text.count("\n") > MAX_LINES:
-        raise too_many(MAX_LINES, "lines", 0)
     values = read_front_matter(text).values
     names = {key.lower(): encodable(" ".join(values[key].split())) for key in values if key.lower() in _NAMING_KEYS}
-    outline = _Outline(text, with_lists=split == "list" or (split is None and not names))
-    split = split or ("whole" if names else outline.natural_split())
+    outline = MarkdownOutline(text, with_lists=split == "list" or (split is None and not names))
+    split = split or ("whole" if names else outline.uniform_split())
     if split == "whole":
         first_heading = outline.headings[0].title if outline.headings else ""
         title = names.get("title") or names.get("name") or first_heading or file_name
@@ -84,7 +99,7 @@ def _parser() -> "MarkdownIt":
 
 
 class _TopTokens(list["Token"]):
-    """Takes the parser's tokens as they come, and keeps only top-level headings and list items."""
+    """Takes the parser's tokens as they come, and keeps only top-level blocks and list items."""
 
     class Full(Exception):
         pass
@@ -101,12 +116,12 @@ class _TopTokens(list["Token"]):
             self.blocks += 1
             if self.blocks > MAX_PARTS:
                 raise self.Full
-            if (token.type, token.level) in (("heading_open", 0), ("list_item_open", 1)):
+            if (token.type, token.level) == ("list_item_open", 1) or not (token.level or token.tag in ("ul", "ol")):
                 super().append(token)
 
 
-class _Outline:
-    """The top-level headings and list items of a text, by line."""
+class MarkdownOutline:
+    """The top-level headings of a text by line, and `with_lists` its other blocks too."""
 
     def __init__(self, text: str, *, with_lists: bool) -> None:
         self.text = text
@@ -114,7 +129,7 @@ class _Outline:
         self.lines = with_lf(text).split("\n")
         header = front_matter(text)
         self.first = header.count("\n") + (1 if header and not header.endswith("\n") else 0)
-        self.items: list[tuple[int, int]] = []
+        self.blocks: list[Block] = []
         starts = None if with_lists else self._scan()
         if starts is None:
             starts = self._parse("\n".join(self.lines[self.first :]))
@@ -151,19 +166,21 @@ class _Outline:
             raise too_deep(self.offsets[self.first + tokens.first_too_deep.map[0]])
         if tokens.blocks > MAX_PARTS:
             raise too_many(MAX_PARTS, "blocks", 0)
-        starts = []
         for token in tokens:
-            if token.map and token.type == "heading_open":
-                starts.append(self.first + token.map[0])
-            elif token.map:
-                self.items.append((self.first + token.map[0], min(self.first + token.map[1], len(self.lines))))
-        return starts
+            if token.map:
+                start, stop = (min(self.first + at, len(self.lines)) for at in token.map)
+                self.blocks.append(Block(token.type, start, stop))
+        return [block.start for block in self.blocks if block.kind == "heading_open"]
 
-    def natural_split(self) -> Split:
+    @property
+    def items(self) -> list[tuple[int, int]]:
+        return [(block.start, block.stop) for block in self.blocks if block.is_item]
+
+    def uniform_split(self) -> Split:
         in_collection = False
         for heading in self.headings:
             if heading.level <= 2:
-                in_collection = heading.level == 2 and bool(_COLLECTION.search(heading.title))
+                in_collection = heading.level == 2 and bool(COLLECTION.search(heading.title))
             elif heading.level == 3 and in_collection:
                 return "h3"
         sections = [heading for heading in self.headings if heading.level == 2]
@@ -181,7 +198,7 @@ class _Outline:
         first = next((at for at in range(self.first, len(self.lines)) if not is_spacing(self.lines[at])), None)
         if first is None:
             return []
-        return [Span("", "file", title, *self._extent(first, len(self.lines)))]
+        return [Span("", "file", title, *self.extent(first, len(self.lines)))]
 
     def sections(self, level: int) -> tuple[list[Span], list[Group]]:
         bounds = [heading for heading in self.headings if heading.level <= level]
@@ -189,7 +206,7 @@ class _Outline:
         spans, group = [], ""
         for heading, stop in zip(bounds, self._stops(bounds), strict=True):
             if heading.level == level:
-                spans.append(Span(group, "section", heading.title, *self._extent(heading.line, stop)))
+                spans.append(Span(group, "section", heading.title, *self.extent(heading.line, stop)))
             elif groups:
                 group = groups[heading.line].name
         return spans, list(groups.values())
@@ -201,7 +218,7 @@ class _Outline:
         for start, stop in self.items:
             while waiting and waiting[-1] < start:
                 group = groups[waiting.pop()].name
-            spans.append(Span(group, "bullet", title_of(self.lines[start]), *self._extent(start, stop)))
+            spans.append(Span(group, "bullet", title_of(self.lines[start]), *self.extent(start, stop)))
         return spans, list(groups.values())
 
     def _groups(self, bounds: list[Heading]) -> dict[int, Group]:
@@ -211,14 +228,21 @@ class _Outline:
             name = "" if heading is bounds[0] and heading.level == 1 else heading.title
             seen[name] += 1
             unique = name if seen[name] == 1 else f"{name} ({seen[name]})"
-            groups[heading.line] = Group(unique, self.offsets[heading.line], self._extent(heading.line, stop)[3])
+            groups[heading.line] = Group(unique, self.offsets[heading.line], self.extent(heading.line, stop)[3])
         return groups
 
     def _stops(self, bounds: list[Heading]) -> list[int]:
         return [heading.line for heading in bounds[1:]] + [len(self.lines)] if bounds else []
 
-    def _extent(self, first: int, stop: int) -> tuple[str, bool, int, int]:
+    def extent(self, first: int, stop: int) -> tuple[str, bool, int, int]:
+        stop = self._before_spacing(first, stop)
+        return "\n".join(self.lines[first:stop]), False, self.offsets[first], self.end_of(first, stop)
+
+    def end_of(self, first: int, stop: int) -> int:
+        last = self._before_spacing(first, stop) - 1
+        return self.offsets[last] + len(self.lines[last])
+
+    def _before_spacing(self, first: int, stop: int) -> int:
         while stop - 1 > first and is_spacing(self.lines[stop - 1]):
             stop -= 1
-        end = self.offsets[stop - 1] + len(self.lines[stop - 1])
-        return "\n".join(self.lines[first:stop]), False, self.offsets[first], end
+        return stop

@@ -6,18 +6,18 @@ from studio.errors import StudioError
 from studio.knowledge import markdown_spans
 from studio.knowledge.change import Change
 from studio.knowledge.entry_form import spills
-from studio.knowledge.markdown_spans import BULLET, HEADING, RULE, is_spacing, title_of
+from studio.knowledge.markdown_spans import BULLET, RULE, is_spacing, level_of, title_of
 from studio.knowledge.tiling import Tile, Tiling
 from studio.text.encoding import keep_line_ends, with_lf
 from studio.text.front_matter import front_matter
 
-_VALUES_A_LINE = 4  # A line takes about as long to read as this many JSON values.
+VALUES_A_LINE = 4  # A line takes about as long to read as this many JSON values.
 
 
 class MarkdownTiling(Tiling):
     def substance(self, gap: str) -> tuple[str, str, str]:
         lines = gap.split("\n")
-        said = [at for at, line in enumerate(lines) if not is_spacing(line)]
+        said = [at for at, line in enumerate(lines) if not self._only_separates(line)]
         if not said:
             return gap, "", ""
         if header := front_matter(gap):  # Its fences look like rules, but they are not spacing.
@@ -27,10 +27,7 @@ class MarkdownTiling(Tiling):
         return gap[:start], gap[start:stop], gap[stop:]
 
     def add(self, change: Change) -> None:
-        text = change.after or ""
-        hosts = self.tiles if self.document.split == "whole" else []
-        if self.document.split == "h2" and change.group and not HEADING.match(text.partition("\n")[0]):
-            hosts = [tile for tile in self.tiles if title_of(tile.text) == change.group]
+        text, hosts = change.after or "", self._hosts(change)
         if not hosts:
             super().add(change)
             return
@@ -40,19 +37,33 @@ class MarkdownTiling(Tiling):
         self._write(self.tiles.index(host), replace(change, after=host.text + ("\n" if one_list else "\n\n") + text))
         host.changed = changed
 
+    def _hosts(self, change: Change) -> list[Tile]:
+        """The entries that an addition would lengthen, where it makes none of its own."""
+        if self.document.split == "h2" and change.group and not level_of(change.after or ""):
+            return [tile for tile in self.tiles if title_of(tile.text) == change.group]
+        return self.tiles if self.document.split == "whole" else []
+
+    def _only_separates(self, line: str) -> bool:
+        return is_spacing(line)
+
+    def _refuse_spilling(self, text: str, old: str) -> None:
+        if spills(text) and not (old and spills(with_lf(old))):
+            raise StudioError("The text leaves a code fence or comment open, which would swallow the entries below.")
+
     def _source(self, change: Change, index: int, old: str) -> str:
         text = change.after or ""
-        if change.touch_ups is None and spills(text) and not (old and spills(with_lf(old))):
-            raise StudioError("The text leaves a code fence or comment open, which would swallow the entries below.")
         if change.touch_ups is None:
+            self._refuse_spilling(text, old)
             self.document.encoding.refuse_garbling(self.document.data, text)
         return keep_line_ends(old, text, self.line_end)
 
     def _separator(self, group: str) -> str:
         if usual := self._usual_gap(group) or self._usual_gap(None):
             return usual
-        if self.document.split == "list":
-            return self.line_end
+        return self.line_end if self.document.split == "list" else self._after_the_title()
+
+    def _after_the_title(self) -> str:
+        """A blank line, with the rule that stands above the first entry."""
         rules = [line for line in with_lf(self.substance(self.gaps[0])[2]).split("\n") if RULE.match(line)]
         return (self.line_end * 2).join(["", *rules[-1:], ""])
 
@@ -70,7 +81,7 @@ class MarkdownTiling(Tiling):
 
     def _open(self, change: Change, anchor: Tile | None) -> int:
         text = self.render()
-        self._allow_rereading(_VALUES_A_LINE * text.count("\n"))
+        self._allow_rereading(VALUES_A_LINE * text.count("\n"))
         return self._split_gap(*self._place(text, change, anchor))
 
     def _place(self, text: str, change: Change, anchor: Tile | None) -> tuple[int, int, str, str]:

@@ -7,14 +7,26 @@ from studio.knowledge.change import Change
 from studio.knowledge.document import Document, parse
 from studio.knowledge.entry_form import spills
 from studio.knowledge.json_tiling import JsonTiling
+from studio.knowledge.markdown_spans import level_of
 from studio.knowledge.markdown_tiling import MarkdownTiling
+from studio.knowledge.section_tiling import DividedTiling, SectionTiling
 from studio.knowledge.tiling import Tiling
+from studio.knowledge.whole_sections import with_targets_whole
 
+_FORMS = {
+    "h2": "one “## ” section",
+    "h3": "one “### ” section",
+    "list": "one list item",
+    "sections": "one section, list item or paragraph",
+    "divided": "text without a line that holds only §",
+}
 Failures = list[tuple[Change, StudioError]]
 
 
 def tiling_of(document: Document) -> Tiling:
-    return JsonTiling(document) if document.split == "json" else MarkdownTiling(document)
+    if document.split == "json":
+        return JsonTiling(document)
+    return {"sections": SectionTiling, "divided": DividedTiling}.get(document.split, MarkdownTiling)(document)
 
 
 def lay(tiling: Tiling, changes: Sequence[Change]) -> Failures:
@@ -42,7 +54,8 @@ def lay(tiling: Tiling, changes: Sequence[Change]) -> Failures:
 
 def splice(document: Document, changes: Sequence[Change]) -> tuple[Document, Failures]:
     """The changed document; or the old one, with the changes that stand in the way."""
-    tiling = tiling_of(document)
+    sections = [c.target for c in changes if c.target and c.path == document.path and level_of(c.before or "")]
+    tiling = tiling_of(with_targets_whole(document, sections))
     if failures := lay(tiling, changes):
         return document, failures
     try:
@@ -66,10 +79,10 @@ def _checked(tiling: Tiling, changes: Sequence[Change]) -> Document:
         raise StudioError(f"{old.path} ends inside an open code fence or comment. Close that first.")
     written = any(change.touch_ups is None and "###" in (change.after or "") for change in changes)
     if new is None or (written and old.split == "h2" and _would_split_by_h3(new) and not _would_split_by_h3(old)):
-        form = {"h2": "one “## ” section", "h3": "one “### ” section", "list": "one list item"}.get(old.split, "text")
+        form = _FORMS.get(old.split, "text")
         raise StudioError(f"An entry of {old.path} must be {form}. This text would split or swallow other entries.")
     return new
 
 
 def _would_split_by_h3(document: Document) -> bool:
-    return parse(document.path, document.data).split == "h3"
+    return parse(document.path, document.data, "uniform").split == "h3"

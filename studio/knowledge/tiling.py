@@ -94,7 +94,8 @@ class Tiling(ABC):
         self._sizes[tile.group] -= 1
         self._removed.add(tile)
 
-    def add(self, change: Change) -> None:
+    def _make_room(self, change: Change) -> int:
+        """Adds the gap that a new entry needs, and gives the index that the entry gets."""
         anchor = self._find(change.anchor)
         last = next(self._places(change.group), None)
         if last is None:
@@ -107,6 +108,10 @@ class Tiling(ABC):
             has_sibling_before = index > 0 and self.tiles[index - 1].group == change.group
             follows = has_sibling_before and not (change.leads and index <= last)
             self.gaps.insert(index if follows else index + 1, self._separator(change.group))
+        return index
+
+    def add(self, change: Change) -> None:
+        index = self._make_room(change)
         digest = digest_of(change.after or "")
         occurrence = self._occurrences[change.group, digest]
         self._occurrences[change.group, digest] += 1

@@ -9,12 +9,12 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry
-from studio.knowledge.entry_form import as_section, named_front_matter, short_title, slug_of
+from studio.knowledge.entry_form import as_section, heading_level, named_front_matter, short_title, slug_of
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import LessonPlace, skill_path
 from studio.knowledge.layouts.experience import discipline_path
 from studio.knowledge.lesson import Lesson, format_related, read_lesson, rewrite_lesson, shape_lesson
-from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings
+from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings, level_of
 from studio.review.intake import with_scaffold
 from studio.text.encoding import folded
 from studio.text.front_matter import front_matter
@@ -64,9 +64,9 @@ def add_lesson(snapshot: Snapshot, place: LessonPlace, wording: Wording) -> Chan
         discipline_path(place.path, _slug(wording.title, place.kind, "_")) if place.kind == "discipline" else place.path
     )
     document, text = snapshot.target(path), wording.text.strip()
-    if document.split in ("h2", "h3"):
+    if level := heading_level(document, place.group):
         habits, title = habits_of(snapshot, document), _HASHES.sub("", wording.title)
-        written = _as_written(text, int(document.split[1]), title, dated=habits.dated)
+        written = _as_written(text, 2 if document.split == "sections" else level, title, dated=habits.dated)
         title = title or _heading(written, habits.prefix) or short_title(text)
         related = _related(written, wording.related if habits.related else ())
         added = date.today().isoformat() if habits.dated else ""
@@ -82,7 +82,7 @@ def relocated(snapshot: Snapshot, change: Change, place: LessonPlace) -> Change:
     text, wording = change.after or "", Wording(change.after or "", reasoning=change.reasoning)
     if change.kind == "section":
         lesson = read_lesson(text)
-        has_headings = place.kind == "entry" and snapshot.target(place.path).split in ("h2", "h3")
+        has_headings = place.kind == "entry" and heading_level(snapshot.target(place.path), place.group)
         wording = Wording(text if has_headings else _without_heading(lesson), lesson.title, (), change.reasoning)
     elif change.kind == "bullet" and (marker := BULLET.match(text)):
         wording = replace(wording, text=text[marker.end() :])
@@ -103,7 +103,7 @@ def reword_lesson(snapshot: Snapshot, document: Document, entry: Entry, wording:
     text = wording.text.strip()
     if entry.kind == "section":
         old, title = read_lesson(entry.text), _HASHES.sub("", wording.title)
-        new = _as_written(text, 3 if document.split == "h3" else 2, title, dated=bool(old.added), earlier=entry.text)
+        new = _as_written(text, level_of(entry.text), title, dated=bool(old.added), earlier=entry.text)
         related = set(wording.related) != set(old.paths) and habits_of(snapshot, document).related
         lesson = replace(
             old,

@@ -10,7 +10,7 @@ from studio.knowledge.document import File, Files
 from studio.knowledge.entry_matching import follow
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.marks import all_marks, marks_in
+from studio.workspace.marks import all_marks, marked_text, marks_in
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision
 
 
@@ -59,9 +59,13 @@ def followed_marks(base: Snapshot, altered: Files, changes: Sequence[Change]) ->
     rewordings = {change.before: change.after for change in changes if change.action in ("edit", "move")}
     files: Files = {}
     for path in sources:
-        for entry, marks in marks_in(base, path).items():
-            reworded = (each for each in new if each.text == rewordings.get(entry.text))
-            if successor := next(reworded, None) or follow(entry, old, new):
-                moved = [(mark, mark.on(after, successor)) for mark in marks if mark.kind == "pinned"]
-                files |= {now.file: File(now.dump()) for was, now in moved if now != was}
+        pins = {mark: entry for entry, marks in marks_in(base, path).items() for mark in marks if mark.kind == "pinned"}
+        for mark, entry in pins.items():
+            successor = next((each for each in new if each.text == rewordings.get(entry.text)), None)
+            successor = successor or follow(entry, old, new)
+            # A pin on a whole section or file must not shrink to one of the entries in it.
+            if marked_text(base, path, mark) != entry or (successor and successor.kind != entry.kind == "section"):
+                successor = marked_text(after, successor.path if successor else path, mark) or successor
+            if successor and (now := mark.on(after, successor)) != mark:
+                files[now.file] = File(now.dump())
     return files

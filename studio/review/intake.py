@@ -7,11 +7,13 @@ from typing import Any
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change, move_entry, remove_entry
-from studio.knowledge.document import Document, File, load_json
+from studio.knowledge.document import Document, File, load_json, parse
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import as_section, short_title, trimmed
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.markdown_spans import BULLET, HEADING, title_of
+from studio.knowledge.section_spans import UNDER
+from studio.knowledge.whole_sections import whole_sections
 from studio.review.resolve_path import resolve_file
 from studio.review.rights import refuse_beyond_rights
 from studio.storage import format_problem
@@ -112,6 +114,8 @@ def _change(snapshot: Snapshot, update: object, agent: Agent | None) -> Change:
     if verb not in ("edit", "set_field", "remove", "move"):
         raise StudioError(f"“{action}” is not an action. Use {_ACTIONS}.")
 
+    if verb == "edit" and (body := _whole_body(document, fields)):
+        document = body
     entry = single if single and verb != "move" and (verb == "set_field" or not fields.get("target")) else None
     entry = entry or _target(document, fields, "" if verb == "move" else group)
     if verb == "remove":
@@ -154,6 +158,14 @@ def _whole_file(snapshot: Snapshot, document: Document, verb: str, fields: dict[
     if with_lf(document.text).strip("\n") == text.strip("\n"):
         raise _NothingToChange("The file already says exactly that.")
     return file_change(document.path, old, File(document.retyped(text), old.mode))
+
+
+def _whole_body(document: Document, fields: dict[str, Any]) -> Document | None:
+    """A file with no sections can be edited as one text, which needs no target or is named by the file's title."""
+    if document.split != "sections" or (uniform := parse(document.path, document.data, "uniform")).split != "whole":
+        return None
+    target = fields.get("target")
+    return uniform if not target or any(target in (entry.title, entry.text) for entry in uniform.entries) else None
 
 
 def _lowered(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -202,11 +214,14 @@ def _spelled_as_in(document: Document, group: str) -> str:
 def _target(document: Document, fields: dict[str, Any], group: str) -> Entry:
     raw = fields.get("target")
     wanted = with_lf(_text(fields, "target") if raw is None or isinstance(raw, str) else json.dumps(raw)).strip()
-    entries = [entry for entry in document.entries if entry.group == group and group] or list(document.entries)
     if not wanted:
-        if document.split == "whole" and entries:
-            return entries[0]
+        if document.split == "whole" and document.entries:
+            return document.entries[0]
         raise StudioError('"target" is missing: give the title or the full text of the entry.')
+    everything = [*document.entries, *whole_sections(document)]
+    entries = [
+        entry for entry in everything if group and group in (entry.group, entry.group.rpartition(UNDER)[2])
+    ] or everything
     title = title_of(wanted) if "\n" not in wanted else wanted
     loose = folded(title)
     for fits in (
@@ -217,6 +232,7 @@ def _target(document: Document, fields: dict[str, Any], group: str) -> Entry:
         lambda e: folded(e.text) == folded(wanted),
     ):
         found = [entry for entry in entries if fits(entry)]
+        found = [entry for entry in found if entry.kind == "section"] or found
         # Among identical twins it makes no difference which one goes, so the first is the one that stays.
         if len({(entry.group, entry.text) for entry in found}) == 1 and (len(found) == 1 or found[0].text == wanted):
             return found[-1]

@@ -6,6 +6,9 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.config import covers
 from studio.knowledge.document import EXECUTABLE, LINK, File
+from studio.knowledge.entry import Entry
+from studio.knowledge.markdown_spans import level_of
+from studio.knowledge.section_spans import UNDER
 from studio.repository.disk import check_path
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
@@ -51,14 +54,23 @@ def people_only(snapshot: Snapshot, changes: Sequence[Change], scope: tuple[str,
             return closed
         if (change.mode in (LINK, EXECUTABLE) and change.action == "create") or snapshot.is_link(change.path):
             return StudioError(f"Only a person may make or change a link or a program, such as {change.path}.")
-        touched = [e for e in pins[change.path] if change.on_file or (change.target and change.before == e.text)]
+        touched = [e for e in pins[change.path] if change.on_file or _overlaps(change, e)]
         # What arrives in a file that is one entry, or under a section's heading, lengthens that entry.
         for entry in pins[change.destination] if change.action in ("add", "move") else ():
-            if entry.kind == "file" or (entry.kind == "section" and change.group == entry.title):
+            if entry.kind == "file" or (entry.kind == "section" and change.group.rpartition(UNDER)[2] == entry.title):
                 touched.append(entry)
         return StudioError(f"“{touched[0].title}” is pinned, so no model may change or remove it.") if touched else None
 
     return [cause(change) for change in changes]
+
+
+def _overlaps(change: Change, entry: Entry) -> bool:
+    """A change may be to a whole section, or have been written when the file was split in another way."""
+    if not change.target or change.before == entry.text:
+        return bool(change.target)
+    target, pinned = f"\n{change.before}\n", f"\n{entry.text}\n"
+    holds_it = bool(level_of(change.before or "") or change.kind == "file") and pinned in target
+    return holds_it or (entry.kind in ("section", "paragraph") and change.split in ("list", "h3") and target in pinned)
 
 
 def _closed(snapshot: Snapshot, path: str, located: str, scope: tuple[str, ...]) -> StudioError | None:

@@ -7,13 +7,16 @@ from weakref import WeakKeyDictionary
 from pydantic import AwareDatetime, Field
 
 from studio.errors import StudioError
-from studio.knowledge.entry import Entry, EntryKind
+from studio.knowledge.entry import Entry, EntryKind, Split
 from studio.knowledge.entry_matching import match_entries
+from studio.knowledge.markdown_spans import level_of
+from studio.knowledge.whole_sections import whole_sections
 from studio.workspace.records import ID_PATTERN
 from studio.workspace.snapshot import Snapshot
 from studio.workspace.stored import Stored, new_id, now
 
 MARKS = ".studio/marks"
+_SPLIT_THAT_HAS: dict[str, Split] = {"file": "whole", "h2": "h2", "h3": "h3", "bullet": "list"}
 
 
 class Mark(Stored):
@@ -76,10 +79,26 @@ def marks_in(snapshot: Snapshot, path: str) -> dict[Entry, list[Mark]]:
     found: dict[Entry, list[Mark]] = {}
     for mark in marks:
         if mark.path == named or (mark.text in texts and not _at_home(snapshot, mark)):
-            as_marked = Entry(path, mark.group, mark.entry_kind, mark.title, mark.text)
-            if (index := match_entries([as_marked], entries).get(0)) is not None:
-                found.setdefault(entries[index], []).append(mark)
+            marked = marked_text(snapshot, path, mark)
+            for entry in entries:
+                if marked and entry.start < marked.end and marked.start < entry.end:
+                    found.setdefault(entry, []).append(mark)
     return found
+
+
+def marked_text(snapshot: Snapshot, path: str, mark: Mark) -> Entry | None:
+    """What the mark is on today. That may be several of the document's entries, or a part of one."""
+    document = snapshot.document(path)
+    as_marked = Entry(path, mark.group, mark.entry_kind, mark.title, mark.text)
+    readings = [[*document.entries, *whole_sections(document)]]
+    if document.split in ("sections", "divided") and all(entry.text != mark.text for entry in readings[0]):
+        kind = f"h{level_of(mark.text)}" if mark.entry_kind == "section" else mark.entry_kind
+        if split := _SPLIT_THAT_HAS.get(kind):
+            readings.insert(0, list(snapshot.parse(path, document.data, split).entries))
+    for entries in readings:
+        if (index := match_entries([as_marked], entries).get(0)) is not None:
+            return entries[index]
+    return None
 
 
 def pinned_in(snapshot: Snapshot, path: str) -> set[Entry]:

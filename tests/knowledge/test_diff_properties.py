@@ -228,4 +228,4 @@ def test_any_bytes_are_read_or_refused_clearly_and_diff_exactly(path, data):
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(markdown_texts)
 def test_the_quick_heading_scan_agrees_with_the_parser(text):
-    assert markdown_spans.headings(text) == markdown_spans._Outline(text, with_lists=True).headings
+    assert markdown_spans.headings(text) == markdown_spans.MarkdownOutline(text, with_lists=True).headings

@@ -180,8 +180,8 @@ def test_merge_markers_in_a_fence_are_only_an_example():
         ("# Empty\n", []),
     ],
 )
-def test_the_first_matching_rule_splits_markdown(text, expected):
-    assert titles(text) == expected
+def test_the_first_matching_rule_splits_a_specialists_markdown(text, expected):
+    assert [entry.title for entry in parse("notes.md", text.encode(), "uniform").entries] == expected
 
 
 def test_many_bullets_under_one_heading_are_each_an_entry():

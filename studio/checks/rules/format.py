@@ -75,16 +75,17 @@ class Format(Rule):
             )
 
     def _lessons(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
-        if subject.info.access == "people" or subject.document.split not in ("h2", "h3"):
+        if subject.info.access == "people" or subject.document.split not in ("h2", "h3", "sections"):
             return
-        everyone = subject.document.entries
-        if len(subject.entries) == len(everyone):
-            all_lessons = [lesson for _, lesson in subject.lessons]
+        everyone = [entry for entry in subject.document.entries if entry.kind == "section"]
+        lessons = [(entry, lesson) for entry, lesson in subject.lessons if entry.kind == "section"]
+        if len(subject.entries) == len(subject.document.entries):
+            all_lessons = [lesson for _, lesson in lessons]
         else:
             all_lessons = [read_lesson(entry.text) for entry in everyone]
         dated = 3 * sum(bool(lesson.added) for lesson in all_lessons) >= len(everyone)
         cites = 3 * sum(bool(lesson.related) for lesson in all_lessons) >= len(everyone)
-        for entry, lesson in subject.lessons:
+        for entry, lesson in lessons:
             if (lesson.added or dated) and not lesson.added_on:
                 yield self._date(scope, subject, entry, lesson)
             if lesson.updated and not lesson.updated_on:

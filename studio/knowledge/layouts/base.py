@@ -9,6 +9,7 @@ from studio.knowledge.change import Change
 from studio.knowledge.config import Config
 from studio.knowledge.document import Document, File, Source
 from studio.knowledge.entry import Entry, Split
+from studio.knowledge.entry_form import lesson_groups
 from studio.knowledge.log_format import log_names
 from studio.knowledge.paths import in_words, join, label_of, name_of
 from studio.knowledge.prompt import Part, Prompt
@@ -112,7 +113,7 @@ class Layout(ABC):
         if document.split in ("h2", "whole"):
             return [LessonPlace(path)]
         if document.split != "json":
-            return [LessonPlace(path, group) for group in dict.fromkeys(e.group for e in document.entries) or [""]]
+            return [LessonPlace(path, group) for group in lesson_groups(document)]
         usual = tree.parse(path, self.scaffold(agent, path).encode()).groups
         no_texts = {entry.group for entry in document.entries if entry.literal or entry.kind == "field"}
         no_texts |= {group.name for group in document.groups if group.holds_fields}

@@ -74,9 +74,9 @@ class Specialist(Layout):
 
     def _agent(self, definition: str | None, homes: list[str], files: list[str]) -> Agent:
         order = list(PREFIXES)
-        documents = [DocumentInfo(definition, "Definition", "people")] if definition else []
+        documents = [DocumentInfo(definition, "Definition", "people", "uniform")] if definition else []
         for path in sorted(files, key=lambda p: order.index(n) if (n := name_of(p).lower()) in order else len(order)):
-            split: Split | None = "h2" if name_of(path).lower() in PREFIXES else None
+            split: Split = "h2" if name_of(path).lower() in PREFIXES else "uniform"
             section = folder_of(path) if len(homes) > 1 else ""
             documents.append(DocumentInfo(path, label_of(path), "open", split, section))
         name = stem_of(definition) if definition else name_of(homes[0])

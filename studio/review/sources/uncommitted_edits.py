@@ -9,8 +9,8 @@ from studio.checks.finding import Notice
 from studio.checks.pending import blocking_notices
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change, Conflict
-from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, File, Files
-from studio.knowledge.entry import digest_of
+from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, Document, File, Files
+from studio.knowledge.entry import Split, digest_of
 from studio.knowledge.file_diff import compare, with_needs
 from studio.knowledge.layouts import layout_of
 from studio.repository.disk import check_path
@@ -148,7 +148,7 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     too_large = tuple(path for path in dirty if not all(_is_whole(file) for file in (files[path], base.file(path))))
     dirty = [path for path in dirty if path not in too_large]
     work = snapshot.with_files(_as_git_would_store(workspace, base, {path: files[path] for path in dirty}))
-    changes = _identified(compare(base, work, dirty))
+    changes = _as_judged(Store(workspace), base, work, dirty)
 
     def in_log(change: Change) -> bool:
         info = work.info(change.path)
@@ -167,6 +167,29 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
     shown = (change for change in changes if change.id not in hidden)
     shown = (replace(c, scaffold="[]\n") if in_log(c) and c.action == "add" else c for c in shown)
     return Outside(base, work, _numbered(list(shown), numbers), tuple(records), too_large, causes)
+
+
+@dataclass(frozen=True)
+class _SplitUniformly:
+    snapshot: Snapshot
+
+    def file(self, path: str) -> File | None:
+        return self.snapshot.file(path)
+
+    def parse(self, path: str, data: bytes, split: Split | None = None) -> Document:
+        split = split or self.snapshot.split_of(path)
+        return self.snapshot.parse(path, data, "uniform" if split in (None, "sections", "divided") else split)
+
+
+def _as_judged(store: Store, base: Snapshot, work: Snapshot, paths: list[str]) -> list[Change]:
+    """A review that began when each file was split by one rule is finished in those terms, so its verdicts stand."""
+    changes = _identified(compare(base, work, paths))
+    judged = store.all_verdicts().get(OUTSIDE, {}) if store.has_verdicts(OUTSIDE) else {}
+    if unplaced := judged.keys() - {change.id for change in changes}:
+        earlier = _identified(compare(_SplitUniformly(base), _SplitUniformly(work), paths))
+        if any(change.id in unplaced for change in earlier):
+            return earlier
+    return changes
 
 
 def _to_draft(head: Snapshot, changes: Sequence[Change]) -> dict[str, Change]:

@@ -8,6 +8,7 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File, is_json, parse
 from studio.knowledge.entry import Locator, digest_of
+from studio.knowledge.entry_form import heading_level
 from studio.knowledge.lesson import Lesson, read_lesson
 from studio.knowledge.markdown_spans import BULLET
 from studio.learning.lesson_changes import habits_of
@@ -78,8 +79,8 @@ def draft_of_new(snapshot: Snapshot, path: str, group: str | None, follows: Loca
     literal = bool(siblings) and all(entry.literal for entry in siblings) and not is_field
     start = add_entry(document, "", group=group, before=following, field=is_field, literal=literal)
     text = ""
-    if document.split in ("h2", "h3"):
-        text = f"{'#' * int(document.split[1])} {habits.prefix}{': ' * bool(habits.prefix)}"
+    if level := heading_level(document, group):
+        text = f"{'#' * level} {habits.prefix}{': ' * bool(habits.prefix)}"
         text += f"\n**Added**: {date.today().isoformat()}" * habits.dated
     return TypedText(
         start=replace(start, after=text),
@@ -129,7 +130,7 @@ def _retyped(start: Change, text: str) -> Change:
 
 def _addition(snapshot: Snapshot, document: Document, draft: TypedText) -> Change:
     start, text = draft.start, draft.text.strip()
-    if document.split in ("h2", "h3") and text.startswith("#") and not read_lesson(draft.text).title:
+    if heading_level(document, draft.group) and text.startswith("#") and not read_lesson(draft.text).title:
         raise StudioError("The entry needs a title.")
     if is_json(start.path) and not draft.group and "" not in draft.groups:
         raise StudioError("Name the field that it goes in.")
