@@ -144,6 +144,8 @@ class SectionTiling(MarkdownTiling):
     ) -> int:
         """Before the subsection that holds the anchor, or else after all that is under `home`."""
         start, end = (home.start + 1, home.end) if home else (0, len(text))
+        if not self.tiles and not change.group:  # A rule under the title stays there.
+            return len(text.rstrip("\r\n"))
         if anchor:
             starts, index = self._starts(), self._index(anchor)
             above = starts[index] - len(self.gaps[index])
