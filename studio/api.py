@@ -10,7 +10,17 @@ from studio.actions.listing import entry_row, listing, prompt_of
 from studio.errors import StudioError
 from studio.workspace import Workspace
 
-__all__ = ["Entry", "Prompt", "PromptPart", "StudioError", "build_prompt", "file_proposal", "list_entries"]
+__all__ = [
+    "Entry",
+    "Lesson",
+    "Prompt",
+    "PromptPart",
+    "StudioError",
+    "build_prompt",
+    "file_proposal",
+    "list_entries",
+    "recall",
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +34,14 @@ class Entry:
     title: str
     text: str
     line: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson(Entry):
+    """A committed entry. `warnings` says what Health holds against it."""
+
+    id: str
+    warnings: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +84,25 @@ def list_entries(folder: str | os.PathLike[str], agent: str | None = None) -> li
             for path in paths
             for entry in snapshot.document(path).readable().entries
         ]
+
+
+def recall(
+    folder: str | os.PathLike[str],
+    task: str,
+    *,
+    agent: str | None = None,
+    files: Sequence[str | os.PathLike[str]] = (),
+    limit: int = 8,
+    tokens: int = 3000,
+) -> list[Lesson]:
+    """The committed lessons that fit a task and the files in hand, best first, within a budget of tokens."""
+    from studio.actions import recalling
+    from studio.serving.choosing import Request
+
+    paths = [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
+    with _opened(folder) as workspace:
+        lessons = recalling.recall(workspace, Request(task, paths, agent or "", limit, tokens))
+    return [Lesson(**recalling.recalled_row(lesson)) for lesson in lessons]
 
 
 def file_proposal(

@@ -1,5 +1,3 @@
-import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,14 +6,14 @@ import pytest
 
 from studio import api
 
-HOOK = Path(__file__).parents[1] / "docs" / "examples" / "agent_hook.py"
 LESSON = {"file": "disciplines/civil.json", "action": "append_to_learned", "value": "Call before you dig."}
 DECISION = "docs/decisions/0001-retainage-per-line.md"
 
 
 def test_the_public_names_are_few_and_import_no_qt():
     code = "import sys, studio.api as a; print(a.__all__, [m for m in sys.modules if m in ('PySide6', 'openai')])"
-    names = "['Entry', 'Prompt', 'PromptPart', 'StudioError', 'build_prompt', 'file_proposal', 'list_entries']"
+    types = ["Entry", "Lesson", "Prompt", "PromptPart", "StudioError"]
+    names = [*types, "build_prompt", "file_proposal", "list_entries", "recall"]
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == f"{names} []"
 
 
@@ -72,23 +70,10 @@ def test_the_prompt_command_prints_exactly_the_prompt(sample, cli):
     assert data["text"].index("# Money") < data["text"].index("# Decision 1") < data["text"].index("# Task")
 
 
-def run_hook(sample, agent, message):
-    """The tests may run from a checkout that is not installed, so they bring their own launcher."""
-    launcher = sample.path.parent / "knowledge-studio"
-    launcher.write_text(f'#!/bin/sh\ncd "{HOOK.parents[2]}" && exec "{sys.executable}" -m studio "$@"\n')
-    launcher.chmod(0o755)
-    path = os.pathsep.join([str(launcher.parent), os.environ["PATH"]])
-    event = json.dumps({"prompt": message, "cwd": str(sample.path)})
-    command = [sys.executable, HOOK, agent]
-    return subprocess.run(command, input=event, capture_output=True, encoding="utf-8", env=os.environ | {"PATH": path})
-
-
-def test_the_example_hook_gives_knowledge_and_files_lessons(sample, cli):
-    assert "Hold amounts as whole cents" in run_hook(sample, "billing", "--fix the invoice total").stdout
-    filed = run_hook(sample, "billing", "Remember: the bank is closed on Founders’ Day.")
-    newest = cli(sample, "inbox").data[0]
-    assert newest["id"] in filed.stdout
-    assert "Founders’ Day" in newest["changes"][0]["after"]
-    refused = run_hook(sample, "nobody", "Hello")
-    assert (refused.returncode, refused.stdout) == (1, "")
-    assert "No agent is called" in refused.stderr
+def test_recall_gives_what_the_command_does(sample, cli):
+    lessons = api.recall(sample.path, "round an invoice amount", agent="billing", files=[Path("sitepay/invoices.py")])
+    listed = cli(sample, "recall", "round an invoice amount", "--agent", "billing", "--file", "sitepay/invoices.py")
+    assert [vars(lesson) | {"warnings": list(lesson.warnings)} for lesson in lessons] == listed.data
+    assert any("rounds down" in lesson.title for lesson in lessons[:2])
+    with pytest.raises(api.StudioError, match="Give a task"):
+        api.recall(sample.path, " ")

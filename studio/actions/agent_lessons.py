@@ -4,13 +4,14 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 
-from studio.actions.recalling import recall
+from studio.actions.recalling import closest_lessons
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import short_title
 from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.knowledge.lesson import read_lesson
+from studio.knowledge.tools import TOOLS
 from studio.learning.lesson_changes import Wording, add_lesson, reword_lesson
 from studio.learning.places import ranked_places
 from studio.repository.repository import Busy
@@ -19,7 +20,6 @@ from studio.review.inbox import Pending
 from studio.review.precedents import Offered, offer_lesson
 from studio.review.resolve_path import resolve_file
 from studio.review.twins import wording
-from studio.serving.choosing import Request
 from studio.serving.index import with_index
 from studio.serving.ranking import Recalled, lessons_with_id
 from studio.text.encoding import encodable, with_lf
@@ -68,15 +68,17 @@ class AgentLessons:
         proposal = Proposal(
             title=short_title(read_lesson(text).title or text),
             origin=_ORIGIN,
-            evidence=(Note(label="Proposed by", text=self._tool),) if self._tool else (),
+            evidence=(Note(label="Proposed by", text=TOOLS[self._tool].label),) if self._tool in TOOLS else (),
             changes=(replace(change, id="", number=0, tie="", reasoning=reason),),
         )
         return self._offer(inbox, proposal, pending)
 
     def report(self, lesson: str, outcome: Outcome, note: str = "") -> str:
         note = redact(_checked("note", note, LONGEST_REASON)) if note.strip() else ""
-        owner = self._workspace.at().agent(self._confined_to) if self._confined_to else None
-        note_outcome(self._workspace, self._lesson(lesson, owner).id, outcome, note, self._tool)
+        head = self._workspace.at()
+        found = self._lesson(lesson, head.agent(self._confined_to) if self._confined_to else None)
+        owner = head.owner(found.path)
+        note_outcome(self._workspace, found.id, owner.id if owner else "", outcome, note, self._tool)
         if outcome == "helped":
             return "Noted."
         return "The curator will see this under Health. If you know what is right, propose it with “replaces”."
@@ -109,16 +111,13 @@ class AgentLessons:
         whose = f" of {owner.name}" if owner else ""
         raise StudioError(f"No committed lesson{whose} has the id “{key[:40]}”. It may have changed, so recall again.")
 
-    def _closest(self, text: str, *, fitting: bool = False) -> list[Recalled]:
-        return recall(self._workspace, Request(text, limit=10, tokens=10**6, fitting=fitting), checking="none")
-
     def _known(self, snapshot: Snapshot, owner: Agent | None, text: str) -> Entry | Recalled | None:
         """Among the agent's committed lessons, or everyone's if none is named."""
         head = self._workspace.at()
         paths = [i.path for i in owner.documents if i.access != "log"] if owner else []
         in_use = [path for path in paths if snapshot.locate(snapshot.proposal_path(path)) == path]
         entries = (entry for path in in_use for entry in head.document(path).entries)
-        known: Iterable[Entry | Recalled] = entries if owner else self._closest(text)
+        known: Iterable[Entry | Recalled] = entries if owner else closest_lessons(self._workspace, text, 10)
         return next((each for each in known if _says(each.text, text)), None)
 
     def _addition(self, snapshot: Snapshot, owner: Agent | None, path: str, text: str) -> Change:
@@ -133,7 +132,7 @@ class AgentLessons:
     def _best_owner(self, snapshot: Snapshot, text: str) -> Agent | None:
         """The one that knows most about the subject, else the notes that every agent reads."""
         general = [name for name in _GENERAL_NOTES if snapshot.info(name)]
-        paths = [each.path for each in self._closest(text, fitting=bool(general))] + general
+        paths = [each.path for each in closest_lessons(self._workspace, text, 10, fitting=bool(general))] + general
         owners = (*filter(None, map(snapshot.owner, paths)), *snapshot.agents)
         return next((owner for owner in owners if snapshot.writable(owner)), None)
 

@@ -22,7 +22,7 @@ from studio.workspace.usage import note_served
 _MESSAGE_EVENTS = {"claude": "UserPromptSubmit", "codex": "UserPromptSubmit", "gemini": "BeforeAgent"}
 _LESSONS_FOR_A_MESSAGE, _LESSONS_FOR_A_SPECIALIST = 4, 100
 _TOKENS = 2_300  # At most 9,200 characters. Claude Code cuts more than 10,000 down to a preview.
-_READING_SECONDS = 2
+_READING_SECONDS = _CHECKING_SECONDS = 2
 
 
 def answer_event(workspace: Workspace, tool: str, event: Mapping[str, Any], agent: str = "") -> dict[str, Any] | None:
@@ -51,7 +51,7 @@ def answer_event(workspace: Workspace, tool: str, event: Mapping[str, Any], agen
     asker = replace(asker_in(workspace, tool, cwd), subagent=specialist)
 
     def work(index: LessonIndex) -> list[Recalled]:
-        check_if_due(index, large_too=False)
+        check_if_due(index, large_too=False, seconds=_CHECKING_SECONDS)
         own = _known_agent(index, specialist)
         if own and agent and own != index.agent(agent).id:
             return []

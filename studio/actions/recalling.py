@@ -1,6 +1,7 @@
 """Recalling committed lessons for a task. Hooks call this, so it imports no write path."""
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -40,9 +41,14 @@ def recall(
     return lessons
 
 
-def prepare(workspace: Workspace) -> None:
+def prepare(workspace: Workspace, *, checking: bool = True) -> None:
     """Does the slow part of the next recall now."""
-    with_index(workspace, lambda index: check_if_due(index, large_too=True))
+    with_index(workspace, lambda index: check_if_due(index, large_too=True) if checking else None)
+
+
+def closest_lessons(workspace: Workspace, text: str, limit: int, *, fitting: bool = False) -> list[Recalled]:
+    """The ranking alone, with no budget and no wait for Health."""
+    return recall(workspace, Request(text, limit=limit, tokens=sys.maxsize, fitting=fitting), checking="none")
 
 
 def recalled_row(lesson: Recalled) -> dict[str, Any]:

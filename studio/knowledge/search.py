@@ -82,6 +82,10 @@ def search(shelves: Sequence[Shelf[Source]], query: str, limit: int | None = Non
     return list(islice(_ranked(shelves, terms(query)), limit))
 
 
+def hit_with(shelf: Shelf[Source], text: str) -> Hit[Source] | None:
+    return next((Hit(shelf, at) for at, (_, own) in enumerate(_unpack(shelf.packed)) if own == text), None)
+
+
 def terms(query: str) -> list[str]:
     return [folded for phrase, word in _TERM.findall(query) if (folded := fold(phrase or word)).strip()]
 

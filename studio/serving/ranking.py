@@ -19,11 +19,12 @@ _MOST_POSTINGS = 12_000  # Past this, the commonest words are dropped. They take
 _WEIGHTS = "2.0, 1.0, 2.0"  # Title, body and files.
 _ENOUGH_SHARE, _ENOUGH_WEIGHT = 0.5, 2.0
 _EVERYDAY_TEXT = """
-able add added adding already always another anything back bad best better bit change changes come continue day days
-done else even every everything explain find fine first fix get gets give go going good got great help instead keep
-know last let lets like little long look looking looks lot made make many maybe mean need needs never new next nice one
-plan put really right say see seems short show simple simply something still stop take tell thing things think three
-time today try two use used uses using want way well work works write wrong
+able add added adding ahead already always another anything back bad best better bit change changes clear come commit
+continue day days done else even every everything explain fail failed fails find fine first fix get gets give go going
+good got great help instead keep know last let lets like little long look looking looks lot made make many maybe mean
+need needs never new next nice one plan put really right run say see seems short show simple simply something still stop
+take tell test tests thing things think three time times today try two undo use used uses using want way well work works
+write wrong
 """
 _EVERYDAY = frozenset(_EVERYDAY_TEXT.split())  # They help to rank, and are no sign that a lesson is wanted.
 

@@ -15,12 +15,14 @@ from studio.workspace.private_database import TROUBLE, use_database, writing
 from studio.workspace.workspace import Workspace
 
 Outcome = Literal["helped", "wrong"]
+ID_LENGTH = 12
 MOST_NOTES = 5  # Kept for each lesson, the latest.
 _log = logging.getLogger(__name__)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS counts (
     lesson TEXT PRIMARY KEY, served INT DEFAULT 0, helped INT DEFAULT 0, wrong INT DEFAULT 0, last_served REAL);
-CREATE TABLE IF NOT EXISTS reports (lesson TEXT, note TEXT, tool TEXT, at REAL, PRIMARY KEY (lesson, note));
+CREATE TABLE IF NOT EXISTS reports (
+    lesson TEXT, agent_id TEXT, note TEXT, tool TEXT, at REAL, PRIMARY KEY (lesson, note));
 CREATE TABLE IF NOT EXISTS asked (tool TEXT PRIMARY KEY, at REAL)
 """
 
@@ -35,6 +37,7 @@ class Counts:
 
 @dataclass(frozen=True)
 class WrongReport:
+    agent_id: str  # Of the lesson's owner.
     note: str
     tool: str
     at: datetime
@@ -42,7 +45,7 @@ class WrongReport:
 
 def lesson_id(entry: Entry) -> str:
     """It follows a lesson through moves and renames. A new wording is a new lesson, with nothing held against it."""
-    return digest_of(entry.text)[:12]
+    return digest_of(entry.text)[:ID_LENGTH]
 
 
 def usage_file(workspace: Workspace) -> Path:
@@ -63,8 +66,9 @@ def last_asked(workspace: Workspace) -> dict[str, datetime]:
 def wrong_reports(workspace: Workspace) -> dict[str, list[WrongReport]]:
     """By lesson id, the newest first."""
     found: dict[str, list[WrongReport]] = {}
-    for key, note, tool, at in _read(workspace, "SELECT lesson, note, tool, at FROM reports ORDER BY at DESC"):
-        found.setdefault(key, []).append(WrongReport(note, tool, _moment(at)))
+    query = "SELECT lesson, agent_id, note, tool, at FROM reports ORDER BY at DESC"
+    for key, agent_id, note, tool, at in _read(workspace, query):
+        found.setdefault(key, []).append(WrongReport(agent_id, note, tool, _moment(at)))
     return found
 
 
@@ -87,7 +91,7 @@ def note_served(workspace: Workspace, lessons: Sequence[str], tool: str = "") ->
         _log.debug("The served lessons were not counted: %s", error)
 
 
-def note_outcome(workspace: Workspace, lesson: str, outcome: Outcome, note: str = "", tool: str = "") -> None:
+def note_outcome(workspace: Workspace, lesson: str, agent_id: str, outcome: Outcome, note: str, tool: str) -> None:
     def keep(database: sqlite3.Connection) -> None:
         database.execute(
             "INSERT INTO counts (lesson, helped, wrong) VALUES (?, ?, ?) "
@@ -95,7 +99,7 @@ def note_outcome(workspace: Workspace, lesson: str, outcome: Outcome, note: str 
             (lesson, outcome == "helped", outcome == "wrong"),
         )
         if outcome == "wrong":
-            database.execute("REPLACE INTO reports VALUES (?, ?, ?, ?)", (lesson, note, tool, time.time()))
+            database.execute("REPLACE INTO reports VALUES (?, ?, ?, ?, ?)", (lesson, agent_id, note, tool, time.time()))
             latest = "SELECT note FROM reports WHERE lesson = :lesson ORDER BY at DESC LIMIT :most"
             named = {"lesson": lesson, "most": MOST_NOTES}
             database.execute(f"DELETE FROM reports WHERE lesson = :lesson AND note NOT IN ({latest})", named)

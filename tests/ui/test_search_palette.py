@@ -76,3 +76,10 @@ def test_deleted_entries_on_request(window):
     window.press("Return")
     assert window.shell.current == "history"
     window.until(lambda: "Restore" in window.text())
+
+
+def test_a_question_that_no_entry_spells_out_finds_the_closest_lessons(window):
+    window.press("Ctrl+K")
+    assert results(window, "how are refunds ordered") == ["Closest lessons", "Gotcha: Refund order"]
+    assert results(window, '"refunds ordered"') == []
+    assert results(window, "refund order") == ["Entries", "Gotcha: Refund order"]

@@ -3,6 +3,7 @@
 import pickle
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from studio.actions.listing import listing
+from studio.actions.recalling import prepare
 from studio.child_process import run_in_process
 from studio.errors import StudioError
 from studio.history import Deleted, History
@@ -31,6 +33,7 @@ class Shelves:
     entries: Sequence[Shelf[str]] = ()  # By path.
     pending: Sequence[Shelf[Proposal]] = ()
     deleted: Sequence[Shelf[Deleted]] = ()
+    ranked_in: Workspace | None = None  # Set once its committed lessons are indexed.
 
 
 class SearchIndex(QObject):
@@ -47,6 +50,7 @@ class SearchIndex(QObject):
         self.is_reading = False
         self.is_digging = False  # Through history, for deleted entries.
         self._dug = False
+        self._ranked: str | None = None  # The commit whose lessons are indexed, or are being so.
         self.problem = ""
         session.changed.connect(self._note_change)
 
@@ -76,6 +80,24 @@ class SearchIndex(QObject):
         work = partial(_packed_deleted, self._session.folder)
         self._dug = self.is_digging = True
         self._session.read("search.deleted", partial(_unpacked, work), self._hold_deleted, self._failed_digging)
+
+    def update_ranking(self) -> None:
+        """Only a search that finds little needs it."""
+        workspace, snapshot = self._session.workspace, self._session.snapshot
+        if snapshot.revision == self._ranked:
+            return
+        self._ranked, work = snapshot.revision, partial(_index_lessons, workspace.folder)
+        self.shelves = replace(self.shelves, ranked_in=None)
+
+        def read(control: Control) -> None:
+            is_small = len(snapshot.catalogue.documents) <= _MOST_READ_HERE
+            return work(control) if is_small else run_in_process(control, work)
+
+        def hold(_: None) -> None:
+            self.shelves = replace(self.shelves, ranked_in=workspace)
+            self.grown.emit()
+
+        self._session.read("search.ranking", read, hold, self._failed_digging)
 
     def _note_change(self, changed: Changed) -> None:
         self._stale |= changed.paths
@@ -127,6 +149,11 @@ def _packed_deleted(folder: Path, control: Control) -> list[bytes]:
 def _packed(folder: Path, paths: list[str], control: Control) -> list[bytes]:
     snapshot = Workspace(folder).snapshot()
     return [_pack(_shelf(snapshot, path)) for path in paths]
+
+
+def _index_lessons(folder: Path, control: Control) -> None:
+    with closing(Workspace(folder)) as workspace:
+        prepare(workspace, checking=False)
 
 
 def _pending(workspace: Workspace, snapshot: Snapshot) -> list[Shelf[Proposal]]:

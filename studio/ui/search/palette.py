@@ -11,7 +11,7 @@ from shiboken6 import isValid
 from studio.ui.search.box import PROMPT
 from studio.ui.search.index import SearchIndex
 from studio.ui.search.results import ResultList
-from studio.ui.search.rows import command_shelf, find_rows
+from studio.ui.search.rows import command_shelf, find_rows, finds_little
 from studio.ui.shell import Shell
 from studio.ui.theme import font
 from studio.ui.widgets.cards import Hairline
@@ -106,6 +106,8 @@ class Palette(QWidget):
         if is_new and rows:
             self.results.select(rows[1].key)
             self.results.scrollToTop()
+        if self._index and finds_little(query, sum(each.key.startswith("entry ") for each in rows)):
+            self._index.update_ranking()
         self._note.setText(self._status(bool(rows)))
         if self._waiting and self._index and (rows or not self._index.is_reading):
             self._waiting = False

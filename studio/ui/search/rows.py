@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
+from studio.actions.recalling import closest_lessons
 from studio.history import Deleted
 from studio.jobs import Control
 from studio.knowledge.entry import Locator
 from studio.knowledge.lesson import read_lesson
-from studio.knowledge.search import Hit, Shelf, excerpt, fold, search, shelve, terms
+from studio.knowledge.search import Hit, Shelf, excerpt, fold, hit_with, search, shelve, terms
+from studio.text.search_words import search_words
 from studio.ui.command_registry import Command
 from studio.ui.screen import Place
 from studio.ui.search.index import Shelves
@@ -19,6 +21,7 @@ from studio.workspace import Snapshot
 from studio.workspace.records import Proposal
 
 _MOST_COMMANDS, _MOST_CHANGES, _MOST_ENTRIES, _MOST_DELETED = 5, 6, 30, 20
+_FEW_ENTRIES, _MOST_CLOSEST = 3, 8
 
 
 def command_shelf(shell: Shell) -> Shelf[list[Row]]:
@@ -42,13 +45,29 @@ def find_rows(shell: Shell, snapshot: Snapshot, query: str, commands: Shelf[list
     entries = search(shelves.entries, query, _MOST_ENTRIES + 1)
     changes = search(shelves.pending, query, _MOST_CHANGES)
     deleted = search(shelves.deleted, query, _MOST_DELETED)
+    closest = _closest(shelves, query, entries) if finds_little(query, len(entries)) else []
+    telling = " ".join(search_words(query))
     more = f" (the first {_MOST_ENTRIES})" if len(entries) > _MOST_ENTRIES else ""
     return [
         *_section("Commands", [commands.source[hit.position] for hit in search([commands], query, _MOST_COMMANDS)]),
         *_section("Pending changes", [_change_row(shell, hit, query) for hit in changes]),
         *_section(f"Entries{more}", [_entry_row(shell, snapshot, hit, query) for hit in entries[:_MOST_ENTRIES]]),
+        *_section("Closest lessons", [_entry_row(shell, snapshot, hit, telling) for hit in closest]),
         *_section("Deleted entries", [_deleted_row(shell, hit, query) for hit in deleted]),
     ]
+
+
+def finds_little(query: str, entries: int) -> bool:
+    """Whether to offer the lessons that an agent would be given for these words. Quotes ask for an exact match."""
+    return entries < _FEW_ENTRIES and len(search_words(query)) > 1 and '"' not in query
+
+
+def _closest(shelves: Shelves, query: str, found: Sequence[Hit[str]]) -> list[Hit[str]]:
+    lessons = closest_lessons(shelves.ranked_in, query, _MOST_CLOSEST) if shelves.ranked_in else []
+    by_path = {shelf.source: shelf for shelf in shelves.entries}
+    shown = {(hit.shelf.source, hit.position) for hit in found}
+    hits = (hit_with(by_path[lesson.path], lesson.text) for lesson in lessons if lesson.path in by_path)
+    return [hit for hit in hits if hit and (hit.shelf.source, hit.position) not in shown]
 
 
 def _section(title: str, rows: Sequence[Row]) -> list[Row]:
