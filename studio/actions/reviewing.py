@@ -8,6 +8,7 @@ from studio.actions.iterations import draft_warning
 from studio.errors import StudioError
 from studio.review import ChangeView, Inbox, Receipt
 from studio.review.repository_notices import repository_notices
+from studio.review.twins import Cards
 from studio.sync.decided_twice import open_choices
 from studio.wording import counted
 from studio.workspace import Snapshot, Workspace
@@ -19,6 +20,7 @@ class Waiting(NamedTuple):
     proposal: Proposal
     changes: Sequence[ChangeView]
     draft_warning: str
+    cards: Cards  # Of the whole inbox.
 
 
 def list_waiting(workspace: Workspace, snapshot: Snapshot) -> tuple[list[Waiting], list[str]]:
@@ -26,8 +28,8 @@ def list_waiting(workspace: Workspace, snapshot: Snapshot) -> tuple[list[Waiting
     inbox = Inbox(workspace)
     pending = inbox.pending(snapshot)
     waiting = [
-        Waiting(proposal, inbox.review(proposal, snapshot, pending).changes, draft_warning(snapshot, proposal))
-        for proposal in pending.proposals
+        Waiting(each, inbox.review(each, snapshot, pending).changes, draft_warning(snapshot, each), pending.cards)
+        for each in pending.proposals
     ]
     problems = [*repository_notices(workspace, snapshot), *pending.problems]
     if overtaken := open_choices(workspace):

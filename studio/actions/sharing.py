@@ -39,6 +39,8 @@ class Decided:
 
     @property
     def summary(self) -> str:
+        if all(each.repeat_of for each in self.changes):
+            return f"{self.reviewer or 'Someone'} settled it as a repeat"
         rejected = sum(each.verdict == "rejected" for each in self.changes)
         noun = "change" if (rejected or len(self.changes)) == 1 else "changes"
         tallies = (("approved", len(self.changes) - rejected), ("rejected", rejected))

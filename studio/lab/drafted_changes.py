@@ -28,9 +28,11 @@ def read_packages(workspace: Workspace, ledger: Ledger, snapshot: Snapshot) -> d
     if ledger.cohorts:
         inbox = Inbox(workspace)
         for decision in sorted(inbox.decisions(snapshot), key=lambda decision: decision.decided):
+            landed = {p.proposal.id for p in decision.proposals if any(e.verdict != "rejected" for e in p.changes)}
             for part in decision.proposals:
                 for each in part.changes:
-                    note(part.proposal, each.change, "rejected" if each.verdict == "rejected" else "approved")
+                    stands = each.verdict != "rejected" or each.repeat_of in landed
+                    note(part.proposal, each.change, "approved" if stands else "rejected")
         pending = inbox.pending(snapshot)
         for proposal in reversed(pending.proposals):
             for change in proposal.changes:

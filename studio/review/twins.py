@@ -102,6 +102,12 @@ class Cards:
     def repeats_of(self, proposal: Proposal, change: Change) -> Sequence[Filed]:
         return self._repeats.get((proposal.id, change.id), ())
 
+    def shown_for(self, proposal_id: str, change_id: str = "") -> Filed | None:
+        """The card that stands for this repeat, or for a proposal that holds nothing but repeats."""
+        if change_id or any(proposal.id == proposal_id for proposal in self.proposals):
+            return self.first_of.get((proposal_id, change_id))
+        return next((first for (repeat, _), first in self.first_of.items() if repeat == proposal_id), None)
+
     def times(self, proposal: Proposal, change: Change) -> int:
         """How often it was proposed."""
         first = self.first_of.get((proposal.id, change.id), Filed(proposal, change))

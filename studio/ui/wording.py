@@ -40,6 +40,14 @@ def action_name(change: Change) -> str:
     return _ACTIONS.get(change.action, change.action)
 
 
+def is_prose(path: str) -> bool:
+    return path.lower().endswith((".md", ".mdc", ".txt"))
+
+
+def is_code(change: Change) -> bool:
+    return change.literal or (change.on_file and not is_prose(change.path))
+
+
 def texts_of(change: Change) -> tuple[str, str]:
     """What to show on each side. A change of spacing has no text of its own, so its spaces are drawn."""
     if mark := pending_mark(change):

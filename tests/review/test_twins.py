@@ -104,3 +104,14 @@ def test_an_offered_lesson_is_known_pending_or_rejected(harbour):
     assert (offer(BICYCLES).status, offer(BICYCLES).reason) == ("rejected", "They go below.")
     opposite = offer("Ferries never leave from pier two.")
     assert opposite.status == "filed" and "negation" in opposite.message
+
+
+def test_the_commands_say_what_waits_and_each_budget_once(harbour, cli):
+    harbour.commit({".studio/config.toml": "format = 1\n[budgets]\nlines = 4\n"})
+    ids = [propose(harbour, add(NOTES, text)) for text in (BICYCLES, BICYCLES, "Winter sailings stop at dusk.")]
+    assert "2 proposals wait for review" in cli(harbour, "check", json=False).out
+    listing = cli(harbour, "inbox", json=False).out
+    assert (listing.count("past the budget"), listing.count("waiting since")) == (1, 2)
+    assert f"Proposed 2 times, also in {ids[1]}." in listing
+    rows = cli(harbour, "inbox").data
+    assert [(row["id"], row["changes"][0]["times_proposed"]) for row in rows] == [(ids[2], 1), (ids[1], 2), (ids[0], 2)]

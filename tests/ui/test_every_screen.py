@@ -154,5 +154,5 @@ def test_every_count_of_the_commit_bar_fits_a_small_window(open_window, sample):
     window.press("A", "R", "J", "A", "K", "K")
     window.settle()
     counts = window.find("Progress")
-    assert counts.text().replace("\n", " · ") == "1 approved · 1 rejected · 1 undecided · 1 decided elsewhere"
+    assert counts.text().replace("\n", " · ") == "1 approved · 1 rejected · 1 undecided · 1 in other proposals"
     assert counts.size().expandedTo(counts.sizeHint()) == counts.size()

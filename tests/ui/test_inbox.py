@@ -4,7 +4,7 @@ import sys
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QAbstractButton, QComboBox
 
 from studio.knowledge.change import edit_entry
 from studio.review import Inbox
@@ -76,7 +76,7 @@ def test_the_keyboard_reviews_across_proposals_and_one_commit_lands_it_all(notes
     window.press("Ctrl+Return")
     assert current(window) == ("Older", 0) and notes.read("AGENTS.md") == NOTES
     window.press("R", "U", "A")
-    assert window.find("Progress").text() == "1 approved · 3 decided elsewhere"
+    assert window.find("Progress").text() == "1 approved · 3 decided in other proposals"
     window.press("Ctrl+Return")
 
     reworded = NOTES.replace("Keep commits small.", "Keep each commit to one idea.")
@@ -322,7 +322,7 @@ def test_a_double_click_approves_one_change(notes, open_window):
     spot = button.mapTo(window.shell, button.rect().center())
     QTest.mouseDClick(window.shell.windowHandle(), Qt.MouseButton.LeftButton, pos=spot)
     window.idle()
-    assert window.find("Progress").text() == "1 undecided · 1 decided elsewhere"
+    assert window.find("Progress").text() == "1 undecided · 1 decided in other proposals"
 
 
 def test_a_huge_proposal_builds_only_the_cards_in_view(notes, open_window):
@@ -375,3 +375,46 @@ def test_a_formatters_version_takes_one_look_and_a_refused_message_can_be_rewrit
     window.click("Commit")
     assert window.banner == "Committed 1 change."
     assert (notes.committed("AGENTS.md").decode(), titles(window)) == (NOTES + "- Lint _always_.\n", [])
+
+
+def test_repeats_are_one_card_and_a_budget_holds_nothing_back(notes, open_window):
+    notes.commit({".studio/config.toml": "format = 1\n[budgets]\nlines = 4\n"})
+    twins = [propose(notes, title, add("Pin dependency versions.")) for title in ("First", "Second", "Third")]
+    propose(notes, "Hidden", add("Lint before\u200b pushing."))
+    window = open_window(notes)
+    rows = window.find("Proposals")
+    window.until(lambda: rows.rows[0].icon == "triangle-alert")
+    assert titles(window) == ["Hidden", "First"] and window.shell.sidebar.count("inbox") == 2
+    assert rows.rows[0].detail.startswith("Hidden text") and rows.rows[1].detail.startswith("Proposed 3 times")
+    assert window.find("1 budget exceeded")
+    window.press("R")
+    assert (rows.rows[0].icon, rows.rows[0].tone) == ("x", "danger")
+    window.click("Filter")
+    window.menu("Without warnings (1)")
+    assert titles(window) == ["First"]
+    window.go("inbox", Place(proposal=twins[2].id))
+    assert current(window) == ("First", 0) and "Proposed 3 times." in window.text()
+    window.press("Shift+A")
+    window.click("Commit 2 decisions")
+    assert "That also settled 2 repeats." in window.banner
+    assert notes.read("AGENTS.md").count("Pin dependency") == 1 and not titles(window)
+
+
+def test_space_reads_a_long_change_to_its_end_and_then_goes_on(notes, open_window):
+    propose(notes, "Short", add("Pin dependency versions."))
+    propose(notes, "Long", add("Steps:" + "".join(f"\n  step `{number}`" for number in range(200))), add("Rest."))
+    window = open_window(notes)
+    view = window.shell.page("inbox").view
+    diff = next(card.diff for card in view.findChildren(ReviewCard) if card.index == 0)
+    rendered, seen, tallest = diff.grab().toImage(), [], 0
+    window.press("Ctrl+U")
+    assert diff.grab().toImage() != rendered and window.find("Raw text", QAbstractButton).isChecked()
+    window.press("Ctrl+U")
+    window.find("Proposals").setFocus()
+    for key in ("Space", "PgDown") * 8:
+        if current(window)[0] == "Long":
+            seen.append(view.index)
+            tallest = max(tallest, diff.height())
+            assert not diff.verticalScrollBar().maximum()
+            window.press(key)
+    assert current(window) == ("Short", 0) and len(seen) > 5 and tallest > 200 * 19

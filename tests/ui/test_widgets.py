@@ -98,18 +98,19 @@ def test_markdown_in_a_diff_is_styled_and_loses_no_character(shown, qtbot):
         ("a**b**.py", "code"),
     ]
     assert styled("#1 is 2 ** 3 ** 4, and one ` opens nothing") == []
+    assert styled("Match a/**/b and c/**/d, or pass **kwargs and **more") == []
     lesson = "## 😀 Title\n**Added**: `to\u200bday`"
     view = shown(DiffView("", lesson))
     qtbot.keyClick(view, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     assert view.selected_text() == lesson
 
 
-def test_an_empty_side_takes_no_room_in_a_narrow_diff():
+def test_an_empty_side_takes_no_room():
     text = "word " * 60
     both = DiffView(text + "old", text + "new")
     for alone in (DiffView("", text), DiffView(text, "")):
         assert alone.heightForWidth(500) < 0.7 * both.heightForWidth(500)
-        assert alone.heightForWidth(900) == pytest.approx(both.heightForWidth(900), abs=20)
+        assert alone.heightForWidth(900) < 0.7 * both.heightForWidth(900)
 
 
 def test_prose_wraps_and_unchanged_lines_fold(shown, qtbot):

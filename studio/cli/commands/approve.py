@@ -22,4 +22,4 @@ def run(args: Arguments) -> Output:
         )
     changes = counted(receipt.approved, "change")
     text = f"Committed {changes} as {receipt.commit[:8]}." if receipt.commit else f"Staged {changes}."
-    return Output({"commit": receipt.commit}, text, receipt.warnings)
+    return Output({"commit": receipt.commit}, f"{text} {receipt.also_settled}".strip(), receipt.warnings)

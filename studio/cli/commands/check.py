@@ -4,6 +4,7 @@ import argparse
 from collections import Counter
 
 from studio.actions.health import findings_of
+from studio.actions.waiting import waiting_note
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.rule import all_rules
 from studio.cli.arguments import Arguments
@@ -27,6 +28,8 @@ def run(args: Arguments) -> Output:
     summary = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
     more = " (--hints lists them)" if len(shown) < len(findings) else ""
     text = "\n".join([*map(_line, shown), f"{summary}{more}." if findings else "Nothing was found."])
+    if not args.json and (waiting := waiting_note(args.workspace)):
+        text += f"\n{waiting}"
     return Output([_row(finding) for finding in findings], text, exit_code=1 if counts["error"] else 0)
 
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from studio.actions.waiting import waiting_note
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output, filed
 from studio.review import Inbox
@@ -20,4 +21,6 @@ def run(args: Arguments) -> Output:
     else:
         with open(args.file, "rb") as file:
             proposal = inbox.propose(file.read(MAX_PROPOSAL_BYTES + 1), args.file)
-    return Output({"id": proposal.id}, filed(proposal))
+    return Output(
+        {"id": proposal.id}, "" if args.json else f"{filed(proposal)}\n{waiting_note(args.workspace)}".strip()
+    )

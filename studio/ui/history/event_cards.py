@@ -19,7 +19,7 @@ from studio.ui.widgets.change_card import ChangeHeading
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
-from studio.ui.wording import without_the_known
+from studio.ui.wording import is_prose, without_the_known
 from studio.workspace.records import Proposal
 
 
@@ -57,6 +57,7 @@ class EventCard(Card):
         self._route.setVisible(bool(route))
         has_diff = done.part != "link" and bool(done.before or done.after) and not (route and done.before == done.after)
         texts = (done.before, done.after) if has_diff else ("", "")
+        self.diff.set_code(done.part == "file" and not is_prose(done.path))
         self.diff.set_texts(*(without_the_known(*texts) if done.part == "entry" else texts))
         self.diff.setVisible(has_diff)
         self.setAccessibleName(f"{done.headline}: {done.title or done.where[0]}")

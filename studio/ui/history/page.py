@@ -19,6 +19,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ListPane, Pane, boxed, column, row
+from studio.ui.widgets.raw_text import raw_text_button
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import day_and_time
 
@@ -66,7 +67,7 @@ class HistoryPage(Page):
         self._title, self._detail = Label(role="heading", wrap=True), Label(role="small", tone="muted", wrap=True)
         self._compare = Button("Compare…", self.compare, icon="git-compare", tip="Compare this point with any other")
         words = column(self._title, self._detail, spacing=3)
-        heading = row(words, column(self._compare, STRETCH), spacing=12, grow=words)
+        heading = row(words, column(row(raw_text_button(""), self._compare), STRETCH), spacing=12, grow=words)
         head = column(self._shallow, self.sizes, self._comparing, 4, heading, margins=(0, 18, 0, 0), spacing=10)
         self.events = EventColumn(self.shell, boxed(head))
         for widget in (self._shallow, self._comparing, self._compare):

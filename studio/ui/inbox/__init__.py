@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 from studio.ui.command_registry import Command
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
+from studio.ui.widgets.raw_text import raw_text
 
 if TYPE_CHECKING:
     from studio.ui.inbox.page import InboxPage
@@ -49,6 +50,10 @@ def install(shell: Shell) -> None:
         )
         # A key that is held down must not approve what nobody has read.
         item.setAutoRepeat(name in ("next", "previous"))
+    raw = shell.add_command(Command("raw_text", "Raw Text", raw_text.toggle, "View", "Ctrl+U", order=60))
+    raw.setCheckable(True)
+    raw.setChecked(raw_text.on)
+    raw_text.changed.connect(raw.setChecked)
     rejected = on_page(lambda page: page.show_rejected())
     shell.add_command(
         Command("inbox.rejected", "Rejected and Discarded…", rejected, "Review", "", "archive-restore", 90)

@@ -9,6 +9,8 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.review import ChangeView
 from studio.review.three_way_apply import RestsOnUncommitted
+from studio.review.twins import Filed
+from studio.text.invisible import reveal
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.change_dialogs import ConflictDialog, PlaceDialog, show_comparison
 from studio.ui.inbox.change_list import ChangeList, Item
@@ -16,7 +18,8 @@ from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Link
-from studio.ui.widgets.dialog import confirm
+from studio.ui.widgets.dialog import confirm, show_text
+from studio.ui.wording import day_and_time
 from studio.workspace.records import OUTSIDE, Proposal
 
 
@@ -102,7 +105,7 @@ class Reviewer(QObject):
     def _warn_of(self, proposal: Proposal, view: ChangeView) -> None:
         """The reviewer was quicker than the checks, and has not seen what they found."""
         if view.needs_a_look and self._state.verdict(proposal, view.proposed).state == "approved":
-            found = view.conflict.message if view.conflict else view.notices[0].message
+            found = view.conflict.message if view.conflict else view.warnings[0].message
             look = partial(self._shell.go, "inbox", Place(proposal=proposal.id, change=view.proposed.id))
             self._shell.banner.warning(f"A change that you just approved has a warning. {found}", ("Show it", look))
 
@@ -168,6 +171,15 @@ class Reviewer(QObject):
 
     def compare(self, view: ChangeView, message: str, match: str) -> None:
         show_comparison(self._view, message, match, view.change.after or view.change.before or "")
+
+    def show_repeats(self, twins: list[Filed]) -> None:
+        def told(proposal: Proposal, change: Change) -> str:
+            heading = f"{day_and_time(proposal.created.astimezone())}: {proposal.title}"
+            why = f"Why: {change.reasoning}" if change.reasoning else ""
+            evidence = (f"{note.label}: {note.text}" for note in proposal.evidence)
+            return "\n".join(filter(None, (heading, change.after or change.before, why, *evidence)))
+
+        show_text(self._view, "Each time it was proposed", reveal("\n\n\n".join(told(*each) for each in twins)))
 
     def resolve(self, view: ChangeView) -> None:
         if isinstance(view.conflict, RestsOnUncommitted):

@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from studio.knowledge.change import Change
 from studio.review import ChangeView
 from studio.review.three_way_apply import RestsOnUncommitted
+from studio.review.twins import Cards, Filed
 from studio.text.invisible import reveal
 from studio.ui.inbox.change_commands import Reviewer
 from studio.ui.inbox.change_list import Remark
@@ -17,7 +19,7 @@ def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: in
     if view.conflict:
         way_out = "Show them" if isinstance(view.conflict, RestsOnUncommitted) else "Resolve…"
         remarks.append(Remark(view.conflict.message, "danger", [(way_out, partial(reviewer.resolve, view))]))
-    for notice in view.notices:
+    for notice in view.warnings:
         links: list[Link] = []
         if notice.match:
             links.append(("Compare", partial(reviewer.compare, view, notice.message, notice.match)))
@@ -34,6 +36,15 @@ def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: in
         text = "These are your own words, filed where they seemed to fit best."
         remarks.append(Remark(text, "accent", [("Change place…", partial(reviewer.change_place, index))]))
     return remarks
+
+
+def repeats_remark(cards: Cards, change: Change, reviewer: Reviewer) -> list[Remark]:
+    proposal = reviewer.proposal
+    if (times := cards.times(proposal, change)) == 1:
+        return []
+    repeats = cards.repeats_of(proposal, change)
+    links: list[Link] = [("Show each", partial(reviewer.show_repeats, [Filed(proposal, change), *repeats]))]
+    return [Remark(f"Proposed {times:,} times. Your decision settles them all.", "accent", links if repeats else ())]
 
 
 def _is_filed_by_guess(proposal: Proposal) -> bool:

@@ -31,7 +31,7 @@ _VARIANTS = {
     "inbox.commit_one": "Your decisions on other proposals keep waiting",
     "inbox.stage": "For developers: like git add, it leaves the commit to you",
 }
-_ABOUT_ELSEWHERE = "Elsewhere means in other proposals. One commit takes all your decisions"
+_ABOUT_ELSEWHERE = "One commit takes all your decisions, in every proposal"
 _ABOUT_THE_HOOK = (
     "Nothing is committed yet. This project runs a program on every commit, and it made the changes below. "
     "Approve them and commit again."
@@ -49,7 +49,10 @@ class _Counts(Label):
         self.setMinimumWidth(1)
 
     def show_counts(self, counts: list[str]) -> None:
-        self._counts, lines = counts, counts[:1]
+        self._counts = counts
+        if any(self.fontMetrics().horizontalAdvance(count) >= self.width() for count in counts):
+            counts = [count.replace(" decided in ", " in ") for count in counts]
+        lines = counts[:1]
         for count in counts[1:]:
             joined = f"{lines[-1]} · {count}"
             lines[-1:] = [joined] if self.fontMetrics().horizontalAdvance(joined) < self.width() else [lines[-1], count]
@@ -95,7 +98,8 @@ class CommitBar(Pane):
         all_approved, all_rejected = self._totals(self._state.decided())
         waiting = sum(len(proposal.changes) for proposal in self._proposals) - approved - rejected
         elsewhere = all_approved + all_rejected - approved - rejected
-        counts = {"approved": approved, "rejected": rejected, "undecided": waiting, "decided elsewhere": elsewhere}
+        counts = {"approved": approved, "rejected": rejected, "undecided": waiting}
+        counts["decided in other proposals"] = elsewhere
         self._summary.show_counts([f"{number:,} {word}" for word, number in counts.items() if number])
         self._summary.setToolTip(_ABOUT_ELSEWHERE if elsewhere else "")
         own = self._own_edits()
@@ -105,6 +109,8 @@ class CommitBar(Pane):
             text = f"Commit {counted(len(own.changes), 'edit')}"
         elif all_rejected and not all_approved:
             text = f"Confirm {counted(all_rejected, 'rejection')}"
+        elif all_rejected:
+            text = f"Commit {counted(all_approved + all_rejected, 'decision')}"
         else:
             text = f"Commit {counted(all_approved, 'change')}" if all_approved else "Commit"
         ready = not self._busy and bool(own or all_approved or all_rejected)
@@ -198,6 +204,7 @@ class CommitBar(Pane):
         banner, changes = self._shell.banner, counted(receipt.approved, "change")
         rejected = f"Rejected {counted(receipt.rejected, 'change')}." if receipt.rejected else ""
         rejected += " The old text is back in its file." * discards
+        rejected = f"{rejected} {receipt.also_settled}".strip()
         if not receipt.approved:
             banner.success(rejected, ("Bring back…", partial(self._shell.commands.trigger, "inbox.rejected")))
         elif receipt.commit is None:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import islice
+from typing import cast
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.ui.inbox.change_commands import Reviewer
@@ -19,9 +20,11 @@ from studio.ui.inbox.whole_files import WholeFiles
 from studio.ui.screen import Page, Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.card_column import paging_direction
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import boxed, column, row
+from studio.ui.widgets.raw_text import raw_text_button
 from studio.workspace.records import Proposal
 
 _ON_A_CHANGE = ("approve", "edit", "reject", "reject_why", "clear", "next", "previous", "files")
@@ -33,7 +36,7 @@ class InboxPage(Page):
         super().__init__(shell.session, shell.stack)
         self.shell = shell
         self.state = InboxState(self.session, self)
-        self.list = ProposalList(self.state, self.show_rejected)
+        self.list = ProposalList(self.state, self.show_rejected, lambda path: shell.go("knowledge", Place(path=path)))
         self.bar: CommitBar = CommitBar(shell, self.state)
         self.view: ProposalView = ProposalView(shell, self.state, self.bar.panels)
         self.reviewer: Reviewer = self.view.reviewer
@@ -48,7 +51,8 @@ class InboxPage(Page):
             for action in shell.extensions.proposal_actions
             if action.prominent
         ]
-        buttons = (self._files_button, *(button for _, button in self._offers))
+        self._raw_button = raw_text_button()
+        buttons = (self._raw_button, self._files_button, *(button for _, button in self._offers))
         self._heading = boxed(row(self._title, *buttons, margins=(22, 18, 22, 12), grow=self._title))
         self._problems = Strip()
         self._stack = QStackedWidget(self)
@@ -61,6 +65,11 @@ class InboxPage(Page):
         # It waits for the paint, which a busy worker would slow.
         self._look_ahead = QTimer(self, singleShot=True, interval=60)
         self._look_ahead.timeout.connect(self._check_ahead)
+        self._check_rows = QTimer(self, singleShot=True, interval=400)
+        self._check_rows.timeout.connect(self._check_all)
+        self.state.warned.connect(self._warned)
+        self.view.read_through.connect(self._open_next)
+        self.list.rows.installEventFilter(self)
         self.state.listed.connect(self._listed)
         self.state.noticed.connect(self._show_problems)
         self.state.saved.connect(self._show_files)
@@ -92,6 +101,8 @@ class InboxPage(Page):
 
     def _show_wanted(self) -> bool:
         place = self._wanted
+        if place and (first := self.state.cards.shown_for(place.proposal, place.change)):
+            place = Place(proposal=first.proposal.id, change=first.change.id)
         if place is None or (proposal := self.state.proposals.get(place.proposal)) is None:
             return False
         self._wanted = None
@@ -105,11 +116,28 @@ class InboxPage(Page):
 
     def _listed(self) -> None:
         self.shell.set_count("inbox", len(self.state.proposals))
+        self._check_rows.start()
         self._show_problems()
         self._steering = True
         self.list.show_proposals()
         self._steering = False
         if not self._show_wanted():
+            self._show_selected()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._check_rows.start()
+
+    def _check_all(self) -> None:
+        if self.isVisible() and self.session.is_open:
+            self.state.check_all()
+
+    def _warned(self) -> None:
+        selected = self._selected()
+        self._steering = True
+        self.list.show_proposals()
+        self._steering = False
+        if self._selected() != selected:
             self._show_selected()
 
     def _show_problems(self) -> None:
@@ -181,8 +209,23 @@ class InboxPage(Page):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._files_button.setText("Whole files" if self.width() >= 1000 else "")
         self._files_button.setAccessibleName("Whole files")
+        self._raw_button.setText("Raw text" if self.width() >= 1000 else "")
+        self._raw_button.setAccessibleName("Raw text")
 
     # The keys
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """After a click in the list, Space and Page Down still read on in the proposal."""
+        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if pressed and self.view.isVisible() and (direction := paging_direction(cast(QKeyEvent, event))):
+            self.view.page(direction)
+            return True
+        return False
+
+    def _open_next(self) -> None:
+        rows, place = self.list.rows.rows, self.list.rows.currentIndex().row() + 1
+        if place < len(rows):
+            self._open(self.state.proposals[rows[place].key], 0)
 
     def _run(self, act: Callable[..., object]) -> None:
         act(self.view.shown)

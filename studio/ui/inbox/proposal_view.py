@@ -9,7 +9,7 @@ from studio.knowledge.paths import in_words, label_of
 from studio.ui.extension_points import ShownProposal
 from studio.ui.inbox.change_commands import Reviewer
 from studio.ui.inbox.change_list import ChangeList, Item
-from studio.ui.inbox.change_strips import remarks_on
+from studio.ui.inbox.change_strips import remarks_on, repeats_remark
 from studio.ui.inbox.evidence import EvidenceCard
 from studio.ui.inbox.review_card import ReviewCard
 from studio.ui.inbox.state import InboxState
@@ -41,6 +41,8 @@ class ProposalView(ChangeList):
         self.setFocusProxy(self._cards)
         state.verdicts_changed.connect(self._verdicts_changed)
         state.reviewed.connect(self._reviewed)
+        self._cards.paged.connect(self._follow_the_reader)
+        self.page, self.read_through = self._cards.page, self._cards.read_through
 
     @property
     def proposal(self) -> Proposal:
@@ -100,6 +102,10 @@ class ProposalView(ChangeList):
     def in_sight(self) -> bool:
         return self._cards.is_in_view(self.index)
 
+    def _follow_the_reader(self) -> None:
+        if not self.in_sight() and (index := self._cards.first_in_view()) is not None:
+            self.point_at(index)
+
     def point_at(self, index: int) -> None:
         for place, current in ((self.index, False), (index, True)):
             if card := self._cards.card(place):
@@ -114,13 +120,14 @@ class ProposalView(ChangeList):
     def item(self, index: int) -> Item:
         proposal, proposed = self.proposal, self.proposal.changes[index]
         change, verdict = self._state.final(proposal, proposed), self._state.verdict(proposal, proposed)
+        repeats = repeats_remark(self._state.cards, proposed, self.reviewer)
         if (view := self._state.view(proposal, proposed)) is None:
             group = in_words(change.group) if change.kind in ("item", "field") else change.group
-            return Item(proposed, change, verdict, (label_of(change.path), group), "", ())
+            return Item(proposed, change, verdict, (label_of(change.path), group), "", repeats)
         named = len(proposal.agents) > 1 and view.agent and view.agent != view.where[0]
         where = (f"{view.agent} › {view.where[0]}", *view.where[1:]) if named else view.where
         remarks = [] if verdict.state == "rejected" else remarks_on(view, verdict, self.reviewer, index)
-        return Item(proposed, change, verdict, where, view.context, remarks)
+        return Item(proposed, change, verdict, where, view.context, [*repeats, *remarks])
 
     def _verdicts_changed(self, proposal_id: str, change_ids: set[str]) -> None:
         if proposal_id == self.proposal.id:

@@ -12,7 +12,9 @@ from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.wording import action_name, day_in_words, texts_of
+from studio.ui.widgets.layout import row
+from studio.ui.widgets.raw_text import raw_text_button
+from studio.ui.wording import action_name, day_in_words, is_code, texts_of
 from studio.workspace.records import Proposal, Rejection
 
 _Found = tuple[Rejection, tuple[str, ...]]
@@ -29,6 +31,7 @@ class _RejectedCard(ChangeCard):
 
     def show_rejection(self, rejection: Rejection, where: tuple[str, ...]) -> None:
         self.rejection, change, day = rejection, rejection.change, rejection.decided.astimezone()
+        self.diff.set_code(is_code(change))
         self.show_change(action_name(change), where, *texts_of(change), change.reasoning)
         verb = "Discarded" if rejection.proposal.kind.in_files else "Rejected"
         verb = "Overwritten" if rejection.overwritten else verb
@@ -51,8 +54,9 @@ class RejectedDialog(Dialog):
             lambda: _RejectedCard(self), self._fill, QWidget(), QWidget(), later=shell.session.later, side=0
         )
         self._empty = EmptyState("archive-restore", "Nothing to show", "What you reject or discard is kept here.")
-        for widget in (self._search, self._cards, self._empty):
-            self.body.addWidget(widget, int(widget is not self._search))
+        self.body.addLayout(row(self._search, raw_text_button(), grow=self._search))
+        for widget in (self._cards, self._empty):
+            self.body.addWidget(widget, 1)
         self._empty.hide()
         snapshot = shell.session.snapshot
 

@@ -12,11 +12,12 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Hairline, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
-from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.layout import boxed, column, row
 from studio.ui.widgets.text_editor import TextEditor
-from studio.ui.wording import action_name, texts_of
+from studio.ui.wording import action_name, is_code, texts_of
 
 _ROOM_FOR_ICONS = 640
+_LONG_TEXT = 900  # Characters, with a line end counted as half a line.
 
 
 class ReviewCard(ChangeCard):
@@ -36,7 +37,8 @@ class ReviewCard(ChangeCard):
         self.header.setContentsMargins(12, 8, 8, 8)
         self._notices: list[Strip] = []
         self._remarks = column(spacing=1)
-        self.body.addLayout(self._remarks)
+        self._remarks_box = boxed(self._remarks)
+        self.body.addWidget(self._remarks_box)
         # Most cards never need these two.
         self._editor: _Editor | None = None
         self._reason: _Reason | None = None
@@ -51,7 +53,9 @@ class ReviewCard(ChangeCard):
         shown = (action_name(change), item.where, before, after, change.reasoning)
         if (shown, item.context) != self._shown:
             self._shown = (shown, item.context)
+            self.diff.set_code(is_code(change))
             self.show_change(*shown, context=item.context)
+            self._place_remarks(max(texts_of(change), key=len))
         self._edited.setVisible(item.verdict.amended is not None)
         self._approve.setVisible(not state and not item.editing)
         self._edit.setVisible(not state and not item.editing and item.editable)
@@ -72,7 +76,16 @@ class ReviewCard(ChangeCard):
         elif self._reason and not self._reason.isHidden():
             self._reason.field.setFocus()
 
+    def _place_remarks(self, text: str) -> None:
+        """Below a long text, a warning would be out of sight when the change is approved."""
+        above = len(text) + 40 * text.count("\n") > _LONG_TEXT
+        if above != (self.body.indexOf(self._remarks_box) < self.body.indexOf(self.diff)):
+            self.body.removeWidget(self._remarks_box)
+            place = self.body.indexOf(self.diff if above else self._bottom) + (not above)
+            self.body.insertWidget(place, self._remarks_box)
+
     def _show_remarks(self, remarks: Sequence[Remark]) -> None:
+        self._remarks_box.setVisible(bool(remarks))
         while len(self._notices) < len(remarks):
             self._notices.append(Strip())
             self._remarks.addWidget(self._notices[-1])

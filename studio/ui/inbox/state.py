@@ -7,17 +7,21 @@ from itertools import count
 
 from PySide6.QtCore import QObject, Signal
 
+from studio.actions.inbox_warnings import InboxWarnings, warnings_at, warnings_in
+from studio.child_process import run_in_process
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.review import ChangeView, Inbox, Pending, Review
 from studio.review.repository_notices import repository_notices
+from studio.review.twins import Cards
 from studio.ui.session import Session
 from studio.workspace.records import Proposal, Verdict
 
 Chosen = Sequence[tuple[Proposal, Sequence[Change]]]
 NO_VERDICT = Verdict()
 _MOST_REVIEWS = 12
+_MOST_ON_A_THREAD = 20  # Changes. Checking more here would slow the painting.
 
 
 @dataclass
@@ -43,6 +47,8 @@ class InboxState(QObject):
     saved = Signal()
     reviewed = Signal(str)
     noticed = Signal()
+    warned = Signal()
+    """The warnings of the whole inbox are known."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -50,6 +56,9 @@ class InboxState(QObject):
         self.inbox = Inbox(session.workspace)
         self.proposals: dict[str, Proposal] = {}
         self.pending: Pending | None = None
+        self.cards = Cards((), {})
+        self.warnings = InboxWarnings()
+        self._warned_of: object = None
         self.notices: list[str] = []
         self._verdicts: dict[str, dict[str, Verdict]] = {}
         self._given: dict[tuple[str, str], _Given] = {}
@@ -65,16 +74,21 @@ class InboxState(QObject):
 
     def reload(self) -> None:
         snapshot, asked_at = self.session.snapshot, next(self._clock)
-        self.session.read("inbox", lambda _: self.inbox.pending(snapshot), partial(self._take, asked_at))
+
+        def read(_: Control) -> tuple[Pending, Cards]:
+            pending = self.inbox.pending(snapshot)
+            return pending, pending.cards
+
+        self.session.read("inbox", read, lambda found: self._take(asked_at, *found))
         self.session.read("inbox.notices", lambda _: repository_notices(self.inbox.workspace, snapshot), self._notice)
 
     def _notice(self, notices: list[str]) -> None:
         self.notices = notices
         self.noticed.emit()
 
-    def _take(self, asked_at: int, pending: Pending) -> None:
-        self.pending, self._listed_at = pending, next(self._clock)
-        self.proposals = {proposal.id: proposal for proposal in pending.proposals}
+    def _take(self, asked_at: int, pending: Pending, cards: Cards) -> None:
+        self.pending, self.cards, self._listed_at = pending, cards, next(self._clock)
+        self.proposals = {proposal.id: proposal for proposal in cards.proposals}
         self._verdicts = {key: dict(verdicts) for key, verdicts in pending.verdicts.items()}
         self._given = {key: given for key, given in self._given.items() if (given.saved_at or asked_at) >= asked_at}
         touched = {key: self.proposals[key] for key in {key for key, _ in self._given} & self.proposals.keys()}
@@ -167,6 +181,31 @@ class InboxState(QObject):
             verdicts.pop(change_id, None)
 
     # Conflicts and warnings
+
+    def check_all(self) -> None:
+        """Finds every row's warnings, unless nothing has changed since they were found."""
+        snapshot, pending, folder = self.session.snapshot, self.pending, self.session.folder
+        if pending is None:
+            return
+        amended = [v.amended for verdicts in pending.verdicts.values() for v in verdicts.values() if v.amended]
+        if (basis := (snapshot, [each.changes for each in pending.proposals], amended)) == self._warned_of:
+            return
+        self._warned_of = basis
+
+        def find(control: Control) -> InboxWarnings:
+            if sum(len(proposal.changes) for proposal in pending.proposals) > _MOST_ON_A_THREAD:
+                return run_in_process(control, partial(warnings_at, folder))
+            return warnings_in(self.inbox, snapshot, pending, control)
+
+        self.session.read("inbox.warnings", find, self._keep_warnings)
+
+    def _keep_warnings(self, warnings: InboxWarnings) -> None:
+        self.warnings = warnings
+        self.warned.emit()
+
+    def warnings_on(self, proposal: Proposal) -> list[str]:
+        """Their kinds, in a word or two each."""
+        return list(dict.fromkeys(label for c in proposal.changes for label in self.warnings.labels.get(c.id, ())))
 
     def view(self, proposal: Proposal, change: Change) -> ChangeView | None:
         """Nothing until this very wording has been checked."""

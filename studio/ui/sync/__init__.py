@@ -29,7 +29,7 @@ def install(shell: Shell) -> None:
 
     def can_be_shared(proposal: "Proposal") -> bool:
         has_a_team = not shell.session.workspace.repository.is_private
-        return has_a_team and proposal.rights != "shared" and not proposal.kind.in_files
+        return has_a_team and proposal.rights != "shared" and not proposal.kind.why_private
 
     def comment(shown: ShownProposal) -> None:
         from studio.ui.sync.discussion import CommentDialog

@@ -91,7 +91,8 @@ class DecisionsPage(Page):
     def _card(self, each: DecidedChange) -> QWidget:
         change, rejected = each.change, each.verdict == "rejected"
         card = ChangeCard(action_name(change), self._where[change], *texts_of(change), change.reasoning)
-        card.add_button(Chip(_VERDICTS[each.verdict], "danger" if rejected else "success"))
+        tone = "danger" if rejected else "success"
+        card.add_button(Chip("Repeat", "neutral") if each.repeat_of else Chip(_VERDICTS[each.verdict], tone))
         if each.reason:
             card.body.addWidget(Strip(each.reason, "neutral", icon="message-square"))
         return card

@@ -6,17 +6,28 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
+from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.layout import laid_out_once
 
 W = TypeVar("W", bound=QWidget)
 
 _GAP = 12
 _GUESS = 140
+_KEPT_ON_PAGING = 48
 _SECONDS_A_TURN = 0.002
+
+
+def paging_direction(event: QKeyEvent) -> int:
+    """1 to read on, -1 to go back, and 0 for any other key."""
+    if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        return 0
+    if event.key() == Qt.Key.Key_Space:
+        return -1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
+    return (event.key() == Qt.Key.Key_PageDown) - (event.key() == Qt.Key.Key_PageUp)
 
 
 class CardColumn(QAbstractScrollArea, Generic[W]):
@@ -24,6 +35,10 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
 
     Cards are slow to make and fill. Those that no longer fit a turn wait for the next, by the session's `later`.
     """
+
+    paged = Signal()
+    read_through = Signal()
+    """The person asked to read on at the very end."""
 
     def __init__(
         self,
@@ -99,6 +114,30 @@ class CardColumn(QAbstractScrollArea, Generic[W]):
             if wanted == now and index in self._cards:
                 break
             self._arrange(wanted)
+
+    def first_in_view(self) -> int | None:
+        return next((index for index in sorted(self._cards) if self.is_in_view(index)), None)
+
+    def page(self, direction: int) -> None:
+        """Reading on skips nothing: a long text whose end is in view shows its next piece first."""
+        bar, room = self.verticalScrollBar(), self.viewport().height()
+        for card in self._cards.values() if direction > 0 else ():
+            for diff in card.findChildren(DiffView):
+                end = diff.mapTo(self.viewport(), QPoint(0, diff.height())).y()
+                if 0 < end < 2 * room and diff.read_on():
+                    QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+                    self._arrange()
+        if direction > 0 and bar.value() == bar.maximum():
+            self.read_through.emit()
+            return
+        bar.setValue(bar.value() + direction * max(room - _KEPT_ON_PAGING, _KEPT_ON_PAGING))
+        self.paged.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if direction := paging_direction(event):
+            self.page(direction)
+        else:
+            super().keyPressEvent(event)
 
     def _width(self) -> int:
         return self.width() - self._side - max(self._side, 14)

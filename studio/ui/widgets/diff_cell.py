@@ -14,6 +14,7 @@ from studio.ui.theme import color, font
 from studio.ui.widgets.markup import format_of, markup_in
 
 LINE_HEIGHT = 19
+_BLANK_HEIGHT = 6
 _COMMENT = re.compile(r"<!--.*?(?:-->|$)|-->")
 _BEYOND_ONE_UNIT = re.compile("[\U00010000-\U0010ffff]")
 
@@ -23,18 +24,23 @@ class DiffCell:
         text_font = font("code" if code else "body")
         self.text = text
         hidden = [found.span() for pattern in (INVISIBLE, _COMMENT) for found in pattern.finditer(text)]
+        changed = list(changed)
+        markup = [] if code else list(markup_in(text))
         self._marks = [(span, tone) for span in changed] + [(span, "hidden") for span in hidden]
         shown = text
         # Qt counts UTF-16 units of what is shown; everything else here counts characters of the real text.
         self._offsets: list[int] | None = None
-        if hidden or _BEYOND_ONE_UNIT.search(text):
+        if hidden or markup or _BEYOND_ONE_UNIT.search(text):
             pieces = [visible_name(character) if INVISIBLE.match(character) else character for character in text]
+            for (start, end), style in markup:
+                # A sign that was itself changed must show.
+                if style in ("sign", "bullet") and not any(start < to and since < end for since, to in changed):
+                    pieces[start:end] = ["•" if style == "bullet" else ""] * (end - start)
             self._offsets = [0, *accumulate(len(piece.encode("utf-16-le")) // 2 for piece in pieces)]
             shown = "".join(pieces)
         self._layout = QTextLayout(shown, text_font)
         self._layout.setCacheEnabled(True)
-        if not code:
-            self._layout.setFormats([self._range(span, format_of(style)) for span, style in markup_in(text)])
+        self._layout.setFormats([self._range(span, format_of(style)) for span, style in markup])
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         option.setTabStopDistance(28)
@@ -47,6 +53,8 @@ class DiffCell:
             line.setPosition(QPointF(0, self.height + baseline - line.ascent()))
             self.height += LINE_HEIGHT
         self._layout.endLayout()
+        if not shown and not code:
+            self.height = _BLANK_HEIGHT
 
     def paint(self, painter: QPainter, corner: QPointF, ink: str, selected: Span | None) -> None:
         ranges = []
@@ -61,7 +69,7 @@ class DiffCell:
     def character_at(self, point: QPointF) -> int:
         number = min(max(int(point.y() // LINE_HEIGHT), 0), self._layout.lineCount() - 1)
         shown = self._layout.lineAt(number).xToCursor(point.x())
-        return bisect_right(self._offsets, shown) - 1 if self._offsets else shown
+        return 0 if not shown else bisect_right(self._offsets, shown) - 1 if self._offsets else shown
 
     def _range(self, span: Span, style: QTextCharFormat) -> QTextLayout.FormatRange:
         styled = QTextLayout.FormatRange()

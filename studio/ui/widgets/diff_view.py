@@ -21,13 +21,16 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QSizePolicy
 from studio.knowledge.word_diff import DiffRow, Span, changed_spans, diff_rows
 from studio.ui.theme import color, font, theme
 from studio.ui.widgets.diff_cell import LINE_HEIGHT, DiffCell
+from studio.ui.widgets.markup import is_fence
+from studio.ui.widgets.raw_text import raw_text
 
 _GUTTER = 28
 _PADDING = 5
 _FOLD_HEIGHT = 26
 _KEPT_AROUND = 3
 _MOST_CELLS = 600
-_ROOM_FOR_AN_EMPTY_SIDE = 640
+_WHOLE = 16_000_000  # Nearly the tallest that Qt lets a widget be.
+_ROWS_AT_ONCE = 150
 # For each side: its sign, the sign's colour, the ground of a changed line, and that of a changed word.
 _OLD_AND_NEW = (("−", "danger", "removed", "removed_word"), ("+", "success", "added", "added_word"))
 _RIVALS = (("•", "accent", "accent_soft", "selection"),) * 2
@@ -36,6 +39,39 @@ _RIVALS = (("•", "accent", "accent_soft", "selection"),) * 2
 @dataclass(frozen=True)
 class _Fold:
     rows: Sequence[DiffRow]
+    is_the_rest: bool = False  # Of a long text. Otherwise the rows are unchanged ones.
+
+    @property
+    def caption(self) -> str:
+        return (
+            f"Read on: {len(self.rows):,} more lines"
+            if self.is_the_rest
+            else f"Show {len(self.rows):,} unchanged lines"
+        )
+
+
+def _unfolded(items: Sequence[DiffRow | _Fold]) -> list[DiffRow]:
+    return [row for item in items for row in (item.rows if isinstance(item, _Fold) else (item,))]
+
+
+def _in_part(items: Sequence[DiffRow | _Fold]) -> list[DiffRow | _Fold]:
+    """A view that is as tall as its text lays all of it out, so a very long one comes a piece at a time."""
+    if len(items) < _ROWS_AT_ONCE + 20:
+        return list(items)
+    return [*items[:_ROWS_AT_ONCE], _Fold(_unfolded(items[_ROWS_AT_ONCE:]), is_the_rest=True)]
+
+
+def _fenced(items: Sequence[DiffRow | _Fold]) -> set[tuple[int, int]]:
+    """The row and side of each line of a code block."""
+    found, inside = set(), [False, False]
+    for index, item in enumerate(items):
+        for row in _unfolded([item]):
+            for side, text in enumerate((row.before, row.after)):
+                if text and is_fence(text):
+                    inside[side] = not inside[side]
+                elif inside[side]:
+                    found.add((index, side))
+    return found
 
 
 def _folded(rows: Sequence[DiffRow]) -> list[DiffRow | _Fold]:
@@ -52,7 +88,7 @@ def _folded(rows: Sequence[DiffRow]) -> list[DiffRow | _Fold]:
 
 
 class DiffView(QAbstractScrollArea):
-    """As tall as its text, up to `max_height`, and scrolling beyond. With `max_height=None` it fills its room."""
+    """As tall as its text. Given a `max_height`, it scrolls beyond that. With `max_height=None` it fills its room."""
 
     def __init__(
         self,
@@ -60,7 +96,7 @@ class DiffView(QAbstractScrollArea):
         after: str = "",
         *,
         context: str = "",
-        max_height: int | None = 460,
+        max_height: int | None = _WHOLE,
         code: bool = False,
         even: bool = False,
     ) -> None:
@@ -74,6 +110,7 @@ class DiffView(QAbstractScrollArea):
         self._tops = [0]
         self._cells: dict[tuple[int, int], list[DiffCell | None]] = {}
         self._fitted: dict[int, int] = {}
+        self._measured: dict[tuple[int, int], int] = {}
         self._side = 1
         self._selection: tuple[Span, Span] | None = None
         self.setAccessibleName("Before and after")
@@ -87,21 +124,48 @@ class DiffView(QAbstractScrollArea):
             policy.setHeightForWidth(True)
             self.setSizePolicy(policy)
         theme.changed.connect(self._forget_cells)
+        raw_text.changed.connect(self._lay_out_again)
         self.set_texts(before, after, context=context)
 
     def set_texts(self, before: str, after: str, *, context: str = "", rows: Sequence[DiffRow] | None = None) -> None:
         """`context` is unchanged text shown above. For long texts, pass `rows` made by `diff_rows` on a worker."""
         self.before, self.after = before, after
         leading = diff_rows(context, context) if context else ()
-        self._show(_folded([*leading, *(diff_rows(before, after) if rows is None else rows)]))
+        self._show(self._piece(_folded([*leading, *(diff_rows(before, after) if rows is None else rows)])))
         self.verticalScrollBar().setValue(0)
         self.setAccessibleDescription(f"Before: {before[:1000] or 'nothing'}\nAfter: {after[:1000] or 'nothing'}")
+
+    def set_code(self, code: bool) -> None:
+        """Code is shown as it is, since its signs are no Markdown."""
+        if code != self._code:
+            self._code = code
+            self._lay_out_again()
+
+    def read_on(self) -> bool:
+        """Shows the next piece of a long text, if there is one."""
+        if has_more := bool(self._rows and isinstance(last := self._rows[-1], _Fold) and last.is_the_rest):
+            self._open_fold(len(self._rows) - 1)
+        return has_more
+
+    def _piece(self, items: Sequence[DiffRow | _Fold]) -> list[DiffRow | _Fold]:
+        return _in_part(items) if self._max_height == _WHOLE else list(items)
+
+    def _open_fold(self, index: int) -> None:
+        fold = self._rows[index]
+        rows = _unfolded([fold])
+        opened = self._piece(_folded(rows) if isinstance(fold, _Fold) and fold.is_the_rest else rows)
+        self._show([*self._rows[:index], *opened, *self._rows[index + 1 :]])
+
+    def _lay_out_again(self) -> None:
+        self._show(self._rows)
 
     def _show(self, rows: list[DiffRow | _Fold]) -> None:
         self._rows = rows
         self._any_changed = any(isinstance(row, DiffRow) and row.changed for row in rows)
         self._cells.clear()
         self._fitted.clear()
+        self._measured.clear()
+        self._in_code = set() if self._code else _fenced(rows)
         self._selection = None
         self._estimate()
         self.updateGeometry()
@@ -113,10 +177,10 @@ class DiffView(QAbstractScrollArea):
     # Geometry
 
     def _columns(self, width: int) -> tuple[tuple[int, int], tuple[int, int]]:
-        """The left edge and width of each side. Where room is short, a side with no text gets none."""
+        """The left edge and width of each side. Only an edit has two."""
         divide = width // 2
-        if width < _ROOM_FOR_AN_EMPTY_SIDE and self._looks is _OLD_AND_NEW and bool(self.before) != bool(self.after):
-            divide = width if self.before else 0
+        if self._looks is _OLD_AND_NEW and (not self.before or not self.after or self.before == self.after):
+            divide = 0 if self.after else width
         return (0, divide), (divide, width - divide)
 
     def _padding(self, index: int) -> tuple[int, int]:
@@ -137,9 +201,10 @@ class DiffView(QAbstractScrollArea):
                 self._cells.clear()
             columns = self._columns(width)
             spans = changed_spans(row.before, row.after) if row.before and row.after and row.changed else ([], [])
+            raw = self._code or raw_text.on
             room = max(max(wide for _, wide in columns) - _GUTTER - 12, 40)
             self._cells[index, width] = [
-                DiffCell(text, spans[side], self._looks[side][3], self._code, room)
+                DiffCell(text, spans[side], self._looks[side][3], raw or (index, side) in self._in_code, room)
                 if text is not None and columns[side][1]
                 else None
                 for side, text in enumerate((row.before, row.after))
@@ -147,8 +212,10 @@ class DiffView(QAbstractScrollArea):
         return self._cells[index, width]
 
     def _measure(self, index: int, width: int) -> int:
-        heights = [cell.height for cell in self._cells_of(index, width) if cell]
-        return max(heights) + sum(self._padding(index)) if heights else _FOLD_HEIGHT
+        if (index, width) not in self._measured:
+            heights = [cell.height for cell in self._cells_of(index, width) if cell]
+            self._measured[index, width] = max(heights) + sum(self._padding(index)) if heights else _FOLD_HEIGHT
+        return self._measured[index, width]
 
     def _estimate(self) -> None:
         """Guess every row's height from its length; painting corrects the ones that come into view."""
@@ -227,7 +294,7 @@ class DiffView(QAbstractScrollArea):
                     painter.fillRect(area, color("sunken"))
                     painter.setFont(font("small"))
                     painter.setPen(color("accent"))
-                    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, f"Show {len(row.rows):,} unchanged lines")
+                    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, row.caption)
                 else:
                     self._paint_row(painter, index, row, area)
 
@@ -239,7 +306,7 @@ class DiffView(QAbstractScrollArea):
             left, wide = columns[side]
             if row.changed:
                 painter.fillRect(left, area.y(), wide, area.height(), color(ground if cell else "sunken"))
-            if cell and row.changed and not row.continues:
+            if cell and row.changed and self._is_signed(index, cell, all(wide for _, wide in columns)):
                 painter.setPen(color(ink))
                 painter.drawText(QRect(left + 4, top, _GUTTER - 6, LINE_HEIGHT), Qt.AlignmentFlag.AlignCenter, sign)
             if cell:
@@ -247,6 +314,13 @@ class DiffView(QAbstractScrollArea):
                 cell.paint(painter, QPointF(left + _GUTTER, top), tone, self._selected_in(index, side, cell.text))
         if all(wide for _, wide in columns):
             painter.fillRect(columns[1][0], area.y(), 1, area.height(), color("border"))
+
+    def _is_signed(self, index: int, cell: DiffCell, two_sided: bool) -> bool:
+        """Text that comes or goes as a whole needs its sign once."""
+        row, above = self._rows[index], self._rows[index - 1] if index else None
+        if two_sided or raw_text.on or self._code:
+            return isinstance(row, DiffRow) and not row.continues and cell.height >= LINE_HEIGHT
+        return not (isinstance(above, DiffRow) and above.changed)
 
     # Selecting and copying
 
@@ -281,8 +355,8 @@ class DiffView(QAbstractScrollArea):
             return
         self._side = int(event.position().x() >= self._columns(self.viewport().width())[1][0])
         index, _ = position = self._position(event.position().toPoint())
-        if isinstance(fold := self._rows[index], _Fold):
-            self._show([*self._rows[:index], *fold.rows, *self._rows[index + 1 :]])
+        if isinstance(self._rows[index], _Fold):
+            self._open_fold(index)
         else:
             self._selection = (position, position)
             self.viewport().update()
@@ -312,7 +386,8 @@ class DiffView(QAbstractScrollArea):
         elif event.matches(QKeySequence.StandardKey.SelectAll):
             self._select_rows(0, len(self._rows) - 1)
         elif event.key() == Qt.Key.Key_Space and any(isinstance(row, _Fold) for row in self._rows):
-            self._show([row for item in self._rows for row in (item.rows if isinstance(item, _Fold) else (item,))])
+            for index in reversed([at for at, row in enumerate(self._rows) if isinstance(row, _Fold)]):
+                self._open_fold(index)
         elif self.verticalScrollBar().maximum():
             super().keyPressEvent(event)
         else:
@@ -329,4 +404,9 @@ class DiffView(QAbstractScrollArea):
             action = menu.addAction(name)
             action.setEnabled(bool(text))
             action.triggered.connect(lambda _=False, text=text: QGuiApplication.clipboard().setText(text))
+        menu.addSeparator()
+        raw = menu.addAction("Raw text")
+        raw.setCheckable(True)
+        raw.setChecked(raw_text.on)
+        raw.triggered.connect(raw_text.toggle)
         menu.popup(event.globalPos())
