@@ -35,6 +35,14 @@ def settings_file() -> Path:
     return config_folder() / "settings.json"
 
 
+def tool_folder(tool: str) -> Path:
+    """Where a coding tool, such as `claude`, keeps the person's settings and conversations."""
+    variable = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "gemini": "GEMINI_CLI_HOME"}.get(tool, "")
+    if moved := os.environ.get(variable):
+        return Path(moved, ".gemini" if tool == "gemini" else "").expanduser().absolute()
+    return Path.home() / f".{tool}"
+
+
 def _folder(name: str, usual: Callable[..., Path]) -> Path:
     home = os.environ.get("KNOWLEDGE_STUDIO_HOME")
     return Path(home).expanduser().absolute() / name if home else usual(APP, appauthor=False)

@@ -39,7 +39,7 @@ def read(text: str, *, listed: bool = True) -> JsonSpans:
     try:
         json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
-        raise Unreadable(_cause(text, error), error.pos) from None
+        raise Unreadable(cause_of(text, error), error.pos) from None
     except RecursionError:
         raise too_deep(0) from None
     reader = _Reader(text)
@@ -52,7 +52,7 @@ def indent_at(text: str, offset: int) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _cause(text: str, error: json.JSONDecodeError) -> str:
+def cause_of(text: str, error: json.JSONDecodeError) -> str:
     before, rest = text[: error.pos].rstrip(), text[error.pos :].strip()
     if not text.strip():
         return "it is empty"

@@ -1,0 +1,1 @@
+"""Sets coding tools up to use the studio, in the person's own settings."""
