@@ -48,12 +48,13 @@ class Conversation:
     corrections: tuple[Correction, ...]
     other_replies: tuple[Correction, ...]  # Wording alone cannot tell every correction, so these can be picked too.
     notes: tuple[str, ...]
+    first_request: str = ""
 
 
 def find_corrections(source: Path | bytes, control: Control) -> Conversation:
     transcript = Transcript(source, control)
     found: dict[str, dict[str, Correction]] = {"corrections": {}, "replies": {}, "openings": {}}
-    asked = answer = ""
+    asked = answer = first_request = ""
     turns = dropped = 0
     answered = False
     for turn in transcript:
@@ -62,6 +63,7 @@ def find_corrections(source: Path | bytes, control: Control) -> Conversation:
             answered, answer = True, f"{answer[-8 * _CONTEXT_LENGTH :]}\n{turn.text}".strip()
             continue
         opening = turn.text[:_SAID_LENGTH]
+        first_request = first_request or clip(turn.text, _CONTEXT_LENGTH)
         rule = _RULE.search(opening)
         corrects = _REBUKE.search(opening) or (rule and answered)
         kind = "corrections" if corrects else "openings" if rule else "replies"
@@ -86,4 +88,4 @@ def find_corrections(source: Path | bytes, control: Control) -> Conversation:
     # A rule in the opening request is part of the task, unless the text shows no agent at all.
     found["replies" if answered else "corrections"] |= found["openings"]
     corrections, replies = tuple(found["corrections"].values()), tuple(found["replies"].values())
-    return Conversation(transcript.name, corrections, replies, tuple(notes))
+    return Conversation(transcript.name, corrections, replies, tuple(notes), first_request)

@@ -1,4 +1,4 @@
-"""Reads a conversation as a stream of turns, from plain text, a list of chat messages or a Claude Code .jsonl."""
+"""Reads a conversation as a stream of turns, from plain text, a list of chat messages or a coding tool's .jsonl."""
 
 import io
 import re
@@ -13,11 +13,12 @@ from studio.learning.transcripts.messages import LISTS, turns_in_record
 from studio.learning.transcripts.prose import turns_in_prose
 from studio.learning.transcripts.streams import TOO_LONG, UNREADABLE, Stream, parse
 from studio.learning.transcripts.turns import Skipped, Turn
-from studio.text.encoding import UNKNOWN, UNKNOWN_CAUSE, encoding_of
+from studio.text.encoding import UNKNOWN, UNKNOWN_CAUSE, UTF8, encoding_of
 
 SIZE_LIMIT = 500 * 1024 * 1024
 _HEAD = 256 * 1024
 _LIST_START = re.compile(rf'"(?:{"|".join(LISTS)})"\s*:\s*\[', re.I)
+_FROM_A_TOOL = re.compile(rb'\{[^\n]*?"(?:type|sessionId)"')
 # JSON copied out of a chat or an editor may stand in a fence or under a comment.
 _JSON_START = re.compile(r'(?:\s*+(?:```|//|#).*+)*+\s*+(?:\[(?=\s*[{\]])|(?P<object>\{)\s*")')
 
@@ -63,7 +64,8 @@ class Transcript:
         return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
 
     def _turns(self, raw: BinaryIO) -> Iterator[Turn]:
-        encoding = encoding_of(_sample(raw))
+        sample = _sample(raw)
+        encoding = UTF8 if _is_utf8_despite_stray_bytes(sample) else encoding_of(sample)
         if encoding is UNKNOWN:
             raise StudioError(f"{self.name} cannot be read: {UNKNOWN_CAUSE}. Save it as UTF-8.")
         self.guessed_encoding = encoding.codec == "cp1252"
@@ -121,3 +123,10 @@ def _sample(raw: BinaryIO) -> bytes:
     # The sample, or a file that is still being written, may end in the middle of a character.
     whole = sample.rstrip(bytes(range(0x80, 0x100)))
     return sample if b"\0" in sample or (whole.isascii() and len(sample) < _HEAD) else whole
+
+
+def _is_utf8_despite_stray_bytes(sample: bytes) -> bool:
+    """Tools always write UTF-8. Other text counts as it if at least as many characters are whole as are broken."""
+    text = sample.decode(errors="replace")
+    broken, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    return bool(_FROM_A_TOOL.match(sample)) or (0 < 2 * broken <= beyond_ascii and "\0" not in text[:200])

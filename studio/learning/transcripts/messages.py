@@ -19,6 +19,7 @@ _NOTICE = re.compile(
 _TYPED_INTO_A_REFUSAL = re.compile(
     r"The user doesn't want to proceed.{0,300}?the user said:(.*?)(?:\n\nNote:|\Z)", re.S
 )
+_TYPED_AS_A_HINT = re.compile(r"User (?:steering update|hints):\n<user_input>(.*?)</user_input>", re.S)
 
 
 def turns_in_record(value: Any, place: str) -> Iterator[Turn | Skipped]:
@@ -29,6 +30,7 @@ def turns_in_record(value: Any, place: str) -> Iterator[Turn | Skipped]:
 
 
 def _turn(record: dict[str, Any], place: str) -> Turn | Skipped:
+    record = _as_a_message(record)
     message = fields_of(record.get("message") or record.get("payload")) or record
     speaker = next(filter(None, map(message.get, ("role", "sender", "from", "speaker", "author"))), None)
     role = _label(speaker or record.get("type"))
@@ -48,6 +50,27 @@ def _turn(record: dict[str, Any], place: str) -> Turn | Skipped:
     return Skipped("tool results or notices")
 
 
+def _as_a_message(record: dict[str, Any]) -> dict[str, Any]:
+    """The tools keep some of what is said and done in records of other kinds."""
+    attachment, payload = fields_of(record.get("attachment")), fields_of(record.get("payload"))
+    if attachment.get("type") == "queued_command":  # Typed while Claude Code was working, or sent by a background task.
+        typed = attachment.get("command_mode", "prompt") == "prompt" and not attachment.get("is_meta")
+        return record | {"type": "user" if typed else "system", "content": attachment.get("prompt")}
+    if payload.get("type") in ("function_call", "custom_tool_call"):  # Codex
+        return {
+            "role": "assistant",
+            "content": _used(payload.get("name"), payload.get("arguments") or payload.get("input")),
+        }
+    if record.get("type") == "gemini" and isinstance(calls := record.get("tool_calls"), list):
+        used = [_used(call.get("name"), call.get("args")) for call in map(fields_of, calls)]
+        return record | {"content": [*_texts(record.get("content")), *used]}
+    return record
+
+
+def _used(tool: object, arguments: object) -> str:
+    return f"[used {tool}: {str(arguments)[:TURN_LIMIT]}]"
+
+
 def _label(value: object) -> str:
     """Without word breaks, so that `ChatGPT` is `chatgpt`."""
     return as_key(value).replace("_", "")
@@ -60,6 +83,6 @@ def _texts(content: Any, nested: bool = False) -> Iterator[str]:
             if typed := _TYPED_INTO_A_REFUSAL.match("".join(_texts(block.get("content"), nested=True))):
                 yield typed[1]
         elif block.get("type") == "tool_use":
-            yield f"[used {block.get('name')}: {str(block.get('input'))[:TURN_LIMIT]}]"
+            yield _used(block.get("name"), block.get("input"))
         elif isinstance(text := block.get("text", part), str) and not _NOTICE.match(text):
-            yield text
+            yield hint[1] if (hint := _TYPED_AS_A_HINT.match(text)) else text
