@@ -22,6 +22,7 @@ RECORDS = {
     "comments": "studio.actions.sharing:Comment",
     "decisions": "studio.workspace.records:Decision",
     "edit-steps": "studio.review.my_edits:Steps",
+    "empty-parts": "studio.connections.empty_parts:EmptyParts",
     "lab-notes": "studio.lab.records:LabNote",
     "listings": "studio.review.shown_edits:ShownEdits",
     "marks": "studio.workspace.marks:Mark",

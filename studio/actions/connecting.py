@@ -7,7 +7,8 @@ from typing import Literal
 
 from filelock import FileLock
 
-from studio.connections.planning import ConnectionSettings, SettingsEdit, plan_edits
+from studio.connections.empty_parts import keep_empty_parts
+from studio.connections.planning import SettingsEdit, plan_edits
 from studio.connections.tools import TOOL_SETUPS, ToolSetup
 from studio.errors import StudioError
 from studio.storage import write_atomically
@@ -34,10 +35,8 @@ def connect(workspace: Workspace, tool: ToolSetup, *, remove: bool = False) -> l
             target = edit.path.resolve()
             if not all(os.access(each, os.W_OK) for each in (target, target.parent) if each.exists()):
                 raise StudioError(f"{edit.path} is read-only, so nothing was changed.")
-        if edits:
-            noted = {str(edit.path): edit.were_empty for edit in edits}
-            ConnectionSettings.modify(lambda now: {"were_empty": now.were_empty | noted})
         for edit in edits:
+            keep_empty_parts(edit.path, edit.were_empty)
             _write(edit)
     return edits
 

@@ -16,7 +16,7 @@ _DECODER = json.JSONDecoder()
 
 
 @dataclass(frozen=True)
-class _Part:
+class _JsonPart:
     """A value, which in an object starts with its key."""
 
     key: str | int
@@ -109,16 +109,16 @@ class JsonSettings:
             return self.text
         return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), self.text)
 
-    def _find(self, keys: Keys) -> _Part | None:
+    def _find(self, keys: Keys) -> _JsonPart | None:
         bare = self._bare
         start = len(bare) - len(bare.lstrip())
-        part: _Part | None = _Part("", start, start, len(bare.rstrip()))
+        part: _JsonPart | None = _JsonPart("", start, start, len(bare.rstrip()))
         for key in keys:
             part = part and {each.key: each for each in self._parts(part)}.get(key)  # Of twins, tools read the last.
         return part
 
-    def _parts(self, holder: _Part) -> list[_Part]:
-        bare, parts, end = self._bare, list[_Part](), holder.value_start + 1
+    def _parts(self, holder: _JsonPart) -> list[_JsonPart]:
+        bare, parts, end = self._bare, list[_JsonPart](), holder.value_start + 1
 
         def next_value(after: int) -> tuple[Any, int, int]:
             found = _NEXT.search(bare, after)
@@ -130,9 +130,9 @@ class JsonSettings:
             key, start, end = next_value(end)
             if bare[holder.value_start] == "{":
                 _, value_start, end = next_value(end)
-                parts.append(_Part(key, start, value_start, end))
+                parts.append(_JsonPart(key, start, value_start, end))
             else:
-                parts.append(_Part(len(parts), start, start, end))
+                parts.append(_JsonPart(len(parts), start, start, end))
         return parts
 
     def _add(self, keys: Keys, value: object, key: str) -> None:

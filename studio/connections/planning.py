@@ -7,12 +7,12 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+from studio.connections.empty_parts import empty_parts_of
 from studio.connections.json_settings import JsonSettings
 from studio.connections.program import own_program, shell_words
 from studio.connections.toml_settings import TomlSettings
 from studio.connections.tools import SERVER, ToolSetup
 from studio.errors import FileUnreadable, StudioError
-from studio.settings import Section
 from studio.text.encoding import UNKNOWN, UNKNOWN_CAUSE, decode
 from studio.user_files import tool_folder
 from studio.workspace import Workspace
@@ -20,13 +20,6 @@ from studio.workspace import Workspace
 _LISTING = "--workspaces"
 _NO_FILE = "no file"
 _SIZE_LIMIT = 50 * 1024 * 1024
-
-
-class ConnectionSettings(Section):
-    section = "connections"
-
-    were_empty: dict[str, dict[str, str]] = {}  # noqa: RUF012
-    """For each file, what was empty or missing before it was connected, so that Disconnect leaves it as it was."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +42,7 @@ class SettingsEdit:
 
 class _SettingsFile:
     def __init__(self, path: Path, tool: ToolSetup) -> None:
-        self.path, self._were_empty = path, dict(ConnectionSettings.load().were_empty.get(str(path), {}))
+        self.path, self._were_empty = path, empty_parts_of(path)
         data = b""
         try:
             if path.stat().st_size > _SIZE_LIMIT or not path.is_file():
