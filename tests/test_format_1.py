@@ -23,6 +23,7 @@ RECORDS = {
     "decisions": "studio.workspace.records:Decision",
     "edit-steps": "studio.review.my_edits:Steps",
     "empty-parts": "studio.connections.empty_parts:EmptyParts",
+    "handled": "studio.actions.conversations:HandledConversations",
     "lab-notes": "studio.lab.records:LabNote",
     "listings": "studio.review.shown_edits:ShownEdits",
     "marks": "studio.workspace.marks:Mark",

@@ -71,6 +71,10 @@ class _SettingsFile:
 
 
 def plan_edits(workspace: Workspace, tool: ToolSetup, *, remove: bool = False) -> list[SettingsEdit]:
+    if workspace.repository.is_private and not remove:
+        raise StudioError(
+            "Tools connect to a git repository, and this is a plain folder. Connect in the project itself."
+        )
     checkout = _main_checkout(workspace)
     folder = (checkout / workspace.repository.prefix).as_posix()
     servers, hooks = tool.servers_file(), tool_folder(tool.id) / tool.hooks_in
@@ -78,7 +82,8 @@ def plan_edits(workspace: Workspace, tool: ToolSetup, *, remove: bool = False) -
         files = {path: _SettingsFile(path, tool) for path in dict.fromkeys([servers, *[hooks] * bool(tool.events)])}
         _set_server(files[servers].settings, tool, tool.server_keys(checkout), folder, remove)
         for event in tool.events:
-            assert isinstance(settings := files[hooks].settings, JsonSettings)
+            settings = files[hooks].settings
+            assert isinstance(settings, JsonSettings)
             _set_hook(settings, tool, event, folder, remove)
     except FileUnreadable as error:
         raise StudioError(f"{error.message} Nothing was changed. Mend the file and try again.") from None

@@ -21,6 +21,7 @@ _WAYS_IN = (
     ("teach", "Give Feedback…", "Feedback", "message-square", "Ctrl+T"),
     ("teach.benchmarks", "Learn from Benchmarks…", "Benchmarks", "chart-line", ""),
     ("teach.conversation", "Learn from a Conversation…", "Conversation", "file-text", ""),
+    ("teach.recent", "Learn from Your Tools…", "Your tools", "terminal", ""),
     ("teach.reflect", "Reflect on a Task…", "Reflection", "lightbulb", ""),
 )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
 
+from studio.actions.conversations import READ_IN_A_PROCESS, NewConversation, mark_handled
 from studio.child_process import run_in_process
 from studio.errors import StudioError
 from studio.jobs import Control, Job
@@ -25,9 +26,10 @@ from studio.ui.widgets.layout import column, form, row
 from studio.wording import counted
 
 _INVITATION = "Find the corrections in a conversation"
-_FORMS = "Plain text, a JSON list of chat messages, or a Claude Code .jsonl transcript. You can also drop a file here."
+_FORMS = (
+    "Plain text, a JSON list of chat messages, or a coding tool's .jsonl transcript. You can also drop a file here."
+)
 _TYPES = "Conversations (*.jsonl *.json *.txt *.md *.log);;All files (*)"
-_READ_IN_A_PROCESS = 2_000_000  # Bytes. Parsing more on a thread would make the window stutter.
 
 
 class ConversationTab(Tab):
@@ -36,6 +38,7 @@ class ConversationTab(Tab):
     def __init__(self, session: Session, teach_data: TeachData) -> None:
         super().__init__(session, teach_data)
         self._found: Conversation | None = None
+        self._new: NewConversation | None = None
         self._reading: Job[Conversation] | None = None
         self._agents = AgentBox(teach_data.snapshot.agents, teach_data.chosen)
         self._source = ElidedLabel(tone="muted")
@@ -63,7 +66,7 @@ class ConversationTab(Tab):
 
     def read(self, source: Path | bytes) -> None:
         def work(control: Control) -> Conversation:
-            large = isinstance(source, Path) and source.is_file() and source.stat().st_size > _READ_IN_A_PROCESS
+            large = isinstance(source, Path) and source.is_file() and source.stat().st_size > READ_IN_A_PROCESS
             find = partial(find_corrections, source)
             return run_in_process(control, find) if large else find(control)
 
@@ -73,6 +76,16 @@ class ConversationTab(Tab):
         self._reading = self.session.read(
             "teach.conversation", work, self._show, self._fail, title="Reading a conversation"
         )
+
+    def show_new(self, new: NewConversation) -> None:
+        self.leave()
+        self._show(new.found)
+        self._new = new
+
+    def sent(self) -> None:
+        if new := self._new:
+            workspace = self.teach_data.workspace
+            self.session.write("Noting the conversation", lambda _: mark_handled(workspace, [new]))
 
     def leave(self) -> None:
         if self._reading:
@@ -98,7 +111,7 @@ class ConversationTab(Tab):
         self.failed.emit(error)
 
     def _show(self, found: Conversation | None) -> None:
-        self._found = found
+        self._found, self._new = found, None
         likely, others = (found.corrections, found.other_replies) if found else ((), ())
         picks = [*(_pick(each, True) for each in likely), *(_pick(each, False) for each in others)]
         caption = f"{counted(len(likely), 'correction')} found"

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QTabWidget
 
+from studio.actions.conversations import NewConversation
 from studio.errors import StudioError
 from studio.learning.experience_context import IGNORED_CONTEXT
 from studio.settings import set_consent
@@ -11,6 +12,7 @@ from studio.ui.teach.benchmarks_tab import BenchmarksTab
 from studio.ui.teach.conversation_tab import ConversationTab
 from studio.ui.teach.dialog_data import TeachData, save_typed
 from studio.ui.teach.feedback_tab import FeedbackTab
+from studio.ui.teach.recent_tab import RecentTab
 from studio.ui.teach.reflection_tab import ReflectionTab
 from studio.ui.teach.start_jobs import start
 from studio.ui.teach.tab import Tab
@@ -30,10 +32,13 @@ class TeachDialog(Dialog):
         self._shell, self._teach_data = shell, teach_data
         session = shell.session
         self._feedback, self._conversation = FeedbackTab(session, teach_data), ConversationTab(session, teach_data)
+        recent = RecentTab(session, teach_data)
+        recent.opened.connect(self._pick_replies)
         self._all: list[Tab] = [
             self._feedback,
             BenchmarksTab(session, teach_data),
             self._conversation,
+            recent,
             ReflectionTab(session, teach_data),
         ]
         unfinished = UnfinishedTab(session, teach_data)
@@ -62,10 +67,10 @@ class TeachDialog(Dialog):
             self._tabs.addTab(tab, tab.name)
             tab.changed.connect(self._changed)
             tab.failed.connect(self.show_error)
+            self.finished.connect(tab.leave)
         self._tabs.setCurrentWidget(next((tab for tab in self._all if tab.name == tab_name), self._feedback))
         self._tabs.currentChanged.connect(self._switched)
         self.finished.connect(self._save)
-        self.finished.connect(self._conversation.leave)
         session.closing.connect(self._save)
         self._switched()
         self._tab.setFocus()
@@ -84,6 +89,10 @@ class TeachDialog(Dialog):
         if tab not in self._activated:
             self._activated.add(tab)
             tab.activate()
+
+    def _pick_replies(self, new: NewConversation) -> None:
+        self._conversation.show_new(new)
+        self._tabs.setCurrentWidget(self._conversation)
 
     def _changed(self) -> None:
         self._update_button()
@@ -107,8 +116,8 @@ class TeachDialog(Dialog):
         start(self._shell, triggers, self._started, self._not_started, self)
 
     def _started(self) -> None:
-        for editor in self._sending.editors if self._sending else ():
-            editor.set_text("")
+        if self._sending:
+            self._sending.sent()
         self.accept()
 
     def _not_started(self, error: StudioError) -> None:

@@ -38,6 +38,14 @@ class Tab(Area):
     def activate(self) -> None:
         """Called when the tab is first shown."""
 
+    def leave(self) -> None:
+        """Called when the dialog closes."""
+
+    def sent(self) -> None:
+        """Called once its triggers are safely kept."""
+        for editor in self.editors:
+            editor.set_text("")
+
     def needs_consent(self) -> bool:
         """Whether what is chosen is itself a file that git ignores."""
         return False
