@@ -7,6 +7,7 @@ import pytest
 
 from studio.actions.connecting import tool_states
 from studio.connections.program import own_program, shell_words
+from studio.connections.workspace_choice import workspace_for
 from studio.errors import StudioError
 from tests.support.workspaces import Folder
 
@@ -200,3 +201,19 @@ def test_an_app_that_will_not_stay_where_it_is_and_powershell_quoting(monkeypatc
     monkeypatch.setattr(sys, "executable", "/Volumes/Studio/Knowledge Studio.app/Contents/MacOS/knowledge-studio")
     with pytest.raises(StudioError, match="Applications"):
         own_program()
+
+
+def test_the_server_serves_the_connected_workspace_that_the_agent_is_in(repo, tmp_path):
+    repo.commit({"AGENTS.md": "# Rules\n", "web/AGENTS.md": "# Web\n", "web/src/a.js": "", "docs/a.md": ""})
+    repo.git("worktree", "add", "-q", tmp_path / "linked")
+    repo.git("clone", "-q", ".", tmp_path / "other")
+    top, web, gone = repo.path, repo.path / "web", tmp_path / "gone"
+    for folder, connected, served in [
+        ("linked/web/src", [gone, top, web], web),
+        ("linked/docs", [web, top], top),
+        ("workspace", [web], web),
+        ("other", [top], None),
+        (".", [top, gone], top),
+        (".", [top, web], None),
+    ]:
+        assert workspace_for(tmp_path / folder, connected) == served
