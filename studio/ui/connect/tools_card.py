@@ -18,7 +18,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import boxed, column, row
-from studio.ui.wording import ago
+from studio.ui.wording import age
 from studio.wording import counted
 
 _LOOK_EVERY = 60_000  # Milliseconds. The tools ask and save without telling the window.
@@ -48,7 +48,9 @@ class _ConnectionRow(_ToolRow):
         self._disconnect.hide()
 
     def show_state(self, now: ToolState) -> None:
-        asked = f"Asked for lessons {ago(now.last_asked)}" if now.last_asked else "Has not asked for lessons yet"
+        asked = "Has not asked for lessons yet"
+        if now.last_asked:
+            asked = f"Asked for lessons {age(now.last_asked)} ago".replace("just now ago", "just now")
         details = {
             "connected": asked,
             "outdated": "Its settings are incomplete, or start another copy of the studio",

@@ -26,7 +26,7 @@ from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import boxed, column, form, row
-from studio.ui.wording import ago
+from studio.ui.wording import day_and_time
 from studio.wording import counted
 
 _CONSENT = (
@@ -118,7 +118,7 @@ class RecentTab(Tab):
 
 
 def _pick(new: NewConversation) -> Pick:
-    corrections = new.found.corrections
+    corrections, saved = new.found.corrections, day_and_time(new.saved.saved.astimezone())
     number = counted(len(corrections), "correction") if corrections else "no correction found"
-    details = (f"{new.saved.tool} · {ago(new.saved.saved)} · {number}", *(f"“{each.said}”" for each in corrections))
+    details = (f"{new.saved.tool} · {saved} · {number}", *(f"“{each.said}”" for each in corrections))
     return Pick(new, new.found.first_request, details, bool(corrections))
