@@ -24,6 +24,7 @@ def main():
     parser.add_argument("--real", metavar="FOLDER", type=Path, help="a repository of ordinary size")
     parser.add_argument("--large", metavar="FOLDER", type=Path, help="one with 50,000 entries")
     parser.add_argument("--small", metavar="FOLDER", type=Path, help="a tenth of the large one, to see check scale")
+    parser.add_argument("--released", metavar="FOLDER", type=Path, help="the last release's source, to time its prompt")
     parser.add_argument("--only", metavar="NAME", action="append", choices=MEASURES, help=", ".join(MEASURES))
     parser.add_argument("--runs", type=int, default=3, help="fresh starts behind each figure (default 3)")
     args = parser.parse_args()
@@ -31,7 +32,8 @@ def main():
     stands_alone = args.only == ["growth"]  # It makes its own workspaces, and has no peer.
     if not stands_alone and not (args.real and args.large):
         parser.error("--real and --large are required")
-    if missing := [program for program in PROGRAMS + (() if stands_alone else PEERS) if not shutil.which(program)]:
+    peers = () if set(args.only or MEASURES) <= {"growth", "recall"} else PEERS
+    if missing := [program for program in PROGRAMS + peers if not shutil.which(program)]:
         parser.error(f"these programs are not installed: {', '.join(missing)}")
     if plain := [str(folder) for folder in sources.values() if not (folder / ".git").exists()]:
         parser.error(f"{plain[0]} is not the top of a git repository")
@@ -41,7 +43,7 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that what was started is ended too.
     missed = 0
     with tempfile.TemporaryDirectory(prefix="studio-benchmark-") as scratch, Desktop() as desktop:
-        bench = Bench(Path(scratch), desktop, sources, args.runs)
+        bench = Bench(Path(scratch), desktop, sources, args.runs, args.released and args.released.resolve())
         print_row("Measure", "Studio", "Peer", "Target", "Met")
         print_row(*["---"] * 5)
         for name in args.only or MEASURES:

@@ -40,7 +40,8 @@ def megabytes(pid):
 
 
 class Bench:
-    def __init__(self, scratch, desktop, sources, runs):
+    def __init__(self, scratch, desktop, sources, runs, released=None):
+        self.released = released
         self.scratch, self.sources, self.runs = scratch, sources, range(runs)
         self.screen = Screen(desktop.display)
         self._desktop = desktop

@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 from statistics import median, quantiles
 
-from tests.benchmarks import growing, material
+from tests.benchmarks import growing, material, recalling
 from tests.benchmarks.bench import megabytes
 from tests.support.model_replies import aimed, lessons
 from tests.support.model_server import MODEL, ModelServer
@@ -206,6 +206,31 @@ def growth(bench):
     yield row(f"`history`, {size} commits", [cpu(each, "history", ".") for each in made(growing.with_commits)])
 
 
+def recall(bench):
+    run, real, large = recalling.Commands(bench), bench.copy("real"), bench.copy("large")
+    agent, tasks = recalling.largest_agent(real), {each: recalling.tasks_for(each) for each in (real, large)}
+    yield Row("First `recall`, real: indexing and checking", run.recall(real, "first"))
+    yield Row("The same, large", run.recall(large, "first"))
+
+    def round_of_calls(at):
+        prompt = run.timed(real, "prompt", agent, "--task", tasks[real][at], source=bench.released)
+        return prompt, *(call(each, tasks[each][at]) for call in (run.hook, run.recall) for each in (real, large))
+
+    round_of_calls(0)  # So that the released program has its bytecode too.
+    prompt, *ours = zip(*(round_of_calls(at) for _ in bench.runs for at in range(len(tasks[real]))), strict=True)
+    peer = "released `prompt`" if bench.released else "`prompt`"
+    for name, on_real, on_large in (("The hook", *ours[:2]), ("`recall`", *ours[2:])):
+        yield _against(f"{name}, whole process, real", on_real, peer, prompt)
+        yield _against("The same, large, once indexed", on_large, "real", on_real, 2)
+    git = [bench.time_git(large, "grep", "-i", "-F", "-e", task) for task in tasks[large]]
+    yield _against("`recall` over MCP, large", run.over_mcp(large, tasks[large] * 3), "`git grep -i`", git, 2)
+    few, many = (recalling.among_files(bench.scratch / f"files-{count}", count).path for count in (1_000, 100_000))
+    times = [[run.hook(each, "Hold a refund until its charge") for each in (few, many)] for _ in range(11)]
+    among_few, among_many = zip(*times[1:], strict=True)
+    yield _against("The hook among 100,000 files", among_many, "among 1,000", among_few, 2)
+
+
 MEASURES = {
-    each.__name__: each for each in (start, pauses, verdict, timeline, search, diff, approve, memory, check, growth)
+    each.__name__: each
+    for each in (start, pauses, verdict, timeline, search, diff, approve, memory, check, growth, recall)
 }

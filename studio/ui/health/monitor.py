@@ -12,11 +12,13 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
+from studio.workspace import Workspace
 
 if TYPE_CHECKING:
     from studio.checks.report import Report
 
 _QUIET_SECONDS = 3.0
+_REPORTS_MILLISECONDS = 5000
 
 
 class Monitor(QObject):
@@ -31,6 +33,10 @@ class Monitor(QObject):
         self._pause = _QUIET_SECONDS
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self.check_now)
+        self._reported: object = {}
+        self._reports_due = QTimer(self, interval=_REPORTS_MILLISECONDS)
+        self._reports_due.timeout.connect(self._look_for_reports)
+        self._reports_due.start()
         self._session.opened.connect(self._opened)
         self._session.changed.connect(self._note_change)
         self._session.closed.connect(self._forget)
@@ -82,6 +88,22 @@ class Monitor(QObject):
     def _note_change(self, changed: Changed) -> None:
         if changed.paths or changed.head:
             self._check_later()
+
+    def _look_for_reports(self) -> None:
+        """An agent's report that a lesson is wrong changes none of the files that the session watches."""
+
+        def read(workspace: Workspace, control: Control) -> object:
+            from studio.workspace.usage import wrong_reports
+
+            return wrong_reports(workspace)
+
+        def compare(reported: object) -> None:
+            if reported != self._reported:
+                self._reported = reported
+                self._check_later()
+
+        if self._session.is_open:
+            self._session.read("health.reports", partial(read, self._session.workspace), compare)
 
     def _check_later(self) -> None:
         self._due.start(round(1000 * self._pause))
