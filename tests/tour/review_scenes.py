@@ -97,6 +97,23 @@ def scene_evidence(visit, team):
         window.glance(name)
 
 
+def scene_repeats(visit, team):
+    team.a.commit({".studio/config.toml": "format = 1\n[budgets]\nfile_tokens = 10\n"})
+    team.a.propose(rewording(FIRST, FIRST + " Early."), title="Early")
+    team.a.propose(rewording(FIRST, FIRST + " Twice."), title="Twice")
+    for day in ("Monday", "Tuesday", "Friday"):
+        team.a.propose(lesson("Price **rock** with `rate_for(depth)`."), title=f"From {day}'s estimate")
+    window = visit(team.a)
+    window.until(lambda: window.find_all("1 budget exceeded"))
+    window.look("one-card")
+    for button, name in (("Show each", "each"), ("1 budget exceeded", "budgets")):
+        window.click(button)
+        window.glance(name)
+    window.press("J", "Ctrl+U")
+    window.look("same-entry-raw")
+    window.press("Ctrl+U")
+
+
 def scene_trouble(visit, team):
     team.a.propose(lesson(f"Deploy with {github_token()}"), lesson(FIRST + "!"), title="Warnings")
     team.a.propose(rewording(FIRST, FIRST + " Early."), title="Late")
