@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from studio.checks.finding import brief
-from studio.knowledge.change import Change
 from studio.review.inbox import Inbox
-from studio.review.twins import Filed, can_be_settled, twin_key, wording
+from studio.review.twins import Filed, can_be_settled, twin_key, twins_in
 from studio.wording import day_and_year
-from studio.workspace import Snapshot
 from studio.workspace.records import Note, Proposal
 
 _MOST_NOTES = 20
@@ -31,7 +29,7 @@ def offer_lesson(inbox: Inbox, proposal: Proposal) -> Offered:
     with inbox.workspace.repository.lock():
         snapshot = inbox.workspace.snapshot()
         pending = inbox.pending(snapshot)
-        if path := _known_in(snapshot, change):
+        if twins_in(snapshot.document(path := snapshot.locate(change.path)), change):
             return Offered("known", f"This is known already: {path} says it. Nothing was filed.")
         key = twin_key(change) or object()
         twins = [Filed(p, c) for p in pending.cards.proposals for c in can_be_settled(p) if twin_key(c) == key]
@@ -52,14 +50,6 @@ def offer_lesson(inbox: Inbox, proposal: Proposal) -> Offered:
     notices = inbox.review(filed, snapshot, pending).changes[0].notices
     alike = [notice.message for notice in notices if notice.rule in _LIKENESS_RULES]
     return Offered("filed", " ".join([f"Filed as {filed.id}, for a person to review.", *alike]), filed.id)
-
-
-def _known_in(snapshot: Snapshot, change: Change) -> str:
-    if change.action != "add" or not twin_key(change):
-        return ""
-    path, words = snapshot.locate(change.path), wording(change.after or "")
-    entries = snapshot.document(path).entries
-    return path if any(e.group == change.group and wording(e.text) == words for e in entries) else ""
 
 
 def _rejected(when: str, reason: str) -> Offered:

@@ -6,8 +6,10 @@ from dataclasses import replace
 from studio.checks.finding import brief
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Locator
+from studio.knowledge.paths import name_of
 from studio.review.sources.base import ChangeSource
-from studio.review.twins import can_be_settled, twin_key
+from studio.review.three_way_apply import on_disk
+from studio.review.twins import can_be_settled, twin_key, twins_in
 from studio.review.verdicts import Ruling, Settled
 from studio.workspace.records import Proposal, Verdict
 
@@ -32,7 +34,25 @@ def with_settled(
         found = {c.id: decided.settles(proposal, given.final(c), given.verdict(c)) for c in changes}
         if settled := {change_id: each for change_id, each in found.items() if each}:
             result[proposal.id] = replace(saved, ruling=replace(ruling, settled=settled))
-    return list(result.values())
+    approved = [change for source in result.values() for change in source.ruling.approved]
+    going = {change.before for change in approved} | {change.path for change in approved if change.on_file}
+    return [_without_the_known(source, going) for source in result.values()]
+
+
+def _without_the_known(source: ChangeSource, going: set[str | None]) -> ChangeSource:
+    """Settles approved lessons that their file has already. `going` is the texts and paths that will not stay."""
+    ruling, workspace = source.ruling, source.workspace
+    free = {change.id for change in can_be_settled(ruling.proposal)}
+    head, known = workspace.at(), {}
+    for change in ruling.approved:
+        if change.id not in free or change.action != "add" or change.path in going:
+            continue
+        path = head.locate(change.path)
+        if any(entry.text not in going for entry in twins_in(head.document(path), change)):
+            file = on_disk(workspace, [path]).file(path)
+            if file and twins_in(head.parse(path, file.data), change):
+                known[change.id] = Settled(change, f"{name_of(path)} says this already.", ruling.proposal.id)
+    return replace(source, ruling=replace(ruling, settled={**ruling.settled, **known})) if known else source
 
 
 class _Decided:

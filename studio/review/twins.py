@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from studio.checks.finding import Notice, brief
 from studio.knowledge.change import Change
-from studio.knowledge.entry import Locator
+from studio.knowledge.document import Document
+from studio.knowledge.entry import Entry, Locator
 from studio.knowledge.lesson import read_lesson
 from studio.workspace.records import Proposal, Verdict
 
@@ -58,6 +59,16 @@ def twin_key(change: Change) -> Hashable | None:
     loosely = change.action == "add" and change.kind != "field" and not change.literal
     text = wording(change.after or "") if loosely else change.after
     return change.action, change.path, change.group, change.target, change.literal, text
+
+
+def twins_in(document: Document, change: Change) -> list[Entry]:
+    """The entries that say already what this change would add."""
+    if change.action != "add" or change.kind == "field" or change.literal or not twin_key(change):
+        return []
+    words = wording(change.after or "")
+    longest = max(chain(*words), key=len, default="").lower()  # It spares reading most entries.
+    near = (entry for entry in document.entries if entry.group == change.group and longest in entry.text.lower())
+    return [entry for entry in near if wording(entry.text) == words]
 
 
 def can_be_settled(proposal: Proposal) -> list[Change]:

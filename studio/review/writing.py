@@ -41,6 +41,8 @@ class Receipt:
         """A sentence, or nothing."""
         parts = [counted(self.repeats, "repeat")] if self.repeats else []
         parts += [f"{counted(self.overtaken, 'edit')} to what was removed"] if self.overtaken else []
+        if parts and not self.approved and not self.rejected:
+            return f"The files say that already, so nothing was added. Settled {' and '.join(parts)}."
         return f"That also settled {' and '.join(parts)}." if parts else ""
 
 

@@ -9,7 +9,7 @@ from studio.review.intake import read_proposal
 from studio.review.precedents import offer_lesson
 from studio.review.twins import wording
 from studio.workspace.records import Verdict
-from tests.support.knowledge import add, edit, inbox_of, propose
+from tests.support.knowledge import add, edit, hook, inbox_of, propose
 
 NOTES, FERRIES = "AGENTS.md", "- Ferries leave from pier two."
 BICYCLES = "Bicycles ride on the stern deck."
@@ -115,3 +115,23 @@ def test_the_commands_say_what_waits_and_each_budget_once(harbour, cli):
     assert f"Proposed 2 times, also in {ids[1]}." in listing
     rows = cli(harbour, "inbox").data
     assert [(row["id"], row["changes"][0]["times_proposed"]) for row in rows] == [(ids[2], 1), (ids[1], 2), (ids[0], 2)]
+
+
+def test_a_lesson_that_has_landed_meanwhile_is_not_added_again(harbour, cli):
+    before = harbour.read(NOTES)
+    said = cli(harbour, "approve", propose(harbour, add(NOTES, "Dogs need a lead")), json=False)
+    assert (said.code, harbour.read(NOTES)) == (0, before) and "nothing was added" in said.out
+    inbox = inbox_of(harbour)
+    receipt = inbox.approve(propose(harbour, add(NOTES, FERRIES), add(NOTES, BICYCLES)))
+    assert (receipt.approved, receipt.repeats, harbour.read(NOTES)) == (1, 1, f"{before}- {BICYCLES}\n")
+    inbox.approve(propose(harbour, REMOVAL, add(NOTES, FERRIES)))
+    assert harbour.read(NOTES).count(FERRIES) == 1
+    assert not inbox.pending().proposals and not inbox.rejections()
+
+
+def test_twins_wait_on_when_the_commit_fails(harbour):
+    ids = [propose(harbour, add(NOTES, BICYCLES)) for _ in range(2)]
+    hook(harbour, "pre-commit", "exit 1")
+    with pytest.raises(StudioError):
+        inbox_of(harbour).approve(ids[0])
+    assert {proposal.id for proposal in inbox_of(harbour).pending().proposals} == set(ids)

@@ -22,4 +22,5 @@ def run(args: Arguments) -> Output:
         )
     changes = counted(receipt.approved, "change")
     text = f"Committed {changes} as {receipt.commit[:8]}." if receipt.commit else f"Staged {changes}."
-    return Output({"commit": receipt.commit}, f"{text} {receipt.also_settled}".strip(), receipt.warnings)
+    text = f"{text if receipt.approved or not receipt.repeats else ''} {receipt.also_settled}".strip()
+    return Output({"commit": receipt.commit}, text, receipt.warnings)

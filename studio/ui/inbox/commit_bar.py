@@ -205,7 +205,9 @@ class CommitBar(Pane):
         rejected = f"Rejected {counted(receipt.rejected, 'change')}." if receipt.rejected else ""
         rejected += " The old text is back in its file." * discards
         rejected = f"{rejected} {receipt.also_settled}".strip()
-        if not receipt.approved:
+        if not receipt.approved and not receipt.rejected:
+            banner.success(rejected)
+        elif not receipt.approved:
             banner.success(rejected, ("Bring back…", partial(self._shell.commands.trigger, "inbox.rejected")))
         elif receipt.commit is None:
             banner.success(f"Staged {changes} for your next commit. {rejected}".strip())
