@@ -1,0 +1,113 @@
+"""What stands beside the table: the selected lesson, and the evidence for and against it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from studio.actions.lesson_table import LessonRow
+from studio.checks.code_evidence import CodeEvidence
+from studio.knowledge.lesson import read_lesson
+from studio.knowledge.paths import label_of
+from studio.text.invisible import reveal
+from studio.ui.curate.code_cards import CodeCards, path_link
+from studio.ui.curate.columns import outcome_tone
+from studio.ui.curate.dialogs import point_at
+from studio.ui.curate.state import TableState
+from studio.ui.knowledge.nodes import entry_label
+from studio.ui.knowledge.row_body import readable_markdown
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card, Strip
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, ScrollPage, boxed, clear, column, laid_out_once, row
+from studio.ui.widgets.markdown import MarkdownView
+from studio.ui.wording import day_in_words
+from studio.wording import counted
+
+_MOST_LINKS = 6
+_OUTCOMES = {
+    "Still true": "You marked this as still true.",
+    "Edited": "You reworded this.",
+    "New path": "You pointed this to another file.",
+    "Remove": "This will be removed.",
+    "New": "This is new here.",
+    "Moved": "This moves to {path}.",
+    "On demand": "This moves to {path}, and is loaded only when needed.",
+}
+
+
+def lesson_markdown(text: str, *, is_code: bool = False) -> str:
+    """Without the heading and fields, which stand around it."""
+    return f"~~~~~~\n{text}\n~~~~~~" if is_code else readable_markdown(read_lesson(text).body or text)
+
+
+class EvidencePane(ScrollPage):
+    def __init__(self, state: TableState) -> None:
+        self._state = state
+        self._shown: object = None
+        self._row: LessonRow | None = None
+        self._where, self._title = ElidedLabel(role="small", tone="muted"), Label(role="heading", wrap=True)
+        self._outcome, self._text = Strip(), MarkdownView(name="Lesson")
+        self._links, self._facts = column(spacing=0), column(spacing=10)
+        self._facts_box = boxed(self._facts)
+        self.code = CodeCards(state.shell)
+        self._no_code = Label("No code that this names was found, so judge it by its words.", "small", "muted", wrap=True)
+        heading, lesson = column(self._where, self._title, spacing=3), Card(self._text, self._links, spacing=2)
+        items = (heading, self._outcome, lesson, self._facts_box, self.code, self._no_code)
+        self._content = boxed(column(*items, spacing=10))
+        super().__init__(self._content, margins=(16, 14, 16, 10))
+        self._content.hide()
+        self.code.arrived.connect(self._show_code)
+
+    def show_row(self, lesson: LessonRow | None, selected: int) -> None:
+        facts = self._state.facts_of(lesson) if lesson else []
+        shown = (lesson, selected, facts, self._state.session.snapshot.revision)
+        if shown == self._shown:
+            return
+        is_another = lesson is None or self._row is None or lesson.entry != self._row.entry
+        self._shown, self._row = shown, lesson
+        if lesson:
+            with laid_out_once(self._content):
+                if is_another:
+                    clear(self._links)
+                    self._no_code.hide()
+                    self.verticalScrollBar().setValue(0)
+                self._show_lesson(lesson, selected)
+                self._show_cards([card for facet, fact in facts if (card := facet.card(self._state, lesson, fact))])
+        self.code.show_for(lesson.entry if lesson else None)
+        self._content.setVisible(lesson is not None)
+
+    def _show_lesson(self, lesson: LessonRow, selected: int) -> None:
+        entry, info = lesson.latest, self._state.edited.snapshot.info(lesson.entry.path)
+        added = read_lesson(entry.text).added_on
+        parts = [f"{selected:,} lessons selected"] if selected > 1 else []
+        parts += [info.label if info else label_of(entry.path), "always loaded" if lesson.loaded else "not always loaded"]
+        self._where.setText(" · ".join([*parts, *([f"added {day_in_words(added)}"] if added else [])]))
+        self._title.setText(reveal(entry_label(entry)))
+        self._title.setVisible(entry.kind not in ("bullet", "item"))
+        self._text.set_markdown(lesson_markdown(entry.text, is_code=entry.literal))
+        self._outcome.setVisible(bool(lesson.outcome))
+        if lesson.outcome:
+            reason = next((change.reasoning for change in lesson.changes if change.target), "")
+            said = "" if lesson.outcome == "Merge" else _OUTCOMES[lesson.outcome].format(path=entry.path)
+            take_back = ("Take back", partial(self._state.decide, lambda curating: curating.take_back([lesson.key])))
+            self._outcome.show_notice(f"{said} {reason}".strip(), outcome_tone(lesson), take_back, icon="check")
+
+    def _show_cards(self, cards: Sequence[QWidget]) -> None:
+        clear(self._facts)
+        for card in cards:
+            self._facts.addWidget(card)
+        self._facts_box.setVisible(bool(cards))
+
+    def _show_code(self, evidence: CodeEvidence) -> None:
+        shell, lesson = self._state.shell, self._row
+        clear(self._links)
+        for cited in evidence.files[:_MOST_LINKS]:
+            if cited.path:
+                self._links.addLayout(row(path_link(shell, cited.path, cited.line), STRETCH))
+            elif lesson:
+                point = Button("Point to a file…", partial(point_at, self._state, [lesson]), kind="link")
+                self._links.addLayout(row(ElidedLabel(f"Gone: {cited.written}", tone="warning"), STRETCH, point))
+        if (rest := len(evidence.files) - _MOST_LINKS) > 0:
+            self._links.addWidget(Label(f"and {counted(rest, 'more file')}", tone="muted"))
+        self._no_code.setVisible(not evidence.excerpts)

@@ -1,0 +1,113 @@
+"""Above the table: whose lessons these are, and the filters."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+
+from studio.actions.lesson_table import Shelf
+from studio.checks.finding import brief
+from studio.knowledge.paths import label_of
+from studio.ui.curate.columns import ALL, filter_counts
+from studio.ui.curate.state import TableState
+from studio.ui.curate.table import LessonTable
+from studio.ui.curate.view_switch import ViewSwitch
+from studio.ui.screen import Place
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, column, row
+from studio.wording import counted
+
+
+class _FilterButton(Button):
+    def sizeHint(self) -> QSize:
+        return QSize(super().sizeHint().width(), 24)
+
+
+class TableHeader(QWidget):
+    def __init__(self, state: TableState, table: LessonTable) -> None:
+        super().__init__()
+        self._state, self._table = state, table
+        self._title, self._count = ElidedLabel(role="title"), Label(tone="muted")
+        self._choose = Button(on_click=self._offer_shelves, icon="chevron-down", kind="quiet", tip="Agent or document")
+        self.words = QLineEdit(placeholderText="Find a lesson", clearButtonEnabled=True)
+        self.words.setAccessibleName("Find a lesson")
+        self.words.setFixedWidth(140)
+        self.words.textEdited.connect(lambda words: table.narrow(table.filter, words))
+        self.words.returnPressed.connect(table.setFocus)
+        self._filters = {name: _FilterButton(name, partial(self.narrow, name)) for name in filter_counts(state)}
+        self._more = _FilterButton(on_click=self._offer_filters, icon="list-filter", kind="quiet", tip="Sort and filter")
+        self.switch = ViewSwitch(state.shell, is_table=True, place=self._place)
+        buttons = filter(None, (facet.button(state) for facet in state.facets))
+        top = row(self._title, self._choose, self._count, STRETCH, self.switch, *buttons, spacing=4)
+        filters = row(*self._filters.values(), self._more, STRETCH, self.words, spacing=2)
+        self.setLayout(column(top, filters, spacing=6, margins=(12, 12, 12, 4)))
+        self.setMinimumWidth(1)
+        for signal in (state.rows_changed, state.facts_changed):
+            signal.connect(self._show)
+        table.chosen.connect(self._show_choice)
+
+    def narrow(self, name: str) -> None:
+        self._table.narrow(name, self.words.text())
+        self._table.setFocus()
+        self._show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show()
+
+    def _place(self) -> Place:
+        agent, lesson = self._state.shelf.agent, self._table.current()
+        return Place(agent, lesson.latest.path, lesson.latest.locator) if lesson else Place(agent)
+
+    def _show_choice(self) -> None:
+        if self.words.text() != self._table.words:
+            self.words.setText(self._table.words)
+        for name, button in self._filters.items():
+            button.restyle(kind="checked" if name == self._table.filter else "quiet")
+
+    def _show(self) -> None:
+        state, shelf = self._state, self._state.contents.shelf
+        names = [agent.name for agent in state.edited.snapshot.agents if agent.id == shelf.agent]
+        self._title.setText(" › ".join([*names, *([label_of(shelf.path)] if shelf.path else [])]))
+        self._count.setText(counted(len(state.rows), "lesson") if names else "")
+        self._show_choice()
+        counts, room = filter_counts(state), self.width() - 220
+        for name in sorted(counts, key=lambda name: name not in (ALL, self._table.filter)):
+            button = self._filters[name]
+            button.setText(name if name == ALL else f"{name} {counts[name]:,}")
+            fits = 0 < counts[name] < counts[ALL] and button.sizeHint().width() <= room
+            button.setVisible(fits or name in (ALL, self._table.filter))
+            room -= (button.sizeHint().width() + 2) * (not button.isHidden())
+
+    def _menu_under(self, button: Button) -> QMenu:
+        menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        self._state.session.later(lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())), owner=menu)
+        return menu
+
+    def _offer_filters(self) -> None:
+        menu = self._menu_under(self._more)
+        for name, count in filter_counts(self._state).items():
+            menu.addAction(f"{name} ({count:,})", partial(self.narrow, name)).setEnabled(bool(count))
+        menu.addSeparator()
+        menu.addAction("In the Order of the Files", partial(self._table.sort_by, None))
+        for each in self._table.columns:
+            menu.addAction(f"Sort by {each.heading}", partial(self._table.sort_by, each))
+
+    def _offer_shelves(self) -> None:
+        state, menu = self._state, self._menu_under(self._choose)
+
+        def offer(text: str, shelf: Shelf) -> None:
+            item = menu.addAction(brief(text).replace("&", "&&"), partial(state.open, shelf))
+            item.setCheckable(True)
+            item.setChecked(shelf == state.shelf)
+
+        offer("All of its documents", Shelf(state.shelf.agent))
+        for path, budget in state.contents.documents.items():
+            over = f" ({budget.now:,} of {budget.limit:,} {budget.unit})" if budget.is_over else ""
+            offer(label_of(path) + over, Shelf(state.shelf.agent, path))
+        menu.addSeparator()
+        for agent in state.edited.snapshot.agents:
+            if agent.id != state.shelf.agent:
+                offer(agent.name, Shelf(agent.id))
