@@ -88,7 +88,9 @@ class EvidenceReader:
         scope = self.scope(snapshot)
         citations = citations_of(self._workspace, snapshot, entry, scope.files)
         files, written, subject = _cited_files(scope, entry, citations), scope.written(entry), _Subject(entry)
-        named = [citation.places[0].path for citation in citations if citation.mention.kind == "name" and citation.places]
+        named = [
+            citation.places[0].path for citation in citations if citation.mention.kind == "name" and citation.places
+        ]
         # Of a cited folder, the files that hold the lesson's names say more than its first.
         wanted = {each.path or each.written: each for each in files if not each.path.endswith("/")}
         wanted |= {path: CitedFile(path, path) for path, _ in Counter(named).most_common() if path not in wanted}

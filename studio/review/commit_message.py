@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from studio.knowledge.change import Change
 from studio.knowledge.markdown_spans import title_of
+from studio.review.edits_summary import summary_of
 from studio.text.secrets import redact
 from studio.wording import shortened
 from studio.workspace import Workspace
+from studio.workspace.pending_marks import is_marking
 from studio.workspace.records import DecidedProposal
 
 _WIDTH = 72
@@ -27,6 +29,8 @@ def safe_line(text: str, limit: int = 400) -> str:
 
 def describe(change: Change) -> str:
     verb = _VERBS.get(change.action, change.action.capitalize())
+    if is_marking(change):
+        return "Mark as still true"
     if change.on_file:
         return f"{verb} {change.path}" + (f" to {change.to}" if change.to else "")
     if change.kind in ("gap", "spacing"):
@@ -41,7 +45,7 @@ def default_message(parts: Sequence[DecidedProposal]) -> str:
     parts = [part for part in parts if not part.proposal.kind.rides_along] or parts
     decided = [each for part in parts for each in part.changes]
     approved = [each for each in decided if each.verdict != "rejected"]
-    titles = [part.proposal.title for part in parts if any(e.verdict != "rejected" for e in part.changes)]
+    titles = [_title_of(part) for part in parts if any(e.verdict != "rejected" for e in part.changes)]
     if len(titles) > 1:
         subject = f"Approve {len(approved)} changes from {len(titles)} proposals"
     else:
@@ -55,6 +59,12 @@ def default_message(parts: Sequence[DecidedProposal]) -> str:
     if len(decided) > _MOST_LISTED:
         lines.append(f"- {len(decided) - _MOST_LISTED} more are in the decision record.")
     return safe_line(subject, _WIDTH) + "\n\n" + "\n".join(lines)
+
+
+def _title_of(part: DecidedProposal) -> str:
+    if not part.proposal.kind.by_hand:
+        return part.proposal.title
+    return summary_of([each.change for each in part.changes if each.verdict != "rejected"], part.proposal.agents)
 
 
 def styled(workspace: Workspace, message: str) -> str:

@@ -139,7 +139,8 @@ class Shell(QMainWindow):
     def _show_context(self) -> None:
         session = self.session
         self.commands.set_context(self.current if self.is_showing(self.current) else "", session.is_open)
-        self.sidebar.set_context(self.current, session.is_open)
+        screen = self._screens.get(self.current)
+        self.sidebar.set_context((screen and screen.part_of) or self.current, session.is_open)
         self._top_bar.show_workspace(
             session.workspace.title if session.is_open else "", session.branch, session.is_detached
         )

@@ -30,7 +30,10 @@ class _Gauge(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
-            for length, tone in ((self.width(), "border"), (budget.now * scale, "warning" if budget.is_over else "success")):
+            for length, tone in (
+                (self.width(), "border"),
+                (budget.now * scale, "warning" if budget.is_over else "success"),
+            ):
                 painter.setBrush(color(tone))
                 painter.drawRoundedRect(QRectF(0, 2, length, 4), 2, 2)
             painter.fillRect(QRectF(min(budget.limit * scale, self.width() - 2), 0, 2, 8), color("text"))

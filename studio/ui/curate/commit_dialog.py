@@ -45,7 +45,9 @@ def review_and_commit(shell: Shell) -> None:
         return review, styled(workspace, default_message([record]))
 
     # As a write, it waits for the decisions that are still being stored.
-    shell.session.write("Reading your edits", lambda _: read(), lambda r: _CommitDialog(shell, *r).open(), refresh=False)
+    shell.session.write(
+        "Reading your edits", lambda _: read(), lambda r: _CommitDialog(shell, *r).open(), refresh=False
+    )
 
 
 class _CommitDialog(SavingDialog):
@@ -83,7 +85,9 @@ class _CommitDialog(SavingDialog):
             "Still true": [view for view in own if is_marking(view.change)],
         }
         for heading, views in listed.items():
-            lines = {view.change.reasoning if is_marking(view.change) else view.change.id: _line(view) for view in views}
+            lines = {
+                view.change.reasoning if is_marking(view.change) else view.change.id: _line(view) for view in views
+            }
             if lines:
                 text = Label("\n".join(lines.values()), "small", wrap=True)
                 yield Card(Label(f"{heading}: {counted(len(lines), 'lesson')}", "strong"), text)
@@ -102,7 +106,9 @@ def _tell(shell: Shell, receipt: Receipt) -> None:
 
 def _title(change: Change) -> str:
     mark = pending_mark(change)
-    return brief(mark.title if mark else change.path if change.on_file else title_of(change.before or change.after or ""))
+    return brief(
+        mark.title if mark else change.path if change.on_file else title_of(change.before or change.after or "")
+    )
 
 
 def _line(view: ChangeView) -> str:

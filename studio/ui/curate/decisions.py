@@ -49,7 +49,6 @@ class Decisions:
             "reason": lambda: self._ask(RemovalDialog(state, lessons), keys[-1]),
             "move": lambda: self._ask(MoveLessonsDialog(state, lessons), keys[-1]),
             "point": partial(point_at, state, lessons, partial(self._table.move_past, keys[-1])),
-            "demand": partial(self._decide, partial(CuratingPass.load_on_demand, keys=keys), keys, "On demand"),
             "merge": partial(self._merge, lessons),
         }
         if standing := [lesson.key for lesson in lessons if lesson.now and lesson.outcome != "Remove"]:

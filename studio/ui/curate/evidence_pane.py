@@ -51,7 +51,9 @@ class EvidencePane(ScrollPage):
         self._links, self._facts = column(spacing=0), column(spacing=10)
         self._facts_box = boxed(self._facts)
         self.code = CodeCards(state.shell)
-        self._no_code = Label("No code that this names was found, so judge it by its words.", "small", "muted", wrap=True)
+        self._no_code = Label(
+            "No code that this names was found, so judge it by its words.", "small", "muted", wrap=True
+        )
         heading, lesson = column(self._where, self._title, spacing=3), Card(self._text, self._links, spacing=2)
         items = (heading, self._outcome, lesson, self._facts_box, self.code, self._no_code)
         self._content = boxed(column(*items, spacing=10))
@@ -81,7 +83,10 @@ class EvidencePane(ScrollPage):
         entry, info = lesson.latest, self._state.edited.snapshot.info(lesson.entry.path)
         added = read_lesson(entry.text).added_on
         parts = [f"{selected:,} lessons selected"] if selected > 1 else []
-        parts += [info.label if info else label_of(entry.path), "always loaded" if lesson.loaded else "not always loaded"]
+        parts += [
+            info.label if info else label_of(entry.path),
+            "always loaded" if lesson.loaded else "not always loaded",
+        ]
         self._where.setText(" · ".join([*parts, *([f"added {day_in_words(added)}"] if added else [])]))
         self._title.setText(reveal(entry_label(entry)))
         self._title.setVisible(entry.kind not in ("bullet", "item"))

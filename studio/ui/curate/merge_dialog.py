@@ -1,6 +1,6 @@
 """Lessons side by side, with one editor for the lesson that takes their place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout
@@ -80,7 +80,7 @@ class MergeDialog(SavingDialog):
         self._size.setText(f"{before:,} → {estimate_tokens(self._editor.text()):,} tokens")
 
 
-def merge_finding(shell: Shell, finding: Finding, then: Callable[[], object] = bool) -> None:
+def merge_finding(shell: Shell, finding: Finding) -> None:
     """The fix of a finding about lessons that say the same. It joins My edits."""
     workspace, snapshot = shell.session.workspace, shell.session.snapshot
     owner = snapshot.owner(finding.path)
@@ -96,7 +96,6 @@ def merge_finding(shell: Shell, finding: Finding, then: Callable[[], object] = b
     def tell(first: LessonRow) -> None:
         show = partial(shell.go, "curate", Place(shelf.agent, locator=first.entry.locator))
         shell.banner.success("The merge waits among your edits.", ("Review and commit", show))
-        then()
 
     def ask(lessons: list[LessonRow]) -> None:
         dialog = MergeDialog(shell, shelf, lessons)

@@ -25,8 +25,13 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.layout import STRETCH, Pane, boxed, column, row
 
-_BUTTONS = (("true", "Still true", "check"), ("edit", "Edit", "pencil"), ("merge", "Merge", ""), ("remove", "Remove", "x"))
-_IN_THE_MENU = (("true", "edit", "merge", "remove", "reason"), ("demand", "move", "point"), ("back",))
+_BUTTONS = (
+    ("true", "Still true", "check"),
+    ("edit", "Edit", "pencil"),
+    ("merge", "Merge", ""),
+    ("remove", "Remove", "x"),
+)
+_IN_THE_MENU = (("true", "edit", "merge", "remove", "reason"), ("move", "point"), ("back",))
 _ROOM_FOR_ICONS = 1100
 
 

@@ -158,7 +158,9 @@ class LessonTable(QTableView):
         return self.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
     def selected(self) -> list[LessonRow]:
-        places = sorted({at for part in self.selectionModel().selection() for at in range(part.top(), part.bottom() + 1)})
+        places = sorted(
+            {at for part in self.selectionModel().selection() for at in range(part.top(), part.bottom() + 1)}
+        )
         return [self.rows[at] for at in places] or list(filter(None, [self.current()]))
 
     def select(self, key: Locator) -> None:
@@ -177,7 +179,9 @@ class LessonTable(QTableView):
 
     def sort_by(self, column: Column | None) -> None:
         model = self._model
-        model.descending = not model.descending if column is model.sorted_by else bool(column and column.starts_descending)
+        model.descending = (
+            not model.descending if column is model.sorted_by else bool(column and column.starts_descending)
+        )
         model.sorted_by = column
         model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self.columns) - 1)
         self.start_afresh()

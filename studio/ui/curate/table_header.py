@@ -37,7 +37,9 @@ class TableHeader(QWidget):
         self.words.textEdited.connect(lambda words: table.narrow(table.filter, words))
         self.words.returnPressed.connect(table.setFocus)
         self._filters = {name: _FilterButton(name, partial(self.narrow, name)) for name in filter_counts(state)}
-        self._more = _FilterButton(on_click=self._offer_filters, icon="list-filter", kind="quiet", tip="Sort and filter")
+        self._more = _FilterButton(
+            on_click=self._offer_filters, icon="list-filter", kind="quiet", tip="Sort and filter"
+        )
         self.switch = ViewSwitch(state.shell, is_table=True, place=self._place)
         buttons = filter(None, (facet.button(state) for facet in state.facets))
         top = row(self._title, self._choose, self._count, STRETCH, self.switch, *buttons, spacing=4)

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from studio.checks.finding import Evidence, Finding, brief
 from studio.knowledge.entry import Locator
 from studio.text.invisible import reveal
+from studio.ui.curate.code_cards import CodeCards
+from studio.ui.curate.merge_dialog import merge_finding
 from studio.ui.health import finding_actions
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
@@ -19,6 +21,7 @@ from studio.ui.widgets.layout import STRETCH, column, row
 
 _LONGEST_QUOTE = 460
 _MOST_QUOTES = 4
+_MERGEABLE = ("similar", "duplicate")
 _FIX_TIP = "Propose this. Nothing changes until you approve it"
 _SILENCE_TIP = "Stay quiet until the entry or its evidence changes"
 
@@ -67,7 +70,8 @@ class FindingCard(Card):
         self._evidence = row()
         self._footer = row(STRETCH, margins=(12, 7, 12, 7))
         header = row(self._glyph, self._title, self._where, STRETCH, self._rule)
-        top = column(header, self._message, self._evidence, margins=(12, 11, 12, 11), spacing=7)
+        self._code: CodeCards | None = None
+        self._top = top = column(header, self._message, self._evidence, margins=(12, 11, 12, 11), spacing=7)
         super().__init__(top, Hairline(), self._footer, margins=0, spacing=0)
 
     def show_finding(self, finding: Finding, rule: str = "", *, proposal: str = "", silenced: bool = False) -> None:
@@ -83,6 +87,14 @@ class FindingCard(Card):
         self.setAccessibleName(finding.title)
         self._show_evidence(finding.evidence[:_MOST_QUOTES], finding.locator)
         self._show_answers([*self._ways_to(finding), *self._answers_to(finding, proposal, silenced)])
+        self._show_code(finding.locator if finding.rule in finding_actions.ABOUT_TRUTH and not silenced else None)
+
+    def _show_code(self, lesson: Locator | None) -> None:
+        if lesson and self._code is None:
+            self._code = CodeCards(self._shell, most=1)
+            self._top.addWidget(self._code)
+        if self._code:
+            self._code.show_for(lesson)
 
     def _place_of(self, finding: Finding) -> str:
         info = self._shell.session.snapshot.info(finding.path)
@@ -142,4 +154,13 @@ class FindingCard(Card):
             _Answer(fix.label, partial(finding_actions.propose, shell, [(finding, fix)]), "wrench", tip=_FIX_TIP)
             for fix in finding.fixes
         ]
+        if finding.rule in _MERGEABLE and _are_one_agents(shell, finding):
+            fixes.append(_Answer("Merge…", partial(merge_finding, shell, finding), "git-compare"))
         return [_Answer(finding_actions.silencing_label(finding), silence, "check", tip=_SILENCE_TIP), *fixes]
+
+
+def _are_one_agents(shell: Shell, finding: Finding) -> bool:
+    snapshot, others = shell.session.snapshot, [each.path for each in finding.related]
+    infos = map(snapshot.info, (finding.path, *others))
+    are_lessons = bool(others) and all(info and info.access != "people" for info in infos)
+    return are_lessons and all(snapshot.owner(path) == snapshot.owner(finding.path) for path in others)

@@ -11,12 +11,17 @@ from studio.ui.shell import Shell
 
 TONES = {"error": "danger", "warning": "warning", "hint": "neutral"}
 # Of these one does not say that they are still true, but that they are meant.
-_ACCEPTED = {"secret": "Not a secret", "duplicate": "Keep both", "conflict": "Both are true"}
-_ABOUT_TRUTH = ("drift", "missing-file", "vanished-name")
+_ACCEPTED = {
+    "secret": "Not a secret",
+    "duplicate": "Keep both",
+    "similar": "Keep them apart",
+    "conflict": "Both are true",
+}
+ABOUT_TRUTH = ("drift", "missing-file", "vanished-name", "dead-command", "reported-wrong")
 
 
 def silencing_label(finding: Finding) -> str:
-    return "Still true" if finding.rule in _ABOUT_TRUTH else _ACCEPTED.get(finding.rule, "Leave as it is")
+    return "Still true" if finding.rule in ABOUT_TRUTH else _ACCEPTED.get(finding.rule, "Leave as it is")
 
 
 def propose(shell: Shell, fixes: Sequence[tuple[Finding, Fix]]) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QSplitter
 
+from studio.ui.curate.view_switch import ViewSwitch
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.menu_items import COMMANDS, STARTS
 from studio.ui.knowledge.tree import KnowledgeTree
@@ -30,9 +31,8 @@ class KnowledgePage(Page):
         starts.addActions([shell.commands.item(f"knowledge.{name}") for name, _ in STARTS])
         self._beside = column()
         splitter = QSplitter(childrenCollapsible=False)
-        splitter.addWidget(
-            Pane(column(self.tree, row(new, STRETCH, margins=(8, 4, 8, 8)), spacing=0, margins=(0, 8, 0, 0)))
-        )
+        foot = row(new, STRETCH, ViewSwitch(shell, is_table=False, place=self._place), margins=(8, 4, 8, 8))
+        splitter.addWidget(Pane(column(self.tree, foot, spacing=0, margins=(0, 8, 0, 0))))
         splitter.addWidget(boxed(self._beside))
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([LIST_WIDTH, 600])
@@ -49,6 +49,11 @@ class KnowledgePage(Page):
 
         self._beside.addWidget(details := DetailPane(self.shell, self.tree))
         return details
+
+    def _place(self) -> Place:
+        if (node := self.tree.current()) is None:
+            return Place(self.session.browsed_agent)
+        return Place(node.agent, node.path, node.entry.locator if node.entry and node.kind == "entry" else None)
 
     def refresh(self, changed: Changed) -> None:
         self.details.navigator.refresh()

@@ -1,7 +1,5 @@
 """A few numbered lines of code, with removed and added ones tinted. Long lines wrap, so nothing scrolls."""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -23,8 +21,7 @@ class CodeLines(QWidget):
     def __init__(self, lines: Sequence[CodeLine]) -> None:
         super().__init__()
         self._lines = lines
-        indents = [re.split(r"\S", line.text)[0] for line in lines if line.text.strip()]
-        self._indent = len(os.path.commonprefix(indents))
+        self._indent = min((len(line.text) - len(line.text.lstrip()) for line in lines if line.text.strip()), default=0)
         self._advance = QFontMetricsF(font("code")).horizontalAdvance("m")
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)

@@ -3,11 +3,12 @@
 import re
 
 from PySide6.QtCore import QMimeData, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor, QTextFormat
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
 from studio.text.invisible import INVISIBLE, visible_name
 from studio.ui.theme import font
+from studio.ui.widgets.find_bar import FindBar
 
 # Qt turns some of these into line breaks and hides the others, so each is held by a sign that remembers it.
 _HELD = re.compile(f"({INVISIBLE.pattern}|[\ufdd0\ufdd1])")
@@ -23,6 +24,7 @@ class TextEditor(QPlainTextEdit):
         """`lines` fixes the height; without it the editor takes the room that it is given."""
         super().__init__()
         self._lines = lines
+        self._find_bar: FindBar | None = None
         self.setAccessibleName(name)
         self.setPlaceholderText(placeholder)
         self.setFont(font("code" if code else "body"))
@@ -78,7 +80,21 @@ class TextEditor(QPlainTextEdit):
             cursor.insertText(piece, style)
         cursor.endEditBlock()
 
+    def _open_find_bar(self) -> None:
+        self._find_bar = self._find_bar or FindBar(self)
+        self._find_bar.open()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = self.createStandardContextMenu()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addSeparator()
+        menu.addAction("Find…", QKeySequence(QKeySequence.StandardKey.Find), self._open_find_bar)
+        menu.popup(event.globalPos())
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Find):
+            self._open_find_bar()
+            return
         # Typing beside a sign would inherit its mark.
         beside_sign = self.currentCharFormat().hasProperty(_ORIGINAL) and event.text().isprintable()
         typed = event.text() if beside_sign else ""

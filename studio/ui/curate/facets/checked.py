@@ -24,7 +24,9 @@ class LastChecked(Facet):
             written = scope.written(entry)
             if moments := [moment for moment in (marked.get(entry.text), written and written.date) if moment]:
                 days = max((now() - max(moments)).days, 0)
-                facts[entry] = Fact(f"{days:,} d" if days else "today", days, filters=(_UNCHECKED,) * (days >= _LONG_AGO))
+                facts[entry] = Fact(
+                    f"{days:,} d" if days else "today", days, filters=(_UNCHECKED,) * (days >= _LONG_AGO)
+                )
             else:
                 facts[entry] = Fact("never", float("inf"))
         return facts
