@@ -20,6 +20,7 @@ from studio.workspace import Workspace
 from studio.workspace.usage import note_served
 
 _MESSAGE_EVENTS = {"claude": "UserPromptSubmit", "codex": "UserPromptSubmit", "gemini": "BeforeAgent"}
+_NOT_A_PERSON = "<task-notification>"  # Claude Code says that a background task has ended.
 _LESSONS_FOR_A_MESSAGE, _LESSONS_FOR_A_SPECIALIST = 4, 100
 _TOKENS = 2_300  # At most 9,200 characters. Claude Code cuts more than 10,000 down to a preview.
 _READING_SECONDS = _CHECKING_SECONDS = 2
@@ -43,7 +44,7 @@ def answer_event(workspace: Workspace, tool: str, event: Mapping[str, Any], agen
     starts_a_subagent = name == "SubagentStart"
     if starts_a_subagent:
         task, memory = memory.take_task(specialist), ConversationMemory(workspace, _text(event, "agent_id"))
-    elif name == _MESSAGE_EVENTS[tool]:
+    elif name == _MESSAGE_EVENTS[tool] and not _text(event, "prompt").lstrip().startswith(_NOT_A_PERSON):
         task = _text(event, "prompt")
     else:
         return None

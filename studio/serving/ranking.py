@@ -102,7 +102,8 @@ def _lessons(database: sqlite3.Connection, condition: str, value: object) -> Ite
 
 
 def _rarest(spread: dict[str, int]) -> list[str]:
-    chosen, postings = [], 0
+    chosen: list[str] = []
+    postings = 0
     for word in sorted(filter(spread.__getitem__, spread), key=spread.__getitem__)[:_MOST_WORDS]:
         postings += spread[word]
         if chosen and postings > _MOST_POSTINGS:

@@ -37,6 +37,7 @@ def titles(text):
 def test_a_message_gets_what_fits_once_in_a_conversation(repo, hook):
     repo.commit(billing())
     assert hook(prompt="What shall I cook for the service on Sunday?", session_id="a") == ""
+    assert hook(prompt=f"<task-notification>{REFUND}</task-notification>") == ""
     assert list(last_asked(repo.open())) == ["claude"]
     assert titles(hook(prompt=REFUND, session_id="a", cwd=str(repo.path / "src"))) == ["Refund order"]
     assert hook(prompt=REFUND, session_id="a") == ""
