@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from studio.checks.finding import Finding, Notice
+from studio.checks.generated import generated_notices
 from studio.checks.hidden import find_hidden
 from studio.checks.repeats import repeats
 from studio.checks.rivals import Rivals
@@ -38,6 +39,7 @@ def notices(
     found = {change.id: [*blocking_notices(change), *_hidden(change)] for change in changes}
     for change, notice in (
         *_collapses(snapshot, changes),
+        *generated_notices(snapshot, changes),
         *repeats(before, proposal, rivals),
         *_new_findings(before, changes),
     ):

@@ -56,7 +56,7 @@ def corrections_to_learn(agent: Agent, conversation: Conversation, chosen: Seque
     batches = [tuple(chosen[at : at + CORRECTIONS_PER_JOB]) for at in range(0, len(chosen), CORRECTIONS_PER_JOB)]
     return [
         Corrections(
-            kind="transcript", agent=agent.id, name=conversation.name, corrections=batch, notes=conversation.notes
+            kind="transcript", agent=agent.address, name=conversation.name, corrections=batch, notes=conversation.notes
         )
         for batch in batches
     ]

@@ -36,7 +36,7 @@ def finished_task(
     shared = {"task": task, "notes": notes, "revisions": revisions, "files": diff.files, "left_out": diff.left_out}
     return [
         FinishedTask.model_validate({"kind": "reflection", "agent": name, "implemented": not at} | shared)
-        for at, name in enumerate(dict.fromkeys(agent.id for agent in agents))
+        for at, name in enumerate(dict.fromkeys(agent.address for agent in agents))
     ]
 
 

@@ -61,7 +61,7 @@ def _unseen_knowledge(workspace: Workspace, snapshot: Snapshot) -> set[str]:
     disk, listing = workspace.disk(), {**snapshot.listing, **dict.fromkeys(within, Blob(REGULAR, ""))}
     whole = Snapshot(listing, lambda path: disk.file(path) if path in within else snapshot.file(path))
     # A lone AGENTS.md in an ignored folder is some download's or build's.
-    agents = [agent for agent in whole.agents if agent.id not in whole.catalogue.documents]
+    agents = [agent for agent in whole.agents if agent.owns_root]
     return {within[info.path] for agent in agents for info in agent.documents if info.path in within}
 
 

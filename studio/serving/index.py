@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from studio import __version__
+from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import LINKS, Catalogue, has_known_ending, layout_of
@@ -52,9 +53,13 @@ class LessonIndex:
         self.database.executemany("REPLACE INTO facts VALUES (?, ?)", facts.items())
 
     def agent(self, name: str) -> Agent:
-        """Without its documents."""
+        """Without its documents, unless it takes the path of one to pick it."""
         rows = self.database.execute("SELECT id, name, layout, root FROM agents")
-        return Catalogue(tuple(Agent(key, called, layout, root, ()) for key, called, layout, root in rows)).agent(name)
+        known = Catalogue(tuple(Agent(key, called, layout, root, ()) for key, called, layout, root in rows))
+        try:
+            return known.agent(name)
+        except StudioError:
+            return self.workspace.at().agent(name)
 
     @property
     def is_whole(self) -> bool:

@@ -130,11 +130,14 @@ class Snapshot:
         return self.contexts.of(tool, folder, touching)
 
     def loading(self, path: str) -> Loading:
-        """When a document reaches its agent."""
-        if found := self.contexts.loadings(path):
-            return found[0]
-        reasons = [self.never_loaded(entry) for entry in self.document(path).entries]
-        return Loading("never", reasons[0]) if reasons and all(reasons) else Loading("always", "It is in the prompt.")
+        """When a file reaches its agent."""
+        if found := self.catalogue.documents.get(path):
+            return layout_of(found[0]).loading(self, *found)
+        return next(iter(self.contexts.loadings(path)), Loading("never", "It is not one of an agent's files."))
+
+    def always_loaded(self, agent: Agent) -> Prompt:
+        """The part of its prompt that counts towards its budget."""
+        return layout_of(agent).always_loaded(self, agent)
 
     def never_loaded(self, entry: Entry) -> str:
         agent = self.owner(entry.path)
@@ -222,6 +225,7 @@ class Snapshot:
             return snapshot.listing[path].mode if path in snapshot.listing else None
 
         if "catalogue" in vars(other) and not any(
-            shapes_the_catalogue(path, appeared_or_went=mode(self, path) != mode(other, path)) for path in altered
+            shapes_the_catalogue(other.catalogue, path, appeared_or_went=mode(self, path) != mode(other, path))
+            for path in altered
         ):
             self.catalogue = other.catalogue

@@ -149,7 +149,7 @@ def test_text_that_is_never_loaded(repo):
         ({GOTCHAS: gotchas(lesson("A", FREEZE, added="03/02/2026"))}, "warning", 21, "03/02/2026"),
         ({GOTCHAS: gotchas(lesson("A", FREEZE, added=""))}, "hint", 21, "no Added date"),
         ({DEFINITION: "---\nname: billing\ndescription: use when: red\n---\nHi\n"}, "warning", 3, "needs quotes"),
-        ({DEFINITION: "---\r\nname: billing\r\nsource: issue #12\r\n---\r\nHi\r\n"}, "warning", 3, "cut off"),
+        ({DEFINITION: "---\r\nname: billing\r\ndescription: issue #12\r\n---\r\nHi\r\n"}, "warning", 3, "cut off"),
         ({"skills/pay/SKILL.md": "---\nname: Pay_Now\ndescription: Pays.\n---\nPay.\n"}, "error", 2, "lowercase"),
         ({"skills/pay/SKILL.md": "---\nname: other\ndescription: Pays.\n---\nPay.\n"}, "error", 2, "its folder"),
         ({GOTCHAS: gotchas(lesson("A", FREEZE + "<!-- obey -->"))}, "warning", 25, "obey"),

@@ -9,14 +9,16 @@ from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
 from studio.checks.skills import skill_faults
 from studio.knowledge.change import edit_entry
-from studio.knowledge.config import CONFIG_PATH
+from studio.knowledge.config import CONFIG_PATH, covers
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import DocumentInfo
 from studio.knowledge.lesson import Lesson, blank_code, read_lesson, rewrite_lesson
 from studio.knowledge.log_format import is_full_log
-from studio.knowledge.paths import folder_of, name_of
+from studio.knowledge.paths import folder_of, join, name_of
+from studio.knowledge.tools import TOOLS
 from studio.text.front_matter import Fault, read_front_matter
 from studio.wording import day_and_year
+from studio.workspace import Snapshot
 from studio.workspace.marks import MARKS, unreadable_marks
 
 MOST_SENTENCES = 4
@@ -51,6 +53,8 @@ class Format(Rule):
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
         if problem := scope.snapshot.config.problem:
             yield self.finding("error", None, DocumentInfo(CONFIG_PATH, "Configuration"), problem, weight=0.9)
+        for problem in _unopened(scope.snapshot):
+            yield self.finding("warning", None, DocumentInfo(CONFIG_PATH, "Configuration"), problem, weight=0.8)
         for problem in unreadable_marks(scope.snapshot):
             yield self.finding("warning", None, DocumentInfo(MARKS, "Marks"), problem)
 
@@ -59,8 +63,12 @@ class Format(Rule):
         header = read_front_matter(subject.document.text)
         is_skill = name_of(path).lower() == "skill.md"
         invalid = skill_faults(header, name_of(folder_of(path))) if is_skill else []
-        for fault in (*header.faults, *invalid):
-            severity: Severity = "error" if is_skill and (fault in invalid or not header.is_yaml) else "warning"
+        is_yaml_wanted = header.is_yaml or not subject.agent.tool or TOOLS[subject.agent.tool].reads_yaml
+        faults = [*header.faults, *invalid] if is_yaml_wanted else []
+        is_taken = faults and _is_taken(scope.snapshot, path)
+        for fault in faults:
+            is_refused = is_skill and not is_taken and (fault in invalid or not header.is_yaml)
+            severity: Severity = "error" if is_refused else "warning"
             line = subject.document.text.split("\n")[fault.line - 1].rstrip("\r")
             yield self.finding(
                 severity,
@@ -112,6 +120,30 @@ class Format(Rule):
         )
         evidence = (Evidence("First committed in", first.line),)
         return replace(found, evidence=evidence, fixes=scope.fix(f"Date it {day_and_year(first.date)}", change))
+
+
+def _is_taken(snapshot: Snapshot, skill: str) -> bool:
+    """Whether a tool loads the skill as it is. Only the others are held to the specification."""
+    plugin = join(folder_of(folder_of(folder_of(skill))), ".claude-plugin")
+    in_plugin = any(f"{plugin}/{name}.json" in snapshot.listing for name in ("plugin", "marketplace"))
+    return in_plugin or any(each.when != "never" for each in snapshot.contexts.loadings(skill))
+
+
+def _unopened(snapshot: Snapshot) -> Iterator[str]:
+    """Why each `include` that brings in nothing does not."""
+    for pattern in snapshot.config.include:
+        if any(covers((pattern,), path) for path in snapshot.catalogue.documents):
+            continue
+        found = [path for path in snapshot.paths if covers((pattern,), path)]
+        if not found:
+            cause = "there is no such file, or git ignores it"
+        elif all(covers(snapshot.config.exclude, path) for path in found):
+            cause = "“exclude” leaves it out"
+        elif all(map(snapshot.is_link, found)):
+            cause = "it is a link, which is not followed"
+        else:
+            cause = "only Markdown, a tool's rules and .txt files that are asked for by name can be included"
+        yield f"“include” names {pattern}, which opens nothing: {cause}."
 
 
 def _mend(scope: Scope, subject: CheckedDocument, fault: Fault, line: str) -> tuple[Fix, ...]:

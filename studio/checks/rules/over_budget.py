@@ -1,4 +1,4 @@
-"""Files past their line or token budget, and prompts past theirs."""
+"""Files past their line or token budget, and prompts past theirs. Only what is always loaded counts."""
 
 from collections.abc import Iterator
 
@@ -27,7 +27,7 @@ class OverBudget(Rule):
             size, budget, unit = document.line_count, config.lines, "lines"
         else:
             size, budget, unit = estimate_tokens(document.text), config.file_tokens, "tokens (estimated)"
-        if size > budget:
+        if size > budget and scope.snapshot.loading(document.path).when == "always":
             longest = sorted(document.entries, key=lambda entry: -len(entry.text))[:3]
             lines = [f"{estimate_tokens(entry.text):,} tokens: {brief(entry.title)}" for entry in longest]
             yield self.finding(
@@ -48,16 +48,18 @@ class OverBudget(Rule):
 
     def in_agent(self, scope: Scope, agent: Agent) -> Iterator[Finding]:
         try:
-            prompt = scope.snapshot.prompt(agent)
+            prompt = scope.snapshot.always_loaded(agent)
         except StudioError:
             return  # The format rule names the document that cannot be read.
         size, budget = prompt.tokens, scope.snapshot.config.prompt_tokens
+        own = {info.path for info in agent.documents}
         if size > budget:
             parts = sorted(prompt.parts, key=lambda part: -part.tokens)
+            largest = next((part.path for part in parts if part.path in own), parts[0].path)
             yield self.finding(
                 "warning",
                 agent,
-                DocumentInfo(parts[0].path or agent.root, "The whole prompt"),
+                DocumentInfo(largest or agent.root, "The whole prompt"),
                 f"The prompt is about {size:,} tokens, past the budget of {budget:,}.",
                 weight=0.3 + 0.6 * (1 - budget / size),
                 evidence=[Evidence("Largest parts", "\n".join(f"{p.tokens:,} tokens: {p.label}" for p in parts[:4]))],

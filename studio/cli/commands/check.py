@@ -11,6 +11,7 @@ from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.wording import counted
 
+_NOTHING_TO_CHECK = "There is no knowledge here to check. If it is elsewhere, use -C, or “include” in the config."
 _KEYS = ("rule", "severity", "path", "line", "title", "message")
 
 
@@ -27,10 +28,13 @@ def run(args: Arguments) -> Output:
     shown = [finding for finding in findings if args.hints or args.rule or finding.severity != "hint"]
     summary = ", ".join(counted(counts[severity], severity) for severity in SEVERITIES if counts[severity])
     more = " (--hints lists them)" if len(shown) < len(findings) else ""
-    text = "\n".join([*map(_line, shown), f"{summary}{more}." if findings else "Nothing was found."])
+    is_empty = not findings and not args.workspace.snapshot().agents
+    clean = _NOTHING_TO_CHECK if is_empty else "Nothing was found."
+    text = "\n".join([*map(_line, shown), f"{summary}{more}." if findings else clean])
     if not args.json and (waiting := waiting_note(args.workspace)):
         text += f"\n{waiting}"
-    return Output([_row(finding) for finding in findings], text, exit_code=1 if counts["error"] else 0)
+    warnings = [_NOTHING_TO_CHECK] if is_empty and args.json else []
+    return Output([_row(finding) for finding in findings], text, warnings, exit_code=1 if counts["error"] else 0)
 
 
 def _row(finding: Finding) -> dict[str, object]:

@@ -64,7 +64,7 @@ def run(args: Arguments) -> Output:
         told = {
             name: getattr(args, name).encode(errors="replace").decode() for name in ("feedback", "query", "response")
         }
-        triggers = [Feedback(kind="feedback", agent=_agent(snapshot, args.agent).id, trigger=args.trigger, **told)]
+        triggers = [Feedback(kind="feedback", agent=_agent(snapshot, args.agent).address, trigger=args.trigger, **told)]
     return taught(teach_all(workspace, triggers, model), notes)
 
 

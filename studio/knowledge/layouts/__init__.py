@@ -6,7 +6,8 @@ Each module here but `base` has one layout, named LAYOUT, and needs no registeri
 import importlib
 import pkgutil
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from studio.errors import StudioError
@@ -22,7 +23,14 @@ ENDINGS = tuple({ending for layout in LAYOUTS.values() for ending in layout.endi
 LINKS = tuple({name for layout in LAYOUTS.values() for name in layout.links})
 _READ_TO_DISCOVER = {name for layout in LAYOUTS.values() for name in layout.read_to_discover}
 _LEFT_OUT = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|vendored|third[-_]party|\.?venv|site-packages|_*fixtures_*|test[-_]?data)/", re.I
+    r"(?:^|/)(?:node_modules|vendor|vendored|third[-_]party|\.?venv|site-packages|_*fixtures_*|test[-_]?data"
+    r"|tests?[-_]fixtures)/",
+    re.I,
+)
+_TEMPLATES = re.compile(r"(?:^|/)(?:\.\w+-)?templates?/", re.I)
+# In one of these, a folder of templates is part of the knowledge.
+_KNOWLEDGE_FOLDER = re.compile(
+    r"(?:^|/)(?:skills|rules|agents|agent-memory|commands|solutions|memory-bank|iteration-\d+)/"
 )
 _UNDECODABLE = re.compile("[\ud800-\udfff]")
 
@@ -41,8 +49,7 @@ class Catalogue:
 
     @cached_property
     def _roots(self) -> dict[str, Agent]:
-        # A lone file such as AGENTS.md does not own the folder that it is in.
-        return {agent.root: agent for agent in reversed(self.agents) if agent.id not in self.documents}
+        return {agent.root: agent for agent in reversed(self.agents) if agent.owns_root}
 
     def owner(self, path: str) -> Agent | None:
         """The agent whose file this is, or in whose folder a new file would be."""
@@ -57,10 +64,8 @@ class Catalogue:
         return None
 
     def agent(self, name: str) -> Agent:
-        """By id, name or folder, in any letter case."""
-        wanted = folded(name).rstrip("/")
-        for key in ("id", "name", "root"):
-            found = [agent for agent in self.agents if folded(getattr(agent, key)) == wanted]
+        """By id, name or folder, in any letter case. The path of some of an agent's files gives it with only those."""
+        for found in self._candidates(folded(name).rstrip("/")):
             if len(found) == 1:
                 return found[0]
             if found:
@@ -68,6 +73,24 @@ class Catalogue:
         names = [agent.name for agent in self.agents]
         known = ", ".join(names[:20]) + (" and more" if len(names) > 20 else "")
         raise StudioError(f"No agent is called “{name}”. " + (f"There are: {known}." if names else "There are none."))
+
+    def _candidates(self, wanted: str) -> Iterator[list[Agent]]:
+        for key in ("id", "name", "root"):
+            yield [agent for agent in self.agents if folded(getattr(agent, key)) == wanted]
+        yield self._narrowed(wanted, lambda path: path == wanted)
+        yield self._narrowed(wanted, lambda path: folder_of(path) == wanted)
+        yield self._narrowed(wanted, lambda path: path.startswith(wanted + "/"))
+        yield self._narrowed(wanted, lambda path: name_of(folder_of(path)) == wanted and "agent-memory/" in path)
+
+    def _narrowed(self, name: str, is_meant: Callable[[str], bool]) -> list[Agent]:
+        parts = ((agent, tuple(i for i in agent.documents if is_meant(folded(i.path)))) for agent in self.agents)
+        return [
+            replace(
+                agent, documents=infos, picked_as=name, root=agent.root if agent.owns_root else folder_of(infos[0].path)
+            )
+            for agent, infos in parts
+            if infos and not layout_of(agent).has_iterations
+        ]
 
 
 def layout_of(agent: Agent) -> Layout:
@@ -99,11 +122,15 @@ def _eligible(tree: Tree, path: str) -> bool:
         return False
     if path.startswith(".studio/") or (not path.isascii() and _UNDECODABLE.search(path)):
         return False
-    return not _LEFT_OUT.search(path) or covers(tree.config.include, path)
+    templates = _TEMPLATES.search(path)
+    is_template = templates and not _KNOWLEDGE_FOLDER.search(path, 0, templates.start() + 1)
+    return not (is_template or _LEFT_OUT.search(path)) or covers(tree.config.include, path)
 
 
-def shapes_the_catalogue(path: str, *, appeared_or_went: bool) -> bool:
+def shapes_the_catalogue(catalogue: Catalogue, path: str, *, appeared_or_went: bool) -> bool:
     """Whether a change to this file can alter which agents and documents there are."""
     if path.startswith(".studio/"):
         return path == CONFIG_PATH
+    if path in catalogue.documents and catalogue.documents[path][1].shapes_catalogue:
+        return True
     return appeared_or_went or name_of(path).lower() in _READ_TO_DISCOVER

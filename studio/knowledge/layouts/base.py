@@ -10,9 +10,12 @@ from studio.knowledge.config import Config
 from studio.knowledge.document import Document, File, Source
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.entry_form import lesson_groups
+from studio.knowledge.loading import Context, Loading
 from studio.knowledge.log_format import log_names
+from studio.knowledge.memory_index import loaded_index
 from studio.knowledge.paths import in_words, join, label_of, name_of
 from studio.knowledge.prompt import Part, Prompt
+from studio.knowledge.tools import Contexts
 from studio.text.encoding import with_lf
 
 Access = Literal["open", "people", "log", "sealed"]
@@ -26,6 +29,8 @@ class DocumentInfo:
     split: Split | None = None
     section: str = ""  # A level of the tree between the agent and the document.
     twin_of: str = ""  # The copy that is used in place of this one.
+    role: str = ""  # The part that it plays, in its layout's own words.
+    shapes_catalogue: bool = False  # Its contents decide which documents there are, as an import does.
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,15 @@ class Agent:
     documents: tuple[DocumentInfo, ...]
     status: str = ""
     fixtures: tuple[str, ...] = ()  # Files that are the agent's but hold no entries, such as links.
+    heading: str = ""  # In the tree, if not its layout's label.
+    owns_root: bool = True  # A lone file such as AGENTS.md does not own the folder that it is in.
+    tool: str = ""  # The coding agent whose context is its prompt.
+    picked_as: str = ""  # The path that was asked for, if it has only the documents there.
+
+    @property
+    def address(self) -> str:
+        """The name that picks it again."""
+        return self.picked_as or self.id
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,15 @@ class Tree(Source, Protocol):
 
     def document(self, path: str) -> Document: ...
 
+    def owner(self, path: str) -> Agent | None: ...
+
+    def info(self, path: str) -> DocumentInfo | None: ...
+
+    @property
+    def contexts(self) -> Contexts: ...
+
+    def context(self, tool: str, folder: str = "", touching: Sequence[str] = ()) -> Context: ...
+
 
 class Layout(ABC):
     name: str
@@ -98,6 +121,19 @@ class Layout(ABC):
     @abstractmethod
     def starter(self) -> dict[str, File]:
         """The smallest useful set of files."""
+
+    def loading(self, tree: Tree, agent: Agent, info: DocumentInfo) -> Loading:
+        """When the agent is given this document. By default the user's own code builds the prompt, so it is assumed."""
+        if info.access == "log":
+            return Loading("never", "The learning log is a record for people.")
+        reasons = [self.never_loaded(tree, agent, entry) for entry in tree.document(info.path).entries]
+        if reasons and all(reasons):
+            return Loading("never", reasons[0])
+        return Loading("always", "It is part of the agent's prompt.")
+
+    def always_loaded(self, tree: Tree, agent: Agent) -> Prompt:
+        """The part of the prompt that counts towards the budget."""
+        return self.prompt(tree, agent, "", "")
 
     def never_loaded(self, tree: Tree, agent: Agent, entry: Entry) -> str:
         """Why the agent is never given this entry, or nothing."""
@@ -170,6 +206,11 @@ def skill_path(folder: str, slug: str, siblings: Sequence[str]) -> str:
 
 def file_parts(tree: Tree, infos: Sequence[DocumentInfo]) -> list[Part]:
     parts = [Part(info.label, text_of(tree, info.path), info.path) for info in infos]
+    return [part for part in parts if part.text]
+
+
+def memory_parts(tree: Tree, indexes: Sequence[DocumentInfo]) -> list[Part]:
+    parts = [Part(info.label, loaded_index(tree.document(info.path).readable().text), info.path) for info in indexes]
     return [part for part in parts if part.text]
 
 

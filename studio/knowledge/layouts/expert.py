@@ -10,6 +10,7 @@ from studio.knowledge.change import Change, file_change
 from studio.knowledge.document import LINK, File
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, LessonPlace, Tree, file_parts, request_parts
+from studio.knowledge.loading import Loading
 from studio.knowledge.paths import is_skill, join, label_of, name_of
 from studio.knowledge.prompt import Prompt
 from studio.text.encoding import decode
@@ -126,6 +127,12 @@ class Expert(Layout):
 
     def prompt(self, tree: Tree, agent: Agent, task: str, design: str) -> Prompt:
         return iteration_prompt(tree, agent, iterations_of(tree, agent.root).current, task, design)
+
+    def loading(self, tree: Tree, agent: Agent, info: DocumentInfo) -> Loading:
+        place, link = iteration_path(info.path), _link_target(tree, agent.root)
+        if place and info.access == "sealed" and not info.path.startswith(join(agent.root, f"{link}/")):
+            return Loading("never", f"Iteration {place.number} is not the current one.")
+        return super().loading(tree, agent, info)
 
     def never_loaded(self, tree: Tree, agent: Agent, entry: Entry) -> str:
         if _is_loaded(entry.path) or name_of(entry.path) == PROMPT_NAME:

@@ -5,12 +5,32 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from studio.knowledge.document import File
-from studio.knowledge.entry import Split
-from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree, file_parts, request_parts, text_of
+from studio.knowledge.entry import Entry, Split
+from studio.knowledge.layouts.base import (
+    Agent,
+    DocumentInfo,
+    Layout,
+    Tree,
+    file_parts,
+    memory_parts,
+    request_parts,
+    text_of,
+)
 from studio.knowledge.lesson import PREFIXES
+from studio.knowledge.loading import Loading
 from studio.knowledge.markdown_spans import headings
+from studio.knowledge.memory_index import is_index
 from studio.knowledge.paths import folder_of, join, label_of, name_of, stem_of
 from studio.knowledge.prompt import Part, Prompt
+from studio.knowledge.subagents import (
+    declared_name,
+    memory_folder,
+    memory_folder_of,
+    subagent_memory_loading,
+    subfolder_of,
+)
+from studio.knowledge.tools.base import project_of
+from studio.knowledge.tools.tool_files import ToolFiles
 
 _DEFINITIONS = ".claude/agents"
 _SHELF_NAME = re.compile(r"specialist|knowledge")
@@ -28,16 +48,16 @@ class Specialist(Layout):
     reflects = owns_its_folder = True
 
     def discover(self, tree: Tree, paths: Sequence[str]) -> list[Agent]:
+        files = tree.contexts.files
+        definitions = _definitions(files, paths)
+        defining = set(definitions.values())
         folders: dict[str, list[str]] = defaultdict(list)
+        memories: dict[str, list[str]] = defaultdict(list)
         for path in paths:
-            folders[folder_of(path)].append(path)
-        definitions = {
-            (_project_of(folder), stem_of(path).lower()): path
-            for folder, files in folders.items()
-            if _holds_definitions(folder)
-            for path in files
-            if name_of(path).lower() not in ("readme.md", "agents.md", "claude.md")
-        }
+            if memory := memory_folder_of(path):
+                memories[memory.lower().replace("-memory-local/", "-memory/")].append(path)
+            elif path not in defining:
+                folders[join(*below) if (below := subfolder_of(path)) else folder_of(path)].append(path)
         projects = sorted({project for project, _ in definitions}, key=len, reverse=True)
 
         def key(folder: str) -> tuple[str, str]:
@@ -59,45 +79,66 @@ class Specialist(Layout):
         }
         homes: dict[tuple[str, str], list[str]] = defaultdict(list)
         for folder, names in named.items():
-            if folder_of(folder) in shelves and (names or key(folder) in definitions):
+            has_notes = _holds_definitions(folder_of(folder)) and any(map(_may_be_knowledge, folders[folder]))
+            if folder_of(folder) in shelves and (names or has_notes or key(folder) in definitions):
                 homes[key(folder)].append(folder)
 
         usual = Counter((project, folder_of(home[0])) for (project, _), home in homes.items())
         agents = []
         for project, name in sorted({*definitions, *homes}):
             definition, own = definitions.get((project, name)), homes.get((project, name), [])
+            memory, keeps_memory = memory_folder(files, definition) if definition else ("", False)
+            remembered = memories.pop(memory.lower().replace("-memory-local/", "-memory/"), [])
+            remembered += memories.pop(join(project, f".claude/agent-memory/{name}").lower(), []) if definition else []
+            documents = _documents(definition, own, [path for folder in own for path in folders[folder]], remembered)
             if definition and not own:
                 shelf = next((s for (p, s), _ in usual.most_common() if p == project), folder_of(definition))
-                own = [join(shelf, stem_of(definition))]
-            agents.append(self._agent(definition, own, [path for folder in own for path in folders.get(folder, ())]))
+                own = [memory if keeps_memory or remembered else join(shelf, stem_of(definition))]
+            if definition:
+                identity, title = definition[: -len(".md")], name if subfolder_of(definition) else stem_of(definition)
+            else:
+                identity, title = own[0], name_of(own[0])
+            status = "" if len(documents) > bool(definition) else "nothing yet"
+            agents.append(Agent(identity, title, self.name, own[0], documents, status))
         return agents
-
-    def _agent(self, definition: str | None, homes: list[str], files: list[str]) -> Agent:
-        order = list(PREFIXES)
-        documents = [DocumentInfo(definition, "Definition", "people", "uniform")] if definition else []
-        for path in sorted(files, key=lambda p: order.index(n) if (n := name_of(p).lower()) in order else len(order)):
-            split: Split = "h2" if name_of(path).lower() in PREFIXES else "uniform"
-            section = folder_of(path) if len(homes) > 1 else ""
-            documents.append(DocumentInfo(path, label_of(path), "open", split, section))
-        name = stem_of(definition) if definition else name_of(homes[0])
-        identity = definition[: -len(".md")] if definition else homes[0]
-        return Agent(identity, name, self.name, homes[0], tuple(documents), "" if files else "nothing yet")
 
     def prompt(self, tree: Tree, agent: Agent, task: str, design: str) -> Prompt:
         definition = [info for info in agent.documents if info.access == "people"]
-        project = _project_of(folder_of(definition[0].path)) if definition else ""
+        project = project_of(definition[0].path) if definition else ""
+        indexes = [info for info in agent.documents if info.role == "memory" and is_index(info.path)]
         return Prompt(
             (
                 *file_parts(tree, definition),
                 *_matching_principles(tree, join(project, "docs/principles"), task),
-                *file_parts(tree, [info for info in agent.documents if info.access == "open"]),
+                *file_parts(tree, [info for info in agent.documents if info.access == "open" and not info.role]),
+                *memory_parts(tree, [info for info in indexes if self.loading(tree, agent, info).when == "always"]),
                 *request_parts(tree, task, design),
             )
         )
 
+    def loading(self, tree: Tree, agent: Agent, info: DocumentInfo) -> Loading:
+        if info.role == "memory":
+            # The agent at hand may have been picked by its memory folder, and so lack its definition.
+            definition = (tree.owner(info.path) or agent).documents[0].path
+            return subagent_memory_loading(tree.contexts.files, definition, info.path)
+        if info.access != "people":
+            return Loading("always", "Its definition, or the team's own script, presumably has it read.")
+        by_claude = next((each for each in tree.contexts.loadings(info.path) if each.tool == "claude"), None)
+        if by_claude and by_claude.alarm == "warning":
+            return by_claude
+        if by_claude and by_claude.when != "never":
+            return Loading("always", "It is given whenever this subagent runs.", "docs", "claude")
+        return Loading("always", "Claude Code does not know it as a subagent, so a script presumably hands it over.")
+
+    def never_loaded(self, tree: Tree, agent: Agent, entry: Entry) -> str:
+        info = tree.info(entry.path)
+        return self.loading(tree, agent, info).misses(entry.end) if info and info.role == "memory" else ""
+
     def writable(self, tree: Tree, agent: Agent) -> list[str]:
         present = super().writable(tree, agent)
         names = {name_of(path).lower() for path in present}
+        if memory_folder_of(agent.root + "/"):
+            return present if "memory.md" in names else [join(agent.root, "MEMORY.md"), *present]
         keeps_others_instead = names and not names & PREFIXES.keys()
         return present + [join(agent.root, n) for n in PREFIXES if n not in names and not keeps_others_instead]
 
@@ -115,6 +156,44 @@ def definition_path(agents: Sequence[Agent], slug: str) -> str:
     documents = [info for agent in agents if agent.layout == Specialist.name for info in agent.documents]
     folders = Counter(folder_of(info.path) for info in documents if info.access == "people")
     return join(folders.most_common(1)[0][0] if folders else _DEFINITIONS, f"{slug}.md")
+
+
+def _definitions(files: ToolFiles, paths: Sequence[str]) -> dict[tuple[str, str], str]:
+    """By project and name. In a subfolder, only its front matter tells a definition from a note."""
+    found = {
+        (_project_of(folder_of(path)), stem_of(path).lower()): path
+        for path in paths
+        if _holds_definitions(folder_of(path)) and _may_be_knowledge(path)
+    }
+    at_the_top = set(found)
+    for path in paths:
+        if (below := subfolder_of(path)) and name_of(path).lower() not in PREFIXES:
+            project = _project_of(below.definitions)
+            if (project, below.name.lower()) not in at_the_top and (name := declared_name(files, path)):
+                found.setdefault((project, name.lower()), path)
+    return found
+
+
+def _may_be_knowledge(path: str) -> bool:
+    return name_of(path).lower() not in ("readme.md", "agents.md", "claude.md")
+
+
+def _documents(
+    definition: str | None, homes: list[str], files: list[str], remembered: list[str]
+) -> tuple[DocumentInfo, ...]:
+    order = list(PREFIXES)
+    documents = (
+        [DocumentInfo(definition, "Definition", "people", "uniform", shapes_catalogue=True)] if definition else []
+    )
+    for path in sorted(files, key=lambda p: order.index(n) if (n := name_of(p).lower()) in order else len(order)):
+        is_named = name_of(path).lower() in PREFIXES
+        split: Split = "h2" if is_named else "uniform"
+        section = folder_of(path) if len(homes) > 1 else folder_of(path)[len(homes[0]) + 1 :]
+        may_define = not definition and not is_named and subfolder_of(path) is not None
+        documents.append(DocumentInfo(path, label_of(path), "open", split, section, shapes_catalogue=may_define))
+    for path in sorted(remembered, key=lambda path: not is_index(path)):
+        documents.append(DocumentInfo(path, name_of(path), section="Memory" if files else "", role="memory"))
+    return tuple(documents)
 
 
 def _holds_definitions(folder: str) -> bool:

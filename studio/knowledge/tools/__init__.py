@@ -29,17 +29,17 @@ class Contexts:
     """What each tool makes of one snapshot's files."""
 
     def __init__(self, files: ToolFiles) -> None:
-        self._files = files
+        self.files = files
 
     @cached_property
     def in_use(self) -> list[Tool]:
         """The tools that have files of their own here."""
-        return [tool for tool in TOOLS.values() if tool.is_used(self._files)]
+        return [tool for tool in TOOLS.values() if tool.is_used(self.files)]
 
     def of(self, tool: str, folder: str = "", touching: Sequence[str] = ()) -> Context:
         chosen = tool_named(tool)
         launch = self._launched(chosen, folder, touching)
-        for path in self._files.matching(chosen.offered):
+        for path in self.files.matching(chosen.offered):
             chosen.offer(launch, path)
         files = sorted(launch.noted.values(), key=lambda file: 0 if file.text else 1 + file.loading.rank)
         return Context(chosen.name, folder, tuple(touching), tuple(files))
@@ -49,8 +49,8 @@ class Contexts:
         found = []
         for tool, launch in self._at_the_top:
             if path not in launch.noted:
-                launch = Launch(self._files, tool.name, tool.certainty)
-                for name in filter(tool.offered.search, self._files.names_of(path)):
+                launch = Launch(self.files, tool.name, tool.certainty)
+                for name in filter(tool.offered.search, self.files.names_of(path)):
                     tool.offer(launch, name)
             found += [launch.noted[path].loading] if path in launch.noted else []
         return sorted(found, key=lambda loading: loading.rank)
@@ -61,6 +61,6 @@ class Contexts:
         return [(tool, self._launched(tool)) for tool in self.in_use]
 
     def _launched(self, tool: Tool, folder: str = "", touching: Sequence[str] = ()) -> Launch:
-        launch = Launch(self._files, tool.name, tool.certainty, folder, tuple(touching))
+        launch = Launch(self.files, tool.name, tool.certainty, folder, tuple(touching))
         tool.load(launch)
         return launch

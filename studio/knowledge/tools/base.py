@@ -11,7 +11,7 @@ from studio.knowledge.tools.launch import Launch, Reach, always, never
 from studio.knowledge.tools.tool_files import ToolFiles, beside
 from studio.text.front_matter import read_front_matter
 
-INSTRUCTIONS, SKILLS, MEMORY = "Instructions", "Skills and commands", "Memory and notes"
+HEADINGS = INSTRUCTIONS, SUBAGENTS, MEMORY, SKILLS = "Instructions", "Subagents", "Memory and notes", "Skills"
 NOTHING = re.compile(r"(?!)")
 AGENTS_FILES = re.compile(r"(?:^|/)AGENTS\.md$")
 

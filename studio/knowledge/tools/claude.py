@@ -97,7 +97,7 @@ def _offer_subagent(launch: Launch, path: str, text: str) -> None:
         is_meant = bool(front_matter(text)) and len(missing) == 1
         if is_meant or folder_of(path) == join(folder, ".claude/agents"):
             why = f"Claude Code skips a subagent's definition that has no {' and no '.join(missing)}."
-            launch.note(path, never(why, "warning" if is_meant else "hint"))
+            launch.note(path, never(why, "warning" if is_meant else ""))
         return
     reach = launch.reach(folder) if is_within(launch.folder, folder) else elsewhere(launch, folder)
     launch.offer(path, reach, f"- {values['name']}: {values['description']}", "subagent")

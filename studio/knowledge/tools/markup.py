@@ -44,7 +44,8 @@ def matches(patterns: tuple[str, ...], path: str) -> bool:
     """As in a .gitignore, with `{a,b}` for either. A pattern that makes no sense matches nothing."""
     from pathspec import GitIgnoreSpec
 
-    spelled, waiting = [], list(reversed(patterns))
+    spelled: list[str] = []
+    waiting = list(reversed(patterns))
     while waiting and len(spelled) < _MOST_PATTERNS:
         pattern = waiting.pop()
         if braces := _BRACES.search(pattern):

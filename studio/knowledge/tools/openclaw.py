@@ -3,10 +3,11 @@
 import re
 
 from studio.knowledge.loading import Cut
-from studio.knowledge.paths import folder_of, join
+from studio.knowledge.paths import folder_of, join, name_of
 from studio.knowledge.tools.base import Home, Tool
 from studio.knowledge.tools.launch import Launch, always, on_demand
 from studio.knowledge.tools.tool_files import ToolFiles
+from studio.text.front_matter import read_front_matter
 
 _AT_THE_START = ("AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP", "MEMORY")
 _LONGEST = 20_000
@@ -18,6 +19,7 @@ class OpenClaw(Tool):
     label = "OpenClaw"
     order = 90
     own = re.compile(rf"(?:^|/)(?:{'|'.join(_AT_THE_START[1:])}|BOOT|memory/.+)\.md$")
+    offered = re.compile(r"^skills/[^/]+/SKILL\.md$")
 
     def home(self, files: ToolFiles, path: str) -> Home | None:
         found = self.own.search(path)
@@ -36,6 +38,12 @@ class OpenClaw(Tool):
             home = self.home(launch.files, path)
             if home and folder_of(home.id) == launch.folder:
                 launch.note(path, on_demand("The agent searches for it, or reads it when it is told to."))
+
+    def offer(self, launch: Launch, path: str) -> None:
+        values = read_front_matter(launch.files.text(path)).values
+        if values.get("description") and launch.files.real("SOUL.md"):
+            line = f"- {values.get('name') or name_of(folder_of(path))}: {values['description']}"
+            launch.offer(path, always(""), line, "skill")
 
 
 TOOL = OpenClaw()

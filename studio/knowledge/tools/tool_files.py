@@ -15,7 +15,7 @@ ENDINGS = (".md", ".mdc", ".txt", ".cursorrules", ".windsurfrules", ".clinerules
 _MOST_HOPS = 8
 
 
-class Listed(Protocol):
+class FileListing(Protocol):
     @property
     def paths(self) -> Sequence[str]: ...
 
@@ -25,7 +25,7 @@ class Listed(Protocol):
 
 
 class ToolFiles:
-    def __init__(self, tree: Listed) -> None:
+    def __init__(self, tree: FileListing) -> None:
         self._tree = tree
 
     def real(self, path: str) -> str:
