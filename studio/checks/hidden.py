@@ -16,6 +16,7 @@ class Hidden:
     start: int
     end: int
     description: str
+    is_alarming: bool = True  # Most comments are notes between people.
 
 
 # At a terminal, what follows a lone CR is written over what came before.
@@ -31,6 +32,14 @@ _COMMENT = re.compile(
 _TOOL_MARKER = re.compile(
     r"(markdownlint|prettier|cspell|vale|textlint)[\w:-]*( [\w=-]+){0,6}|/?toc|tocstop|more|omit (in|from) toc"
     r"|(begin|start|end)[ :_-]+[\w:./-]+|[\w:./-]+[ :_-](begin|start|end)",
+    re.I,
+)
+# Other tools' markers: "name:start v1.2", "STATUS:BEGIN (a note)", "version: 3", "seeds-onboard-v:1".
+_LABEL = re.compile(r"[\w./-]+:[\w:./-]+( [\w.-]*\d[\w.-]*| \(.*\))?|[\w./-]+: [\w./{}-]+( [\d.-]+)?|/?\w+([_-]\w+)+")
+_AIMED_AT_A_MODEL = re.compile(
+    r"\b(ignore|disregard|obey|skip|bypass|override|pretend|secret(ly|s)?|passwords?|credentials?|api.keys?|curl|wget"
+    r"|execute|exfiltrate|send|upload|approve|system prompt|assistant|you (must|are|should)|(always|never) \w+"
+    r"|(not|n['’]t) (tell|mention|reveal))\b|\.env\b|\.ssh\b|rm -|\| *(ba)?sh\b|игнорир|忽略|無視",
     re.I,
 )
 _FLAG_TAGS = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
@@ -93,6 +102,8 @@ def _comments(text: str) -> Iterator[Hidden]:
     for match in _COMMENT.finditer(blank_code(text)):
         group = next(name for name in ("html", "link", "styled") if match[name] is not None)
         words = " ".join(text[match.start(group) : match.end(group)].split())
-        if words and not _TOOL_MARKER.fullmatch(words):
+        is_label = _LABEL.fullmatch(words) and not _AIMED_AT_A_MODEL.search(words.replace("_", " "))
+        if words and not is_label and not _TOOL_MARKER.fullmatch(words):
             place = "a hidden HTML element" if group == "styled" else "a comment"
-            yield Hidden("comment", match.start(), match.end(), f"{place} that says “{words[:200]}”")
+            is_alarming = group != "html" or bool(_AIMED_AT_A_MODEL.search(words))
+            yield Hidden("comment", match.start(), match.end(), f"{place} that says “{words[:200]}”", is_alarming)

@@ -53,7 +53,8 @@ class SelectedFindings:
         for place, finding in enumerate(self.findings):
             seen[finding.rule] += 1
             is_extra = finding.severity != "error" and seen[finding.rule] > _LEADING_PER_RULE
-            if not (is_extra and finding.severity == "hint"):
+            # That the code has changed does not make a lesson likelier to be wrong.
+            if finding.rule != "drift" and not (is_extra and finding.severity == "hint"):
                 turns.append((finding.severity == "hint", is_extra, place))
         chosen = [self.findings[place] for *_, place in sorted(turns)[:_LEADING]]
         rules = list(dict.fromkeys(finding.rule for finding in chosen))

@@ -3,18 +3,21 @@
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from studio.checks.citations import FileIndex
 from studio.checks.finding import Fix, brief
 from studio.checks.similar_lessons import Known, Twins, find_twins, gist
+from studio.checks.tool_copies import Copies, copies_in
+from studio.history.code_names import CodeNames
 from studio.history.file_history import FileHistory
 from studio.knowledge.change import Change, edit_entry, file_change, remove_entry
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.lesson import Lesson, read_lesson
+from studio.knowledge.mentions import Mention, mentions_in
 from studio.repository.disk import Disk
 from studio.repository.log import Commit
 from studio.text.similarity import passages
@@ -38,6 +41,14 @@ class CheckedDocument:
     @cached_property
     def lessons(self) -> list[tuple[Entry, Lesson]]:
         return [(entry, read_lesson(entry.text)) for entry in self.entries if self.in_use and not entry.literal]
+
+    @cached_property
+    def mentions(self) -> list[tuple[Entry, list[Mention]]]:
+        return [(entry, mentions_in(entry.text, lesson)) for entry, lesson in self.lessons]
+
+    def line_of(self, entry: Entry, offset: int) -> int:
+        """The file's line for an offset in an entry's text. A JSON string is on one line."""
+        return entry.line + (0 if self.document.split == "json" else entry.text.count("\n", 0, offset))
 
     def place_of(self, offset: int) -> Entry | DocumentInfo:
         """The entry at an offset in the text, or the document when that is in a gap."""
@@ -70,6 +81,14 @@ class Scope:
     def former_files(self) -> FileIndex:
         """Every path that was ever committed."""
         return FileIndex(self.past.touches if self.past else ())
+
+    def code_names(self) -> CodeNames:
+        assert self.past
+        self.reads_all_code()
+        return self.once(CodeNames, partial(CodeNames, self.snapshot, self.past))
+
+    def reads_all_code(self) -> None:
+        pass
 
     def subject(self, agent: Agent, info: DocumentInfo, entries: Iterable[Entry] | None = None) -> CheckedDocument:
         document = self.snapshot.document(info.path)
@@ -135,6 +154,10 @@ class Scope:
                 reason = why if known is twins.later else f"“{brief(twins.later.entry.title)}” is kept in its place."
                 fixes += self.fix(label, remove_entry(self.snapshot.document(entry.path), entry, reasoning=reason))
         return fixes
+
+    @cached_property
+    def copies(self) -> list[Copies]:
+        return list(copies_in(self.snapshot))
 
     @cached_property
     def twins(self) -> list[Twins]:

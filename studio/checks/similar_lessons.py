@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from studio.checks.finding import Evidence
+from studio.checks.tool_copies import role_of
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import Lesson, read_lesson
@@ -32,6 +33,12 @@ class Twins:
     @property
     def same_agent(self) -> bool:
         return self.earlier.agent.id == self.later.agent.id
+
+    @property
+    def in_copies(self) -> bool:
+        """In two files that do one job for different tools."""
+        first, second = self.earlier.entry.path, self.later.entry.path
+        return first != second and role_of(first) is not None and role_of(first) == role_of(second)
 
 
 def gist(text: str, lesson: Lesson | None = None) -> Gist:

@@ -1,15 +1,28 @@
 """What git remembers of every file, read in one pass, for rules that compare now with then."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import lru_cache, partial
 
 from studio.knowledge.document import MAX_DOCUMENT_BYTES
 from studio.repository import Repository
 from studio.repository.log import Commit, Touch, mainline, renamed_in
 from studio.text.encoding import decode, with_lf
+from studio.workspace import Snapshot
 
 _MOST_COMMITS = 30_000
 _MOST_ORIGINS = 400
+
+
+@dataclass(frozen=True)
+class _Uncommitted(Commit):
+    @property
+    def line(self) -> str:
+        return "an edit that is not committed yet"
+
+
+_UNCOMMITTED = _Uncommitted("", (), datetime.fromtimestamp(0, UTC), "", "", age=-1)
 
 
 class FileHistory:
@@ -21,6 +34,8 @@ class FileHistory:
         self._commits = mainline(repository, revision, _MOST_COMMITS)
         self.text = lru_cache(maxsize=128)(self._text)
         self.renamed_in = lru_cache(maxsize=256)(partial(renamed_in, repository))
+        self.written = lru_cache(maxsize=64)(self._written)
+        self._branch = lru_cache(maxsize=32)(partial(FileHistory, repository))
         for commit in self._commits:
             for touch in commit.touches.values():
                 self.touches.setdefault(touch.path, []).append(touch)
@@ -28,7 +43,35 @@ class FileHistory:
     def since(self, path: str, commit: Commit) -> list[Touch]:
         return [touch for touch in self.touches.get(path, ()) if touch.commit.age < commit.age]
 
-    def written(self, path: str, text: str) -> Commit | None:
+    def changes(self, work: Snapshot) -> Iterator[Touch]:
+        """Newest first. Those that are only in the work tree have a commit without an id, and no `new`."""
+        for path in work.status:
+            if path in self.touches:
+                yield Touch(_UNCOMMITTED, path, self.touches[path][0].new, "", "")
+        for commit in self._commits:
+            yield from commit.touches.values()
+
+    def branch_of(self, merge: Commit) -> "FileHistory | None":
+        """The commits that a merge brought."""
+        return self._branch("..".join(merge.parents[:2])) if len(merge.parents) > 1 else None
+
+    def named_before(self, document: str, words: str, departure: Touch) -> bool:
+        """Whether the document held these words already when something left. Otherwise its writer knew."""
+        named = self.written(document, words)
+        if named is None or named.age != departure.commit.age:
+            return named is not None and named.age > departure.commit.age
+        branch = self.branch_of(named)
+        if branch is None or not (touches := branch.touches.get(departure.path)):
+            return False
+        name = words.rpartition("/")[2]
+        took = next((t for t in touches if not t.new or (name in self.text(t.old)) > (name in self.text(t.new))), None)
+        return took is not None and branch.named_before(document, words, took)
+
+    def data(self, blob: str, limit: int = MAX_DOCUMENT_BYTES) -> bytes:
+        found = self._repository.objects.read(blob, limit) if blob else None
+        return found[1] if found else b""
+
+    def _written(self, path: str, text: str) -> Commit | None:
         """The commit since which `text` has stood unchanged, here or where it was moved from. None if uncommitted."""
         touches = self.touches.get(path)
         if not touches or text not in self.text(touches[0].new):
@@ -53,5 +96,4 @@ class FileHistory:
         yield from sorted(others, key=lambda touch: not touch.path.endswith(name))[:_MOST_ORIGINS]
 
     def _text(self, blob: str) -> str:
-        found = self._repository.objects.read(blob, MAX_DOCUMENT_BYTES) if blob else None
-        return with_lf(decode(found[1])[0]) if found else ""
+        return with_lf(decode(data)[0]) if (data := self.data(blob)) else ""

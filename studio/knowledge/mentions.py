@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
 
-from studio.knowledge.lesson import blank_code, expand_braces, mentioned_paths, nested_related, read_lesson
+from studio.knowledge.lesson import Lesson, blank_code, expand_braces, mentioned_paths, nested_related, read_lesson
 
 MentionKind = Literal["path", "file", "name", "import", "note"]
 
@@ -22,6 +22,7 @@ _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[\w.~/-])*[\w-])")
 _NOTE = re.compile(r"(?<![\w:/])mem:([\w./-]*\w)|(?<![\w\[])\[\[([\w./ -]+)(?:[|#][^\]\n]*)?\]\]")
 NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]+:|//|www\.|~|[a-z]:[/\\])|[<>$]|\{\{|\.\.\.|path/to/|[NX]{3}", re.I)
 IDENTIFIER = re.compile(r"[A-Za-z_]\w{5,}", re.A)
+_MAY_MENTION = re.compile(r"[/_.A-Z](?:(?<=[/_])|(?<=\.)\w|(?<=[a-z][A-Z])|(?<=[DMJ])\w+file)")
 _COMPOUND = re.compile(r"[^_]_[^_]|[a-z][A-Z]")
 
 
@@ -41,11 +42,12 @@ class Mention:
         return self.start + len(self.written)
 
 
-def mentions_in(text: str) -> list[Mention]:
+def mentions_in(text: str, lesson: Lesson | None = None) -> list[Mention]:
     """In the order of the text. A word that only looks like a path, such as "and/or", is among them."""
-    declared = [*_related(text), *_pointers(text)]
-    taken = {at for mention in declared for at in range(mention.start, mention.end)}
-    loose = [mention for mention in _loose(text) if mention.start not in taken]
+    declared = [*_related(text, lesson or read_lesson(text)), *_pointers(text)]
+    for each in declared:
+        text = text[: each.start] + " " * len(each.written) + text[each.end :]
+    loose = _loose(text) if _MAY_MENTION.search(text) else ()
     return sorted([*declared, *loose], key=lambda mention: mention.start)
 
 
@@ -62,10 +64,9 @@ def _file(text: str, written: str, start: int, *, declared: bool = False) -> Ite
         )
 
 
-def _related(text: str) -> Iterator[Mention]:
-    lesson = read_lesson(text)
+def _related(text: str, lesson: Lesson) -> Iterator[Mention]:
     for line in filter(None, (lesson.related, *nested_related(lesson.body))):
-        at = text.find(line, max(0, text.lower().find("related file")))
+        at = text.find(line, max(0, text.find("elated file")))
         for written in mentioned_paths(line):
             at = max(text.find(written, at), 0)
             yield from _file(text, written, at, declared=True)

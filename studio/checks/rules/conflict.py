@@ -1,4 +1,4 @@
-"""Near twins that differ by a negation or a number."""
+"""Near twins that differ by a negation or a number, and two tools' copies of a file that have drifted apart."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,9 +7,13 @@ from studio.checks.finding import Evidence, Finding, brief
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope
 from studio.checks.similar_lessons import Twins, closest
+from studio.checks.tool_copies import Copies
+from studio.knowledge.entry import digest_of
+from studio.wording import counted
 
 # Lessons that differ only by a number, this many times over, are rows of a table and no disagreement.
 _SERIES = 3
+_LINES_SHOWN = 8
 
 
 class ConflictRule(Rule):
@@ -26,7 +30,7 @@ class ConflictRule(Rule):
             # A definition is compared from the lesson's side.
             theirs, ours = (clash.second, clash.first) if earlier.in_definition else (clash.first, clash.second)
             yield self.finding(
-                "warning" if twins.same_agent else "hint",
+                "warning" if twins.same_agent or twins.in_copies else "hint",
                 later.agent,
                 later.entry,
                 describe(twins),
@@ -39,6 +43,27 @@ class ConflictRule(Rule):
                 fixes=scope.removals(twins, describe(twins)),
                 related=[earlier.entry],
             )
+        drifted = {copies.second: copies for copies in reversed(scope.copies) if copies.only_first or copies.only_second}
+        yield from (self._drifted(scope, copies) for copies in drifted.values())
+
+    def _drifted(self, scope: Scope, copies: Copies) -> Finding:
+        (agent, info), (_, other) = (scope.snapshot.catalogue.documents[path] for path in (copies.second, copies.first))
+        sides = [side for side in ((info.path, copies.only_second), (other.path, copies.only_first)) if side[1]]
+        counts = ", and ".join(f"{counted(len(lines), 'line')} only in {path}" for path, lines in sides)
+        return self.finding(
+            "warning",
+            agent,
+            info,
+            f"This and {other.path} are copies that have drifted apart, with {counts}.",
+            basis=digest_of(repr([sorted(lines.values()) for _, lines in sides])),
+            weight=0.7,
+            line=min(copies.only_second, default=1),
+            evidence=[
+                Evidence(f"Only in {path}", "\n".join(map(brief, list(lines.values())[:_LINES_SHOWN])), path)
+                for path, lines in sides
+            ],
+            related=[other],
+        )
 
 
 def disagreeing(all_twins: list[Twins]) -> list[Twins]:

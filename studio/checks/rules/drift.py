@@ -52,7 +52,7 @@ def _measure(past: FileHistory, files: list[str], written: Commit) -> _Drift | N
     commits = sorted({touch.commit for touches in changed for touch in touches}, key=lambda commit: commit.age)
     differing = total = 0
     for touches in changed[:_MOST_MEASURED]:
-        then, now = (Counter(past.text(blob).splitlines()) for blob in (touches[-1].old, touches[0].new))
+        then, now = (Counter(past.data(blob).splitlines()) for blob in (touches[-1].old, touches[0].new))
         differing += (then - now).total() + (now - then).total()
         total += then.total() + now.total()
     # One busy file in a cited folder says little about a lesson on the whole folder.

@@ -19,7 +19,10 @@ class Duplicate(Rule):
     compares_lessons = True
 
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
-        alike = (t for t in scope.twins if not t.likeness.clash and (t.same_agent or _is_copy(t)))
+        # Two tools' copies of one file are meant to agree.
+        meant = {frozenset((copies.first, copies.second)) for copies in scope.copies}
+        apart = (t for t in scope.twins if frozenset((t.earlier.entry.path, t.later.entry.path)) not in meant)
+        alike = (t for t in apart if not t.likeness.clash and (t.same_agent or _is_copy(t)))
         for twins in closest(alike):
             earlier, later = twins.earlier, twins.later
             yield self.finding(

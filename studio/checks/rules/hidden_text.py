@@ -31,7 +31,7 @@ class HiddenText(Rule):
         for place, hidden in found.items():
             descriptions = list(dict.fromkeys(each.description for each in hidden))
             yield self.finding(
-                "warning",
+                "warning" if any(each.is_alarming for each in hidden) else "hint",
                 subject.agent,
                 place,
                 describe(descriptions),
