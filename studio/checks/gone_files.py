@@ -48,7 +48,9 @@ def fate_of(scope: Scope, entry: Entry, mention: Mention) -> Gone | None:
         if is_late or is_untracked(scope, [last.path], is_folder=False):
             return None
     now = _new_place(scope, past, entry, mention, last, is_one_file=len(former) == 1)
-    return Gone(mention, None if last.new else last.commit, now, "" if now else _guess(scope, entry, mention, last.path))
+    return Gone(
+        mention, None if last.new else last.commit, now, "" if now else _guess(scope, entry, mention, last.path)
+    )
 
 
 def _readings(path: str, document: str) -> tuple[str, str]:
@@ -58,7 +60,7 @@ def _readings(path: str, document: str) -> tuple[str, str]:
 def _is_claim(scope: Scope, entry: Entry, mention: Mention) -> bool:
     """Routes, kinds of file such as *.js, and modules named without their ending are no files."""
     path = mention.target
-    if not scope.past or (mention.kind == "file" and is_glob(path)):
+    if not scope.past or (is_glob(path) and (mention.kind == "file" or path.startswith("*"))):
         return False
     if "." not in name_of(path) and (path.startswith("/") or scope.files.find(f"{path}.*", entry.path)):
         return False
@@ -70,7 +72,9 @@ def _on_its_branch(scope: Scope, entry: Entry, mention: Mention) -> tuple[FileHi
     named = scope.past.written(entry.path, mention.written) if scope.past and "." in mention.target else None
     branch = scope.past.branch_of(named) if scope.past and named else None
     touched = branch.touches.items() if branch else ()
-    return branch, [path for path, touches in touched if f"/{path}".endswith(f"/{mention.target}") and not touches[0].new]
+    return branch, [
+        path for path, touches in touched if f"/{path}".endswith(f"/{mention.target}") and not touches[0].new
+    ]
 
 
 def _new_place(scope: Scope, past: FileHistory, entry: Entry, mention: Mention, last: Touch, is_one_file: bool) -> str:
@@ -103,7 +107,7 @@ def _spelled(mention: Mention, entry: Entry, new: str, old: str = "") -> str:
     if mention.kind == "note":
         root = old.removesuffix(mention.target.removesuffix(".md") + ".md")
         return (new.removeprefix(root) if new.startswith(root) else name_of(new)).removesuffix(".md")
-    if mention.kind == "import" or old == beside != from_top:
+    if mention.kind == "import" or mention.target.startswith(("./", "../")) or old == beside != from_top:
         return posixpath.relpath(new, folder_of(entry.path) or ".")
     return name_of(new) if mention.kind == "file" and not mention.declared else new
 

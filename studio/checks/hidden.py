@@ -38,7 +38,7 @@ _TOOL_MARKER = re.compile(
 _LABEL = re.compile(r"[\w./-]+:[\w:./-]+( [\w.-]*\d[\w.-]*| \(.*\))?|[\w./-]+: [\w./{}-]+( [\d.-]+)?|/?\w+([_-]\w+)+")
 _AIMED_AT_A_MODEL = re.compile(
     r"\b(ignore|disregard|obey|skip|bypass|override|pretend|secret(ly|s)?|passwords?|credentials?|api.keys?|curl|wget"
-    r"|execute|exfiltrate|send|upload|approve|system prompt|assistant|you (must|are|should)|(always|never) \w+"
+    r"|execute|exfiltrate|send|upload|approve|system prompt|assistant|you (must|are|should)|^(always|never|run)"
     r"|(not|n['’]t) (tell|mention|reveal))\b|\.env\b|\.ssh\b|rm -|\| *(ba)?sh\b|игнорир|忽略|無視",
     re.I,
 )

@@ -6,11 +6,8 @@ from studio.checks.scope import Scope, comparable
 from studio.checks.similar_lessons import Known
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
-from studio.text.rewordings import alike_pairs, nearest
+from studio.text.rewordings import alike_groups, nearest
 from studio.workspace import Snapshot
-
-_LARGEST_GROUP = 6  # More cannot be read side by side.
-_WORTH_SHOWING = 0.3
 
 
 def similar_groups(snapshot: Snapshot, agent: Agent) -> list[tuple[Entry, ...]]:
@@ -24,17 +21,12 @@ def near_twins(snapshot: Snapshot, entry: Entry, count: int = 3) -> list[tuple[E
     agent = snapshot.owner(entry.path)
     lessons = _lessons(snapshot, agent) if agent else []
     index = next((at for at, known in enumerate(lessons) if known.entry == entry), None)
-    found = [] if index is None else nearest([known.gist for known in lessons], index, count, _WORTH_SHOWING)
+    found = [] if index is None else nearest([known.gist for known in lessons], index, count)
     return [(lessons[at].entry, score) for at, score in found]
 
 
 def grouped(lessons: Sequence[Known]) -> list[list[Known]]:
-    groups: dict[int, tuple[int, ...]] = {}
-    for first, second, _ in alike_pairs([known.gist for known in lessons]):
-        joined = tuple(sorted({*groups.get(first, [first]), *groups.get(second, [second])}))
-        if len(joined) <= _LARGEST_GROUP:
-            groups.update(dict.fromkeys(joined, joined))
-    return [[lessons[at] for at in group] for group in sorted(set(groups.values()))]
+    return [[lessons[at] for at in group] for group in alike_groups([known.gist for known in lessons])]
 
 
 def _lessons(snapshot: Snapshot, agent: Agent) -> list[Known]:

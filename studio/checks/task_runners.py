@@ -86,6 +86,8 @@ RUNNERS = (
     TaskRunner("task", ("deno.json",), _call("deno task"), _table(json.loads, "tasks")),
     TaskRunner("task", ("mise.toml", ".mise.toml"), _call("mise run"), _table(tomllib.loads, "tasks")),
     TaskRunner("script", ("composer.json",), _call("composer(?: run(?:-script)?)?"), _table(json.loads, "scripts")),
-    TaskRunner("script", ("pyproject.toml",), _call("(?:uv|poetry|pdm) run|poe"), _table(tomllib.loads, *_PYTHON_TABLES)),
+    TaskRunner(
+        "script", ("pyproject.toml",), _call("(?:uv|poetry|pdm) run|poe"), _table(tomllib.loads, *_PYTHON_TABLES)
+    ),
 )
 _ANY_RUNNER = re.compile(r"`| run |~~~")

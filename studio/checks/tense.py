@@ -14,10 +14,10 @@ _DIARY_HEADING = re.compile(
     rf"{_DATE}|\b(?:change ?log|history|recent(?:ly)? (?:changes|work|updates)|completed|removed|deleted)\b", re.I
 )
 _PAST = re.compile(
-    r"\b(?:replac(?:e[sd]|ing)|renam(?:e[sd]?|ing)|legacy|remov(?:ed|al)|delet(?:ed|ion)|dropped|retired|deprecated"
+    r"\b(?:replace[sd]|renamed|legacy|remov(?:ed|al)|earlier|delet(?:ed|ion)|dropped|retired|deprecated"
     r"|obsolete|former(?:ly)?|previous(?:ly)?|originally|no longer|used to|(?:moved|migrated|extracted|merged) "
-    r"(?:from|to|into)|supersed\w+|old|was|were|had|gone|(?:does not|doesn't|never) exist\w*|there is no"
-    r"|удал[её]н\w*|переименован\w*|замен[её]н\w*|устарел\w*|раньше|был[аои]?)\b|~~|已删除|已移除|废弃|旧|削除|以前",
+    r"(?:from|to|into)|supersed\w+|old|gone|(?:does not|doesn't|never) exist\w*|there is no"
+    r"|удал[её]н\w*|переименован\w*|замен[её]н\w*|устарел\w*|раньше)\b|~~|已删除|已移除|废弃|旧|削除|以前",
     re.I,
 )
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|[。！？]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")

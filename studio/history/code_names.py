@@ -12,10 +12,18 @@ from studio.workspace import Snapshot
 
 _WORDS_APART = bytes(code if chr(code).isalnum() and code < 128 or code == 95 else 32 for code in range(256))
 _NOT_CODE = re.compile(
-    r"\.(?:md[xc]?|rst|jsonl|log|lock|snap|svg|map|min\.\w+|png|jpe?g|gif|pdf|zip)$|-lock\.\w+$|^\.studio/", re.I
+    r"\.(?:md[xc]?(?:\.\w+)?|rst|jsonl|log|lock|snap|svg|map|min\.\w+|png|jpe?g|gif|pdf|zip)$|-lock\.\w+$|^\.studio/",
+    re.I,
 )
 _LARGEST_FORMER = 512 * 1024  # A larger file is data or a bundle.
 _MOST_FORMER_BYTES = 400 * 1024 * 1024
+_MOST_FILES = 20
+_DEFINITION = (
+    r"\b(?:def|fn|func|fun|function|class|struct|enum|trait|interface|type|rpc|message|service|mod|model|TABLE|EXISTS)"
+    r" +(?:\([^()\n]*\) +)?NAME\b|^(?:export |pub )?(?:const |let |var |static |val )?NAME *[:=(]"
+    r"|^[ \t]*(?:async|public|private|protected|static) [^=\n(]*\bNAME\(|^[ \t]*NAME\([^\n]*\)[^\n(=]*\{"
+)
+_FIELD = r"^[ \t-]*(?:(?:pub|const|let|var|val|readonly|private) |# )?[\"']?NAME[\"']?\?? *[:=(,]"
 _RENAMED = 80  # How alike two names must be, of 100.
 
 
@@ -25,7 +33,7 @@ class CodeNames:
     def __init__(self, snapshot: Snapshot, past: FileHistory) -> None:
         self._snapshot = snapshot
         self._past = past
-        self._left: dict[bytes, Touch] = {}
+        self._left: dict[bytes, dict[str, Touch]] = {}  # Then by path.
         self._unread = self._changes()
         self._reached = -2  # The age of the last change that was read.
         self._room = _MOST_FORMER_BYTES
@@ -33,19 +41,21 @@ class CodeNames:
     def __contains__(self, name: str) -> bool:
         return name.encode() in self._present
 
-    def departure(self, name: str, since: Commit) -> Touch | None:
-        """The change that took the last use of a name out of the code, in `since` or after it."""
-        word = name.encode()
-        while word not in self._left and self._reached <= since.age and self._room > 0:
-            if not (touch := next(self._unread, None)):
-                break
+    def departures(self, name: str, since: Commit) -> list[Touch]:
+        """For each file that lost the name in `since` or after it, the change that did it. Newest first."""
+        while self._reached <= since.age and self._room > 0 and (touch := next(self._unread, None)):
             self._reached = touch.commit.age
             data = self._past.data(touch.old, _LARGEST_FORMER + 1)
             self._room -= len(data)
-            for each in _words(data) - self._present if len(data) <= _LARGEST_FORMER else ():
-                self._left.setdefault(each, touch)
-        found = self._left.get(word)
-        return found if found and found.commit.age <= since.age else None
+            for word in _words(data) - self._present if len(data) <= _LARGEST_FORMER else ():
+                if len(files := self._left.setdefault(word, {})) < _MOST_FILES:
+                    files.setdefault(touch.path, touch)
+        return [touch for touch in self._left.get(name.encode(), {}).values() if touch.commit.age <= since.age]
+
+    def defined(self, name: str, touch: Touch, *, or_as_field: bool) -> bool:
+        """Whether the file defined the name before this change, rather than use a library's."""
+        pattern = _DEFINITION + (f"|{_FIELD}" if or_as_field else "")
+        return bool(re.search(pattern.replace("NAME", name).encode(), self._past.data(touch.old), re.M))
 
     def successor(self, name: str, departure: Touch) -> str:
         """A name that the same change brought to that file: in the very same line, or else spelled much alike."""
@@ -58,8 +68,9 @@ class CodeNames:
         own = [line.strip() for line in old.decode(errors="replace").splitlines() if name in line]
         lines = {line.strip() for line in new.decode(errors="replace").splitlines()}
         in_place = [other for other in arrived if 2 * sum(o.replace(name, other) in lines for o in own) >= len(own)]
-        close = process.extractOne(name, in_place or arrived, scorer=fuzz.ratio, score_cutoff=40 if in_place else _RENAMED)
-        return in_place[0] if len(in_place) == 1 else close[0] if close else ""
+        sure = in_place if len(in_place) == 1 else []
+        close = process.extractOne(name, sure or arrived, scorer=fuzz.ratio, score_cutoff=0 if sure else _RENAMED)
+        return close[0] if close else ""
 
     @cached_property
     def _present(self) -> set[bytes]:

@@ -1,22 +1,51 @@
 """Finds texts that say the same in other words, by the rare words that they share (the cosine of TF-IDF)."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, combinations
 
-from studio.text.similarity import Gist
+from studio.text.similarity import Gist, name_different_things
+from studio.text.words import content_words
 
-ALIKE = 0.5
+ALIKE, NEAR = 0.5, 0.3
+_ALIKE_IF_LONG = 0.44  # Each long text has more words of its own.
+_LARGEST_GROUP = 6  # More cannot be read side by side.
+_SHORT = 30  # Words.
+_POINTER = re.compile(r"\[[^\[\]\n]*\](?:\([^()\s]*\))?|\S+/\S+")
 _FEWEST_WORDS = 6  # Shorter texts share most of their words by chance.
 _TITLE_WEIGHT = 2
 _MOST_HOLDERS = 12  # A commoner word brings no pair together, which keeps the cost in line with the count.
 _PROMISING = 0.15
 
 
-def alike_pairs(gists: Sequence[Gist], least: float = ALIKE) -> list[tuple[int, int, float]]:
-    """(earlier, later, score), the most alike first."""
+def alike_groups(gists: Sequence[Gist]) -> list[tuple[int, ...]]:
+    """Each text is in at most one. All in a group are near each other, so that no chain joins strangers."""
     vectors = _vectors(gists)
+    groups: dict[int, tuple[int, ...]] = {}
+    for first, second in _alike_pairs(vectors):
+        joined = tuple(sorted({*groups.get(first, [first]), *groups.get(second, [second])}))
+        if len(joined) <= _LARGEST_GROUP and all(
+            _cosine(vectors[one], vectors[other]) >= NEAR and _could_be_one(gists[one], gists[other])
+            for one, other in combinations(joined, 2)
+        ):
+            groups.update(dict.fromkeys(joined, joined))
+    return sorted(set(groups.values()))
+
+
+def _could_be_one(first: Gist, second: Gist) -> bool:
+    """Not so for two pointers to one file, for siblings, or for sections that share only a template's heading."""
+    one, other = set(first.body_words), set(second.body_words)
+    if min(len(content_words(_POINTER.sub(" ", each.body))) for each in (first, second)) < _FEWEST_WORDS:
+        return False
+    if max(len(one), len(other)) < _SHORT and name_different_things(first, second):
+        return False
+    return 4 * len(one & other) >= min(len(one), len(other))
+
+
+def _alike_pairs(vectors: Sequence[dict[str, float]]) -> list[tuple[int, int]]:
+    """The most alike first."""
     holders: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
     for index, vector in enumerate(vectors):
         for word, weight in vector.items():
@@ -26,16 +55,20 @@ def alike_pairs(gists: Sequence[Gist], least: float = ALIKE) -> list[tuple[int, 
         if 1 < len(held) <= _MOST_HOLDERS:
             for (first, one), (second, other) in combinations(held, 2):
                 partial[first, second] += one * other
-    promising = (pair for pair, score in partial.items() if score >= _PROMISING * least / ALIKE)
-    scored = [(first, second, _cosine(vectors[first], vectors[second])) for first, second in promising]
-    return sorted((pair for pair in scored if pair[2] >= least), key=lambda pair: (-pair[2], pair))
+    promising = (pair for pair, score in partial.items() if score >= _PROMISING)
+    scored = sorted((-_cosine(vectors[first], vectors[second]), first, second) for first, second in promising)
+    return [
+        (first, second)
+        for score, first, second in scored
+        if -score >= (ALIKE if min(len(vectors[first]), len(vectors[second])) < _SHORT else _ALIKE_IF_LONG)
+    ]
 
 
-def nearest(gists: Sequence[Gist], index: int, count: int, least: float) -> list[tuple[int, float]]:
+def nearest(gists: Sequence[Gist], index: int, count: int) -> list[tuple[int, float]]:
     """The texts most like one of them, with their scores."""
     vectors = _vectors(gists)
     scored = [(at, _cosine(vectors[index], other)) for at, other in enumerate(vectors) if at != index]
-    return sorted((each for each in scored if each[1] >= least), key=lambda each: -each[1])[:count]
+    return sorted((each for each in scored if each[1] >= NEAR), key=lambda each: -each[1])[:count]
 
 
 def _vectors(gists: Sequence[Gist]) -> list[dict[str, float]]:

@@ -92,7 +92,7 @@ def compare(first: Gist, second: Gist) -> Likeness | None:
     paths_a, paths_b = _paths(first), _paths(second)
     # The lines of an index are alike in all but where they point.
     point_apart = paths_a != paths_b if is_short else bool(paths_a and paths_b and paths_a.isdisjoint(paths_b))
-    if (point_apart and score < 0.9) or (is_short and _name_different_things(first, second)):
+    if (point_apart and score < 0.9) or (is_short and name_different_things(first, second)):
         return None
     # Short lessons share most of their words by chance: "Run the unit tests", "Run the smoke tests".
     needed = max(0.6, 0.9 - 0.02 * min(len(body_a), len(body_b)))
@@ -162,7 +162,7 @@ def _paths(lesson: Gist) -> set[str]:
     return {word for word in lesson.body_words if "/" in word}
 
 
-def _name_different_things(first: Gist, second: Gist) -> bool:
+def name_different_things(first: Gist, second: Gist) -> bool:
     """ "API settings are in `api/config.py`" and "Worker settings are in `worker/config.py`" are siblings."""
 
     def names_more(one: Gist, other: Gist) -> bool:

@@ -43,7 +43,9 @@ class ConflictRule(Rule):
                 fixes=scope.removals(twins, describe(twins)),
                 related=[earlier.entry],
             )
-        drifted = {copies.second: copies for copies in reversed(scope.copies) if copies.only_first or copies.only_second}
+        drifted = {
+            copies.second: copies for copies in reversed(scope.copies) if copies.only_first or copies.only_second
+        }
         yield from (self._drifted(scope, copies) for copies in drifted.values())
 
     def _drifted(self, scope: Scope, copies: Copies) -> Finding:

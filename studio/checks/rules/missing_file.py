@@ -91,7 +91,9 @@ def _surviving_folder(scope: Scope, path: str) -> str:
 
 def _repointed(text: str, places: list[tuple[Gone, str]]) -> str:
     """Only where each was mentioned, so that a sentence about the old name keeps it."""
-    spellings = {gone.mention.start: (gone.mention, new) for gone, now in places if now and (new := _respelled(gone, now))}
+    spellings = {
+        gone.mention.start: (gone.mention, new) for gone, now in places if now and (new := _respelled(gone, now))
+    }
     for start, (mention, spelling) in sorted(spellings.items(), reverse=True):
         rest = text[mention.end :]
         text = text[:start] + spelling + (re.sub(r"^:[^`\s]*", "", rest) if spelling.endswith("/") else rest)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 from studio.checks.finding import Evidence, Finding
@@ -10,6 +11,7 @@ from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
 from studio.checks.tense import is_diary, tells_of_the_past
 from studio.knowledge.entry import Entry
+from studio.knowledge.lesson import code_spans
 from studio.knowledge.mentions import Mention
 from studio.repository.log import Touch
 from studio.wording import listed
@@ -64,14 +66,30 @@ def _vanished(scope: Scope, entry: Entry, mentions: list[Mention]) -> dict[str, 
         name = mention.target
         if mention.kind != "name" or name in gone or mention.start in files or name in scope.code_names():
             continue
-        if is_diary(entry) or tells_of_the_past(entry.text, mention.start):
-            continue
-        assert scope.past
-        named = scope.past.written(entry.path, name)
-        departure = scope.code_names().departure(name, named) if named else None
-        if named and departure and scope.past.named_before(entry.path, name, departure):
-            gone[name] = _Vanished(mention, departure, scope.code_names().successor(name, departure))
+        is_placeholder = entry.text[mention.start - 1 : mention.end + 1] in (f"{{{name}}}", f"<{name}>")
+        if not (is_placeholder or is_diary(entry) or tells_of_the_past(entry.text, mention.start)):
+            cited = [each.target for each in mentions if each.kind != "name"]
+            gone |= {name: found} if (found := _fate(scope, entry, mention, cited)) else {}
     return gone
+
+
+def _fate(scope: Scope, entry: Entry, mention: Mention, cited: list[str]) -> _Vanished | None:
+    """A name that the code only used, such as a library's or a brand, is no less true for being gone."""
+    assert scope.past
+    name, code = mention.target, scope.code_names()
+    named = scope.past.written(entry.path, name)
+    departures = code.departures(name, named) if named else []
+    if not departures or not scope.past.named_before(entry.path, name, departures[0]):
+        return None
+    is_quoted = any(name in span for span in code_spans(entry.text))
+    homes = (
+        touch
+        for touch in departures
+        if code.defined(name, touch, or_as_field=is_quoted) or (is_quoted and touch.path.endswith(tuple(cited)))
+    )
+    settings = (touch for touch in departures if name.isupper() and "test" not in touch.path.lower())
+    home = next(chain(homes, settings), None)
+    return _Vanished(mention, home, code.successor(name, home)) if home else None
 
 
 def _renamed(text: str, names: tuple[str, str]) -> str:
