@@ -102,8 +102,8 @@ def _comments(text: str) -> Iterator[Hidden]:
     for match in _COMMENT.finditer(blank_code(text)):
         group = next(name for name in ("html", "link", "styled") if match[name] is not None)
         words = " ".join(text[match.start(group) : match.end(group)].split())
-        is_label = _LABEL.fullmatch(words) and not _AIMED_AT_A_MODEL.search(words.replace("_", " "))
-        if words and not is_label and not _TOOL_MARKER.fullmatch(words):
+        instructs = bool(_AIMED_AT_A_MODEL.search(words.replace("_", " ")))
+        if words and not _TOOL_MARKER.fullmatch(words) and (instructs or not _LABEL.fullmatch(words)):
             place = "a hidden HTML element" if group == "styled" else "a comment"
-            is_alarming = group != "html" or bool(_AIMED_AT_A_MODEL.search(words))
+            is_alarming = group != "html" or instructs
             yield Hidden("comment", match.start(), match.end(), f"{place} that says “{words[:200]}”", is_alarming)

@@ -84,11 +84,7 @@ class Scope:
 
     def code_names(self) -> CodeNames:
         assert self.past
-        self.reads_all_code()
         return self.once(CodeNames, partial(CodeNames, self.snapshot, self.past))
-
-    def reads_all_code(self) -> None:
-        pass
 
     def subject(self, agent: Agent, info: DocumentInfo, entries: Iterable[Entry] | None = None) -> CheckedDocument:
         document = self.snapshot.document(info.path)

@@ -75,7 +75,8 @@ RUNNERS = (
         ("package.json",),
         # Without "run", a word that the package manager knows itself is not a script.
         _call(
-            rf"(?:npm|pnpm|yarn|bun|turbo) +{_OPTIONS}run(?:-script)?|npm(?= +(?:test|start)\b)|bun(?! +(?:test|build)\b)"
+            rf"(?:npm|pnpm|yarn|bun|turbo) +{_OPTIONS}run(?:-script)?|npm(?= +(?:test|start)\b)"
+            r"|bun(?! +(?:test|build)\b)"
             r"|(?:pnpm|yarn)(?! +(?:install|add|update|upgrade|publish|pack|audit|version|link|exec|deploy)\b)"
         ),
         _table(json.loads, "scripts"),

@@ -10,7 +10,7 @@ from studio.knowledge.mentions import is_code_name
 from studio.repository.log import Commit, Touch
 from studio.workspace import Snapshot
 
-_WORDS_APART = bytes(code if chr(code).isalnum() and code < 128 or code == 95 else 32 for code in range(256))
+_WORDS_APART = bytes(code if re.match(rb"\w", bytes([code])) else ord(" ") for code in range(256))
 _NOT_CODE = re.compile(
     r"\.(?:md[xc]?(?:\.\w+)?|rst|jsonl|log|lock|snap|svg|map|min\.\w+|png|jpe?g|gif|pdf|zip)$|-lock\.\w+$|^\.studio/",
     re.I,

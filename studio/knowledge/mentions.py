@@ -19,6 +19,7 @@ _FILE_NAME = re.compile(r"[^/]*[\w*}\]]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]{
 _LINE = re.compile(r"(?::|#L)(\d{1,7})")
 _LINK = re.compile(r"(?<!\w)!?\[[^\[\]\n]*+\]\(\s*(?:<([^<>\n]+)>|([^()\s]+))(?:\s+\"[^\"\n]*\")?\s*\)")
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[\w.~/-])*[\w-])")
+_IMPORTED = re.compile(r"\.(?:md[xc]?|txt|json|ya?ml|toml)$|^\.\.?/.*\.\w+$|/.*/.*\.\w+$", re.I)
 _NOTE = re.compile(r"(?<![\w:/])mem:([\w./-]*\w)|(?<![\w\[])\[\[([\w./ -]+)(?:[|#][^\]\n]*)?\]\]")
 NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]+:|//|www\.|~|[a-z]:[/\\])|[<>$]|\{\{|\.\.\.|path/to/|[NX]{3}", re.I)
 IDENTIFIER = re.compile(r"[A-Za-z_]\w{5,}", re.A)
@@ -84,8 +85,8 @@ def _pointers(text: str) -> Iterator[Mention]:
         if is_file and not NOT_A_FILE.search(written):
             yield from _file(text, written, link.start(1 if link[1] else 2), declared=True)
     for found in _IMPORT.finditer(prose):
-        # Without an ending it is a person or a package: @ada, @scope/name.
-        if _FILE_NAME.fullmatch(found[1].rpartition("/")[2]) and not NOT_A_FILE.search(found[1]):
+        # Otherwise it is a person, a site or a package: @ada.smith, @example.com, @scope/chart.js.
+        if _IMPORTED.search(found[1]) and not NOT_A_FILE.search(found[1]):
             yield Mention("import", found[1].replace("\\ ", " "), found[1], found.start(1), declared=True)
     for found in _NOTE.finditer(text):
         if found[1] or prose[found.start()] == "[":

@@ -32,7 +32,6 @@ class DeadCommand(Rule):
         for entry, _ in subject.lessons if scope.past else ():
             dead: dict[int, _Dead] = {}  # By offset.
             for runner, call in calls_in(entry.text):
-                scope.reads_all_code()
                 gone = scope.once((self.name, runner), partial(_dead_commands, scope, runner)).get(call["name"])
                 if gone and not is_diary(entry) and not tells_of_the_past(entry.text, call.start()):
                     dead[call.start("name")] = gone

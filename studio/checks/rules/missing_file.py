@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import reduce
+from dataclasses import replace
+from functools import partial, reduce
 from urllib.parse import unquote
 
 from studio.checks.cited import resolve
@@ -13,9 +14,16 @@ from studio.checks.scope import CheckedDocument, Scope
 from studio.history.renames import moved_folder
 from studio.knowledge.change import edit_entry
 from studio.knowledge.entry import Entry
-from studio.knowledge.lesson import read_lesson, without_related
+from studio.knowledge.lesson import expand_braces, read_lesson, without_related
+from studio.knowledge.mentions import Mention
 from studio.knowledge.paths import folder_of
+from studio.knowledge.tools import TOOLS
+from studio.knowledge.tools.markup import patterns_in
+from studio.knowledge.tools.tool_files import beside
+from studio.text.front_matter import front_matter
 from studio.wording import day_and_year, listed
+
+_SCOPING_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
 
 
 class MissingFile(Rule):
@@ -25,12 +33,39 @@ class MissingFile(Rule):
     order = 10
 
     def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
+        patterns = _scoping_patterns(subject)
+        yield from self._dead_patterns(scope, subject, patterns)
+        scoping = {pattern.target for pattern in patterns}
         for entry, mentions in subject.mentions:
-            absent = [m for m in mentions if m.kind != "name" and not resolve(scope.files, m, entry.path)]
+            files = (m for m in mentions if m.kind != "name" and m.target not in scoping)
+            absent = [_as_read(scope, subject, m) for m in files if not resolve(scope.files, m, entry.path)]
+            absent = [m for m in absent if not resolve(scope.files, m, entry.path)]
             gone = [fate for mention in absent if (fate := fate_of(scope, entry, mention))]
             # A pending change is checked without history. Path by path, what it leaves as it was is not new.
             for group in [gone] if gone and scope.past else [[each] for each in gone]:
                 yield self._finding(scope, subject, entry, group)
+
+    def _dead_patterns(self, scope: Scope, subject: CheckedDocument, patterns: list[Mention]) -> Iterator[Finding]:
+        """A pattern may be meant for files to come, so only one whose files have left counts."""
+        info, text = subject.info, subject.document.text
+        alive = {pattern.written for pattern in patterns if scope.files.find(pattern.target, info.path)}
+        whole = Entry(info.path, "", "file", info.label, text)
+        fates = (fate_of(scope, whole, pattern) for pattern in patterns if pattern.written not in alive)
+        for gone in {each.mention.written: each for each in fates if each and (each.commit or each.now)}.values():
+            then = f"Its files are now at {gone.now}." if gone.now else "Its files were deleted."
+            yield self.finding(
+                "warning",
+                subject.agent,
+                info,
+                f"The pattern {gone.mention.written} matches no file, so it never loads this rule. {then}",
+                basis=gone.mention.written,
+                weight=0.7 if alive else 0.9,
+                line=text.count("\n", 0, gone.mention.start) + 1,
+                evidence=[Evidence("Moved in" if gone.now else "Deleted in", gone.commit.line)] if gone.commit else [],
+                fixes=scope.rewording(
+                    "Use the new path", subject, info, partial(_repointed, places=[(gone, gone.now)])
+                ),
+            )
 
     def _finding(self, scope: Scope, subject: CheckedDocument, entry: Entry, gone: list[Gone]) -> Finding:
         distinct = {each.mention.target: each for each in gone}
@@ -51,6 +86,28 @@ class MissingFile(Rule):
             evidence=[*evidence, *(Evidence("A similar file", each.like) for each in distinct.values() if each.like)],
             fixes=_fixes(scope, subject, entry, gone, message),
         )
+
+
+def _scoping_patterns(subject: CheckedDocument) -> list[Mention]:
+    """The globs in a rule's front matter that say for which files it loads."""
+    header = front_matter(subject.document.text) if subject.in_use else ""
+    written = [each for key in _SCOPING_KEYS if key in header for each in patterns_in(header, key)]
+    return [
+        Mention("path", target, each, place.start(), declared=True)
+        for each in written
+        if not each.startswith("!") and (place := re.search(rf"(?<![\w/*.]){re.escape(each)}(?![\w/*.])", header))
+        for target in expand_braces(each)
+    ]
+
+
+def _as_read(scope: Scope, subject: CheckedDocument, mention: Mention) -> Mention:
+    """Where no tool follows it, @path is a path like any other."""
+    if mention.kind != "import":
+        return mention
+    path, text = subject.info.path, subject.document.text
+    tools = (TOOLS[each.tool] for each in scope.snapshot.contexts.loadings(path) if each.when in ("always", "matching"))
+    is_followed = any(beside(path, mention.target) in tool.imports(path, text) for tool in tools)
+    return mention if is_followed else replace(mention, kind="path", declared=False)
 
 
 def _sentence(gone: Gone) -> str:
