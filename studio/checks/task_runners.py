@@ -39,7 +39,8 @@ def calls_in(text: str) -> Iterator[tuple[TaskRunner, re.Match[str]]]:
 
 def _table(parse: Callable[[str], Any], *places: str) -> Callable[[str], dict[str, str]]:
     def read(text: str) -> dict[str, str]:
-        found, whole = {}, parse(text)
+        found: dict[str, str] = {}
+        whole = parse(text)
         for place in places:
             table = whole
             for key in place.split("."):
