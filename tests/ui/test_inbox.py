@@ -418,3 +418,14 @@ def test_space_reads_a_long_change_to_its_end_and_then_goes_on(notes, open_windo
             assert not diff.verticalScrollBar().maximum()
             window.press(key)
     assert current(window) == ("Short", 0) and len(seen) > 5 and tallest > 200 * 19
+
+
+def test_a_commit_hooks_version_cannot_be_shared(notes, open_window):
+    propose(notes, "Lesson", add("Pin versions."))
+    hook(notes, "pre-commit", "perl -pi -e 's/Pin versions/Pin  versions/' AGENTS.md; git add AGENTS.md")
+    window = open_window(notes)
+    assert window.find("Share with the team")
+    window.press("A", "Ctrl+Return")
+    window.until(lambda: "commit hook" in current(window)[0])
+    window.settle()
+    assert not window.find_all("Share with the team")
