@@ -11,11 +11,11 @@ _CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]*+(?:[A-Z]++[a-z0-9]*+)++")
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _STEM_LENGTH = 5  # Of a word in another alphabet, whose endings the index does not know.
 _GRAMMAR = """
-a about after again all also am an and any are aren as at be because been before being both but by can cannot could
-d did didn do does doesn doing don each for from had has have having he her here him his how i if in into is isn it its
-just ll m may me might more most much must my no nor not now of off on once only or other our out over own re s same
-shall she should so some such t than that the their them then there these they this those through to too until up us ve
-very was we were what when where whether which while who whom why will with without won would yes yet you your
+a about after again all also am an and any are aren as at be because been before being both but by can cannot could d
+did didn do does doesn doing don each for from had has have having he her here him his how i if in into is isn it its
+just least less ll m may me might more most much must my no nor not now of off on once only or other our out over own re
+s same shall she should so some such t than that the their them then there these they this those through to too until up
+us ve very was we were what when where whether which while who whom why will with without won would yes yet you your
 please thanks thank hello hi hey ok okay sure
 и в на с по что это как не для или но из к у о
 der die das und ist ein eine mit für nicht ich zu den von le la les des du et est un une pour dans que

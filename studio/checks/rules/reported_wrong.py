@@ -42,7 +42,9 @@ class ReportedWrong(Rule):
             basis=digest_of(repr(sorted(report.note for report in reports))),  # A new note is news; a repeat is not.
             weight=1.0,
             evidence=[
-                Evidence(f"{_who(each)}, on {day_and_year(each.at.astimezone())}", each.note) for each in reports
+                Evidence(f"{_who(each)}, on {day_and_year(each.at.astimezone())}", each.note)
+                for each in reports
+                if each.note not in message
             ],
             fixes=scope.fix("Remove it", removal) if removable else (),
         )

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.knowledge.search import highlights
 from studio.text.invisible import reveal
+from studio.text.search_words import GRAMMAR_WORDS
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
 from studio.ui.widgets.labels import one_line
@@ -41,7 +42,7 @@ class _ResultPainter(QStyledItemDelegate):
         return QSize(60, 26 if row.heading else 50 if row.detail else 32)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, query = self._results.rows[index.row()], self._results.query
+        row, query = self._results.rows[index.row()], _worth_marking(self._results.query)
         area = option.rect.adjusted(6, 0, -6, -1)
         line = QRect(area.x() + 10, area.y() + 7, area.width() - 20, 18)
         painter.save()
@@ -61,6 +62,12 @@ class _ResultPainter(QStyledItemDelegate):
             _write(painter, line.adjusted(line.width() - width, 0, 0, 0), row.badge, "small", "muted")
             _write(painter, line.adjusted(0, 0, -width - 12, 0), row.title, "button", "text", query)
         painter.restore()
+
+
+def _worth_marking(query: str) -> str:
+    """In a whole question, marking every "the" would hide the words that matter."""
+    telling = [word for word in query.split() if word.lower() not in GRAMMAR_WORDS]
+    return " ".join(telling) if telling and '"' not in query else query
 
 
 def _write(painter: QPainter, area: QRect, text: str, role: str, tone: str, query: str = "") -> None:
