@@ -95,15 +95,16 @@ class Outliner:
         if document.problem:
             return node._replace(note="cannot be read", icon="circle-alert", is_broken=True)
         icon = "lock" if info.access in ("people", "log") else ""
+        loading = None if info.access == "log" else self._snapshot.loading(info.path)
         if document.split == "whole":
             entry = next(iter(document.entries), None)
             pinned = entry in pinned_in(self._snapshot, info.path)
-            return node._replace(entry=entry, icon="pin" if pinned else icon)
+            return node._replace(entry=entry, icon="pin" if pinned else icon, loading=loading)
         if self._is_wanted(key):
             self._fill(node._replace(pending=False), document, is_log=info.access == "log")
         opens = bool(document.entries or _group_starts(document) or pending)
         return node._replace(
-            note="" if info.access == "people" else f"{len(document.entries):,}", icon=icon, opens=opens
+            note="" if info.access == "people" else f"{len(document.entries):,}", icon=icon, opens=opens, loading=loading
         )
 
     def _fill(self, parent: Node, document: Document, *, is_log: bool) -> None:

@@ -11,6 +11,7 @@ from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.lesson import read_lesson
+from studio.knowledge.loading import Loading
 from studio.knowledge.markdown_spans import BULLET, HEADING, is_spacing
 from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import estimate_tokens
@@ -21,6 +22,7 @@ from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.knowledge.nodes import Node, Spot
 from studio.ui.knowledge.outline import is_writable, iteration_marks
+from studio.ui.loading_marks import headline
 from studio.wording import counted
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
@@ -62,7 +64,9 @@ class RowDetails:
     info: DocumentInfo | None = None
     document: Document | None = None
     pinned: bool = False
-    never_loaded: str = ""
+    never_loaded: str = ""  # Of an entry or a group.
+    is_assumed: bool = False  # Whether `never_loaded` is only the studio's guess.
+    loadings: tuple[Loading, ...] = ()  # Of a document.
     budget: BudgetUse | None = None
     parts: tuple[DetailSection, ...] = ()
     prose: str = ""  # A definition or a prompt is read from top to bottom, however it splits.
@@ -178,9 +182,11 @@ def _document_line(snapshot: Snapshot, info: DocumentInfo) -> Listed:
     elif info.access == "log":
         note = counted(len(document.entries), "record")
     elif info.twin_of or info.access == "people":
-        note = f"{'unused twin' if info.twin_of else 'people only'} · {size}"
+        note = f"{'twin' if info.twin_of else 'people only'} · {size}"
     else:
         note = size if document.split == "whole" else f"{counted(len(document.entries), 'entry', 'entries')} · {size}"
+    if not document.problem and info.access != "log":
+        note = f"{headline(snapshot.loading(info.path)).lower()} · {note}"
     return Listed(info.label, "", note, Spot(path=info.path))
 
 
@@ -194,9 +200,11 @@ def _in_document(snapshot: Snapshot, details: RowDetails, info: DocumentInfo) ->
         return details
     if info.access in ("open", "sealed"):
         details = replace(details, budget=_budget(snapshot, info, document))
+    if node.kind == "document" and info.access != "log":
+        details = replace(details, loadings=_loadings(snapshot, info.path))
     if node.entry:
-        hint = "" if info.access == "log" or info.twin_of else snapshot.never_loaded(node.entry)
-        return replace(details, pinned=node.entry in pinned_in(snapshot, info.path), never_loaded=hint)
+        details = replace(details, pinned=node.entry in pinned_in(snapshot, info.path))
+        return details if details.loadings or info.access == "log" else _left_out(snapshot, details, [node.entry])
     entries = [entry for entry in document.entries if node.kind == "document" or entry.group == node.group]
     if info.access == "log":
         records = [(read_record(entry.text), entry) for entry in reversed(entries[-_MOST_LISTED:])]
@@ -206,10 +214,23 @@ def _in_document(snapshot: Snapshot, details: RowDetails, info: DocumentInfo) ->
     if node.kind == "document" and info.access == "people" and document.split != "json":
         return replace(details, prose=with_lf(document.text))
     if node.kind == "group":
-        hint = snapshot.never_loaded(entries[0]) if entries and not info.twin_of else ""
         lines = [_entry_line(entry) for entry in entries[:_MOST_LISTED]]
-        return replace(details, parts=(DetailSection("", tuple(lines)),) if lines else (), never_loaded=hint)
+        details = replace(details, parts=(DetailSection("", tuple(lines)),) if lines else ())
+        return _left_out(snapshot, details, entries[:_MOST_LISTED])
     return replace(details, parts=_grouped(entries[:_MOST_LISTED]), other_text=_other_text(document))
+
+
+def _loadings(snapshot: Snapshot, path: str) -> tuple[Loading, ...]:
+    """What its own agent makes of it, and then what each other tool does."""
+    own = snapshot.loading(path)
+    return own, *(each for each in snapshot.contexts.loadings(path) if own.tool and each.tool != own.tool)
+
+
+def _left_out(snapshot: Snapshot, details: RowDetails, entries: list[Entry]) -> RowDetails:
+    reasons = [snapshot.never_loaded(entry) for entry in entries]
+    if not (reasons and all(reasons)):
+        return details
+    return replace(details, never_loaded=reasons[0], is_assumed=snapshot.is_assumed(entries[0]))
 
 
 def _budget(snapshot: Snapshot, info: DocumentInfo, document: Document) -> BudgetUse:

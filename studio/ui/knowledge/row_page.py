@@ -11,6 +11,7 @@ from studio.ui.health.finding_strips import FindingStrips
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.row_body import Content
 from studio.ui.knowledge.row_details import RowDetails
+from studio.ui.loading_marks import ICONS, explained, tone_of
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Link, Strip
@@ -99,11 +100,14 @@ class Reader(ScrollPage):
         if document.encoding.guessed:
             guess = f"This file does not name its encoding. {document.encoding.name} is a guess, and edits keep to it."
             yield Strip(guess, "warning")
-        if info.twin_of:
-            used = ("Open it", partial(self._go, Spot(path=info.twin_of)))
-            yield Strip(f"This copy is not used. The agent is given {info.twin_of}.", "warning", used)
+        for loading, words in explained(details.loadings):
+            yield Strip(words, tone_of(loading), icon=ICONS[loading.when])
         if details.never_loaded:
-            yield Strip(f"Never loaded. {details.never_loaded}", "neutral", icon="eye")
+            opening = "Probably not loaded" if details.is_assumed else "Not loaded"
+            yield Strip(f"{opening}. {details.never_loaded}", "neutral", icon=ICONS["never"])
+        if info.twin_of:
+            other = ("Open it", partial(self._go, Spot(path=info.twin_of)))
+            yield Strip(f"There is another copy of this file, {info.twin_of}.", "warning", other)
         if details.entry and node.writable and self._shell.session.workspace.repository.is_private:
             share = self._link("Share with the project…", "contribute")
             yield Strip("This lesson is only on your computer.", "neutral", share, icon="user")

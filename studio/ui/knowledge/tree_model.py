@@ -10,6 +10,7 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 
 from studio.ui.knowledge.nodes import ROOT, Node
 from studio.ui.knowledge.tree_rows import HEADING_HEIGHT, ROW_HEIGHT
+from studio.ui.loading_marks import headline
 
 _KEY = Qt.ItemDataRole.UserRole
 _ROW_SIZE, _HEADING_SIZE = QSize(60, ROW_HEIGHT), QSize(60, HEADING_HEIGHT)
@@ -18,7 +19,8 @@ _SPOKEN = {"lock": "locked", "pin": "pinned"}
 
 def describe(node: Node) -> str:
     pending = ("removal pending" if node.kind == "removed" else "edit pending") if node.pending else ""
-    return ", ".join(filter(None, (node.label, node.note, _SPOKEN.get(node.icon), pending)))
+    loading = node.loading and headline(node.loading).lower() + (", but cut off" if node.loading.cut else "")
+    return ", ".join(filter(None, (node.label, node.note, _SPOKEN.get(node.icon), loading, pending)))
 
 
 def _item(node: Node) -> QStandardItem:

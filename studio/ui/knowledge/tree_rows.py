@@ -5,6 +5,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QPainter
 
 from studio.ui.icons import paint_icon
 from studio.ui.knowledge.nodes import Node
+from studio.ui.loading_marks import ICONS, tone_of
 from studio.ui.theme import color, font
 from studio.ui.widgets.labels import one_line
 
@@ -35,6 +36,10 @@ def paint_row(painter: QPainter, area: QRect, node: Node, depth: int, is_open: b
     if node.opens:
         arrow = QRect(left - 21, line.y(), 16, line.height())
         paint_icon(painter, "chevron-down" if is_open else "chevron-right", arrow, "muted", 14)
+    if loading := node.loading:
+        tone = "warning" if tone_of(loading) == "warning" else "faint"
+        paint_icon(painter, ICONS[loading.when], line.adjusted(line.width() - 13, 0, 0, 0), tone, 13)
+        line.adjust(0, 0, -19, 0)
     if node.note:
         width = QFontMetrics(font("tiny")).horizontalAdvance(node.note) + 1
         _write(painter, line.adjusted(line.width() - width, 0, 0, 0), node.note, font("tiny"), "muted")

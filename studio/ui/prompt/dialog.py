@@ -1,30 +1,40 @@
-"""Any agent's prompt, part by part."""
+"""What a coding tool or an agent is given, part by part."""
+
+from collections import Counter
+from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from studio.actions.context import context_of
 from studio.errors import StudioError
+from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import name_of
-from studio.ui.prompt.outline import Excerpt, PromptOutline, outline
+from studio.knowledge.tools import TOOLS
+from studio.text.encoding import with_lf
+from studio.ui.knowledge.path_field import PathField
+from studio.ui.prompt.command_dialog import PromptCommandDialog
+from studio.ui.prompt.outline import Excerpt, Passage, PromptOutline, agent_outline, context_outline
+from studio.ui.prompt.text_view import PromptText
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.widgets.drop_downs import AgentBox
+from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import LIST_WIDTH, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.widgets.text_editor import TextEditor
 
 _MATCHES_LISTED = 4
+_NOT_YET = "Nothing below is in the prompt."
 
 
 class PromptDialog(Dialog):
-    def __init__(self, shell: Shell, agent: Agent | None) -> None:
+    def __init__(self, shell: Shell, agent: Agent | None, path: str = "") -> None:
+        """It starts at the document `path`, if that is one of a tool's files."""
         super().__init__(shell, "Prompt", width=1040, height=720, close="Close")
-        self._session = shell.session
-        self._text = ""
-        self._agents = AgentBox(shell.session.snapshot.agents, agent.id if agent else shell.session.browsed_agent)
-        self._agents.setFixedWidth(LIST_WIDTH)
+        self._shell, self._session = shell, shell.session
+        self._text, self._wanted = "", path
+        self._readers = self._reader_box(agent.id if agent else shell.session.browsed_agent)
         self._task = QLineEdit(placeholderText="Describe a task, to see which principles it brings in")
         self._task.setAccessibleName("Task")
         self._design = QComboBox()
@@ -32,43 +42,75 @@ class PromptDialog(Dialog):
         self._design.setFixedWidth(220)
         self._design.addItem("No design context", "")
         self._request = boxed(row(self._task, self._design, grow=self._task))
-        self._request.hide()
-        self._matches = Strip()
-        self._matches.hide()
+        self._folder = PathField(self._session, lambda _: True, "The top folder", folders_only=True)
+        self._folder.setAccessibleName("Started in")
+        self._folder.setFixedWidth(170)
+        self._files = PathField(self._session, lambda _: True, "Files, with commas between them")
+        self._files.setAccessibleName("Working on")
+        self._start = boxed(row(Label("Started in"), self._folder, Label("Working on"), self._files, grow=self._files))
+        self._sureness, self._matches, self._notice = Strip(), Strip(), Strip()
+        for widget in (self._request, self._start, self._matches, self._notice):
+            widget.hide()
         self._parts = RowList("Parts")
         self._caption = ElidedLabel(role="small", tone="muted")
-        self._warning = Strip()
-        self._warning.hide()
-        self._view = TextEditor("Prompt text", code=True)
-        self._view.setReadOnly(True)
+        self._view = PromptText()
         self._size = Label(tone="muted")
         self._copy = self.add_copy_button("Copy the whole prompt", lambda: self._text)
         self.footer.insertWidget(0, self._size)
 
         listing = Card(self._parts, margins=0)
         listing.setFixedWidth(LIST_WIDTH)
-        reading = column(self._matches, self._warning, self._view, self._caption, grow=self._view)
-        top = row(self._agents, self._request, spacing=12, grow=self._request)
+        reading = column(self._matches, self._notice, self._view, self._caption, grow=self._view)
+        top = row(self._readers, self._request, self._start, spacing=12, grow=self._request)
+        top.setStretchFactor(self._start, 1)
         top.addStretch(0)
         self.body.addLayout(top)
         self.body.addLayout(row(listing, reading, spacing=12, grow=reading), 1)
+        self.body.addWidget(self._sureness)
         self._parts.chosen.connect(self._show_part)
-        self._agents.currentIndexChanged.connect(self._another_agent)
-        for signal in (self._task.textChanged, self._design.currentIndexChanged, self._session.changed):
+        self._readers.currentIndexChanged.connect(self._another_reader)
+        for field in (self._task, self._folder, self._files):
+            field.textChanged.connect(self._load)
+        for signal in (self._design.currentIndexChanged, self._session.changed):
             signal.connect(self._load)
         self._load()
 
-    def _another_agent(self) -> None:
-        self._parts.select("whole")
+    def _reader_box(self, chosen_id: str) -> NarrowBox:
+        """Each item holds a tool's name or an agent's id. A tool's own files are shown as that tool."""
+        agents, box = self._session.snapshot.agents, NarrowBox("Agent", 16)
+        box.setFixedWidth(LIST_WIDTH)
+        box.setMaxVisibleItems(24)
+        for tool in TOOLS.values():
+            box.addItem(tool.label, f"tool:{tool.name}")
+        box.insertSeparator(box.count())
+        names = Counter(agent.name for agent in agents)
+        for agent in agents:
+            if not agent.tool:
+                box.addItem(agent.name if names[agent.name] == 1 else f"{agent.name} ({agent.id})", f"agent:{agent.id}")
+        chosen = next((agent for agent in agents if agent.id == chosen_id), agents[0])
+        box.setCurrentIndex(box.findData(f"tool:{chosen.tool}" if chosen.tool else f"agent:{chosen.id}"))
+        return box
+
+    def _another_reader(self) -> None:
+        self._wanted = "whole"
         self._load()
 
     def _load(self) -> None:
-        snapshot, agent_id = self._session.snapshot, self._agents.agent.id
-        task, design = self._task.text().strip(), self._design.currentData()
+        workspace, snapshot = self._session.workspace, self._session.snapshot
+        kind, _, name = self._readers.currentData().partition(":")
+        task, design, folder = self._task.text().strip(), self._design.currentData(), self._folder.text().strip()
+        files = [path for typed in self._files.text().split(",") if (path := typed.strip())]
+
+        def load(_: Control) -> PromptOutline:
+            if kind == "tool":
+                return context_outline(snapshot, context_of(workspace, name, folder, files, snapshot))
+            return agent_outline(snapshot, snapshot.agent(name), task, design)
+
+        self._start.setVisible(kind == "tool")
+        if kind == "tool":
+            self._request.hide()
         self._copy.setEnabled(False)
-        self._session.read(
-            "prompt", lambda _: outline(snapshot, snapshot.agent(agent_id), task, design), self._show, self._fail
-        )
+        self._session.read("prompt", load, self._show, self._fail, owner=self)
 
     def _show(self, found: PromptOutline) -> None:
         self.show_error("")
@@ -83,18 +125,38 @@ class PromptDialog(Dialog):
         matches = "\n".join([*listed, *([f"And {rest} more, marked in the list."] if rest > 0 else [])])
         self._matches.show_notice(matches or "No principle matches this task.", "success" if matches else "neutral")
         self._matches.setVisible(found.takes_a_task and bool(self._task.text().strip()))
+        link = ("Run it again…" if found.is_observed else "Check against the real prompt…", self._ask_for_command)
+        self._sureness.show_notice(found.sureness, "neutral", *([link] if found.can_be_observed else []))
         self._parts.set_rows(found.rows)
+        if any(each.key == self._wanted for each in found.rows):
+            self._parts.select(self._wanted)
+        self._wanted = ""
         self._show_part(self._parts.current())
+
+    def _ask_for_command(self) -> None:
+        agent = self._session.snapshot.agent(self._readers.currentData().partition(":")[2])
+        PromptCommandDialog(self._shell, agent).open()
 
     def _fail(self, error: StudioError) -> None:
         self._parts.set_rows(())
+        self._show_part(None)
         self._size.setText("")
         self.show_error(error)
 
     def _show_part(self, chosen: Row | None) -> None:
-        excerpt: Excerpt = chosen.value if chosen else Excerpt("", "")
-        if excerpt.text != self._view.text():
-            self._view.set_text(excerpt.text)
+        excerpt: Excerpt = chosen.value if chosen else Excerpt()
+        self._show_excerpt(excerpt)
+        if excerpt.unread:
+            snapshot = self._session.snapshot
+
+            def show(text: str) -> None:
+                if (current := self._parts.current()) and current.value is excerpt:
+                    self._show_excerpt(replace(excerpt, passages=(*excerpt.passages, Passage(text, _NOT_YET))))
+
+            self._session.read("prompt.file", lambda _: with_lf(snapshot.document(excerpt.unread).text), show, owner=self)
+
+    def _show_excerpt(self, excerpt: Excerpt) -> None:
+        self._view.show_passages(excerpt.passages)
         self._caption.setText(excerpt.caption)
-        self._warning.show_notice(excerpt.warning)
-        self._warning.setVisible(bool(excerpt.warning))
+        self._notice.show_notice(excerpt.notice, excerpt.tone, icon=excerpt.icon)
+        self._notice.setVisible(bool(excerpt.notice))
