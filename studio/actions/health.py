@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from studio.actions.observing import observe_again
 from studio.checks.finding import Finding, Fix, brief
 from studio.checks.run import check, check_everything
 from studio.review import Inbox
@@ -17,6 +18,9 @@ _MOST_NOTES = 8
 
 def findings_of(workspace: Workspace, agent: str | None = None, rules: Sequence[str] = ()) -> Sequence[Finding]:
     snapshot = workspace.snapshot()
+    agents = [snapshot.agent(agent)] if agent else snapshot.agents
+    if (not rules or "never-loaded" in rules) and observe_again(workspace, agents):
+        snapshot = workspace.snapshot()
     if not agent and not rules:
         return check_everything(workspace, snapshot)
     return check(workspace, snapshot, agents=[snapshot.agent(agent)] if agent else None, rules=rules).findings

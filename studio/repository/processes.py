@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from studio.errors import StudioError
+
 if TYPE_CHECKING:
     from studio.jobs import Control
 
@@ -82,6 +84,17 @@ def end_with_children(process: subprocess.Popen[bytes], *, by_force: bool = Fals
             subprocess.Popen(command, creationflags=NO_CONSOLE)
         else:
             os.killpg(process.pid, signal.SIGKILL if by_force else signal.SIGTERM)
+
+
+def command_words(command: str) -> list[str]:
+    """As a shell would split it, though none expands or runs it."""
+    import shlex
+
+    try:
+        # Backslashes are path separators on Windows, not escapes.
+        return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+    except ValueError as error:
+        raise StudioError(f"The command cannot be read: {str(error).lower()}.") from error
 
 
 def run_to_end(

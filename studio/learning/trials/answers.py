@@ -3,9 +3,7 @@
 import contextlib
 import json
 import os
-import shlex
 import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +14,7 @@ from pydantic import Field
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.llm import Message, Model
-from studio.repository.processes import run_to_end
+from studio.repository.processes import command_words, run_to_end
 from studio.settings import Section
 from studio.storage import FORMAT, write_atomically
 
@@ -63,7 +61,7 @@ class AgentCommand:
     @property
     def name(self) -> str:
         """Only the program: the name goes into committed records, and the arguments may hold a key."""
-        return f"the command {Path(_words(self.command)[0]).name}"
+        return f"the command {Path(command_words(self.command)[0]).name}"
 
     @property
     def identity(self) -> str:
@@ -76,7 +74,7 @@ class AgentCommand:
             prompt_file.write_bytes(prompt.encode(errors="replace"))
             words = [
                 word.replace(PROMPT_FILE, str(prompt_file)).replace(WORKSPACE, str(self.workspace))
-                for word in _words(self.command)
+                for word in command_words(self.command)
             ]
             return self._run([os.path.expanduser(words[0]), *words[1:]], scratch, question, control)
 
@@ -98,16 +96,8 @@ Answerer = ModelAnswerer | AgentCommand  # Their `identity` differs whenever cac
 
 
 def check_command(command: str) -> None:
-    if not any(PROMPT_FILE in word for word in _words(command)[1:]):
+    if not any(PROMPT_FILE in word for word in command_words(command)[1:]):
         raise StudioError(f"The agent command needs {PROMPT_FILE} where it takes the file that holds its prompt.")
-
-
-def _words(command: str) -> list[str]:
-    try:
-        # Backslashes are path separators on Windows, not escapes.
-        return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
-    except ValueError as error:
-        raise StudioError(f"The agent command cannot be read: {str(error).lower()}.") from error
 
 
 class AnswerCache:

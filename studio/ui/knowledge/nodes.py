@@ -11,6 +11,7 @@ from studio.knowledge.entry import Entry, Locator, digest_of
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import read_lesson
+from studio.knowledge.loading import Loading
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.paths import in_words
 
@@ -60,6 +61,7 @@ class Node(NamedTuple):
     opens: bool = False
     writable: bool = False
     is_broken: bool = False
+    loading: Loading | None = None  # Of a document.
 
     @property
     def spot(self) -> Spot:

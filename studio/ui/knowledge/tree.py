@@ -190,7 +190,8 @@ class KnowledgeTree(QTreeView):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             node = self.rows.node(self.indexAt(event.pos()))
-            QToolTip.showText(event.globalPos(), plain_tooltip(describe(node)) if node else "", self)
+            said = node and "\n".join(filter(None, (describe(node), node.loading and node.loading.why)))
+            QToolTip.showText(event.globalPos(), plain_tooltip(said) if said else "", self)
             return True
         return super().viewportEvent(event)
 
