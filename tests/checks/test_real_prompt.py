@@ -1,27 +1,9 @@
 import json
-import shlex
-import sys
 
 from studio.knowledge.entry import Entry
 from studio.knowledge.real_prompt import RealPrompt
 from studio.user_files import settings_file
-
-SOUL, TWIN, PATTERNS = "identity/soul.json", "identity/experience/soul.json", "identity/experience/patterns.json"
-HARNESS = f"""import json, pathlib
-pathlib.Path("ran").touch()
-soul, patterns = (json.load(open(name, encoding="utf-8")) for name in ({SOUL!r}, {PATTERNS!r}))
-print(soul["purpose"], json.dumps(patterns["lessons_from_benchmarks"]))
-"""
-COMMAND = f"{shlex.quote(sys.executable)} harness.py"
-
-
-def write_tree(repo, benchmarks=("Count the café's doors twice.",), specific=("Doors are in the schedule.",)):
-    files = {
-        SOUL: {"purpose": "Answer the superintendent's questions about the drawings."},
-        TWIN: {"name": "Clerk", "purpose": "An early draft that the harness no longer reads at all."},
-        PATTERNS: {"project_specific": specific, "lessons_from_benchmarks": benchmarks},
-    }
-    repo.write({path: json.dumps(value) for path, value in files.items()} | {"harness.py": HARNESS})
+from tests.support.harness import COMMAND, PATTERNS, SOUL, TWIN, write_tree
 
 
 def test_the_real_prompt_overrules_what_was_assumed(repo, cli):

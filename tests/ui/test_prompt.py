@@ -1,9 +1,10 @@
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QTreeView
 
 from studio.api import build_prompt
 from studio.ui.screen import Place
 from studio.ui.widgets.diff_view import DiffView
+from tests.support.harness import COMMAND, SOUL, write_tree
 
 
 def open_prompt(window, agent):
@@ -67,3 +68,57 @@ def test_a_proposal_shows_each_agents_prompt_before_and_after(open_window, sampl
         assert diff.before == build_prompt(sample.path, agent).text
         assert lesson in diff.after
         window.click("Close")
+
+
+def test_a_tools_prompt_agrees_with_context_and_draws_its_cut_off(open_window, repo, cli):
+    long = "".join(f"- Rule {number} is a long one, {'very ' * 40}long.\n" for number in range(160))
+    rule = "---\npaths: ['**/*.sql']\n---\n- Name every index.\n"
+    repo.commit({"CLAUDE.md": "- Use tabs.\n", "AGENTS.md": long, "api/CLAUDE.md": "- Version routes.\n"})
+    repo.commit({".claude/rules/sql.md": rule})
+    window = open_window(repo)
+    parts, view = open_prompt(window, "Claude Code"), window.find("Prompt text")
+    assert view.text() == "- Use tabs." and "Checked against the real program" in window.text()
+    window.type("Started in", "api")
+    window.type("Working on", "api/a.py, api/schema.sql")
+    window.idle()
+    context = cli(repo, "context", "claude", "--in", "api", "--touching", "api/schema.sql").data
+    assert view.text() == context["text"] and "Name every index" in view.text()
+    assert {row.key for row in parts.rows[1:] if not row.heading} == {file["path"] for file in context["files"]}
+    parts.select("AGENTS.md")
+    window.idle()
+    assert "Never read." in window.text() and view.text().startswith("Nothing below is in the prompt.\n- Rule 0")
+    window.type("Started in", "nowhere")
+    window.idle()
+    assert "not a folder" in window.text() and view.text() == ""
+
+    window.type("Started in", "")
+    window.choose("Agent", "Codex")
+    parts.select("AGENTS.md")
+    given, lost = view.text().split("\nCut off here. ")
+    assert len(given.encode()) in (32 * 1024, 32 * 1024 - 1) and lost.endswith(long[-300:-1])
+    assert view.extraSelections()[0].cursor.selectedText().startswith("Cut off here.")
+    window.click("Close")
+
+    page = window.go("knowledge", Place(path=".claude/rules/sql.md"))
+    assert "Loaded for matching files by Claude Code. It loads for files that match **/*.sql" in window.text()
+    assert "loaded for matching files" in page.findChild(QTreeView).currentIndex().data()
+
+
+def test_an_assumed_prompt_is_checked_by_the_users_own_command(open_window, repo):
+    write_tree(repo)
+    repo.commit()
+    window = open_window(repo)
+    window.go("knowledge", Place(path=SOUL))
+    assert "Probably not loaded" in window.text() and "Never" not in window.text()
+    parts = open_prompt(window, "Clerk")
+    window.click("Check against the real prompt…")
+    window.type("Command", "no-such-program")
+    window.click("Run")
+    assert "could not start" in window.text()
+    window.type("Command", COMMAND)
+    window.click("Run")
+    parts.select("real")
+    assert window.find("Prompt text").text().startswith("Answer the superintendent's")
+    assert "Not loaded" in [row.title for row in parts.rows]
+    window.click("Close")
+    assert "Always loaded. The prompt that your command printed has all of it. Checked" in window.text()
