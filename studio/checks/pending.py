@@ -155,7 +155,7 @@ def _in_document(before: Scope, after: Scope, path: str, steps: list[Change]) ->
         for change in by_text.get(entry.text.strip(), ()):
             arrives = change.action in ("add", "move") and (entry.group == change.group or entry.kind == "section")
             if arrives and (reason := after.snapshot.never_loaded(entry)):
-                verb = "may not" if after.snapshot.loading(path).certainty == "assumed" else "will not"
+                verb = "may not" if after.snapshot.is_assumed(entry) else "will not"
                 yield change, Notice("never-loaded", f"The agent {verb} be given this. {reason}")
 
 

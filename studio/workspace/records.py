@@ -35,6 +35,7 @@ ORIGINS = {
     "restore": "Restore",
     "iteration": "Iteration",
     "hook": "Commit hook",
+    "personal": "Personal note",
 }
 
 

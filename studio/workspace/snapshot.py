@@ -13,6 +13,7 @@ from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.loading import Context, Loading
 from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import Prompt
+from studio.knowledge.real_prompt import RealPrompt
 from studio.knowledge.tools import Contexts
 from studio.knowledge.tools.tool_files import ToolFiles
 from studio.repository import Blob
@@ -38,6 +39,7 @@ class Snapshot:
         self.status = status or {}  # For the work tree: git's status letters of each uncommitted path.
         self.flagged: Mapping[str, tuple[str, ...]] = {}  # For the index: the files that git was told not to watch.
         self.not_downloaded: Container[str] = ()  # In a partial clone: ids of the versions that git has not fetched.
+        self.real_prompts: Mapping[str, RealPrompt] = {}  # For the work tree, by agent id. They overrule a layout.
         self._load = lru_cache(maxsize=256)(load)
         self._parse_large = lru_cache(maxsize=2)(parse)  # A proposal may aim every one of its changes at one of these.
         self._committed = listing if committed is None else committed
@@ -132,7 +134,8 @@ class Snapshot:
     def loading(self, path: str) -> Loading:
         """When a file reaches its agent."""
         if found := self.catalogue.documents.get(path):
-            return layout_of(found[0]).loading(self, *found)
+            real = self.real_prompts.get(found[0].id)
+            return (real and real.loading(self.document(path).entries)) or layout_of(found[0]).loading(self, *found)
         return next(iter(self.contexts.loadings(path)), Loading("never", "It is not one of an agent's files."))
 
     def always_loaded(self, agent: Agent) -> Prompt:
@@ -141,7 +144,15 @@ class Snapshot:
 
     def never_loaded(self, entry: Entry) -> str:
         agent = self.owner(entry.path)
+        if agent and (real := self.real_prompts.get(agent.id)) and (reason := real.misses(entry)) is not None:
+            return reason
         return layout_of(agent).never_loaded(self, agent, entry) if agent else ""
+
+    def is_assumed(self, entry: Entry) -> bool:
+        """Whether what `never_loaded` says of it is only a guess."""
+        if (agent := self.owner(entry.path)) and (real := self.real_prompts.get(agent.id)):
+            return not real.knows(entry)
+        return self.loading(entry.path).certainty == "assumed"
 
     def writable(self, agent: Agent) -> list[str]:
         return layout_of(agent).writable(self, agent)
@@ -214,7 +225,7 @@ class Snapshot:
                 listing.pop(path, None)
         files, load = dict(files), self._load
         changed = Snapshot(listing, lambda path: files.get(path) or load(path), self._committed, self.revision)
-        changed.not_downloaded = self.not_downloaded
+        changed.not_downloaded, changed.real_prompts = self.not_downloaded, self.real_prompts
         changed.inherit(self, list(files))
         return changed
 

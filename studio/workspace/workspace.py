@@ -17,6 +17,7 @@ from studio.repository.repository import Busy, Index, not_a_repository
 from studio.repository.setting_up import create_repository
 from studio.storage import PARTIAL_SUFFIX
 from studio.workspace import presence
+from studio.workspace.real_prompts import load_real_prompts
 from studio.workspace.snapshot import Snapshot
 from studio.workspace.worktrees import HAND_EDITS, gather
 
@@ -118,7 +119,7 @@ class Workspace:
             return disk.file(path) or (self._blob(left_out, path) if path in left_out else None)
 
         work = Snapshot(listing, load, head.listing, head.revision, status)
-        work.not_downloaded = head.not_downloaded
+        work.not_downloaded, work.real_prompts = head.not_downloaded, load_real_prompts(self.local)
         work.inherit(head, list(status))
         if (last := self._work) and last.revision == work.revision:
             work.inherit(last, [*status, *last.status])

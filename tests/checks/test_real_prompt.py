@@ -17,7 +17,11 @@ def test_the_real_prompt_overrules_what_was_assumed(repo, cli):
     assert {path for path, _, _ in assumed} == {SOUL, PATTERNS} and all("probably" in said for *_, said in assumed)
     assert not (repo.path / "ran").exists()
 
-    for command, cause in (("no-such-program", "could not start"), ("git nonsense", "exit status"), ("git --version", "nothing of Clerk")):
+    for command, cause in (
+        ("no-such-program", "could not start"),
+        ("git nonsense", "exit status"),
+        ("git --version", "nothing of Clerk"),
+    ):
         assert cause in cli(repo, "observe", "Clerk", "--run", command).err
     assert not settings_file().exists()
     assert cli(repo, "observe", "Clerk", "--run", COMMAND).data["given"] == 2

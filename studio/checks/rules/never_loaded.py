@@ -39,11 +39,14 @@ class NeverLoaded(Rule):
         for reason, entries in by_reason.items():
             loaded = [entry for entry in subject.document.entries if not scope.snapshot.never_loaded(entry)]
             cut_off = bool(loaded) and subject.document.split != "json"
+            is_assumed = scope.snapshot.is_assumed(entries[0])
+            is_observed = not is_assumed and subject.agent.id in scope.snapshot.real_prompts
+            count = f" That {'would leave' if is_assumed else 'leaves'} out {len(entries):,} entries."
             yield self.finding(
-                "warning" if cut_off or subject.info.twin_of else "hint",
+                "warning" if cut_off or subject.info.twin_of or is_observed else "hint",
                 subject.agent,
                 entries[0],
-                reason if len(entries) == 1 else f"{reason} That leaves out {len(entries):,} entries.",
+                reason if len(entries) == 1 else reason + count,
                 basis=digest_of("\0".join(entry.text for entry in entries)),
                 weight=0.85 if cut_off or _HOLDS_LESSONS.search(entries[0].group) else 0.2,
                 evidence=[Evidence("Left out", "\n".join(brief(e.title) for e in entries[:5]))] if entries[1:] else [],

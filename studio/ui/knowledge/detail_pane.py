@@ -25,7 +25,7 @@ from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.layout import column, row
 
 _ROOM_FOR_THE_TIMELINE = 780
-_ON_A_ROW = (("add", "edit", "text", "remove"), ("up", "down", "move"), ("pin", "copy"))
+_ON_A_ROW = (("add", "edit", "text", "remove"), ("up", "down", "move"), ("pin", "copy", "contribute"))
 
 
 class DetailPane(QWidget):
@@ -123,7 +123,7 @@ class DetailPane(QWidget):
         if details := self.navigator.details:
             known = [agent for agent in self.session.snapshot.agents if agent.id == details.agent.id]
             if known:
-                show_prompt(self.shell, known[0])
+                show_prompt(self.shell, known[0], details.node.path)
             else:
                 self.shell.banner.info(f"{details.agent.name} has a prompt once your edits are committed.")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Literal, NamedTuple
 
 from studio.knowledge.change import Change
@@ -136,6 +135,9 @@ def bare_node(agent: Agent) -> Node:
 
 def under_headings(rows: Iterable[tuple[Agent, Node]]) -> tuple[Node, ...]:
     nodes = []
-    for layout, own in groupby(rows, lambda row: layout_of(row[0])):
-        nodes += [Node(f"heading\n{layout.name}", "heading", layout.label), *(node for _, node in own)]
+    by_heading: dict[str, list[Node]] = {}
+    for agent, node in rows:
+        by_heading.setdefault(agent.heading or layout_of(agent).label, []).append(node)
+    for heading, own in by_heading.items():
+        nodes += [Node(f"heading\n{heading}", "heading", heading), *own]
     return tuple(nodes)

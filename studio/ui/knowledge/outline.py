@@ -104,7 +104,10 @@ class Outliner:
             self._fill(node._replace(pending=False), document, is_log=info.access == "log")
         opens = bool(document.entries or _group_starts(document) or pending)
         return node._replace(
-            note="" if info.access == "people" else f"{len(document.entries):,}", icon=icon, opens=opens, loading=loading
+            note="" if info.access == "people" else f"{len(document.entries):,}",
+            icon=icon,
+            opens=opens,
+            loading=loading,
         )
 
     def _fill(self, parent: Node, document: Document, *, is_log: bool) -> None:

@@ -28,7 +28,9 @@ def _matches(snapshot: Snapshot, typed: str, offers: Callable[[str], bool], fold
 
 
 class PathField(QLineEdit):
-    def __init__(self, session: Session, offers: Callable[[str], bool], placeholder: str, *, folders_only: bool = False) -> None:
+    def __init__(
+        self, session: Session, offers: Callable[[str], bool], placeholder: str, *, folders_only: bool = False
+    ) -> None:
         super().__init__()
         self._session, self._offers, self._folders_only = session, offers, folders_only
         self._choices = QStringListModel(self)

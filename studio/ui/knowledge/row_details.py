@@ -152,12 +152,16 @@ def _overview(snapshot: Snapshot, details: RowDetails) -> RowDetails:
     captions = {name: " · ".join(filter(None, (name or "Documents", marks.get(name)))) for name in lines}
     budget = None
     with suppress(StudioError):  # A broken document says so in its own line.
-        tokens = snapshot.prompt(agent).tokens
-        budget = None if section else BudgetUse("Prompt", tokens, snapshot.config.prompt_tokens, "tokens")
+        tokens = snapshot.always_loaded(agent).tokens
+        budget = (
+            None
+            if section or not tokens
+            else BudgetUse("Always loaded", tokens, snapshot.config.prompt_tokens, "tokens")
+        )
     writable = [path for path in snapshot.writable(agent) if not section or _section_of(snapshot, path) == section]
     return replace(
         details,
-        summary=" · ".join(filter(None, (layout_of(agent).label, agent.root))),
+        summary=" · ".join(filter(None, (agent.heading or layout_of(agent).label, agent.root))),
         budget=budget,
         parts=tuple(DetailSection(captions[name], tuple(listed[:_MOST_LISTED])) for name, listed in lines.items()),
         places=tuple((place_label(snapshot, path), path) for path in writable),

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit
 from studio.actions.observing import observe, prompt_commands, stop_observing
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
+from studio.ui.health.monitor import monitor_of
 from studio.ui.shell import Shell
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.layout import form
@@ -18,7 +19,7 @@ _ABOUT = (
 class PromptCommandDialog(Dialog):
     def __init__(self, shell: Shell, agent: Agent) -> None:
         super().__init__(shell, "Check against the real prompt", _ABOUT.format(agent.name), width=560)
-        self._session, self._agent = shell.session, agent
+        self._session, self._agent, self._health = shell.session, agent, monitor_of(shell)
         self._command = QLineEdit(placeholderText="python3 print_prompt.py")
         self.body.addLayout(form(("Command", self._command)))
         self._forget = self.add_button("Forget it", self._stop, kind="default")
@@ -47,4 +48,5 @@ class PromptCommandDialog(Dialog):
 
     def _done(self, _: None) -> None:
         self._session.refresh()
+        self._health.check_now()
         self.accept()

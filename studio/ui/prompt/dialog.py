@@ -153,7 +153,9 @@ class PromptDialog(Dialog):
                 if (current := self._parts.current()) and current.value is excerpt:
                     self._show_excerpt(replace(excerpt, passages=(*excerpt.passages, Passage(text, _NOT_YET))))
 
-            self._session.read("prompt.file", lambda _: with_lf(snapshot.document(excerpt.unread).text), show, owner=self)
+            self._session.read(
+                "prompt.file", lambda _: with_lf(snapshot.document(excerpt.unread).text), show, owner=self
+            )
 
     def _show_excerpt(self, excerpt: Excerpt) -> None:
         self._view.show_passages(excerpt.passages)

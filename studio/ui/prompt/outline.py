@@ -17,7 +17,7 @@ from studio.ui.wording import age
 from studio.wording import counted
 from studio.workspace import Snapshot
 
-_ASSUMED = "Assumed. Your own code builds this agent's prompt, and it may load more or less than is shown here."
+_ASSUMED = "Assumed. The studio cannot see what builds this prompt, so more or less may be loaded."
 _NOT_NOW = {"matching": "Not loaded for these files", "on-demand": WHEN_LABELS["on-demand"]}
 
 
@@ -107,7 +107,9 @@ def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> P
     sureness = _ASSUMED if certainty == "assumed" else f"{CERTAINTY_LABELS[certainty]}."
     rows = _parts(snapshot, prompt, loadings, "The studio's idea of it" if certainty == "assumed" else "")
     if real := snapshot.real_prompts.get(agent.id):
-        sureness = f"Entries are marked by the prompt that your command printed ({age(datetime.fromisoformat(real.printed))})."
+        sureness = (
+            f"Entries are marked by the prompt that your command printed ({age(datetime.fromisoformat(real.printed))})."
+        )
         printed = Excerpt((Passage(real.text),), "Exactly what your command printed")
         rows[:1] = [Row("real", "Real prompt", icon="terminal", value=printed), replace(rows[0], title="As assumed")]
     rows += _on_demand(snapshot, prompt, loadings) + _left_out(snapshot, agent, loadings)
