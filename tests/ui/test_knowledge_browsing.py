@@ -30,7 +30,7 @@ def test_one_tree_holds_all_four_layouts_down_to_the_rendered_entry(browse, repo
     tester = QAbstractItemModelTester(b.tree.model(), QAbstractItemModelTester.FailureReportingMode.Warning)
     assert [(node.label, node.note) for node in b.children()] == [
         *[("Experience", ""), ("Clerk", "4"), ("Specialists", ""), ("pay", "4")],
-        *[("Experts", ""), ("expert", "iteration 1"), ("Notes and skills", ""), ("AGENTS.md", "3")],
+        *[("Experts", ""), ("expert", "iteration 1"), ("Instructions", ""), ("AGENTS.md", "3")],
     ]
     assert b.current == "Clerk" and b.tree.isExpanded(b.tree.currentIndex())
     assert b.node("Clerk", "Soul").icon == b.node("pay", "Definition").icon == "lock"
@@ -82,9 +82,9 @@ def test_what_is_odd_about_a_document_is_said(browse):
     b.select("Clerk", "Patterns")
     assert "a comma stands before a closing bracket (line" in w.text()
     b.select("Clerk", "Soul (twin)")
-    assert "The agent is given identity/experience/soul.json" in w.text()
+    assert "The agent is probably given identity/experience/soul.json" in w.text()
     b.select("Clerk", "Disciplines", "Civil", "Common superintendent questions", "How deep?")
-    assert "Never loaded" in w.text()
+    assert "Probably not loaded" in w.text()
     b.select("pay", "Patterns", "Café")
     assert "Windows-1252 is a guess" in w.text()
 

@@ -202,7 +202,7 @@ def _in_document(snapshot: Snapshot, details: RowDetails, info: DocumentInfo) ->
     details = replace(details, node=node, info=info, document=document, summary=info.path)
     if document.problem:
         return details
-    if info.access in ("open", "sealed"):
+    if info.access == "sealed" or (info.access == "open" and snapshot.loading(info.path).when == "always"):
         details = replace(details, budget=_budget(snapshot, info, document))
     if node.kind == "document" and info.access != "log":
         details = replace(details, loadings=_loadings(snapshot, info.path))
