@@ -14,11 +14,11 @@ from studio.learning.places import open_documents, places_in
 from studio.ui.curate.code_cards import reader_of
 from studio.ui.curate.state import TableState
 from studio.ui.knowledge.nodes import entry_label
-from studio.ui.knowledge.path_field import PathField
 from studio.ui.saving_dialog import SavingDialog
 from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import column, form
+from studio.ui.widgets.path_field import PathField
 from studio.ui.widgets.place_picker import PlacePicker
 from studio.wording import counted
 

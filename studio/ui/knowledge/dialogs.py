@@ -14,13 +14,13 @@ from studio.knowledge.layouts.notes import can_be_included
 from studio.learning.places import open_documents, places_in
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot, entry_label, is_one_file
-from studio.ui.knowledge.path_field import PathField
 from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.file_chooser import Wanted, choose_path
 from studio.ui.widgets.layout import STRETCH, form, row
+from studio.ui.widgets.path_field import PathField
 from studio.ui.widgets.place_picker import PlacePicker
 from studio.workspace import Snapshot
 

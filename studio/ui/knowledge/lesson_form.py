@@ -7,11 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.knowledge.lesson import read_lesson, rewrite_lesson
-from studio.ui.knowledge.path_field import PathField
 from studio.ui.knowledge.typed_text import TypedText
 from studio.ui.session import Session
 from studio.ui.widgets.focus import Area
 from studio.ui.widgets.layout import column, form
+from studio.ui.widgets.path_field import PathField
 from studio.ui.widgets.text_editor import TextEditor
 
 CAPTION_WIDTH = 84

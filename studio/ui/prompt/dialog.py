@@ -12,7 +12,6 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import name_of
 from studio.knowledge.tools import TOOLS
 from studio.text.encoding import with_lf
-from studio.ui.knowledge.path_field import PathField
 from studio.ui.prompt.command_dialog import PromptCommandDialog
 from studio.ui.prompt.outline import Excerpt, Passage, PromptOutline, agent_outline, context_outline
 from studio.ui.prompt.text_view import PromptText
@@ -22,6 +21,7 @@ from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import LIST_WIDTH, boxed, column, row
+from studio.ui.widgets.path_field import PathField
 from studio.ui.widgets.row_list import Row, RowList
 
 _MATCHES_LISTED = 4
