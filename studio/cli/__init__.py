@@ -1,6 +1,8 @@
 """The `knowledge-studio` program. Each module in `commands` is one command, named after it."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -59,6 +61,7 @@ def _run(arguments: list[str], *, own_process: bool) -> int:
             from studio.error_log import catch_errors
 
             catch_errors(tell_error)
+            atexit.register(gc.freeze)  # Or Python's last search for cycles takes a tenth of a hook's time.
         return _run_command(arguments)
     except StudioError as error:
         tell_error(error)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from studio.knowledge.entry import Entry, digest_of
 from studio.knowledge.lesson import expand_braces, mentioned_paths, read_lesson
 from studio.text.search_words import search_words
-from studio.text.words import PATH
 
 MOST_RANKED = 200
 _READ_OF_A_TASK = 4_000  # Characters, from each end. What is pasted between them seldom says what is wanted.
@@ -54,6 +53,8 @@ _COLUMNS = "id, agent, layout, path, field, lessons.title, line, text"
 
 def columns_of(entry: Entry, label: str) -> tuple[str, str, str]:
     """What the index holds of a lesson. `label` names its document."""
+    from studio.text.words import PATH  # Its patterns are slow to compile, and most calls index nothing.
+
     cited = {*read_lesson(entry.text).paths, *(PATH.findall(entry.text) if "/" in entry.text else ())}
     files = {_file_word(re.split(r"[:#]|/?[^/]*\*", path)[0]) for each in cited for path in expand_braces(each)}
     body = search_words(f"{label} {entry.group} {entry.text}")

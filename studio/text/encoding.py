@@ -7,8 +7,6 @@ import unicodedata
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from charset_normalizer import from_bytes
-
 from studio.errors import StudioError
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -76,6 +74,8 @@ ENCODINGS = {encoding.name: encoding for encoding in (*_KNOWN, *_WITH_CR.values(
 
 
 def encoding_of(data: bytes) -> Encoding:
+    from charset_normalizer import from_bytes  # A hook that answers from its index decodes nothing.
+
     # Left to itself, the library takes short UTF-8 for UTF-16, and turns down text with many symbols.
     wide = ["utf_16_le", "utf_16_be"] if data.count(0, 0, 200) > 3 else []
     allowed = ["utf_8", "utf_16", "utf_32", "cp1252", *wide]
