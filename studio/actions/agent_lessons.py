@@ -13,6 +13,7 @@ from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.tools import TOOLS
 from studio.learning.lesson_changes import Wording, add_lesson, reword_lesson
+from studio.learning.new_notes import with_index_lines
 from studio.learning.places import ranked_places
 from studio.repository.repository import Busy
 from studio.review import Inbox
@@ -23,6 +24,7 @@ from studio.review.twins import wording
 from studio.serving.index import with_index
 from studio.serving.ranking import Recalled, lessons_with_id
 from studio.text.encoding import encodable, with_lf
+from studio.text.front_matter import front_matter
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
@@ -69,7 +71,7 @@ class AgentLessons:
             title=short_title(read_lesson(text).title or text),
             origin=_ORIGIN,
             evidence=(Note(label="Proposed by", text=TOOLS[self._tool].label),) if self._tool in TOOLS else (),
-            changes=(replace(change, id="", number=0, tie="", reasoning=reason),),
+            changes=with_index_lines(snapshot, [replace(change, id="", number=0, tie="", reasoning=reason)]),
         )
         return self._offer(inbox, proposal, pending)
 
@@ -153,7 +155,8 @@ def _says(written: str, offered: str) -> bool:
 
 def _offered_before(snapshot: Snapshot, owner: Agent | None, changes: Iterable[Change], text: str) -> Change | None:
     """A repeat takes the first one's place and form, so that it is known for one wherever it would go today."""
-    adds = (change for change in changes if change.action == "add" and _says(change.after or "", text))
+    arrivals = (change for change in changes if change.action in ("add", "create"))
+    adds = (c for c in arrivals if _says((c.after or "").removeprefix(front_matter(c.after or "")).strip(), text))
     return next((change for change in adds if owner in (None, snapshot.owner(change.path))), None)
 
 

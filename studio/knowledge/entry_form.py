@@ -8,7 +8,7 @@ from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry, EntryKind, Split
 from studio.knowledge.lesson import PREFIXES
 from studio.knowledge.markdown_spans import BULLET, COLLECTION, HEADING, headings, is_spacing, level_of, title_of
-from studio.knowledge.section_spans import UNDER
+from studio.knowledge.section_spans import UNDER, group_name
 from studio.text.encoding import folded, with_lf
 
 _TITLE_WIDTH = 70
@@ -104,7 +104,7 @@ def _fit_among_sections(document: Document, text: str, group: str) -> tuple[str,
     group = _named_group(document, group) if group else _usual_group(document, is_bullet)
     home = next((known for known in document.groups if known.name == group), None)
     if group and not home:
-        host = next((e for e in document.entries if e.kind == "section" and _full_name(e) == group), None)
+        host = next((e for e in document.entries if e.kind == "section" and group_name(e.group, e.text) == group), None)
         if host:  # Text without a heading, aimed at a section, joins that section.
             return (as_section(text, level_of(host.text)), host.group) if has_heading else (text, group)
     last = {entry.kind: entry for entry in document.entries if entry.group == group}
@@ -117,13 +117,9 @@ def _fit_among_sections(document: Document, text: str, group: str) -> tuple[str,
     return (text if "paragraph" in last else _as_bullet(document, text, group)), group
 
 
-def _full_name(section: Entry) -> str:
-    return UNDER.join((section.group, section.title)) if section.group and level_of(section.text) > 2 else section.title
-
-
 def _named_group(document: Document, name: str) -> str:
     """A subheading may be named without those above it."""
-    sections = [_full_name(entry) for entry in document.entries if entry.kind == "section"]
+    sections = [group_name(entry.group, entry.text) for entry in document.entries if entry.kind == "section"]
     names = [*(known.name for known in document.groups), *sections]
     if name in names:
         return name
@@ -170,7 +166,9 @@ def _as_bullet(document: Document, text: str, group: str) -> str:
     if BULLET.match(first):
         return text
     bullets = [entry for entry in document.entries if entry.kind == "bullet"]
-    siblings = [entry for entry in bullets if entry.group == group] or bullets
+    siblings = [entry for entry in bullets if entry.group == group]
+    if not siblings:  # Elsewhere in a file of many forms, numbers are the steps of one task.
+        siblings = [entry for entry in bullets if document.split != "sections" or not entry.text.lstrip()[0].isdigit()]
     habit = BULLET.match(siblings[-1].text.partition("\n")[0]) if siblings else None
     marker = habit[1] if habit else "-"
     if marker[0].isdigit():

@@ -5,7 +5,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from studio.knowledge.entry import Group, Span, Split
-from studio.knowledge.markdown_spans import COLLECTION, Block, Heading, MarkdownOutline, MarkdownSpans, title_of
+from studio.knowledge.markdown_spans import (
+    COLLECTION,
+    Block,
+    Heading,
+    MarkdownOutline,
+    MarkdownSpans,
+    level_of,
+    title_of,
+)
 from studio.text.front_matter import read_front_matter
 
 DIVIDER = "§"
@@ -30,6 +38,11 @@ def natural_split(text: str, file_name: str) -> Split:
     return (
         "whole" if is_named and not _MANY_LESSONS.search(file_name) and not COLLECTION.search(file_name) else "sections"
     )
+
+
+def group_name(above: str, section: str) -> str:
+    """What a section would be called if it were a group. `above` is the group that it is in."""
+    return UNDER.join((above, title_of(section))) if above and level_of(section) > 2 else title_of(section)
 
 
 def read_divided(text: str) -> MarkdownSpans:

@@ -10,7 +10,7 @@ from studio.knowledge.entry import Group
 from studio.knowledge.entry_form import spills
 from studio.knowledge.markdown_spans import BULLET, MarkdownOutline, is_spacing, level_of
 from studio.knowledge.markdown_tiling import VALUES_A_LINE, MarkdownTiling
-from studio.knowledge.section_spans import DIVIDER, UNDER, read_sections
+from studio.knowledge.section_spans import DIVIDER, UNDER, group_name, read_sections
 from studio.knowledge.tiling import Tile
 from studio.text.encoding import with_lf
 from studio.text.front_matter import front_matter
@@ -41,8 +41,11 @@ class SectionTiling(MarkdownTiling):
             return new
         whole = {(e.start, e.end) for e in new.entries} | {(group.start, group.end) for group in new.groups}
         placed = zip(self.tiles, self._starts(), strict=True)
-        if any(level_of(tile.text) and (start, start + len(tile.source)) not in whole for tile, start in placed):
-            return None
+        sections = {start: start + len(tile.source) for tile, start in placed if level_of(tile.text)}
+        merged = [entry for entry in new.entries if entry.kind == "section" and entry.start not in sections]
+        for start, end in sections.items():
+            if (start, end) not in whole and not any(entry.start < start and end <= entry.end for entry in merged):
+                return None
         known = {entry.text for entry in new.entries}
         return new if all(tile.text in known for tile in self.tiles) or not spills(new.text) else None
 
@@ -58,11 +61,9 @@ class SectionTiling(MarkdownTiling):
     def _hosts(self, change: Change) -> list[Tile]:
         if level_of(change.after or "") or self._sizes[change.group]:
             return []
-        return [tile for tile in self.tiles if level_of(tile.text) and self._name_of(tile) == change.group]
-
-    def _name_of(self, section: Tile) -> str:
-        title = self._title(section.text)
-        return UNDER.join((section.group, title)) if section.group and level_of(section.text) > 2 else title
+        return [
+            tile for tile in self.tiles if level_of(tile.text) and group_name(tile.group, tile.text) == change.group
+        ]
 
     def _make_room(self, change: Change) -> int:
         text, anchor = change.after or "", self._find(change.anchor)
@@ -109,11 +110,11 @@ class SectionTiling(MarkdownTiling):
 
     def _close(self, index: int) -> str:
         gap = super()._close(index)
-        if 0 < index < len(self.tiles) - 1 and not self.substance(gap)[1]:
-            upper, lower = self.tiles[index - 1], self.tiles[index + 1]
-            if gap.count("\n") < 2 and _form(lower.text) == "paragraph":
-                return self._between(upper.text, lower.text, upper.group, gap)
-        return gap
+        if not 0 < index < len(self.tiles) - 1 or any(self.substance(g)[1] for g in self.gaps[index : index + 2]):
+            return gap
+        upper, gone, lower = (_form(tile.text) for tile in self.tiles[index - 1 : index + 2])
+        gap = gap if gone == lower else self.gaps[index + 1]
+        return self.line_end * 2 if gap.count("\n") < 2 and lower == "paragraph" != upper else gap
 
     def _open(self, change: Change, anchor: Tile | None) -> int:
         text, blank = self.render(), self.line_end * 2

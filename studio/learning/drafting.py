@@ -13,6 +13,7 @@ from studio.knowledge.layouts.base import Agent, text_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import Material, Packed, TokenBudget, pack
 from studio.learning.lesson_changes import Wording
+from studio.learning.new_notes import with_index_lines
 from studio.learning.prior_proposals import earlier_changes
 from studio.learning.quoting import headline
 from studio.learning.targets import Knowledge, Offer, Updates, checked_related, fullness
@@ -151,11 +152,11 @@ def _checked(answer: Updates, offer: Offer, brief: Brief) -> DraftedProposal:
             skipped.append(Note(label=headline(f"{update.target or 'No target'}: {update.text}"), text=error.message))
             continue
         changes.append(change)
-        if change.kind in ("item", "field", "bullet") and _loses_title(change, wording):
+        if change.kind in ("item", "field", "bullet", "paragraph") and _loses_title(change, wording):
             skipped.append(Note(label=headline(f"Title {wording.title}"), text="Entries there have no heading."))
         for name in unknown if change.action != "remove" else ():
             skipped.append(Note(label=headline(f"Related file {name}"), text="The workspace has no such file."))
-    return DraftedProposal(answer.summary.strip(), tuple(changes), _brief_list(skipped))
+    return DraftedProposal(answer.summary.strip(), with_index_lines(offer.snapshot, changes), _brief_list(skipped))
 
 
 def _loses_title(change: Change, wording: Wording) -> bool:

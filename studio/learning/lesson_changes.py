@@ -9,12 +9,14 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry
-from studio.knowledge.entry_form import as_section, heading_level, named_front_matter, short_title, slug_of
+from studio.knowledge.entry_form import as_section, heading_level, named_front_matter, short_title, siblings_in, slug_of
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import LessonPlace, skill_path
 from studio.knowledge.layouts.experience import discipline_path
 from studio.knowledge.lesson import Lesson, format_related, read_lesson, rewrite_lesson, shape_lesson
 from studio.knowledge.markdown_spans import BULLET, HEADING, Heading, headings, level_of
+from studio.learning.dating import dated_like
+from studio.learning.new_notes import new_note
 from studio.review.intake import with_scaffold
 from studio.text.encoding import folded
 from studio.text.front_matter import front_matter
@@ -60,19 +62,25 @@ def habits_of(snapshot: Snapshot, document: Document) -> Habits:
 def add_lesson(snapshot: Snapshot, place: LessonPlace, wording: Wording) -> Change:
     if place.kind == "skill":
         return _new_skill(snapshot, place, wording)
+    if place.kind == "note":
+        return new_note(snapshot, place.path, _HASHES.sub("", wording.title), wording.text.strip(), wording.reasoning)
     path = (
         discipline_path(place.path, _slug(wording.title, place.kind, "_")) if place.kind == "discipline" else place.path
     )
     document, text = snapshot.target(path), wording.text.strip()
+    siblings = siblings_in(document, place.group) if document.split not in ("json", "whole") else []
     if level := heading_level(document, place.group):
         habits, title = habits_of(snapshot, document), _HASHES.sub("", wording.title)
         written = _as_written(text, 2 if document.split == "sections" else level, title, dated=habits.dated)
         title = title or _heading(written, habits.prefix) or short_title(text)
+        title = dated_like([entry for entry in siblings if entry.kind == "section"], title)
         related = _related(written, wording.related if habits.related else ())
         added = date.today().isoformat() if habits.dated else ""
         text = (
             f"{shape_lesson(Lesson(habits.prefix, title, added, related=related))}\n\n{written.body or written.title}"
         )
+    elif not level_of(text):
+        text = dated_like([entry for entry in siblings if entry.kind == "bullet"] or siblings, text)
     change = add_entry(document, text, group=place.group, reasoning=wording.reasoning, field=place.kind == "field")
     return with_scaffold(snapshot, change)
 

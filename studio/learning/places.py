@@ -9,11 +9,14 @@ from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, LessonPlace
-from studio.knowledge.paths import in_words, label_of, name_of
+from studio.knowledge.paths import folder_of, in_words, label_of, name_of
+from studio.learning.new_notes import note_folders
 from studio.text.ranking import relevance
 from studio.workspace import Snapshot
 
 _FOR_LESSONS = re.compile(r"learn|lesson|gotcha|pitfall|project.specific", re.I)
+_WORD = re.compile(r"[^\W_]{3,}")
+_SAME_SUBJECT = 0.6  # The share of the words in a note's title.
 
 
 def open_documents(snapshot: Snapshot, agent: Agent, problems: list[str] | None = None) -> list[Document]:
@@ -33,6 +36,7 @@ def places_in(snapshot: Snapshot, agent: Agent, documents: Sequence[Document]) -
     places = [place for document in documents for place in layout.places(snapshot, agent, document)]
     places = [replace(place, loaded=_is_loaded(snapshot, place)) for place in places]
     places += layout.folder_places(agent).values()
+    places += [LessonPlace(folder, kind="note") for folder in note_folders(documents)]
     return sorted(places, key=lambda place: not place.loaded)
 
 
@@ -43,9 +47,10 @@ def _is_loaded(snapshot: Snapshot, place: LessonPlace) -> bool:
 
 
 def ranked_places(snapshot: Snapshot, agent: Agent, subject: str) -> list[LessonPlace]:
-    """The existing places, best match for `subject` first. A place that is meant for lessons wins a close call."""
+    """The existing places and new notes, best match for `subject` first. One meant for lessons wins a close call."""
     documents = {document.path: document for document in open_documents(snapshot, agent)}
-    places = [place for place in places_in(snapshot, agent, list(documents.values())) if place.kind == "entry"]
+    everywhere = places_in(snapshot, agent, list(documents.values()))
+    places = [place for place in everywhere if place.kind == "entry"]
     by_file = dict(zip(documents, relevance(subject, [_gist(d) for d in documents.values()]), strict=True))
     by_place = relevance(subject, [_gist(documents[place.path], place.group) for place in places])
 
@@ -56,7 +61,20 @@ def ranked_places(snapshot: Snapshot, agent: Agent, subject: str) -> list[Lesson
         score = (2 * by_file[place.path] + by_place[at] + 0.1) * (2 if for_lessons else 0.5 if whole else 1)
         return place.loaded, score, "/disciplines/" not in place.path
 
-    return [places[at] for at in sorted(range(len(places)), key=merit, reverse=True)]
+    ranked = [places[at] for at in sorted(range(len(places)), key=merit, reverse=True)]
+    for new in (place for place in everywhere if place.kind == "note"):
+        # A new note comes before the folder's files, except a note whose own subject this is.
+        beside = [place for place in ranked if place.kind == "entry" and folder_of(place.path) == new.path]
+        fitting = [place for place in beside if _is_about(documents[place.path], subject)]
+        at = ranked.index(beside[0]) if beside else len(ranked)
+        ranked[at:] = [*fitting, new, *(place for place in ranked[at:] if place not in fitting)]
+    return ranked
+
+
+def _is_about(note: Document, subject: str) -> bool:
+    title = note.entries[0].title if note.split == "whole" and note.entries else ""
+    named, said = ({word.removesuffix("s") for word in _WORD.findall(text.casefold())} for text in (title, subject))
+    return bool(named) and len(named & said) >= _SAME_SUBJECT * len(named)
 
 
 def _gist(document: Document, group: str = "") -> str:

@@ -8,6 +8,7 @@ from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.learning.budget import Material
 from studio.learning.drafting import Brief, DraftedProposal, draft
+from studio.learning.new_notes import NOTE_TIE
 from studio.learning.prior_proposals import describe
 from studio.learning.quoting import evidence
 from studio.learning.triggers import SentBack
@@ -71,9 +72,13 @@ def _still_holding(proposal: Proposal | None, sent: SentBack) -> Proposal:
 
 
 def _revised(proposal: Proposal, old: Change, drafted: DraftedProposal) -> Proposal:
-    at = proposal.changes.index(proposal.change(old.id))
+    # A note's index line goes with it, since the revision brings its own.
+    is_note = old.action == "create" and old.tie.startswith(NOTE_TIE)
+    kept = [change for change in proposal.changes if not is_note or change.id == old.id or change.tie != old.tie]
+    at = kept.index(proposal.change(old.id))
+    tie = drafted.changes[0].tie or ("" if is_note else old.tie)
     # A new id voids the verdict on the old wording; the number stays.
-    first = replace(drafted.changes[0], id=new_id(), number=old.number, tie=old.tie)
+    first = replace(drafted.changes[0], id=new_id(), number=old.number, tie=tie)
     models = dict.fromkeys(filter(None, [*proposal.model.split(", "), drafted.model]))
     account = {
         "model": ", ".join(models),
@@ -83,5 +88,5 @@ def _revised(proposal: Proposal, old: Change, drafted: DraftedProposal) -> Propo
         "left_out": tuple(dict.fromkeys((*proposal.left_out, *drafted.left_out))),
         "skipped": (*proposal.skipped, *drafted.skipped),
     }
-    changes = [*proposal.changes[:at], first, *drafted.changes[1:], *proposal.changes[at + 1 :]]
+    changes = [*kept[:at], first, *drafted.changes[1:], *kept[at + 1 :]]
     return proposal.model_copy(update=account).with_changes(changes)

@@ -176,8 +176,11 @@ class Knowledge:
     def _target(self, place: LessonPlace) -> str:
         if place.kind in ("discipline", "skill"):
             return f"start a new {place.kind}"
+        name = f"add to {self._short(place.path)} {place.group[:60]}"
+        if place.kind == "note":
+            name = "start a new note" + (f" in {self._short(place.path)}" if place.path != self._agent.root else "")
         # Strict schemas allow no quotes or line breaks in an enum.
-        return re.sub(r'["\\\s]+', " ", f"add to {self._short(place.path)} {place.group[:60]}").strip()
+        return re.sub(r'["\\\s]+', " ", name).strip()
 
 
 def fullness(snapshot: Snapshot, document: Document) -> float:

@@ -8,10 +8,10 @@ from studio.knowledge.config import covers
 from studio.knowledge.document import EXECUTABLE, LINK, File
 from studio.knowledge.entry import Entry
 from studio.knowledge.markdown_spans import level_of
-from studio.knowledge.section_spans import UNDER
+from studio.knowledge.section_spans import UNDER, group_name
 from studio.repository.disk import check_path
 from studio.workspace import Snapshot
-from studio.workspace.marks import pinned_in
+from studio.workspace.marks import pinned_in, pinned_texts
 from studio.workspace.records import Rights
 
 
@@ -48,6 +48,7 @@ def people_only(snapshot: Snapshot, changes: Sequence[Change], scope: tuple[str,
     grown = snapshot.with_files(dict(unborn)) if unborn else snapshot
     causes = {path: _closed(grown, path, located[path], scope) for path in paths}
     pins = {path: pinned_in(snapshot, located[path]) for path in paths}
+    as_pinned = {path: pinned_texts(snapshot, located[path]) if pins[path] else [] for path in paths}
 
     def cause(change: Change) -> StudioError | None:
         if closed := next(filter(None, (causes[path] for path in change.paths)), None):
@@ -55,13 +56,18 @@ def people_only(snapshot: Snapshot, changes: Sequence[Change], scope: tuple[str,
         if (change.mode in (LINK, EXECUTABLE) and change.action == "create") or snapshot.is_link(change.path):
             return StudioError(f"Only a person may make or change a link or a program, such as {change.path}.")
         touched = [e for e in pins[change.path] if change.on_file or _overlaps(change, e)]
-        # What arrives in a file that is one entry, or under a section's heading, lengthens that entry.
-        for entry in pins[change.destination] if change.action in ("add", "move") else ():
-            if entry.kind == "file" or (entry.kind == "section" and change.group.rpartition(UNDER)[2] == entry.title):
-                touched.append(entry)
+        if change.action in ("add", "move"):
+            touched += [entry for entry in as_pinned[change.destination] if _lengthens(change, entry)]
         return StudioError(f"“{touched[0].title}” is pinned, so no model may change or remove it.") if touched else None
 
     return [cause(change) for change in changes]
+
+
+def _lengthens(change: Change, entry: Entry) -> bool:
+    """What arrives in a file that is one entry, or under a section's heading, becomes part of that entry."""
+    if entry.kind != "section":
+        return entry.kind == "file"
+    return change.group == entry.title or (change.group + UNDER).startswith(group_name(entry.group, entry.text) + UNDER)
 
 
 def _overlaps(change: Change, entry: Entry) -> bool:

@@ -105,5 +105,11 @@ def pinned_in(snapshot: Snapshot, path: str) -> set[Entry]:
     return {entry for entry, marks in marks_in(snapshot, path).items() if any(m.kind == "pinned" for m in marks)}
 
 
+def pinned_texts(snapshot: Snapshot, path: str) -> list[Entry]:
+    """As they were pinned, which may be as a whole section or file."""
+    pins = {mark for marks in marks_in(snapshot, path).values() for mark in marks if mark.kind == "pinned"}
+    return [text for mark in pins if (text := marked_text(snapshot, path, mark))]
+
+
 def _at_home(snapshot: Snapshot, mark: Mark) -> bool:
     return any(entry.text == mark.text for entry in snapshot.document(snapshot.locate(mark.path)).entries)

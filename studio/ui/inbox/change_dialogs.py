@@ -95,7 +95,7 @@ class PlaceDialog(Dialog):
         self._picker = PlacePicker(
             state.session,
             AgentBox(snapshot.agents, owner.id if owner else ""),
-            lambda agent: ranked_places(snapshot, agent, change.after or ""),
+            lambda agent: [each for each in ranked_places(snapshot, agent, change.after or "") if each.kind == "entry"],
             (change.path, change.group),
         )
         self.body.addWidget(self._picker)
