@@ -6,11 +6,12 @@ from dataclasses import replace
 from studio.actions.observing import observe_again
 from studio.checks.finding import Finding, Fix, brief
 from studio.checks.run import check, check_everything
+from studio.checks.silencing import Silencing
 from studio.review import Inbox
 from studio.review.writing import commit_records
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.marks import Mark, all_marks
+from studio.workspace.marks import Mark
 from studio.workspace.records import Note, Proposal
 
 _MOST_NOTES = 8
@@ -77,4 +78,4 @@ def still_true_mark(snapshot: Snapshot, finding: Finding, by: str) -> Mark:
 
 
 def _marks_silencing(snapshot: Snapshot, finding: Finding) -> list[Mark]:
-    return [mark for mark in all_marks(snapshot) if mark.kind == "still_true" and mark.evidence == finding.key]
+    return Silencing(snapshot).marks(finding)

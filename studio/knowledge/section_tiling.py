@@ -1,5 +1,6 @@
 """Splices entries into a file that is split section by section, or at its dividers."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -32,6 +33,17 @@ class DividedTiling(MarkdownTiling):
 
 
 class SectionTiling(MarkdownTiling):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        # A group inside a section that is changed whole is not there to add to.
+        wholes = [entry for entry in document.entries if entry.kind == "section"]
+        starts = [entry.start for entry in wholes]
+        self._levels = {
+            group.name: group.level
+            for group in document.groups
+            if not (at := bisect_right(starts, group.start)) or wholes[at - 1].end <= group.start
+        }
+
     def result(self) -> Document | None:
         """A section may come back in other pieces, as when prose gains a list, but none may take another's text."""
         new = parse(self.document.path, self.document.encoding.encode(self.render()), "sections")
@@ -117,28 +129,47 @@ class SectionTiling(MarkdownTiling):
         return self.line_end * 2 if gap.count("\n") < 2 and lower == "paragraph" != upper else gap
 
     def _open(self, change: Change, anchor: Tile | None) -> int:
-        text, blank = self.render(), self.line_end * 2
-        self._allow_rereading(VALUES_A_LINE * text.count("\n"))
-        groups = read_sections(text).groups
-        named = {group.name: group for group in groups}
-        level, parent, missing = level_of(change.after or ""), change.group, list[str]()
-        while parent and parent not in named:
+        level, blank = level_of(change.after or ""), self.line_end * 2
+        parent, missing = change.group, list[str]()
+        while parent and parent not in self._levels:
             parent, _, title = parent.rpartition(UNDER)
             missing.insert(0, title)
-        home = named.get(parent)
-        top = max(home.level + 1 if home else 2, 2)
-        lead = "".join(f"{'#' * min(top + at, 6)} {title}{blank}" for at, title in enumerate(missing))
-        if not level and not missing:
-            first = min([len(text), *(group.start for group in groups), *self._section_starts()])
-            at = home.inside if home else _end_of_text(text, first)
+        lead, name = blank, parent
+        for title in missing:
+            depth, name = min(self._levels.get(name, 1) + 1, 6), name + UNDER + title if name else title
+            self._levels[name] = depth
+            lead += f"{'#' * depth} {title}{blank}"
+        if (level or missing) and not anchor and self._ends_under(parent):  # Spares reading the text again.
+            index = len(self.tiles)
+            self.gaps.insert(index, lead)
         else:
-            at = self._place_for_heading(text, change, anchor, home, groups)
-        if not at:
-            return self._split_gap(0, 0, lead, blank if text.strip() else "" if text else self.line_end)
-        index = self._split_gap(at, at, blank + lead, "")
-        if level and not missing and index and level_of(self.tiles[index - 1].text) and self.gaps[index] == blank:
+            text = self.render()
+            if not (at := self._place_in(text, change, anchor, parent, has_heading=bool(level or missing))):
+                trail = blank if text.strip() else "" if text else self.line_end
+                return self._split_gap(0, 0, lead.removeprefix(blank), trail)
+            index = self._split_gap(at, at, lead, "")
+        if level and index and level_of(self.tiles[index - 1].text) and self.gaps[index] == blank:
             self.gaps[index] = self._between(self.tiles[index - 1].text, change.after or "", change.group)
         return index
+
+    def _ends_under(self, group: str) -> bool:
+        if not self.tiles or self.substance(self.gaps[-1])[1]:
+            return False
+        if group:
+            return (self.tiles[-1].group + UNDER).startswith(group + UNDER)
+        return not any(level == 1 for name, level in self._levels.items() if name)
+
+    def _place_in(self, text: str, change: Change, anchor: Tile | None, parent: str, *, has_heading: bool) -> int:
+        self._allow_rereading(VALUES_A_LINE * text.count("\n"))
+        groups = read_sections(text).groups
+        home = next((group for group in groups if group.name == parent), None)
+        if has_heading:
+            return self._place_for_heading(text, change, anchor, home, groups)
+        if home:
+            return home.inside
+        if parent:
+            raise StudioError(f"“{parent}” in {change.path} is no longer a list. Make this change on its own.")
+        return _end_of_text(text, min([len(text), *(group.start for group in groups), *self._section_starts()]))
 
     def _place_for_heading(
         self, text: str, change: Change, anchor: Tile | None, home: Group | None, groups: list[Group]

@@ -13,6 +13,7 @@ from studio.learning.corrections import Conversation, Correction
 from studio.learning.drafting import Brief, DraftedProposal, draft
 from studio.learning.experience_context import Surroundings
 from studio.learning.lesson_changes import Wording, add_lesson
+from studio.learning.new_notes import with_index_lines
 from studio.learning.places import ranked_places
 from studio.learning.quoting import clip, evidence
 from studio.learning.triggers import CORRECTIONS_PER_JOB, Corrections, Feedback
@@ -41,7 +42,8 @@ def learn_from_feedback(
         materials = [Material(label, text, essential=True) for label, text in told]
         drafted = ask_for_lessons(workspace, snapshot, agent, materials, model, control)
     else:
-        drafted = DraftedProposal("", (_own_words(snapshot, agent, given.feedback, subject, given.place),), ())
+        change = _own_words(snapshot, agent, given.feedback, subject, given.place)
+        drafted = DraftedProposal("", with_index_lines(snapshot, [change]), ())
     return drafted.proposal(
         drafted.summary or short_title(clip(given.feedback.strip(), 4_000)),
         "feedback",
@@ -78,7 +80,7 @@ def learn_from_corrections(
             _own_words(snapshot, agent, each.said, f"{each.asked} {each.said}", source=f"{given.name}, {each.place}")
             for each in given.corrections
         ]
-        drafted = DraftedProposal("", tuple(changes), ())
+        drafted = DraftedProposal("", with_index_lines(snapshot, changes), ())
     said = [(each.place.capitalize(), each.said) for each in given.corrections]
     return drafted.proposal(
         drafted.summary or f"Corrections in {given.name}",

@@ -188,7 +188,7 @@ class _Combination:
         return self._chosen(mine, theirs)
 
     def _chosen(self, mine: Change, theirs: Change) -> list[Change]:
-        both = mine.kind in ("item", "section", "bullet") and None not in (mine.after, theirs.after)
+        both = mine.kind in ("item", "section", "bullet", "paragraph") and None not in (mine.after, theirs.after)
         both = both and mine.after != theirs.after
         own, other = (Version(_what(change), change.after or "") for change in (mine, theirs))
         owner = self._sides.mine.owner(mine.path)

@@ -55,15 +55,17 @@ class Agent:
 
 @dataclass(frozen=True)
 class LessonPlace:
-    """The end of a list or a file, an absent JSON field, or the folder of a discipline or skill to be started."""
+    """The end of a list or a file, an absent JSON field, or the folder of a discipline, skill or note to be started."""
 
     path: str
     group: str = ""
-    kind: Literal["entry", "field", "discipline", "skill"] = "entry"
+    kind: Literal["entry", "field", "discipline", "skill", "note"] = "entry"
     loaded: bool = True
 
     @property
     def label(self) -> str:
+        if self.kind == "note":
+            return f"A new note in {name_of(self.path)}" if self.path else "A new note"
         if self.kind in ("discipline", "skill"):
             return f"A new {self.kind}"
         return " › ".join(filter(None, (label_of(self.path), in_words(self.group))))

@@ -43,7 +43,9 @@ class MergeDialog(SavingDialog):
             tick.setAccessibleName(f"Merge {entry_label(entry)}")
             tick.toggled.connect(self._offer_text)
             where = ElidedLabel(f"{label_of(entry.path)} · {lesson.tokens:,} tokens", "small", "muted")
-            title = [Label(reveal(entry_label(entry)), "strong", wrap=True)] * (entry.kind not in ("bullet", "item"))
+            title = [Label(reveal(entry_label(entry)), "strong", wrap=True)] * (
+                entry.kind not in ("bullet", "item", "paragraph")
+            )
             text = MarkdownView(lesson_markdown(entry.text, is_code=entry.literal), name=entry_label(entry))
             grid.addWidget(Card(row(where, STRETCH, tick), *title, text, STRETCH), at // _ABREAST, at % _ABREAST)
             grid.setColumnStretch(at % _ABREAST, 1)

@@ -1,5 +1,6 @@
 """Works out, on a worker, the rows of the tree that are open or in view."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.layouts.expert import iterations_of
 from studio.knowledge.markdown_spans import title_of
+from studio.knowledge.section_spans import UNDER
 from studio.review.my_edits import Edited
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
@@ -120,18 +122,29 @@ class Outliner:
         loose: list[Entry] = []
         for entry in entries:
             (members.setdefault(entry.group, []) if _is_grouped(entry) else loose).append(entry)
-        rows = list(self._paged(parent, loose, removed))
+        above = _groups_above(document)
         touched = {c.group for c in self._laid.fitting if c.destination == document.path and not c.on_file}
-        for name, held in members.items():
+        inner: dict[str, list[Node]] = defaultdict(list)
+        counts: Counter[str] = Counter()
+
+        def rows(node: Node, held: list[Entry], groups: list[Node]) -> tuple[Node, ...]:
+            found, end = [*self._paged(node, held, removed), *groups], len(document.text)
+            if groups:
+                found.sort(key=lambda row: row.entry.start if row.entry else starts.get(row.group, end))
+            return tuple(found)
+
+        for name, held in reversed(members.items()):  # Subheadings first, since they count towards their heading.
             key, label = nodes.group_key(document.path, name), nodes.group_label(document.path, name)
-            group = parent._replace(key=key, kind="group", label=label, group=name)
+            outer = above.get(name, "")
+            group = parent._replace(key=key, kind="group", label=label.removeprefix(outer + UNDER), group=name)
             if self._is_wanted(key):
-                self._children[key] = self._paged(group, held, removed)
-            count = sum(entry not in removed for entry in held) if removed else len(held)
-            rows.append(group._replace(note=f"{count:,}", opens=bool(held), pending=name in touched))
-        if members:
-            rows.sort(key=lambda row: row.entry.start if row.entry else starts.get(row.group, len(document.text)))
-        self._children[parent.key] = tuple(rows)
+                self._children[key] = rows(group, held, inner[name])
+            counts[name] += sum(entry not in removed for entry in held) if removed else len(held)
+            counts[outer] += counts[name]
+            pending = name in touched or any(row.pending for row in inner[name])
+            row = group._replace(note=f"{counts[name]:,}", opens=bool(held or inner[name]), pending=pending)
+            inner[outer].insert(0, row)
+        self._children[parent.key] = rows(parent, loose, inner[""])
 
     def _with_removed(self, document: Document) -> tuple[list[Entry], set[Entry]]:
         """An entry whose removal is pending keeps its row until that is committed."""
@@ -185,8 +198,10 @@ class Outliner:
         if info:
             way.append(nodes.document_key(info.path))
             group = (entry.group if _is_grouped(entry) else "") if entry else spot.group
-            if group in _group_starts(snapshot.document(info.path)) and info.access != "log":
-                way.append(nodes.group_key(info.path, group))
+            above, depth = _groups_above(snapshot.document(info.path)), len(way)
+            while group in above and info.access != "log":
+                way.insert(depth, nodes.group_key(info.path, group))
+                group = above.pop(group)
             if entry and entry.kind != "file":
                 way.append(("removed\n" if removed else "") + nodes.entry_key(info.path, entry.locator))
         return tuple(dict.fromkeys(way))
@@ -226,6 +241,10 @@ class Outliner:
 
 def _is_grouped(entry: Entry) -> bool:
     return bool(entry.group) and entry.kind != "field"
+
+
+def _groups_above(document: Document) -> dict[str, str]:
+    return {group.name: group.parent for group in document.groups if group.name and not group.holds_fields}
 
 
 def _group_starts(document: Document) -> dict[str, int]:

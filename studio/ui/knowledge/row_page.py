@@ -26,7 +26,7 @@ _LAYOUT_MS = 50
 def title_of(details: RowDetails) -> str:
     """A list item has no title but its own text, which the page shows anyway."""
     node, is_log = details.node, details.info is not None and details.info.access == "log"
-    if node.entry and node.entry.kind in ("item", "bullet") and not is_log:
+    if node.entry and node.entry.kind in ("item", "bullet", "paragraph") and not is_log:
         return details.trail[-1][0] if details.trail else node.label
     return node.label
 
