@@ -117,7 +117,6 @@ def test_an_assumed_prompt_is_checked_by_the_users_own_command(open_window, repo
     assert "could not start" in window.text()
     window.type("Command", COMMAND)
     window.click("Run")
-    parts.select("real")
     assert window.find("Prompt text").text().startswith("Answer the superintendent's")
     assert "Not loaded" in [row.title for row in parts.rows]
     window.click("Close")

@@ -1,14 +1,16 @@
 """A prompt as rows to choose from: the whole, each part in order, and what is left out."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Container
+from dataclasses import dataclass
 from datetime import datetime
 
 from studio.knowledge.design_records import decision_records_among
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.loading import CERTAINTY_LABELS, WHEN_LABELS, Context, ContextFile, Cut, Loading
 from studio.knowledge.paths import folder_of, label_of, name_of
-from studio.knowledge.prompt import Prompt
+from studio.knowledge.prompt import Prompt, estimate_tokens
+from studio.knowledge.real_prompt import RealPrompt
 from studio.knowledge.tools import TOOLS
 from studio.text.encoding import with_lf
 from studio.ui.loading_marks import ICONS, headline, tone_of
@@ -99,6 +101,8 @@ def _whole(prompt: Prompt, cuts: dict[str, Cut], caption: str) -> Row:
 
 
 def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> PromptOutline:
+    if real := snapshot.real_prompts.get(agent.id):
+        return _real_outline(snapshot, agent, real)
     prompt = snapshot.prompt(agent, task, design)
     takes_a_task = any(not part.path for part in (prompt if task else snapshot.prompt(agent, "?")).parts)
     matches = tuple(f"{part.label}. {part.why}." for part in prompt.parts if part.why)
@@ -106,16 +110,24 @@ def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> P
     certainty = max((each.certainty for each in loadings.values()), key=list(CERTAINTY_LABELS).index, default="assumed")
     sureness = _ASSUMED if certainty == "assumed" else f"{CERTAINTY_LABELS[certainty]}."
     rows = _parts(snapshot, prompt, loadings, "The studio's idea of it" if certainty == "assumed" else "")
-    if real := snapshot.real_prompts.get(agent.id):
-        sureness = (
-            f"Entries are marked by the prompt that your command printed ({age(datetime.fromisoformat(real.printed))})."
-        )
-        printed = Excerpt((Passage(real.text),), "Exactly what your command printed")
-        rows[:1] = [Row("real", "Real prompt", icon="terminal", value=printed), replace(rows[0], title="As assumed")]
-    rows += _on_demand(snapshot, prompt, loadings) + _left_out(snapshot, agent, loadings)
+    rows += _on_demand(snapshot, prompt, loadings) + _left_out(
+        snapshot, agent, {p for p, each in loadings.items() if each.cut}
+    )
     records = tuple(decision_records_among(snapshot.paths))
-    sure = (sureness, certainty == "assumed" or bool(real), bool(real))
+    sure = (sureness, certainty == "assumed", False)
     return PromptOutline(prompt.text, prompt.tokens, tuple(rows), *sure, matches, takes_a_task, records)
+
+
+def _real_outline(snapshot: Snapshot, agent: Agent, real: RealPrompt) -> PromptOutline:
+    tokens, printed = estimate_tokens(real.text), Excerpt((Passage(real.text),), "Exactly what your command printed")
+    rows = [Row("whole", "Whole prompt", badge=f"{tokens:,}", tone="accent", value=printed)]
+    rows.append(Row("found", "Found in it", heading=True))
+    for info in agent.documents:
+        if texts := [e.text for e in snapshot.document(info.path).entries if real.knows(e) and not real.misses(e)]:
+            excerpt = Excerpt((Passage("\n\n".join(texts)),), info.path)
+            rows.append(Row(info.path, info.label, badge=counted(len(texts), "entry", "entries"), value=excerpt))
+    sureness = f"Checked against the prompt that your command printed ({age(datetime.fromisoformat(real.printed))})."
+    return PromptOutline(real.text, tokens, (*rows, *_left_out(snapshot, agent)), sureness, True, True)
 
 
 def _parts(snapshot: Snapshot, prompt: Prompt, loadings: dict[str, Loading], caption: str) -> list[Row]:
@@ -138,10 +150,10 @@ def _on_demand(snapshot: Snapshot, prompt: Prompt, loadings: dict[str, Loading])
     return [Row("later", "Read only when needed", heading=True), *rows] if rows else []
 
 
-def _left_out(snapshot: Snapshot, agent: Agent, loadings: dict[str, Loading]) -> list[Row]:
+def _left_out(snapshot: Snapshot, agent: Agent, cut_files: Container[str] = ()) -> list[Row]:
     texts: dict[tuple[bool, str, str], list[str]] = defaultdict(list)
     for entry in snapshot.entries(agent):
-        if not loadings[entry.path].cut and (reason := snapshot.never_loaded(entry)):
+        if entry.path not in cut_files and (reason := snapshot.never_loaded(entry)):
             texts[snapshot.is_assumed(entry), entry.path, reason].append(entry.text)
     rows: dict[str, Row] = {}
     for (is_assumed, path, reason), entries in sorted(texts.items(), key=lambda item: item[0][0]):
