@@ -12,9 +12,9 @@ from studio.workspace import Workspace
 
 __all__ = [
     "Entry",
-    "Lesson",
     "Prompt",
     "PromptPart",
+    "RecalledLesson",
     "StudioError",
     "build_prompt",
     "file_proposal",
@@ -37,7 +37,7 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lesson(Entry):
+class RecalledLesson(Entry):
     """A committed entry. `warnings` says what Health holds against it."""
 
     id: str
@@ -94,15 +94,15 @@ def recall(
     files: Sequence[str | os.PathLike[str]] = (),
     limit: int = 8,
     tokens: int = 3000,
-) -> list[Lesson]:
+) -> list[RecalledLesson]:
     """The committed lessons that fit a task and the files in hand, best first, within a budget of tokens."""
     from studio.actions import recalling
-    from studio.serving.choosing import Request
+    from studio.serving.choosing import RecallRequest
 
     paths = [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
     with _opened(folder) as workspace:
-        lessons = recalling.recall(workspace, Request(task, paths, agent or "", limit, tokens))
-    return [Lesson(**recalling.recalled_row(lesson)) for lesson in lessons]
+        lessons = recalling.recall(workspace, RecallRequest(task, paths, agent or "", limit, tokens))
+    return [RecalledLesson(**recalling.recalled_row(lesson)) for lesson in lessons]
 
 
 def file_proposal(

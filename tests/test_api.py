@@ -12,7 +12,7 @@ DECISION = "docs/decisions/0001-retainage-per-line.md"
 
 def test_the_public_names_are_few_and_import_no_qt():
     code = "import sys, studio.api as a; print(a.__all__, [m for m in sys.modules if m in ('PySide6', 'openai')])"
-    types = ["Entry", "Lesson", "Prompt", "PromptPart", "StudioError"]
+    types = ["Entry", "Prompt", "PromptPart", "RecalledLesson", "StudioError"]
     names = [*types, "build_prompt", "file_proposal", "list_entries", "recall"]
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == f"{names} []"
 

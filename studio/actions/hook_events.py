@@ -10,7 +10,7 @@ from typing import Any
 
 from studio.actions.recalling import asker_in, for_an_agent
 from studio.errors import StudioError
-from studio.serving.choosing import Request, choose
+from studio.serving.choosing import RecallRequest, choose
 from studio.serving.conversations import ConversationMemory
 from studio.serving.doubts import check_if_due
 from studio.serving.index import LessonIndex, with_index
@@ -56,7 +56,7 @@ def answer_event(workspace: Workspace, tool: str, event: Mapping[str, Any], agen
         own = _known_agent(index, specialist)
         if own and agent and own != index.agent(agent).id:
             return []
-        request = Request(task, (), own or agent, _LESSONS_FOR_A_MESSAGE, _TOKENS, given=given, asker=asker)
+        request = RecallRequest(task, (), own or agent, _LESSONS_FOR_A_MESSAGE, _TOKENS, given=given, asker=asker)
         if own and starts_a_subagent:
             return choose(index, replace(request, limit=_LESSONS_FOR_A_SPECIALIST, filling=True))
         return choose(index, replace(request, fitting=True))

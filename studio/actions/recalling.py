@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from studio.errors import StudioError
-from studio.serving.choosing import Request, choose
+from studio.serving.choosing import RecallRequest, choose
 from studio.serving.doubts import check_if_due
 from studio.serving.index import LessonIndex, with_index
-from studio.serving.loaded import Asker
+from studio.serving.loaded import RunningTool
 from studio.serving.ranking import MOST_RANKED, Recalled
 from studio.text.encoding import encodable
 from studio.workspace import Workspace
@@ -21,7 +21,7 @@ PREAMBLE = "Lessons that this project's people have approved, from Knowledge Stu
 
 
 def recall(
-    workspace: Workspace, request: Request, *, checking: Literal["any", "small", "none"] = "any"
+    workspace: Workspace, request: RecallRequest, *, checking: Literal["any", "small", "none"] = "any"
 ) -> list[Recalled]:
     """They count as served if the request has an asker. `checking` says in which workspaces to wait for Health."""
     if not request.task.strip() and not request.files:
@@ -48,7 +48,7 @@ def prepare(workspace: Workspace, *, checking: bool = True) -> None:
 
 def closest_lessons(workspace: Workspace, text: str, limit: int, *, fitting: bool = False) -> list[Recalled]:
     """The ranking alone, with no budget and no wait for Health."""
-    return recall(workspace, Request(text, limit=limit, tokens=sys.maxsize, fitting=fitting), checking="none")
+    return recall(workspace, RecallRequest(text, limit=limit, tokens=sys.maxsize, fitting=fitting), checking="none")
 
 
 def recalled_row(lesson: Recalled) -> dict[str, Any]:
@@ -68,13 +68,13 @@ def workspace_around(folder: Path) -> Path:
     return next((each for each in inside if (each / ".studio").is_dir()), top or folder)
 
 
-def asker_in(workspace: Workspace, tool: str, cwd: Path) -> Asker:
+def asker_in(workspace: Workspace, tool: str, cwd: Path) -> RunningTool:
     """A tool that stands in some folder of this workspace, or of its copy in another worktree."""
     cwd = cwd.resolve()
     top = (_top_of(cwd) or workspace.repository.top) / workspace.repository.prefix
     if not cwd.is_relative_to(top):
-        return Asker(tool, workspace.folder)
-    return Asker(tool, top, "/".join(cwd.relative_to(top).parts))
+        return RunningTool(tool, workspace.folder)
+    return RunningTool(tool, top, "/".join(cwd.relative_to(top).parts))
 
 
 def _top_of(folder: Path) -> Path | None:

@@ -16,7 +16,7 @@ from studio import __version__
 from studio.actions import recalling
 from studio.actions.agent_lessons import AgentLessons
 from studio.errors import StudioError
-from studio.serving.choosing import Request
+from studio.serving.choosing import RecallRequest
 from studio.workspace import Workspace
 from studio.workspace.usage import Outcome
 
@@ -65,7 +65,7 @@ def build_server(workspace: Workspace, agent: str = "", tool: str = "") -> MCPSe
     ) -> str:
         """Get the reviewed lessons of this project that fit a task, best first, each with its id."""
         with answering():
-            request = Request(task, files or (), lessons.agent_meant(agent or ""), asker=asker)
+            request = RecallRequest(task, files or (), lessons.agent_meant(agent or ""), asker=asker)
             found = recalling.recall(workspace, request, checking="small")
         prepare_in_the_background()
         return recalling.for_an_agent(found) if found else "No lesson fits."

@@ -7,7 +7,7 @@ from itertools import chain
 from studio.knowledge.prompt import estimate_tokens
 from studio.serving.doubts import marker
 from studio.serving.index import LessonIndex
-from studio.serving.loaded import Asker, loaded_by
+from studio.serving.loaded import RunningTool, loaded_by
 from studio.serving.ranking import Recalled, lessons_of, ranked
 
 LIMIT, TOKENS = 8, 3000
@@ -16,7 +16,7 @@ _CUT = "This is only its start. The rest is in its file."
 
 
 @dataclass(frozen=True)
-class Request:
+class RecallRequest:
     task: str
     files: Sequence[str] = ()  # From the top of the workspace.
     agent: str = ""
@@ -25,10 +25,10 @@ class Request:
     fitting: bool = False  # Nobody asked for lessons, so a word in common is not enough.
     filling: bool = False  # Room that is left goes to the agent's other lessons.
     given: Collection[str] = ()  # Ids of the lessons that the conversation has had.
-    asker: Asker | None = None
+    asker: RunningTool | None = None
 
 
-def choose(index: LessonIndex, request: Request) -> list[Recalled]:
+def choose(index: LessonIndex, request: RecallRequest) -> list[Recalled]:
     agent_id = index.agent(request.agent).id if request.agent else None
     lessons: Iterable[Recalled] = ranked(index.database, request.task, request.files, agent_id, fitting=request.fitting)
     if request.filling and agent_id:

@@ -17,7 +17,7 @@ from studio.workspace.usage import lesson_id
 
 
 @dataclass(frozen=True)
-class Asker:
+class RunningTool:
     """A running coding agent."""
 
     tool: str
@@ -26,7 +26,7 @@ class Asker:
     subagent: str = ""
 
 
-def loaded_by(index: LessonIndex, asker: Asker | None, touching: Sequence[str]) -> Callable[[Recalled], bool]:
+def loaded_by(index: LessonIndex, asker: RunningTool | None, touching: Sequence[str]) -> Callable[[Recalled], bool]:
     if asker is None or asker.tool not in TOOLS:
         return lambda lesson: False
     # Working it out lists every file. A large workspace can afford that for each folder, but not for each call.
@@ -53,7 +53,7 @@ def loaded_by(index: LessonIndex, asker: Asker | None, touching: Sequence[str]) 
     return is_loaded
 
 
-def _loaded(head: Snapshot, asker: Asker, touching: Sequence[str]) -> dict[str, str]:
+def _loaded(head: Snapshot, asker: RunningTool, touching: Sequence[str]) -> dict[str, str]:
     """By lesson id, the file that brings it."""
     files = [file for file in head.context(asker.tool, asker.folder, touching).files if file.is_loaded]
     entries = [e for file in files for e in head.document(file.path).entries if not file.loading.misses(e.end)]

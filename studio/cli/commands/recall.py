@@ -5,7 +5,7 @@ import argparse
 from studio.actions.recalling import recall, recalled_row
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
-from studio.serving.choosing import LIMIT, TOKENS, Request
+from studio.serving.choosing import LIMIT, TOKENS, RecallRequest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: Arguments) -> Output:
-    lessons = recall(args.workspace, Request(" ".join(args.task), args.file, args.agent, args.limit, args.tokens))
+    lessons = recall(args.workspace, RecallRequest(" ".join(args.task), args.file, args.agent, args.limit, args.tokens))
     text = "\n\n".join(lesson.for_an_agent for lesson in lessons) or "No lesson fits."
     return Output([recalled_row(lesson) for lesson in lessons], text)
