@@ -5,7 +5,7 @@ import re
 from studio.knowledge.loading import Cut
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.knowledge.tools.base import Home, Tool
-from studio.knowledge.tools.launch import Launch, always, on_demand
+from studio.knowledge.tools.launch import Launch, Reach, always, on_demand
 from studio.knowledge.tools.tool_files import ToolFiles
 from studio.text.front_matter import read_front_matter
 
@@ -30,14 +30,14 @@ class OpenClaw(Tool):
         return Home(join(folder, "SOUL.md"), join(folder, "OpenClaw"), join(folder, "memory"), tool=self.name)
 
     def load(self, launch: Launch) -> None:
-        for path in (join(launch.folder, f"{name}.md") for name in _AT_THE_START):
-            text = launch.files.text(path)
-            cut = Cut(_LONGEST, _LIMIT) if text[_LONGEST:].strip() else None
-            launch.note(path, always("OpenClaw puts it in the prompt of the main session."), text[:_LONGEST], cut)
-        for path in launch.files.matching(self.own):
-            home = self.home(launch.files, path)
-            if home and folder_of(home.id) == launch.folder:
-                launch.note(path, on_demand("The agent searches for it, or reads it when it is told to."))
+        homes = {path: self.home(launch.files, path) for path in launch.files.matching(self.own)}
+        for folder in sorted({folder_of(home.id) for home in homes.values() if home}):
+            reach = Reach("always", "OpenClaw puts it in the prompt of its main session.", folder == launch.folder)
+            for path in (join(folder, f"{name}.md") for name in _AT_THE_START):
+                text = launch.files.text(path)
+                launch.note(path, reach, text[:_LONGEST], Cut(_LONGEST, _LIMIT) if text[_LONGEST:].strip() else None)
+        for path in filter(homes.get, homes):
+            launch.note(path, on_demand("The agent searches for it, or reads it when it is told to."))
 
     def offer(self, launch: Launch, path: str) -> None:
         values = read_front_matter(launch.files.text(path)).values

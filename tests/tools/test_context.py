@@ -1,0 +1,134 @@
+import os
+
+import pytest
+
+from tests.support.tool_rules import EVERY_RULE, NO_CLAUDE_FILE, TOUCHED, header, marked, marker
+
+
+def loaded(snapshot, tool, folder="", *touching):
+    return [file.path for file in snapshot.context(tool, folder, touching).files if file.is_loaded]
+
+
+def whens(snapshot, tool):
+    return {file.path: file.loading.when for file in snapshot.context(tool).files}
+
+
+def test_claude_code_from_the_top_from_a_subfolder_and_after_reading(repo):
+    repo.write(EVERY_RULE)
+    snapshot = repo.open().snapshot()
+    imports = [
+        f"d/{name}" for name in ["a1.md", "a2.md", "a3.md", "a4.md", "stop.md", "part.md", "bold.md", "plain.txt"]
+    ]
+    rules = [".claude/rules/a.md", "d/ruled.md", *(f".claude/rules/{n}.md" for n in ("all", "deep/b", "globs"))]
+    at_the_start = ["CLAUDE.md", *imports, ".claude/CLAUDE.md", *rules, "CLAUDE.local.md"]
+    assert loaded(snapshot, "claude") == at_the_start
+    assert set(loaded(snapshot, "claude", "", TOUCHED)) - set(at_the_start) == {
+        *(f".claude/rules/{name}.md" for name in ("bare", "braces", "python")),
+        *("app/CLAUDE.md", "d/up.md", "app/.claude/rules/n.md", "app/.claude/rules/near.md"),
+    }
+    assert not [path for path in loaded(snapshot, "claude", "app") if path.startswith(("d/", "other/"))]
+    text = snapshot.context("Claude Code").prompt.text
+    assert "A claude plain" in text
+    assert not any(
+        words in text for words in ("for people", "E claude manual", marker(".claude/skills/plain/SKILL.md"))
+    )
+    skipped = {path for path, when in whens(snapshot, "claude").items() if when == "never"}
+    assert skipped == {
+        *("AGENTS.md", "app/AGENTS.md", "app/src/AGENTS.md", "d/a5.md"),
+        *(".claude/agents/mute.md", ".claude/agents/nameless.md", ".claude/skills/group/deep/SKILL.md"),
+    }
+
+
+def test_codex_and_gemini(repo):
+    repo.write(EVERY_RULE)
+    snapshot = repo.open().snapshot()
+    assert loaded(snapshot, "codex", "", TOUCHED) == ["AGENTS.md"]
+    assert loaded(snapshot, "codex", "app") == ["AGENTS.md", "app/AGENTS.override.md"]
+    assert loaded(snapshot, "gemini") == ["GEMINI.md", *(f"d/a{n}.md" for n in range(1, 6)), "d/plain.txt"]
+    assert loaded(snapshot, "gemini", "", TOUCHED)[-2:] == ["app/GEMINI.md", "app/src/GEMINI.md"]
+
+
+def test_the_files_above_count_towards_the_limit_of_codex(repo, cli):
+    repo.write(NO_CLAUDE_FILE)
+    given = cli(repo, "context", "codex", "--in", "app").data
+    assert "Early words" in given["text"]
+    assert marker("app/AGENTS.md") not in given["text"]
+    assert [(file["path"], file["when"], bool(file["cut"])) for file in given["files"]] == [
+        ("AGENTS.md", "always", False),
+        ("app/AGENTS.md", "always", True),
+        ("app/src/AGENTS.md", "never", False),
+    ]
+    assert cli(repo, "prompt", "app/AGENTS.md").data["text"] == given["text"]
+    assert loaded(repo.open().snapshot(), "claude") == ["AGENTS.md", "a.md", ".claude/rules/r.md"]
+    assert loaded(repo.open().snapshot(), "gemini") == ["AGENTS.md", "a.md"]
+
+
+SCOPED_RULES = {
+    "cursor": (
+        ".cursor/rules/{}.mdc",
+        header(globs="", alwaysApply="true"),
+        header(globs="*.ts,*.py"),
+        header(description="x"),
+    ),
+    "copilot": (".github/instructions/{}.instructions.md", header(applyTo='"**"'), header(applyTo="app/**"), ""),
+    "windsurf": (".windsurf/rules/{}.md", header(trigger="always_on"), header(trigger="glob", globs="*.py"), ""),
+    "cline": (".clinerules/{}.md", "", header(paths='\n  - "app/**" # ours'), None),
+    "kiro": (
+        ".kiro/steering/{}.md",
+        "",
+        header(inclusion="fileMatch", fileMatchPattern='["*.py"]'),
+        header(inclusion="manual"),
+    ),
+}
+
+
+@pytest.mark.parametrize("tool", SCOPED_RULES)
+def test_each_tools_own_front_matter_scopes_a_rule_and_is_no_fault(repo, cli, tool):
+    shape, *headers = SCOPED_RULES[tool]
+    kinds = {
+        shape.format(when): (when, text)
+        for when, text in zip(("always", "matching", "on-demand"), headers, strict=True)
+    }
+    repo.write(marked({path: text for path, (_, text) in kinds.items() if text is not None}))
+    snapshot = repo.open().snapshot()
+    assert whens(snapshot, tool) == {path: when for path, (when, text) in kinds.items() if text is not None}
+    assert loaded(snapshot, tool, "", "README.md") == list(kinds)[:1]
+    assert loaded(snapshot, tool, "", TOUCHED) == list(kinds)[:2]
+    assert {snapshot.loading(path).certainty for path in snapshot.catalogue.documents} == {"docs"}
+    assert cli(repo, "check").data == []
+
+
+def test_links_are_followed_only_inside_the_workspace(repo, tmp_path):
+    (tmp_path / "private.md").write_text("private")
+    skill = header(name="moor", description="Use when mooring")
+    repo.write(
+        {"docs/ai.md": "- Ours\n\n@../private.md @loop.md @~/x.md\n", "shared/moor/SKILL.md": skill, ".claude/x": ""}
+    )
+    links = {
+        "CLAUDE.md": "docs/ai.md",
+        ".claude/skills": "../shared",
+        "GEMINI.md": "../private.md",
+        "loop.md": "loop.md",
+    }
+    for name, target in links.items():
+        os.symlink(target, repo.path / name)
+    snapshot = repo.open().snapshot()
+    assert whens(snapshot, "claude") == {"docs/ai.md": "always", "shared/moor/SKILL.md": "on-demand"}
+    assert snapshot.context("gemini").files == ()
+    assert snapshot.owner("docs/ai.md").id == "CLAUDE.md"
+
+
+def test_the_command_sees_an_ignored_personal_file_and_refuses_bad_input(repo, cli):
+    repo.commit({"AGENTS.md": "- Shared\n", ".gitignore": "CLAUDE.local.md\n"})
+    assert cli(repo, "context", "claude").data["text"] == "- Shared"
+    repo.write({"CLAUDE.local.md": "- Mine\n"})
+    assert cli(repo, "context", "claude", "--touching", repo.path / "new.py").data["text"] == "- Mine"
+    shown = cli(repo, "context", "claude", json=False).out
+    assert "Never read\n  AGENTS.md" in shown
+    assert "Checked against the real program" in shown
+    for words, cause in (
+        (["vim"], "There are: codex"),
+        (["codex", "--in", "no"], "not a folder"),
+        (["codex", "--in", ".."], "outside"),
+    ):
+        assert cause in cli(repo, "context", *words).err
