@@ -8,6 +8,8 @@ from studio.checks.tool_copies import role_of
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import Lesson, read_lesson
+from studio.knowledge.tools.base import SKILLS, project_of
+from studio.knowledge.tools.launch import is_within
 from studio.text.similarity import Gist, Likeness, candidate_pairs, compare, gist_of, restates
 
 
@@ -32,7 +34,12 @@ class Twins:
 
     @property
     def same_agent(self) -> bool:
-        return self.earlier.agent.id == self.later.agent.id
+        """An agent's files that are not read together, such as two packages' AGENTS.md, count as different agents'."""
+        agent, paths = self.later.agent, (self.earlier.entry.path, self.later.entry.path)
+        if self.earlier.agent.id != agent.id or paths[0] == paths[1]:
+            return self.earlier.agent.id == agent.id
+        outer, inner = sorted(map(project_of, paths), key=len)
+        return is_within(inner, outer) if agent.tool else agent.heading != SKILLS
 
     @property
     def in_copies(self) -> bool:

@@ -62,6 +62,7 @@ EVERY_RULE = marked(
         ".claude/agents/crew/cook.md": header(name="cook", description="Cooks meals"),
         ".claude/agents/nameless.md": header(description="Has no name"),
         ".claude/agents/mute.md": header(name="mute"),
+        ".agents/skills/plain/AGENTS.md": "",
         ".claude/commands/ship.md": header(description="Ships it"),
         "app/.claude/skills/near/SKILL.md": header(name="near", description="Near for Claude"),
         "app/.agents/skills/close/SKILL.md": header(name="close", description="Near for the others"),
@@ -74,6 +75,16 @@ NO_CLAUDE_FILE = marked(
         "AGENTS.md": "@a.md\n" + "Filler to reach the limit.\n" * 1000,
         "app/AGENTS.md": "Early words of the app.\n" + "More filler to pass it.\n" * 400,
         ".gemini/settings.json": "",
-        **dict.fromkeys(["a.md", ".claude/rules/r.md", "app/src/CLAUDE.md", "app/src/AGENTS.md", TOUCHED], ""),
+        **dict.fromkeys(
+            [
+                "a.md",
+                ".agents/skills/a/AGENTS.md",
+                ".claude/rules/r.md",
+                "app/src/CLAUDE.md",
+                "app/src/AGENTS.md",
+                TOUCHED,
+            ],
+            "",
+        ),
     }
 ) | {".gemini/settings.json": '{"context": {"fileName": ["AGENTS.md"]}}'}

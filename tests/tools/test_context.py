@@ -34,7 +34,7 @@ def test_claude_code_from_the_top_from_a_subfolder_and_after_reading(repo):
     )
     skipped = {path for path, when in whens(snapshot, "claude").items() if when == "never"}
     assert skipped == {
-        *("AGENTS.md", "app/AGENTS.md", "app/src/AGENTS.md", "d/a5.md"),
+        *("AGENTS.md", "app/AGENTS.md", "app/src/AGENTS.md", ".agents/skills/plain/AGENTS.md", "d/a5.md"),
         *(".claude/agents/mute.md", ".claude/agents/nameless.md", ".claude/skills/group/deep/SKILL.md"),
     }
 
@@ -56,6 +56,7 @@ def test_the_files_above_count_towards_the_limit_of_codex(repo, cli):
     assert [(file["path"], file["when"], bool(file["cut"])) for file in given["files"]] == [
         ("AGENTS.md", "always", False),
         ("app/AGENTS.md", "always", True),
+        (".agents/skills/a/AGENTS.md", "never", False),
         ("app/src/AGENTS.md", "never", False),
     ]
     assert cli(repo, "prompt", "app/AGENTS.md").data["text"] == given["text"]

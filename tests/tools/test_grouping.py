@@ -163,3 +163,11 @@ def test_a_change_to_a_generated_file_names_its_source(repo, cli, tmp_path):
     assert "Make it in .ruler/Tides.md." in said["AGENTS.md"]
     assert "Make it in ai/rules.md." in said["GEMINI.md"]
     assert "generated" not in said["CLAUDE.md"]
+
+
+def test_a_rule_that_two_packages_share_is_no_duplicate_to_remove(repo, cli):
+    rule = "- Count the till twice before the kiosk closes, and write the sum in the red book.\n"
+    repo.commit({"a/AGENTS.md": rule, "b/AGENTS.md": rule})
+    assert [row["severity"] for row in cli(repo, "check", "--rule", "duplicate").data] == ["hint"]
+    repo.commit({"b/AGENTS.md": None, "AGENTS.md": rule})
+    assert [row["severity"] for row in cli(repo, "check", "--rule", "duplicate").data] == ["warning"]

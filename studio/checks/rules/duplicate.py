@@ -43,7 +43,7 @@ class Duplicate(Rule):
 
 def _is_copy(twins: Twins) -> bool:
     """Lone files such as AGENTS.md and lessons.md may well have one reader, so there a short copy counts too."""
-    lone_files = all(known.agent.id == known.entry.path for known in (twins.earlier, twins.later))
+    lone_files = all(not known.agent.owns_root for known in (twins.earlier, twins.later))
     return twins.likeness.score >= _COPIED and (lone_files or len(twins.later.gist.body_words) >= _SUBSTANTIAL)
 
 

@@ -29,14 +29,14 @@ class Claude(Tool):
     def load(self, launch: Launch) -> None:
         files = launch.files
         paths = sorted([*files.matching(self.own), *files.matching(AGENTS_FILES)], key=_reading_order)
-        own = [path for path in paths if path in (join(project_of(path), name) for name in _NAMES)]
-        above = [path for path in own if is_within(launch.folder, project_of(path))]
+        own = [path for path in paths if path in (join(_speaks_for(path), name) for name in _NAMES)]
+        above = [path for path in own if is_within(launch.folder, _speaks_for(path))]
         hidden = []
         for path in paths:
-            folder = project_of(path)
+            folder = _speaks_for(path)
             if ".claude/rules/" in path:
                 self.note_with_imports(launch, path, _rule_reach(launch, path))
-            elif name_of(path) == "AGENTS.md" and (rivals := [p for p in own if project_of(p) == folder] or above):
+            elif name_of(path) == "AGENTS.md" and (rivals := [p for p in own if _speaks_for(p) == folder] or above):
                 hidden.append((path, rivals[-1] if rivals is above else rivals[0]))
             elif path in own or name_of(path) == "AGENTS.md":
                 self.note_with_imports(launch, path, launch.reach(folder))
@@ -70,21 +70,27 @@ class Claude(Tool):
             _offer_skill(launch, path, text, folder_of(inside) or stem_of(path), kind[:-1])
 
 
+def _speaks_for(path: str) -> str:
+    if ".claude/rules/" in path or name_of(folder_of(path)) == ".claude":
+        return project_of(path)
+    return folder_of(path)
+
+
 def _reading_order(path: str) -> tuple[list[str], int]:
     rank = 3 if "local" in name_of(path) else 2 if ".claude/rules/" in path else ".claude/" in path
-    return project_of(path).split("/"), rank
+    return _speaks_for(path).split("/"), rank
 
 
 def _rule_reach(launch: Launch, path: str) -> Reach:
-    patterns, reach = patterns_in(launch.files.text(path), "paths"), launch.reach(project_of(path))
+    patterns, reach = patterns_in(launch.files.text(path), "paths"), launch.reach(_speaks_for(path))
     if set(patterns) - {"**"}:
-        return launch.scoped(project_of(path), [pattern.removesuffix("/**") for pattern in patterns])
+        return launch.scoped(_speaks_for(path), [pattern.removesuffix("/**") for pattern in patterns])
     return reach._replace(why="It is a rule with no “paths” to limit it.") if reach.when == "always" else reach
 
 
 def _note_hidden(launch: Launch, path: str, rival: str) -> None:
     text, theirs = launch.files.text(path), launch.files.text(rival)
-    is_beside = project_of(path) == project_of(rival)
+    is_beside = _speaks_for(path) == _speaks_for(rival)
     why = f"Claude Code does not load this file, because {rival} hides it and does not import it."
     alarm: Alarm = "" if text.strip() in theirs else "warning" if is_beside and "AGENTS.md" not in theirs else "hint"
     launch.note(path, never(why, alarm), hidden_by=launch.files.real(rival) if is_beside else "")
