@@ -54,12 +54,14 @@ def ranked_places(snapshot: Snapshot, agent: Agent, subject: str) -> list[Lesson
     by_file = dict(zip(documents, relevance(subject, [_gist(d) for d in documents.values()]), strict=True))
     by_place = relevance(subject, [_gist(documents[place.path], place.group) for place in places])
 
-    def merit(at: int) -> tuple[bool, float, bool]:
+    def merit(at: int) -> tuple[bool, bool, float, bool]:
         place = places[at]
         for_lessons = bool(_FOR_LESSONS.search(f"{name_of(place.path)} {place.group}"))
         whole = documents[place.path].split == "whole"
         score = (2 * by_file[place.path] + by_place[at] + 0.1) * (2 if for_lessons else 0.5 if whole else 1)
-        return place.loaded, score, "/disciplines/" not in place.path
+        # In a tool's tree, a nested or scoped file would keep the lesson from most of the work.
+        is_general = not agent.tool or snapshot.loading(place.path).when == "always"
+        return place.loaded, is_general, score, "/disciplines/" not in place.path
 
     ranked = [places[at] for at in sorted(range(len(places)), key=merit, reverse=True)]
     for new in (place for place in everywhere if place.kind == "note"):
