@@ -111,6 +111,9 @@ def _set_server(
             f"{settings.name} already has a server named {SERVER}, which was set up by hand. Remove or rename it first."
         )
     if remove and listed == [folder]:
+        if isinstance(settings, TomlSettings):
+            for name in tool.defaults:
+                settings.remove_default(name)
         settings.remove(keys)
     elif remove:
         start = arguments.index(_LISTING) + 1
@@ -124,6 +127,9 @@ def _set_server(
         for name, value in wanted.items():
             if server is not None and server.get(name) != value:
                 settings.put((*keys, name), value)
+        if isinstance(settings, TomlSettings):
+            for name, default in tool.defaults.items():
+                settings.add_default(name, default)
 
 
 def _set_hook(settings: JsonSettings, tool: ToolSetup, event: str, folder: str, remove: bool) -> None:

@@ -13,6 +13,7 @@ from studio.text.encoding import pasting_slip, usual_line_end
 
 # To its last value: comments after that belong to the next table.
 _TABLE = r"(?:\r?\n){{0,2}}^[ \t]*\[{name}[.\]][^\r\n]*(?:(?:\s*+#[^\r\n]*+)*+\s*+[^\[#][^\r\n]*)*"
+_OURS = "  # Added by Knowledge Studio"
 
 
 class TomlSettings:
@@ -49,6 +50,14 @@ class TomlSettings:
         document = tomlkit.parse(self.text)
         _holder(document, keys)[keys[-1]] = value
         self.text = document.as_string()
+
+    def add_default(self, key: str, value: int) -> None:
+        if self.get((key,)) is None:
+            start = self.text.find("\n") + 1 if self.text.startswith("#:schema") else 0
+            self.text = f"{self.text[:start]}{key} = {value}{_OURS}{usual_line_end(self.text)}{self.text[start:]}"
+
+    def remove_default(self, key: str) -> None:
+        self.text = re.sub(rf"^{key} = \d+{_OURS}\r?\n", "", self.text, flags=re.M)
 
     def remove(self, keys: tuple[str, ...]) -> None:
         """With any tables inside it, where a tool keeps what the person has allowed."""

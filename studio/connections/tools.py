@@ -28,6 +28,8 @@ class ToolSetup:
     allows_comments: bool = False
     powershell_on_windows: bool = True
     server_options: tuple[str, ...] = ()
+    defaults: Mapping[str, int] = field(default_factory=dict)
+    """Top-level TOML settings that the server needs, unless the person has chosen a value."""
     next_step: str = "It takes effect in the next conversation."
 
     @property
@@ -67,6 +69,9 @@ _ALL = (
         "config.toml",
         "hooks.json",
         {"UserPromptSubmit": ""},
+        # Codex goes on without a server that takes over a second to start, as ours does. Marking ours as required
+        # would keep Codex from starting at all once the studio was uninstalled.
+        defaults={"mcp_optional_startup_grace_ms": 8_000},
         next_step="Start Codex and type /hooks to trust the new hook. It does not run until you have.",
     ),
     ToolSetup(

@@ -149,6 +149,15 @@ def test_settings_that_cannot_be_used_are_left_alone(repo, cli, home, tool, name
     assert states(repo)[tool] == ("disconnected" if tool == "cursor" else "unreadable")
 
 
+def test_codex_waits_for_the_server_unless_the_person_has_chosen_how_long(repo, cli, home):
+    for theirs, wait in (("", 8000), ("mcp_optional_startup_grace_ms = 500\n", 500)):
+        home.write({".codex/config.toml": theirs + TOML})
+        cli(repo, "connect", "codex")
+        assert parsed(home, ".codex/config.toml")["mcp_optional_startup_grace_ms"] == wait
+        cli(repo, "connect", "codex", "--remove")
+        assert home.read(".codex/config.toml") == theirs + TOML
+
+
 def test_linked_private_and_moved_settings(repo, cli, home, monkeypatch):
     home.write({"dotfiles/claude.json": PRETTY})
     (home.path / "dotfiles/claude.json").chmod(0o600)

@@ -14,11 +14,10 @@ from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Chip, ElidedLabel
 from studio.ui.widgets.layout import ScrollPage, row
+from studio.wording import counted
 
-_CONNECTING = (
-    "These lines go into your own settings. Everything else in them stays, and your team's files are not touched."
-)
-_DISCONNECTING = "Only what Connect added for this workspace is taken out. Your lessons stay."
+_CONNECTING = "This adds to {} of your own. The rest of your settings, and your team's files, stay as they are."
+_DISCONNECTING = "This takes out of {} only what Connect added for this workspace. Your lessons stay."
 _WHOLE_HEIGHT = 16_000
 _Shown = tuple[Path, str, str, str]
 """A file, what becomes of it, and the lines that go and come."""
@@ -44,7 +43,7 @@ def show_edits(shell: Shell, tool: ToolSetup, *, remove: bool = False) -> None:
 class SettingsEditsDialog(SavingDialog):
     def __init__(self, shell: Shell, tool: ToolSetup, remove: bool, planned: list[_Shown] | StudioError) -> None:
         verb, edits = "Disconnect" if remove else "Connect", [] if isinstance(planned, StudioError) else planned
-        text = "" if not edits else _DISCONNECTING if remove else _CONNECTING
+        text = (_DISCONNECTING if remove else _CONNECTING).format(counted(len(edits), "file")) if edits else ""
         super().__init__(shell, f"{verb} {tool.label}", text, verb, width=660, height=600 if edits else 0)
         self._tool, self._remove = tool, remove
         if not edits:

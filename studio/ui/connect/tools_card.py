@@ -34,13 +34,13 @@ class _ToolRow(QWidget):
 
 
 class _ConnectionRow(_ToolRow):
-    def __init__(self, shell: Shell, tool_id: str) -> None:
+    def __init__(self, shell: Shell, tool_id: str, *, roomy: bool) -> None:
         tool = TOOL_SETUPS[tool_id]
         self._chip = Chip("Connected", "success")
         self._connect = Button("Connect…", partial(show_edits, shell, tool))
-        self._disconnect = Button(
-            "", partial(show_edits, shell, tool, remove=True), kind="quiet", icon="x", tip="Disconnect…"
-        )
+        disconnect = partial(show_edits, shell, tool, remove=True)
+        self._disconnect = Button("Disconnect…" if roomy else "", disconnect, kind="quiet", tip="Disconnect…")
+        self._disconnect.restyle(icon="" if roomy else "x")
         self._connect.setAccessibleName(f"Connect {tool.label}")
         self._disconnect.setAccessibleName(f"Disconnect {tool.label}")
         super().__init__(tool.label, self._chip, self._connect, self._disconnect)
@@ -71,7 +71,7 @@ class _ConnectionRow(_ToolRow):
 class ToolsCard(Card):
     def __init__(self, shell: Shell, *, every_tool: bool = False, leaving: Callable[[], object] = lambda: None) -> None:
         """Tools that are not installed are left out, unless none is. `leaving` is called before Teach opens."""
-        self._rows = {tool_id: _ConnectionRow(shell, tool_id) for tool_id in TOOL_SETUPS}
+        self._rows = {tool_id: _ConnectionRow(shell, tool_id, roomy=every_tool) for tool_id in TOOL_SETUPS}
         self._learn = Button("Learn…", self._teach)
         self._conversations = _ToolRow("Conversations", self._learn)
         heading = boxed(row(Label("Your tools", "strong"), margins=(13, 10, 13, 10)))

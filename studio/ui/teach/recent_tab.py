@@ -44,7 +44,9 @@ class RecentTab(Tab):
     def __init__(self, session: Session, teach_data: TeachData) -> None:
         super().__init__(session, teach_data)
         self._looking: Job[NewConversations | None] | None = None
-        self._agents = AgentBox(teach_data.snapshot.agents, teach_data.chosen)
+        agents = teach_data.snapshot.agents
+        of_tools = [agent.id for agent in agents if agent.tool] or [teach_data.chosen]
+        self._agents = AgentBox(agents, teach_data.chosen if teach_data.chosen in of_tools else of_tools[0])
         self._list = PickList("New conversations")
         self._list.changed.connect(self.changed)
         self._offer = EmptyState(
