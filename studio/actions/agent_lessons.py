@@ -132,8 +132,10 @@ class AgentLessons:
         return add_lesson(snapshot, places[0] if places else LessonPlace(path), Wording(text))
 
     def _best_owner(self, snapshot: Snapshot, text: str) -> Agent | None:
-        """The one that knows most about the subject, else the notes that every agent reads."""
+        """The one that knows most about the subject, else the general notes, those that this tool reads first."""
         general = [name for name in _GENERAL_NOTES if snapshot.info(name)]
+        if self._tool in TOOLS:
+            general.sort(key=lambda name: not TOOLS[self._tool].own.search(name))
         paths = [each.path for each in closest_lessons(self._workspace, text, 10, fitting=bool(general))] + general
         owners = (*filter(None, map(snapshot.owner, paths)), *snapshot.agents)
         return next((owner for owner in owners if snapshot.writable(owner)), None)
