@@ -27,6 +27,10 @@ def data_folder() -> Path:
     return _folder("data", platformdirs.user_data_path)
 
 
+def cache_folder() -> Path:
+    return _folder("cache", platformdirs.user_cache_path)
+
+
 def log_folder() -> Path:
     return _folder("logs", platformdirs.user_log_path)
 

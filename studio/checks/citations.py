@@ -8,25 +8,34 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+EVERY_PATH = "\0paths"
+
 
 class FileIndex:
-    def __init__(self, paths: Iterable[str]) -> None:
+    """It adds to `consulted` the files that it finds, and EVERY_PATH if another file could change an answer."""
+
+    def __init__(self, paths: Iterable[str], consulted: set[str] | None = None) -> None:
+        self._consulted = set() if consulted is None else consulted
         self._known = set(paths)
         self._found: dict[str, list[str]] = {}
 
     def find(self, cited: str, document: str) -> list[str]:
         """People cite from the workspace's top, from the document's folder, or by the end of a path alone."""
         if cited in self._known:
+            self._consulted.add(cited)
             return [cited]
         for path in (cited, posixpath.join(posixpath.dirname(document), cited)):
             if found := self.matching(posixpath.normpath(path.replace("\\", "/")).lstrip("/")):
                 return found
-        return self._ending_in(cited.strip("/"))
+        found = self._ending_in(cited.strip("/"))
+        self._consulted.update(found)
+        return found
 
     def matching(self, path: str) -> list[str]:
         """The file itself, the files in the folder, or those that the glob matches."""
         if path not in self._found:
             self._found[path] = [path] if path in self._known else self._under(f"{path}/") or self._globbed(path)
+        self._consulted.update(self._found[path], [EVERY_PATH])
         return self._found[path]
 
     def most_like(self, path: str) -> str:

@@ -25,6 +25,7 @@ from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import pinned_in
 
 T = TypeVar("T")
+ALL_CODE = "\0code"
 _MOST_RELATED = 200
 
 
@@ -64,6 +65,7 @@ class Scope:
         self.snapshot = snapshot
         self.workspace = workspace
         self.known: list[Known] = []
+        self.consulted: set[str] = set()  # What the findings rest on: paths, EVERY_PATH or ALL_CODE.
         self._history = history
         self._answers: dict[Hashable, Any] = {}
 
@@ -75,7 +77,7 @@ class Scope:
 
     @cached_property
     def files(self) -> FileIndex:
-        return FileIndex(self.snapshot.listing)
+        return FileIndex(self.snapshot.listing, self.consulted)
 
     @cached_property
     def former_files(self) -> FileIndex:
@@ -84,6 +86,7 @@ class Scope:
 
     def code_names(self) -> CodeNames:
         assert self.past
+        self.consulted.add(ALL_CODE)
         return self.once(CodeNames, partial(CodeNames, self.snapshot, self.past))
 
     def subject(self, agent: Agent, info: DocumentInfo, entries: Iterable[Entry] | None = None) -> CheckedDocument:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from studio.checks.finding import Evidence, Finding, brief
 from studio.checks.rule import Rule
-from studio.checks.scope import CheckedDocument, Scope
+from studio.checks.scope import ALL_CODE, CheckedDocument, Scope
 from studio.checks.task_runners import TaskRunner, calls_in
 from studio.checks.tense import is_diary, tells_of_the_past
 from studio.knowledge.entry import Entry
@@ -32,6 +32,7 @@ class DeadCommand(Rule):
         for entry, _ in subject.lessons if scope.past else ():
             dead: dict[int, _Dead] = {}  # By offset.
             for runner, call in calls_in(entry.text):
+                scope.consulted.add(ALL_CODE)
                 gone = scope.once((self.name, runner), partial(_dead_commands, scope, runner)).get(call["name"])
                 if gone and not is_diary(entry) and not tells_of_the_past(entry.text, call.start()):
                     dead[call.start("name")] = gone
