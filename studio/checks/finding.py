@@ -52,6 +52,10 @@ class Finding:
     fixes: tuple[Fix, ...] = ()
     related: tuple[Related, ...] = ()
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Twice as quick to unpickle as a frozen dataclass's own way, and there can be 50,000."""
+        return Finding, tuple(getattr(self, name) for name in Finding.__match_args__)
+
     @property
     def key(self) -> str:
         """Stays the same until the entry or the evidence changes. "Still true" marks store it."""

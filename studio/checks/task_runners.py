@@ -31,7 +31,7 @@ class TaskRunner:
 
 def calls_in(text: str) -> Iterator[tuple[TaskRunner, re.Match[str]]]:
     """Outside backticks, "make" and "just" are ordinary words, so there only a call with "run" counts."""
-    for runner in RUNNERS if _ANY_RUNNER.search(text) else ():
+    for runner in RUNNERS if any(program in text for program in _PROGRAMS) else ():
         for call in runner.call.finditer(text):
             if " run" in call[0] or blank_code(text)[call.start()] == " ":
                 yield runner, call
@@ -92,4 +92,4 @@ RUNNERS = (
         "script", ("pyproject.toml",), _call("(?:uv|poetry|pdm) run|poe"), _table(tomllib.loads, *_PYTHON_TABLES)
     ),
 )
-_ANY_RUNNER = re.compile(r"`| run |~~~")
+_PROGRAMS = ("npm ", "yarn ", "bun ", " run", "make ", "just ", "task ", "composer ", "poe ")

@@ -26,6 +26,10 @@ class Locator:
     occurrence: int = 0
     twins: int = 1  # How many identical entries the group held, so that one removal cannot be applied twice.
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Quick to unpickle, as the findings that hold one are."""
+        return Locator, (self.path, self.group, self.digest, self.occurrence, self.twins)
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, combinations
+from typing import NamedTuple
 
 from studio.text.similarity import Gist, name_different_things
 from studio.text.words import content_words
@@ -17,7 +18,12 @@ _POINTER = re.compile(r"\[[^\[\]\n]*\](?:\([^()\s]*\))?|\S+/\S+")
 _FEWEST_WORDS = 6  # Shorter texts share most of their words by chance.
 _TITLE_WEIGHT = 2
 _MOST_HOLDERS = 12  # A commoner word brings no pair together, which keeps the cost in line with the count.
-_PROMISING = 0.15
+_PROMISING = 0.12  # The share of such words that a pair must have in common.
+
+
+class _Vector(NamedTuple):
+    weights: dict[str, float]
+    length: float
 
 
 def alike_groups(gists: Sequence[Gist]) -> list[tuple[int, ...]]:
@@ -44,23 +50,26 @@ def _could_be_one(first: Gist, second: Gist) -> bool:
     return 4 * len(one & other) >= min(len(one), len(other))
 
 
-def _alike_pairs(vectors: Sequence[dict[str, float]]) -> list[tuple[int, int]]:
+def _alike_pairs(vectors: Sequence[_Vector]) -> list[tuple[int, int]]:
     """The most alike first."""
-    holders: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+    holders: defaultdict[str, list[int]] = defaultdict(list)
     for index, vector in enumerate(vectors):
-        for word, weight in vector.items():
-            holders[word].append((index, weight))
-    partial: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for held in holders.values():
-        if 1 < len(held) <= _MOST_HOLDERS:
-            for (first, one), (second, other) in combinations(held, 2):
-                partial[first, second] += one * other
-    promising = (pair for pair, score in partial.items() if score >= _PROMISING)
+        for word in vector.weights:
+            holders[word].append(index)
+    shared = Counter(
+        chain.from_iterable(combinations(held, 2) for held in holders.values() if 1 < len(held) <= _MOST_HOLDERS)
+    )
+    sizes = [len(vector.weights) for vector in vectors]
+    promising = (
+        (first, second)
+        for (first, second), count in shared.items()
+        if count > 1 and count >= _PROMISING * min(sizes[first], sizes[second])
+    )
     scored = sorted((-_cosine(vectors[first], vectors[second]), first, second) for first, second in promising)
     return [
         (first, second)
         for score, first, second in scored
-        if -score >= (ALIKE if min(len(vectors[first]), len(vectors[second])) < _SHORT else _ALIKE_IF_LONG)
+        if -score >= (ALIKE if min(sizes[first], sizes[second]) < _SHORT else _ALIKE_IF_LONG)
     ]
 
 
@@ -71,18 +80,19 @@ def nearest(gists: Sequence[Gist], index: int, count: int) -> list[tuple[int, fl
     return sorted((each for each in scored if each[1] >= NEAR), key=lambda each: -each[1])[:count]
 
 
-def _vectors(gists: Sequence[Gist]) -> list[dict[str, float]]:
+def _vectors(gists: Sequence[Gist]) -> list[_Vector]:
     words = [each.words for each in gists]
     spread = Counter(chain.from_iterable(words))
-    rarity = {word: 1 + math.log((1 + len(gists)) / (1 + count)) for word, count in spread.items()}
+    by_count = {count: 1 + math.log((1 + len(gists)) / (1 + count)) for count in set(spread.values())}
+    rarity = {word: by_count[count] for word, count in spread.items()}
     vectors = []
     for each, own in zip(gists, words, strict=True):
-        weights = {word: rarity[word] for word in own}
-        weights.update((word, _TITLE_WEIGHT * rarity[word]) for word in each.title_words)
-        length = math.hypot(*weights.values())
-        vectors.append({word: weight / length for word, weight in weights.items()} if len(own) >= _FEWEST_WORDS else {})
+        weights = {word: rarity[word] for word in own} if len(own) >= _FEWEST_WORDS else {}
+        weights.update((word, _TITLE_WEIGHT * rarity[word]) for word in each.title_words if weights)
+        vectors.append(_Vector(weights, math.hypot(*weights.values()) or 1))
     return vectors
 
 
-def _cosine(first: dict[str, float], second: dict[str, float]) -> float:
-    return round(sum(first[word] * second[word] for word in first.keys() & second.keys()), 6)
+def _cosine(first: _Vector, second: _Vector) -> float:
+    product = sum(first.weights[word] * second.weights[word] for word in first.weights.keys() & second.weights.keys())
+    return round(product / (first.length * second.length), 6)
