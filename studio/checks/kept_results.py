@@ -61,7 +61,11 @@ class KeptResults:
         self._file = cache_folder() / "checks" / digest_of(repr((str(workspace.folder), rules)))
         self._version = cache(self._version_of)
         self._packed = self._load()
-        self.earlier: dict[str, AgentResult] = {agent: pickle.loads(data) for agent, data in self._packed.items()}
+        self.are_there = bool(self._packed)
+
+    @cached_property
+    def earlier(self) -> dict[str, AgentResult]:
+        return {agent: pickle.loads(data) for agent, data in self._packed.items()}
 
     def still_good(self, agent: Agent) -> AgentResult | None:
         """A tool's own files load each other in too many ways to follow, and are few."""

@@ -140,6 +140,10 @@ def check_everything(workspace: Workspace, snapshot: Snapshot) -> list[Finding]:
     if len(snapshot.catalogue.documents) < _WORTH_A_PROCESS or (os.cpu_count() or 1) < 2:
         return check(workspace, snapshot).findings
     theirs, ours = ([rule.name for rule in all_rules() if rule.compares_lessons is side] for side in (True, False))
+    if snapshot.revision and KeptResults(workspace, snapshot, theirs).are_there:
+        # So little is left to do that starting a process would take longer.
+        findings = [each for rules in (ours, theirs) for each in check(workspace, snapshot, rules=rules).findings]
+        return sorted(findings, key=lambda finding: finding.rank)
     with ThreadPoolExecutor(1) as pool:
         compared = pool.submit(run_in_process, Control(), partial(_check_folder, workspace.folder, theirs))
         findings = check(workspace, snapshot, rules=ours).findings + compared.result()
