@@ -162,3 +162,23 @@ def test_the_tree_of_real_specialists_has_their_known_counts(real_repo, open_win
     agents = [node.label for node in b.children() if node.kind == "agent" and node.opens]
     named = [n for agent in agents for n in b.children(agent) if n.label in ("Patterns", "Gotchas", "Integration")]
     assert sum(int(node.note) for node in named) == entries
+
+
+def test_skills_and_a_long_file_leave_the_tree_readable(open_window, repo):
+    skill = "---\nname: release\ndescription: Ship it.\n---\nRead [the steps](refs/steps.md).\n"
+    files = {f"{folder}/skills/release/SKILL.md": skill for folder in (".agents", ".claude")}
+    files[".claude/skills/release/refs/steps.md"] = "- Tag.\n- Push.\n"
+    repo.commit(files | {"AGENTS.md": "## Use `make`\n\n- [Docker](docker.md) is needed.\n- Two.\n"})
+    window = open_window(repo)
+    window.go("knowledge")
+    tree = window.find("Knowledge tree")
+
+    def shown():
+        return [(node.label, node.note) for node in tree.rows.nodes.values() if node.kind != "heading"]
+
+    assert shown() == [("AGENTS.md", "2"), ("release", ".agents"), ("release", ".claude")]
+    for _ in range(2):
+        tree.opened.update(tree.rows.nodes)
+        tree.needs_rows.emit()
+        window.idle()
+    assert {("SKILL.md", ""), ("refs", "1 file"), ("Use make", "2"), ("Docker is needed.", "")} <= set(shown())

@@ -49,7 +49,9 @@ class Navigator(QObject):
         self.tree.chosen.connect(self._chosen)
         self.tree.needs_rows.connect(self._read_outline)
         self._session.findings_changed.connect(self._findings_changed)
-        if agents:
+        if agents and not (
+            nodes.is_one_file(agents[0]) and agents[1:]
+        ):  # Its entries would push the rest out of sight.
             self.tree.opened.add(nodes.agent_key(agents[0]))
 
     def refresh(self) -> None:

@@ -1,5 +1,6 @@
 """The rows of the tree, as plain values, and the keys that name them from one reading to the next."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -15,6 +16,7 @@ from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.paths import in_words
 
 Kind = Literal["heading", "agent", "section", "document", "group", "entry", "removed", "more"]
+_LINK = re.compile(r"\[([^\[\]\n]++)\]\([^()\s]*+\)")
 ROOT = ""
 PAGE = 400
 """How many entries of a long list are shown at a time."""
@@ -114,16 +116,24 @@ def entry_key(path: str, locator: Locator) -> str:
 
 
 def group_label(path: str, group: str) -> str:
-    return in_words(group.replace(".", " › ")) if is_json(path) else group
+    return in_words(group.replace(".", " › ")) if is_json(path) else _plain(group)
 
 
 def entry_label(entry: Entry) -> str:
     if entry.kind == "field":
         return group_label(entry.path, entry.group) or entry.title
     if entry.kind == "section":
-        return (read_lesson(entry.text.partition("\n")[0]).title or entry.title).replace("`", "")
+        return _plain(read_lesson(entry.text.partition("\n")[0]).title or entry.title)
     title = title_of(entry.text) if entry.kind == "bullet" else entry.title
-    return title[:200].replace("**", "").replace("`", "") or "(empty)"
+    return _plain(title[:200]) or "(empty)"
+
+
+def without_links(markdown: str) -> str:
+    return _LINK.sub(r"\1", markdown)
+
+
+def _plain(title: str) -> str:
+    return without_links(title).replace("**", "").replace("`", "")
 
 
 def bare_node(agent: Agent) -> Node:

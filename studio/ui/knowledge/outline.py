@@ -1,5 +1,6 @@
 """Works out, on a worker, the rows of the tree that are open or in view."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,11 +14,13 @@ from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.layouts.expert import iterations_of
 from studio.knowledge.markdown_spans import title_of
+from studio.knowledge.paths import name_of
 from studio.knowledge.section_spans import UNDER
 from studio.review.my_edits import Edited
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.log_records import read_record
 from studio.ui.knowledge.nodes import PAGE, ROOT, Node, Outline, Spot, Wanted
+from studio.wording import counted
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 
@@ -48,15 +51,20 @@ class Outliner:
         self._way = self._way_to(wanted.spot) if wanted.spot else ()
 
     def outline(self) -> Outline:
-        self._children[ROOT] = nodes.under_headings((agent, self._agent(agent)) for agent in self._snapshot.agents)
+        agents = self._snapshot.agents
+        rows, apart = [self._agent(agent) for agent in agents], _namesakes(agents)
+        rows = [row._replace(note=apart[row.agent]) if row.agent in apart else row for row in rows]
+        self._children[ROOT] = nodes.under_headings(zip(agents, rows, strict=True))
         return Outline(self._children, self._way)
 
     def _is_wanted(self, key: str) -> bool:
         return key in self._wanted.in_view or key in self._wanted.opened or key in self._way
 
     def _total(self, infos: Sequence[DocumentInfo]) -> str:
-        counted = [info for info in infos if info.access == "open" and not info.twin_of]
-        return f"{sum(len(self._snapshot.document(info.path).entries) for info in counted):,}" if counted else ""
+        if all(info.role == "reference" for info in infos):
+            return counted(len(infos), "file") if infos else ""
+        used = [info for info in infos if info.access == "open" and not info.twin_of]
+        return f"{sum(len(self._snapshot.document(info.path).entries) for info in used):,}" if used else ""
 
     def _agent(self, agent: Agent) -> Node:
         node = nodes.bare_node(agent)
@@ -77,7 +85,9 @@ class Outliner:
             self._section(agent, row, sections[row], marks) if isinstance(row, str) else self._document(agent, row)
             for row in rows
         )
-        return node._replace(note=agent.status or self._total(agent.documents))
+        is_skill = any(info.role == "skill" for info in agent.documents)  # Its references are not lessons to count.
+        size = counted(len(agent.documents), "file") if is_skill else self._total(agent.documents)
+        return node._replace(note=agent.status or size)
 
     def _section(self, agent: Agent, name: str, infos: list[DocumentInfo], marks: dict[str, str]) -> Node:
         key = nodes.section_key(agent, name)
@@ -91,7 +101,8 @@ class Outliner:
     def _document(self, agent: Agent, info: DocumentInfo) -> Node:
         key, pending = nodes.document_key(info.path), info.path in self._changed
         writable = is_writable(self._snapshot, info)
-        node = Node(key, "document", info.label, agent.id, info.section, info.path, pending=pending, writable=writable)
+        label = name_of(info.path) if info.role == "skill" else info.label  # The row above has the skill's name.
+        node = Node(key, "document", label, agent.id, info.section, info.path, pending=pending, writable=writable)
         document = self._snapshot.document(info.path)
         self._control.check()
         if document.problem:
@@ -237,6 +248,18 @@ class Outliner:
             return successor
         near = [info for info in agent.documents if info.access == "open"]
         return next((e for i in near for e in self._snapshot.document(i.path).entries if e.text == spot.text), None)
+
+
+def _namesakes(agents: Sequence[Agent]) -> dict[str, str]:
+    """By id, for agents that share a name: the first folder that tells them apart."""
+    by_name: dict[str, list[str]] = defaultdict(list)
+    for agent in agents:
+        by_name[agent.name].append(agent.id)
+    apart = {}
+    for ids in (ids for ids in by_name.values() if len(ids) > 1):
+        shared = posixpath.commonpath(ids)
+        apart |= {each: each[len(shared) :].lstrip("/").partition("/")[0] for each in ids}
+    return apart
 
 
 def _is_grouped(entry: Entry) -> bool:

@@ -259,7 +259,7 @@ def _entry_line(entry: Entry) -> Listed:
 
 
 def _unmarked(markdown: str) -> str:
-    return _MARKUP.sub("", markdown[:600])
+    return nodes.without_links(_MARKUP.sub("", markdown[:600]))
 
 
 def _grouped(entries: list[Entry]) -> tuple[DetailSection, ...]:

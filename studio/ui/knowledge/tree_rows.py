@@ -31,7 +31,7 @@ def paint_row(painter: QPainter, area: QRect, node: Node, depth: int, is_open: b
     if node.kind == "heading":
         _write(painter, area.adjusted(16, 8, -16, 0), node.label, font("caption"), "muted")
         return
-    left = text_left(depth) - (10 if node.kind in ("entry", "removed", "more") else 0)
+    left = text_left(depth)
     line = QRect(left, area.y(), area.width() - left - 16, area.height() - 1)
     if node.opens:
         arrow = QRect(left - 21, line.y(), 16, line.height())
@@ -52,7 +52,7 @@ def paint_row(painter: QPainter, area: QRect, node: Node, depth: int, is_open: b
         painter.setBrush(color("accent"))
         painter.drawEllipse(QPointF(line.right() - 5, line.center().y() + 1), 3.5, 3.5)
         line.adjust(0, 0, -15, 0)
-    face = QFont(font("strong" if node.kind == "agent" else "body"))
+    face = QFont(font("body" if depth else "strong"))
     face.setStrikeOut(node.kind == "removed")
     _write(painter, line, node.label, face, {"removed": "muted", "more": "accent"}.get(node.kind, "text"))
 
