@@ -14,6 +14,7 @@ from studio.checks.kept_results import AgentResult, KeptResults, WatchedSnapshot
 from studio.checks.rule import Rule, all_rules
 from studio.checks.rules.secret import RULE as SECRETS
 from studio.checks.scope import Scope, comparable
+from studio.checks.silencing import Silencing
 from studio.checks.similar_lessons import Known
 from studio.child_process import run_in_process
 from studio.jobs import Control
@@ -67,10 +68,10 @@ def check(
     last = [rule for rule in active if not rule.compares_lessons]
     found += (_without_secrets(f) for rule in last for f in rule.in_workspace(scope) if f.agent in names)
     found.sort(key=lambda finding: finding.rank)
-    marked = {mark.evidence for mark in all_marks(snapshot) if mark.kind == "still_true"}
-    if not marked:
+    if not any(mark.kind == "still_true" for mark in all_marks(snapshot)):
         return Checked(found, [])
-    return Checked([f for f in found if f.key not in marked], [f for f in found if f.key in marked])
+    marks = Silencing(snapshot).marks
+    return Checked([f for f in found if not marks(f)], [f for f in found if marks(f)])
 
 
 def _of_agents(

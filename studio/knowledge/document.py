@@ -130,7 +130,7 @@ def parse(path: str, data: bytes, split: Split | None = None) -> Document:
             spans, groups, _ = json_spans.read(text)
             split = "json"
         else:
-            split, spans, groups = _read_markdown(text, PurePosixPath(path).name, "whole" if split == "json" else split)
+            split, spans, groups = _read_markdown(text, path, "whole" if split == "json" else split)
     except Unreadable as error:
         problem = Problem(error.cause, text.count("\n", 0, error.offset) + 1)
         return Document(path, data, text, encoding, fallback, problem=problem)
@@ -147,15 +147,15 @@ def load_json(name: str, data: bytes) -> Any:
         raise StudioError(f"{name} cannot be read: {error.cause} (line {line}).") from None
 
 
-def _read_markdown(text: str, file_name: str, split: Split | None) -> markdown_spans.MarkdownSpans:
+def _read_markdown(text: str, path: str, split: Split | None) -> markdown_spans.MarkdownSpans:
     if text.count("\n") > MAX_LINES:
         raise too_many(MAX_LINES, "lines", 0)
-    split = split or section_spans.natural_split(text, file_name)
+    split = split or section_spans.natural_split(text, path)
     if split == "sections":
         return section_spans.read_sections(text)
     if split == "divided":
         return section_spans.read_divided(text)
-    return markdown_spans.read(text, file_name, None if split == "uniform" else split)
+    return markdown_spans.read(text, PurePosixPath(path).name, None if split == "uniform" else split)
 
 
 def _refuse_merge_markers(text: str) -> None:

@@ -14,11 +14,14 @@ from studio.knowledge.markdown_spans import (
     level_of,
     title_of,
 )
+from studio.knowledge.paths import name_of
 from studio.text.front_matter import read_front_matter
 
 DIVIDER = "§"
 UNDER = " › "  # Joins the headings in a group's name.
 _DIVIDER_LINE = re.compile(rf"^{DIVIDER}[ \t\r]*$", re.M)
+_HERMES = re.compile(r"(^|/)(?<!\.serena/)memories/(MEMORY|USER)\.md$")
+_OUTLINED = re.compile(r"^(#+|[-*]) ", re.M)
 _MANY_LESSONS = re.compile(r"^(agents|claude|gemini|memory)\b|\.mdc$|instructions\.md$", re.I)
 _LABELLED = re.compile(
     r"\d{4}[-/]\d\d[-/]\d\d|^\W*[A-Z]{1,12}-\d+|#\d+"
@@ -30,10 +33,13 @@ _COMMENT = re.compile(r"\s*<!--(?:(?!-->).)*-->\s*", re.S)
 _LONGEST_TITLE = 200
 
 
-def natural_split(text: str, file_name: str) -> Split:
+def natural_split(text: str, path: str) -> Split:
     """For a file whose layout and config do not say."""
     if DIVIDER in text and _DIVIDER_LINE.search(text):
         return "divided"
+    if _HERMES.search(path) and not _OUTLINED.search(text):  # Its first memory needs no divider, but the second does.
+        return "divided"
+    file_name = name_of(path)
     is_named = any(key.lower() in ("name", "title") for key in read_front_matter(text).values)
     return (
         "whole" if is_named and not _MANY_LESSONS.search(file_name) and not COLLECTION.search(file_name) else "sections"

@@ -44,6 +44,12 @@ def test_dates_and_dividers(repo, text, group, added):
     assert files["lessons.md"].data.decode() == text + added.replace("TODAY", date.today().isoformat())
 
 
+def test_the_second_memory_of_hermes_gets_the_first_divider(repo):
+    repo.commit({"memories/MEMORY.md": "Sail early."})
+    inbox_of(repo).approve(learn(repo, "memories/MEMORY.md", "Wave.").id)
+    assert repo.read("memories/MEMORY.md") == "Sail early.\n§\nWave."
+
+
 def test_a_new_subject_is_a_note_that_lands_with_its_index_line(repo):
     index, tides = f"{MEMORY}/MEMORY.md", f"{MEMORY}/feedback_spring_tides.md"
     repo.commit({index: INDEX, tides: NOTE})

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from studio.actions.editing import toggle_pin
+from studio.checks.run import check
 from studio.errors import StudioError
 from studio.review.intake import change_from_update
 from studio.workspace.marks import pinned_in
@@ -55,3 +56,13 @@ def test_a_pin_covers_all_that_it_covered_and_keeps_doing_so(stored):
     workspace = stored.open()
     assert not toggle_pin(workspace, "AGENTS.md", workspace.snapshot().document("AGENTS.md").entries[0].locator, "Horn")
     assert pins(stored) == []
+
+
+def test_a_finding_stays_answered_until_its_text_changes(stored):
+    def missing():
+        workspace = stored.open()
+        return check(workspace, workspace.snapshot(), rules=["missing-file"]).findings
+
+    assert not missing()
+    stored.commit({"AGENTS.md": stored.read("AGENTS.md").replace("each spring", "each autumn")})
+    assert missing()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from studio.knowledge.document import File
-from studio.knowledge.entry import Entry
+from studio.knowledge.entry import Entry, Split
 from studio.knowledge.layouts.base import (
     Access,
     Agent,
@@ -133,6 +133,9 @@ def _section(path: str, home: Home, role: Role) -> str:
 
 def _info(path: str, home: Home, role: Role) -> DocumentInfo:
     whole = is_skill(path) or role == "command" or "docs/solutions/" in path.lower()
+    split: Split | None = (
+        "whole" if whole else "sections" if role == "rule" and not path.endswith(("MEMORY.md", "USER.md")) else None
+    )
     section = _section(path, home, role)
     label = label_of(path) if whole else name_of(path)
     if role == "import" or (home.heading == INSTRUCTIONS and project_of(path) and not section):
@@ -140,9 +143,7 @@ def _info(path: str, home: Home, role: Role) -> DocumentInfo:
     access: Access = "people" if role == "definition" or (role == "rule" and name_of(path) == "SOUL.md") else "open"
     may_import = role == "import" or any(tool.most_hops and tool.own.search(path) for tool in TOOLS.values())
     may_import = may_import or name_of(path) == "AGENTS.md"
-    return DocumentInfo(
-        path, label, access, "whole" if whole else None, section, role=role, shapes_catalogue=may_import
-    )
+    return DocumentInfo(path, label, access, split, section, role=role, shapes_catalogue=may_import)
 
 
 LAYOUT = Notes()
