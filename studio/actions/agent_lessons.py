@@ -10,7 +10,7 @@ from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import short_title
 from studio.knowledge.layouts.base import Agent, LessonPlace
-from studio.knowledge.lesson import read_lesson
+from studio.knowledge.lesson import mentioned_paths, read_lesson
 from studio.knowledge.tools import TOOLS
 from studio.learning.lesson_changes import Wording, add_lesson, reword_lesson
 from studio.learning.new_notes import with_index_lines
@@ -66,7 +66,9 @@ class AgentLessons:
             if known := self._known(snapshot, owner, text):
                 return Offered("known", f"This is known already: {known.path}:{known.line} says it. Nothing was filed.")
             earlier = [c for p in pending.proposals for c in p.changes] + [r.change for r in inbox.rejections(snapshot)]
-            change = _offered_before(snapshot, owner, earlier, text) or self._addition(snapshot, owner, path, text)
+            related = tuple(dict.fromkeys(p for p in mentioned_paths(f"{text} {reason}") if p in snapshot.listing))
+            new = Wording(text, related=related)
+            change = _offered_before(snapshot, owner, earlier, text) or self._addition(snapshot, owner, path, new)
         proposal = Proposal(
             title=short_title(read_lesson(text).title or text),
             origin=_ORIGIN,
@@ -122,14 +124,15 @@ class AgentLessons:
         known: Iterable[Entry | Recalled] = entries if owner else closest_lessons(self._workspace, text, 10)
         return next((each for each in known if _says(each.text, text)), None)
 
-    def _addition(self, snapshot: Snapshot, owner: Agent | None, path: str, text: str) -> Change:
+    def _addition(self, snapshot: Snapshot, owner: Agent | None, path: str, new: Wording) -> Change:
+        text = new.text
         owner = owner or (None if path else self._best_owner(snapshot, text))
         places = [
             place for place in (ranked_places(snapshot, owner, text) if owner else ()) if path in ("", place.path)
         ]
         if not places and not path:
             raise StudioError("There is no knowledge file that a lesson could go in. Ask the person to start one.")
-        return add_lesson(snapshot, places[0] if places else LessonPlace(path), Wording(text))
+        return add_lesson(snapshot, places[0] if places else LessonPlace(path), new)
 
     def _best_owner(self, snapshot: Snapshot, text: str) -> Agent | None:
         """The one that knows most about the subject, else the general notes, those that this tool reads first."""

@@ -80,7 +80,8 @@ def test_a_lesson_is_placed_by_its_subject_and_answered_at_once(repo, cli):
     agent.propose("Webhook signatures expire after 10 minutes.", "It changed.", replaces=old.id)
     [edit] = pending(repo)[0].changes
     assert (edit.action, edit.before, edit.after.split("\n")[0]) == ("edit", old.text, "## Gotcha: Signatures")
-    agent.propose("Batch the payouts.", "Seen.", "billing", "patterns.md")
+    agent.propose("Batch the payouts.", "Seen in src/ledger.py and gone.py.", "billing", "patterns.md")
+    assert "**Related files**: `src/ledger.py`\n" in pending(repo)[0].changes[0].after
     assert pending(repo)[0].changes[0].path == ".claude/agents/billing/patterns.md"
 
 
