@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from studio.actions import editing
 from studio.actions.health import still_true_mark
@@ -34,18 +35,14 @@ class CuratingPass:
 
     def confirm(self, keys: Keys, doubts: Mapping[Locator, Sequence[Finding]]) -> None:
         """Marks the lessons as still true, which also answers the findings in `doubts`."""
-        by = self._workspace.repository.identity()[0]
 
         def build(snapshot: Snapshot, rows: list[LessonRow]) -> list[Change]:
             changes = []
             for row in rows:
-                entry = replace(row.latest, title=redact(row.latest.title), text=redact(row.latest.text))
                 # A finding is about the text that was checked, so an edited lesson is checked afresh.
                 answered = doubts.get(row.key, ()) if row.latest.text == row.entry.text else ()
-                marks = [still_true_mark(snapshot, finding, by) for finding in answered]
-                about = f"“{brief(entry.title)}” in {entry.path}, line {row.entry.line}"
-                for mark in marks or [Mark(kind="still_true", path="", by=by)]:
-                    changes.append(file_change(mark.file, None, File(mark.on(snapshot, entry).dump()), reasoning=about))
+                marks = [still_true_mark(snapshot, finding, self._curator) for finding in answered]
+                changes += [_marking(snapshot, row, mark) for mark in marks or [self._plain_mark()]]
             return changes
 
         self._decide("Still True", keys, build, _removes_or_marks)
@@ -69,7 +66,7 @@ class CuratingPass:
             why = reason.strip() or f"Merged with {', '.join(f'“{brief(other.title)}”' for other in others)}."
             into = reason.strip() or f"Merged into “{brief(read_lesson(text).title or text)}”."
             edit = edit_entry(document, entry, text, reasoning=why)
-            changes = [edit] if edit.after != edit.before else []
+            changes = [edit if edit.after != edit.before else _marking(snapshot, rows[0], self._plain_mark())]
             changes += [replace(_removal(snapshot, other), reasoning=into) for other in others]
             snapshot.apply(changes)
             # A lesson that has been merged already brings that merge along.
@@ -114,6 +111,13 @@ class CuratingPass:
     def take_back(self, keys: Keys) -> None:
         self._decide("Take Back", keys, lambda *_: [], lambda _: True)
 
+    @cached_property
+    def _curator(self) -> str:
+        return self._workspace.repository.identity()[0]
+
+    def _plain_mark(self) -> Mark:
+        return Mark(kind="still_true", path="", by=self._curator)
+
     def _decide(self, label: str, keys: Keys, build: _Build, gives_way: Callable[[Change], bool]) -> None:
         def chosen(laid: Laid) -> list[LessonRow]:
             rows = {row.key: row for row in rows_of(laid, self._shelf)}
@@ -138,7 +142,13 @@ def merged_draft(entries: Sequence[Entry]) -> str:
 
 
 def _removes_or_marks(change: Change) -> bool:
-    return change.action in ("remove", "delete") or is_marking(change)
+    return change.action in ("remove", "delete") or (is_marking(change) and not is_merge(change))
+
+
+def _marking(snapshot: Snapshot, row: LessonRow, mark: Mark) -> Change:
+    entry = replace(row.latest, title=redact(row.latest.title), text=redact(row.latest.text))
+    about = f"“{brief(entry.title)}” in {entry.path}, line {row.entry.line}"
+    return file_change(mark.file, None, File(mark.on(snapshot, entry).dump()), reasoning=about)
 
 
 def _removal(snapshot: Snapshot, entry: Entry) -> Change:

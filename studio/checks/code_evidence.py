@@ -5,8 +5,10 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from typing import Literal, NamedTuple
+
+from rapidfuzz import fuzz
 
 from studio.checks.cited import Citation, citations_of
 from studio.checks.scope import Scope
@@ -211,7 +213,10 @@ def _best_window(scores: Sequence[float]) -> slice:
 def _marked(lines: list[CodeLine]) -> list[CodeLine]:
     """With the words that differ between each removed line and the added one that answers it."""
     removed, added = ([at for at, line in enumerate(lines) if line.sign == sign] for sign in "-+")
-    for old, new in zip(removed, added, strict=False):
+    pairs = sorted(product(removed, added), key=lambda pair: -fuzz.ratio(lines[pair[0]].text, lines[pair[1]].text))
+    for old, new in pairs:
+        if lines[old].marks or lines[new].marks:
+            continue
         old_spans, new_spans = changed_spans(lines[old].text, lines[new].text)
         lines[old], lines[new] = lines[old]._replace(marks=old_spans), lines[new]._replace(marks=new_spans)
     return lines

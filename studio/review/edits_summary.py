@@ -9,6 +9,8 @@ from studio.workspace.pending_marks import is_marking
 
 MERGE_TIE = "merge-"
 """How the tie starts that holds the changes of one merge together."""
+SIGNPOST_TIE = "signpost-"
+"""With a path after it, the tie of what tells an agent where lessons have moved to."""
 _ROOM = 66  # A subject has 72 characters, and "docs: " may be put before it.
 _VERBS = {"remove": "remove", "add": "add", "edit": "reword", "move": "move"}
 
@@ -19,6 +21,7 @@ def is_merge(change: Change) -> bool:
 
 def summary_of(changes: Sequence[Change], agents: Sequence[str]) -> str:
     """Such as "Remove 9, merge 4 into 2 and confirm 12 lessons in billing"."""
+    changes = [change for change in changes if not change.tie.startswith(SIGNPOST_TIE)] or changes
     merging = [change for change in changes if is_merge(change)]
     others = [change for change in changes if not is_merge(change) and not is_marking(change)]
     on_lessons = Counter(c.action for c in others if not c.on_file and c.kind not in ("gap", "spacing"))
@@ -26,7 +29,9 @@ def summary_of(changes: Sequence[Change], agents: Sequence[str]) -> str:
     merges = len({change.tie for change in merging})
     counts.insert(1, (f"merge {merges + sum(change.action == 'remove' for change in merging):,} into", merges))
     # One lesson gets a mark for each finding that it answers, all with one reasoning.
-    counts.append(("confirm", len({change.reasoning for change in changes if is_marking(change)})))
+    counts.append(
+        ("confirm", len({change.reasoning for change in changes if is_marking(change) and not is_merge(change)}))
+    )
     counts = [(verb, number) for verb, number in counts if number]
     bare = [f"{verb} {number:,}" for verb, number in counts]
     files = {c.path for c in others if c.on_file or not (counts or on_lessons)}

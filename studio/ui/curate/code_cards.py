@@ -12,7 +12,7 @@ from studio.knowledge.entry import Entry, Locator
 from studio.text.encoding import decode
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Hairline, Strip
+from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.code_lines import CodeLines
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import ElidedLabel, Label, plain_tooltip
@@ -21,7 +21,7 @@ from studio.ui.widgets.text_editor import TextEditor
 from studio.ui.wording import day_in_words
 from studio.wording import counted
 
-_LONGEST_LINK = 44
+_LONGEST_LINK, _BRIEF_HEIGHT = 44, 210
 
 
 def reader_of(shell: Shell) -> EvidenceReader:
@@ -67,9 +67,12 @@ class CodeCards(QWidget):
     arrived = Signal(object)
     """The CodeEvidence of the lesson that was last asked for."""
 
-    def __init__(self, shell: Shell, most: int = 6) -> None:
+    def __init__(self, shell: Shell, *, is_brief: bool = False) -> None:
+        """A brief one has one card, in a place that is reserved, so that nothing below it moves when that arrives."""
         super().__init__()
-        self._shell, self._most = shell, most
+        self._shell, self._is_brief = shell, is_brief
+        if is_brief:
+            self.setFixedHeight(_BRIEF_HEIGHT)
         self.evidence: CodeEvidence | None = None
         self._about: object = None
         self._cards = column(spacing=10)
@@ -80,7 +83,8 @@ class CodeCards(QWidget):
         """What is shown stays while the same lesson is read again."""
         if lesson != self._about:
             self._about, self.evidence = lesson, None
-            self.hide()
+            self.setVisible(self._is_brief and lesson is not None)
+            self._say("Reading the code…" * self._is_brief)
         snapshot, reader = self._shell.session.snapshot, reader_of(self._shell)
 
         def read() -> CodeEvidence:
@@ -93,19 +97,23 @@ class CodeCards(QWidget):
 
     def _fail(self, lesson: object, error: StudioError) -> None:
         if lesson == self._about:
-            clear(self._cards)
-            self._cards.addWidget(Strip(f"The code could not be read. {error.message}", "neutral"))
+            self._say(f"The code could not be read. {error.message}")
             self.show()
+
+    def _say(self, text: str) -> None:
+        clear(self._cards)
+        if text:
+            self._cards.addWidget(Card(Label(text, tone="muted", wrap=True), STRETCH))
 
     def _show(self, lesson: object, evidence: CodeEvidence) -> None:
         if lesson != self._about or evidence == self.evidence:
             return
         self.evidence = evidence
         with laid_out_once(self):
-            clear(self._cards)
-            for excerpt in evidence.excerpts[: self._most]:
+            self._say("" if evidence.excerpts else "No code that this names was found, so judge it by its words.")
+            for excerpt in evidence.excerpts[: 1 if self._is_brief else None]:
                 self._cards.addWidget(self._card(excerpt, is_dated=evidence.written is not None))
-        self.setVisible(bool(evidence.excerpts))
+        self.show()
         self.arrived.emit(evidence)
 
     def _card(self, excerpt: Excerpt, *, is_dated: bool) -> Card:
@@ -125,4 +133,6 @@ class CodeCards(QWidget):
             place.clicked.connect(lambda: open_file(self._shell, excerpt.path, line))
         notes = [ElidedLabel(about, "small", "muted")] if about else []
         heading = column(row(Label(title, "strong"), STRETCH, place), *notes, spacing=1, margins=(12, 8, 12, 8))
-        return Card(heading, Hairline(), CodeLines(excerpt.lines), margins=0, spacing=0)
+        return Card(
+            heading, Hairline(), CodeLines(excerpt.lines, wraps=not self._is_brief), STRETCH, margins=0, spacing=0
+        )

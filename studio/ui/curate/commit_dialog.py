@@ -74,6 +74,7 @@ class _CommitDialog(SavingDialog):
     def _sections(self) -> Iterator[QWidget]:
         review = self._review
         own = [view for view in review.own if view.verdict.state != "rejected"]
+        own = [view for view in own if not (is_marking(view.change) and is_merge(view.change))]
         for view in (view for view in review.views if view.conflict or view.blocked):
             cause = view.conflict.message if view.conflict else next(n.message for n in view.notices if n.blocks)
             settle = ("Settle it in the Inbox", partial(self._open_inbox, view.change.id))

@@ -29,6 +29,7 @@ _OUTCOMES = {
     "Still true": "You marked this as still true.",
     "Edited": "You reworded this.",
     "New path": "You pointed this to another file.",
+    "Merge": "This takes the place of lessons like it.",
     "Remove": "This will be removed.",
     "New": "This is new here.",
     "Moved": "This moves to {path}.",
@@ -49,17 +50,33 @@ class EvidencePane(ScrollPage):
         self._where, self._title = ElidedLabel(role="small", tone="muted"), Label(role="heading", wrap=True)
         self._outcome, self._text = Strip(), MarkdownView(name="Lesson")
         self._links, self._facts = column(spacing=0), column(spacing=10)
+        self._more = Button("Read all of it", self.read_on, key="Space", kind="link")
+        self._is_whole, more = False, row(self._more, STRETCH)
         self._facts_box = boxed(self._facts)
         self.code = CodeCards(state.shell)
-        self._no_code = Label(
-            "No code that this names was found, so judge it by its words.", "small", "muted", wrap=True
-        )
-        heading, lesson = column(self._where, self._title, spacing=3), Card(self._text, self._links, spacing=2)
-        items = (heading, self._outcome, lesson, self._facts_box, self.code, self._no_code)
+        heading, lesson = column(self._where, self._title, spacing=3), Card(self._text, more, self._links, spacing=2)
+        items = (heading, self._outcome, lesson, self._facts_box, self.code)
         self._content = boxed(column(*items, spacing=10))
         super().__init__(self._content, margins=(16, 14, 16, 10))
         self._content.hide()
         self.code.arrived.connect(self._show_code)
+        self._text.document().documentLayout().documentSizeChanged.connect(self._fit_text)
+
+    def read_on(self) -> None:
+        """First the rest of a long lesson, then page after page, and from the end back to the top."""
+        bar = self.verticalScrollBar()
+        if self._more.isVisible():
+            self._is_whole = True
+            self._fit_text()
+        else:
+            bar.setValue(bar.value() + bar.pageStep() * 4 // 5 if bar.value() < bar.maximum() else 0)
+
+    def _fit_text(self) -> None:
+        """A long lesson is cut short, or it would push its evidence out of sight."""
+        room, height = self.height() * 2 // 5, self._text.sizeHint().height()
+        is_cut = not self._is_whole and height > room + 40
+        self._text.setFixedHeight(room if is_cut else height)
+        self._more.setVisible(is_cut)
 
     def show_row(self, lesson: LessonRow | None, selected: int) -> None:
         facts = self._state.facts_of(lesson) if lesson else []
@@ -71,8 +88,8 @@ class EvidencePane(ScrollPage):
         if lesson:
             with laid_out_once(self._content):
                 if is_another:
+                    self._is_whole = False
                     clear(self._links)
-                    self._no_code.hide()
                     self.verticalScrollBar().setValue(0)
                 self._show_lesson(lesson, selected)
                 self._show_cards([card for facet, fact in facts if (card := facet.card(self._state, lesson, fact))])
@@ -91,10 +108,12 @@ class EvidencePane(ScrollPage):
         self._title.setText(reveal(entry_label(entry)))
         self._title.setVisible(entry.kind not in ("bullet", "item"))
         self._text.set_markdown(lesson_markdown(entry.text, is_code=entry.literal))
+        self._fit_text()
         self._outcome.setVisible(bool(lesson.outcome))
         if lesson.outcome:
-            reason = next((change.reasoning for change in lesson.changes if change.target), "")
-            said = "" if lesson.outcome == "Merge" else _OUTCOMES[lesson.outcome].format(path=entry.path)
+            has_reason = lesson.outcome != "On demand"
+            reason = next((change.reasoning for change in lesson.changes if change.target and has_reason), "")
+            said = "" if lesson.outcome == "Merge" and reason else _OUTCOMES[lesson.outcome].format(path=entry.path)
             take_back = ("Take back", partial(self._state.decide, lambda curating: curating.take_back([lesson.key])))
             self._outcome.show_notice(f"{said} {reason}".strip(), outcome_tone(lesson), take_back, icon="check")
 
@@ -115,4 +134,3 @@ class EvidencePane(ScrollPage):
                 self._links.addLayout(row(ElidedLabel(f"Gone: {cited.written}", tone="warning"), STRETCH, point))
         if (rest := len(evidence.files) - _MOST_LINKS) > 0:
             self._links.addWidget(Label(f"and {counted(rest, 'more file')}", tone="muted"))
-        self._no_code.setVisible(not evidence.excerpts)

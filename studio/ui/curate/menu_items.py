@@ -10,6 +10,7 @@ COMMANDS = (
     ("move", "Move the Lesson To…", "V", "move-right"),
     ("point", "Point to This File…", "P", "link"),
     ("back", "Take Back the Decision", "U", "corner-up-left"),
+    ("read", "Read On", "Space", "book-open"),
     ("next", "Next Lesson", "J", "arrow-down"),
     ("previous", "Previous Lesson", "K", "arrow-up"),
     ("find", "Find a Lesson", "Ctrl+F", "search"),

@@ -60,7 +60,7 @@ class TablePage(Page):
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.editor_host)
         splitter.addWidget(boxed(column(self.evidence, buttons, spacing=0, grow=self.evidence)))
-        splitter.setSizes([6000, 4000])
+        splitter.setSizes([5800, 4200])
         self.setLayout(column(splitter, self._bar, spacing=0, grow=splitter))
         self.first_focus = self.table
         self.state.rows_changed.connect(self._go_where_wanted)
@@ -96,6 +96,8 @@ class TablePage(Page):
         if name == "find":
             self.header.words.setFocus()
             self.header.words.selectAll()
+        elif name == "read":
+            self.evidence.read_on()
         elif command := self._decisions.possible().get(name):
             command()
 
@@ -125,7 +127,7 @@ class TablePage(Page):
         self._no_lessons.setVisible(is_empty and not state.rows)
         self._no_match.setVisible(is_empty and bool(state.rows))
         for name, *_ in COMMANDS:
-            is_possible = name in possible or (name == "find" and not self.editor_host.editor)
+            is_possible = name in possible or (name in ("find", "read") and not self.editor_host.editor)
             self._shell.commands.set_enabled(f"curate.{name}", is_possible)
         for name, button in self._buttons.items():
             button.setEnabled(name in possible)

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from studio.actions.lesson_table import Shelf
@@ -14,15 +14,24 @@ from studio.ui.curate.state import TableState
 from studio.ui.curate.table import LessonTable
 from studio.ui.curate.view_switch import ViewSwitch
 from studio.ui.screen import Place
+from studio.ui.theme import color
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.labels import ElidedLabel, Label, chip_width, paint_chip
 from studio.ui.widgets.layout import STRETCH, column, row
 from studio.wording import counted
 
 
 class _FilterButton(Button):
     def sizeHint(self) -> QSize:
-        return QSize(super().sizeHint().width(), 24)
+        return QSize(chip_width(self.text()) + 2, 22)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_chip(painter, self.rect(), self.text(), "accent" if self.isChecked() else "neutral")
+            if self.hasFocus():
+                painter.setPen(color("accent"))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 4, 4)
 
 
 class TableHeader(QWidget):
@@ -37,13 +46,11 @@ class TableHeader(QWidget):
         self.words.textEdited.connect(lambda words: table.narrow(table.filter, words))
         self.words.returnPressed.connect(table.setFocus)
         self._filters = {name: _FilterButton(name, partial(self.narrow, name)) for name in filter_counts(state)}
-        self._more = _FilterButton(
-            on_click=self._offer_filters, icon="list-filter", kind="quiet", tip="Sort and filter"
-        )
+        self._more = Button(on_click=self._offer_filters, icon="list-filter", kind="quiet", tip="Sort and filter")
         self.switch = ViewSwitch(state.shell, is_table=True, place=self._place)
         buttons = filter(None, (facet.button(state) for facet in state.facets))
         top = row(self._title, self._choose, self._count, STRETCH, self.switch, *buttons, spacing=4)
-        filters = row(*self._filters.values(), self._more, STRETCH, self.words, spacing=2)
+        filters = row(*self._filters.values(), self._more, STRETCH, self.words, spacing=6)
         self.setLayout(column(top, filters, spacing=6, margins=(12, 12, 12, 4)))
         self.setMinimumWidth(1)
         for signal in (state.rows_changed, state.facts_changed):
@@ -66,7 +73,8 @@ class TableHeader(QWidget):
         if self.words.text() != self._table.words:
             self.words.setText(self._table.words)
         for name, button in self._filters.items():
-            button.restyle(kind="checked" if name == self._table.filter else "quiet")
+            button.setCheckable(True)
+            button.setChecked(name == self._table.filter)
 
     def _show(self) -> None:
         state, shelf = self._state, self._state.contents.shelf
@@ -80,7 +88,7 @@ class TableHeader(QWidget):
             button.setText(name if name == ALL else f"{name} {counts[name]:,}")
             fits = 0 < counts[name] < counts[ALL] and button.sizeHint().width() <= room
             button.setVisible(fits or name in (ALL, self._table.filter))
-            room -= (button.sizeHint().width() + 2) * (not button.isHidden())
+            room -= (button.sizeHint().width() + 6) * (not button.isHidden())
 
     def _menu_under(self, button: Button) -> QMenu:
         menu = QMenu(self)

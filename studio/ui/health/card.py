@@ -91,7 +91,7 @@ class FindingCard(Card):
 
     def _show_code(self, lesson: Locator | None) -> None:
         if lesson and self._code is None:
-            self._code = CodeCards(self._shell, most=1)
+            self._code = CodeCards(self._shell, is_brief=True)
             self._top.addWidget(self._code)
         if self._code:
             self._code.show_for(lesson)

@@ -31,6 +31,7 @@ _CHIPS = {
     "hidden-text": "Hidden text",
     "never-loaded": "Never loaded",
 }
+_MUCH_CHANGE = 0.6
 _URGENCY = {"error": 3.0, "warning": 2.0, "hint": 0.0}
 
 
@@ -64,7 +65,9 @@ def doubts_in(fact: Fact | None) -> list[Finding]:
 
 def _fact(findings: list[Finding]) -> Fact:
     stale = any(finding.rule in ABOUT_TRUTH and finding.severity != "hint" for finding in findings)
-    return Fact(flags=tuple(map(_flag, findings)), filters=(OUT_OF_DATE,) * stale, value=findings)
+    # Most cited files change, and that alone says little.
+    flagged = [finding for finding in findings if finding.rule != "drift" or finding.weight >= _MUCH_CHANGE]
+    return Fact(flags=tuple(map(_flag, flagged)), filters=(OUT_OF_DATE,) * stale, value=findings)
 
 
 def _flag(finding: Finding) -> Flag:
