@@ -8,6 +8,7 @@ from functools import cached_property
 from studio.actions import editing
 from studio.actions.health import still_true_mark
 from studio.actions.lesson_table import LessonRow, Shelf, rows_of
+from studio.actions.on_demand import idle_signposts, put_away
 from studio.checks.finding import Finding, Fix, brief
 from studio.errors import StudioError
 from studio.knowledge.change import Change, edit_entry, file_change
@@ -82,6 +83,11 @@ class CuratingPass:
 
         self._decide("Move", keys, build, _removes_or_marks)
 
+    def load_on_demand(self, keys: Keys) -> None:
+        self._decide(
+            "Load on Demand", keys, lambda snapshot, rows: put_away(snapshot, _movable(rows)), _removes_or_marks
+        )
+
     def point(self, keys: Keys, paths: Mapping[str, str]) -> None:
         """Each lesson that spells out a key of `paths` gets its value there."""
 
@@ -126,7 +132,8 @@ class CuratingPass:
         def replaced(laid: Laid) -> set[str]:
             if len(rows := chosen(laid)) < len(keys):
                 raise StudioError("A chosen lesson has just changed in its file. Look at it again, then repeat this.")
-            return {change.id for row in rows for change in row.changes if gives_way(change)}
+            ids = {change.id for row in rows for change in row.changes if gives_way(change)}
+            return ids | idle_signposts([change for change in laid.fitting if change.id not in ids])
 
         MyEdits(self._workspace).make_many(label, lambda laid: build(laid.snapshot, chosen(laid)), replaced)
 

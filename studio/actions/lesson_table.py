@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry, Locator, digest_of
-from studio.knowledge.layouts.base import Agent
 from studio.knowledge.prompt import estimate_tokens
 from studio.review.edit_folding import Laid
 from studio.review.edits_summary import is_merge
@@ -65,12 +65,6 @@ def key_of(snapshot: Snapshot, path: str, locator: Locator) -> Locator:
     return Locator(snapshot.proposal_path(path), locator.group, locator.digest, locator.occurrence)
 
 
-def agent_of(laid: Laid, shelf: Shelf) -> Agent:
-    if agent := next((agent for agent in (*laid.snapshot.agents, *laid.work.agents) if agent.id == shelf.agent), None):
-        return agent
-    raise StudioError("That agent is no longer in this workspace.")
-
-
 def documents_of(snapshot: Snapshot, agent_id: str) -> dict[str, str]:
     """By the path that a proposal names, the documents that hold lessons which can be changed."""
     infos = [info for agent in snapshot.agents if agent.id == agent_id for info in agent.documents]
@@ -81,16 +75,16 @@ def documents_of(snapshot: Snapshot, agent_id: str) -> dict[str, str]:
 
 def rows_of(laid: Laid, shelf: Shelf) -> list[LessonRow]:
     """In the order of the files. A lesson that My edits remove or move keeps its row."""
-    work, edited, agent = laid.work, laid.snapshot, agent_of(laid, shelf)
+    work, edited = laid.work, laid.snapshot
     were, are = (
         {named: path for named, path in documents_of(side, shelf.agent).items() if shelf.path in ("", named)}
         for side in (work, edited)
     )
     edits = _Edits(laid)
-    loaded = _loaded_paths(edited, agent)
+    loading = cache(Snapshot.loading)
 
     def is_loaded(entry: Entry, snapshot: Snapshot) -> bool:
-        return edited.proposal_path(entry.path) in loaded and not snapshot.never_loaded(entry)
+        return loading(snapshot, entry.path).when == "always" and not snapshot.never_loaded(entry)
 
     rows = []
     for path in were.values():
@@ -112,30 +106,26 @@ def always_loaded(laid: Laid, shelf: Shelf) -> Budget | None:
     """None while one of the agent's documents cannot be read."""
     with suppress(StudioError):
         before, now = (
-            sum(side.prompt(agent).tokens for agent in side.agents if agent.id == shelf.agent)
+            sum(side.always_loaded(agent).tokens for agent in side.agents if agent.id == shelf.agent)
             for side in (laid.work, laid.snapshot)
         )
         return Budget(before, now, laid.snapshot.config.prompt_tokens)
     return None
 
 
-def document_budgets(laid: Laid, shelf: Shelf) -> dict[str, Budget]:
-    """By proposal path. A document is measured in lines, unless it is its tokens that are too many."""
-    config, were, budgets = laid.snapshot.config, documents_of(laid.work, shelf.agent), {}
-    for named, path in documents_of(laid.snapshot, shelf.agent).items():
+def document_budgets(laid: Laid, shelf: Shelf) -> dict[str, Budget | None]:
+    """By proposal path, in lines unless it is the tokens that are too many. Only what is always loaded has one."""
+    config, were, are = laid.snapshot.config, *(documents_of(side, shelf.agent) for side in (laid.work, laid.snapshot))
+    budgets: dict[str, Budget | None] = dict.fromkeys(are)
+    for named, path in are.items():
+        if laid.snapshot.loading(path).when != "always":
+            continue
         now = laid.snapshot.document(path)
         sides: tuple[Document, Document] = (laid.work.document(were.get(named, path)), now)
         lines = Budget(sides[0].line_count, now.line_count, config.lines, "lines")
         tokens = Budget(estimate_tokens(sides[0].text), estimate_tokens(now.text), config.file_tokens)
         budgets[named] = tokens if now.split == "json" or (tokens.is_over and not lines.is_over) else lines
     return budgets
-
-
-def _loaded_paths(snapshot: Snapshot, agent: Agent) -> set[str]:
-    try:
-        return {snapshot.proposal_path(part.path) for part in snapshot.prompt(agent).parts if part.path}
-    except StudioError:
-        return set(documents_of(snapshot, agent.id))
 
 
 def _outcome(entry: Entry, now: Entry | None, changes: Sequence[Change], *, put_away: bool) -> Outcome:

@@ -94,6 +94,16 @@ def verdict(bench):
     yield Row("The same, when that is in the next proposal", onwards, limit=30)
 
 
+def table(bench):
+    for name in ("real", "large"):
+        keys = ["Down"] * 20 + ["T", "R"] * 5
+        times = [each for _ in bench.runs for each in bench.play("down_the_table", bench.copy(name), keys=keys)[0]]
+        moving, deciding = ([each for each in times if (each[0] == "Down") is side] for side in (True, False))
+        yield Row(f"Moving down the table, next row painted, {name}", median(each[1] for each in moving), limit=50)
+        yield Row("The same, with its evidence", median(each[2] for each in moving))
+        yield Row("The same row, after a decision", median(each[1] for each in deciding), limit=50)
+
+
 def timeline(bench):
     folder = bench.unchanged("large")
     path, first, last = material.most_changed(folder, bench.git(folder, "log", "--format=", "--name-only").splitlines())
@@ -232,5 +242,5 @@ def recall(bench):
 
 MEASURES = {
     each.__name__: each
-    for each in (start, pauses, verdict, timeline, search, diff, approve, memory, check, growth, recall)
+    for each in (start, pauses, verdict, table, timeline, search, diff, approve, memory, check, growth, recall)
 }

@@ -186,3 +186,22 @@ def whole_file(driver):
 
     from_key = driver.painted(partial(driver.press, "W"), has_text)
     return 1000 * (time.monotonic() - driver.launched), from_key
+
+
+def down_the_table(driver, keys):
+    """For each key, the time until the next row is painted, and until its evidence is too."""
+    driver.opened()
+    snapshot = driver.session.snapshot
+    largest = max(snapshot.agents[:20], key=lambda agent: len(list(snapshot.entries(agent))))
+    driver.shell.go("curate", Place(agent=largest.id))
+    _checked(driver)
+    page, times = driver.shell.page("curate"), []
+    for key in keys:
+        was, evidence, started = page.table.current().key, page.evidence.code.evidence, time.monotonic()
+        row = driver.painted(partial(driver.press, key), lambda was=was: page.table.current().key != was)
+        driver.painted(
+            bool, lambda old=evidence: page.evidence.code.evidence and page.evidence.code.evidence is not old
+        )
+        times.append((key, row, 1000 * (time.monotonic() - started)))
+        driver.wait(BETWEEN_KEYS)
+    return times

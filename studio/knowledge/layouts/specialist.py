@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from studio.knowledge.document import File
 from studio.knowledge.entry import Entry, Split
@@ -33,6 +34,8 @@ from studio.knowledge.tools.base import project_of
 from studio.knowledge.tools.tool_files import ToolFiles
 
 _DEFINITIONS = ".claude/agents"
+ON_DEMAND = "on-demand"
+"""The folder, among a specialist's files, of those that are left out of its prompt."""
 _SHELF_NAME = re.compile(r"specialist|knowledge")
 _NOT_SPECIALISTS = re.compile(r"(^|/)(\.claude/agent-memory|\.squad|\.learnings|\.jules|memory-bank|skills)(/|$)", re.I)
 _DECLARED = re.compile(r"^\W{0,3}(?:keywords|tags|triggers)\W{1,5}(.+)$", re.I | re.M)
@@ -57,7 +60,8 @@ class Specialist(Layout):
             if memory := memory_folder_of(path):
                 memories[memory.lower().replace("-memory-local/", "-memory/")].append(path)
             elif path not in defining:
-                folders[join(*below) if (below := subfolder_of(path)) else folder_of(path)].append(path)
+                home = folder_of(path).removesuffix(f"/{ON_DEMAND}")
+                folders[join(*below) if (below := subfolder_of(path)) else home].append(path)
         projects = sorted({project for project, _ in definitions}, key=len, reverse=True)
 
         def key(folder: str) -> tuple[str, str]:
@@ -121,6 +125,8 @@ class Specialist(Layout):
             # The agent at hand may have been picked by its memory folder, and so lack its definition.
             definition = (tree.owner(info.path) or agent).documents[0].path
             return subagent_memory_loading(tree.contexts.files, definition, info.path)
+        if info.role == ON_DEMAND:
+            return Loading("on-demand", f"It is in the folder {ON_DEMAND}, which the agent searches when it needs to.")
         if info.access != "people":
             return Loading("always", "Its definition, or the team's own script, presumably has it read.")
         by_claude = next((each for each in tree.contexts.loadings(info.path) if each.tool == "claude"), None)
@@ -190,7 +196,10 @@ def _documents(
         split: Split = "h2" if is_named else "uniform"
         section = folder_of(path) if len(homes) > 1 else folder_of(path)[len(homes[0]) + 1 :]
         may_define = not definition and not is_named and subfolder_of(path) is not None
-        documents.append(DocumentInfo(path, label_of(path), "open", split, section, shapes_catalogue=may_define))
+        info = DocumentInfo(path, label_of(path), "open", split, section, shapes_catalogue=may_define)
+        if name_of(folder_of(path)) == ON_DEMAND and folder_of(path) not in homes:
+            info = replace(info, label=f"{info.label} on demand", section="", role=ON_DEMAND)
+        documents.append(info)
     for path in sorted(remembered, key=lambda path: not is_index(path)):
         documents.append(DocumentInfo(path, name_of(path), section="Memory" if files else "", role="memory"))
     return tuple(documents)

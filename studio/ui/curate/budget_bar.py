@@ -75,7 +75,7 @@ class BudgetBar(Pane):
         """The second meter is that of the lesson's document, or of one that is still too long."""
         state, documents = self._state, self._state.contents.documents
         own = lesson.key.path if lesson else state.shelf.path
-        over = [path for path, budget in documents.items() if budget.is_over]
+        over = [path for path, budget in documents.items() if budget and budget.is_over]
         path = own if own in over or state.shelf.path or not over else over[0]
         others = len(over) - (path in over)
         self._loaded.show_budget("Always loaded", state.contents.loaded)

@@ -53,6 +53,10 @@ class Decisions:
         }
         if standing := [lesson.key for lesson in lessons if lesson.now and lesson.outcome != "Remove"]:
             found["edit"] = partial(self._edit, standing)
+        if loaded := [lesson.key for lesson in lessons if lesson.loaded]:
+            found["demand"] = partial(
+                self._decide, partial(CuratingPass.load_on_demand, keys=loaded), loaded, "On demand"
+            )
         if any(lesson.outcome for lesson in lessons):
             found["back"] = partial(state.decide, partial(CuratingPass.take_back, keys=keys), keys)
         return found

@@ -7,6 +7,7 @@ COMMANDS = (
     ("merge", "Merge…", "M", "git-compare"),
     ("remove", "Remove the Lesson", "R", "x"),
     ("reason", "Remove with a Reason…", "Shift+R", "message-square"),
+    ("demand", "Load Only When Needed", "L", "archive-restore"),
     ("move", "Move the Lesson To…", "V", "move-right"),
     ("point", "Point to This File…", "P", "link"),
     ("back", "Take Back the Decision", "U", "corner-up-left"),

@@ -31,7 +31,7 @@ _BUTTONS = (
     ("merge", "Merge", ""),
     ("remove", "Remove", "x"),
 )
-_IN_THE_MENU = (("true", "edit", "merge", "remove", "reason"), ("move", "point"), ("back",))
+_IN_THE_MENU = (("true", "edit", "merge", "remove", "reason"), ("demand", "move", "point"), ("back",))
 _ROOM_FOR_ICONS = 1100
 
 
@@ -122,7 +122,9 @@ class TablePage(Page):
 
     def _show_chosen(self) -> None:
         state, lesson, possible = self.state, self.table.current(), self._decisions.possible()
-        is_empty = not self.table.rows and state.is_settled
+        is_empty = (
+            not self.table.rows and state.is_settled and bool(state.shelf.agent or not self.session.snapshot.agents)
+        )
         self.table.setVisible(not is_empty)
         self._no_lessons.setVisible(is_empty and not state.rows)
         self._no_match.setVisible(is_empty and bool(state.rows))

@@ -39,7 +39,7 @@ class _Contents:
     shelf: Shelf
     rows: Sequence[LessonRow] = ()
     loaded: Budget | None = None
-    documents: Mapping[str, Budget] = field(default_factory=dict)
+    documents: Mapping[str, Budget | None] = field(default_factory=dict)
 
 
 def _read_contents(workspace: Workspace, snapshot: Snapshot, shelf: Shelf) -> _Contents:

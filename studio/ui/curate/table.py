@@ -223,7 +223,9 @@ class LessonTable(QTableView):
     def _go(self, place: int) -> None:
         self._is_in_use |= not self._is_replacing
         if 0 <= place < len(self.rows):
-            self.selectionModel().setCurrentIndex(self._model.index(place, 0), _SELECT.ClearAndSelect | _SELECT.Rows)
+            # The first is where Shift will select from. The second overrules a Shift or Ctrl that is still held.
+            self.setCurrentIndex(index := self._model.index(place, 0))
+            self.selectionModel().select(index, _SELECT.ClearAndSelect | _SELECT.Rows)
 
     def _lists(self, row: LessonRow) -> bool:
         words = self.words.casefold().split()

@@ -65,6 +65,10 @@ class TableHeader(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show()
 
+    def _label_of(self, path: str) -> str:
+        info = self._state.edited.snapshot.info(path)
+        return " › ".join(filter(None, (info.section, info.label))) if info else label_of(path)
+
     def _place(self) -> Place:
         agent, lesson = self._state.shelf.agent, self._table.current()
         return Place(agent, lesson.latest.path, lesson.latest.locator) if lesson else Place(agent)
@@ -79,7 +83,7 @@ class TableHeader(QWidget):
     def _show(self) -> None:
         state, shelf = self._state, self._state.contents.shelf
         names = [agent.name for agent in state.edited.snapshot.agents if agent.id == shelf.agent]
-        self._title.setText(" › ".join([*names, *([label_of(shelf.path)] if shelf.path else [])]))
+        self._title.setText(" › ".join([*names, *([self._label_of(shelf.path)] if shelf.path else [])]))
         self._count.setText(counted(len(state.rows), "lesson") if names else "")
         self._show_choice()
         counts, room = filter_counts(state), self.width() - 220
@@ -115,8 +119,8 @@ class TableHeader(QWidget):
 
         offer("All of its documents", Shelf(state.shelf.agent))
         for path, budget in state.contents.documents.items():
-            over = f" ({budget.now:,} of {budget.limit:,} {budget.unit})" if budget.is_over else ""
-            offer(label_of(path) + over, Shelf(state.shelf.agent, path))
+            over = f" ({budget.now:,} of {budget.limit:,} {budget.unit})" if budget and budget.is_over else ""
+            offer(self._label_of(path) + over, Shelf(state.shelf.agent, path))
         menu.addSeparator()
         for agent in state.edited.snapshot.agents:
             if agent.id != state.shelf.agent:
