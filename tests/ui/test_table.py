@@ -18,7 +18,7 @@ def go_to(w, table, title):
 
 def test_a_pass_by_keys_survives_a_restart_and_is_one_commit(repo, open_window):
     workspace = aged(repo).open()
-    note_outcome(workspace, lesson_id(workspace.snapshot().document(GOTCHAS).entries[0]), "wrong", "It is 30 now.", "")
+    note_outcome(workspace, lesson_id(workspace.snapshot().document(GOTCHAS).entries[0]), "pay", "wrong", "It is 30 now.", "")
     w = open_window(repo)
     w.go("knowledge", Place(path=GOTCHAS))
     w.click("Table")
@@ -77,9 +77,8 @@ def test_many_rows_at_once_and_the_same_evidence_in_health(repo, open_window):
     assert any("round_money" in code.accessibleDescription() for code in w.find_all("Code", CodeLines))
     w.click("Merge…")
     w.press("Ctrl+Return")
-    w.click("Review and commit")
     table = w.shell.page("curate").table
-    assert table.current().outcome == "Merge"
+    assert [row.outcome for row in table.rows if row.outcome] == ["Merge", "Merge"]
     w.press("Ctrl+Z")
     table.sort_by(table.columns[0])
     assert titles(table) == sorted(titles(table))

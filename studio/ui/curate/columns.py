@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 from studio.actions.lesson_table import LessonRow
 from studio.knowledge.entry import Locator
-from studio.ui.curate.facets import Facet, Fact, twins
-from studio.ui.curate.state import TableState
+from studio.ui.curate.facets import twins
+from studio.ui.curate.facts import Fact
+from studio.ui.curate.state import Facet, TableState
 from studio.ui.knowledge.nodes import entry_label
 
 ALL, NEEDS_A_LOOK = "All", "Needs a look"

@@ -90,8 +90,8 @@ class _CommitDialog(SavingDialog):
                 view.change.reasoning if is_marking(view.change) else view.change.id: _line(view) for view in views
             }
             if lines:
-                text = Label("\n".join(lines.values()), "small", wrap=True)
-                yield Card(Label(f"{heading}: {counted(len(lines), 'lesson')}", "strong"), text)
+                body = Label("\n".join(lines.values()), "small", wrap=True)
+                yield Card(Label(f"{heading}: {counted(len(lines), 'lesson')}", "strong"), body)
         in_lists = {view.change.id for views in listed.values() for view in views}
         yield from _cards([view for view in own if view.change.id not in in_lists])
         if review.taken_along:

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QDialog
 
 from studio.actions.curating import CuratingPass
-from studio.actions.lesson_table import LessonRow, Outcome, Shelf, rows_of
+from studio.actions.lesson_table import LessonRow, Outcome, Shelf, key_of, rows_of
+from studio.checks.finding import Finding
 from studio.checks.similar_groups import near_twins
 from studio.knowledge.entry import Locator
 from studio.ui.curate.commit_dialog import review_and_commit
@@ -74,6 +75,15 @@ class Decisions:
         doubts = {lesson.key: findings.doubts_in(facts.get(lesson.entry)) for lesson in lessons}
         self._decide(partial(CuratingPass.confirm, keys=list(doubts), doubts=doubts), list(doubts), "Still true")
 
+    def merge_finding(self, finding: Finding) -> None:
+        places = [each.locator for each in finding.related] + [finding.locator]
+        keys = {key_of(self._state.edited.laid.work, place.path, place) for place in places if place}
+        lessons = [lesson for key, lesson in self._state.rows.items() if key in keys and lesson.now]
+        if len(lessons) > 1:
+            self._merge(lessons)
+        else:
+            self._state.shell.banner.info("You have merged or removed these already. That waits for your commit.")
+
     def _merge(self, lessons: Sequence[LessonRow]) -> None:
         """One lesson alone is merged with its twins, in whichever of the agent's documents they are."""
         state, first, laid = self._state, lessons[0], self._state.edited.laid
@@ -89,7 +99,7 @@ class Decisions:
                 state.shell.banner.info(f"Select from 2 to {MOST_MERGED} lessons to merge, with Shift or Ctrl.")
                 return
             dialog = MergeDialog(state.shell, shelf, found, ticked)
-            dialog.accepted.connect(lambda: self._decide(bool, [lesson.key for lesson in dialog.chosen][::-1], "Merge"))
+            dialog.accepted.connect(lambda: self._merged([lesson.key for lesson in dialog.chosen]))
             dialog.open()
 
         if len(lessons) > 1:
@@ -97,6 +107,10 @@ class Decisions:
         else:
             done = partial(ask, ticked=MOST_MERGED if fact else 2)
             state.session.read("curate.merge", lambda _: with_twins(), done, owner=state)
+
+    def _merged(self, keys: Sequence[Locator]) -> None:
+        self._state.expect(keys, "Merge")
+        self._table.move_past(keys[0])
 
     def _edit(self, keys: Sequence[Locator]) -> None:
         """Several lessons are edited in turn."""

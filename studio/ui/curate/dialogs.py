@@ -11,7 +11,7 @@ from studio.checks.code_evidence import CitedFile
 from studio.knowledge.entry import Landing
 from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.learning.places import open_documents, places_in
-from studio.ui.curate.code_cards import reader_of
+from studio.ui.code_cards import reader_of
 from studio.ui.curate.state import TableState
 from studio.ui.knowledge.nodes import entry_label
 from studio.ui.saving_dialog import SavingDialog

@@ -10,7 +10,7 @@ from studio.checks.code_evidence import CodeEvidence
 from studio.knowledge.lesson import read_lesson
 from studio.knowledge.paths import label_of
 from studio.text.invisible import reveal
-from studio.ui.curate.code_cards import CodeCards, path_link
+from studio.ui.code_cards import CodeCards, path_link
 from studio.ui.curate.columns import outcome_tone
 from studio.ui.curate.dialogs import point_at
 from studio.ui.curate.state import TableState

@@ -7,11 +7,13 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSplitter
 
 from studio.actions.lesson_table import Shelf, key_of
+from studio.checks.finding import Finding
 from studio.knowledge.entry import Locator
 from studio.ui.curate.budget_bar import BudgetBar
 from studio.ui.curate.columns import ALL
 from studio.ui.curate.decisions import Decisions
 from studio.ui.curate.evidence_pane import EvidencePane
+from studio.ui.curate.facets import all_facets
 from studio.ui.curate.menu_items import COMMANDS
 from studio.ui.curate.state import TableState
 from studio.ui.curate.table import LessonTable
@@ -39,11 +41,12 @@ class TablePage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.session, shell.stack)
         self._shell = shell
-        self.state = TableState(shell, self)
+        self.state = TableState(shell, all_facets(), self)
         self.table = LessonTable(self.state)
         self.header = TableHeader(self.state, self.table)
         self.evidence = EvidencePane(self.state)
         self._wanted: Locator | None = None
+        self._to_merge: Finding | None = None
         to_tree = ("Go to the tree", lambda: shell.go("knowledge", Place(self.state.shelf.agent)))
         self._no_lessons = EmptyState("library", "No lessons here yet", "Add or teach the first in the tree.", to_tree)
         self._no_match = EmptyState("search", "No lesson matches", "", ("Show them all", self._show_all))
@@ -80,7 +83,10 @@ class TablePage(Page):
         monitor_of(self._shell).catch_up()
 
     def reveal(self, place: Place) -> None:
-        """A path without a locator narrows the table to that document. `detail` may name a filter."""
+        """A path without a locator narrows the table to that document.
+
+        `detail` may name a filter, or be a finding whose lessons are to be merged.
+        """
         snapshot, path = self.session.snapshot, place.locator.path if place.locator else place.path
         agents = [agent for agent in snapshot.agents if place.agent in (agent.id, agent.name)]
         if (agent := snapshot.owner(path) or next(iter(agents), None)) is None:
@@ -88,6 +94,7 @@ class TablePage(Page):
         info = snapshot.info(path)
         is_narrowed = not place.locator and info is not None and info.access in ("open", "sealed")
         self._wanted = key_of(snapshot, path, place.locator) if place.locator else None
+        self._to_merge = place.detail if isinstance(place.detail, Finding) else None
         self.editor_host.set_aside()
         self.table.narrow(place.detail if isinstance(place.detail, str) else ALL, "")
         self.state.open(Shelf(agent.id, snapshot.proposal_path(path) if is_narrowed else ""))
@@ -119,6 +126,9 @@ class TablePage(Page):
         wanted, self._wanted = self._wanted, None
         if wanted:
             self.table.select(wanted)
+        finding, self._to_merge = self._to_merge, None
+        if finding:
+            self._decisions.merge_finding(finding)
 
     def _show_chosen(self) -> None:
         state, lesson, possible = self.state, self.table.current(), self._decisions.possible()

@@ -1,10 +1,14 @@
 """What the table shows, kept in step with the workspace and My edits through workers."""
 
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from studio.actions.curating import CuratingPass
@@ -25,12 +29,33 @@ from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry, Locator
 from studio.review.edit_folding import lay_over
 from studio.review.my_edits import Edited, MyEdits
-from studio.ui.curate.code_cards import reader_of
-from studio.ui.curate.facets import Facet, Fact, Flag, Reading, all_facets
+from studio.ui.code_cards import reader_of
+from studio.ui.curate.facts import Fact, Flag, Reading
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.workspace import Snapshot, Workspace
+
+
+class Facet(ABC):
+    """Adds a column, filters, chips, a card or a button to the table."""
+
+    order: int
+    column = ""  # Its heading, if it has one.
+    about = ""  # The heading's tooltip.
+    filters: tuple[str, ...] = ()
+
+    @abstractmethod
+    def read(self, reading: Reading) -> Mapping[Entry, Fact]:
+        """On a worker, whenever the files or the findings change or `TableState.read_facts` is called."""
+
+    def card(self, state: TableState, lesson: LessonRow, fact: Fact) -> QWidget | None:
+        """Shown beside the selected lesson, so it must be quick."""
+        return None
+
+    def button(self, state: TableState) -> QWidget | None:
+        """Stands above the table."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -56,11 +81,11 @@ class TableState(QObject):
     wanted = Signal(object)
     """The key of a row to select."""
 
-    def __init__(self, shell: Shell, parent: QObject) -> None:
+    def __init__(self, shell: Shell, facets: Sequence[Facet], parent: QObject) -> None:
         super().__init__(parent)
         self.shell, self.session = shell, shell.session
         self.shelf = Shelf("")
-        self.facets = all_facets()
+        self.facets = facets
         self.facts: dict[Facet, Mapping[Entry, Fact]] = {facet: {} for facet in self.facets}
         self.edited = Edited(lay_over(self.session.snapshot, ()))
         self.contents = _Contents(self.edited, self.shelf)
@@ -121,6 +146,10 @@ class TableState(QObject):
         """The rows with these keys show `outcome` at once. `done` and `failed` are called only while `owner` lives."""
         curating = CuratingPass(self.session.workspace, self.shelf)
         self._write(lambda: act(curating), done, failed, owner)
+        self.expect(keys, outcome)
+
+    def expect(self, keys: Sequence[Locator], outcome: Outcome) -> None:
+        """Shows a decision until the rows are next read."""
         self._expected |= dict.fromkeys(keys, outcome)
         self._show(self.contents)
 
@@ -182,6 +211,7 @@ class TableState(QObject):
 
     def _refreshed(self, contents: _Contents) -> None:
         if not self._writing:
+            self._expected.clear()
             self._show(contents)
 
     def _show(self, contents: _Contents) -> None:

@@ -158,9 +158,7 @@ class LessonTable(QTableView):
         return self.rows[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
     def selected(self) -> list[LessonRow]:
-        places = sorted(
-            {at for part in self.selectionModel().selection() for at in range(part.top(), part.bottom() + 1)}
-        )
+        places = sorted(index.row() for index in self.selectionModel().selectedRows())
         return [self.rows[at] for at in places] or list(filter(None, [self.current()]))
 
     def select(self, key: Locator) -> None:

@@ -12,7 +12,7 @@ from studio.knowledge.paths import label_of
 from studio.ui.curate.columns import ALL, filter_counts
 from studio.ui.curate.state import TableState
 from studio.ui.curate.table import LessonTable
-from studio.ui.curate.view_switch import ViewSwitch
+from studio.ui.knowledge.view_switch import ViewSwitch
 from studio.ui.screen import Place
 from studio.ui.theme import color
 from studio.ui.widgets.buttons import Button

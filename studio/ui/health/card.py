@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from studio.checks.finding import Evidence, Finding, brief
 from studio.knowledge.entry import Locator
 from studio.text.invisible import reveal
-from studio.ui.curate.code_cards import CodeCards
-from studio.ui.curate.merge_dialog import merge_finding
+from studio.ui.code_cards import CodeCards
 from studio.ui.health import finding_actions
+from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import TONE_ICONS, Card, Hairline
@@ -155,7 +155,11 @@ class FindingCard(Card):
             for fix in finding.fixes
         ]
         if finding.rule in _MERGEABLE and _are_one_agents(shell, finding):
-            fixes.append(_Answer("Merge…", partial(merge_finding, shell, finding), "git-compare"))
+            fixes.append(
+                _Answer(
+                    "Merge…", partial(shell.go, "curate", Place(locator=finding.locator, detail=finding)), "git-compare"
+                )
+            )
         return [_Answer(finding_actions.silencing_label(finding), silence, "check", tip=_SILENCE_TIP), *fixes]
 
 

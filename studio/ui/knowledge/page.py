@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu, QSplitter
 
-from studio.ui.curate.view_switch import ViewSwitch
 from studio.ui.knowledge import nodes
 from studio.ui.knowledge.menu_items import COMMANDS, STARTS
 from studio.ui.knowledge.tree import KnowledgeTree
+from studio.ui.knowledge.view_switch import ViewSwitch
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell

@@ -1,7 +1,8 @@
 """How long ago a person last vouched for each lesson."""
 
 from studio.knowledge.entry import Entry
-from studio.ui.curate.facets import Facet, Fact, Reading
+from studio.ui.curate.facts import Fact, Reading
+from studio.ui.curate.state import Facet
 from studio.workspace.marks import all_marks
 from studio.workspace.stored import now
 

@@ -1,24 +1,19 @@
 """What Health has found in each lesson."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from studio.actions.lesson_table import LessonRow
 from studio.checks.finding import Finding
 from studio.knowledge.entry import Entry, Locator
-from studio.ui.curate.facets import OUT_OF_DATE, Facet, Fact, Flag, Reading
+from studio.ui.curate.facts import OUT_OF_DATE, Fact, Flag, Reading
+from studio.ui.curate.state import Facet, TableState
 from studio.ui.health.finding_actions import ABOUT_TRUTH, TONES
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
-
-if TYPE_CHECKING:
-    from studio.ui.curate.state import TableState
 
 _CHIPS = {
     "missing-file": "File gone",

@@ -1,9 +1,6 @@
 """The lessons that say much the same."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,16 +9,14 @@ from studio.checks.finding import brief
 from studio.checks.similar_groups import similar_groups
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import read_lesson
-from studio.ui.curate.facets import ALIKE, Facet, Fact, Flag, Reading
+from studio.ui.curate.facts import ALIKE, Fact, Flag, Reading
+from studio.ui.curate.state import Facet, TableState
 from studio.ui.knowledge.nodes import entry_label
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, row
 from studio.wording import counted
-
-if TYPE_CHECKING:
-    from studio.ui.curate.state import TableState
 
 _QUOTED = 220
 
@@ -34,7 +29,7 @@ class AlikeLessons(Facet):
 
     def read(self, reading: Reading) -> dict[Entry, Fact]:
         agent = reading.snapshot.owner(reading.entries[0].path) if reading.entries else None
-        facts = {}
+        facts: dict[Entry, Fact] = {}
         for group in similar_groups(reading.snapshot, agent) if agent else ():
             flag = Flag(f"Like {counted(len(group) - 1, 'other')}", "neutral", 1.0)
             facts |= dict.fromkeys(group, Fact(flags=(flag,), filters=(ALIKE,), value=group))

@@ -1,22 +1,16 @@
 """How often agents on this computer were served each lesson, and what they reported of it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QWidget
 
 from studio.actions.lesson_table import LessonRow
 from studio.knowledge.entry import Entry
-from studio.ui.curate.facets import OUT_OF_DATE, Facet, Fact, Flag, Reading
+from studio.ui.curate.facts import OUT_OF_DATE, Fact, Flag, Reading
+from studio.ui.curate.state import Facet, TableState
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import Label
 from studio.ui.wording import day_in_words
 from studio.wording import counted
 from studio.workspace.usage import Counts, lesson_counts, lesson_id, wrong_reports
-
-if TYPE_CHECKING:
-    from studio.ui.curate.state import TableState
 
 _NEVER, _MOST_NOTES = "Never used", 3
 

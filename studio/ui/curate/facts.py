@@ -1,0 +1,38 @@
+"""What a facet of the table reads, and what it finds out about each lesson."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from studio.checks.code_evidence import EvidenceReader
+from studio.checks.report import Report
+from studio.knowledge.entry import Entry
+from studio.workspace import Snapshot, Workspace
+
+OUT_OF_DATE, ALIKE = "May be out of date", "Alike"
+
+
+class Flag(NamedTuple):
+    """A chip under "Needs a look". The most urgent of a row's flags is shown, and sorts the table."""
+
+    text: str
+    tone: str
+    urgency: float  # About 3 for an error, 2 for a warning, 1 for a hint.
+
+
+@dataclass(frozen=True)
+class Fact:
+    cell: str = ""
+    order: float = 0.0  # Sorts the column.
+    flags: tuple[Flag, ...] = ()
+    filters: tuple[str, ...] = ()  # The names of those that list this lesson.
+    value: Any = None  # For the facet's own card.
+
+
+@dataclass(frozen=True)
+class Reading:
+    workspace: Workspace
+    snapshot: Snapshot
+    entries: Sequence[Entry]  # One agent's, as the files have them.
+    findings: Report | None
+    evidence: EvidenceReader
