@@ -18,12 +18,16 @@ def go_to(w, table, title):
 
 def test_a_pass_by_keys_survives_a_restart_and_is_one_commit(repo, open_window):
     workspace = aged(repo).open()
-    note_outcome(workspace, lesson_id(workspace.snapshot().document(GOTCHAS).entries[0]), "pay", "wrong", "It is 30 now.", "")
+    note_outcome(
+        workspace, lesson_id(workspace.snapshot().document(GOTCHAS).entries[0]), "pay", "wrong", "It is 30 now.", ""
+    )
     w = open_window(repo)
     w.go("knowledge", Place(path=GOTCHAS))
     w.click("Table")
     table = w.shell.page("curate").table
-    assert set(titles(table)[:3]) == {"Invoices lock", "Rounding", "Rates"} and "6 lessons" in w.text()
+    assert titles(table)[0] == "Invoices lock" and titles(table)[-1] == "Be careful" and "6 lessons" in w.text()
+    w.click("May be out of date 3")
+    assert set(titles(table)) == {"Invoices lock", "Rounding", "Rates"}
     w.click("Alike 2")
     assert titles(table) == ["Retainage per trade", "Retainage rate"]
     w.press("M")
