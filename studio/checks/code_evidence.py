@@ -20,6 +20,7 @@ from studio.knowledge.mentions import mentions_in
 from studio.knowledge.word_diff import Span, changed_spans, diff_rows
 from studio.repository.log import Commit, Touch
 from studio.text.encoding import decode, with_lf
+from studio.text.words import content_words
 from studio.workspace import Snapshot, Workspace
 
 _MOST_FILES, _WINDOW, _LONGEST_LINE, _LARGEST_FILE = 3, 8, 240, 400_000
@@ -110,7 +111,7 @@ class _Subject:
 
     def __init__(self, entry: Entry) -> None:
         lesson = read_lesson(entry.text)
-        self._words = _words_in(f"{lesson.title}\n{lesson.body}")
+        self._words = set(filter(content_words, _words_in(f"{lesson.title}\n{lesson.body}")))
         names = {mention.target for mention in mentions_in(entry.text) if mention.kind == "name"}
         self._names = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)" if names else r"(?!)")
 
@@ -176,7 +177,7 @@ def _excerpts(
     weights = {"-": 1.0, "+": 0.3, "": 0.0}
     changed = [score * weights[line.sign] for line, score in zip(lines, scores, strict=True)]
     shown: list[CodeLine] = []
-    if max(changed, default=0) >= 1 or not now:
+    if max(changed, default=0) >= max(1, max(scores) / 2) or not now:
         shown = _marked(lines[_best_window(changed)])
         commit = _commit_behind(past, touches, shown) if past else None
         yield Excerpt(path or was_at, tuple(shown), commit, len(touches), is_gone=not path)

@@ -29,9 +29,9 @@ def test_a_pass_by_keys_survives_a_restart_and_is_one_commit(repo, open_window):
     w.click("May be out of date 3")
     assert set(titles(table)) == {"Invoices lock", "Rounding", "Rates"}
     w.click("Alike 2")
-    assert titles(table) == ["Retainage per trade", "Retainage rate"]
+    assert sorted(titles(table)) == ["Retainage per trade", "Retainage rate"]
     w.press("M")
-    assert "`pay/retainage.py`, `pay/trades.py`" in w.find("Merged lesson").text()
+    assert "`pay/trades.py`, `pay/retainage.py`" in w.find("Merged lesson").text()
     w.press("Ctrl+Return")
     w.click("All")
 

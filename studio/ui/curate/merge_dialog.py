@@ -6,17 +6,13 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from studio.actions.curating import CuratingPass, merged_draft
-from studio.actions.lesson_table import LessonRow, Shelf, key_of, rows_of
-from studio.checks.finding import Finding
-from studio.errors import StudioError
+from studio.actions.lesson_table import LessonRow, Shelf
 from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import estimate_tokens
-from studio.review.my_edits import MyEdits
 from studio.text.invisible import reveal
 from studio.ui.curate.evidence_pane import lesson_markdown
 from studio.ui.knowledge.nodes import entry_label
 from studio.ui.saving_dialog import SavingDialog
-from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import confirm
@@ -34,13 +30,14 @@ class MergeDialog(SavingDialog):
         about = "The text below takes the place of the first ticked lesson, and the others are removed."
         super().__init__(shell, "Merge lessons", about, "Merge", width=1080, height=700)
         self._curating, self._lessons = CuratingPass(self.workspace, shelf), lessons
-        self._ticks = [QCheckBox("Merge", checked=at < ticked) for at in range(len(lessons))]
+        self._ticks = [QCheckBox("Merge") for _ in lessons]
         self._editor, self._size = TextEditor("Merged lesson"), Label(role="small", tone="muted")
         self._offered = ""
         grid = QGridLayout()
         for at, (lesson, tick) in enumerate(zip(lessons, self._ticks, strict=True)):
             entry = lesson.latest
             tick.setAccessibleName(f"Merge {entry_label(entry)}")
+            tick.setChecked(at < ticked)
             tick.toggled.connect(self._offer_text)
             where = ElidedLabel(f"{label_of(entry.path)} · {lesson.tokens:,} tokens", "small", "muted")
             title = [Label(reveal(entry_label(entry)), "strong", wrap=True)] * (
@@ -80,28 +77,3 @@ class MergeDialog(SavingDialog):
     def _show_size(self) -> None:
         before = sum(lesson.tokens for lesson in self.chosen)
         self._size.setText(f"{before:,} → {estimate_tokens(self._editor.text()):,} tokens")
-
-
-def merge_finding(shell: Shell, finding: Finding) -> None:
-    """The fix of a finding about lessons that say the same. It joins My edits."""
-    workspace, snapshot = shell.session.workspace, shell.session.snapshot
-    owner = snapshot.owner(finding.path)
-    shelf = Shelf(owner.id if owner else "")
-
-    def read() -> list[LessonRow]:
-        keys = {key_of(snapshot, each.path, each.locator) for each in (finding, *finding.related) if each.locator}
-        rows = [row for row in rows_of(MyEdits(workspace).view(snapshot).laid, shelf) if row.key in keys and row.now]
-        if len(rows) < 2:
-            raise StudioError("These lessons have been merged or changed already. Commit your edits, and check again.")
-        return rows
-
-    def tell(first: LessonRow) -> None:
-        show = partial(shell.go, "curate", Place(shelf.agent, locator=first.entry.locator))
-        shell.banner.success("The merge waits among your edits.", ("Review and commit", show))
-
-    def ask(lessons: list[LessonRow]) -> None:
-        dialog = MergeDialog(shell, shelf, lessons)
-        dialog.accepted.connect(partial(tell, lessons[0]))
-        dialog.open()
-
-    shell.session.read("curate.merge", lambda _: read(), ask)
