@@ -158,11 +158,12 @@ class TableState(QObject):
 
     def travel(self, *, back: bool) -> None:
         """Undo or redo, and go to the first row that this changed."""
-        edits, before = MyEdits(self.session.workspace), self.rows
+        edits = MyEdits(self.session.workspace)
+        before = {(row.key, row.outcome, row.latest.text) for row in self.rows.values()}
 
         def show() -> None:
-            if row := next((row for key, row in self.rows.items() if before.get(key) != row), None):
-                self.wanted.emit(row.key)
+            if changed := [key for key, row in self.rows.items() if (key, row.outcome, row.latest.text) not in before]:
+                self.wanted.emit(changed[0])
 
         self._write(edits.undo if back else edits.redo, show, None)
 
