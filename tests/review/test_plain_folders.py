@@ -4,9 +4,11 @@ from pathlib import Path
 import pytest
 
 from studio.actions.editing import toggle_pin
+from studio.actions.new_files import inclusion
 from studio.actions.plain_folders import decline_memory, memory_to_offer, track
 from studio.review import Inbox
 from studio.workspace.claude_folders import memory_folder, project_folder
+from studio.workspace.records import Proposal
 from tests.support.workspaces import Folder
 
 INDEX = "- Run the tests first.\r\n- Keep answers short.\r\n"
@@ -47,6 +49,12 @@ def test_a_plain_folder_is_reviewed_with_nothing_added_to_it(plain, cli, isolate
     locator = workspace.snapshot().document("MEMORY.md").entries[0].locator
     assert [toggle_pin(workspace, "MEMORY.md", locator, "Tests") for _ in range(2)] == [True, False]
     assert workspace.snapshot().status == {"photo.bin": "??"}
+    plain.write({"tips/a.md": "- Tip.\n"})
+    change, _ = inclusion(workspace.snapshot(), plain.path, "tips")
+    Inbox(workspace).commit_now(Proposal(title="Include", origin="edits", rights="person", changes=(change,)))
+    plain.write({"MEMORY.md": None})
+    assert cli(plain, "reject", "outside").code == 0 and plain.read("MEMORY.md") == INDEX
+    assert plain.open().snapshot().config.include == ("tips",)
     assert "no team" in cli(plain, "sync").err
     assert names_in(plain) == ["MEMORY.md", "photo.bin"]
 

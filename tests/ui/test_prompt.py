@@ -91,9 +91,11 @@ def test_a_tools_prompt_agrees_with_context_and_draws_its_cut_off(open_window, r
     window.idle()
     assert "not a folder" in window.text() and view.text() == ""
 
-    window.type("Started in", "")
-    window.choose("Agent", "Codex")
-    parts.select("AGENTS.md")
+    window.click("Close")
+
+    window.go("knowledge", Place(path="AGENTS.md"))
+    window.click("Show where")
+    view = window.find("Prompt text")
     given, lost = view.text().split("\nCut off here. ")
     assert len(given.encode()) in (32 * 1024, 32 * 1024 - 1) and lost.endswith(long[-300:-1])
     assert view.extraSelections()[0].cursor.selectedText().startswith("Cut off here.")

@@ -73,7 +73,8 @@ class Outliner:
         if not self._is_wanted(node.key):
             return node
         if nodes.is_one_file(agent):
-            return self._document(agent, agent.documents[0])._replace(label=agent.name)
+            [info] = agent.documents
+            return self._document(agent, info)._replace(label=info.label if info.role == "command" else agent.name)
         marks = iteration_marks(self._snapshot, agent)
         sections: dict[str, list[DocumentInfo]] = {}
         rows: list[DocumentInfo | str] = []

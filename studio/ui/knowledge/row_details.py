@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH
@@ -255,6 +256,7 @@ def _entry_line(entry: Entry) -> Listed:
         return Listed(nodes.entry_label(entry), _unmarked(lesson.body), lesson.added[:20], _spot(entry))
     bullet = BULLET.match(entry.text) if entry.kind == "bullet" else None
     text = _unmarked(entry.text[bullet.end() :]) if bullet else entry.text
+    text = _unmarked(text) if entry.kind == "paragraph" else text
     return Listed(nodes.entry_label(entry) if entry.kind == "field" else "", text, "", _spot(entry))
 
 
@@ -263,11 +265,9 @@ def _unmarked(markdown: str) -> str:
 
 
 def _grouped(entries: list[Entry]) -> tuple[DetailSection, ...]:
-    lines: dict[str, list[Listed]] = {}
-    for entry in entries:
-        caption = "" if entry.kind == "field" else nodes.group_label(entry.path, entry.group)
-        lines.setdefault(caption, []).append(_entry_line(entry))
-    return tuple(DetailSection(caption, tuple(listed)) for caption, listed in lines.items())
+    """In the file's own order."""
+    runs = groupby(entries, lambda entry: "" if entry.kind == "field" else nodes.group_label(entry.path, entry.group))
+    return tuple(DetailSection(caption, tuple(map(_entry_line, run))) for caption, run in runs)
 
 
 def _other_text(document: Document) -> str:

@@ -12,6 +12,7 @@ from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.row_body import Content
 from studio.ui.knowledge.row_details import RowDetails
 from studio.ui.loading_marks import ICONS, explained, tone_of
+from studio.ui.prompt import show_prompt
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Link, Strip
@@ -101,7 +102,10 @@ class Reader(ScrollPage):
             guess = f"This file does not name its encoding. {document.encoding.name} is a guess, and edits keep to it."
             yield Strip(guess, "warning")
         for loading, words in explained(details.loadings):
-            yield Strip(words, tone_of(loading), icon=ICONS[loading.when])
+            show = partial(show_prompt, self._shell, details.agent, info.path, loading.tool)
+            is_saved = details.saved_path == info.path
+            links = [("Show where", show)] if loading.cut and is_saved else []
+            yield Strip(words, tone_of(loading), *links, icon=ICONS[loading.when])
         if details.never_loaded:
             opening = "Probably not loaded" if details.is_assumed else "Not loaded"
             yield Strip(f"{opening}. {details.never_loaded}", "neutral", icon=ICONS["never"])

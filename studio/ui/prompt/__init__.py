@@ -25,10 +25,10 @@ def install(shell: Shell) -> None:
     shell.extensions.proposal_actions.append(ProposalAction("Prompt before and after", around, "eye"))
 
 
-def show_prompt(shell: Shell, agent: Agent | None = None, path: str = "") -> None:
+def show_prompt(shell: Shell, agent: Agent | None = None, path: str = "", tool: str = "") -> None:
     from studio.ui.prompt.dialog import PromptDialog
 
     if shell.session.snapshot.agents:
-        PromptDialog(shell, agent, path).open()
+        PromptDialog(shell, agent, path, tool).open()
     else:
         shell.banner.info("This workspace has no agent yet, so there is no prompt to show.")

@@ -11,6 +11,7 @@ from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import name_of
 from studio.knowledge.tools import TOOLS
+from studio.knowledge.tools.base import project_of
 from studio.text.encoding import with_lf
 from studio.ui.prompt.command_dialog import PromptCommandDialog
 from studio.ui.prompt.outline import Excerpt, Passage, PromptOutline, agent_outline, context_outline
@@ -29,8 +30,8 @@ _NOT_YET = "Nothing below is in the prompt."
 
 
 class PromptDialog(Dialog):
-    def __init__(self, shell: Shell, agent: Agent | None, path: str = "") -> None:
-        """It starts at the document `path`, if that is one of a tool's files."""
+    def __init__(self, shell: Shell, agent: Agent | None, path: str = "", tool: str = "") -> None:
+        """It starts at the document `path`, and for a tool's own files, with `tool` started beside it."""
         super().__init__(shell, "Prompt", width=1040, height=720, close="Close")
         self._shell, self._session = shell, shell.session
         self._text, self._wanted = "", path
@@ -45,6 +46,9 @@ class PromptDialog(Dialog):
         self._folder = PathField(self._session, lambda _: True, "The top folder", folders_only=True)
         self._folder.setAccessibleName("Started in")
         self._folder.setFixedWidth(170)
+        if tool and agent and agent.tool:
+            self._readers.setCurrentIndex(self._readers.findData(f"tool:{tool}"))
+            self._folder.setText(project_of(path))
         self._files = PathField(self._session, lambda _: True, "Files, with commas between them")
         self._files.setAccessibleName("Working on")
         self._start = boxed(row(Label("Started in"), self._folder, Label("Working on"), self._files, grow=self._files))
@@ -128,8 +132,8 @@ class PromptDialog(Dialog):
         link = ("Run it again…" if found.is_observed else "Check against the real prompt…", self._ask_for_command)
         self._sureness.show_notice(found.sureness, "neutral", *([link] if found.can_be_observed else []))
         self._parts.set_rows(found.rows)
-        if any(each.key == self._wanted for each in found.rows):
-            self._parts.select(self._wanted)
+        if self._wanted and (keys := [r.key for r in found.rows if r.key.partition(":")[0] == self._wanted]):
+            self._parts.select(keys[0])
         self._wanted = ""
         self._show_part(self._parts.current())
 
