@@ -122,7 +122,8 @@ class KeptResults:
         pins = [mark.id for mark in all_marks(snapshot) if mark.kind == "pinned"]
         shallow = sorted(shallow_commits(self._workspace.repository))
         files = self.versions([*settings, *instructions])
-        return digest_of(repr((_program(), snapshot.config, files, owners, pins, shallow)))
+        printed = {agent: prompt.lists for agent, prompt in sorted(snapshot.real_prompts.items())}
+        return digest_of(repr((_program(), snapshot.config, files, owners, pins, shallow, printed)))
 
     @cached_property
     def _outside_documents(self) -> Collection[str]:
