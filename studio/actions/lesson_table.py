@@ -14,7 +14,7 @@ from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry, Locator, digest_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.review.edit_folding import Laid
-from studio.review.edits_summary import is_merge
+from studio.review.edits_summary import SIGNPOST_TIE, is_merge
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 from studio.workspace.pending_marks import pending_mark
@@ -173,7 +173,8 @@ class _Edits:
         for text, entries in self._unclaimed(named).items():
             for entry in entries:
                 bringing = [c for c in self._changes if c.destination == named and c.after == text]
-                yield entry, (*bringing, *self._marks.get((named, text), ()))
+                if not any(change.tie.startswith(SIGNPOST_TIE) for change in bringing):
+                    yield entry, (*bringing, *self._marks.get((named, text), ()))
 
     def _unclaimed(self, named: str) -> dict[str, list[Entry]]:
         if named not in self._left:

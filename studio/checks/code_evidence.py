@@ -136,16 +136,17 @@ def _cited_files(scope: Scope, entry: Entry, citations: Sequence[Citation]) -> t
     for mention, places in ((c.mention, c.places) for c in citations if c.mention.kind != "name"):
         if len(places) > 1 and mention.kind == "path":
             found.setdefault(mention.target, CitedFile(mention.target, places[0].path.rpartition("/")[0] + "/"))
-        elif places:
+        elif len(places) == 1:  # A bare name that many files have, such as mod.rs, is evidence of nothing.
             found.setdefault(mention.target, CitedFile(mention.target, *places[0]))
+    present = {citation.mention.target for citation in citations if citation.places}
     for mention in mentions_in(entry.text):
-        if mention.kind != "name" and mention.target not in found:
+        if mention.kind != "name" and mention.target not in present:
             former = _former(scope, entry, mention.target)
             if former or mention.declared:
                 moved = moved_to(scope.past, former) if scope.past and former else None
                 successor = moved.path if moved else scope.files.most_like(mention.target)
                 found[mention.target] = CitedFile(mention.target, "", successor=successor)
-    return tuple(found.values())
+    return tuple({each.path or each.written: each for each in found.values()}.values())
 
 
 def _former(scope: Scope, entry: Entry, cited: str) -> str:

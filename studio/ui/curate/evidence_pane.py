@@ -24,7 +24,7 @@ from studio.ui.widgets.markdown import MarkdownView
 from studio.ui.wording import day_in_words
 from studio.wording import counted
 
-_MOST_LINKS = 6
+_MOST_LINKS = 4
 _OUTCOMES = {
     "Still true": "You marked this as still true.",
     "Edited": "You reworded this.",
@@ -73,7 +73,7 @@ class EvidencePane(ScrollPage):
 
     def _fit_text(self) -> None:
         """A long lesson is cut short, or it would push its evidence out of sight."""
-        room, height = self.height() * 2 // 5, self._text.sizeHint().height()
+        room, height = round(self.height() * (0.2 if self._facts.count() else 0.4)), self._text.sizeHint().height()
         is_cut = not self._is_whole and height > room + 40
         self._text.setFixedHeight(room if is_cut else height)
         self._more.setVisible(is_cut)
@@ -106,9 +106,8 @@ class EvidencePane(ScrollPage):
         ]
         self._where.setText(" · ".join([*parts, *([f"added {day_in_words(added)}"] if added else [])]))
         self._title.setText(reveal(entry_label(entry)))
-        self._title.setVisible(entry.kind not in ("bullet", "item"))
+        self._title.setVisible(entry.kind not in ("bullet", "item", "paragraph"))
         self._text.set_markdown(lesson_markdown(entry.text, is_code=entry.literal))
-        self._fit_text()
         self._outcome.setVisible(bool(lesson.outcome))
         if lesson.outcome:
             has_reason = lesson.outcome != "On demand"
@@ -122,15 +121,18 @@ class EvidencePane(ScrollPage):
         for card in cards:
             self._facts.addWidget(card)
         self._facts_box.setVisible(bool(cards))
+        self._fit_text()
 
     def _show_code(self, evidence: CodeEvidence) -> None:
         shell, lesson = self._state.shell, self._row
         clear(self._links)
-        for cited in evidence.files[:_MOST_LINKS]:
+        # A file that has a card below opens from there.
+        files = [cited for cited in evidence.files if all(cited.path != each.path for each in evidence.excerpts)]
+        for cited in sorted(files, key=lambda cited: bool(cited.path))[:_MOST_LINKS]:
             if cited.path:
                 self._links.addLayout(row(path_link(shell, cited.path, cited.line), STRETCH))
             elif lesson:
                 point = Button("Point to a file…", partial(point_at, self._state, [lesson]), kind="link")
                 self._links.addLayout(row(ElidedLabel(f"Gone: {cited.written}", tone="warning"), STRETCH, point))
-        if (rest := len(evidence.files) - _MOST_LINKS) > 0:
+        if (rest := len(files) - _MOST_LINKS) > 0:
             self._links.addWidget(Label(f"and {counted(rest, 'more file')}", tone="muted"))

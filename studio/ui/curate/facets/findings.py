@@ -38,7 +38,8 @@ class Findings(Facet):
         found: dict[Locator | None, list[Finding]] = defaultdict(list)
         for path in {entry.path for entry in reading.entries} if reading.findings else ():
             for finding in reading.findings.of_document(path) if reading.findings else ():
-                if finding.rule != "similar":  # The twins have a facet of their own, which need not wait for a check.
+                # The twins have a facet of their own, and hints on form would bury what is untrue.
+                if finding.rule != "similar" and (finding.rule, finding.severity) != ("format", "hint"):
                     found[finding.locator].append(finding)
         return {entry: _fact(found[entry.locator]) for entry in reading.entries if entry.locator in found}
 
