@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from urllib.parse import unquote
 
 from studio.knowledge.loading import Cut, Loading, cut_at
@@ -33,6 +34,7 @@ def loaded_index(text: str) -> str:
     return with_lf(without(kept, unsent_spans(kept))).strip("\n")
 
 
+@lru_cache(maxsize=16)  # It is asked once for each of a file's entries.
 def memory_loading(path: str, index: str) -> Loading:
     """Of the index or of a note beside it. `index` is the text of MEMORY.md."""
     cut = index_cut(index)

@@ -171,3 +171,17 @@ def test_a_rule_that_two_packages_share_is_no_duplicate_to_remove(repo, cli):
     assert [row["severity"] for row in cli(repo, "check", "--rule", "duplicate").data] == ["hint"]
     repo.commit({"b/AGENTS.md": None, "AGENTS.md": rule})
     assert [row["severity"] for row in cli(repo, "check", "--rule", "duplicate").data] == ["warning"]
+
+
+def test_outside_edits_to_rules_with_other_endings_are_reviewed_and_have_a_history(repo, cli):
+    paths = [".cursor/rules/a.mdc", ".cursorrules", ".clinerules/b.txt"]
+    repo.commit(dict.fromkeys(paths, "---\r\nglobs: *.ts\r\n---\r\n- One.\r\n"))
+    repo.write({path: repo.read(path) + "- Two.\r\n" for path in paths})
+    proposals = cli(repo, "inbox").data
+    assert sorted((c["path"], c["action"]) for p in proposals for c in p["changes"]) == [
+        (p, "add") for p in sorted(paths)
+    ]
+    for proposal in proposals:
+        cli(repo, "approve", proposal["id"])
+    assert repo.git("status", "--porcelain") == ""
+    assert len(cli(repo, "history", ".cursorrules").data) == 2

@@ -91,7 +91,9 @@ class Specialist(Layout):
         agents = []
         for project, name in sorted({*definitions, *homes}):
             definition, own = definitions.get((project, name)), homes.get((project, name), [])
-            memory, keeps_memory = memory_folder(files, definition) if definition else ("", False)
+            memory, keeps_memory = "", False
+            if definition and (memories or not own):  # Reading every definition would slow each start.
+                memory, keeps_memory = memory_folder(files, definition)
             remembered = memories.pop(memory.lower().replace("-memory-local/", "-memory/"), [])
             remembered += memories.pop(join(project, f".claude/agent-memory/{name}").lower(), []) if definition else []
             documents = _documents(definition, own, [path for folder in own for path in folders[folder]], remembered)

@@ -30,6 +30,7 @@ class Contexts:
 
     def __init__(self, files: ToolFiles) -> None:
         self.files = files
+        self._loadings: dict[str, list[Loading]] = {}
 
     @cached_property
     def in_use(self) -> list[Tool]:
@@ -46,6 +47,11 @@ class Contexts:
 
     def loadings(self, path: str) -> list[Loading]:
         """One for each tool in use that would look at the file, started at the top. The most often loaded is first."""
+        if path not in self._loadings:
+            self._loadings[path] = self._ask_each_tool(path)
+        return self._loadings[path]
+
+    def _ask_each_tool(self, path: str) -> list[Loading]:
         found = []
         for tool, launch in self._at_the_top:
             if path not in launch.noted:
