@@ -1,25 +1,21 @@
 """Where Claude Code keeps a project's conversations and its own memory. Checked against Claude Code 2.1.358."""
 
 import json
-import os
 import re
 import string
 import struct
 import unicodedata
 from pathlib import Path
 
+from studio.user_files import tool_folder
 from studio.workspace.workspace import Workspace
 
 _LONGEST_SLUG = 200
 
 
-def claude_home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser()
-
-
 def project_folder(started_in: Path) -> Path:
     """It holds the conversations that were started in exactly this folder."""
-    return claude_home() / "projects" / _slug(str(started_in))
+    return tool_folder("claude") / "projects" / _slug(str(started_in))
 
 
 def memory_folder(workspace: Workspace) -> Path:
@@ -37,7 +33,9 @@ def memory_folder(workspace: Workspace) -> Path:
 def _chosen_memory_folder() -> Path | None:
     """Only the user's own settings count: a project's could name any folder on this computer."""
     try:
-        folder = Path(json.loads((claude_home() / "settings.json").read_bytes())["autoMemoryDirectory"]).expanduser()
+        folder = Path(
+            json.loads((tool_folder("claude") / "settings.json").read_bytes())["autoMemoryDirectory"]
+        ).expanduser()
     except (OSError, ValueError, LookupError, TypeError, RuntimeError):
         return None
     return folder if folder.is_absolute() else None
