@@ -71,7 +71,7 @@ _ALL = (
         {"UserPromptSubmit": ""},
         # Codex goes on without a server that takes over a second to start, as ours does. Marking ours as required
         # would keep Codex from starting at all once the studio was uninstalled.
-        defaults={"mcp_optional_startup_grace_ms": 8_000},
+        defaults={"mcp_optional_startup_grace_ms": 20_000},
         next_step="Start Codex and type /hooks to trust the new hook. It does not run until you have.",
     ),
     ToolSetup(

@@ -150,7 +150,7 @@ def test_settings_that_cannot_be_used_are_left_alone(repo, cli, home, tool, name
 
 
 def test_codex_waits_for_the_server_unless_the_person_has_chosen_how_long(repo, cli, home):
-    for theirs, wait in (("", 8000), ("mcp_optional_startup_grace_ms = 500\n", 500)):
+    for theirs, wait in (("", 20_000), ("mcp_optional_startup_grace_ms = 500\n", 500)):
         home.write({".codex/config.toml": theirs + TOML})
         cli(repo, "connect", "codex")
         assert parsed(home, ".codex/config.toml")["mcp_optional_startup_grace_ms"] == wait
