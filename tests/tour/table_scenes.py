@@ -2,6 +2,7 @@
 
 from studio.ui.screen import Place
 from tests.support.curating import aged
+from tests.tour.manual_scenes import WHOLE_WINDOW, keep
 
 
 def scene_table(visit, repo):
@@ -9,6 +10,8 @@ def scene_table(visit, repo):
     page = window.go("curate", Place(agent="pay"))
     window.look("evidence")
     window.press("T")
+    page.table.select(next(row.key for row in page.table.rows if "Rates" in row.entry.title))
+    window.idle()
     window.press("P")
     window.glance("point")
     window.click("More decisions")
@@ -34,3 +37,13 @@ def scene_table(visit, repo):
     window.glance("commit")
     page.table.narrow("All", "nothing like this")
     window.look("no-match")
+
+
+def scene_manual_table(visit, sample):
+    window = visit(sample)
+    window.shell.resize(*WHOLE_WINDOW)
+    page = window.go("curate", Place(agent="billing"))
+    window.press("J", "T", "R")
+    page.table.select(page.table.rows[0].key)
+    window.idle()
+    keep(window, "table")
