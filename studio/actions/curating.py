@@ -9,6 +9,7 @@ from studio.actions import editing
 from studio.actions.health import still_true_mark
 from studio.actions.lesson_table import LessonRow, Shelf, rows_of
 from studio.actions.on_demand import idle_signposts, put_away
+from studio.checks.citations import FileIndex
 from studio.checks.finding import Finding, Fix, brief
 from studio.errors import StudioError
 from studio.knowledge.change import Change, edit_entry, file_change
@@ -90,12 +91,16 @@ class CuratingPass:
 
     def point(self, keys: Keys, paths: Mapping[str, str]) -> None:
         """Each lesson that spells out a key of `paths` gets its value there."""
+        if not paths:
+            raise StudioError("Name the file that the lesson should point to.")
 
         def build(snapshot: Snapshot, rows: list[LessonRow]) -> list[Change]:
-            changes = []
+            changes, files = [], FileIndex(snapshot.listing)
             for row in rows:
                 document, entry = editing.find_entry(snapshot, row.latest.path, row.latest.locator)
                 text, used = _repointed(entry.text, paths)
+                if absent := [paths[old] for old in used if not files.find(paths[old], entry.path)]:
+                    raise StudioError(f"There is no {absent[0]} in this workspace.")
                 if text != entry.text:
                     why = " ".join(f"{old} is now {paths[old]}." for old in used)
                     changes.append(edit_entry(document, entry, text, reasoning=why))

@@ -64,7 +64,7 @@ def _name_places(
     """The first line in each file: in the cited files first, then in code, then in prose."""
     places: dict[str, dict[str, int]] = {}
     for path, line, name in lines_with(workspace.repository, names) if workspace.is_repository else ():
-        if not snapshot.info(path):
+        if not snapshot.info(path) and not path.startswith(".studio/"):  # Records quote the lessons.
             places.setdefault(name, {}).setdefault(path, line)
 
     def rank(path: str) -> tuple[bool, bool, bool]:

@@ -217,7 +217,8 @@ def _marked(lines: list[CodeLine]) -> list[CodeLine]:
     removed, added = ([at for at, line in enumerate(lines) if line.sign == sign] for sign in "-+")
     pairs = sorted(product(removed, added), key=lambda pair: -fuzz.ratio(lines[pair[0]].text, lines[pair[1]].text))
     for old, new in pairs:
-        if lines[old].marks or lines[new].marks:
+        is_one_change = old < new and all(line.sign for line in lines[old:new])
+        if lines[old].marks or lines[new].marks or not is_one_change:
             continue
         old_spans, new_spans = changed_spans(lines[old].text, lines[new].text)
         lines[old], lines[new] = lines[old]._replace(marks=old_spans), lines[new]._replace(marks=new_spans)

@@ -28,9 +28,12 @@ def reader_of(shell: Shell) -> EvidenceReader:
     return shell.session.keep(EvidenceReader, shell.session.workspace)
 
 
+def _end_of(text: str, length: int) -> str:
+    return text if len(text) <= length else f"…{text[1 - length :]}"
+
+
 def path_link(shell: Shell, path: str, line: int = 0) -> Button:
-    text = f"{path}:{line}" if line else path
-    text = text if len(text) <= _LONGEST_LINK else f"…{text[1 - _LONGEST_LINK :]}"
+    text = _end_of(f"{path}:{line}" if line else path, _LONGEST_LINK)
     link = Button(text, partial(open_file, shell, path, line), kind="link")
     link.setToolTip(plain_tooltip(f"Open {path}"))
     return link
@@ -75,17 +78,21 @@ class CodeCards(QWidget):
             self.setFixedHeight(_BRIEF_HEIGHT)
         self.evidence: CodeEvidence | None = None
         self._about: object = None
+        self._revision: str | None = None
         self._cards = column(spacing=10)
         self.setLayout(self._cards)
         self.hide()
 
     def show_for(self, lesson: Entry | Locator | None) -> None:
-        """What is shown stays while the same lesson is read again."""
+        """After a commit the same lesson is read again, and what is shown stays meanwhile."""
+        snapshot, reader = self._shell.session.snapshot, reader_of(self._shell)
+        if (lesson, snapshot.revision) == (self._about, self._revision):
+            return
+        self._revision = snapshot.revision
         if lesson != self._about:
             self._about, self.evidence = lesson, None
             self.setVisible(self._is_brief and lesson is not None)
             self._say("Reading the code…" * self._is_brief)
-        snapshot, reader = self._shell.session.snapshot, reader_of(self._shell)
 
         def read() -> CodeEvidence:
             entry = snapshot.document(lesson.path).find(lesson) if isinstance(lesson, Locator) else lesson
@@ -122,14 +129,14 @@ class CodeCards(QWidget):
         elif excerpt.is_change:
             about = "Not committed yet"
         elif excerpt.commits:
-            about = f"The file has changed {counted(excerpt.commits, 'time')} since this was written"
+            about = f"The file has had {counted(excerpt.commits, 'change')} since this was written"
         else:
             about = "The file is as it was when this was written" if is_dated else ""
         title = "Deleted since" if excerpt.is_gone else "Since it was written" if excerpt.is_change else "Today"
         place: QWidget = ElidedLabel(excerpt.path, "small", "muted")
         if not excerpt.is_gone:
             line = next((line for line in excerpt.lines if line.sign or line.marks), excerpt.lines[0]).number
-            place = Button("/".join(excerpt.path.split("/")[-2:])[-30:], kind="link", tip=f"Open {excerpt.path}")
+            place = Button(_end_of("/".join(excerpt.path.split("/")[-2:]), 28), kind="link", tip=f"Open {excerpt.path}")
             place.clicked.connect(lambda: open_file(self._shell, excerpt.path, line))
         notes = [ElidedLabel(about, "small", "muted")] if about else []
         heading = column(row(Label(title, "strong"), STRETCH, place), *notes, spacing=1, margins=(12, 8, 12, 8))

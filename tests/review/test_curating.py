@@ -3,6 +3,7 @@ import pytest
 from studio.actions.curating import CuratingPass, merged_draft
 from studio.actions.health import findings_of
 from studio.actions.lesson_table import Shelf, always_loaded, rows_of
+from studio.actions.plain_folders import track
 from studio.checks.code_evidence import EvidenceReader
 from studio.errors import StudioError
 from studio.knowledge.entry import Landing
@@ -14,8 +15,8 @@ from tests.support.editing import PATTERNS, my_edits
 
 
 class Table:
-    def __init__(self, repo, agent="pay"):
-        self.workspace = repo.open()
+    def __init__(self, repo, agent="pay", workspace=None):
+        self.workspace = workspace or repo.open()
         self.shelf, self.edits = Shelf(self.workspace.snapshot().agent(agent).id), MyEdits(self.workspace)
         self.do = CuratingPass(self.workspace, self.shelf)
 
@@ -58,6 +59,9 @@ def test_a_pass_is_one_commit_with_its_marks_and_can_be_undone(repo):
     assert message.startswith("Remove 1, merge 2 into 1, reword 1 and confirm 2 lessons in pay\n")
     assert "General advice." in message and not findings_of(table.workspace, rules=["vanished-name"])
 
+    evidence = EvidenceReader(table.workspace).read(table.workspace.snapshot(), table.rows["Rounding"].entry)
+    assert [excerpt.path for excerpt in evidence.excerpts] == ["pay/invoices.py"]  # Not the mark, which quotes it.
+
     Inbox(table.workspace).undo(receipt.commit)
     assert repo.read(GOTCHAS) == gotchas(*LESSONS) and not repo.git("ls-files", ".studio/marks")
 
@@ -78,6 +82,8 @@ def test_a_later_decision_replaces_an_earlier_one_and_each_is_one_step(repo):
     table.edits.undo()
 
     table.do.move(table.keys("Rates", "Rounding"), Landing(PATTERNS))
+    with pytest.raises(StudioError, match=r"There is no pay/taxes\.py"):
+        table.do.point(table.keys("Rates"), {"pay/rates.py": "pay/taxes.py"})
     table.do.point(table.keys("Rates"), {"pay/rates.py": "pay/tax.py"})
     assert table.outcomes == {"Rates": "Moved", "Rounding": "Moved"} and len(my_edits(repo)) == 2
     stale = table.keys("Be careful")
@@ -130,6 +136,21 @@ def test_loading_on_demand_leaves_a_way_to_the_lessons(repo):
     given, skill = snapshot.context("claude").prompt.text, ".claude/skills/build-lessons/lessons.md"
     assert "Never edit dist" not in given and "Use when a task concerns: Build." in given
     assert snapshot.loading(skill).when == "on-demand" and len(snapshot.document(skill).entries) == 2
+
+
+def test_a_memory_outside_git_gets_a_note_and_no_records(tmp_path):
+    (folder := tmp_path / "memory").mkdir()
+    (folder / "MEMORY.md").write_text("# Memory\n\n- Use tabs.\n- The build needs make.\n- Tests are slow.\n")
+    workspace = track(folder)
+    table = Table(None, workspace.snapshot().agents[0].id, workspace)
+    table.do.confirm(table.keys("- Use tabs."), {})
+    table.do.load_on_demand(table.keys("- Tests are slow."))
+    table.commit()
+    assert sorted(path.name for path in folder.iterdir()) == ["MEMORY.md", "more-lessons.md"]
+    assert (
+        workspace.snapshot().loading("more-lessons.md").when == "on-demand"
+        and not table.rows["- Tests are slow."].loaded
+    )
 
 
 def test_evidence_is_the_change_that_bears_on_the_lesson(repo):

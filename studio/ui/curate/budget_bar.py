@@ -71,7 +71,7 @@ class BudgetBar(Pane):
         layout.setStretch(2, 10)
         super().__init__(layout, edge="top")
 
-    def show_for(self, lesson: LessonRow | None) -> None:
+    def show_for(self, lesson: LessonRow | None, *, is_editing: bool) -> None:
         """The second meter is that of the lesson's document, or of one that is still too long."""
         state, documents = self._state, self._state.contents.documents
         own = lesson.key.path if lesson else state.shelf.path
@@ -83,5 +83,5 @@ class BudgetBar(Pane):
         self._document.setToolTip(plain_tooltip(f"{counted(others, 'other document')} over budget" if others else ""))
         decided = sum(bool(each.outcome) for each in state.rows.values())
         self._progress.setText(f"{decided:,} of {len(state.rows):,} decided")
-        self._undo.setEnabled(bool(state.edited.undo))
-        self._commit.setEnabled(bool(state.edited.proposal or decided))
+        self._undo.setEnabled(bool(state.edited.undo) and not is_editing)
+        self._commit.setEnabled(bool(state.edited.proposal or decided) and not is_editing)

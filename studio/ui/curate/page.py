@@ -144,7 +144,7 @@ class TablePage(Page):
         for name, button in self._buttons.items():
             button.setEnabled(name in possible)
         self._more.setEnabled("true" in possible)
-        self._bar.show_for(lesson)
+        self._bar.show_for(lesson, is_editing=self.editor_host.editor is not None)
         self.evidence.show_row(lesson, len(self.table.selected()))
 
     def _show_more(self) -> None:

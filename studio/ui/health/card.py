@@ -136,12 +136,11 @@ class FindingCard(Card):
         self._after_answer()
 
     def _ways_to(self, finding: Finding) -> list[_Answer]:
-        screen = finding_actions.screen_for(self._shell, finding)
-        return (
-            [_Answer("Open", partial(finding_actions.show, self._shell, finding, screen), kind="quiet")]
-            if screen
-            else []
-        )
+        shell, screen = self._shell, finding_actions.screen_for(self._shell, finding)
+        ways = [_Answer("Open", partial(finding_actions.show, shell, finding, screen), kind="quiet")] if screen else []
+        if finding.rule == "over-budget" and (owner := shell.session.snapshot.owner(finding.path)):
+            ways.append(_Answer("Cut it down", partial(shell.go, "curate", Place(agent=owner.id)), "list-checks"))
+        return ways
 
     def _answers_to(self, finding: Finding, proposal: str, silenced: bool) -> list[_Answer]:
         shell = self._shell
