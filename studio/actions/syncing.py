@@ -8,6 +8,7 @@ from studio.actions.cloning import clean_address
 from studio.actions.sharing import share_new
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.repository.branches import HEADS, find_branch
 from studio.repository.journal import recover_if_needed
 from studio.repository.log import count_commits, merge_base
 from studio.repository.setting_up import add_origin, has_remote, track_branch
@@ -20,7 +21,7 @@ from studio.sync.network import Connection, Refused, Said, failure, refusal
 from studio.sync.outgoing import OtherCommits, other_commits
 from studio.sync.overruling import settle_overtaken
 from studio.sync.sign_in import SignIn
-from studio.sync.upstream import HEADS, Unpublished, Upstream, same_files, upstream_of
+from studio.sync.upstream import Unpublished, Upstream, same_files, upstream_of
 from studio.wording import counted
 from studio.workspace import Workspace
 
@@ -84,6 +85,19 @@ class Exchange:
         if tips and repository.commit_id() and not self._shares_history(address, tips):
             raise StudioError("That address holds a different workspace. Use a new, empty repository.")
         add_origin(repository, address)
+
+    def send_branch(self, name: str) -> str:
+        """Sends another branch, such as one with verdicts on it, and returns where it went. It never forces."""
+        branch, upstream = find_branch(self._repository, name), upstream_of(self._repository)
+        upstream = replace(upstream, remote=branch.remote or upstream.remote, branch=branch.name)
+        if not branch.local:
+            raise StudioError(f"Nothing has been committed to “{branch.name}” on this computer.")
+        if not self._push(upstream, branch.local, branch.name):
+            raise StudioError(
+                f"“{branch.name}” has new commits on the server. Your verdicts are safe on this computer; "
+                "merge the two with git, then send it again."
+            )
+        return upstream.remote
 
     def check(self) -> None:
         """Only learns what is waiting."""

@@ -97,12 +97,10 @@ class HookEdits:
             self.warnings.append(f"The {run.name} hook staged {listed(beyond)}, outside this workspace. Not committed.")
         return theirs
 
-    def to_show(self, theirs: Files, records: set[str], settled: set[str]) -> list[Change]:
+    def to_show(self, theirs: Files, settled: set[str]) -> list[Change]:
         """A hook that stages a whole file stages everyone's edits to it. Those are not the hook's to offer."""
         changes: list[Change] = []
-        if self.planned.keys() <= records:  # Nothing is being reviewed, so what it generated stays uncommitted.
-            return changes
-        for path in sorted(theirs.keys() - settled - records):
+        for path in sorted(theirs.keys() - settled):
             ours, now = self.planned.get(path), theirs[path]
             if path not in self.planned:
                 changes.append(file_change(path, self._committed(path), now))

@@ -98,6 +98,11 @@ def merge_base(repository: Repository, one: str, other: str) -> str:
     return repository.git.attempt("merge-base", one, other).stdout.decode().strip()
 
 
+def last_commit_before(repository: Repository, moment: datetime) -> str:
+    """On the way to HEAD, or nothing."""
+    return repository.git.text("rev-list", "-1", "--first-parent", f"--before={moment.isoformat()}", "HEAD", "--")
+
+
 def count_commits(repository: Repository, tip: str | None, without: str | None) -> int:
     return int(repository.git.text("rev-list", "--count", tip, "--not", *filter(None, [without]))) if tip else 0
 

@@ -23,10 +23,10 @@ from studio.repository.hooks import (
     has_hook,
     run_before_commit,
 )
-from studio.repository.journal import Journal, JournalKeeper, pack
+from studio.repository.journal import Journal, JournalKeeper, Packed, pack
 from studio.repository.refs import move_ref
 from studio.repository.repository import Blob, Repository
-from studio.repository.trees import commit_tree, index_rows, store_blobs
+from studio.repository.trees import commit_tree, index_rows, store_blobs, tree_with
 from studio.wording import listed
 
 
@@ -42,6 +42,7 @@ class WritePlan:
     flagged: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # As `Index` has them.
     records: set[str] = field(default_factory=set)  # The studio's own JSON, which a formatter may re-space unasked.
     settled: set[str] = field(default_factory=set)  # The person has already decided on a hook's version of these.
+    asks_about_hooks: bool = True  # Otherwise what a hook rewrites or generates is just left uncommitted.
 
 
 class BranchMoved(StudioError):
@@ -87,10 +88,9 @@ class Transaction:
         keeper, prefix = self._keeper, self.repository.prefix
         self._refuse_what_cannot_be_kept(plan)
         self._store_blobs([file.data for file in (*plan.commit.values(), *plan.index.values()) if file])
-        common = self.repository.common_dir
         journal = Journal(
             work={prefix + path: [pack(old), pack(new)] for path, (old, new) in plan.work.items()},
-            records={p.relative_to(common).as_posix(): pack(File(d) if d else None) for p, d in plan.private.items()},
+            records=self._records(plan),
             index_rows=self._rows(plan.index),
             index_flags=self._flags(plan),
             ref=self.branch or "HEAD",
@@ -99,10 +99,40 @@ class Transaction:
         hooks = [name for name in BEFORE_COMMIT if plan.commit and has_hook(self.repository, name)]
         tree = self._build_tree(plan, own_index=bool(hooks)) if plan.commit else ""
         if tree and not hooks:
-            journal.commit = self._commit_object(tree, plan, plan.message)
+            journal.commit = self._commit_object(tree, plan, plan.message, self.head)
         journal.index_ready = not tree
         self._carry_out(journal, plan, tree, hooks)
         return journal.commit or None
+
+    def land_on(self, ref: str, old: str | None, parent: str, plan: WritePlan) -> str:
+        """Commits to a branch that no worktree has. With no files to look at, only the message hooks are run."""
+        repository, keeper = self.repository, self._keeper
+        tree = tree_with(repository, parent, {repository.prefix + path: file for path, file in plan.commit.items()})
+        message_file = keeper.scratch / "COMMIT_EDITMSG"
+        message_file.write_bytes(plan.message.encode())
+        for hook in (name for name in BEFORE_COMMIT if name != "pre-commit" and has_hook(repository, name)):
+            self._git.run("read-tree", tree, **self._on_index)
+            if (run := run_before_commit(repository, hook, self._index, message_file)).refused:
+                raise HookRefused(run)
+        commit = self._commit_object(tree, plan, message_file.read_bytes().decode(errors="replace"), parent)
+        journal = Journal(records=self._records(plan), ref=ref, commit=commit)
+        keeper.save(journal)
+        try:
+            move_ref(repository, ref, old, commit, "knowledge-studio: " + plan.message.partition("\n")[0])
+        except GitError as error:
+            keeper.take_back(journal)
+            raise BranchMoved() if repository.commit_id(ref) != old else error from None
+        with suppress(OSError):  # The journal then stays, and the next start finishes.
+            keeper.write_records(journal)
+            keeper.clear()
+        return commit
+
+    def _records(self, plan: WritePlan) -> dict[str, Packed]:
+        common = self.repository.common_dir
+        return {
+            path.relative_to(common).as_posix(): pack(File(data) if data else None)
+            for path, data in plan.private.items()
+        }
 
     def fast_forward(
         self, commit: str, work: dict[str, tuple[File | None, File | None]], rows: str, reflog: str
@@ -120,7 +150,7 @@ class Transaction:
             self._write_work_tree(plan)
             if hooks:
                 tree, message = self._run_hooks(hooks, journal, plan, tree)
-                journal.commit = self._commit_object(tree, plan, message)
+                journal.commit = self._commit_object(tree, plan, message, self.head)
                 keeper.save(journal)
             if journal.commit:
                 self._move_branch(journal.commit, plan.message)
@@ -213,7 +243,8 @@ class Transaction:
                 run = run_before_commit(self.repository, hook, self._index, message_file)
                 theirs = edits.on_disk(run) | edits.staged(run, tree, self._written_tree())
                 respaced = {p: theirs.pop(p) for p in plan.records if same_json(theirs.get(p), plan.commit.get(p))}
-                if changes := edits.to_show(theirs, plan.records, plan.settled):
+                reviewed = plan.asks_about_hooks and not plan.commit.keys() <= plan.records
+                if reviewed and (changes := edits.to_show(theirs, plan.records | plan.settled)):
                     raise HookRewrote(run, changes)
                 if respaced:
                     self._follow_spacing(journal, plan, respaced)
@@ -236,13 +267,13 @@ class Transaction:
         journal.index_rows = self._rows(plan.index)
         self._keeper.prepare_index(journal)
 
-    def _commit_object(self, tree: str, plan: WritePlan, message: str) -> str:
+    def _commit_object(self, tree: str, plan: WritePlan, message: str, parent: str | None) -> str:
         planned = {self.repository.prefix + path for path in plan.commit}
-        if strays := [path for path in self.repository.differing_paths(self.head, tree) if path not in planned]:
+        if strays := [path for path in self.repository.differing_paths(parent, tree) if path not in planned]:
             raise StudioError(
                 f"Git made a commit that would also change {listed(strays)}, so it was dropped. Nothing was changed."
             )
-        return commit_tree(self.repository, tree, [self.head] if self.head else [], message)
+        return commit_tree(self.repository, tree, [parent] if parent else [], message)
 
     def _move_branch(self, commit: str, message: str) -> None:
         if self.repository.branch() != self.branch or self.repository.operation_under_way():

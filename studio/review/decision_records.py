@@ -12,6 +12,7 @@ from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks, marked_text, marks_in
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision
+from studio.workspace.reviewed import new_lessons
 
 
 def reviewer_of(workspace: Workspace) -> str:
@@ -32,7 +33,8 @@ def for_publishing(part: DecidedProposal) -> DecidedProposal:
         change = replace(each.change, touch_ups=None, anchor=None, leads=False, scaffold=None)
         if part.proposal.kind.in_files if each.verdict == "rejected" else change.on_file:
             change = replace(change, before=None, after=None)
-        return each.model_copy(update={"change": change})
+        lessons = new_lessons(each.change) if each.verdict != "rejected" else ()
+        return each.model_copy(update={"change": change, "lessons": lessons or each.lessons})
 
     return part.model_copy(update={"changes": tuple(map(slim, part.changes))})
 

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, partial
+from typing import Literal, TypeVar
 
 from studio.checks.rivals import Rivals
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.review.commit_message import default_message, styled
 from studio.review.intake import read_proposal
+from studio.review.other_branch import settle_on_its_branch
 from studio.review.preview import Review, review_of
 from studio.review.rights import refuse_beyond_rights
 from studio.review.settling import with_settled
 from studio.review.shown_edits import ShownEditsStore
 from studio.review.sources.base import ChangeSource
+from studio.review.sources.committed_range import CommittedRange, Ranges
 from studio.review.sources.hook_version import HookVersion
 from studio.review.sources.uncommitted_edits import Outside, UncommittedEdits, find_outside
 from studio.review.store import Store
@@ -37,6 +39,8 @@ from studio.workspace.records import (
 )
 from studio.workspace.worktrees import gather
 
+Source = TypeVar("Source", bound=ChangeSource)
+
 
 @dataclass(frozen=True)
 class Pending:
@@ -55,6 +59,7 @@ class Inbox:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._store = Store(workspace)
+        self.ranges = Ranges(workspace, self._store)
         self._outside: tuple[Snapshot, Outside] | None = None
         self._rivals: tuple[Snapshot, Pending, Rivals] | None = None
 
@@ -84,7 +89,8 @@ class Inbox:
         outside = self._outside_of(snapshot or self.workspace.snapshot())
         problems = [f"The edits to {path} are not shown: it is past the limit of 8 MB." for path in outside.too_large]
         problems += outside.converted
-        proposals = [*([outside.proposal] if outside.changes else []), *self._stored(problems)]
+        proposals = [*([outside.proposal] if outside.changes else []), *self._committed(problems)]
+        proposals += self._stored(problems)
         verdicts = {}
         for proposal in proposals:
             try:
@@ -97,6 +103,8 @@ class Inbox:
     def note_listed(self, snapshot: Snapshot) -> None:
         """From now on, `approve` and `reject` mean the outside edits as this snapshot has them."""
         ShownEditsStore(self._store).keep(self._outside_of(snapshot))
+        for found in self.ranges.all([]):
+            self.ranges.note_shown(found)
 
     def get(self, proposal_id: str, snapshot: Snapshot | None = None) -> Proposal:
         if kind_of(proposal_id).in_files:
@@ -104,6 +112,8 @@ class Inbox:
             if not outside.changes:
                 raise StudioError(" ".join(outside.converted[:3]) or "There are no uncommitted edits to knowledge.")
             return outside.proposal
+        if kind_of(proposal_id).committed:
+            return self.ranges.get(proposal_id).proposal
         proposal = self._store.shared([]).get(proposal_id) or self._store.proposal(proposal_id)
         if proposal is None:
             parts = (part for each in self.decisions() for part in each.proposals if part.proposal.id == proposal_id)
@@ -146,17 +156,26 @@ class Inbox:
         return styled(self.workspace, default_message(parts)) if parts else ""
 
     def commit(self, ids: Collection[str] | None = None, *, message: str | None = None, stage: bool = False) -> Receipt:
-        """Settles the verdicts given on these proposals, or on all, in one commit."""
+        """Settles the verdicts given on these proposals, or on all, in one commit for each branch that they concern."""
+
+        def judged() -> list[CommittedRange]:
+            sources = (self._range(p.id) for p in self._committed([]) if ids is None or p.id in ids)
+            return [source for source in sources if source.ruling.decided_ids]
 
         def decide() -> list[ChangeSource]:
             gather(self.workspace.repository, wait=True)
             sources = [self._source(p) for p in reversed(self._stored([])) if ids is None or p.id in ids]
+            sources += [source for source in judged() if not self._is_elsewhere(source)]
             if (ids is None or OUTSIDE in ids) and self._store.has_verdicts(OUTSIDE):
                 snapshot = self.workspace.snapshot()
                 sources.insert(0, self._source(self._outside_of(snapshot).proposal, snapshot))
             return with_settled(self._with_followed(sources), self._stored([]), self._source, by_card=True)
 
-        return settle(self.workspace, self._store, decide, message=message, stage=stage)
+        elsewhere = [source.proposal.id for source in judged() if self._is_elsewhere(source)]
+        receipts = [self._settle_elsewhere(partial(self._range, each), message, stage) for each in elsewhere]
+        if not receipts or any(source.ruling.decided_ids for source in decide()):
+            receipts.append(settle(self.workspace, self._store, decide, message=message, stage=stage))
+        return replace(receipts[-1], earlier=tuple(receipts[:-1]))
 
     def approve(
         self,
@@ -224,6 +243,25 @@ class Inbox:
         merged = private | self._store.shared(problems)
         return sorted(merged.values(), key=lambda proposal: proposal.created, reverse=True)
 
+    def _committed(self, problems: list[str]) -> list[Proposal]:
+        return [found.proposal for found in self.ranges.all(problems)]
+
+    def _range(self, review_id: str) -> CommittedRange:
+        """The commits are read once, so that the proposal and its source agree."""
+        proposal = (found := self.ranges.get(review_id)).proposal
+        return CommittedRange(self.workspace, Ruling(proposal, self._store.verdicts(proposal)), found)
+
+    def _is_elsewhere(self, source: CommittedRange) -> bool:
+        branch, repository = source.found.branch, self.workspace.repository
+        return bool(
+            branch and (branch.ref != repository.branch() or source.found.between.work.revision != branch.local)
+        )
+
+    def _settle_elsewhere(self, decide: Callable[[], CommittedRange], message: str | None, stage: bool) -> Receipt:
+        if stage:
+            raise StudioError("Verdicts on another branch cannot be staged here. Commit them instead.")
+        return settle_on_its_branch(self.workspace, self._store, decide, message)
+
     def _outside_of(self, snapshot: Snapshot) -> Outside:
         if not (known := self._outside) or known[0] is not snapshot:
             known = self._outside = (snapshot, find_outside(self.workspace, snapshot, self._store.outside_numbers()))
@@ -239,10 +277,14 @@ class Inbox:
         ruling = Ruling(proposal, self._store.verdicts(proposal))
         if proposal.kind.in_files:
             return UncommittedEdits(self.workspace, ruling, self._outside_of(snapshot or self.workspace.snapshot()))
+        if proposal.kind.committed:
+            return CommittedRange(self.workspace, ruling, self.ranges.get(proposal.id))
         return (HookVersion if proposal.kind.rides_along else ChangeSource)(self.workspace, ruling)
 
     def _source_of(self, proposal_id: str) -> ChangeSource:
         """Uncommitted edits are read once, so that the proposal and its source agree."""
+        if kind_of(proposal_id).committed:
+            return self._range(proposal_id)
         snapshot = self.workspace.snapshot() if kind_of(proposal_id).in_files else None
         return self._source(self.get(proposal_id, snapshot), snapshot)
 
@@ -255,12 +297,10 @@ class Inbox:
         stage: bool,
         message: str | None = None,
     ) -> Receipt:
-        def decide() -> list[ChangeSource]:
-            gather(self.workspace.repository, wait=True)
-            source = self._source_of(proposal_id)
-            proposal = source.proposal
+        def judged(source: Source) -> Source:
             outside = source.found if isinstance(source, UncommittedEdits) else None
             listing = ShownEditsStore(self._store).binding(outside, bool(only), self.decisions) if outside else None
+            proposal = source.proposal
             chosen = listing.changes_under(only, outside) if listing and outside and only else _chosen(proposal, only)
 
             def verdict(change: Change) -> Verdict:
@@ -271,9 +311,20 @@ class Inbox:
             ruling = Ruling(proposal, {change.id: verdict(change) for change in chosen})
             if listing and outside:
                 listing.refuse_unseen(ruling, outside)
-            sources = self._with_followed([replace(source, ruling=ruling)])
-            return with_settled(sources, self._stored([]) if ruling.approved else (), self._source)
+            if isinstance(source, CommittedRange) and not ruling.decided_ids <= source.found.review.numbers.keys():
+                raise StudioError(
+                    "It has new commits since you looked. Nothing was decided. Run “inbox” and look again."
+                )
+            return replace(source, ruling=ruling)
 
+        def decide() -> list[ChangeSource]:
+            gather(self.workspace.repository, wait=True)
+            source = judged(self._source_of(proposal_id))
+            stored = self._stored([]) if source.ruling.approved else ()
+            return with_settled(self._with_followed([source]), stored, self._source)
+
+        if kind_of(proposal_id).committed and self._is_elsewhere(self._range(proposal_id)):
+            return self._settle_elsewhere(lambda: judged(self._range(proposal_id)), message, stage)
         return settle(self.workspace, self._store, decide, message=message, stage=stage, accept_shown=True)
 
     def _with_followed(self, sources: list[ChangeSource]) -> list[ChangeSource]:

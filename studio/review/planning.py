@@ -82,8 +82,9 @@ class Planner:
         altered = adopted | self.landed | self.rewritten
         new = [path for path, file in altered.items() if file and path not in self.head.listing]
         self.workspace.refuse_obstructed(new, {path for path, file in altered.items() if file is None})
-        publishes = bool(approved) or any(ruling.proposal.rights == "shared" for ruling in self.rulings)
-        plan = WritePlan()
+        publishes = bool(approved) or any(ruling.proposal.is_public for ruling in self.rulings)
+        # A hook's version of committed text would be a change that nobody asked for.
+        plan = WritePlan(asks_about_hooks=not all(ruling.proposal.kind.committed for ruling in self.rulings))
         plan.private |= self._private_records
         parts = [self._record(source, plan, publishes) for source in self.sources]
         records: Files = {}
@@ -138,7 +139,7 @@ class Planner:
                 elsewhere = [(source.proposal, change) for change in taken.to_apply]
                 to_log = [(source.proposal, change) for change in taken.to_log]
             else:
-                to_apply += [(source.proposal, change) for change in source.ruling.approved]
+                to_apply += [(source.proposal, change) for change in source.to_apply()]
         return to_apply + elsewhere, to_log
 
     def _splice(self, known: Snapshot, inside: Approved, logged: Approved) -> None:

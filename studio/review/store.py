@@ -80,6 +80,15 @@ class Store:
     def rejected_file(self, name: str) -> Path:
         return self._file("rejected", name)
 
+    def review_file(self, review_id: str) -> Path:
+        return self._file("reviews", review_id)
+
+    def started_review(self, kind: type[Kept], review_id: str) -> Kept | None:
+        return self._load(kind, self.review_file(review_id))
+
+    def started_reviews(self, kind: type[Kept], problems: list[str]) -> list[Kept]:
+        return list(self._load_all(kind, "reviews", problems))
+
     @property
     def numbers_file(self) -> Path:
         return self._file("numbers", OUTSIDE)

@@ -33,6 +33,8 @@ class Receipt:
     rejected: int = 0
     proposals: tuple[Proposal, ...] = ()  # Each with just its approved changes.
     warnings: tuple[str, ...] = ()
+    branch: str = ""  # Where the commit went, if that is not the branch in this work tree.
+    earlier: tuple["Receipt", ...] = ()  # Commits to other branches that the same verdicts made first.
     repeats: int = 0  # Twins that were settled with the changes.
     overtaken: int = 0  # Edits that were settled because their entry was removed.
 
@@ -66,7 +68,7 @@ def settle(
         riding = [ruling.proposal for ruling in rulings if ruling.proposal.kind.rides_along]
         message = message or next((proposal.attachments.get("message") for proposal in riding), None)
         warnings: list[str] = []
-        if not any(r.approved or r.proposal.kind.in_files or r.proposal.rights == "shared" for r in rulings):
+        if not any(r.approved or r.proposal.kind.in_files or r.proposal.is_public for r in rulings):
             plan, commit = Planner(workspace, store, sources, stage=False).plan(None), None
             # The rejection is kept before the proposal goes.
             store.write(dict(sorted(plan.private.items(), reverse=True)))
@@ -125,7 +127,9 @@ def commit_records(
         text = message or styled(workspace, f"{safe_line(subject, 72)}\n\n{body.strip()}")
         text = with_trailers(text, (), f"{name} <{email}>").lstrip()
         work = {path: (disk.file(path), file) for path, file in records.items()}
-        plan = WritePlan(dict(records), dict(records), work, dict(private or {}), text, records=set(records))
+        plan = WritePlan(
+            dict(records), dict(records), work, dict(private or {}), text, records=set(records), asks_about_hooks=False
+        )
         commit = _land(workspace, writing, plan)
     run_post_commit(workspace.repository, commit)
     writing.require_finished()

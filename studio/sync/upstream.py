@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 from studio.errors import StudioError
 from studio.repository import Repository
+from studio.repository.branches import HEADS
 from studio.repository.log import count_commits
 from studio.sync.sign_in import without_credentials
 from studio.workspace import Workspace
-
-HEADS = "refs/heads/"
 
 
 class NoRemote(StudioError):

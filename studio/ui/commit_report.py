@@ -6,6 +6,7 @@ from functools import partial
 from studio.review import Inbox, Receipt
 from studio.ui.extension_points import Committed
 from studio.ui.shell import Shell
+from studio.wording import listed
 from studio.workspace import Workspace
 
 
@@ -23,8 +24,12 @@ def report_commit(shell: Shell, news: str, receipt: Receipt) -> None:
     def undo() -> None:
         shell.session.write("Undoing", lambda _: Inbox(workspace).undo(commit), undone)
 
-    offers = [hook(Committed(commit, receipt.proposals)) for hook in shell.extensions.after_commit]
+    made = [Committed(str(each.commit), each.proposals, each.branch) for each in (*receipt.earlier, receipt)]
+    offers = [hook(committed) for committed in made for hook in shell.extensions.after_commit]
+    if branches := [committed.branch for committed in made if committed.branch]:
+        news += f" Your decisions about {listed(branches)} are saved on {'it' if len(branches) == 1 else 'them'}."
+    can_undo = receipt.commit and not receipt.branch and any(not path.startswith(".studio/") for path in receipt.paths)
     if receipt.warnings:
         shell.banner.warning(" ".join([news, *receipt.warnings]))
     else:
-        shell.banner.success(news, *filter(None, offers), undo=undo)
+        shell.banner.success(news, *filter(None, offers), undo=undo if can_undo else None)

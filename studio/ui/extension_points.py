@@ -58,6 +58,8 @@ class Committed:
     commit: str
     proposals: tuple[Proposal, ...]
     """Those of which at least one change was approved."""
+    branch: str = ""
+    """Where it went, if that is not the branch that is open."""
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Shell(QMainWindow):
         self.sidebar = Sidebar(self.go)
         self.current = ""
         self.broken_features: list[str] = []
-        self._top_bar = TopBar(self.session)
+        self._top_bar = TopBar(self.session, lambda: self.commands.trigger("review.branch"))
         self.stack = QStackedWidget()
         self._screens: dict[str, Screen] = {}
         self._pages: dict[str, Page] = {}

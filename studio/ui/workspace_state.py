@@ -12,7 +12,7 @@ TYPING = "typing"
 """The folder under `Workspace.local` that keeps text which has not been saved."""
 _WATCHED = (*ENDINGS, *LINKS, ".toml", ".gitignore")
 _Mark = tuple[int, int, int] | None
-_InboxMark = tuple[_Mark, _Mark]
+_InboxMark = tuple[_Mark, ...]
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,8 @@ def _marks(workspace: Workspace, status: Mapping[str, str]) -> dict[str, _Mark]:
 
 def _inbox_mark(workspace: Workspace) -> _InboxMark:
     # Records are renamed into place, so their folder changes with any of them.
-    return _mark(workspace.private / "proposals"), _mark(workspace.hand_edits / "proposals")
+    folders = (workspace.private / "proposals", workspace.hand_edits / "proposals", workspace.private / "reviews")
+    return tuple(map(_mark, folders))
 
 
 def _mark(path: Path) -> _Mark:

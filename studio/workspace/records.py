@@ -14,6 +14,7 @@ from studio.workspace.stored import Record, Stored, new_id, now
 from studio.workspace.trials import Trial
 
 OUTSIDE, MY_EDITS = "outside", "my-edits"
+REVIEW_PREFIX = "review-"
 DECISIONS, SHARED_INBOX = ".studio/decisions", ".studio/inbox"
 MAX_CHANGES, MAX_PROPOSAL_BYTES = 2000, 16 * 1024 * 1024
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"
@@ -35,6 +36,8 @@ ORIGINS = {
     "restore": "Restore",
     "iteration": "Iteration",
     "hook": "Commit hook",
+    "branch": "Branch",
+    "committed": "Committed",
     "personal": "Personal note",
 }
 
@@ -44,6 +47,7 @@ class ProposalKind:
     """What follows from where a proposal's changes come from. It holds for the record of a decided one too."""
 
     in_files: bool = False  # The work tree has its changes already, so rejecting one discards text.
+    committed: bool = False  # Its changes are in commits already, so rejecting one takes it out again.
     by_hand: bool = False  # A draft that its author is still adding to.
     reuses_id: bool = False  # Its id names one proposal after another, and another in each work tree.
     rides_along: bool = False  # It lands only with other proposals, and is not counted beside them.
@@ -55,6 +59,9 @@ _FILED = ProposalKind()
 _HOOK_VERSION = ProposalKind(
     rides_along=True,
     why_private="A commit hook's version belongs to changes that you approved here. Commit them, then sync.",
+)
+_COMMITTED = ProposalKind(
+    committed=True, reuses_id=True, why_private="These changes are committed already. Send their branch instead."
 )
 _KINDS_BY_ID = {
     OUTSIDE: ProposalKind(
@@ -74,7 +81,7 @@ _KINDS_BY_ID = {
 
 def kind_of(proposal_id: str) -> ProposalKind:
     """As far as an id tells it. `Proposal.kind` knows a hook's version too."""
-    return _KINDS_BY_ID.get(proposal_id, _FILED)
+    return _COMMITTED if proposal_id.startswith(REVIEW_PREFIX) else _KINDS_BY_ID.get(proposal_id, _FILED)
 
 
 class Note(Record):
@@ -112,7 +119,12 @@ class Proposal(Stored):
 
     @property
     def kind(self) -> ProposalKind:
-        return _KINDS_BY_ID.get(self.id, _HOOK_VERSION if self.follows else _FILED)
+        return _HOOK_VERSION if self.follows and self.id not in _KINDS_BY_ID else kind_of(self.id)
+
+    @property
+    def is_public(self) -> bool:
+        """The team has its changes already, so even a rejection is committed."""
+        return self.rights == "shared" or self.kind.committed
 
     def change(self, change_id: str) -> Change:
         for change in self.changes:
@@ -185,6 +197,7 @@ class DecidedChange(Record):
     overridden: bool = False
     # The proposal whose twin of it was decided. Its verdict is "rejected", but that is no judgement of the lesson.
     repeat_of: str = ""
+    lessons: tuple[str, ...] = ()  # For a whole file, whose text is left out: the keys of the lessons that it brought.
 
 
 class DecidedProposal(Record):

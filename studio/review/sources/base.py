@@ -92,6 +92,10 @@ class ChangeSource:
         """None if the approved changes are still to be applied."""
         return None
 
+    def to_apply(self) -> Sequence[Change]:
+        """What the verdicts do to the files, unless `adopt` has an answer."""
+        return self.ruling.approved
+
     def close(self, store: Store, part: DecidedProposal, publishes: bool) -> tuple[DecidedProposal, PrivateFiles]:
         """The decision as it is recorded, and what becomes of the private files."""
         rest = self.ruling.remaining()

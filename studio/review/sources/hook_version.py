@@ -45,7 +45,7 @@ def offer(
     approving = [ruling for ruling in rulings if ruling.approved and not ruling.proposal.kind.rides_along]
     for ruling in approving:
         proposal = ruling.proposal
-        if not proposal.kind.in_files and proposal.rights != "shared" and not store.proposal(proposal.id):
+        if not proposal.kind.in_files and not proposal.is_public and not store.proposal(proposal.id):
             store.save(proposal)
         store.set_verdicts(proposal.id, stamped(proposal, ruling.verdicts))
     reasons = {change.after: change.reasoning for ruling in approving for change in ruling.approved}

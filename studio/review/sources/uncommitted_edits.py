@@ -135,7 +135,7 @@ class UncommittedEdits(ChangeSource):
 
 def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str, int]) -> Outside:
     head = workspace.at()
-    dirty = [path for path in snapshot.status if _is_knowledge(snapshot, path) or _is_knowledge(head, path)]
+    dirty = [path for path in snapshot.status if is_knowledge(snapshot, path) or is_knowledge(head, path)]
     converted = conversions(workspace, dirty)
     dirty = [path for path in dirty if path not in converted]
     causes = tuple(converted.values())[:_MOST_NAMED]
@@ -145,7 +145,7 @@ def find_outside(workspace: Workspace, snapshot: Snapshot, numbers: Mapping[str,
         return Outside(head, snapshot, converted=causes)
     base = with_staged_reviews(workspace, head, snapshot)
     files = {path: snapshot.file(path) for path in dirty}
-    too_large = tuple(path for path in dirty if not all(_is_whole(file) for file in (files[path], base.file(path))))
+    too_large = tuple(path for path in dirty if not all(is_whole(file) for file in (files[path], base.file(path))))
     dirty = [path for path in dirty if path not in too_large]
     work = snapshot.with_files(_as_git_would_store(workspace, base, {path: files[path] for path in dirty}))
     changes = _as_judged(Store(workspace), base, work, dirty)
@@ -183,10 +183,10 @@ class _SplitUniformly:
 
 def _as_judged(store: Store, base: Snapshot, work: Snapshot, paths: list[str]) -> list[Change]:
     """A review that began when each file was split by one rule is finished in those terms, so its verdicts stand."""
-    changes = _identified(compare(base, work, paths))
+    changes = identified(compare(base, work, paths))
     judged = store.all_verdicts().get(OUTSIDE, {}) if store.has_verdicts(OUTSIDE) else {}
     if unplaced := judged.keys() - {change.id for change in changes}:
-        earlier = _identified(compare(_SplitUniformly(base), _SplitUniformly(work), paths))
+        earlier = identified(compare(_SplitUniformly(base), _SplitUniformly(work), paths))
         if any(change.id in unplaced for change in earlier):
             return earlier
     return changes
@@ -202,11 +202,11 @@ def _can_ride_along(record: Change) -> bool:
     return len(record.after or "") <= _LONGEST_RECORD and not blocking_notices(record)
 
 
-def _is_knowledge(snapshot: Snapshot, path: str) -> bool:
+def is_knowledge(snapshot: Snapshot, path: str) -> bool:
     return path in snapshot.catalogue.documents or path in snapshot.catalogue.fixtures
 
 
-def _is_whole(file: File | None) -> bool:
+def is_whole(file: File | None) -> bool:
     return file is None or len(file.data) <= MAX_DOCUMENT_BYTES
 
 
@@ -227,12 +227,12 @@ def _numbered(changes: Sequence[Change], kept: Mapping[str, int]) -> tuple[Chang
     return tuple(replace(change, number=kept.get(change.id) or next(fresh)) for change in changes)
 
 
-def _identified(changes: Sequence[Change]) -> list[Change]:
+def identified(changes: Sequence[Change]) -> list[Change]:
     """An id is a hash of the change, so that editing the text again voids its verdict."""
     seen: Counter[str] = Counter()
-    identified = []
+    found = []
     for change in changes:
         key = fingerprint(change)
         seen[key] += 1
-        identified.append(replace(change, id=digest_of(f"{key}{seen[key]}")))
-    return identified
+        found.append(replace(change, id=digest_of(f"{key}{seen[key]}")))
+    return found

@@ -148,7 +148,8 @@ class Reviewer(QObject):
     def more_for(self, index: int) -> list[Link]:
         item, proposal = self._view.item(index), self.proposal
         links: list[Link] = [("Reject with a reason", partial(self.reject_and_ask, index))]
-        if item.change.action == "add" and item.change.kind != "field" and not proposal.kind.in_files:
+        is_written = proposal.kind.in_files or proposal.kind.committed
+        if item.change.action == "add" and item.change.kind != "field" and not is_written:
             links.append(("Change place…", partial(self.change_place, index)))
         if item.verdict.amended:
             undone = {"amended": None, "draft": None, "state": None}

@@ -202,6 +202,13 @@ class CommitBar(Pane):
         self._busy, self._message, self.saving_edits = False, "", False
         self._state.forget(settled)
         banner, changes = self._shell.banner, counted(receipt.approved, "change")
+        if any(kind_of(key).committed for key in settled):
+            every = (*receipt.earlier, receipt)
+            approved, refused = sum(each.approved for each in every), sum(each.rejected for each in every)
+            report_commit(
+                self._shell, f"Recorded your review: {approved:,} approved and {refused:,} rejected.", receipt
+            )
+            return
         rejected = f"Rejected {counted(receipt.rejected, 'change')}." if receipt.rejected else ""
         rejected += " The old text is back in its file." * discards
         rejected = f"{rejected} {receipt.also_settled}".strip()

@@ -61,8 +61,11 @@ class Team(QObject):
     def choose(self) -> None:
         self._syncing.choose()
 
-    def offer_to_send(self, _: Committed) -> Link | None:
+    def offer_to_send(self, committed: Committed) -> Link | None:
         """A commit is only on this computer, which someone who has never used git would not expect."""
+        if committed.branch:  # Someone else's branch is never sent unasked.
+            has_a_team = self._sends_by_hand or self._sends_by_itself
+            return ("Send the branch", lambda: self._syncing.send_branch(committed.branch)) if has_a_team else None
         return ("Send to the team", self.sync) if self._sends_by_hand else None
 
     def _busy_changed(self, busy: bool) -> None:

@@ -73,6 +73,12 @@ class Syncing(QObject):
 
         self._run("Checking", work, self._checked, partial(self._stopped, Consent(), False))
 
+    def send_branch(self, name: str) -> None:
+        def sent(_: str) -> None:
+            self._banner.success(f"Sent the branch {name} to the team.")
+
+        self._run("Sending the branch", lambda exchange: exchange.send_branch(name), sent, self._banner.error)
+
     def choose(self, answers: dict[str, Side] | None = None) -> None:
         """Settles overtaken verdicts without the server. As a write, it follows the verdicts still being saved."""
         workspace, shell = self._session.workspace, self._shell

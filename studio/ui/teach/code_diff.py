@@ -20,9 +20,11 @@ Sides = tuple[str, str, Sequence[DiffRow]]
 
 
 class CodeDiffDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, patches: Mapping[str, str]) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, patches: Mapping[str, str], title: str = "The task's code diff"
+    ) -> None:
         text = "Knowledge files, files that git ignores and secrets are left out."
-        super().__init__(parent, "The task's code diff", text, width=1140, height=680, close="Close")
+        super().__init__(parent, title, text, width=1140, height=680, close="Close")
         self._session, self._patches = session, patches
         self._view = DiffView(max_height=None, code=True)
         files = NarrowBox("File")

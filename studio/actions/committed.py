@@ -1,0 +1,122 @@
+"""Reviewing what is committed already: on another branch, or on this one without having passed the inbox."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from studio.errors import StudioError
+from studio.jobs import Control
+from studio.knowledge.entry import Entry
+from studio.knowledge.layouts import has_known_ending
+from studio.repository.branches import Branch, branches, find_branch
+from studio.repository.log import Commit, last_commit_before, latest_commits, merge_base
+from studio.review import Inbox, Receipt
+from studio.review.sources.committed_range import CommittedChanges, StartedReview, knowledge_between, left_at
+from studio.review.store import Store
+from studio.review.writing import commit_records
+from studio.text.times import read_moment
+from studio.wording import counted, day_and_year
+from studio.workspace import Snapshot, Workspace
+from studio.workspace.reviewed import Approvals, StartingPoint, lesson_key
+
+
+@dataclass(frozen=True)
+class BranchWithLessons:
+    branch: Branch
+    latest: Commit
+    changes: int  # Those that nobody has approved.
+    problem: str = ""
+
+
+def branches_with_lessons(workspace: Workspace, control: Control) -> list[BranchWithLessons]:
+    """The latest changed first."""
+    repository, head, found = workspace.repository, workspace.repository.commit_id(), []
+    others = [each for each in branches(repository, unmerged=True).values() if each.ref != repository.branch()]
+    for done, branch in enumerate(others if head else ()):
+        control.check()
+        control.progress("Reading branches", done, len(others))
+        tip, problem = str(branch.local or branch.fetched), ""
+        try:
+            tip = branch.tip(repository)
+        except StudioError as error:
+            problem = error.message
+        base = merge_base(repository, str(head), tip)
+        if base and any(map(has_known_ending, repository.differing_paths(base, tip))):
+            end = workspace.at(tip)
+            changes = knowledge_between(workspace, workspace.at(base), end)[1]
+            approvals = Approvals(end) if changes else None
+            if approvals and (waiting := sum(not approvals.of_change(change) for change in changes)):
+                found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], waiting, problem))
+    return found
+
+
+def review_of_branch(workspace: Workspace, name: str) -> StartedReview:
+    repository = workspace.repository
+    branch = find_branch(repository, name)
+    if branch.ref == repository.branch() and branch.tip(repository) == branch.local:
+        raise StudioError(f"“{branch.name}” is the branch that you are on. To review its commits, use --since.")
+    onto = repository.branch() or repository.commit_id() or ""
+    remote = branch.remote if name.startswith(f"{branch.remote}/") and name != branch.name else ""
+    return StartedReview(branch=branch.name, remote=remote, onto=onto, title=f"Review the branch {branch.name}")
+
+
+def review_since(workspace: Workspace, since: str | datetime | None, agent: str = "") -> StartedReview:
+    """`since` is a revision or a date. Without one, it is every lesson that nobody has reviewed."""
+    repository, head = workspace.repository, workspace.at()
+    if not head.revision:
+        raise StudioError("Nothing has been committed here yet.")
+    if isinstance(since, str) and not repository.commit_id(since):
+        try:
+            since = read_moment(since)
+        except ValueError:
+            shallow = " This is a shallow clone, which may lack it." * (repository.common_dir / "shallow").exists()
+            raise StudioError(f"“{since}” is neither a commit here nor a date such as 2026-03-01.{shallow}") from None
+    if isinstance(since, str):
+        start, when = left_at(workspace, str(repository.commit_id(since)), head.revision, since), f" since {since}"
+    else:
+        start, when = (last_commit_before(repository, since), f" since {day_and_year(since)}") if since else ("", "")
+    owner = head.agent(agent) if agent else None
+    title = f"Committed without review{f' to {owner.name}' if owner else ''}{when}"
+    return StartedReview(since=start, agent=owner.id if owner else "", title=title)
+
+
+def start_review(workspace: Workspace, review: StartedReview) -> CommittedChanges:
+    """It then waits in the inbox. With nothing to review, nothing is started."""
+    return Inbox(workspace).ranges.start(review)
+
+
+def stop_review(workspace: Workspace, review_id: str) -> None:
+    """Its verdicts stay, for when it is started again."""
+    store = Store(workspace)
+    if not store.review_file(review_id).exists():
+        raise StudioError(f"There is no review “{review_id}”.")
+    store.write({store.review_file(review_id): None})
+
+
+def unreviewed_lessons(snapshot: Snapshot) -> list[Entry]:
+    approvals = Approvals(snapshot)
+    return [entry for entry in snapshot.entries() if not approvals.of_text(entry.text)]
+
+
+def unreviewed_by_agent(workspace: Workspace, inbox: Inbox, since: datetime | None) -> Counter[str]:
+    """By agent id, the changes that a review since then would list."""
+    with suppress(StudioError):  # Before the first commit.
+        found = inbox.ranges.read(review_since(workspace, since))
+        owners = (found.between.work.owner(c.destination) or found.between.base.owner(c.path) for c in found.waiting)
+        return Counter(owner.id for owner in owners if owner)
+    return Counter()
+
+
+def accept_as_starting_point(workspace: Workspace, message: str | None = None) -> tuple[int, Receipt]:
+    """Records every committed lesson that nobody has reviewed as accepted, and says how many there were."""
+    head, inbox = workspace.at(), Inbox(workspace)
+    lessons, waiting = unreviewed_lessons(head), inbox.ranges.read(review_since(workspace, None)).waiting
+    if not lessons and not waiting:
+        raise StudioError("Every committed lesson has been reviewed or accepted already.")
+    # Text outside the entries, such as front matter, is known by the change that brought it.
+    keys = {*(lesson_key(entry.text) for entry in lessons), *(c.id for c in waiting if c.on_file or c.kind == "gap")}
+    point = StartingPoint(by=workspace.repository.identity()[0], lessons=tuple(sorted(keys)))
+    subject = f"Accept {counted(len(lessons), 'lesson')} as the starting point"
+    body = "They were accepted as they stood, and not reviewed one by one."
+    return len(lessons), commit_records(workspace, {point.path: point.dump()}, subject, body, message=message)

@@ -1,0 +1,91 @@
+"""Who reviewed each lesson, and when. It goes by the text alone, so it survives a squash, a rebase and a move."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import AwareDatetime, Field
+
+from studio.errors import StudioError
+from studio.knowledge.change import Change
+from studio.knowledge.document import parse
+from studio.knowledge.entry import digest_of
+from studio.workspace.records import decisions
+from studio.workspace.snapshot import Snapshot
+from studio.workspace.stored import Stored, new_id, now
+
+STARTING_POINTS = ".studio/starting-points"
+_MARKER = re.compile(r"\A\s*(?:#{1,6}|[-*+]|\d+[.)])\s+")
+
+
+class StartingPoint(Stored):
+    """The lessons that a team accepted as they stood, without reading each."""
+
+    id: str = Field(default_factory=new_id)
+    accepted: AwareDatetime = Field(default_factory=now)
+    by: str = ""
+    lessons: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return f"{STARTING_POINTS}/{self.accepted:%Y%m%d-%H%M%S}-{self.id}.json"
+
+
+@dataclass(frozen=True)
+class Approval:
+    by: str
+    when: datetime
+    via: str = ""
+    is_starting_point: bool = False  # Accepted with all the rest, which is not a review.
+
+
+def lesson_key(text: str) -> str:
+    """The same under another bullet or heading level, and however its lines are wrapped."""
+    return digest_of(" ".join(_MARKER.sub("", text).split()))
+
+
+def keys_in(path: str, text: str | None) -> set[str]:
+    """Those of the entries that a file, or a part of one, holds."""
+    return {lesson_key(entry.text) for entry in parse(path, text.encode(errors="replace")).entries} if text else set()
+
+
+class Approvals:
+    """As the records in one snapshot tell it."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._by_key: dict[str, Approval] = {}
+        for path in snapshot.under(STARTING_POINTS):
+            with suppress(StudioError):  # Its lessons then count as not reviewed.
+                point = StartingPoint.load(path, snapshot.read(path) or b"")
+                self._by_key |= dict.fromkeys(point.lessons, Approval(point.by, point.accepted, is_starting_point=True))
+        for decision in decisions(snapshot).values():
+            approval = Approval(decision.reviewer, decision.decided, decision.via)
+            for each in (each for part in decision.proposals for each in part.changes if each.verdict != "rejected"):
+                change = each.change
+                # A section that was approved whole may be split into several entries today.
+                parts = keys_in(change.path, change.after) if change.kind == "section" else ()
+                self._by_key |= dict.fromkeys((change.id, _key(change), *each.lessons, *parts), approval)
+
+    def of_text(self, text: str) -> Approval | None:
+        return self._by_key.get(lesson_key(text))
+
+    def of_change(self, change: Change) -> Approval | None:
+        found = self._by_key.get(change.id) or self._by_key.get(_key(change))
+        if found or change.action not in ("create", "replace"):
+            return found
+        approvals = [self._by_key.get(key) for key in new_lessons(change)]
+        return approvals[0] if approvals and all(approvals) else None
+
+
+def new_lessons(change: Change) -> tuple[str, ...]:
+    """For a change to a whole file, whose text a decision's record leaves out."""
+    if change.action not in ("create", "replace"):
+        return ()
+    return tuple(sorted(keys_in(change.path, change.after) - keys_in(change.path, change.before)))
+
+
+def _key(change: Change) -> str:
+    if change.on_file:
+        return f"{change.action} {change.path} {change.to}" if change.action in ("rename", "delete") else change.id
+    return lesson_key(change.after) if change.after else f"removed {lesson_key(change.before or '')}"

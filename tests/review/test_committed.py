@@ -1,0 +1,168 @@
+"""Reviewing lessons that are committed already: on another branch, and after the fact."""
+
+import itertools
+import shutil
+import signal
+
+import pytest
+from markdown_it import MarkdownIt
+
+from studio.workspace.records import Verdict
+from studio.workspace.reviewed import Approvals
+from tests.support.faults import EXHAUSTIVE, NEVER_REACHED, kill, run_with_fault
+from tests.support.knowledge import add, hook, inbox_of, propose, state_of
+from tests.support.workspaces import Folder
+
+RULES = "# Rules\n\n- Run the tests.\n"
+LESSONS = "- Lint before pushing.\n- Skip slow checks entirely.\n- Deploy on weekdays only.\n"
+REVIEWED = RULES + "- Lint before pushing.\n- Deploy on weekdays only, before noon.\n"
+
+
+@pytest.fixture
+def topic(repo):
+    """An agent has committed three lessons with its code, on a branch."""
+    repo.commit({"AGENTS.md": RULES, "app.py": "x = 1\n"}, "Start")
+    repo.git("switch", "-c", "topic")
+    repo.commit({"AGENTS.md": RULES + LESSONS, "app.py": "x = 2\n"}, "Raise x\n\nBecause one was too few.")
+    repo.git("switch", "main")
+    return repo
+
+
+def judge(repo, review_id):
+    inbox = inbox_of(repo)
+    proposal = inbox.get(review_id)
+    keep, drop, reword = proposal.changes
+    amended = reword.reworded("- Deploy on weekdays only, before noon.")
+    verdicts = (
+        Verdict(state="approved"),
+        Verdict(state="rejected", reason="Unsafe."),
+        Verdict(state="approved", amended=amended),
+    )
+    inbox.set_verdicts(proposal, dict(zip((keep.id, drop.id, reword.id), verdicts, strict=True)))
+    return inbox
+
+
+def test_verdicts_land_on_the_branch_and_nothing_else_changes(topic, cli):
+    topic.commit({"other.py": ""})
+    topic.write({"AGENTS.md": RULES + "- My own draft.\n"})
+    assert [row["id"] for row in cli(topic, "inbox").data] == ["outside"]
+    assert [(row["branch"], row["changes"]) for row in cli(topic, "review", "--list").data] == [("topic", 3)]
+    review, before, tip = cli(topic, "review", "topic").data["id"], state_of(topic), topic.git("rev-parse", "topic")
+    proposal = inbox_of(topic).get(review)
+    assert proposal.changes[0].reasoning.startswith("Raise x (Test Curator, ")
+    assert "one was too few" in proposal.evidence[0].text
+    receipt = judge(topic, review).commit([review])
+    assert (receipt.branch, receipt.approved, receipt.rejected, state_of(topic)) == ("topic", 2, 1, before)
+    assert (topic.git("rev-parse", "topic^"), topic.committed("AGENTS.md", "topic").decode()) == (tip, REVIEWED)
+    assert [path.split("/")[0] for path in topic.git("diff", "--name-only", tip, "topic").split()] == [
+        ".studio",
+        "AGENTS.md",
+    ]
+    assert (cli(topic, "review", "topic").data["id"], cli(topic, "review", "--list").data) == (None, [])
+
+
+def test_a_review_survives_a_squash_and_a_move(topic, cli):
+    judge(topic, cli(topic, "review", "topic").data["id"]).commit()
+    topic.git("merge", "--squash", "topic")
+    topic.commit({"AGENTS.md": None, "docs/CLAUDE.md": REVIEWED.replace("- ", "* ")})
+    head = topic.open().at()
+    approvals = Approvals(head)
+    assert [(found := approvals.of_text(e.text)) and found.by for e in head.entries()] == [None, *["Test Curator"] * 2]
+
+
+def test_when_the_branch_moves_verdicts_stand_and_new_lessons_must_be_seen(topic, cli):
+    review = cli(topic, "review", "topic").data["id"]
+    judge(topic, review)
+    topic.git("switch", "topic")
+    topic.commit({"AGENTS.md": RULES + "- Unseen words entirely.\n" + LESSONS.replace("Lint", "Always lint")})
+    topic.git("switch", "main")
+    assert sorted(v.state for v in inbox_of(topic).pending().verdicts[review].values()) == ["approved", "rejected"]
+    assert "new commits since you looked" in cli(topic, "approve", review).err
+    assert [change["number"] for change in cli(topic, "inbox").data[0]["changes"]] == [4, 5, 2, 3]
+    assert cli(topic, "reject", review, "--only", "4").data == {"rejected": 1}
+    assert cli(topic, "approve", review, "--only", "5").code == 0
+    assert b"Unseen" not in topic.committed("AGENTS.md", "topic")
+    assert [change["number"] for change in cli(topic, "inbox").data[0]["changes"]] == [2, 3]
+
+
+def test_a_worktree_that_has_the_branch_is_kept_right(topic, cli, tmp_path):
+    other = Folder(tmp_path / "agent")
+    topic.git("worktree", "add", other.path, "topic")
+    other.write({"AGENTS.md": RULES.replace("- Run", "- Still writing.\n- Run") + LESSONS})
+    hook(topic, "pre-commit", "sed -i s/noon/NOON/ AGENTS.md; git add AGENTS.md; sed -i s/NOON/noon/ AGENTS.md")
+    judge(topic, cli(topic, "review", "topic").data["id"]).commit()
+    assert other.committed("AGENTS.md").decode() == REVIEWED
+    assert other.read("AGENTS.md") == REVIEWED.replace("- Run", "- Still writing.\n- Run")
+    assert (other.git("status", "--porcelain"), topic.read("AGENTS.md")) == ("M AGENTS.md", RULES)
+
+
+def test_a_fetched_branch_gets_its_verdicts_here_and_is_sent_on_request(topic, cli, tmp_path):
+    Folder(tmp_path).git("clone", topic.path, "clone")
+    clone, tip = Folder(tmp_path / "clone"), topic.git("rev-parse", "topic")
+    hook(clone, "commit-msg", 'grep -q ^KB "$1"')
+    review = cli(clone, "review", "origin/topic").data["id"]
+    assert "hook refused" in cli(clone, "approve", review).err
+    assert cli(clone, "approve", review, "-m", "KB").code == 0
+    assert topic.git("rev-parse", "topic") == tip
+    assert cli(clone, "review", "topic", "--send").data == {"remote": "origin"}
+    assert topic.git("log", "-1", "--format=%s %P", "topic") == f"KB {tip}"
+
+
+def test_catching_up_records_reviews_and_takes_rejected_lessons_out(topic, cli):
+    topic.git("merge", "topic")
+    inbox_of(topic).approve(propose(topic, add("AGENTS.md", "Came through the inbox.")))
+    receipt = judge(topic, cli(topic, "review", "--since", "HEAD~2").data["id"]).commit()
+    assert (topic.read("AGENTS.md"), receipt.branch) == (REVIEWED + "- Came through the inbox.\n", "")
+    assert (topic.git("status", "--porcelain"), cli(topic, "inbox").data) == ("", [])
+    assert [r.reason for r in inbox_of(topic).rejections()] == ["Unsafe."]
+    assert cli(topic, "review", "--since", "2001-01-01").data["changes"] == 1
+    assert cli(topic, "review", "--starting-point").data["accepted"] == 1
+    assert (cli(topic, "review", "--all").data["id"], cli(topic, "inbox").data) == (None, [])
+    assert Approvals(topic.open().at()).of_text("- Run the tests.").is_starting_point
+
+
+def test_what_cannot_be_compared_says_why(topic, cli, tmp_path):
+    topic.commit({"more.py": ""})
+    Folder(tmp_path).git("clone", "--depth=1", "--no-single-branch", topic.path.as_uri(), "shallow")
+    topic.git("branch", "stranger", topic.git("commit-tree", "topic^{tree}", "-m", "Unrelated"))
+    assert "no branch “nowhere”" in cli(topic, "review", "nowhere").err
+    assert "no history in common" in cli(topic, "review", "stranger").err
+    assert "--unshallow" in cli(tmp_path / "shallow", "review", "topic").err
+    assert "neither a commit here nor a date" in cli(topic, "review", "--since", "soon").err
+    review = cli(topic, "review", "topic").data["id"]
+    topic.git("branch", "-D", "topic")
+    assert f"--stop {review}" in cli(topic, "inbox").err
+    assert (cli(topic, "review", "--stop", review).code, cli(topic, "inbox").err) == (0, "")
+
+
+def test_ci_gets_the_changes_and_only_the_new_findings_as_text(topic, cli):
+    topic.commit({"CLAUDE.md": "- Old\u202e fault.\n"})
+    topic.git("switch", "-c", "pull")
+    topic.commit({"AGENTS.md": RULES + "- Tell @team ``` <img src=x> [a](http://b)\u202e.\n"}, "<b>Bold</b>")
+    page = MarkdownIt("commonmark").render(
+        cli(topic, "review", "--since", "main", "--format", "markdown", json=False).out
+    )
+    assert "1 change to review and 1 new finding." in page
+    assert not [markup for markup in ("<img", "<b>", "<a ", "\u202e") if markup in page]
+    [line] = cli(topic, "review", "--since", "main", "--format", "github", json=False).out.splitlines()
+    assert " file=AGENTS.md,line=4,title=hidden-text::" in line
+    assert cli(topic, "inbox").data == []
+
+
+def test_a_kill_at_each_step_of_a_commit_to_another_branch_loses_nothing(topic, cli, tmp_path):
+    review = cli(topic, "review", "topic").data["id"]
+    judge(topic, review)
+    shutil.rmtree(topic.path / ".git/hooks")
+    before, outcomes = state_of(topic), []
+    for step in itertools.count(1, 1 if EXHAUSTIVE else 3):
+        copy = Folder(shutil.copytree(topic.path, tmp_path / f"copy-{step}"))
+        code = run_with_fault(["approve", review, "-C", str(copy.path)], step, kill)
+        pending = inbox_of(copy).pending()
+        outcomes.append(not pending.proposals)
+        assert code in (NEVER_REACHED, -signal.SIGKILL)
+        assert (state_of(copy), (copy.path / ".git/index.lock").exists()) == (before, False)
+        assert copy.committed("AGENTS.md", "topic").decode() == (REVIEWED if outcomes[-1] else RULES + LESSONS)
+        assert outcomes[-1] or len(pending.verdicts[review]) == 3
+        if code == NEVER_REACHED:
+            break
+    assert (outcomes, set(outcomes)) == (sorted(outcomes), {False, True})

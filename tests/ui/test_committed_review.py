@@ -1,0 +1,28 @@
+from tests.support.workspaces import Folder
+
+RULES = "# Rules\n\n- Run the tests.\n"
+
+
+def test_a_branch_is_reviewed_and_sent_and_the_rest_is_caught_up_with(repo, open_window, tmp_path):
+    repo.commit({"AGENTS.md": RULES, "app.py": "x = 1\n"})
+    repo.git("switch", "-c", "topic")
+    repo.commit({"AGENTS.md": RULES + "- Lint first.\n- Skip every check.\n", "app.py": "x = 2\n"})
+    repo.git("switch", "main")
+    Folder(tmp_path).git("clone", repo.path, "clone")
+    window = open_window(tmp_path / "clone")
+    window.click("Branch")
+    assert [(row.title, row.badge) for row in window.find("Branches").rows] == [("topic", "2 changes")]
+    window.click("Review")
+    window.click("Show the code")
+    assert window.find("File").currentText() == "app.py"
+    window.click("Close")
+    window.press("A", "R", "Ctrl+Return")
+    assert window.banner.startswith("Recorded your review: 1 approved and 1 rejected.")
+    window.click("Send the branch")
+    assert repo.committed("AGENTS.md", "topic").decode() == RULES + "- Lint first.\n"
+
+    window.menu("Review", "Committed Without Review…")
+    assert [row.badge for row in window.find("Agents").rows] == ["1 change", "1 change"]
+    window.click("Accept all as the starting point…")
+    window.click("Accept all")
+    assert window.banner == "Accepted 1 lesson as the starting point."
