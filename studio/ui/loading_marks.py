@@ -1,10 +1,9 @@
 """How the window says when something is loaded, and how sure that is: the same icon and words on every screen."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from studio.knowledge.loading import CERTAINTY_LABELS, WHEN_LABELS, Loading, When
+from studio.knowledge.loading import CERTAINTY_LABELS, WHEN_LABELS, Certainty, Loading, When
 from studio.knowledge.tools import TOOLS
 
 ICONS: dict[When, str] = {"always": "eye", "matching": "list-filter", "on-demand": "book-open", "never": "eye-off"}
@@ -19,6 +18,11 @@ def tone_of(loading: Loading) -> str:
     return "warning" if loading.cut or loading.alarm == "warning" else "neutral"
 
 
+def least_sure(loadings: Iterable[Loading]) -> Certainty:
+    found = {loading.certainty for loading in loadings}
+    return next((certainty for certainty in reversed(CERTAINTY_LABELS) if certainty in found), "assumed")
+
+
 def explained(loadings: Sequence[Loading]) -> list[tuple[Loading, str]]:
     """A few sentences for each way that a document loads. Tools that treat it alike share theirs."""
     said = []
@@ -26,10 +30,10 @@ def explained(loadings: Sequence[Loading]) -> list[tuple[Loading, str]]:
         first, *others = group
         tools = [TOOLS[each.tool].label for each in (first, *others) if each.tool]
         by = " and ".join(filter(None, (", ".join(tools[:-1]), *tools[-1:])))
-        least_sure = max((each.certainty for each in (first, *others)), key=list(CERTAINTY_LABELS).index)
+        certainty = least_sure([first, *others])
         words = [f"{headline(first)} by {by}." if by else f"{headline(first)}.", first.why]
         words += [f"It is cut off. {first.cut.why}"] if first.cut else []
-        said.append((replace(first, certainty=least_sure), " ".join([*words, f"{CERTAINTY_LABELS[least_sure]}."])))
+        said.append((first, " ".join([*words, f"{CERTAINTY_LABELS[certainty]}."])))
     return said
 
 

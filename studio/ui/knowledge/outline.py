@@ -256,7 +256,7 @@ def _namesakes(agents: Sequence[Agent]) -> dict[str, str]:
     by_name: dict[str, list[str]] = defaultdict(list)
     for agent in agents:
         by_name[agent.name].append(agent.id)
-    apart = {}
+    apart: dict[str, str] = {}
     for ids in (ids for ids in by_name.values() if len(ids) > 1):
         shared = posixpath.commonpath(ids)
         apart |= {each: each[len(shared) :].lstrip("/").partition("/")[0] for each in ids}

@@ -190,7 +190,7 @@ class KnowledgeTree(QTreeView):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             node = self.rows.node(self.indexAt(event.pos()))
-            said = node and "\n".join(filter(None, (describe(node), node.loading and node.loading.why)))
+            said = describe(node) + (f"\n{node.loading.why}" if node.loading else "") if node else ""
             QToolTip.showText(event.globalPos(), plain_tooltip(said) if said else "", self)
             return True
         return super().viewportEvent(event)

@@ -19,7 +19,7 @@ _SPOKEN = {"lock": "locked", "pin": "pinned"}
 
 def describe(node: Node) -> str:
     pending = ("removal pending" if node.kind == "removed" else "edit pending") if node.pending else ""
-    loading = node.loading and headline(node.loading).lower() + (", but cut off" if node.loading.cut else "")
+    loading = headline(node.loading).lower() + ", but cut off" * bool(node.loading.cut) if node.loading else ""
     return ", ".join(filter(None, (node.label, node.note, _SPOKEN.get(node.icon), loading, pending)))
 
 

@@ -14,7 +14,7 @@ from studio.knowledge.tools import TOOLS
 from studio.knowledge.tools.base import project_of
 from studio.text.encoding import with_lf
 from studio.ui.prompt.command_dialog import PromptCommandDialog
-from studio.ui.prompt.outline import Excerpt, Passage, PromptOutline, agent_outline, context_outline
+from studio.ui.prompt.outline import Passage, PromptExcerpt, PromptOutline, agent_outline, context_outline
 from studio.ui.prompt.text_view import PromptText
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card, Strip
@@ -148,7 +148,7 @@ class PromptDialog(Dialog):
         self.show_error(error)
 
     def _show_part(self, chosen: Row | None) -> None:
-        excerpt: Excerpt = chosen.value if chosen else Excerpt()
+        excerpt: PromptExcerpt = chosen.value if chosen else PromptExcerpt()
         self._show_excerpt(excerpt)
         if excerpt.unread:
             snapshot = self._session.snapshot
@@ -161,7 +161,7 @@ class PromptDialog(Dialog):
                 "prompt.file", lambda _: with_lf(snapshot.document(excerpt.unread).text), show, owner=self
             )
 
-    def _show_excerpt(self, excerpt: Excerpt) -> None:
+    def _show_excerpt(self, excerpt: PromptExcerpt) -> None:
         self._view.show_passages(excerpt.passages)
         self._caption.setText(excerpt.caption)
         self._notice.show_notice(excerpt.notice, excerpt.tone, icon=excerpt.icon)

@@ -13,7 +13,7 @@ from studio.knowledge.prompt import Prompt, estimate_tokens
 from studio.knowledge.real_prompt import RealPrompt
 from studio.knowledge.tools import TOOLS
 from studio.text.encoding import with_lf
-from studio.ui.loading_marks import ICONS, headline, tone_of
+from studio.ui.loading_marks import ICONS, headline, least_sure, tone_of
 from studio.ui.widgets.row_list import Row
 from studio.ui.wording import age
 from studio.wording import counted
@@ -32,7 +32,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class PromptExcerpt:
     passages: tuple[Passage, ...] = ()
     caption: str = ""
     notice: str = ""
@@ -73,7 +73,9 @@ def _file_row(snapshot: Snapshot, file: ContextFile) -> Row:
     loading, path = file.loading, file.path
     notice = f"{headline(loading)}. {loading.why}"
     passages = _with_cut(snapshot, path, file.text, loading.cut) if file.is_loaded else (Passage(file.text),)
-    excerpt = Excerpt(passages, path, notice, tone_of(loading), ICONS[loading.when], "" if file.is_loaded else path)
+    excerpt = PromptExcerpt(
+        passages, path, notice, tone_of(loading), ICONS[loading.when], "" if file.is_loaded else path
+    )
     title, place = name_of(path), folder_of(path)
     if title.lower() == "skill.md":
         title, place = label_of(path), folder_of(place)
@@ -96,7 +98,7 @@ def _whole(prompt: Prompt, cuts: dict[str, Cut], caption: str) -> Row:
             passages += [Passage(prompt.joiner.join(waiting)), Passage("", f"{part.path} is cut off here. {cut.why}")]
             waiting = []
     passages += [Passage(prompt.joiner.join(waiting))] if waiting else []
-    excerpt = Excerpt(tuple(passages), caption if prompt.parts else "Nothing in this workspace is given to it.")
+    excerpt = PromptExcerpt(tuple(passages), caption if prompt.parts else "Nothing in this workspace is given to it.")
     return Row("whole", "Whole prompt", badge=f"{prompt.tokens:,}", tone="accent", value=excerpt)
 
 
@@ -107,7 +109,7 @@ def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> P
     takes_a_task = any(not part.path for part in (prompt if task else snapshot.prompt(agent, "?")).parts)
     matches = tuple(f"{part.label}. {part.why}." for part in prompt.parts if part.why)
     loadings = {info.path: snapshot.loading(info.path) for info in agent.documents if info.access != "log"}
-    certainty = max((each.certainty for each in loadings.values()), key=list(CERTAINTY_LABELS).index, default="assumed")
+    certainty = least_sure(loadings.values())
     sureness = _ASSUMED if certainty == "assumed" else f"{CERTAINTY_LABELS[certainty]}."
     rows = _parts(snapshot, prompt, loadings, "The studio's idea of it" if certainty == "assumed" else "")
     rows += _on_demand(snapshot, prompt, loadings) + _left_out(
@@ -119,12 +121,15 @@ def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> P
 
 
 def _real_outline(snapshot: Snapshot, agent: Agent, real: RealPrompt) -> PromptOutline:
-    tokens, printed = estimate_tokens(real.text), Excerpt((Passage(real.text),), "Exactly what your command printed")
+    tokens, printed = (
+        estimate_tokens(real.text),
+        PromptExcerpt((Passage(real.text),), "Exactly what your command printed"),
+    )
     rows = [Row("whole", "Whole prompt", badge=f"{tokens:,}", tone="accent", value=printed)]
     rows.append(Row("found", "Found in it", heading=True))
     for info in agent.documents:
         if texts := [e.text for e in snapshot.document(info.path).entries if real.knows(e) and not real.misses(e)]:
-            excerpt = Excerpt((Passage("\n\n".join(texts)),), info.path)
+            excerpt = PromptExcerpt((Passage("\n\n".join(texts)),), info.path)
             rows.append(Row(info.path, info.label, badge=counted(len(texts), "entry", "entries"), value=excerpt))
     sureness = f"Checked against the prompt that your command printed ({age(datetime.fromisoformat(real.printed))})."
     return PromptOutline(real.text, tokens, (*rows, *_left_out(snapshot, agent)), sureness, True, True)
@@ -137,7 +142,7 @@ def _parts(snapshot: Snapshot, prompt: Prompt, loadings: dict[str, Loading], cap
     for part in prompt.parts:
         share, cut = f"{part.tokens / max(prompt.tokens, 1):.0%} of the prompt", cuts.get(part.path)
         caption = " · ".join(filter(None, (part.path, share, part.why)))
-        excerpt = Excerpt(_with_cut(snapshot, part.path, part.text, cut), caption)
+        excerpt = PromptExcerpt(_with_cut(snapshot, part.path, part.text, cut), caption)
         badge, tone = ("cut off", "warning") if cut else (f"{part.tokens:,}", "success" if part.why else "neutral")
         rows.append(Row(f"{part.path}:{part.label}", part.label, badge=badge, tone=tone, value=excerpt))
     return rows
@@ -160,7 +165,7 @@ def _left_out(snapshot: Snapshot, agent: Agent, cut_files: Container[str] = ()) 
         heading = "Probably not loaded" if is_assumed else "Not loaded"
         rows.setdefault(heading, Row(heading, heading, heading=True))
         info, size = snapshot.info(path), counted(len(entries), "entry", "entries")
-        excerpt = Excerpt((Passage("\n\n".join(entries)),), path, reason)
+        excerpt = PromptExcerpt((Passage("\n\n".join(entries)),), path, reason)
         key = f"{path}:{reason}"
         rows[key] = Row(key, info.label if info else path, reason, size, "warning", value=excerpt)
     return list(rows.values())
