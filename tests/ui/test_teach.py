@@ -109,7 +109,7 @@ def test_a_failed_job_can_be_discarded(clerk, open_window, model_server):
     window = open_window(clerk)
     give_feedback(window)
     window.click("Teach…")
-    window.find("Ways to teach").setCurrentIndex(4)
+    window.turn_to("Unfinished")
     window.click("Discard…")
     window.click("Discard")
     window.click("Close")
