@@ -61,6 +61,17 @@ def test_verdicts_land_on_the_branch_and_nothing_else_changes(topic, cli):
     assert (cli(topic, "review", "topic").data["id"], cli(topic, "review", "--list").data) == (None, [])
 
 
+def test_a_lesson_is_checked_against_the_code_that_came_with_it(topic, cli):
+    topic.git("switch", "topic")
+    lesson = "# Gotchas\n\n## Gotcha: {0}\n**Related files**: `src/{0}.py`\n\nMind it.\n"
+    files = {"src/new.py": "", "gotchas.md": lesson.format("new"), "docs/gotchas.md": lesson.format("absent")}
+    topic.commit(files)
+    topic.git("switch", "main")
+    cli(topic, "review", "topic")
+    warnings = {change["path"]: " ".join(change["warnings"]) for change in cli(topic, "inbox").data[0]["changes"]}
+    assert ("src/new.py" in warnings["gotchas.md"], "src/absent.py" in warnings["docs/gotchas.md"]) == (False, True)
+
+
 def test_a_review_survives_a_squash_and_a_move(topic, cli):
     judge(topic, cli(topic, "review", "topic").data["id"]).commit()
     topic.git("merge", "--squash", "topic")

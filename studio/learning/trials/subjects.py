@@ -41,6 +41,8 @@ class ProposalSubject:
         if kind_of(self.key).in_files:  # What git has of a file that it converts may be a pointer or ciphertext.
             converted = workspace.repository.converted(work.catalogue.documents)
             before = workspace.at().with_files({path: work.file(path) for path in converted})
+        elif kind_of(self.key).committed:
+            before = Inbox(workspace).ranges.get(self.key).before
         files, conflicts, _ = before.attempt(self.changes)
         after = before.with_files(files)
         failed = {conflict.change.id for conflict in conflicts}

@@ -56,6 +56,7 @@ class CommittedChanges:
     branch: Branch | None
     between: Outside  # Every change from its start to its end, reviewed or not.
     waiting: tuple[Change, ...]
+    before: Snapshot  # Its end without the changes that wait. A lesson is judged beside the code that came with it.
     notes: tuple[Note, ...] = ()
 
     @property
@@ -85,16 +86,14 @@ class CommittedRange(ChangeSource):
     found: CommittedChanges
 
     def preview(self, snapshot: Snapshot, pending: Sequence[Proposal]) -> Preview:
-        base, changes = self.found.between.base, self.ruling.finals
-        causes = zip(changes, people_only(base, changes), strict=True)
+        before, changes, kept = self.found.before, self.ruling.finals, self.ruling.kept
+        causes = zip(changes, people_only(self.found.between.base, changes), strict=True)
         notices = {
             change.id: Notice("rights", f"{cause} Check who made this change.")
             for change, cause in causes
             if cause and not isinstance(cause, NotKnowledge)
         }
-        rejected, final = {change.id for change in self.ruling.rejected}, {change.id: change for change in changes}
-        kept = [final.get(change.id, change) for change in self.found.between.changes if change.id not in rejected]
-        return Preview(base, attempt(kept, base)[0], paths_of(self.ruling.kept), {}, notices)
+        return Preview(before, attempt(kept, before)[0], paths_of(kept), {}, notices)
 
     def _refuse_forbidden(self, before: Snapshot) -> None:
         for change in self.ruling.approved:
@@ -213,7 +212,12 @@ def _between(workspace: Workspace, review: StartedReview, start: str, end: str) 
     notes += [Note(label="Not shown", text=f"{path} is past the limit of 8 MB.") for path in between.too_large]
     if approved and review.branch:
         notes.insert(0, Note(label="Reviewed already", text=_already(list(approved.values()))))
-    return CommittedChanges(review, None, between, tuple(waiting), tuple(notes))
+    ids = {change.id for change in waiting}
+    earlier = attempt(
+        [change for change in between.changes if change.id not in ids and change.action != "delete"], between.base
+    )[0]
+    before = tip.with_files({path: earlier.get(path, between.base.file(path)) for path in paths_of(waiting)})
+    return CommittedChanges(review, None, between, tuple(waiting), before, tuple(notes))
 
 
 def _commits_behind(workspace: Workspace, changes: Sequence[Change], log: Sequence[Commit]) -> dict[str, Commit]:
