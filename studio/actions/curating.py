@@ -7,7 +7,7 @@ from functools import cached_property
 
 from studio.actions import editing
 from studio.actions.health import still_true_mark
-from studio.actions.lesson_table import LessonRow, Shelf, rows_of
+from studio.actions.lesson_table import LessonRow, TableScope, rows_of
 from studio.actions.on_demand import idle_signposts, put_away
 from studio.checks.citations import FileIndex
 from studio.checks.finding import Finding, Fix, brief
@@ -32,8 +32,8 @@ _Build = Callable[[Snapshot, list[LessonRow]], Sequence[Change]]
 class CuratingPass:
     """A later decision on a row takes the place of any earlier one that it contradicts."""
 
-    def __init__(self, workspace: Workspace, shelf: Shelf) -> None:
-        self._workspace, self._shelf = workspace, shelf
+    def __init__(self, workspace: Workspace, scope: TableScope) -> None:
+        self._workspace, self._shelf = workspace, scope
 
     def confirm(self, keys: Keys, doubts: Mapping[Locator, Sequence[Finding]]) -> None:
         """Marks the lessons as still true, which also answers the findings in `doubts`."""

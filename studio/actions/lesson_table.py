@@ -24,7 +24,7 @@ _PATH_LIKE = re.compile(r"/|\w\.[A-Za-z]")
 
 
 @dataclass(frozen=True)
-class Shelf:
+class TableScope:
     """Whose lessons a table lists: an agent's, or those of one of its documents."""
 
     agent: str  # Its id.
@@ -73,11 +73,11 @@ def documents_of(snapshot: Snapshot, agent_id: str) -> dict[str, str]:
     return {named[path]: path for path in held if snapshot.locate(named[path]) == path}
 
 
-def rows_of(laid: Laid, shelf: Shelf) -> list[LessonRow]:
+def rows_of(laid: Laid, scope: TableScope) -> list[LessonRow]:
     """In the order of the files. A lesson that My edits remove or move keeps its row."""
     work, edited = laid.work, laid.snapshot
     were, are = (
-        {named: path for named, path in documents_of(side, shelf.agent).items() if shelf.path in ("", named)}
+        {named: path for named, path in documents_of(side, scope.agent).items() if scope.path in ("", named)}
         for side in (work, edited)
     )
     edits = _Edits(laid)
@@ -102,20 +102,20 @@ def rows_of(laid: Laid, shelf: Shelf) -> list[LessonRow]:
     return rows
 
 
-def always_loaded(laid: Laid, shelf: Shelf) -> Budget | None:
+def always_loaded(laid: Laid, scope: TableScope) -> Budget | None:
     """None while one of the agent's documents cannot be read."""
     with suppress(StudioError):
         before, now = (
-            sum(side.always_loaded(agent).tokens for agent in side.agents if agent.id == shelf.agent)
+            sum(side.always_loaded(agent).tokens for agent in side.agents if agent.id == scope.agent)
             for side in (laid.work, laid.snapshot)
         )
         return Budget(before, now, laid.snapshot.config.prompt_tokens)
     return None
 
 
-def document_budgets(laid: Laid, shelf: Shelf) -> dict[str, Budget | None]:
+def document_budgets(laid: Laid, scope: TableScope) -> dict[str, Budget | None]:
     """By proposal path, in lines unless it is the tokens that are too many. Only what is always loaded has one."""
-    config, were, are = laid.snapshot.config, *(documents_of(side, shelf.agent) for side in (laid.work, laid.snapshot))
+    config, were, are = laid.snapshot.config, *(documents_of(side, scope.agent) for side in (laid.work, laid.snapshot))
     budgets: dict[str, Budget | None] = dict.fromkeys(are)
     for named, path in are.items():
         if laid.snapshot.loading(path).when != "always":

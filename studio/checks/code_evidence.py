@@ -36,7 +36,7 @@ class CodeLine(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class CodeExcerpt:
     path: str
     lines: tuple[CodeLine, ...]
     commit: Commit | None = None  # The one that changed these lines.
@@ -59,7 +59,7 @@ class CitedFile(NamedTuple):
 class CodeEvidence:
     written: Commit | None = None
     files: tuple[CitedFile, ...] = ()
-    excerpts: tuple[Excerpt, ...] = ()
+    excerpts: tuple[CodeExcerpt, ...] = ()
 
 
 class EvidenceReader:
@@ -156,7 +156,7 @@ def _former(scope: Scope, entry: Entry, cited: str) -> str:
 
 def _excerpts(
     scope: Scope, entry: Entry, cited: CitedFile, written: Commit | None, subject: _Subject
-) -> Iterator[Excerpt]:
+) -> Iterator[CodeExcerpt]:
     past, path = scope.past, cited.path or cited.successor
     was_at = cited.path or _former(scope, entry, cited.written)
     data = (scope.snapshot.read(path) or b"") if path else b""
@@ -181,12 +181,12 @@ def _excerpts(
     if max(changed, default=0) >= max(1, max(scores) / 2) or not now:
         shown = _marked(lines[_best_window(changed)])
         commit = _commit_behind(past, touches, shown) if past else None
-        yield Excerpt(path or was_at, tuple(shown), commit, len(touches), is_gone=not path)
+        yield CodeExcerpt(path or was_at, tuple(shown), commit, len(touches), is_gone=not path)
     standing = [at for at, line in enumerate(lines) if line.sign != "-"]
     today = [lines[at] for at in standing[_best_window([scores[at] for at in standing])]]
     if today and not {line.number for line in today} & {line.number for line in shown}:
         plain = (CodeLine(line.number, line.text, marks=subject.spans(line.text)) for line in today)
-        yield Excerpt(path, tuple(plain), commits=len(touches))
+        yield CodeExcerpt(path, tuple(plain), commits=len(touches))
 
 
 def _unified(then: str, now: str) -> list[CodeLine]:

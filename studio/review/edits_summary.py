@@ -11,7 +11,7 @@ MERGE_TIE = "merge-"
 """How the tie starts that holds the changes of one merge together."""
 SIGNPOST_TIE = "signpost-"
 """With a path after it, the tie of what tells an agent where lessons have moved to."""
-_ROOM = 66  # A subject has 72 characters, and "docs: " may be put before it.
+_ROOM = 72
 _VERBS = {"remove": "remove", "add": "add", "edit": "reword", "move": "move"}
 
 

@@ -32,6 +32,7 @@ from studio.review.three_way_apply import (
 from studio.review.verdicts import Ruling
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import with_marks_of
+from studio.workspace.pending_marks import is_marking
 from studio.workspace.records import DecidedProposal, Decision, Proposal
 from studio.workspace.stored import new_id, now
 from studio.workspace.trials import TrialStore
@@ -103,6 +104,7 @@ class Planner:
             plan.message = with_trailers(message, parts, f"{name} <{email}>")
             grown = known.with_files({path: file for path, file in altered.items() if path not in known.listing})
             plan.records = {*records, *(path for path in altered if (i := grown.info(path)) and i.access == "log")}
+            plan.records |= {change.path for change in approved if is_marking(change)}
             if self.stage:
                 plan.private |= private_copy(self.workspace, self.base, decision, adopted, self.changes)
             else:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from studio.checks.code_evidence import CodeEvidence, EvidenceReader, Excerpt
+from studio.checks.code_evidence import CodeEvidence, CodeExcerpt, EvidenceReader
 from studio.errors import StudioError
 from studio.knowledge.entry import Entry, Locator
 from studio.text.encoding import decode
@@ -123,7 +123,7 @@ class CodeCards(QWidget):
         self.show()
         self.arrived.emit(evidence)
 
-    def _card(self, excerpt: Excerpt, *, is_dated: bool) -> Card:
+    def _card(self, excerpt: CodeExcerpt, *, is_dated: bool) -> Card:
         if excerpt.commit:
             about = f"{day_in_words(excerpt.commit.date)} · {excerpt.commit.subject}"
         elif excerpt.is_change:

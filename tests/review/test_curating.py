@@ -2,7 +2,7 @@ import pytest
 
 from studio.actions.curating import CuratingPass, merged_draft
 from studio.actions.health import findings_of
-from studio.actions.lesson_table import Shelf, always_loaded, rows_of
+from studio.actions.lesson_table import TableScope, always_loaded, rows_of
 from studio.actions.plain_folders import track
 from studio.checks.code_evidence import EvidenceReader
 from studio.errors import StudioError
@@ -17,8 +17,8 @@ from tests.support.editing import PATTERNS, my_edits
 class Table:
     def __init__(self, repo, agent="pay", workspace=None):
         self.workspace = workspace or repo.open()
-        self.shelf, self.edits = Shelf(self.workspace.snapshot().agent(agent).id), MyEdits(self.workspace)
-        self.do = CuratingPass(self.workspace, self.shelf)
+        self.scope, self.edits = TableScope(self.workspace.snapshot().agent(agent).id), MyEdits(self.workspace)
+        self.do = CuratingPass(self.workspace, self.scope)
 
     @property
     def laid(self):
@@ -26,7 +26,7 @@ class Table:
 
     @property
     def rows(self):
-        return {read_lesson(r.entry.text).title or r.entry.text: r for r in rows_of(self.laid, self.shelf)}
+        return {read_lesson(r.entry.text).title or r.entry.text: r for r in rows_of(self.laid, self.scope)}
 
     @property
     def outcomes(self):
@@ -49,7 +49,7 @@ def test_a_pass_is_one_commit_with_its_marks_and_can_be_undone(repo):
     table.do.merge(twins, merged_draft([table.rows[t].entry for t in ("Retainage per trade", "Retainage rate")]))
     table.do.remove(table.keys("Be careful"), "General advice.")
     assert list(Table(repo).outcomes.values()) == ["Still true", "New path", "Still true", "Merge", "Merge", "Remove"]
-    budget = always_loaded(table.laid, table.shelf)
+    budget = always_loaded(table.laid, table.scope)
     assert budget.now < budget.before and repo.git("status", "--porcelain") == ""
 
     receipt = table.commit()
@@ -98,7 +98,7 @@ def test_twins_json_and_an_experts_draft(repo):
     repo = aged(repo)
     repo.commit({"AGENTS.md": "# Notes\n\n- Same.\n- Other.\n- Same.\n"})
     notes, clerk, expert = (Table(repo, agent) for agent in ("AGENTS.md", "Clerk", "expert"))
-    first, _, second = rows_of(notes.laid, notes.shelf)
+    first, _, second = rows_of(notes.laid, notes.scope)
     notes.do.remove([second.key])
     notes.do.remove([first.key])
     clerk.do.merge(clerk.keys("Feet are decimal.", "Slopes are in percent."), "Feet are decimal, slopes percent.")

@@ -74,9 +74,9 @@ class BudgetBar(Pane):
     def show_for(self, lesson: LessonRow | None, *, is_editing: bool) -> None:
         """The second meter is that of the lesson's document, or of one that is still too long."""
         state, documents = self._state, self._state.contents.documents
-        own = lesson.key.path if lesson else state.shelf.path
+        own = lesson.key.path if lesson else state.scope.path
         over = [path for path, budget in documents.items() if budget and budget.is_over]
-        path = own if own in over or state.shelf.path or not over else over[0]
+        path = own if own in over or state.scope.path or not over else over[0]
         others = len(over) - (path in over)
         self._loaded.show_budget("Always loaded", state.contents.loaded)
         self._document.show_budget(label_of(path), documents.get(path))

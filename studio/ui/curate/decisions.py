@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QDialog
 
 from studio.actions.curating import CuratingPass
-from studio.actions.lesson_table import LessonRow, Outcome, Shelf, key_of, rows_of
+from studio.actions.lesson_table import LessonRow, Outcome, TableScope, key_of, rows_of
 from studio.checks.finding import Finding
 from studio.checks.similar_groups import near_twins
 from studio.knowledge.entry import Locator
@@ -87,18 +87,18 @@ class Decisions:
     def _merge(self, lessons: Sequence[LessonRow]) -> None:
         """One lesson alone is merged with its twins, in whichever of the agent's documents they are."""
         state, first, laid = self._state, lessons[0], self._state.edited.laid
-        shelf, fact = Shelf(state.shelf.agent), state.facts[twins.FACET].get(first.entry)
+        scope, fact = TableScope(state.scope.agent), state.facts[twins.FACET].get(first.entry)
 
         def with_twins() -> list[LessonRow]:
             alike = fact.value if fact else [entry for entry, _ in near_twins(laid.work, first.entry, 2)]
-            rows = {row.entry: row for row in rows_of(laid, shelf) if row.now and row.entry != first.entry}
+            rows = {row.entry: row for row in rows_of(laid, scope) if row.now and row.entry != first.entry}
             return [first, *(rows[entry] for entry in alike if entry in rows)]
 
         def ask(found: Sequence[LessonRow], ticked: int = MOST_MERGED) -> None:
             if not 2 <= len(found) <= MOST_MERGED:
                 state.shell.banner.info(f"Select from 2 to {MOST_MERGED} lessons to merge, with Shift or Ctrl.")
                 return
-            dialog = MergeDialog(state.shell, shelf, found, ticked)
+            dialog = MergeDialog(state.shell, scope, found, ticked)
             dialog.accepted.connect(lambda: self._merged([lesson.key for lesson in dialog.chosen]))
             dialog.open()
 

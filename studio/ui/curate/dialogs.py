@@ -58,7 +58,7 @@ class MoveLessonsDialog(_DecisionDialog):
             places = places_in(snapshot, agent, open_documents(snapshot, agent))
             return [place for place in places if place.kind == "entry"]
 
-        self._picker = PlacePicker(state.session, AgentBox(snapshot.agents, state.shelf.agent), find)
+        self._picker = PlacePicker(state.session, AgentBox(snapshot.agents, state.scope.agent), find)
         self.body.addWidget(self._picker)
         self._picker.can_choose.connect(self.button.setEnabled)
         self._picker.troubled.connect(self.show_error)

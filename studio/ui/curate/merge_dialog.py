@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from studio.actions.curating import CuratingPass, merged_draft
-from studio.actions.lesson_table import LessonRow, Shelf
+from studio.actions.lesson_table import LessonRow, TableScope
 from studio.knowledge.paths import label_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.text.invisible import reveal
@@ -25,11 +25,13 @@ MOST_MERGED, _ABREAST = 12, 3
 
 
 class MergeDialog(SavingDialog):
-    def __init__(self, shell: Shell, shelf: Shelf, lessons: Sequence[LessonRow], ticked: int = MOST_MERGED) -> None:
+    def __init__(
+        self, shell: Shell, scope: TableScope, lessons: Sequence[LessonRow], ticked: int = MOST_MERGED
+    ) -> None:
         """Those after the first `ticked` are only offered."""
         about = "The text below takes the place of the first ticked lesson, and the others are removed."
         super().__init__(shell, "Merge lessons", about, "Merge", width=1080, height=700)
-        self._curating, self._lessons = CuratingPass(self.workspace, shelf), lessons
+        self._curating, self._lessons = CuratingPass(self.workspace, scope), lessons
         self._ticks = [QCheckBox("Merge") for _ in lessons]
         self._editor, self._size = TextEditor("Merged lesson"), Label(role="small", tone="muted")
         self._offered = ""

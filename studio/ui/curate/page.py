@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSplitter
 
-from studio.actions.lesson_table import Shelf, key_of
+from studio.actions.lesson_table import TableScope, key_of
 from studio.checks.finding import Finding
 from studio.knowledge.entry import Locator
 from studio.ui.curate.budget_bar import BudgetBar
@@ -47,7 +47,7 @@ class TablePage(Page):
         self.evidence = EvidencePane(self.state)
         self._wanted: Locator | None = None
         self._to_merge: Finding | None = None
-        to_tree = ("Go to the tree", lambda: shell.go("knowledge", Place(self.state.shelf.agent)))
+        to_tree = ("Go to the tree", lambda: shell.go("knowledge", Place(self.state.scope.agent)))
         self._no_lessons = EmptyState("library", "No lessons here yet", "Add or teach the first in the tree.", to_tree)
         self._no_match = EmptyState("search", "No lesson matches", "", ("Show them all", self._show_all))
         lessons = column(self.header, self.table, self._no_lessons, self._no_match, spacing=0)
@@ -75,9 +75,9 @@ class TablePage(Page):
 
     def refresh(self, changed: Changed) -> None:
         known = [agent.id for agent in (*self.session.snapshot.agents, *self.state.edited.snapshot.agents)]
-        wanted = [each for each in (self.state.shelf.agent, self.session.browsed_agent, *known) if each in known]
-        if wanted and wanted[0] != self.state.shelf.agent:
-            self.state.open(Shelf(wanted[0]))
+        wanted = [each for each in (self.state.scope.agent, self.session.browsed_agent, *known) if each in known]
+        if wanted and wanted[0] != self.state.scope.agent:
+            self.state.open(TableScope(wanted[0]))
         else:
             self.state.refresh()
         monitor_of(self._shell).catch_up()
@@ -97,7 +97,7 @@ class TablePage(Page):
         self._to_merge = place.detail if isinstance(place.detail, Finding) else None
         self.editor_host.set_aside()
         self.table.narrow(place.detail if isinstance(place.detail, str) else ALL, "")
-        self.state.open(Shelf(agent.id, snapshot.proposal_path(path) if is_narrowed else ""))
+        self.state.open(TableScope(agent.id, snapshot.proposal_path(path) if is_narrowed else ""))
 
     def run(self, name: str) -> None:
         if name == "find":
@@ -133,7 +133,7 @@ class TablePage(Page):
     def _show_chosen(self) -> None:
         state, lesson, possible = self.state, self.table.current(), self._decisions.possible()
         is_empty = (
-            not self.table.rows and state.is_settled and bool(state.shelf.agent or not self.session.snapshot.agents)
+            not self.table.rows and state.is_settled and bool(state.scope.agent or not self.session.snapshot.agents)
         )
         self.table.setVisible(not is_empty)
         self._no_lessons.setVisible(is_empty and not state.rows)

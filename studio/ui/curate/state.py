@@ -16,7 +16,7 @@ from studio.actions.lesson_table import (
     Budget,
     LessonRow,
     Outcome,
-    Shelf,
+    TableScope,
     always_loaded,
     document_budgets,
     key_of,
@@ -61,18 +61,18 @@ class Facet(ABC):
 @dataclass(frozen=True)
 class _Contents:
     edited: Edited
-    shelf: Shelf
+    scope: TableScope
     rows: Sequence[LessonRow] = ()
     loaded: Budget | None = None
     documents: Mapping[str, Budget | None] = field(default_factory=dict)
 
 
-def _read_contents(workspace: Workspace, snapshot: Snapshot, shelf: Shelf) -> _Contents:
+def _read_contents(workspace: Workspace, snapshot: Snapshot, scope: TableScope) -> _Contents:
     edited = MyEdits(workspace).view(snapshot)
     laid = edited.laid
-    if not any(agent.id == shelf.agent for agent in (*laid.snapshot.agents, *snapshot.agents)):
-        return _Contents(edited, shelf)
-    return _Contents(edited, shelf, rows_of(laid, shelf), always_loaded(laid, shelf), document_budgets(laid, shelf))
+    if not any(agent.id == scope.agent for agent in (*laid.snapshot.agents, *snapshot.agents)):
+        return _Contents(edited, scope)
+    return _Contents(edited, scope, rows_of(laid, scope), always_loaded(laid, scope), document_budgets(laid, scope))
 
 
 class TableState(QObject):
@@ -84,11 +84,11 @@ class TableState(QObject):
     def __init__(self, shell: Shell, facets: Sequence[Facet], parent: QObject) -> None:
         super().__init__(parent)
         self.shell, self.session = shell, shell.session
-        self.shelf = Shelf("")
+        self.scope = TableScope("")
         self.facets = facets
         self.facts: dict[Facet, Mapping[Entry, Fact]] = {facet: {} for facet in self.facets}
         self.edited = Edited(lay_over(self.session.snapshot, ()))
-        self.contents = _Contents(self.edited, self.shelf)
+        self.contents = _Contents(self.edited, self.scope)
         self.rows: dict[Locator, LessonRow] = {}
         self._expected: dict[Locator, Outcome] = {}  # Decisions that are shown before they have been stored.
         self._writing = 0
@@ -97,15 +97,15 @@ class TableState(QObject):
 
     @property
     def is_settled(self) -> bool:
-        return not self._writing and self.contents.shelf == self.shelf
+        return not self._writing and self.contents.scope == self.scope
 
-    def open(self, shelf: Shelf) -> None:
-        self.shelf, self.session.browsed_agent = shelf, shelf.agent
+    def open(self, scope: TableScope) -> None:
+        self.scope, self.session.browsed_agent = scope, scope.agent
         self.refresh()
 
     def refresh(self) -> None:
         if not self._writing:  # Each write brings its own rows, and is followed by another refresh.
-            read = partial(_read_contents, self.session.workspace, self.session.snapshot, self.shelf)
+            read = partial(_read_contents, self.session.workspace, self.session.snapshot, self.scope)
             self.session.read("curate.rows", lambda _: read(), self._refreshed, owner=self)
 
     def read_facts(self) -> None:
@@ -132,7 +132,7 @@ class TableState(QObject):
         if row := self.row_of(entry):
             self.wanted.emit(row.key)
         else:
-            self.shell.go("curate", Place(agent=self.shelf.agent, locator=entry.locator))
+            self.shell.go("curate", Place(agent=self.scope.agent, locator=entry.locator))
 
     def decide(
         self,
@@ -144,7 +144,7 @@ class TableState(QObject):
         owner: QObject | None = None,
     ) -> None:
         """The rows with these keys show `outcome` at once. `done` and `failed` are called only while `owner` lives."""
-        curating = CuratingPass(self.session.workspace, self.shelf)
+        curating = CuratingPass(self.session.workspace, self.scope)
         self._write(lambda: act(curating), done, failed, owner)
         self.expect(keys, outcome)
 
@@ -190,11 +190,11 @@ class TableState(QObject):
         failed: Callable[[StudioError], object] | None,
         owner: QObject | None = None,
     ) -> None:
-        workspace, snapshot, shelf = self.session.workspace, self.session.snapshot, self.shelf
+        workspace, snapshot, scope = self.session.workspace, self.session.snapshot, self.scope
 
         def work(_: Control) -> _Contents:
             act()
-            return _read_contents(workspace, snapshot, shelf)
+            return _read_contents(workspace, snapshot, scope)
 
         def finish(result: _Contents | StudioError) -> None:
             self._writing -= 1
@@ -216,7 +216,7 @@ class TableState(QObject):
             self._show(contents)
 
     def _show(self, contents: _Contents) -> None:
-        if contents.shelf != self.shelf:
+        if contents.scope != self.scope:
             return
         self.contents, self.edited = contents, contents.edited
         self.rows = {

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from studio.actions.lesson_table import Shelf
+from studio.actions.lesson_table import TableScope
 from studio.checks.finding import brief
 from studio.knowledge.paths import label_of
 from studio.ui.curate.columns import ALL, filter_counts
@@ -39,7 +39,7 @@ class TableHeader(QWidget):
         super().__init__()
         self._state, self._table = state, table
         self._title, self._count = ElidedLabel(role="title"), Label(tone="muted")
-        self._choose = Button(on_click=self._offer_shelves, icon="chevron-down", kind="quiet", tip="Agent or document")
+        self._choose = Button(on_click=self._offer_scopes, icon="chevron-down", kind="quiet", tip="Agent or document")
         self.words = QLineEdit(placeholderText="Find a lesson", clearButtonEnabled=True)
         self.words.setAccessibleName("Find a lesson")
         self.words.setFixedWidth(140)
@@ -70,7 +70,7 @@ class TableHeader(QWidget):
         return " › ".join(filter(None, (info.section, info.label))) if info else label_of(path)
 
     def _place(self) -> Place:
-        agent, lesson = self._state.shelf.agent, self._table.current()
+        agent, lesson = self._state.scope.agent, self._table.current()
         return Place(agent, lesson.latest.path, lesson.latest.locator) if lesson else Place(agent)
 
     def _show_choice(self) -> None:
@@ -81,9 +81,9 @@ class TableHeader(QWidget):
             button.setChecked(name == self._table.filter)
 
     def _show(self) -> None:
-        state, shelf = self._state, self._state.contents.shelf
-        names = [agent.name for agent in state.edited.snapshot.agents if agent.id == shelf.agent]
-        self._title.setText(" › ".join([*names, *([self._label_of(shelf.path)] if shelf.path else [])]))
+        state, scope = self._state, self._state.contents.scope
+        names = [agent.name for agent in state.edited.snapshot.agents if agent.id == scope.agent]
+        self._title.setText(" › ".join([*names, *([self._label_of(scope.path)] if scope.path else [])]))
         self._count.setText(counted(len(state.rows), "lesson") if names else "")
         self._show_choice()
         counts, room = filter_counts(state), self.width() - 220
@@ -109,19 +109,19 @@ class TableHeader(QWidget):
         for each in self._table.columns:
             menu.addAction(f"Sort by {each.heading}", partial(self._table.sort_by, each))
 
-    def _offer_shelves(self) -> None:
+    def _offer_scopes(self) -> None:
         state, menu = self._state, self._menu_under(self._choose)
 
-        def offer(text: str, shelf: Shelf) -> None:
-            item = menu.addAction(brief(text).replace("&", "&&"), partial(state.open, shelf))
+        def offer(text: str, scope: TableScope) -> None:
+            item = menu.addAction(brief(text).replace("&", "&&"), partial(state.open, scope))
             item.setCheckable(True)
-            item.setChecked(shelf == state.shelf)
+            item.setChecked(scope == state.scope)
 
-        offer("All of its documents", Shelf(state.shelf.agent))
+        offer("All of its documents", TableScope(state.scope.agent))
         for path, budget in state.contents.documents.items():
             over = f" ({budget.now:,} of {budget.limit:,} {budget.unit})" if budget and budget.is_over else ""
-            offer(self._label_of(path) + over, Shelf(state.shelf.agent, path))
+            offer(self._label_of(path) + over, TableScope(state.scope.agent, path))
         menu.addSeparator()
         for agent in state.edited.snapshot.agents:
-            if agent.id != state.shelf.agent:
-                offer(agent.name, Shelf(agent.id))
+            if agent.id != state.scope.agent:
+                offer(agent.name, TableScope(agent.id))
