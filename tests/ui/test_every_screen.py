@@ -23,6 +23,7 @@ WIDTH, HEIGHT = 1024, 640
 COMPOUND = QAbstractItemView | QAbstractSpinBox | QComboBox | QLineEdit | QTabBar
 CONTROL = COMPOUND | QAbstractButton | QPlainTextEdit | QTextEdit | DiffView
 DIALOGS = (
+    "connect",
     *("about", "shortcuts", "open_url", "sync", "teach", "tidy", "prompt"),
     *("inbox.rejected", "lab.import", "lab.new_tier", "knowledge.include"),
     *(f"knowledge.new_{what}" for what in ("discipline", "file", "skill", "specialist")),
