@@ -21,6 +21,7 @@ from studio.ui.widgets.layout import STRETCH, column, row
 
 _LONGEST_QUOTE = 460
 _MOST_QUOTES = 4
+_MOST_WITH_ICONS = 4  # More would not fit a small window.
 _MERGEABLE = ("similar", "duplicate")
 _FIX_TIP = "Propose this. Nothing changes until you approve it"
 _SILENCE_TIP = "Stay quiet until the entry or its evidence changes"
@@ -125,7 +126,7 @@ class FindingCard(Card):
             if answer:
                 button.setText(answer.text)
                 button.setToolTip(plain_tooltip(answer.tip))
-                button.restyle(kind=answer.kind, icon=answer.icon)
+                button.restyle(kind=answer.kind, icon=answer.icon * (len(offered) <= _MOST_WITH_ICONS))
             button.setVisible(bool(answer))
 
     def _answer(self, index: int) -> None:
