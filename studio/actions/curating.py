@@ -43,8 +43,9 @@ class CuratingPass:
             for row in rows:
                 # A finding is about the text that was checked, so an edited lesson is checked afresh.
                 answered = doubts.get(row.key, ()) if row.latest.text == row.entry.text else ()
-                marks = [still_true_mark(snapshot, finding, self._curator) for finding in answered]
-                changes += [_marking(snapshot, row, mark) for mark in marks or [self._plain_mark()]]
+                mark = still_true_mark(snapshot, answered[0], self._curator) if answered else self._plain_mark()
+                mark = mark.model_copy(update={"more_evidence": tuple(finding.key for finding in answered[1:])})
+                changes.append(_marking(snapshot, row, mark))
             return changes
 
         self._decide("Still True", keys, build, _removes_or_marks)
@@ -159,7 +160,7 @@ def _removes_or_marks(change: Change) -> bool:
 
 def _marking(snapshot: Snapshot, row: LessonRow, mark: Mark) -> Change:
     entry = replace(row.latest, title=redact(row.latest.title), text=redact(row.latest.text))
-    about = f"“{brief(entry.title)}” in {entry.path}, line {row.entry.line}"
+    about = f"“{brief(entry.title)}” in {entry.path} was checked."
     return file_change(mark.file, None, File(mark.on(snapshot, entry).dump()), reasoning=about)
 
 

@@ -16,7 +16,8 @@ class Silencing:
         self._by_key: dict[str, list[Mark]] = defaultdict(list)
         marks = [mark for mark in all_marks(snapshot) if mark.kind == "still_true"]
         for mark in marks:
-            self._by_key[mark.evidence].append(mark)
+            for key in (mark.evidence, *mark.more_evidence):
+                self._by_key[key].append(mark)
         self._marked = {(mark.rule, snapshot.locate(mark.path)) for mark in marks}
 
     def marks(self, finding: Finding) -> list[Mark]:

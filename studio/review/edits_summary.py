@@ -28,10 +28,7 @@ def summary_of(changes: Sequence[Change], agents: Sequence[str]) -> str:
     counts = [(verb, on_lessons[action]) for action, verb in _VERBS.items()]
     merges = len({change.tie for change in merging})
     counts.insert(1, (f"merge {merges + sum(change.action == 'remove' for change in merging):,} into", merges))
-    # One lesson gets a mark for each finding that it answers, all with one reasoning.
-    counts.append(
-        ("confirm", len({change.reasoning for change in changes if is_marking(change) and not is_merge(change)}))
-    )
+    counts.append(("confirm", sum(is_marking(change) and not is_merge(change) for change in changes)))
     counts = [(verb, number) for verb, number in counts if number]
     bare = [f"{verb} {number:,}" for verb, number in counts]
     files = {c.path for c in others if c.on_file or not (counts or on_lessons)}

@@ -13,6 +13,7 @@ from studio.knowledge.paths import in_words, label_of, name_of
 from studio.review.sources.base import ChangeSource
 from studio.text.encoding import decode
 from studio.workspace import Snapshot
+from studio.workspace.pending_marks import pending_mark
 from studio.workspace.records import Proposal, Verdict
 from studio.workspace.trials import TrialStore
 
@@ -104,6 +105,8 @@ def where_of(snapshot: Snapshot, change: Change) -> tuple[str, ...]:
         info = snapshot.info(snapshot.locate(path))
         return info.label if info else label_of(path) if snapshot.owner(path) else path
 
+    if mark := pending_mark(change):
+        return label(mark.path), mark.title
     document = f"{label(change.path)} → {label(change.to)}" if change.to else label(change.path)
     if change.kind in ("gap", "spacing"):
         return document, "Text around the entries" if change.kind == "gap" else "Spacing and line ends"

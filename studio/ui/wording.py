@@ -45,7 +45,7 @@ def is_prose(path: str) -> bool:
 
 
 def is_code(change: Change) -> bool:
-    return change.literal or (change.on_file and not is_prose(change.path))
+    return change.literal or (change.on_file and not is_prose(change.path) and not is_marking(change))
 
 
 def texts_of(change: Change) -> tuple[str, str]:

@@ -29,6 +29,7 @@ class Mark(Stored):
     text: str = ""  # Empty for a mark on a whole document.
     rule: str = ""
     evidence: str = ""  # For "still true": what the finding rested on when it was silenced.
+    more_evidence: tuple[str, ...] = ()  # The same, for the other findings that it answered.
     by: str = ""
     created: AwareDatetime = Field(default_factory=now)
 

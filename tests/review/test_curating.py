@@ -42,9 +42,13 @@ class Table:
 
 def test_a_pass_is_one_commit_with_its_marks_and_can_be_undone(repo):
     table = Table(aged(repo))
-    [doubt] = findings_of(table.workspace, rules=["vanished-name"])
+
+    def doubts():
+        return [f for f in findings_of(table.workspace, rules=["vanished-name", "drift"]) if "Rounding" in f.title]
+
+    assert len(doubts()) == 2
     [rounding], twins = table.keys("Rounding"), table.keys("Retainage per trade", "Retainage rate")
-    table.do.confirm(table.keys("Invoices lock", "Rounding"), {rounding: [doubt]})
+    table.do.confirm(table.keys("Invoices lock", "Rounding"), {rounding: doubts()})
     table.do.point(table.keys("Rates", "Be careful"), {"pay/rates.py": "pay/tax.py"})
     table.do.merge(twins, merged_draft([table.rows[t].entry for t in ("Retainage per trade", "Retainage rate")]))
     table.do.remove(table.keys("Be careful"), "General advice.")
@@ -57,7 +61,7 @@ def test_a_pass_is_one_commit_with_its_marks_and_can_be_undone(repo):
     assert repo.committed(GOTCHAS).decode() == expected and repo.git("rev-list", "--count", "HEAD").strip() == "3"
     message = repo.git("log", "-1", "--format=%B")
     assert message.startswith("Remove 1, merge 2 into 1, reword 1 and confirm 2 lessons in pay\n")
-    assert "General advice." in message and not findings_of(table.workspace, rules=["vanished-name"])
+    assert "General advice." in message and not doubts()
 
     evidence = EvidenceReader(table.workspace).read(table.workspace.snapshot(), table.rows["Rounding"].entry)
     assert [excerpt.path for excerpt in evidence.excerpts] == ["pay/invoices.py"]  # Not the mark, which quotes it.

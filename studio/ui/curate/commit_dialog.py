@@ -86,11 +86,8 @@ class _CommitDialog(SavingDialog):
             "Still true": [view for view in own if is_marking(view.change)],
         }
         for heading, views in listed.items():
-            lines = {
-                view.change.reasoning if is_marking(view.change) else view.change.id: _line(view) for view in views
-            }
-            if lines:
-                body = Label("\n".join(lines.values()), "small", wrap=True)
+            if lines := [_line(view) for view in views]:
+                body = Label("\n".join(lines), "small", wrap=True)
                 yield Card(Label(f"{heading}: {counted(len(lines), 'lesson')}", "strong"), body)
         in_lists = {view.change.id for views in listed.values() for view in views}
         yield from _cards([view for view in own if view.change.id not in in_lists])

@@ -14,6 +14,7 @@ from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
 from studio.wording import counted
+from studio.workspace.pending_marks import is_marking
 from studio.workspace.records import Note, Proposal
 
 _MOST_NOTES = 5
@@ -42,7 +43,7 @@ def _byline(proposal: Proposal) -> str:
         parts.append("Not written by a model")
     if used := proposal.input_tokens + proposal.output_tokens:
         parts.append(f"{counted(used, 'token')} used")
-    changes = [change for change in proposal.changes if change.action != "rename"]
+    changes = [change for change in proposal.changes if change.action != "rename" and not is_marking(change)]
     if growth := sum(estimate_tokens(c.after or "") - estimate_tokens(c.before or "") for c in changes):
         parts.append(f"knowledge {'grows' if growth > 0 else 'shrinks'} by about {counted(abs(growth), 'token')}")
     line = " · ".join(parts)
