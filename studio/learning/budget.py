@@ -20,20 +20,21 @@ class TokenBudget:
     """The tokens for one request. It shrinks when the model turns out to read less than the user's setting."""
 
     def __init__(self, tokens: int) -> None:
-        self._tokens = tokens
+        self.tokens = self._needed = tokens
 
     def fit(self, ask_within: Callable[[int], T]) -> T:
         while True:
             try:
-                return ask_within(self._tokens)
+                self._needed = self.tokens
+                return ask_within(self.tokens)
             except ModelError as error:
-                if error.kind is not Failure.TOO_LONG or self._tokens <= _SMALLEST_BUDGET:
+                if error.kind is not Failure.TOO_LONG or self._needed <= _SMALLEST_BUDGET:
                     raise
-                self._tokens = max(self._tokens // 2, _SMALLEST_BUDGET)
+                self.tokens = max(self._needed // 2, _SMALLEST_BUDGET)
 
     def needs_only(self, tokens: int) -> None:
         """Halving starts from here, so that a request far below the budget is not sent again unchanged."""
-        self._tokens = min(self._tokens, tokens)
+        self._needed = min(self._needed, tokens)
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ class Wording:
     title: str = ""
     related: tuple[str, ...] = ()
     reasoning: str = ""
+    description: str = ""  # Of a new skill: when to use it.
 
 
 @dataclass(frozen=True)
@@ -188,7 +189,7 @@ def _new_skill(snapshot: Snapshot, place: LessonPlace, wording: Wording) -> Chan
     path = skill_path(place.path, name, snapshot.under(snapshot.locate(place.path)))
     if snapshot.locate(path) in snapshot.listing:
         raise StudioError(f"The skill “{name}” exists already.")
-    text = _with_front_matter(wording.text.strip(), name, wording.title)
+    text = _with_front_matter(wording.text.strip(), name, wording.description or wording.title)
     return file_change(path, None, File(f"{text}\n".encode()), reasoning=wording.reasoning)
 
 

@@ -15,7 +15,10 @@ from studio.knowledge.paths import folder_of, name_of
 from studio.learning.budget import Material
 from studio.learning.drafting import Brief, draft
 from studio.learning.involvement import definition_of
+from studio.learning.merges import likely_duplicates, with_merges_tied
+from studio.learning.places import open_documents
 from studio.learning.quoting import evidence, headline
+from studio.learning.readable_code import ReadableCode
 from studio.learning.task_diff import TaskDiff, is_code, source_text
 from studio.learning.triggers import FinishedTask
 from studio.llm import Model
@@ -59,7 +62,10 @@ def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model:
     brief = Brief(
         agent, instructions, materials, left_out=left_out, hold_line_budget=True, most_updates=9 if first else 6
     )
+    brief = replace(brief, may_restructure=True, code=ReadableCode(workspace, snapshot))
     drafted = draft(workspace, snapshot, brief, model, control)
+    entries = [entry for document in open_documents(snapshot, agent) for entry in document.entries]
+    drafted = replace(drafted, changes=with_merges_tied(drafted.changes, likely_duplicates(drafted.changes), entries))
     if first:
         drafted = replace(drafted, changes=(*drafted.changes, *_empty_files(snapshot, agent, drafted.changes)))
     code = f"{done.revisions or 'Uncommitted changes'}, {counted(len(done.files), 'file')}"

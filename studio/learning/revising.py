@@ -87,6 +87,7 @@ def _revised(proposal: Proposal, old: Change, drafted: DraftedProposal) -> Propo
         "sent": tuple(dict.fromkeys((*proposal.sent, *drafted.sent))),
         "left_out": tuple(dict.fromkeys((*proposal.left_out, *drafted.left_out))),
         "skipped": (*proposal.skipped, *drafted.skipped),
+        "evidence": (*proposal.evidence, *evidence(("The model's note", drafted.note))),
     }
     changes = [*kept[:at], first, *drafted.changes[1:], *kept[at + 1 :]]
     return proposal.model_copy(update=account).with_changes(changes)

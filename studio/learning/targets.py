@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from itertools import accumulate
 from typing import Any
 
 from pydantic import BaseModel, Field, create_model, model_validator
@@ -18,41 +19,40 @@ from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import OVER_BUDGET, Material
 from studio.learning.lesson_changes import Wording, add_lesson, habits_of, reword_lesson
 from studio.learning.places import open_documents, places_in
+from studio.learning.reply_fields import ReplyPart
 from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
 from studio.workspace.records import Note
 
 # Providers cap an enum at 1,000 values and 15,000 characters.
-_MOST_NUMBERED, _MOST_PLACES = 200, 80
+_MOST_NUMBERED, _MOST_PLACES, _PLACES_LENGTH = 200, 80, 10_000
+_HOW: list[Any] = ["write", "merge", "replace passage", "shorten", "move", "split", "drop path"]
 _NEAR_BUDGET = 0.85
 _ON_ENTRY = re.compile(r"(reword|remove) (\d{1,6})")
 
 
-class Update(BaseModel):
+class Update(ReplyPart):
     target: str
     title: str
     text: str
     justification: str
 
-    @model_validator(mode="before")
-    @classmethod
-    def _complete(cls, given: Any) -> Any:
-        """Not every server enforces the schema, and one sloppy update must not spoil the others."""
-        given = given if isinstance(given, dict) else {}
-        files = given.get("related_files")
-        texts = {name: given[name] if isinstance(given.get(name), str) else "" for name in cls.model_fields}
-        return texts | {"related_files": list(map(str, files)) if isinstance(files, list) else []}
+    def field(self, name: str, otherwise: Any) -> Any:
+        """One of those that only some requests ask for."""
+        return getattr(self, name, otherwise)
 
 
 class Updates(BaseModel):
     updates: list[Update]
     summary: str
+    note: str
 
     @model_validator(mode="before")
     @classmethod
     def _complete(cls, given: Any) -> Any:
-        return given | {"summary": str(given.get("summary") or "")} if isinstance(given, dict) else given
+        texts = ("summary", "note")
+        return given | {name: str(given.get(name) or "") for name in texts} if isinstance(given, dict) else given
 
 
 @dataclass
@@ -67,6 +67,8 @@ class Offer:
     numbered: dict[int, tuple[Document, Entry]] = field(default_factory=dict)
     pinned: set[int] = field(default_factory=set)
     wants_related: bool = False
+    may_add: bool = True  # If not, the places take only what is moved or split.
+    shown: set[Entry] = field(default_factory=set)
 
     @property
     def targets(self) -> list[str]:
@@ -78,9 +80,13 @@ class Offer:
     def tokens(self) -> int:
         return sum(material.tokens for material in self.materials) + estimate_tokens(" ".join(self.targets))
 
-    def shape(self, sources: Sequence[str], most: int) -> type[Updates]:
+    def shape(self, sources: Sequence[str], most: int, may_restructure: bool = False) -> type[Updates]:
         """Enums bind the server alone. We read any text, so that one bad target costs only its own update."""
         fields: dict[str, Any] = {"target": (str, Field(json_schema_extra={"enum": list(self.targets)}))}
+        if may_restructure and self.numbered:
+            fields |= {"how": (str, Field(json_schema_extra={"enum": _HOW})), "entries": list[int], "passage": str}
+        if any(place.kind == "skill" for place in self.places.values()):
+            fields["description"] = str
         if self.wants_related:
             fields["related_files"] = (list[str], Field(json_schema_extra={"maxItems": 5}))
         if sources:
@@ -89,13 +95,27 @@ class Offer:
         updates = (list[update], Field(json_schema_extra={"maxItems": most}))
         return create_model("Updates", __base__=Updates, updates=updates)
 
-    def change(self, target: str, wording: Wording) -> Change:
-        """Raises with the cause if the update cannot be proposed."""
-        on_entry = _ON_ENTRY.fullmatch(target)
-        if on_entry and int(on_entry[2]) in self.pinned:
+    def number_in(self, target: str) -> int:
+        """0 for a place."""
+        return int(on_entry[2]) if (on_entry := _ON_ENTRY.fullmatch(target)) else 0
+
+    def refuse_unoffered(self, target: str) -> None:
+        if self.number_in(target) in self.pinned:
             raise StudioError("A person pinned that entry.")
         if target not in self.targets:
             raise StudioError("That is not something that a model may change in this agent's knowledge.")
+
+    def changeable(self, number: int) -> tuple[Document, Entry]:
+        self.refuse_unoffered(f"reword {number}")
+        return self.numbered[number]
+
+    def aimed_at(self, target: str) -> tuple[Document, Entry]:
+        return self.changeable(self.number_in(target))
+
+    def change(self, target: str, wording: Wording) -> Change:
+        """Raises with the cause if the update cannot be proposed."""
+        self.refuse_unoffered(target)
+        on_entry = _ON_ENTRY.fullmatch(target)
         if on_entry and on_entry[1] == "remove":
             return remove_entry(*self.numbered[int(on_entry[2])], reasoning=wording.reasoning)
         if not wording.text.strip():
@@ -108,21 +128,26 @@ class Offer:
 class Knowledge:
     """One agent's changeable knowledge, ranked by how much it bears on `subject`."""
 
-    def __init__(self, snapshot: Snapshot, agent: Agent, subject: str, may_add: bool) -> None:
-        self._snapshot, self._agent = snapshot, agent
+    def __init__(
+        self, snapshot: Snapshot, agent: Agent, subject: str, may_add: bool, only: Sequence[Entry] = ()
+    ) -> None:
+        """With `only`, it is just those entries, in that order."""
+        self._snapshot, self._agent, self._may_add, self._is_whole = snapshot, agent, may_add, not only
         self._problems: list[str] = []
         documents = open_documents(snapshot, agent, self._problems)
         self._documents = {document.path: document for document in documents}
         entries = [entry for document in documents for entry in document.entries]
-        self._ranked = [entries[at] for at in most_relevant(subject, [f"{e.path} {e.text}" for e in entries])]
-        places = places_in(snapshot, agent, documents) if may_add else []
+        self._ranked = only or [entries[at] for at in most_relevant(subject, [f"{e.path} {e.text}" for e in entries])]
+        places = places_in(snapshot, agent, documents)
         if len(places) > _MOST_PLACES:
             order = {path: at for at, path in enumerate(dict.fromkeys(entry.path for entry in self._ranked))}
             places = sorted(places, key=lambda place: order.get(place.path, -1))[:_MOST_PLACES]
-        self._places = places
+        lengths = accumulate(len(self._target(place)) for place in places)
+        self._places = [place for place, length in zip(places, lengths, strict=True) if length <= _PLACES_LENGTH]
 
     def offer(self, budget: int) -> Offer:
         offer = Offer(self._snapshot, places={self._target(place): place for place in self._places})
+        offer.may_add = self._may_add
         offer.left_out += [Note(label="A file that cannot be read", text=problem) for problem in self._problems]
         lines = [
             target + ("" if place.loaded else "  (never read by the agent)") for target, place in offer.places.items()
@@ -138,13 +163,15 @@ class Knowledge:
         for path, document in self._documents.items():
             self._show(offer, document, chosen.get(path, {}))
         if lines:
-            offer.materials.append(Material("Targets for a new lesson", "\n".join(lines)))
+            label = "Targets for a new lesson" if self._may_add else "Places to move a lesson to, or a part of one"
+            offer.materials.append(Material(label, "\n".join(lines)))
         return offer
 
     def _show(self, offer: Offer, document: Document, chosen: dict[Entry, bool]) -> None:
         snapshot, name = self._snapshot, self._short(document.path)
         offer.wants_related |= habits_of(snapshot, document).related
-        if missing := len(document.entries) - len(chosen):
+        offer.shown.update(chosen)
+        if self._is_whole and (missing := len(document.entries) - len(chosen)):
             text = f"the {missing} least relevant of its {len(document.entries)} entries, {OVER_BUDGET}"
             offer.left_out.append(Note(label=name, text=text))
         if not chosen:
@@ -176,7 +203,7 @@ class Knowledge:
     def _target(self, place: LessonPlace) -> str:
         if place.kind in ("discipline", "skill"):
             return f"start a new {place.kind}"
-        name = f"add to {self._short(place.path)} {place.group[:60]}"
+        name = f"{'add to' if self._may_add else 'put in'} {self._short(place.path)} {place.group[:60]}"
         if place.kind == "note":
             name = "start a new note" + (f" in {self._short(place.path)}" if place.path != self._agent.root else "")
         # Strict schemas allow no quotes or line breaks in an enum.

@@ -69,7 +69,7 @@ def is_code(path: str, *snapshots: Snapshot) -> bool:
     return True
 
 
-def source_text(path: str, file: File | None) -> str | None:
+def source_text(path: str, file: File | None, *, keep_lines: bool = False) -> str | None:
     """None for a link, and for a file that is generated, too large or not text."""
     if file is None:
         return ""
@@ -77,7 +77,7 @@ def source_text(path: str, file: File | None) -> str | None:
         return None
     text = with_lf(decode(file.data)[0])
     # Before any diff is made: a hunk may show the middle of a private key without the lines that give it away.
-    return None if "\0" in text else redact(text)
+    return None if "\0" in text else redact(text, keep_lines=keep_lines)
 
 
 def _patch(path: str, old: File | None, new: File | None) -> str | None:

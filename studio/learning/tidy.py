@@ -1,156 +1,181 @@
-"""Asks a model to merge, correct and prune one agent's knowledge, given the findings and today's code."""
+"""Takes a model through all of one agent's lessons, to merge, correct and prune them in one proposal."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
 
 from studio.assets import resource_text
-from studio.checks.citations import FileIndex
-from studio.checks.finding import Finding
-from studio.checks.run import check
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
-from studio.knowledge.design_records import decision_records_among, principles_among
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.lesson import mentioned_paths, read_lesson
-from studio.learning.budget import Material
-from studio.learning.drafting import Brief, DraftedProposal, draft
+from studio.learning.batches import Account, Estimate, estimate_for, tokens_of, work_through
+from studio.learning.budget import Material, TokenBudget
+from studio.learning.drafting import Brief, DraftedProposal, brief_list, definition_materials, draft
+from studio.learning.grounds import BUDGET_GROUNDS, GROUNDS, with_grounds
 from studio.learning.merges import with_merges_tied
 from studio.learning.places import open_documents
-from studio.learning.quoting import headline
+from studio.learning.prior_proposals import describe
+from studio.learning.quoting import evidence, headline
+from studio.learning.tidy_evidence import TidyEvidence
 from studio.llm import Model
+from studio.llm.metering import MeteredModel
 from studio.review import Inbox
-from studio.review.commit_message import describe
-from studio.text.encoding import decode
+from studio.settings import Settings
 from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot, Workspace
+from studio.workspace.examinations import keep_tidied, tidied_so_far
 from studio.workspace.records import Note, Proposal
+from studio.workspace.usage import lesson_id
 
-# Every change must name one of these, and age is not among them.
-GROUNDS = {
-    "duplicate": "(A duplicate.)",
-    "untrue": "(No longer true.)",
-    "contradiction": "(A contradiction.)",
-    "in the definition": "(The definition says so already.)",
-}
-_MOST_UPDATES, _MOST_FINDINGS, _MOST_FILES, _MOST_RECORDS = 12, 30, 30, 6
-_FILES_OF_THE_FIRST_FINDINGS = 4
-_FILES_PER_CITATION = 3  # One cited folder must not crowd out the files that other entries name.
-_AGE = re.compile(r"\b(?:old(?:er|est)?|aged?|ago|(?:out)?dated|stale|ancient)\b", re.I)
-_EVIDENCE = re.compile(
-    r"[`\"“/_]|\.\w|\b(?:duplicat|same|repeat|restat|merg|contradict|conflict|renam|remov|delet|replac|supersed|chang|"
-    r"now\b|no longer|gone|code|entry \d|definition|principle|decision)",
-    re.I,
-)
+_MOST_UPDATES, _MOST_EARLIER = 16, 8
+_CODE_SHARE = 0.24  # Of the token budget.
+_INSTRUCTIONS = 1_500  # Tokens, about.
 
 
 @dataclass(frozen=True)
 class Tidied:
+    account: Account
     proposal: Proposal | None  # None when there was nothing to tidy.
     skipped: tuple[Note, ...]
+    in_words: str  # What it would do to the agent's size, or else the model's notes.
 
 
-def tidy(workspace: Workspace, agent_name: str, model: Model, control: Control) -> Tidied:
-    """Files the proposal, if there is one."""
-    inbox, snapshot = Inbox(workspace), workspace.snapshot()
-    agent = snapshot.agent(agent_name)
-    entries = [entry for document in open_documents(snapshot, agent) for entry in document.entries]
-    findings = check(workspace, snapshot, agents=[agent], control=control).findings
-    drafted = _with_grounds(draft(workspace, snapshot, _brief(snapshot, agent, entries, findings), model, control))
-    if not drafted.changes:
-        return Tidied(None, drafted.skipped)
-    duplicates = [change for change in drafted.changes if change.reasoning.endswith(GROUNDS["duplicate"])]
-    drafted = replace(drafted, changes=with_merges_tied(drafted.changes, duplicates, entries))
-    evidence = tuple(Note(label="Finding", text=f"In “{each.title}”: {each.message}") for each in findings[:3])
-    control.check()
-    proposal = inbox.file(drafted.proposal(f"Tidy {agent.name}", "tidy", trigger="tidy", evidence=evidence))
-    return Tidied(proposal, drafted.skipped)
+class Tidying:
+    """With `to_budget`, each batch is asked for its share of what the agent is over its budget."""
 
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, agent: Agent, *, to_budget: bool = False) -> None:
+        self._workspace, self._snapshot, self._agent, self._to_budget = workspace, snapshot, agent, to_budget
+        problems: list[str] = []
+        self._entries = [entry for document in open_documents(snapshot, agent, problems) for entry in document.entries]
+        if not self._entries:
+            causes = problems or ["It has no entries that a model may change."]
+            raise StudioError(f"Nothing can be proposed for {agent.name}. {causes[0]}")
+        self._done = tidied_so_far(workspace, agent.id)
+        self._waiting = [entry for entry in self._entries if lesson_id(entry) not in self._done]
+        if not self._waiting:
+            self._done, self._waiting = set(), list(self._entries)
+        self._budget = TokenBudget(Settings.load().token_budget)
+        self._drafts: list[DraftedProposal] = []
 
-def _brief(snapshot: Snapshot, agent: Agent, entries: Sequence[Entry], findings: Sequence[Finding]) -> Brief:
-    shown = findings[:_MOST_FINDINGS]
-    flagged = [entry for each in shown if each.locator and (entry := snapshot.document(each.path).find(each.locator))]
-    knowledge = " ".join(entry.text for entry in entries)
-    related = list(dict.fromkeys(_related_paths(snapshot, [*flagged, *entries], shown)))
-    urgent = set(_related_paths(snapshot, flagged, shown)).intersection(related[:_FILES_OF_THE_FIRST_FINDINGS])
-    code = [
-        Material(f"Related code, as it is today: {path}", _text(snapshot, path), essential=path in urgent)
-        for path in related[:_MOST_FILES]
-    ]
-    principles = _records(snapshot, "Principle", principles_among(snapshot.paths), knowledge)
-    decisions = _records(snapshot, "Decision record", decision_records_among(snapshot.paths), knowledge)
-    # In turns, so that when the budget runs out no one kind has had it all.
-    turns = zip_longest(code, principles[:_MOST_RECORDS], decisions[:_MOST_RECORDS])
-    held_back = {
-        "findings": len(findings) - _MOST_FINDINGS,
-        "related files": len(related) - _MOST_FILES,
-        "principles": len(principles) - _MOST_RECORDS,
-        "decision records": len(decisions) - _MOST_RECORDS,
-    }
-    report = "\n".join(map(_described, shown)) or "They found nothing."
-    return Brief(
-        agent,
-        resource_text("instructions/tidy.md"),
-        [Material("What the checks found", report, essential=True), *filter(None, chain(*turns))],
-        subject=" ".join([*(entry.text for entry in flagged), report]),
-        left_out=[
-            Note(label=f"{more} more {what}", text="less relevant") for what, more in held_back.items() if more > 0
-        ],
-        sources=GROUNDS,
-        may_add=False,
-        most_updates=_MOST_UPDATES,
-    )
+    def estimate(self) -> Estimate:
+        budget = self._budget.tokens
+        definition = min(sum(each.tokens for each in definition_materials(self._snapshot, self._agent)), budget // 10)
+        records = budget // 8 if TidyEvidence.has_records(self._snapshot) else 0
+        others = tokens_of(self._entries)
 
+        def besides(batch: list[Entry]) -> int:
+            return _INSTRUCTIONS + definition + records + min(tokens_of(batch), others - tokens_of(batch))
 
-def _records(snapshot: Snapshot, kind: str, paths: Sequence[str], knowledge: str) -> list[Material]:
-    """Those that bear most on the agent's knowledge come first."""
-    texts = [_text(snapshot, path) for path in paths]
-    ranked = most_relevant(knowledge, [f"{path} {text}" for path, text in zip(paths, texts, strict=True)])
-    return [Material(f"{kind}, which only people change: {paths[at]}", texts[at]) for at in ranked]
+        return estimate_for(self._waiting, budget, besides)
 
+    def run(self, model: Model, control: Control, cap: int = 0) -> Tidied:
+        """Files the proposal, if there is one."""
+        metered = MeteredModel(model, cap)
+        known = TidyEvidence(self._workspace, self._snapshot, self._agent, self._entries, control)
+        account = work_through(
+            known.alike_together(self._waiting),
+            len(self._entries),
+            lambda batch: self._examine(batch, known, metered, control),
+            metered,
+            self._budget,
+            control,
+        )
+        drafts, changes = self._drafts, self._changes
+        skipped = [note for each in drafts for note in each.skipped]
+        notes, size, proposal = "\n".join(each.note for each in drafts if each.note), self._size_in_words(), None
+        if changes:
+            whole = DraftedProposal(
+                "",
+                changes,
+                brief_list(skipped),
+                brief_list(list(dict.fromkeys(note for each in drafts for note in each.sent))),
+                brief_list([*account.missed, *dict.fromkeys(note for each in drafts for note in each.left_out)]),
+                model.name,
+                account.usage,
+                notes,
+                tuple(note for each in drafts for note in each.looked_up),
+            )
+            told = evidence(("Examined", account.in_words), ("Size", size))
+            proposal = whole.proposal(f"Tidy {self._agent.name}", "tidy", trigger="tidy", evidence=told)
+            proposal = Inbox(self._workspace).file(proposal, self._snapshot)
+        keep_tidied(self._workspace, self._agent.id, self._done if account.stopped else ())
+        said = size if changes else notes and f"The model's note: {headline(notes, 600)}"
+        return Tidied(account, proposal, (*skipped, *account.missed), said)
 
-def _described(finding: Finding) -> str:
-    evidence = "".join(f"\n  {each.label}: {headline(each.text, 240)}" for each in finding.evidence[:2] if each.text)
-    return f"- {finding.rule}, in “{finding.title}”: {finding.message}{evidence}"
+    @property
+    def _changes(self) -> tuple[Change, ...]:
+        return tuple(change for each in self._drafts for change in each.changes)
 
+    def _examine(self, batch: list[Entry], known: TidyEvidence, model: Model, control: Control) -> set[Entry]:
+        earlier, tokens = self._changes, self._budget.tokens
+        changed = {change.target for change in earlier}
+        subject = " ".join(entry.text for entry in batch)
+        made = [f"- {describe(change, 400)}" for change in earlier]
+        nearest = "\n".join(made[at] for at in most_relevant(subject, made)[:_MOST_EARLIER])
+        materials = [
+            known.findings(batch),
+            *known.code(batch, min(int(tokens * _CODE_SHARE), tokens // 2 - tokens_of(batch))),
+            Material("The budget", self._share_of_the_budget(batch) if self._to_budget else "", essential=True),
+            Material("The batch to examine", "\n".join(f"- {headline(each.title)}" for each in batch), essential=True),
+            Material("Changes from earlier batches, whose entries are no longer shown", nearest),
+            *known.records(subject),
+        ]
+        brief = Brief(
+            self._agent,
+            resource_text("instructions/tidy.md"),
+            materials,
+            subject,
+            sources=BUDGET_GROUNDS if self._to_budget else GROUNDS,
+            may_add=False,
+            most_updates=_MOST_UPDATES,
+            may_restructure=True,
+            code=known.readable,
+            batch=batch,
+            neighbours=[entry for entry in known.neighbours(batch) if entry.locator not in changed],
+            earlier=earlier,
+            budget=self._budget,
+        )
+        drafted = with_grounds(draft(self._workspace, self._snapshot, brief, model, control))
+        duplicates = [change for change in drafted.changes if change.reasoning.endswith(GROUNDS["duplicate"])]
+        self._drafts.append(replace(drafted, changes=with_merges_tied(drafted.changes, duplicates, self._entries)))
+        changed = {change.target for change in drafted.changes}
+        examined = {*drafted.shown.intersection(batch), *(each for each in self._entries if each.locator in changed)}
+        self._done.update(map(lesson_id, examined))
+        return examined
 
-def _related_paths(snapshot: Snapshot, entries: Sequence[Entry], findings: Sequence[Finding]) -> Iterator[str]:
-    """Only files that the snapshot lists, so nothing ignored or outside, and never an agent's knowledge."""
-    index = FileIndex(snapshot.listing)
-    # A fix for a renamed file holds its new path, which the entry itself does not.
-    mended = {each.locator: change.after for each in findings for fix in each.fixes for change in fix.changes}
-    for entry in entries:
-        for text in filter(None, (entry.text, mended.get(entry.locator))):
-            for cited in read_lesson(text).paths or mentioned_paths(text):
-                found = index.find(cited, entry.path)[:_FILES_PER_CITATION]
-                yield from (path for path in found if not snapshot.info(path) and not path.startswith(".studio/"))
+    def _loaded(self, changes: Sequence[Change]) -> tuple[Snapshot, int]:
+        after = self._snapshot.with_files(self._snapshot.apply(changes))
+        return after, after.always_loaded(after.agent(self._agent.address)).tokens
 
-
-def _text(snapshot: Snapshot, path: str) -> str:
-    """Nothing for a link, a binary file or one that cannot be read."""
-    try:
-        text = decode(snapshot.read(path) or b"")[0]
-    except StudioError:
+    def _size_in_words(self) -> str:
+        with suppress(StudioError):  # One of its files cannot be read.
+            before, after, limit = (
+                self._loaded(())[1],
+                self._loaded(self._changes)[1],
+                self._snapshot.config.prompt_tokens,
+            )
+            return f"Always loaded: {before:,} tokens now and {after:,} if all is approved, of a budget of {limit:,}."
         return ""
-    return "" if "\0" in text else text
 
-
-def _with_grounds(drafted: DraftedProposal) -> DraftedProposal:
-    faults = [(change, _fault(change)) for change in drafted.changes]
-    skipped = [Note(label=headline(describe(change)), text=fault) for change, fault in faults if fault]
-    kept = tuple(change for change, fault in faults if not fault)
-    return replace(drafted, changes=kept, skipped=(*drafted.skipped, *skipped))
-
-
-def _fault(change: Change) -> str:
-    """A server need not hold a model to the schema, and a model can name any grounds and then plead age."""
-    grounds = next((text for text in GROUNDS.values() if change.reasoning.endswith(text)), "")
-    reason = change.reasoning.removesuffix(grounds).strip()
-    if not reason:
-        return "The model gave no reason for it."
-    if _AGE.search(reason) and not _EVIDENCE.search(reason):
-        return f"Age alone is no reason: “{headline(reason)}”"
-    return "" if grounds else "The model did not say whether it is a duplicate, untrue or a contradiction."
+    def _share_of_the_budget(self, batch: list[Entry]) -> str:
+        """What is still over is spread over the lessons that are still to come, by their size."""
+        (after, size), config = self._loaded(self._changes), self._snapshot.config
+        loaded = {
+            self._snapshot.proposal_path(part.path) for part in after.always_loaded(self._agent).parts if part.path
+        }
+        to_come = [entry for entry in self._waiting if entry.path in loaded and lesson_id(entry) not in self._done]
+        here = [entry for entry in batch if entry in to_come]
+        lines = []
+        if size > config.prompt_tokens and here:
+            share = min((size - config.prompt_tokens) * tokens_of(here) // max(tokens_of(to_come), 1), tokens_of(here))
+            lines.append(
+                f"The agent always loads {size:,} tokens, and its budget is {config.prompt_tokens:,}. This batch has "
+                f"{tokens_of(here):,} of them, and its share is to save about {share:,}."
+            )
+        for path in dict.fromkeys(entry.path for entry in here):
+            if (document := after.target(path)).split != "json" and document.line_count > config.lines:
+                lines.append(f"{path} has {document.line_count} lines, and its budget is {config.lines}.")
+        advice = resource_text("instructions/tidy-to-budget.md")
+        return "\n".join([*lines, advice]) if lines else "This batch need not save anything."

@@ -17,3 +17,10 @@ def lines_with(repository: Repository, names: Collection[str]) -> list[tuple[str
     options = ("--untracked", "--no-full-name", "--no-column", "--no-color", "-IFwnoz", "-f", "-")
     found = repository.git.attempt("grep", *options, stdin=listed).stdout.decode(errors="surrogateescape")
     return [(path, int(line), name) for path, line, name in _FOUND.findall(found)]
+
+
+def files_with(repository: Repository, text: str) -> set[str]:
+    """The text files that hold one line of plain text in any letter case, and that git does not ignore."""
+    options = ("--untracked", "--no-full-name", "--no-color", "-IFilz", "-f", "-")
+    found = repository.git.attempt("grep", *options, stdin=text.encode(errors="replace")).stdout
+    return set(found.decode(errors="surrogateescape").split("\0")[:-1])

@@ -135,10 +135,11 @@ def find_secrets(text: str) -> list[Secret]:
     return found
 
 
-def redact(text: str) -> str:
+def redact(text: str, *, keep_lines: bool = False) -> str:
     """`text` with each credential replaced by `[redacted: KIND]`. Redacting twice changes nothing more."""
     parts, position = [], 0
     for secret in find_secrets(text):
         parts += [text[position : secret.start], f"[redacted: {secret.kind}]"]
+        parts += ["\n" * text.count("\n", secret.start, secret.end)] if keep_lines else []
         position = secret.end
     return "".join(parts) + text[position:]

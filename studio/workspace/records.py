@@ -26,6 +26,7 @@ ORIGINS = {
     "transcript": "Conversation",
     "reflection": "Reflection",
     "tidy": "Tidy",
+    "verify": "Model check",
     "health": "Health",
     "lab": "Lab",
     "script": "Script",

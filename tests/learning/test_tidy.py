@@ -1,12 +1,15 @@
+import re
+
 import pytest
 
-from tests.support.model_replies import lessons, remove, reword
+from tests.support.model_replies import add, lessons, remove, restructure, reword
 
+GOTCHAS, PATTERNS = ".claude/agents/billing/gotchas.md", ".claude/agents/billing/patterns.md"
 INTEGRATION = ".claude/agents/billing/integration.md"
 
 
-def tidy(cli, sample, model_server, agent="billing"):
-    return cli(sample, "tidy", "--agent", agent, *model_server.options("compatible"))
+def tidy(cli, sample, model_server, agent="billing", *options):
+    return cli(sample, "tidy", "--agent", agent, *options, *model_server.options("compatible"))
 
 
 def pending(cli, sample, filed):
@@ -109,3 +112,83 @@ def test_it_needs_a_model_and_something_to_tidy(sample, cli, model_server):
     assert "needs a model" in cli(sample, "tidy", "--agent", "billing").err
     assert "Nothing can be proposed" in tidy(cli, sample, model_server, "database").err
     assert model_server.requests == []
+
+
+def batch_in(request):
+    return request.messages[0].rpartition("The batch to examine ===\n")[2]
+
+
+def test_every_lesson_is_examined_with_its_neighbours_and_a_capped_run_goes_on(sample, cli, model_server):
+    filler = "".join(f"\n## Rule {n}\n\nMind matter{n}.\n" for n in range(24))
+    against = "\n## Bank files\n\nThe bank collects payments at 16:00, and takes several files in a day.\n"
+    sample.commit({PATTERNS: sample.read(PATTERNS) + filler, GOTCHAS: sample.read(GOTCHAS) + against + filler})
+
+    def answer(request):
+        mine = [words for words in ("rounds down", "Bank files") if words in batch_in(request)]
+        return lessons(*(remove(words, source="contradiction") for words in mine))(request)
+
+    model_server.respond = answer
+    whole = tidy(cli, sample, model_server)
+    assert "56 of 56 examined, in 6 calls" in whole.err and len(pending(cli, sample, whole)["changes"]) == 2
+    assert sum(len(batch_in(request).splitlines()) for request in model_server.requests) == 56
+    (asked,) = (request for request in model_server.requests if "Bank files" in batch_in(request))
+    assert "at 14:00" in asked.text and "only one file" not in batch_in(asked)
+
+    model_server.respond = lessons()
+    assert "10 of 56 examined" in tidy(cli, sample, model_server, "billing", "--max-tokens", 7000).err
+    assert "46 of 56 examined and 10 earlier" in tidy(cli, sample, model_server).err
+
+
+def test_each_way_to_restructure(sample, cli, model_server):
+    dead = "\n## Gotcha: Paths\n**Related files**: `sitepay/invoices.py`, `gone.py`\n\nMind the paths.\n"
+    sample.commit({GOTCHAS: sample.read(GOTCHAS) + dead})
+    grounds = {"source": "too long"}
+    model_server.reply(
+        lessons(
+            restructure("merge", reword("takes one file", ""), "only one file", **grounds),
+            restructure("replace passage", reword("same retainage", "five percent"), passage="ten\npercent", **grounds),
+            restructure("shorten", reword("rounds down", "It rounds down by line."), **grounds),
+            restructure("move", add("integration.md", ""), "Say why", **grounds),
+            restructure("split", reword("Bill the total", "Subtract what was paid."), "Bill the total", **grounds),
+            restructure("split", add("gotchas.md", "Refuse a month's figure.", title="Months"), "Bill the", **grounds),
+            restructure("drop path", reword("Mind the paths", ""), passage="`gone.py`", **grounds),
+        )
+    )
+    before = sample.read(GOTCHAS)
+    proposal = pending(cli, sample, filed := tidy(cli, sample, model_server))
+    assert proposal["skipped"] == []
+    assert [c["action"] for c in proposal["changes"]] == ["remove", "edit", "edit", "move", "edit", "add", "edit"]
+    assert cli(sample, "approve", proposal["id"], "--only", "2,7").code == 0
+    assert sample.read(GOTCHAS) == before.replace("is ten percent", "is five percent").replace(", `gone.py`", "")
+    assert cli(sample, "approve", proposal["id"], "--only", "6").code == 0
+    assert len(pending(cli, sample, filed)["changes"]) == 3 and "Subtract what was paid" in sample.read(PATTERNS)
+    assert cli(sample, "approve", proposal["id"]).code == 0
+    assert "Say why" in sample.read(INTEGRATION) and "Say why" not in sample.read(PATTERNS)
+
+
+def test_no_half_of_a_faulty_restructuring_is_proposed(sample, cli, model_server):
+    faulty = {
+        "is not in that entry": restructure("replace passage", reword("same retainage", "x"), passage="nine"),
+        "and does not": restructure("shorten", reword("rounds down", "Long. " * 90)),
+        "still exists": restructure("drop path", reword("change order", ""), passage="sitepay/invoices.py"),
+        "two parts": restructure("split", reword("Bill the total", "Half."), "Bill the total"),
+        "must name": restructure("merge", reword("takes one file", "Both.")),
+        "adds no lessons": add("gotchas.md", "Something new."),
+    }
+    model_server.reply(lessons(*faulty.values()))
+    result = tidy(cli, sample, model_server)
+    assert result.data == [] and all(cause in result.err for cause in faulty)
+
+
+def test_towards_the_budget_each_batch_is_told_its_share(sample, cli, model_server):
+    long = "".join(f"\n## Rule {n}\n\n{f'Mind matter{n} well. ' * 160}\n" for n in range(20))
+    sample.commit({GOTCHAS: sample.read(GOTCHAS) + long})
+    model_server.reply(lessons(remove("matter0 ", source="budget")))
+    model_server.respond = lessons()
+    result = tidy(cli, sample, model_server, "billing", "--to-budget")
+    sizes = [re.search(r"always loads ([\d,]+) tokens.* save about", each.text) for each in model_server.requests[:2]]
+    first, second = (int(size[1].replace(",", "")) for size in sizes)
+    assert first - second > 600
+    assert f"{first:,} tokens now and {second:,} if all is approved" in " ".join(
+        pending(cli, sample, result)["evidence"]
+    )

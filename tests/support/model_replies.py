@@ -28,3 +28,31 @@ def remove(words, **fields):
 def _number_of(request, words):
     entries = re.findall(r"^\[(\d+)(?:, pinned)?\] (.*?)(?=^\[\d+[],]|^===|\Z)", request.messages[0], re.M | re.S)
     return next(number for number, text in entries if words in text)
+
+
+def number(words):
+    """For a field that names entries."""
+    return lambda request: int(_number_of(request, words))
+
+
+def restructure(how, update, *entries, **fields):
+    """One of the updates above, as a merge, a move or the like. `entries` are a few words of each."""
+    return lambda request: update(request) | {"how": how, "entries": [number(e)(request) for e in entries]} | fields
+
+
+def look_ups(*wanted):
+    """Each is an action and a path, and then perhaps a text and two lines."""
+    names = ("action", "path", "text", "first_line", "last_line")
+    return {"look_ups": [dict(zip(names, each, strict=False)) for each in wanted]}
+
+
+def verdicts(by_words, otherwise="unsure"):
+    """A verdict on every lesson of a batch. `by_words` has the fields for those that hold the words."""
+
+    def answer(request):
+        listed = request.messages[0].rpartition(", to judge ===\n")[2]
+        found = re.findall(r"^\[(\d+)\] (.*?)(?=^\[\d+\] |\Z)", listed, re.M | re.S)
+        said = [(n, next((v for words, v in by_words.items() if words in text), {})) for n, text in found]
+        return {"verdicts": [{"lesson": int(n), "verdict": otherwise, "reason": "I read it."} | v for n, v in said]}
+
+    return answer

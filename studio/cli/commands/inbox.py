@@ -27,13 +27,19 @@ def run(args: Arguments) -> Output:
     rows, lines = [], []
     for each in waiting:
         proposal, behind = each.proposal, each.draft_warning
-        about = {"id": proposal.id, "title": proposal.title, "origin": proposal.origin, "model": proposal.model or None}
+        about: dict[str, object] = {
+            "id": proposal.id,
+            "title": proposal.title,
+            "origin": proposal.origin,
+            "model": proposal.model or None,
+        }
         skipped = [f"{note.label}: {note.text}" for note in proposal.skipped]
         changes = []
         for view in each.changes:
             in_a_draft = snapshot.locate(view.change.path) != view.change.path
             row = _row(proposal, view, [*said_on[view.proposed.id], behind if in_a_draft else ""])
             changes.append(row | {"times_proposed": each.cards.times(proposal, view.proposed)})
+        about |= {key: [f"{n.label}: {n.text}" for n in getattr(proposal, key)] for key in ("evidence", "sent")}
         created = None if proposal.kind.in_files else proposal.created.isoformat()
         rows.append(
             about | {"branch": proposal.branch or None, "changes": changes, "skipped": skipped, "created": created}

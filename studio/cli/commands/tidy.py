@@ -2,20 +2,31 @@
 
 import argparse
 
-from studio.cli.arguments import Arguments, add_model_options, required_model_from
+from studio.cli.arguments import Arguments, required_model_from
+from studio.cli.long_jobs import add_job_options, announced, estimated
 from studio.cli.output import Output, filed
-from studio.jobs import Control
-from studio.learning.tidy import tidy
+from studio.learning.tidy import Tidying
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--agent", required=True, metavar="NAME", help="whose knowledge to tidy")
-    add_model_options(parser)
+    parser.add_argument("--to-budget", action="store_true", help="also shorten and prune towards its budget")
+    add_job_options(parser)
 
 
 def run(args: Arguments) -> Output:
-    tidied = tidy(args.workspace, args.agent, required_model_from(args), Control())
+    model, snapshot = None if args.estimate else required_model_from(args), args.workspace.snapshot()
+    job = Tidying(args.workspace, snapshot, snapshot.agent(args.agent), to_budget=args.to_budget)
+    if model is None:
+        return estimated(job.estimate())
+    tidied = job.run(model, announced(job.estimate()), args.max_tokens)
+    account, proposal = tidied.account, tidied.proposal
     skipped = [f"Skipped: {note.label}: {note.text}" for note in tidied.skipped]
-    if (proposal := tidied.proposal) is None:
-        return Output([], "Nothing usable was proposed." if skipped else "Nothing to tidy.", skipped)
-    return Output([{"id": proposal.id}], filed(proposal), skipped)
+    nothing = (
+        "Nothing usable was proposed." if skipped else "No change so far." if account.stopped else "Nothing to tidy."
+    )
+    lines = [filed(proposal) if proposal else nothing, account.in_words, tidied.in_words]
+    warnings = [*skipped, account.in_words * args.json]
+    return Output(
+        [{"id": proposal.id}] if proposal else [], "\n".join(filter(None, lines)), warnings, int(account.failed)
+    )

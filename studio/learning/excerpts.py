@@ -1,0 +1,119 @@
+"""The parts of the code that lessons are about: around the names that they cite, or else where their words are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from studio.checks.citations import FileIndex
+from studio.checks.cited import citations_of
+from studio.knowledge.entry import Entry
+from studio.knowledge.mentions import mentions_in
+from studio.knowledge.prompt import estimate_tokens
+from studio.learning.budget import Material
+from studio.learning.readable_code import ReadableCode
+from studio.text.ranking import most_relevant, relevance
+
+_BEFORE, _AFTER, _STRETCH = 3, 11, 14  # Lines.
+_SHORT_FILE = 40
+_FILES_PER_CITATION = 2  # One cited folder must not crowd out the files that other lessons name.
+_MOST_PASSAGES = 8
+_DECLARING = "def|fn|func|function|class|struct|enum|trait|type|interface|const|static|let|message|table"
+_DEFINES = rf"\b(?:{_DECLARING})\s+{{0}}\b|^\s*{{0}}\s*[:=]"
+_IMPORTS = re.compile(r"\s*(?:pub use|use|import|from|#include|//|#)\s")
+
+
+class Passage(NamedTuple):
+    path: str
+    lines: range
+
+
+@dataclass(frozen=True)
+class CitedCode:
+    passages: tuple[Passage, ...]  # The most telling first.
+    absent: tuple[str, ...]  # Paths and names that are nowhere.
+
+
+class Excerpts:
+    def __init__(self, code: ReadableCode) -> None:
+        self._code, self._files = code, FileIndex(code.snapshot.listing)
+        self._cited: dict[Entry, CitedCode] = {}
+
+    def cited_by(self, entry: Entry) -> CitedCode:
+        if entry not in self._cited:
+            self._cited[entry] = self._find(replace(entry, path=self._code.snapshot.locate(entry.path)))
+        return self._cited[entry]
+
+    def materials(self, entries: Sequence[Entry], room: int) -> list[Material]:
+        """One for each file. The lessons take turns, so that the last has its evidence too."""
+        cited = [self.cited_by(entry) for entry in entries]
+        shown: dict[str, set[int]] = defaultdict(set)
+        for path, lines in filter(None, chain(*zip_longest(*(each.passages for each in cited)))):
+            new = [number for number in lines if number not in shown.get(path, ())]
+            cost = estimate_tokens(self._code.numbered(path, new) + ("" if path in shown else path * 2))
+            if cost <= room:
+                room -= cost
+                shown[path].update(new)
+        materials = [
+            Material(
+                f"Code today: {path} ({len(self._code.lines(path))} lines)",
+                self._code.numbered(path, sorted(numbers)),
+                essential=True,
+            )
+            for path, numbers in shown.items()
+        ]
+        absent = ", ".join(dict.fromkeys(name for each in cited for name in each.absent))
+        return [Material("Named by a lesson, and nowhere in the repository", absent, essential=True), *materials]
+
+    def _find(self, entry: Entry) -> CitedCode:
+        code = self._code
+        citations = citations_of(code.workspace, code.snapshot, entry, self._files)
+        files: dict[str, int] = {}
+        names: dict[str, str] = {}
+        for citation in citations:
+            places = [place for place in citation.places if code.allows(place.path)]
+            if places and citation.mention.kind == "name":
+                names[citation.mention.target] = places[0].path
+            else:
+                best = most_relevant(entry.text, [place.path for place in places])[:_FILES_PER_CITATION]
+                files |= {places[at].path: places[at].line or files.get(places[at].path, 0) for at in best}
+        in_cited = [self._around_name(name, path) for name, path in names.items() if path in files]
+        elsewhere = [self._around_name(name, path) for name, path in names.items() if path not in files]
+        by_words = chain(*zip_longest(*(self._by_words(entry, path, line) for path, line in files.items())))
+        passages = filter(None, [*chain(*zip_longest(in_cited, by_words)), *elsewhere])
+        found = {citation.mention.target for citation in citations if citation.places}
+        absent = [citation.mention.target for citation in citations if not citation.places]
+        if code.workspace.is_repository:
+            spans = [(citation.mention.start, citation.mention.end) for citation in citations]
+            absent += [
+                mention.target
+                for mention in mentions_in(entry.text)
+                if mention.kind == "name" and mention.target not in found
+                if not any(start <= mention.start < end for start, end in spans)
+            ]
+        return CitedCode(tuple(dict.fromkeys(passages))[:_MOST_PASSAGES], tuple(dict.fromkeys(absent)))
+
+    def _around_name(self, name: str, path: str) -> Passage | None:
+        """Where it is defined, or else where it is first used."""
+        lines, defines = self._code.lines_if_any(path), re.compile(_DEFINES.format(re.escape(name)), re.I)
+        holding = [(number, line) for number, line in enumerate(lines, 1) if name in line]
+        holding.sort(key=lambda each: (not defines.search(each[1]), bool(_IMPORTS.match(each[1]))))
+        return _around(path, holding[0][0], len(lines)) if holding else None
+
+    def _by_words(self, entry: Entry, path: str, cited_line: int) -> Iterator[Passage]:
+        lines = self._code.lines_if_any(path)
+        if len(lines) <= _SHORT_FILE:
+            yield from [Passage(path, range(1, len(lines) + 1))] if lines else ()
+            return
+        if 0 < cited_line <= len(lines):
+            yield _around(path, cited_line, len(lines))
+        starts = range(0, len(lines), _STRETCH // 2)
+        scores = relevance(entry.text, ["\n".join(lines[start : start + _STRETCH]) for start in starts])
+        for at in sorted(range(len(starts)), key=lambda at: -scores[at])[:3]:
+            yield Passage(path, range(starts[at] + 1, min(starts[at] + _STRETCH, len(lines)) + 1))
+
+
+def _around(path: str, line: int, length: int) -> Passage:
+    return Passage(path, range(max(1, line - _BEFORE), min(length, line + _AFTER) + 1))

@@ -1,0 +1,78 @@
+"""What a model made of each lesson when it held it against the code."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from studio.actions.lesson_table import LessonRow
+from studio.checks.finding import Fix
+from studio.knowledge.entry import Entry
+from studio.learning.judging import correction_of, standing_judgements
+from studio.text.invisible import reveal
+from studio.ui.curate.code_cards import path_link
+from studio.ui.curate.facets import OUT_OF_DATE, Facet, Fact, Flag, Reading
+from studio.ui.tidy import checks_of, show_check
+from studio.ui.widgets.buttons import Button
+from studio.ui.widgets.cards import Card
+from studio.ui.widgets.labels import Glyph, Label, plain_tooltip
+from studio.ui.widgets.layout import STRETCH, row
+from studio.ui.wording import day_in_words
+from studio.workspace.examinations import TRUTH_LABELS, Judgement, Truth
+
+if TYPE_CHECKING:
+    from studio.ui.curate.state import TableState
+
+_ADDS_LITTLE = "Adds little"
+_FLAGS: dict[Truth, Flag] = {
+    "stale": Flag("No longer true", "danger", 2.97),
+    "restates": Flag("Restates code", "neutral", 1.1),
+    "general": Flag("General advice", "neutral", 1.1),
+    "unsure": Flag("Model unsure", "neutral", 0.005),
+}
+_FILTERS: dict[Truth, tuple[str, ...]] = {
+    "stale": (OUT_OF_DATE,),
+    "restates": (_ADDS_LITTLE,),
+    "general": (_ADDS_LITTLE,),
+}
+
+
+class Judged(Facet):
+    order = 5
+    filters = (_ADDS_LITTLE,)
+
+    def read(self, reading: Reading) -> dict[Entry, Fact]:
+        facts = {}
+        for entry, judgement in standing_judgements(reading.workspace, reading.snapshot, reading.entries).items():
+            flags = (_FLAGS[judgement.verdict],) if judgement.verdict in _FLAGS else ()
+            change = correction_of(reading.snapshot, entry, judgement)
+            fix = change and Fix("Remove it" if judgement.remove else "Use the suggested wording", (change,))
+            facts[entry] = Fact(flags=flags, filters=_FILTERS.get(judgement.verdict, ()), value=(judgement, fix))
+        return facts
+
+    def card(self, state: TableState, lesson: LessonRow, fact: Fact) -> QWidget:
+        judgement: Judgement = fact.value[0]
+        source = Label("model-judged", "small", "muted")
+        source.setToolTip(plain_tooltip(f"By {judgement.model}, {day_in_words(judgement.judged)}"))
+        title = Label(TRUTH_LABELS[judgement.verdict], "strong")
+        lines = [row(Glyph("sparkles", "accent"), title, STRETCH, source), Label(reveal(judgement.reason), wrap=True)]
+        if judgement.line:
+            lines += [
+                Label(reveal(judgement.quote), "code", "muted", wrap=True),
+                row(path_link(state.shell, judgement.path, judgement.line), STRETCH),
+            ]
+        if (fix := fact.value[1]) and not lesson.outcome:
+            lines.append(row(Button(fix.label, partial(state.fix, lesson, fix), kind="link"), STRETCH))
+        return Card(*lines, spacing=4)
+
+    def button(self, state: TableState) -> QWidget:
+        checks_of(state.shell).finished.connect(state.read_facts)
+        tip = "Have a model hold each lesson against the code"
+        return Button(
+            "Check with a model…", lambda: show_check(state.shell, state.shelf.agent), icon="sparkles", tip=tip
+        )
+
+
+FACET = Judged()
