@@ -1,5 +1,6 @@
 """Lets a model read, search and see the log of the code. It asks in its reply, so every provider can."""
 
+import json
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any, TypeVar
@@ -42,6 +43,19 @@ class LookUp(ReplyPart):
         return headline(f"{self.action.capitalize()} {self.path}{lines}", 240)
 
 
+class _Asking(BaseModel):
+    look_ups: list[LookUp] = Field(json_schema_extra={"maxItems": PER_ROUND})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_look_ups(cls, given: Any) -> Any:
+        """A reply may leave them out, and one that asks for some need hold nothing else."""
+        if not isinstance(given, dict):
+            return given
+        asked = given.get("look_ups")
+        return completed(cls, given) if asked and isinstance(asked, list) else given | {"look_ups": []}
+
+
 def look_up_instructions() -> str:
     return resource_text("instructions/look-ups.md").format(rounds=ROUNDS, most=PER_ROUND)
 
@@ -57,16 +71,14 @@ class Inquiry:
     def ask(self, instructions: str, messages: list[Message], shape: type[Shape]) -> Reply[Shape]:
         """The rounds are added to `messages`. The usage is that of all of them."""
         usage = Usage()
-        look_ups = Field(json_schema_extra={"maxItems": PER_ROUND})
         # Look-ups come first, so that a model decides on them before it writes an answer.
-        asking = create_model("LookUps", look_ups=(list[LookUp], look_ups))
-        either: Any = create_model(shape.__name__, __base__=(shape, asking), __validators__=_OPTIONAL_LOOK_UPS)
+        either: Any = create_model(shape.__name__, __base__=(shape, _Asking))
         while True:
             reply = self.model.ask(instructions, messages, either if self._rounds else shape, self._control)
             usage += reply.usage
             if not (wanted := getattr(reply.value, "look_ups", None)):
                 return Reply(reply.value, usage)
-            asked = asking(look_ups=wanted[:PER_ROUND]).model_dump_json()
+            asked = json.dumps({"look_ups": [each.model_dump() for each in wanted[:PER_ROUND]]}, ensure_ascii=False)
             self._room -= estimate_tokens(asked)
             messages += [Message("assistant", asked), Message("user", self._answer(wanted))]
 
@@ -112,17 +124,6 @@ class Inquiry:
             ]
             return "\n".join(lines), counted(len(commits), "commit")
         raise StudioError("A look-up can only read, search or show a log.")
-
-
-def _with_look_ups(shape: type[BaseModel], given: Any) -> Any:
-    """A reply may leave them out, and one that asks for some need hold nothing else."""
-    if not isinstance(given, dict):
-        return given
-    asked = given.get("look_ups")
-    return completed(shape, given) if asked and isinstance(asked, list) else given | {"look_ups": []}
-
-
-_OPTIONAL_LOOK_UPS: dict[str, Any] = {"_with_look_ups": model_validator(mode="before")(classmethod(_with_look_ups))}
 
 
 def _read(code: ReadableCode, path: str, first: int, last: int) -> tuple[str, str]:

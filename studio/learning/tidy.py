@@ -8,7 +8,7 @@ from studio.assets import resource_text
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
-from studio.knowledge.entry import Entry
+from studio.knowledge.entry import Entry, digest_of
 from studio.knowledge.layouts.base import Agent
 from studio.learning.batches import Account, Estimate, estimate_for, tokens_of, work_through
 from studio.learning.budget import Material, TokenBudget
@@ -27,7 +27,6 @@ from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.examinations import keep_tidied, tidied_so_far
 from studio.workspace.records import Note, Proposal
-from studio.workspace.usage import lesson_id
 
 _MOST_UPDATES, _MOST_EARLIER = 16, 8
 _CODE_SHARE = 0.24  # Of the token budget.
@@ -53,7 +52,7 @@ class Tidying:
             causes = problems or ["It has no entries that a model may change."]
             raise StudioError(f"Nothing can be proposed for {agent.name}. {causes[0]}")
         self._done = tidied_so_far(workspace, agent.id)
-        self._waiting = [entry for entry in self._entries if lesson_id(entry) not in self._done]
+        self._waiting = [entry for entry in self._entries if _key(entry) not in self._done]
         if not self._waiting:
             self._done, self._waiting = set(), list(self._entries)
         self._budget = TokenBudget(Settings.load().token_budget)
@@ -142,7 +141,7 @@ class Tidying:
         self._drafts.append(replace(drafted, changes=with_merges_tied(drafted.changes, duplicates, self._entries)))
         changed = {change.target for change in drafted.changes}
         examined = {*drafted.shown.intersection(batch), *(each for each in self._entries if each.locator in changed)}
-        self._done.update(map(lesson_id, examined))
+        self._done.update(map(_key, examined))
         return examined
 
     def _loaded(self, changes: Sequence[Change]) -> tuple[Snapshot, int]:
@@ -165,7 +164,7 @@ class Tidying:
         loaded = {
             self._snapshot.proposal_path(part.path) for part in after.always_loaded(self._agent).parts if part.path
         }
-        to_come = [entry for entry in self._waiting if entry.path in loaded and lesson_id(entry) not in self._done]
+        to_come = [entry for entry in self._waiting if entry.path in loaded and _key(entry) not in self._done]
         here = [entry for entry in batch if entry in to_come]
         lines = []
         if size > config.prompt_tokens and here:
@@ -179,3 +178,7 @@ class Tidying:
                 lines.append(f"{path} has {document.line_count} lines, and its budget is {config.lines}.")
         advice = resource_text("instructions/tidy-to-budget.md")
         return "\n".join([*lines, advice]) if lines else "This batch need not save anything."
+
+
+def _key(entry: Entry) -> str:
+    return digest_of(repr((entry.path, entry.group, entry.text)))

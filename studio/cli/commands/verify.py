@@ -32,11 +32,11 @@ def run(args: Arguments) -> Output:
         if each.verdict != "true":
             lines.append(f"{path}:{entry.line}: {TRUTH_LABELS[each.verdict]}: {headline(entry.title)}")
             lines.append(f"  {' '.join(each.reason.split())}" + f" ({each.path}:{each.line})" * bool(each.line))
-    data = {
+    data: dict[str, object] = {
         "total": account.total,
         "examined": account.examined,
         "unchanged": account.earlier,
-        **{truth: verified.counts[truth] for truth in TRUTH_LABELS},
+        **{str(truth): verified.counts[truth] for truth in TRUTH_LABELS},
         "proposals": [proposal.id for proposal in proposals],
         "calls": account.calls,
         "tokens": account.usage.total,

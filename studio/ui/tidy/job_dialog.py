@@ -47,6 +47,7 @@ class LongJobDialog(Dialog):
         self.body.addWidget(self._cost)
         self.body.addWidget(self._notice)
         self._start = self.add_button(self.verb, self._begin, icon=self.icon)
+        self._start.setEnabled(False)
         self._agents.currentIndexChanged.connect(self._read)
         self._option.toggled.connect(self._read)
         self._read()
@@ -68,12 +69,12 @@ class LongJobDialog(Dialog):
             except StudioError as error:
                 return model, error
 
-        self._start.setEnabled(False)
         self.shell.session.read("long-job", read, lambda found: self._show(*found), self.show_error, owner=self)
 
     def _show(self, model: Model | None, estimate: Estimate | StudioError) -> None:
         if isinstance(estimate, StudioError):
             self._cost.setText(estimate.message)
+            self._start.setEnabled(False)
         else:
             unchanged = "Every lesson has been judged, and neither it nor its code has changed since."
             self._cost.setText(estimate.in_words if estimate.lessons else unchanged)

@@ -1,9 +1,6 @@
 """What a model made of each lesson when it held it against the code."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,18 +9,16 @@ from studio.checks.finding import Fix
 from studio.knowledge.entry import Entry
 from studio.learning.judging import correction_of, standing_judgements
 from studio.text.invisible import reveal
-from studio.ui.curate.code_cards import path_link
-from studio.ui.curate.facets import OUT_OF_DATE, Facet, Fact, Flag, Reading
+from studio.ui.code_cards import path_link
+from studio.ui.curate.facts import OUT_OF_DATE, Fact, Flag, Reading
+from studio.ui.curate.state import Facet, TableState
 from studio.ui.tidy import checks_of, show_check
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import Glyph, Label, plain_tooltip
-from studio.ui.widgets.layout import STRETCH, row
+from studio.ui.widgets.layout import STRETCH, Item, row
 from studio.ui.wording import day_in_words
 from studio.workspace.examinations import TRUTH_LABELS, Judgement, Truth
-
-if TYPE_CHECKING:
-    from studio.ui.curate.state import TableState
 
 _ADDS_LITTLE = "Adds little"
 _FLAGS: dict[Truth, Flag] = {
@@ -57,7 +52,7 @@ class Judged(Facet):
         source = Label("model-judged", "small", "muted")
         source.setToolTip(plain_tooltip(f"By {judgement.model}, {day_in_words(judgement.judged)}"))
         title = Label(TRUTH_LABELS[judgement.verdict], "strong")
-        lines = [row(Glyph("sparkles", "accent"), title, STRETCH, source), Label(reveal(judgement.reason), wrap=True)]
+        lines: list[Item] = [row(Glyph("sparkles", "accent"), title, STRETCH, source), Label(reveal(judgement.reason), wrap=True)]
         if judgement.line:
             lines += [
                 Label(reveal(judgement.quote), "code", "muted", wrap=True),
