@@ -52,7 +52,10 @@ class Judged(Facet):
         source = Label("model-judged", "small", "muted")
         source.setToolTip(plain_tooltip(f"By {judgement.model}, {day_in_words(judgement.judged)}"))
         title = Label(TRUTH_LABELS[judgement.verdict], "strong")
-        lines: list[Item] = [row(Glyph("sparkles", "accent"), title, STRETCH, source), Label(reveal(judgement.reason), wrap=True)]
+        lines: list[Item] = [
+            row(Glyph("sparkles", "accent"), title, STRETCH, source),
+            Label(reveal(judgement.reason), wrap=True),
+        ]
         if judgement.line:
             lines += [
                 Label(reveal(judgement.quote), "code", "muted", wrap=True),
