@@ -46,6 +46,7 @@ SETTINGS = (
     "studio.lab.settings:LabSettings",
     "studio.sync.settings:TeamSettings",
     "studio.learning.trials.answers:TrialSettings",
+    "studio.actions.observing:PromptCommands",
 )
 
 
@@ -82,8 +83,9 @@ def test_a_record_opens_with_every_value(kind):
 @pytest.mark.parametrize("name", SETTINGS)
 def test_settings_open_with_every_value(name):
     settings_file().parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy(FIXTURE / "settings.json", settings_file())
     section = pkgutil.resolve_name(name)
+    files = (folder / "settings.json" for folder in (FIXTURE, ADDED_LATER))
+    shutil.copy(next(file for file in files if section.section in json.loads(file.read_bytes())), settings_file())
     assert_holds(section.load().model_dump(mode="json"), json.loads(settings_file().read_bytes())[section.section])
 
 

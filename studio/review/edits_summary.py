@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from studio.knowledge.change import Change
+from studio.knowledge.change import Action, Change
 from studio.wording import counted, listed
 from studio.workspace.pending_marks import is_marking
 
@@ -12,7 +12,7 @@ MERGE_TIE = "merge-"
 SIGNPOST_TIE = "signpost-"
 """With a path after it, the tie of what tells an agent where lessons have moved to."""
 _ROOM = 72
-_VERBS = {"remove": "remove", "add": "add", "edit": "reword", "move": "move"}
+_VERBS: dict[Action, str] = {"remove": "remove", "add": "add", "edit": "reword", "move": "move"}
 
 
 def is_merge(change: Change) -> bool:
