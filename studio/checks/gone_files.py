@@ -29,6 +29,8 @@ def fate_of(scope: Scope, entry: Entry, mention: Mention) -> Gone | None:
     from_top, beside = _readings(path, entry.path)
     if beside.startswith("..") or NOT_A_FILE.search(path) or not (mention.declared or _is_claim(scope, entry, mention)):
         return None
+    if mention.kind != "import" and is_diary(entry):
+        return None
     past, former = (scope.past, scope.former_files.find(path, entry.path)) if scope.past else (None, [])
     if not former and not mention.declared:
         past, former = _on_its_branch(scope, entry, mention)
@@ -64,7 +66,7 @@ def _is_claim(scope: Scope, entry: Entry, mention: Mention) -> bool:
         return False
     if "." not in name_of(path) and (path.startswith("/") or scope.files.find(f"{path}.*", entry.path)):
         return False
-    return not is_diary(entry) and not tells_of_the_past(entry.text, mention.start)
+    return not tells_of_the_past(entry.text, mention.start)
 
 
 def _on_its_branch(scope: Scope, entry: Entry, mention: Mention) -> tuple[FileHistory | None, list[str]]:

@@ -1,13 +1,17 @@
 """One agent's lessons that say the same in other words. Some contradict each other, so a person must read them."""
 
+import re
 from collections.abc import Sequence
 
 from studio.checks.scope import Scope, comparable
 from studio.checks.similar_lessons import Known
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
+from studio.knowledge.paths import stem_of
 from studio.text.rewordings import alike_groups, nearest
 from studio.workspace import Snapshot
+
+_KINDS_OF_NOTE = ("feedback", "project", "user", "reference")  # Claude Code starts its notes' names with these.
 
 
 def similar_groups(snapshot: Snapshot, agent: Agent) -> list[tuple[Entry, ...]]:
@@ -26,7 +30,18 @@ def near_twins(snapshot: Snapshot, entry: Entry, count: int = 3) -> list[tuple[E
 
 
 def grouped(lessons: Sequence[Known]) -> list[list[Known]]:
-    return [[lessons[at] for at in group] for group in alike_groups([known.gist for known in lessons])]
+    def belong_apart(first: int, second: int) -> bool:
+        return _are_variants(lessons[first].entry.path, lessons[second].entry.path)
+
+    return [[lessons[at] for at in group] for group in alike_groups([known.gist for known in lessons], belong_apart)]
+
+
+def _are_variants(first: str, second: str) -> bool:
+    """An agent reads one of python/README.md and go/README.md, or of server-vite.md and server-astro.md."""
+    one, other = (re.split(r"[-_]", stem_of(path).lower()) for path in (first, second))
+    is_one_word_apart = len(one) == len(other) > 1 and sum(a != b for a, b in zip(one, other, strict=True)) == 1
+    is_note = one[0] in _KINDS_OF_NOTE
+    return first != second and (one == other or (is_one_word_apart and not is_note))
 
 
 def _lessons(snapshot: Snapshot, agent: Agent) -> list[Known]:

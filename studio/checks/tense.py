@@ -20,6 +20,7 @@ _PAST = re.compile(
     r"|удал[её]н\w*|переименован\w*|замен[её]н\w*|устарел\w*|раньше)\b|~~|已删除|已移除|废弃|旧|削除|以前",
     re.I,
 )
+_ITSELF_WAS = re.compile(r"\S+ (?:\w+ )?(?:was|were)\b")
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|[。！？]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
 _QUOTED = re.compile(r"`[^`\n]*`|\S*[/_]\S*")
 _HEADING = re.compile(r"^#{1,6} .*", re.M)
@@ -35,4 +36,5 @@ def tells_of_the_past(text: str, at: int) -> bool:
     before = _SENTENCE_BREAK.split(text[max(0, at - _REACH) : at])[-1]
     after = _SENTENCE_BREAK.split(text[at : at + _REACH])[0]
     headings = _HEADING.findall(text, 0, at)
-    return bool(_PAST.search(_QUOTED.sub(" ", before + after)) or (headings and _DIARY_HEADING.search(headings[-1])))
+    is_past = _PAST.search(_QUOTED.sub(" ", before + after)) or _ITSELF_WAS.match(after)
+    return bool(is_past or (headings and _DIARY_HEADING.search(headings[-1])))

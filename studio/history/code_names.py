@@ -23,7 +23,8 @@ _DEFINITION = (
     r" +(?:\([^()\n]*\) +)?NAME\b|^(?:export |pub )?(?:const |let |var |static |val )?NAME *[:=(]"
     r"|^[ \t]*(?:async|public|private|protected|static) [^=\n(]*\bNAME\(|^[ \t]*NAME\([^\n]*\)[^\n(=]*\{"
 )
-_FIELD = r"^[ \t-]*(?:(?:pub|const|let|var|val|readonly|private) |# )?[\"']?NAME[\"']?\?? *[:=(,]"
+_FIELD = r"^[ \t]*(?:(?:pub|const|let|var|val|readonly|private) )?NAME\?? *[:=(,]"
+_KEY = r"^[ \t#-]*[\"']?NAME[\"']? *[:=]"
 _RENAMED = 80  # How alike two names must be, of 100.
 
 
@@ -54,7 +55,9 @@ class CodeNames:
 
     def defined(self, name: str, touch: Touch, *, or_as_field: bool) -> bool:
         """Whether the file defined the name before this change, rather than use a library's."""
-        pattern = _DEFINITION + (f"|{_FIELD}" if or_as_field else "")
+        # In code, a quoted key is as often one of a library's.
+        field = _KEY if touch.path.endswith((".json", ".yaml", ".yml", ".toml")) else _FIELD
+        pattern = f"{_DEFINITION}|{field}" if or_as_field else _DEFINITION
         return bool(re.search(pattern.replace("NAME", name).encode(), self._past.data(touch.old), re.M))
 
     def successor(self, name: str, departure: Touch) -> str:

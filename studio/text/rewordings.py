@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, combinations
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ ALIKE, NEAR = 0.5, 0.3
 _ALIKE_IF_LONG = 0.44  # Each long text has more words of its own.
 _LARGEST_GROUP = 6  # More cannot be read side by side.
 _SHORT = 30  # Words.
-_POINTER = re.compile(r"\[[^\[\]\n]*\](?:\([^()\s]*\))?|\S+/\S+")
+_NOT_PROSE = re.compile(r"```(?s:.*?)```|\[[^\[\]\n]*\](?:\([^()\s]*\))?|\S+/\S+")
 _FEWEST_WORDS = 6  # Shorter texts share most of their words by chance.
 _TITLE_WEIGHT = 2
 _MOST_HOLDERS = 12  # A commoner word brings no pair together, which keeps the cost in line with the count.
@@ -26,14 +26,16 @@ class _Vector(NamedTuple):
     length: float
 
 
-def alike_groups(gists: Sequence[Gist]) -> list[tuple[int, ...]]:
+def alike_groups(gists: Sequence[Gist], belong_apart: Callable[[int, int], bool]) -> list[tuple[int, ...]]:
     """Each text is in at most one. All in a group are near each other, so that no chain joins strangers."""
     vectors = _vectors(gists)
     groups: dict[int, tuple[int, ...]] = {}
     for first, second in _alike_pairs(vectors):
         joined = tuple(sorted({*groups.get(first, [first]), *groups.get(second, [second])}))
         if len(joined) <= _LARGEST_GROUP and all(
-            _cosine(vectors[one], vectors[other]) >= NEAR and _could_be_one(gists[one], gists[other])
+            _cosine(vectors[one], vectors[other]) >= NEAR
+            and not belong_apart(one, other)
+            and _could_be_one(gists[one], gists[other])
             for one, other in combinations(joined, 2)
         ):
             groups.update(dict.fromkeys(joined, joined))
@@ -43,7 +45,7 @@ def alike_groups(gists: Sequence[Gist]) -> list[tuple[int, ...]]:
 def _could_be_one(first: Gist, second: Gist) -> bool:
     """Not so for two pointers to one file, for siblings, or for sections that share only a template's heading."""
     one, other = set(first.body_words), set(second.body_words)
-    if min(len(content_words(_POINTER.sub(" ", each.body))) for each in (first, second)) < _FEWEST_WORDS:
+    if min(len(content_words(_NOT_PROSE.sub(" ", each.body))) for each in (first, second)) < _FEWEST_WORDS:
         return False
     if max(len(one), len(other)) < _SHORT and name_different_things(first, second):
         return False

@@ -58,3 +58,13 @@ def test_drift_is_not_where_to_start(repo):
     repo.commit({"src/ledger.py": repo.read("src/ledger.py") + "# More\n"})
     everyone = report_on(repo.path, Control()).everyone
     assert (everyone.count("drift"), everyone.leading()) == (3, [])
+
+
+def test_variants_of_one_guide_are_not_similar(repo):
+    guides = {
+        f".claude/agents/billing/timers-{name}.md": text for name, text in zip(("go", "js"), PAUSES, strict=False)
+    }
+    repo.commit(billing() | guides)
+    assert check(repo.open(), rules=["similar"]).findings == []
+    repo.git("mv", ".claude/agents/billing/timers-go.md", ".claude/agents/billing/patterns.md")
+    assert len(check(repo.open(), rules=["similar"]).findings) == 1

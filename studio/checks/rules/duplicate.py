@@ -6,6 +6,7 @@ from studio.checks.finding import Finding, brief
 from studio.checks.rule import Rule
 from studio.checks.scope import Scope
 from studio.checks.similar_lessons import Twins, closest
+from studio.checks.tense import is_diary
 
 # Agents do not read each other's knowledge, so between them only a plain copy is worth a word.
 _COPIED, _SUBSTANTIAL = 0.9, 12
@@ -26,7 +27,7 @@ class Duplicate(Rule):
         for twins in closest(alike):
             earlier, later = twins.earlier, twins.later
             yield self.finding(
-                "warning" if twins.same_agent else "hint",
+                "warning" if twins.same_agent and not (is_diary(earlier.entry) or is_diary(later.entry)) else "hint",
                 later.agent,
                 later.entry,
                 describe(twins),

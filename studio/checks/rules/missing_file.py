@@ -23,6 +23,7 @@ from studio.knowledge.tools.tool_files import beside
 from studio.text.front_matter import front_matter
 from studio.wording import day_and_year, listed
 
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 _SCOPING_KEYS = ("paths", "globs", "applyTo", "fileMatchPattern")
 
 
@@ -75,8 +76,10 @@ class MissingFile(Rule):
         evidence = [Evidence(label, line) for line, label in commits.items()]
         moves = [_sentence(each) for each in distinct.values() if each.now and len(paths) > 2]
         evidence += [Evidence("Moved", "\n".join(moves))] if moves else []
+        # A picture that was never there misleads no agent.
+        is_slight = all(not each.commit and each.mention.target.lower().endswith(_PICTURES) for each in gone)
         return self.finding(
-            "warning",
+            "hint" if is_slight else "warning",
             subject.agent,
             entry,
             message,
