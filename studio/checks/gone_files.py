@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from studio.checks.citations import fixed_start, is_glob
 from studio.checks.scope import Scope
-from studio.checks.tense import is_diary, tells_of_the_past
+from studio.checks.tense import claims_today, is_diary
 from studio.errors import StudioError
 from studio.history.file_history import FileHistory
 from studio.history.renames import moved_folder, moved_to
@@ -66,7 +66,7 @@ def _is_claim(scope: Scope, entry: Entry, mention: Mention) -> bool:
         return False
     if "." not in name_of(path) and (path.startswith("/") or scope.files.find(f"{path}.*", entry.path)):
         return False
-    return not tells_of_the_past(entry.text, mention.start)
+    return claims_today(entry, mention.start)
 
 
 def _on_its_branch(scope: Scope, entry: Entry, mention: Mention) -> tuple[FileHistory | None, list[str]]:

@@ -21,7 +21,7 @@ def similar_groups(snapshot: Snapshot, agent: Agent) -> list[tuple[Entry, ...]]:
 
 
 def near_twins(snapshot: Snapshot, entry: Entry, count: int = 3) -> list[tuple[Entry, float]]:
-    """The agent's lessons most like this one, best first. From a score of 0.5 they count as similar."""
+    """The agent's lessons most like this one, best first."""
     agent = snapshot.owner(entry.path)
     lessons = _lessons(snapshot, agent) if agent else []
     index = next((at for at, known in enumerate(lessons) if known.entry == entry), None)
@@ -31,17 +31,18 @@ def near_twins(snapshot: Snapshot, entry: Entry, count: int = 3) -> list[tuple[E
 
 def grouped(lessons: Sequence[Known]) -> list[list[Known]]:
     def belong_apart(first: int, second: int) -> bool:
-        return _are_variants(lessons[first].entry.path, lessons[second].entry.path)
+        return _are_variants(lessons[first].entry, lessons[second].entry)
 
     return [[lessons[at] for at in group] for group in alike_groups([known.gist for known in lessons], belong_apart)]
 
 
-def _are_variants(first: str, second: str) -> bool:
+def _are_variants(first: Entry, second: Entry) -> bool:
     """An agent reads one of python/README.md and go/README.md, or of server-vite.md and server-astro.md."""
-    one, other = (re.split(r"[-_]", stem_of(path).lower()) for path in (first, second))
+    one, other = (re.split(r"[-_]", stem_of(entry.path).lower()) for entry in (first, second))
     is_one_word_apart = len(one) == len(other) > 1 and sum(a != b for a, b in zip(one, other, strict=True)) == 1
     is_note = one[0] in _KINDS_OF_NOTE
-    return first != second and (one == other or (is_one_word_apart and not is_note))
+    from_one_template = bool(first.group) and first.group == second.group and first.kind == "bullet"
+    return first.path != second.path and (one == other or from_one_template or (is_one_word_apart and not is_note))
 
 
 def _lessons(snapshot: Snapshot, agent: Agent) -> list[Known]:

@@ -1,4 +1,4 @@
-"""Tells claims about today from records of the past, which rightly name what is gone."""
+"""Tells claims about today from records of the past and from examples, which may name what is not there."""
 
 import re
 
@@ -21,6 +21,7 @@ _PAST = re.compile(
     re.I,
 )
 _ITSELF_WAS = re.compile(r"\S+ (?:\w+ )?(?:was|were)\b")
+_EXAMPLE = re.compile(r"\be\.g\.|\bexample\b", re.I)
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|[。！？]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
 _QUOTED = re.compile(r"`[^`\n]*`|\S*[/_]\S*")
 _HEADING = re.compile(r"^#{1,6} .*", re.M)
@@ -31,7 +32,20 @@ def is_diary(entry: Entry) -> bool:
     return bool(_DIARY_PATH.search(entry.path) or _DIARY_HEADING.search(entry.group))
 
 
-def tells_of_the_past(text: str, at: int) -> bool:
+def claims_today(entry: Entry, at: int) -> bool:
+    """Whether what stands at this offset in its text is said of this repository as it is now."""
+    return not (is_diary(entry) or _tells_of_the_past(entry.text, at) or _is_example(entry, at))
+
+
+def _is_example(entry: Entry, at: int) -> bool:
+    """Many skills are written for any project, so their examples match its files only by chance."""
+    if "/skills/" not in f"/{entry.path}":
+        return False
+    before = entry.text[:at]
+    return before.count("```") % 2 == 1 or bool(_EXAMPLE.search(before.rpartition("\n")[2]))
+
+
+def _tells_of_the_past(text: str, at: int) -> bool:
     """Whether the sentence at this offset, or the heading above it, does."""
     before = _SENTENCE_BREAK.split(text[max(0, at - _REACH) : at])[-1]
     after = _SENTENCE_BREAK.split(text[at : at + _REACH])[0]

@@ -23,7 +23,7 @@ _DEFINITION = (
     r" +(?:\([^()\n]*\) +)?NAME\b|^(?:export |pub )?(?:const |let |var |static |val )?NAME *[:=(]"
     r"|^[ \t]*(?:async|public|private|protected|static) [^=\n(]*\bNAME\(|^[ \t]*NAME\([^\n]*\)[^\n(=]*\{"
 )
-_FIELD = r"^[ \t]*(?:(?:pub|const|let|var|val|readonly|private) )?NAME\?? *[:=(,]"
+_FIELD = r"^[ \t]*(?:(?:pub|readonly|private) )?NAME\?? *[:=(,]"
 _KEY = r"^[ \t#-]*[\"']?NAME[\"']? *[:=]"
 _RENAMED = 80  # How alike two names must be, of 100.
 

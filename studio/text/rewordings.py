@@ -10,8 +10,8 @@ from typing import NamedTuple
 from studio.text.similarity import Gist, name_different_things
 from studio.text.words import content_words
 
-ALIKE, NEAR = 0.5, 0.3
-_ALIKE_IF_LONG = 0.44  # Each long text has more words of its own.
+_ALIKE, _NEAR = 0.55, 0.3
+_ALIKE_IF_TITLED = 0.45  # A section is longer than a list item, and has more words of its own.
 _LARGEST_GROUP = 6  # More cannot be read side by side.
 _SHORT = 30  # Words.
 _NOT_PROSE = re.compile(r"```(?s:.*?)```|\[[^\[\]\n]*\](?:\([^()\s]*\))?|\S+/\S+")
@@ -30,10 +30,10 @@ def alike_groups(gists: Sequence[Gist], belong_apart: Callable[[int, int], bool]
     """Each text is in at most one. All in a group are near each other, so that no chain joins strangers."""
     vectors = _vectors(gists)
     groups: dict[int, tuple[int, ...]] = {}
-    for first, second in _alike_pairs(vectors):
+    for first, second in _alike_pairs(vectors, gists):
         joined = tuple(sorted({*groups.get(first, [first]), *groups.get(second, [second])}))
         if len(joined) <= _LARGEST_GROUP and all(
-            _cosine(vectors[one], vectors[other]) >= NEAR
+            _cosine(vectors[one], vectors[other]) >= _NEAR
             and not belong_apart(one, other)
             and _could_be_one(gists[one], gists[other])
             for one, other in combinations(joined, 2)
@@ -49,10 +49,10 @@ def _could_be_one(first: Gist, second: Gist) -> bool:
         return False
     if max(len(one), len(other)) < _SHORT and name_different_things(first, second):
         return False
-    return 4 * len(one & other) >= min(len(one), len(other))
+    return len(one & other) >= max(_FEWEST_WORDS, min(len(one), len(other)) / 4)
 
 
-def _alike_pairs(vectors: Sequence[_Vector]) -> list[tuple[int, int]]:
+def _alike_pairs(vectors: Sequence[_Vector], gists: Sequence[Gist]) -> list[tuple[int, int]]:
     """The most alike first."""
     holders: defaultdict[str, list[int]] = defaultdict(list)
     for index, vector in enumerate(vectors):
@@ -71,7 +71,7 @@ def _alike_pairs(vectors: Sequence[_Vector]) -> list[tuple[int, int]]:
     return [
         (first, second)
         for score, first, second in scored
-        if -score >= (ALIKE if min(sizes[first], sizes[second]) < _SHORT else _ALIKE_IF_LONG)
+        if -score >= (_ALIKE_IF_TITLED if gists[first].title_words and gists[second].title_words else _ALIKE)
     ]
 
 
@@ -79,7 +79,7 @@ def nearest(gists: Sequence[Gist], index: int, count: int) -> list[tuple[int, fl
     """The texts most like one of them, with their scores."""
     vectors = _vectors(gists)
     scored = [(at, _cosine(vectors[index], other)) for at, other in enumerate(vectors) if at != index]
-    return sorted((each for each in scored if each[1] >= NEAR), key=lambda each: -each[1])[:count]
+    return sorted((each for each in scored if each[1] >= _NEAR), key=lambda each: -each[1])[:count]
 
 
 def _vectors(gists: Sequence[Gist]) -> list[_Vector]:

@@ -32,7 +32,7 @@ def main():
     stands_alone = args.only == ["growth"]  # It makes its own workspaces, and has no peer.
     if not stands_alone and not (args.real and args.large):
         parser.error("--real and --large are required")
-    peers = () if set(args.only or MEASURES) <= {"growth", "recall", "table"} else PEERS
+    peers = () if set(args.only or MEASURES) <= {"check", "growth", "recall", "table"} else PEERS
     if missing := [program for program in PROGRAMS + peers if not shutil.which(program)]:
         parser.error(f"these programs are not installed: {', '.join(missing)}")
     if plain := [str(folder) for folder in sources.values() if not (folder / ".git").exists()]:

@@ -176,19 +176,31 @@ def memory(bench):
 
 
 def check(bench):
-    def timed(name):
-        command = [sys.executable, "-m", "studio", "check", "--json", "-C", bench.unchanged(name)]
+    def timed(folder, environment):
+        command = [sys.executable, "-m", "studio", "check", "--json"]
         started = time.monotonic()
-        output = subprocess.run(command, env=os.environ | bench.environment(), stdout=subprocess.PIPE).stdout
+        output = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE).stdout
         return 1000 * (time.monotonic() - started), json.loads(output)
 
-    large, findings = timed("large")
+    folder = bench.copy("large")
+    environment = bench.environment() | os.environ
+    large, findings = timed(folder, environment)
     endings = [finding["title"].split()[-1] for finding in findings if finding["rule"] == "duplicate"]
     planted = sum(ending.isdigit() and (int(ending) + 1) % PLANTED_EVERY == 0 for ending in endings)
     measure = f"`check`, large ({planted} planted duplicates found, {len(endings) - planted} others)"
-    yield Row(measure, large, limit=15_000)
+    if bench.released:
+        released = environment | {"PYTHONPATH": str(bench.released)}
+        timed(bench.unchanged("real"), released)  # So that it has its bytecode too.
+        row = _against(measure, [large], "released `check`", [timed(folder, released)[0]], 1.25)
+    else:
+        row = Row(measure, large, limit=15_000)
+    yield row
+    with next(folder.glob(".claude/agents/*/gotchas.md")).open("a") as file:
+        file.write("\n## Another lesson\n\nCheck the drawing first.\n")
+    yield Row("The same, after one edit", timed(folder, environment)[0], limit=row.limit / 5, rule="a fifth of that")
     if "small" in bench.sources:
-        yield _against("The same, against a tenth of the size", [large], "small", [timed("small")[0]], 15)
+        small = timed(bench.unchanged("small"), environment)[0]
+        yield _against("`check`, large, against a tenth of the size", [large], "small", [small], 15)
 
 
 def growth(bench):

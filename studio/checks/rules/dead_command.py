@@ -8,7 +8,7 @@ from studio.checks.finding import Evidence, Finding, brief
 from studio.checks.rule import Rule
 from studio.checks.scope import ALL_CODE, CheckedDocument, Scope
 from studio.checks.task_runners import TaskRunner, calls_in
-from studio.checks.tense import is_diary, tells_of_the_past
+from studio.checks.tense import claims_today
 from studio.knowledge.entry import Entry
 from studio.knowledge.paths import name_of
 from studio.repository.log import Touch
@@ -34,7 +34,7 @@ class DeadCommand(Rule):
             for runner, call in calls_in(entry.text):
                 scope.consulted.add(ALL_CODE)
                 gone = scope.once((self.name, runner), partial(_dead_commands, scope, runner)).get(call["name"])
-                if gone and not is_diary(entry) and not tells_of_the_past(entry.text, call.start()):
+                if gone and claims_today(entry, call.start()):
                     dead[call.start("name")] = gone
             if dead:
                 yield self._finding(scope, subject, entry, dead)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from studio.checks.finding import Evidence, Finding
 from studio.checks.rule import Rule
 from studio.checks.scope import CheckedDocument, Scope
-from studio.checks.tense import is_diary, tells_of_the_past
+from studio.checks.tense import claims_today
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import code_spans
 from studio.knowledge.mentions import Mention
@@ -67,7 +67,7 @@ def _vanished(scope: Scope, entry: Entry, mentions: list[Mention]) -> dict[str, 
         if mention.kind != "name" or name in gone or mention.start in files or name in scope.code_names():
             continue
         is_placeholder = entry.text[mention.start - 1 : mention.end + 1] in (f"{{{name}}}", f"<{name}>")
-        if not (is_placeholder or is_diary(entry) or tells_of_the_past(entry.text, mention.start)):
+        if not is_placeholder and claims_today(entry, mention.start):
             cited = [each.target for each in mentions if each.kind != "name"]
             gone |= {name: found} if (found := _fate(scope, entry, mention, cited)) else {}
     return gone
