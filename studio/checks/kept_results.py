@@ -16,7 +16,6 @@ from studio import __version__
 from studio.checks.citations import EVERY_PATH
 from studio.checks.finding import Finding
 from studio.checks.scope import ALL_CODE
-from studio.checks.skills import SKILLS_LOCK
 from studio.checks.tool_copies import role_of
 from studio.errors import StudioError
 from studio.knowledge.document import File
@@ -122,7 +121,7 @@ class KeptResults:
         owners = [(agent.id, agent.name, info) for agent, info in documents.values() if info.access != "log"]
         pins = [mark.id for mark in all_marks(snapshot) if mark.kind == "pinned"]
         shallow = sorted(shallow_commits(self._workspace.repository))
-        files = self.versions([*settings, *instructions, SKILLS_LOCK])
+        files = self.versions([*settings, *instructions])
         printed = {agent: prompt.lists for agent, prompt in sorted(snapshot.real_prompts.items())}
         return digest_of(repr((_program(), snapshot.config, files, owners, pins, shallow, printed)))
 

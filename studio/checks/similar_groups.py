@@ -11,6 +11,8 @@ from studio.knowledge.paths import stem_of
 from studio.text.rewordings import alike_groups, nearest
 from studio.workspace import Snapshot
 
+# In a skill: the prompt of a subagent, or the whole skill in one file for other tools.
+_OWN_READER = re.compile(r"(?:^|/)skills/.*/(?:(?:agents|personas)/[^/]+|AGENTS\.md)$")
 _KINDS_OF_NOTE = ("feedback", "project", "user", "reference")  # Claude Code starts its notes' names with these.
 
 
@@ -31,7 +33,9 @@ def near_twins(snapshot: Snapshot, entry: Entry, count: int = 3) -> list[tuple[E
 
 def grouped(lessons: Sequence[Known]) -> list[list[Known]]:
     def belong_apart(first: int, second: int) -> bool:
-        return _are_variants(lessons[first].entry, lessons[second].entry)
+        one, other = lessons[first].entry, lessons[second].entry
+        has_own_reader = any(_OWN_READER.search(entry.path) for entry in (one, other))
+        return one.path != other.path and (has_own_reader or _are_variants(one, other))
 
     return [[lessons[at] for at in group] for group in alike_groups([known.gist for known in lessons], belong_apart)]
 
@@ -42,7 +46,7 @@ def _are_variants(first: Entry, second: Entry) -> bool:
     is_one_word_apart = len(one) == len(other) > 1 and sum(a != b for a, b in zip(one, other, strict=True)) == 1
     is_note = one[0] in _KINDS_OF_NOTE
     from_one_template = bool(first.group) and first.group == second.group and first.kind == "bullet"
-    return first.path != second.path and (one == other or from_one_template or (is_one_word_apart and not is_note))
+    return one == other or from_one_template or (is_one_word_apart and not is_note)
 
 
 def _lessons(snapshot: Snapshot, agent: Agent) -> list[Known]:

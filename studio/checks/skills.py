@@ -4,7 +4,6 @@ import re
 
 from studio.text.front_matter import Fault, FrontMatter
 
-SKILLS_LOCK = "skills-lock.json"  # Lists the skills that were installed from elsewhere.
 _SKILL_NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
 

@@ -1,6 +1,5 @@
 """The same lesson in other words. Some such lessons contradict each other, so no fix removes one unread."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,11 +8,7 @@ from studio.checks.rule import Rule
 from studio.checks.scope import Scope
 from studio.checks.similar_groups import grouped
 from studio.checks.similar_lessons import Known
-from studio.checks.skills import SKILLS_LOCK
-from studio.errors import StudioError
-from studio.knowledge.paths import name_of
 from studio.wording import listed
-from studio.workspace import Snapshot
 
 
 class Similar(Rule):
@@ -25,9 +20,8 @@ class Similar(Rule):
 
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
         by_agent: dict[str, list[Known]] = defaultdict(list)
-        installed = _installed_skills(scope.snapshot)
         for known in scope.known:
-            if not (known.in_definition or name_of(known.agent.root) in installed):
+            if not known.in_definition:
                 by_agent[known.agent.id].append(known)
         reported = {id(twins.later) for twins in scope.twins if twins.same_agent and not twins.earlier.in_definition}
         for *others, last in (group for lessons in by_agent.values() for group in grouped(lessons)):
@@ -44,14 +38,6 @@ class Similar(Rule):
                 evidence=[last.as_evidence("This one"), *(known.as_evidence("Similar") for known in others)],
                 related=[known.entry for known in others],
             )
-
-
-def _installed_skills(snapshot: Snapshot) -> set[str]:
-    """Their installer's next update would undo a merge."""
-    try:
-        return set(json.loads(snapshot.read(SKILLS_LOCK) or b"{}")["skills"])
-    except (ValueError, KeyError, TypeError, RecursionError, StudioError):
-        return set()
 
 
 RULE = Similar()
