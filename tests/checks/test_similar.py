@@ -8,7 +8,7 @@ from tests.support.planted import GOTCHAS, billing, lesson
 
 SHARED = "- Ferries leave from pier two.\n- Tickets are sold at the kiosk.\n- Bicycles ride on the stern deck.\n"
 PAUSES = [
-    lesson("Pause the clock in timer tests", "Timer tests sleep for real and turn flaky unless the clock is paused."),
+    lesson("Pause the clock in timer tests", "Timers make tests flaky and slow, unless a paused clock is advanced."),
     lesson("Flaky timer tests", "Pause the clock first, then advance it by hand: a timer that waits makes tests slow."),
     lesson("Timer tests need a paused clock", "Advance a paused clock, so that no timer makes the tests flaky on CI."),
 ]
