@@ -8,9 +8,15 @@ from tests.support.planted import GOTCHAS, billing, lesson
 
 SHARED = "- Ferries leave from pier two.\n- Tickets are sold at the kiosk.\n- Bicycles ride on the stern deck.\n"
 PAUSES = [
-    lesson("Pause the clock in timer tests", "Timers make tests flaky and slow, unless a paused clock is advanced."),
-    lesson("Flaky timer tests", "Pause the clock first, then advance it by hand: a timer that waits makes tests slow."),
-    lesson("Timer tests need a paused clock", "Advance a paused clock, so that no timer makes the tests flaky on CI."),
+    lesson(title, body)
+    for title, body in {
+        "Pause the clock in timer tests": "Timers that sleep for real turn tests flaky on a busy machine. Start each "
+        "with the clock paused, and advance it past the deadline yourself.",
+        "Flaky timer tests": "Pause the clock first, then advance it by hand. Waiting on a timer is slow, and gave us "
+        "flaky tests twice in March.",
+        "Timer tests need a paused clock": "Advance a paused clock by hand to the deadline. On a busy machine, runners "
+        "stall, timers fire late, and tests become flaky.",
+    }.items()
 ]
 
 
