@@ -145,7 +145,10 @@ class TablePage(Page):
             button.setEnabled(name in possible)
         self._more.setEnabled("true" in possible)
         self._bar.show_for(lesson, is_editing=self.editor_host.editor is not None)
-        self.evidence.show_row(lesson, len(self.table.selected()))
+        self.session.later(self._show_evidence, owner=self)  # The table is painted first.
+
+    def _show_evidence(self) -> None:
+        self.evidence.show_row(self.table.current(), len(self.table.selected()))
 
     def _show_more(self) -> None:
         self._show_menu(self._more.mapToGlobal(self._more.rect().bottomLeft()))
