@@ -71,6 +71,8 @@ def test_a_pass_by_keys_survives_a_restart_and_is_one_commit(repo, open_window):
     w.press("Return")
     assert w.banner.startswith("Committed") and not my_edits(repo) and "0 of 5 decided" in w.text()
     assert repo.git("rev-list", "--count", "HEAD").strip() == "3" and repo.git("ls-files", ".studio/marks")
+    table.sort_by(reviewed := next(column for column in table.columns if column.heading == "Reviewed"))
+    assert reviewed.text(table.rows[0]) == "no" and reviewed.text(table.rows[-1]) == "yes"
     assert "pay/tax.py" in repo.read(GOTCHAS) and "Be careful" not in repo.read(GOTCHAS)
 
 

@@ -52,6 +52,7 @@ class EvidencePane(ScrollPage):
         self._links, self._facts = column(spacing=0), column(spacing=10)
         self._more = Button("Read all of it", self.read_on, key="Space", kind="link")
         self._is_whole, more = False, row(self._more, STRETCH)
+        self._cards_height = 0
         self._facts_box = boxed(self._facts)
         self.code = CodeCards(state.shell)
         heading, lesson = column(self._where, self._title, spacing=3), Card(self._text, more, self._links, spacing=2)
@@ -73,7 +74,8 @@ class EvidencePane(ScrollPage):
 
     def _fit_text(self) -> None:
         """A long lesson is cut short, or it would push its evidence out of sight."""
-        room, height = round(self.height() * (0.2 if self._facts.count() else 0.4)), self._text.sizeHint().height()
+        room = max(self.height() * 2 // 5 - self._cards_height, self.height() // 5)
+        height = self._text.sizeHint().height()
         is_cut = not self._is_whole and height > room + 40
         self._text.setFixedHeight(room if is_cut else height)
         self._more.setVisible(is_cut)
@@ -121,6 +123,7 @@ class EvidencePane(ScrollPage):
         for card in cards:
             self._facts.addWidget(card)
         self._facts_box.setVisible(bool(cards))
+        self._cards_height = sum(max(card.heightForWidth(self._content.width()), 0) for card in cards)
         self._fit_text()
 
     def _show_code(self, evidence: CodeEvidence) -> None:

@@ -17,7 +17,7 @@ from studio.ui.theme import color, font
 from studio.ui.widgets.labels import CHIP_HEIGHT, chip_width, one_line, paint_chip, plain_tooltip
 from studio.ui.widgets.row_list import Index
 
-_ROW_HEIGHT, _NARROWEST_TITLE = 34, 250
+_ROW_HEIGHT, _NARROWEST_TITLE = 34, 260
 _ROLE, _ALIGN, _SELECT = Qt.ItemDataRole, Qt.AlignmentFlag, QItemSelectionModel.SelectionFlag
 _TOP = QModelIndex()
 

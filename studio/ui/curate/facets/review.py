@@ -15,6 +15,8 @@ NOT_REVIEWED = "Not reviewed"
 
 class ReviewState(Facet):
     order = 60
+    column = "Reviewed"
+    about = "Whether a person has approved this wording"
     filters = (NOT_REVIEWED,)
 
     def read(self, reading: Reading) -> dict[Entry, Fact]:
@@ -23,7 +25,7 @@ class ReviewState(Facet):
         # Where nobody has begun to review, the same chip on every row would say nothing.
         flags = (Flag(NOT_REVIEWED, "neutral", 0.5),) * any(found.values())
         return {
-            entry: Fact(value=approval) if approval else Fact(flags=flags, filters=(NOT_REVIEWED,))
+            entry: Fact("yes", value=approval) if approval else Fact("no", 1, flags, (NOT_REVIEWED,))
             for entry, approval in found.items()
         }
 
