@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from studio.errors import StudioError
 from studio.jobs import Cancelled, Control
 from studio.knowledge.entry import Entry
-from studio.knowledge.mentions import mentions_in
 from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import TokenBudget
+from studio.learning.excerpts import likely_tokens
 from studio.learning.look_ups import LOOK_UP_SHARE, ROUNDS
 from studio.learning.quoting import headline
 from studio.llm import Usage
@@ -18,7 +18,6 @@ from studio.workspace.records import Note
 
 _MOST_LESSONS = 10  # The answer for more may not fit in a reply.
 _LESSONS_SHARE = 0.18  # Of the token budget. The rest is for their evidence.
-_CODE_PER_MENTION = 300  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -81,10 +80,10 @@ def estimate_for(entries: Sequence[Entry], budget: int, besides: Callable[[list[
     at = batches = usual = 0
     looked_up = int(budget * LOOK_UP_SHARE)
     while batch := next_batch(entries[at : at + _MOST_LESSONS], budget):
-        code = _CODE_PER_MENTION * sum(len(mentions_in(entry.text)) for entry in batch)
+        code = sum(map(likely_tokens, batch))
         request = min(tokens_of(batch) + besides(batch) + code, budget - looked_up)
         at, batches = at + len(batch), batches + 1
-        usual += 2 * request + (looked_up // 2 if code else 0) + USUAL_REPLY
+        usual += 2 * request + (looked_up // 4 if code else 0) + USUAL_REPLY
     most = batches * ((1 + ROUNDS) * budget + USUAL_REPLY)
     return Estimate(len(entries), batches, round(usual, -3), round(most, -3))
 

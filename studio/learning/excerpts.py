@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from studio.checks.citations import FileIndex
@@ -18,8 +18,10 @@ from studio.text.ranking import most_relevant, relevance
 
 _BEFORE, _AFTER, _STRETCH = 3, 11, 14  # Lines.
 _SHORT_FILE = 40
-_FILES_PER_CITATION = 2  # One cited folder must not crowd out the files that other lessons name.
-_MOST_PASSAGES = 8
+_USUAL_PASSAGE = 140  # Tokens.
+_FILES_PER_FOLDER = 2  # One cited folder must not crowd out the files that other lessons name.
+_FEWEST_PASSAGES, _TOKENS_PER_PASSAGE = 8, 80  # A longer lesson makes more claims.
+_NEARLY_BEST = 0.7
 _DECLARING = "def|fn|func|function|class|struct|enum|trait|type|interface|const|static|let|message|table"
 _DEFINES = rf"\b(?:{_DECLARING})\s+{{0}}\b|^\s*{{0}}\s*[:=]"
 _IMPORTS = re.compile(r"\s*(?:pub use|use|import|from|#include|//|#)\s")
@@ -65,24 +67,33 @@ class Excerpts:
             for path, numbers in shown.items()
         ]
         absent = ", ".join(dict.fromkeys(name for each in cited for name in each.absent))
-        return [Material("Named by a lesson, and nowhere in the repository", absent, essential=True), *materials]
+        return [
+            Material(
+                "Named by a lesson, perhaps as a library's, and nowhere in the repository", absent, essential=True
+            ),
+            *materials,
+        ]
 
     def _find(self, entry: Entry) -> CitedCode:
         code = self._code
         citations = citations_of(code.workspace, code.snapshot, entry, self._files)
-        files: dict[str, int] = {}
+        named: dict[str, Iterator[Passage]] = {}
+        in_folders: list[Passage] = []
         names: dict[str, str] = {}
         for citation in citations:
             places = [place for place in citation.places if code.allows(place.path)]
+            words = _section_at(entry.text, citation.mention.start)
             if places and citation.mention.kind == "name":
                 names[citation.mention.target] = places[0].path
+            elif len(places) == 1:
+                named.setdefault(places[0].path, self._by_words(words, *places[0]))
             else:
-                best = most_relevant(entry.text, [place.path for place in places])[:_FILES_PER_CITATION]
-                files |= {places[at].path: places[at].line or files.get(places[at].path, 0) for at in best}
-        in_cited = [self._around_name(name, path) for name, path in names.items() if path in files]
-        elsewhere = [self._around_name(name, path) for name, path in names.items() if path not in files]
-        by_words = chain(*zip_longest(*(self._by_words(entry, path, line) for path, line in files.items())))
-        passages = filter(None, [*chain(*zip_longest(in_cited, by_words)), *elsewhere])
+                for at in most_relevant(words, [place.path for place in places])[:_FILES_PER_FOLDER]:
+                    in_folders += islice(self._by_words(words, *places[at]), 1)
+        in_named = [self._around_name(name, path) for name, path in names.items() if path in named]
+        elsewhere = [self._around_name(name, path) for name, path in names.items() if path not in named]
+        by_words = chain(*zip_longest(*named.values()))
+        passages = filter(None, [*chain(*zip_longest(in_named, by_words, elsewhere)), *in_folders])
         found = {citation.mention.target for citation in citations if citation.places}
         absent = [citation.mention.target for citation in citations if not citation.places]
         if code.workspace.is_repository:
@@ -90,10 +101,10 @@ class Excerpts:
             absent += [
                 mention.target
                 for mention in mentions_in(entry.text)
-                if mention.kind == "name" and mention.target not in found
+                if mention.kind == "name" and mention.target[0].isalpha() and mention.target not in found
                 if not any(start <= mention.start < end for start, end in spans)
             ]
-        return CitedCode(tuple(dict.fromkeys(passages))[:_MOST_PASSAGES], tuple(dict.fromkeys(absent)))
+        return CitedCode(tuple(dict.fromkeys(passages))[: _most_passages(entry)], tuple(dict.fromkeys(absent)))
 
     def _around_name(self, name: str, path: str) -> Passage | None:
         """Where it is defined, or else where it is first used."""
@@ -102,7 +113,7 @@ class Excerpts:
         holding.sort(key=lambda each: (not defines.search(each[1]), bool(_IMPORTS.match(each[1]))))
         return _around(path, holding[0][0], len(lines)) if holding else None
 
-    def _by_words(self, entry: Entry, path: str, cited_line: int) -> Iterator[Passage]:
+    def _by_words(self, words: str, path: str, cited_line: int) -> Iterator[Passage]:
         lines = self._code.lines_if_any(path)
         if len(lines) <= _SHORT_FILE:
             yield from [Passage(path, range(1, len(lines) + 1))] if lines else ()
@@ -110,9 +121,25 @@ class Excerpts:
         if 0 < cited_line <= len(lines):
             yield _around(path, cited_line, len(lines))
         starts = range(0, len(lines), _STRETCH // 2)
-        scores = relevance(entry.text, ["\n".join(lines[start : start + _STRETCH]) for start in starts])
+        scores = relevance(words, ["\n".join(lines[start : start + _STRETCH]) for start in starts])
         for at in sorted(range(len(starts)), key=lambda at: -scores[at])[:3]:
-            yield Passage(path, range(starts[at] + 1, min(starts[at] + _STRETCH, len(lines)) + 1))
+            if scores[at] >= _NEARLY_BEST * max(scores):
+                yield Passage(path, range(starts[at] + 1, min(starts[at] + _STRETCH, len(lines)) + 1))
+
+
+def likely_tokens(entry: Entry) -> int:
+    """About how much code would be shown for it, without reading any."""
+    return _USUAL_PASSAGE * min(2 * len(mentions_in(entry.text)), _most_passages(entry))
+
+
+def _most_passages(entry: Entry) -> int:
+    return max(_FEWEST_PASSAGES, estimate_tokens(entry.text) // _TOKENS_PER_PASSAGE)
+
+
+def _section_at(text: str, offset: int) -> str:
+    """A file that is cited under one subheading is about what stands there."""
+    end = text.find("\n#", offset)
+    return text[max(text.rfind("\n#", 0, offset), 0) : end if end > 0 else None]
 
 
 def _around(path: str, line: int, length: int) -> Passage:

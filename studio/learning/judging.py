@@ -1,7 +1,7 @@
 """A model's verdict on one lesson: its shape, whether it is believed, and how long it stands."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +14,7 @@ from studio.learning.lesson_changes import Wording, reword_lesson
 from studio.learning.quoting import clip, headline
 from studio.learning.readable_code import ReadableCode, as_listed
 from studio.learning.reply_fields import ReplyPart
-from studio.learning.restructuring import replace_passage
+from studio.learning.restructuring import as_one_edit, replace_passage
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.examinations import TRUTH_LABELS, Judgement, Truth, judgements
 from studio.workspace.records import Note
@@ -62,25 +62,23 @@ def believed(said: LessonVerdict, code: ReadableCode, model: str, rests_on: Iter
 
 
 def with_correction(
-    judgement: Judgement, said: LessonVerdict, snapshot: Snapshot, entry: Entry, skipped: list[Note]
+    judgement: Judgement, said: Sequence[LessonVerdict], snapshot: Snapshot, entry: Entry, skipped: list[Note]
 ) -> Judgement:
-    """`entry` is under its proposal path."""
-    if judgement.verdict != "stale":
-        return judgement
-    if said.remove and entry.kind not in ("field", "file"):
+    """`said` are the believed verdicts that it is no longer true, and `entry` is under its proposal path."""
+    if any(each.remove for each in said) and entry.kind not in ("field", "file"):
         return judgement.model_copy(update={"remove": True})
-    document = snapshot.target(entry.path)
-    try:
-        if said.passage.strip():
-            change = replace_passage(document, entry, said.passage, said.correction, "")
-        elif said.correction.strip():
-            change = reword_lesson(snapshot, document, entry, Wording(said.correction))
-        else:
-            return judgement
-    except StudioError as error:
-        skipped.append(Note(label=headline(f"{entry.title}: {said.correction}"), text=error.message))
-        return judgement
-    return judgement.model_copy(update={"wording": change.after})
+    document, edits = snapshot.target(entry.path), list[Change]()
+    for each in (each for each in said if each.passage.strip() or each.correction.strip()):
+        try:
+            if each.passage.strip():
+                edit = replace_passage(document, entry, each.passage, each.correction, "")
+            else:
+                edit = reword_lesson(snapshot, document, entry, Wording(each.correction))
+            judgement = judgement.model_copy(update={"wording": as_one_edit([*edits, edit]).after})
+            edits.append(edit)
+        except StudioError as error:
+            skipped.append(Note(label=headline(f"{entry.title}: {each.correction}"), text=error.message))
+    return judgement
 
 
 def correction_of(snapshot: Snapshot, entry: Entry, judgement: Judgement) -> Change | None:

@@ -1,7 +1,10 @@
 """The updates that do more than write one lesson. The changes of each land together or not at all."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from studio.checks.citations import FileIndex
 from studio.errors import StudioError
@@ -41,11 +44,12 @@ def changes_of(offer: Offer, update: Update, wording: Wording) -> list[Change]:
     return [change]
 
 
-def split_entry(offer: Offer, update: Update) -> int:
-    """The number of the entry that this update is a part of, or 0 if it is no split."""
-    if update.field("how", "").lower() != "split":
-        return 0
-    return offer.number_in(update.target.strip()) or next(iter(update.field("entries", [])), -1)
+def joint_work(offer: Offer, update: Update) -> tuple[str, int] | None:
+    """For one of several updates that make one change: "split" or "passages", and the entry's number."""
+    how, number = update.field("how", "").lower(), offer.number_in(update.target.strip())
+    if how == "split":
+        return how, number or next(iter(update.field("entries", [])), 0)
+    return ("passages", number) if how in ("replace passage", "drop path") else None
 
 
 def as_one_split(offer: Offer, number: int, parts: list[Change]) -> list[Change]:
@@ -69,6 +73,21 @@ def replace_passage(document: Document, entry: Entry, passage: str, text: str, r
     if (new := before + text.strip() + after) == entry.text or not new.strip():
         raise StudioError("It would change nothing." if new.strip() else "It would leave the entry empty.")
     return edit_entry(document, entry, new, reasoning=reasoning)
+
+
+def as_one_edit(edits: Sequence[Change]) -> Change:
+    """Each edit replaces another passage of the same entry."""
+    before, spans = edits[0].before or "", []
+    for after in (edit.after or "" for edit in edits):
+        start = Prefix.similarity(before, after)
+        kept = Postfix.similarity(before[start:], after[start:])
+        spans.append((start, len(before) - kept, after[start : len(after) - kept]))
+    text, limit = before, len(before)
+    for start, end, new in sorted(set(spans), reverse=True):
+        if end > limit:
+            raise StudioError("Two of the passages to replace overlap.")
+        text, limit = text[:start] + new + text[end:], start
+    return replace(edits[0], after=text, reasoning=" ".join(dict.fromkeys(edit.reasoning for edit in edits)))
 
 
 def _merge(offer: Offer, target: str, numbers: list[int], wording: Wording) -> list[Change]:

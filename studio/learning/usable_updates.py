@@ -9,7 +9,7 @@ from studio.knowledge.entry_form import slug_of
 from studio.learning.lesson_changes import Wording
 from studio.learning.new_notes import with_index_lines
 from studio.learning.quoting import headline
-from studio.learning.restructuring import as_one_split, changes_of, split_entry
+from studio.learning.restructuring import as_one_edit, as_one_split, changes_of, joint_work
 from studio.learning.targets import Offer, Update, checked_related
 from studio.review.rights import refuse_beyond_rights
 from studio.workspace import Snapshot
@@ -20,16 +20,19 @@ def usable(
     updates: Sequence[Update], offer: Offer, sources: Mapping[str, str], earlier: Sequence[Change] = ()
 ) -> tuple[tuple[Change, ...], list[Note]]:
     """The changes, which also fit after those in `earlier`, and what was skipped."""
-    together: dict[object, list[Update]] = defaultdict(list)
+    together: dict[tuple[str, int], list[Update]] = defaultdict(list)
     for at, update in enumerate(updates):
-        together[split_entry(offer, update) or str(at)].append(update)
+        together[joint_work(offer, update) or ("alone", at)].append(update)
     changes: list[Change] = []
     skipped: list[Note] = []
-    for key, group in together.items():
+    for (kind, number), group in together.items():
         remarks: list[Note] = []
         try:
             made = [change for update in group for change in _changes(offer, update, sources, remarks)]
-            made = as_one_split(offer, key, made) if isinstance(key, int) else made
+            if kind == "split":
+                made = as_one_split(offer, number, made)
+            elif kind == "passages" and len(made) > 1:
+                made = [as_one_edit(made)]
             refuse_unfit(offer.snapshot, [*earlier, *changes], made)
         except StudioError as error:
             label = headline(f"{group[0].target or 'No target'}: {group[0].text}")

@@ -127,8 +127,8 @@ class Verification:
         self._budget.needs_only(size)
         inquiry = Inquiry(model, self._code, tokens - size, control)
         reply = inquiry.ask(self._instructions, [Message("user", message)], LessonVerdicts).value
-        said = {batch[each.lesson - 1]: each for each in reply.verdicts if 1 <= each.lesson <= len(batch)}
-        judged = {entry: self._judge(entry, verdict, model.name) for entry, verdict in said.items()}
+        said = {entry: [each for each in reply.verdicts if each.lesson == at] for at, entry in enumerate(batch, 1)}
+        judged = {entry: self._judge(entry, verdicts, model.name) for entry, verdicts in said.items() if verdicts}
         keep_judgements(self._workspace, self._agent.id, {lesson_id(entry): each for entry, each in judged.items()})
         self._judged |= judged
         self._notes += filter(None, [reply.note.strip()])
@@ -138,10 +138,19 @@ class Verification:
             self._propose(entry, judgement)
         return list(judged)
 
-    def _judge(self, entry: Entry, said: LessonVerdict, model: str) -> Judgement:
+    def _judge(self, entry: Entry, said: list[LessonVerdict], model: str) -> Judgement:
+        """A lesson with several wrong passages has a verdict for each, and each needs its own citation."""
         cited = self._excerpts.cited_by(entry)
-        judgement = believed(said, self._code, model, [*(passage.path for passage in cited.passages), *cited.absent])
-        return with_correction(judgement, said, self._snapshot, entry, self._skipped)
+        rests_on = [*(passage.path for passage in cited.passages), *cited.absent]
+        judged = [(each, believed(each, self._code, model, rests_on)) for each in said]
+        if not (stale := [pair for pair in judged if pair[1].verdict == "stale"]):
+            return min((each for _, each in judged), key=lambda each: each.verdict != "unsure")
+        whole = {
+            "reason": " ".join(dict.fromkeys(each.reason for _, each in stale)),
+            "evidence": {path: digest for _, each in stale for path, digest in each.evidence.items()},
+        }
+        judgement = stale[0][1].model_copy(update=whole)
+        return with_correction(judgement, [each for each, _ in stale], self._snapshot, entry, self._skipped)
 
     def _propose(self, entry: Entry, judgement: Judgement) -> None:
         try:

@@ -135,7 +135,7 @@ def test_every_lesson_is_examined_with_its_neighbours_and_a_capped_run_goes_on(s
     assert "at 14:00" in asked.text and "only one file" not in batch_in(asked)
 
     model_server.respond = lessons()
-    assert "10 of 56 examined" in tidy(cli, sample, model_server, "billing", "--max-tokens", 7000).err
+    assert "10 of 56 examined, in 1 call" in tidy(cli, sample, model_server, "billing", "--max-tokens", 5000).err
     assert "46 of 56 examined and 10 earlier" in tidy(cli, sample, model_server).err
 
 
@@ -152,9 +152,10 @@ def test_each_way_to_restructure(sample, cli, model_server):
             restructure("split", reword("Bill the total", "Subtract what was paid."), "Bill the total", **grounds),
             restructure("split", add("gotchas.md", "Refuse a month's figure.", title="Months"), "Bill the", **grounds),
             restructure("drop path", reword("Mind the paths", ""), passage="`gone.py`", **grounds),
+            restructure("replace passage", reword("Mind the paths", "Check"), passage="Mind", **grounds),
         )
     )
-    before = sample.read(GOTCHAS)
+    before = sample.read(GOTCHAS).replace("Mind the", "Check the")
     proposal = pending(cli, sample, filed := tidy(cli, sample, model_server))
     assert proposal["skipped"] == []
     assert [c["action"] for c in proposal["changes"]] == ["remove", "edit", "edit", "move", "edit", "add", "edit"]

@@ -23,7 +23,13 @@ def many_lessons(sample, count=18):
 
 
 def test_verdicts_stand_until_the_lesson_or_its_code_changes(sample, cli, model_server):
-    said = {"same retainage": HALVES, "rounds down": ROUNDS_DOWN, "Say why": {"verdict": "general advice"}}
+    also = HALVES | {"passage": "`RETAINAGE_PERCENT`", "correction": "`rate_for`"}
+    invented = HALVES | {"passage": "never copy", "correction": "copy", "quote": "RATE = 10"}
+    said = {
+        "same retainage": [HALVES, also, invented],
+        "rounds down": ROUNDS_DOWN,
+        "Say why": {"verdict": "general advice"},
+    }
     model_server.respond = verdicts(said)
     first = verify(cli, sample, model_server)
     counts = {key: first.data[key] for key in ("total", "examined", "true", "stale", "unsure", "general")}
@@ -32,7 +38,7 @@ def test_verdicts_stand_until_the_lesson_or_its_code_changes(sample, cli, model_
     assert [each["citation"]["line"] for each in first.data["verdicts"] if each["citation"]] == [9, 5]
     assert verify(cli, sample, model_server).data["unchanged"] == 7 and len(model_server.requests) == 1
 
-    before = sample.read(GOTCHAS)
+    before = sample.read(GOTCHAS).replace("RETAINAGE_PERCENT", "rate_for")
     assert cli(sample, "approve", *first.data["proposals"]).code == 0
     assert sample.read(GOTCHAS) == before.replace("to the last", "to half way, then five")
     model_server.respond = verdicts({})

@@ -53,6 +53,7 @@ def verdicts(by_words, otherwise="unsure"):
         listed = request.messages[0].rpartition(", to judge ===\n")[2]
         found = re.findall(r"^\[(\d+)\] (.*?)(?=^\[\d+\] |\Z)", listed, re.M | re.S)
         said = [(n, next((v for words, v in by_words.items() if words in text), {})) for n, text in found]
+        said = [(n, v) for n, given in said for v in (given if isinstance(given, list) else [given])]
         return {"verdicts": [{"lesson": int(n), "verdict": otherwise, "reason": "I read it."} | v for n, v in said]}
 
     return answer

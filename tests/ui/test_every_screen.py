@@ -24,7 +24,7 @@ COMPOUND = QAbstractItemView | QAbstractSpinBox | QComboBox | QLineEdit | QTabBa
 CONTROL = COMPOUND | QAbstractButton | QPlainTextEdit | QTextEdit | DiffView
 DIALOGS = (
     "connect",
-    *("about", "shortcuts", "open_url", "sync", "teach", "tidy", "prompt"),
+    *("about", "shortcuts", "open_url", "sync", "teach", "tidy", "verify", "prompt"),
     *("inbox.rejected", "lab.import", "lab.new_tier", "knowledge.include"),
     *(f"knowledge.new_{what}" for what in ("discipline", "file", "skill", "specialist")),
 )

@@ -69,7 +69,7 @@ class Judged(Facet):
         checks_of(state.shell).finished.connect(state.read_facts)
         tip = "Have a model hold each lesson against the code"
         return Button(
-            "Check with a model…", lambda: show_check(state.shell, state.shelf.agent), icon="sparkles", tip=tip
+            "Check with a model…", lambda: show_check(state.shell, state.scope.agent), icon="sparkles", tip=tip
         )
 
 
