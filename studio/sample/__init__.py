@@ -5,7 +5,7 @@ import stat
 import tomllib
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
 from studio.assets import resource_text
@@ -15,15 +15,16 @@ from studio.knowledge.document import File
 from studio.repository.setting_up import import_repository
 from studio.review import Inbox
 from studio.review.intake import change_from_update
+from studio.sample.dates import RECORDED_ON, redated, redated_story
 from studio.sample.reviews import FICTION, record_review
-from studio.sample.story import Table, Tree, replay
+from studio.sample.story import MAIN, Table, replay
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 from studio.workspace.stored import now
 
 
-def write_sample(folder: Path) -> Path:
-    """Fill a new or empty folder with the sample, and return its absolute path."""
+def write_sample(folder: Path, today: date = RECORDED_ON) -> Path:
+    """Fill a new or empty folder with the sample, whose history ends just before `today`. Returns its absolute path."""
     folder = folder.expanduser().resolve()
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -31,7 +32,7 @@ def write_sample(folder: Path) -> Path:
         created = [path for path in (folder, *folder.parents) if not path.exists()]
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            _build(folder)
+            _build(folder, today - RECORDED_ON)
         except BaseException:
             _clear(folder, created)
             raise
@@ -40,15 +41,15 @@ def write_sample(folder: Path) -> Path:
     return folder
 
 
-def _build(folder: Path) -> None:
-    import_repository(folder, b"".join(_import_stream()))
+def _build(folder: Path, later_by: timedelta) -> None:
+    import_repository(folder, b"".join(_import_stream(later_by)))
     with closing(Workspace(folder)) as workspace:
-        _file_proposals(workspace)
+        _file_proposals(workspace, later_by)
 
 
-def _file_proposals(workspace: Workspace) -> None:
+def _file_proposals(workspace: Workspace, later_by: timedelta) -> None:
     inbox, snapshot = Inbox(workspace), workspace.snapshot()
-    for fields in tomllib.loads(resource_text("sample/proposals.toml"))["proposal"]:
+    for fields in tomllib.loads(redated(resource_text("sample/proposals.toml"), later_by))["proposal"]:
         changes = tuple(_change(snapshot, update) for update in fields.pop("update"))
         created = now() - timedelta(minutes=fields.pop("minutes_old"))
         inbox.file(Proposal(**fields, created=created, model=FICTION, changes=changes), snapshot)
@@ -62,19 +63,21 @@ def _change(snapshot: Snapshot, update: Table) -> Change:
     return file_change(update["file"], File(old), File(new), reasoning=update["reasoning"])
 
 
-def _import_stream() -> Iterator[bytes]:
-    previous: Tree = {}
-    for commit in replay():
-        tree = commit.steps[-1].after
+def _import_stream(later_by: timedelta) -> Iterator[bytes]:
+    begun = {MAIN}
+    for commit in redated_story(replay(), later_by):
+        previous, tree = commit.steps[0].before, commit.steps[-1].after
         message, records = record_review(commit)
         who = f"{commit.identity} {int(commit.date.timestamp())} +0000"
-        yield f"commit refs/heads/main\ncommitter {who}\n".encode() + _data(message.encode())
+        yield f"commit refs/heads/{commit.branch}\ncommitter {who}\n".encode() + _data(message.encode())
+        if commit.branch not in begun:
+            begun.add(commit.branch)
+            yield f"from refs/heads/{MAIN}\n".encode()
         for path in sorted(previous.keys() - tree.keys()):
             yield f"D {path}\n".encode()
         for path, file in {**tree, **records}.items():
             if file != previous.get(path):
                 yield f"M {file.mode} inline {path}\n".encode() + _data(file.data)
-        previous = tree
 
 
 def _data(data: bytes) -> bytes:

@@ -12,6 +12,7 @@ from studio.knowledge.document import EXECUTABLE, LINK, REGULAR, File
 
 Tree = Mapping[str, File]
 Table = Mapping[str, Any]
+MAIN = "main"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class StoryCommit:
     message: str
     review: Table | None
     steps: tuple[StoryEdit, ...]
+    branch: str = MAIN
 
     @property
     def identity(self) -> str:
@@ -38,13 +40,18 @@ def replay() -> Iterator[StoryCommit]:
     """The commits of every storyline, oldest first."""
     storylines = sorted(resource_path("sample/history").glob("*.toml"))
     recorded = [commit for path in storylines for commit in tomllib.loads(path.read_text("utf-8"))["commit"]]
-    tree: Tree = {}
+    trees: dict[str, Tree] = {MAIN: {}}
     for commit in sorted(recorded, key=lambda commit: commit["date"]):
+        branch = commit.get("branch", MAIN)
+        tree = trees.get(branch, trees[MAIN])
         steps = []
         for step in commit["step"]:
             steps.append(StoryEdit(tree, _take(step, tree), step.get("why", "")))
             tree = steps[-1].after
-        yield StoryCommit(commit["date"], commit["author"], commit["message"], commit.get("review"), tuple(steps))
+        trees[branch] = tree
+        yield StoryCommit(
+            commit["date"], commit["author"], commit["message"], commit.get("review"), tuple(steps), branch
+        )
 
 
 def _take(step: Table, before: Tree) -> Tree:

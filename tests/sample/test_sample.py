@@ -1,8 +1,10 @@
 import os
+from datetime import date, timedelta
 
 import pytest
 
 from studio import sample as sample_package
+from studio.actions.committed import branches_with_lessons
 from studio.checks.run import check
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -80,3 +82,13 @@ def test_the_pending_benchmark_lesson_names_its_result(sample):
     results = Surroundings(workspace, workspace.snapshot().agent("Site Clerk"), Control()).results
     proposal = Inbox(workspace).get("sewer-handoff")
     assert proposal.sources == tuple(result.key for result in results if result.query == proposal.query)
+
+
+def test_a_later_copy_has_a_recent_past_and_the_same_things_to_show(sample, tmp_path):
+    today = date(2031, 1, 10)
+    later = Folder(write_sample(tmp_path / "later", today))
+    assert later.git("log", "-1", "--format=%cs") == str(today - timedelta(days=2))
+    assert [path for path, text in contents(later.path).items() if "2026" in path + text] == []
+    assert len(branches_with_lessons(later.open(), Control())) == 1
+    rules = [sorted(finding.rule for finding in check(each.open()).findings) for each in (sample, later)]
+    assert rules[0] == rules[1]

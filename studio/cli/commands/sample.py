@@ -1,6 +1,7 @@
 """Write the sample workspace: a repository with past reviews and a full inbox."""
 
 import argparse
+from datetime import date
 from pathlib import Path
 
 from studio.cli.arguments import Arguments
@@ -13,5 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: Arguments) -> Output:
-    folder = write_sample(args.workspace_folder / args.folder.expanduser())
+    folder = write_sample(args.workspace_folder / args.folder.expanduser(), date.today())
     return Output({"path": str(folder)}, f"The sample is in {folder}.")

@@ -1,6 +1,7 @@
 """Decides what to open, and what to offer when a folder cannot be opened as it is."""
 
 from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -21,7 +22,7 @@ def _sample_copy(_: Control) -> Path:
     if not (folder / ".git").exists():
         from studio.sample import write_sample
 
-        write_sample(folder)
+        write_sample(folder, date.today())
     return folder
 
 
