@@ -8,7 +8,6 @@ from functools import cached_property
 from studio.actions import editing
 from studio.actions.health import still_true_mark
 from studio.actions.lesson_table import LessonRow, TableScope, rows_of
-from studio.actions.on_demand import idle_signposts, put_away
 from studio.checks.citations import FileIndex
 from studio.checks.finding import Finding, Fix, brief
 from studio.errors import StudioError
@@ -16,6 +15,7 @@ from studio.knowledge.change import Change, edit_entry, file_change
 from studio.knowledge.document import File
 from studio.knowledge.entry import Entry, Landing, Locator
 from studio.knowledge.lesson import format_related, read_lesson, rewrite_lesson
+from studio.learning.on_demand import idle_signposts, put_away
 from studio.review.edit_folding import Laid
 from studio.review.edits_summary import MERGE_TIE, is_merge
 from studio.review.my_edits import MyEdits

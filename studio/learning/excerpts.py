@@ -24,7 +24,7 @@ _FEWEST_PASSAGES, _TOKENS_PER_PASSAGE = 8, 80  # A longer lesson makes more clai
 _NEARLY_BEST = 0.7
 _DECLARING = "def|fn|func|function|class|struct|enum|trait|type|interface|const|static|let|message|table"
 _DEFINES = rf"\b(?:{_DECLARING})\s+{{0}}\b|^\s*{{0}}\s*[:=]"
-_IMPORTS = re.compile(r"\s*(?:pub use|use|import|from|#include|//|#)\s")
+_SAYS_LITTLE = re.compile(r"\s*(?:pub use|use|import|from|#include|//[/!]?|#|/?\*+)\s")  # Imports and comments.
 
 
 class Passage(NamedTuple):
@@ -110,7 +110,7 @@ class Excerpts:
         """Where it is defined, or else where it is first used."""
         lines, defines = self._code.lines_if_any(path), re.compile(_DEFINES.format(re.escape(name)), re.I)
         holding = [(number, line) for number, line in enumerate(lines, 1) if name in line]
-        holding.sort(key=lambda each: (not defines.search(each[1]), bool(_IMPORTS.match(each[1]))))
+        holding.sort(key=lambda each: (not defines.search(each[1]), bool(_SAYS_LITTLE.match(each[1]))))
         return _around(path, holding[0][0], len(lines)) if holding else None
 
     def _by_words(self, words: str, path: str, cited_line: int) -> Iterator[Passage]:
@@ -121,7 +121,9 @@ class Excerpts:
         if 0 < cited_line <= len(lines):
             yield _around(path, cited_line, len(lines))
         starts = range(0, len(lines), _STRETCH // 2)
-        scores = relevance(words, ["\n".join(lines[start : start + _STRETCH]) for start in starts])
+        # A file's opening comment has all of a lesson's words, and proves none of its claims.
+        telling = lines if path.endswith(".md") else ["" if _SAYS_LITTLE.match(line) else line for line in lines]
+        scores = relevance(words, ["\n".join(telling[start : start + _STRETCH]) for start in starts])
         for at in sorted(range(len(starts)), key=lambda at: -scores[at])[:3]:
             if scores[at] >= _NEARLY_BEST * max(scores):
                 yield Passage(path, range(starts[at] + 1, min(starts[at] + _STRETCH, len(lines)) + 1))

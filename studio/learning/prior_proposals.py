@@ -1,16 +1,19 @@
 """Tells a job what is pending and what was rejected for its agent, so that the inbox does not fill with repeats."""
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from studio.knowledge.change import Change
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import name_of
 from studio.learning.budget import Material
-from studio.learning.quoting import clip
+from studio.learning.quoting import clip, headline
 from studio.review import Inbox
 from studio.text.ranking import most_relevant
+from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 
 _MOST = 25
-_LENGTH = 400
+_LENGTH, _CONTEXT = 400, 40
 
 
 def earlier_changes(
@@ -43,5 +46,11 @@ def earlier_changes(
 
 
 def describe(change: Change, length: int) -> str:
-    texts = [f"“{clip(text, length)}”" for text in (change.before, change.after) if text]
-    return f"{change.action} in {name_of(change.path)} {change.group}".strip() + ": " + " becomes ".join(texts)
+    place, sides = f"{change.action} in {name_of(change.path)} {change.group}".strip(), [change.before, change.after]
+    if change.before and change.after and len(change.before) > length:
+        # Cut to their ends, two versions of a long entry look the same.
+        before, after = redact(change.before), redact(change.after)
+        start, end = (max(same.similarity(before, after) - _CONTEXT, 0) for same in (Prefix, Postfix))
+        place += f", within “{headline(before)}”"
+        sides = [text[start : len(text) - end] for text in (before, after)]
+    return f"{place}: " + " becomes ".join(f"“{clip(text, length)}”" for text in sides if text)

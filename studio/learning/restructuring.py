@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rapidfuzz.distance import Postfix, Prefix
-
 from studio.checks.citations import FileIndex
 from studio.errors import StudioError
-from studio.knowledge.change import Change, edit_entry, move_entry, remove_entry
+from studio.knowledge.change import Change, edit_entry, remove_entry
 from studio.knowledge.document import Document
-from studio.knowledge.entry import Entry
+from studio.knowledge.entry import Entry, Landing
 from studio.knowledge.lesson import read_lesson, without_related
+from studio.knowledge.word_diff import merged
 from studio.learning.lesson_changes import Wording, add_lesson
+from studio.learning.moving import move_lesson
+from studio.learning.on_demand import put_away
 from studio.learning.quoting import headline
 from studio.learning.targets import Offer, Update
 from studio.review.edits_summary import MERGE_TIE
-from studio.review.intake import with_scaffold
 from studio.workspace.stored import new_id
 
 
@@ -30,6 +30,8 @@ def changes_of(offer: Offer, update: Update, wording: Wording) -> list[Change]:
         return [offer.change(target, wording)]
     if target in offer.places and not offer.may_add:
         raise StudioError("This job adds no lessons. It can only move or split them.")
+    if how == "load on demand":
+        return _load_on_demand(offer, target, wording.reasoning)
     if target.startswith("remove"):
         return [offer.change(target, wording)]
     if how == "merge":
@@ -77,16 +79,10 @@ def replace_passage(document: Document, entry: Entry, passage: str, text: str, r
 
 def as_one_edit(edits: Sequence[Change]) -> Change:
     """Each edit replaces another passage of the same entry."""
-    before, spans = edits[0].before or "", []
-    for after in (edit.after or "" for edit in edits):
-        start = Prefix.similarity(before, after)
-        kept = Postfix.similarity(before[start:], after[start:])
-        spans.append((start, len(before) - kept, after[start : len(after) - kept]))
-    text, limit = before, len(before)
-    for start, end, new in sorted(set(spans), reverse=True):
-        if end > limit:
+    text = edits[0].after
+    for edit in edits[1:]:
+        if (text := merged(edit.before or "", text or "", edit.after or "")) is None:
             raise StudioError("Two of the passages to replace overlap.")
-        text, limit = text[:start] + new + text[end:], start
     return replace(edits[0], after=text, reasoning=" ".join(dict.fromkeys(edit.reasoning for edit in edits)))
 
 
@@ -115,10 +111,15 @@ def _move(offer: Offer, target: str, numbers: list[int], wording: Wording) -> li
         return _tied([add_lesson(offer.snapshot, place, written), removal], "move-")
     if (place.path, place.group) == (entry.path, entry.group):
         raise StudioError("The entry is there already.")
-    moved = move_entry(
-        document, entry, offer.snapshot.target(place.path), group=place.group, reasoning=wording.reasoning
-    )
-    return [with_scaffold(offer.snapshot, moved)]
+    moved = move_lesson(offer.snapshot, document, entry, Landing(place.path, place.group))
+    return [replace(moved, reasoning=wording.reasoning)]
+
+
+def _load_on_demand(offer: Offer, target: str, reasoning: str) -> list[Change]:
+    """Without its signpost, the agent would never find the lesson again."""
+    offer.refuse_unoffered(f"remove {offer.number_in(target)}")
+    changes = put_away(offer.snapshot, [offer.aimed_at(target)[1]])
+    return [replace(each, reasoning=f"{reasoning} {each.reasoning}", tie=changes[-1].tie) for each in changes]
 
 
 def _drop_path(offer: Offer, document: Document, entry: Entry, path: str, reasoning: str) -> Change:

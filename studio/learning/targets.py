@@ -27,7 +27,7 @@ from studio.workspace.records import Note
 
 # Providers cap an enum at 1,000 values and 15,000 characters.
 _MOST_NUMBERED, _MOST_PLACES, _PLACES_LENGTH = 200, 80, 10_000
-_HOW: list[Any] = ["write", "merge", "replace passage", "shorten", "move", "split", "drop path"]
+_HOW: list[Any] = ["write", "merge", "replace passage", "shorten", "move", "split", "drop path", "load on demand"]
 _NEAR_BUDGET = 0.85
 _ON_ENTRY = re.compile(r"(reword|remove) (\d{1,6})")
 

@@ -38,7 +38,8 @@ class TidyEvidence:
         self._judged = standing_judgements(workspace, snapshot, entries)
         self._findings: dict[Entry | None, list[Finding]] = defaultdict(list)
         for finding in check(workspace, snapshot, agents=[agent], control=control).findings:
-            self._findings[self._known(finding.locator)].append(finding)
+            if finding.rule != "format":  # A count of sentences only invites rewording for style.
+                self._findings[self._known(finding.locator)].append(finding)
 
     @staticmethod
     def has_records(snapshot: Snapshot) -> bool:

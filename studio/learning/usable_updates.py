@@ -11,6 +11,7 @@ from studio.learning.new_notes import with_index_lines
 from studio.learning.quoting import headline
 from studio.learning.restructuring import as_one_edit, as_one_split, changes_of, joint_work
 from studio.learning.targets import Offer, Update, checked_related
+from studio.review.edits_summary import SIGNPOST_TIE
 from studio.review.rights import refuse_beyond_rights
 from studio.workspace import Snapshot
 from studio.workspace.records import Note
@@ -33,6 +34,8 @@ def usable(
                 made = as_one_split(offer, number, made)
             elif kind == "passages" and len(made) > 1:
                 made = [as_one_edit(made)]
+            signposts = {change.tie for change in (*earlier, *changes) if change.tie.startswith(SIGNPOST_TIE)}
+            made = [change for change in made if change.action == "move" or change.tie not in signposts]
             refuse_unfit(offer.snapshot, [*earlier, *changes], made)
         except StudioError as error:
             label = headline(f"{group[0].target or 'No target'}: {group[0].text}")

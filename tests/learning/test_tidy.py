@@ -193,3 +193,14 @@ def test_towards_the_budget_each_batch_is_told_its_share(sample, cli, model_serv
     assert f"{first:,} tokens now and {second:,} if all is approved" in " ".join(
         pending(cli, sample, result)["evidence"]
     )
+
+
+def test_lessons_that_are_to_load_on_demand_share_one_signpost(sample, cli, model_server):
+    seldom = ("rounds down", "change order can")
+    model_server.reply(lessons(*(restructure("load on demand", reword(w, ""), source="budget") for w in seldom)))
+    proposal = pending(cli, sample, tidy(cli, sample, model_server, "billing", "--to-budget"))
+    assert [change["action"] for change in proposal["changes"]] == ["move", "add", "move"]
+    assert cli(sample, "approve", proposal["id"], "--only", "3").code == 0
+    prompt = cli(sample, "prompt", "billing").data["text"]
+    assert "on-demand/gotchas.md" in prompt and "rounds down" not in prompt
+    assert "rounds down" in sample.read(GOTCHAS.replace("gotchas", "on-demand/gotchas"))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from studio.actions.editing import find_entry, lesson_group, lists_of
+from studio.actions.editing import find_entry
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File, is_json, parse
@@ -12,6 +12,7 @@ from studio.knowledge.entry_form import heading_level
 from studio.knowledge.lesson import Lesson, read_lesson
 from studio.knowledge.markdown_spans import BULLET
 from studio.learning.lesson_changes import habits_of
+from studio.learning.moving import lesson_group, lists_of
 from studio.review.conflicts import refitted
 from studio.review.intake import with_scaffold
 from studio.review.store import Store

@@ -18,9 +18,12 @@ from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import Glyph, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, Item, row
 from studio.ui.wording import day_in_words
+from studio.wording import shortened
 from studio.workspace.examinations import TRUTH_LABELS, Judgement, Truth
+from studio.workspace.marks import all_marks
 
 _ADDS_LITTLE = "Adds little"
+_LONGEST_SUGGESTION = 600
 _FLAGS: dict[Truth, Flag] = {
     "stale": Flag("No longer true", "danger", 2.97),
     "restates": Flag("Restates code", "neutral", 1.1),
@@ -35,12 +38,16 @@ _FILTERS: dict[Truth, tuple[str, ...]] = {
 
 
 class Judged(Facet):
-    order = 5
+    order = 15
     filters = (_ADDS_LITTLE,)
 
     def read(self, reading: Reading) -> dict[Entry, Fact]:
         facts = {}
+        marks = sorted((m for m in all_marks(reading.snapshot) if m.kind == "still_true"), key=lambda m: m.created)
+        vouched = {mark.text: mark.created for mark in marks}
         for entry, judgement in standing_judgements(reading.workspace, reading.snapshot, reading.entries).items():
+            if entry.text in vouched and vouched[entry.text] > judgement.judged:
+                continue  # A person's later word settles it.
             flags = (_FLAGS[judgement.verdict],) if judgement.verdict in _FLAGS else ()
             change = correction_of(reading.snapshot, entry, judgement)
             fix = change and Fix("Remove it" if judgement.remove else "Use the suggested wording", (change,))
@@ -62,6 +69,8 @@ class Judged(Facet):
                 row(path_link(state.shell, judgement.path, judgement.line), STRETCH),
             ]
         if (fix := fact.value[1]) and not lesson.outcome:
+            if judgement.wording:
+                lines.append(Label(reveal(_new_words(lesson.entry.text, judgement.wording)), tone="success", wrap=True))
             lines.append(row(Button(fix.label, partial(state.fix, lesson, fix), kind="link"), STRETCH))
         return Card(*lines, spacing=4)
 
@@ -71,6 +80,13 @@ class Judged(Facet):
         return Button(
             "Check with a model…", lambda: show_check(state.shell, state.scope.agent), icon="sparkles", tip=tip
         )
+
+
+def _new_words(before: str, after: str) -> str:
+    """The lines of the suggestion that differ, so that nobody takes it unseen."""
+    old = set(before.splitlines())
+    new = " … ".join(line.strip() for line in after.splitlines() if line not in old)
+    return f"Suggested: {shortened(new, _LONGEST_SUGGESTION)}" if new else "Suggested: the same with a part left out."
 
 
 FACET = Judged()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.actions import editing
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, file_change
 from studio.knowledge.document import File
@@ -13,6 +12,7 @@ from studio.knowledge.layouts.specialist import ON_DEMAND, Specialist
 from studio.knowledge.memory_index import is_index
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.knowledge.tools.base import project_of
+from studio.learning.moving import move_lesson
 from studio.review.edits_summary import SIGNPOST_TIE
 from studio.workspace import Snapshot
 
@@ -29,7 +29,7 @@ def put_away(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Change]:
         if snapshot.loading(entry.path).when == "always":
             path, signpost = _place_for(snapshot, entry)
             group = entry.group if entry.kind != "section" else None
-            move = editing.move(snapshot, entry.path, entry.locator, Landing(path, group))
+            move = move_lesson(snapshot, snapshot.target(entry.path), entry, Landing(path, group))
             moves.append(replace(move, reasoning=_WHY))
             if path not in snapshot.listing:
                 signposts[path] = replace(signpost, reasoning=f"Leads the agent to {path}.", tie=SIGNPOST_TIE + path)
