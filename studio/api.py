@@ -77,7 +77,7 @@ def build_prompt(
 def list_entries(folder: str | os.PathLike[str], agent: str | None = None) -> list[Entry]:
     """The entries of one agent, or of all. A document that cannot be read is an error, never an empty one."""
     with _opened(folder) as workspace:
-        snapshot = workspace.snapshot()
+        snapshot = workspace.snapshot().answering_to(agent)
         return [
             Entry(**entry_row(owner, entry))
             for owner, paths in listing(snapshot, agent)

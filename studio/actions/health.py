@@ -18,10 +18,10 @@ _MOST_NOTES = 8
 
 
 def findings_of(workspace: Workspace, agent: str | None = None, rules: Sequence[str] = ()) -> Sequence[Finding]:
-    snapshot = workspace.snapshot()
+    snapshot = workspace.snapshot().answering_to(agent)
     agents = [snapshot.agent(agent)] if agent else snapshot.agents
     if (not rules or "never-loaded" in rules) and observe_again(workspace, agents):
-        snapshot = workspace.snapshot()
+        snapshot = workspace.snapshot().answering_to(agent)
     if not agent and not rules:
         return check_everything(workspace, snapshot)
     return check(workspace, snapshot, agents=[snapshot.agent(agent)] if agent else None, rules=rules).findings

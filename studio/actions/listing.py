@@ -22,6 +22,7 @@ def search_entries(snapshot: Snapshot, query: str, name: str | None) -> tuple[li
 
     if not terms(query):
         raise StudioError("Give at least one word to search for.")
+    snapshot = snapshot.answering_to(name)
     documents = [(agent, snapshot.document(path)) for agent, paths in listing(snapshot, name) for path in paths]
     shelves = [shelve((agent, d.entries), ((e.title, e.text) for e in d.entries)) for agent, d in documents]
     found = [(hit.shelf.source[0], hit.shelf.source[1][hit.position]) for hit in search(shelves, query)]
@@ -30,7 +31,7 @@ def search_entries(snapshot: Snapshot, query: str, name: str | None) -> tuple[li
 
 def prompt_of(workspace: Workspace, agent: str, task: str = "", design: str = "") -> Prompt:
     """`design` is the path of a decision record, as the person gave it."""
-    snapshot = workspace.snapshot()
+    snapshot = workspace.snapshot().answering_to(agent)
     record = design and inside(workspace.folder, str((workspace.folder / design.replace("\\", "/")).resolve()))
     if record and record not in snapshot.listing:
         raise StudioError(f"{design} is not a file of this workspace, or git ignores it.")

@@ -19,11 +19,19 @@ MARKDOWN = (".md", ".mdc")
 
 _LONE_NAMES = ("memory.md", "lessons.md", "gotchas.md", "pitfalls.md")
 _SUBAGENT_MEMORY = re.compile(r"((?:.*/)?\.claude/agent-memory(?:-local)?/([^/]+))/", re.I)
-_SQUAD_MEMBER = re.compile(r"((?:.*/)?\.squad/agents/(_[^/]+/)?([^/]+))/", re.I)
-_SQUAD = re.compile(r"((?:.*/)?\.squad)/(?:decisions[^/]*|decisions/.+|team|routing|identity/(?:now|wisdom))\.md$")
+_SQUAD_MEMBER = re.compile(r"((?:.*/)?\.squad/agents/([^/]+))/", re.I)
+_SQUAD = re.compile(
+    r"((?:.*/)?\.squad)/(?:decisions[^/]*|decisions/.+|team|routing|ceremonies|identity/(?:now|wisdom))\.md$"
+)
 _NOTE_FOLDER = re.compile(r"((?:.*/)?(?:\.learnings|memory-bank|docs/solutions|\.jules))/", re.I)
+# What a team has written for all of its agents, or for subagents that its own code starts.
+_HANDBOOK = re.compile(
+    r"((?:.*/)?(?:agents?[-_](?:handbook|instructions|notes|rules)|\.claude/agents/_[^/]+)|subagents)/(?!README)"
+)
 _MEMORY_BANK_CORE = re.compile(r"(?:projectbrief|(?:product|active|tech)context|systempatterns|progress)\.md", re.I)
-_COMMANDS = re.compile(r"((?:.*/)?\.(?:claude/commands|cursor/commands|github/prompts|windsurf/workflows))/")
+_COMMANDS = re.compile(
+    r"((?:.*/)?\.(?:claude/(?:commands|workflows)|cursor/commands|github/prompts|(?:windsurf|devin)/workflows))/"
+)
 _DEFINITION = re.compile(r"(?:^|/)\.(?:github|gemini|cursor)/agents/(?!README)[^/]+$")
 _MANUAL_PAGE = re.compile(
     r"(?:^|/)(?i:docs?|documentation|design|website|wiki)/(?:.*/)?(?:agents|claude|memory|skill)\.md$"
@@ -49,7 +57,8 @@ class NoteHomes:
 
     def places(self) -> dict[str, NotePlace]:
         places = {path: place for path in self._paths if (place := self._own_place(path) or self._included(path))}
-        return self._imported(places) | places
+        handbooks = {path: place for path in self._paths if (place := _in_a_handbook(path))}
+        return handbooks | self._imported(places) | places
 
     def _own_place(self, path: str) -> NotePlace | None:
         if _MANUAL_PAGE.search(path):
@@ -131,11 +140,12 @@ def _in_a_known_folder(path: str) -> NotePlace | None:
     if found := _SUBAGENT_MEMORY.match(path):
         return NotePlace(Home(found[1], found[2], found[1]), "memory")
     if found := _SQUAD_MEMBER.match(path):
-        name = f"{found[3]} (retired)" if found[2] else found[3]
-        return NotePlace(Home(found[1], name, found[1], SUBAGENTS), "library" if found[2] else "")
+        are_retired = found[2].startswith("_")
+        return NotePlace(Home(found[1], found[2], found[1], SUBAGENTS), "library" if are_retired else "")
     if found := _SQUAD.match(path):
         is_read_first = folder_of(path) == found[1] and "archive" not in path
-        return NotePlace(Home(found[1], found[1], found[1], owns_root=False), "" if is_read_first else "library")
+        team = Home(f"{found[1]}/team", join(folder_of(found[1]), "Squad team"), found[1], owns_root=False)
+        return NotePlace(team, "" if is_read_first else "library")
     if found := _NOTE_FOLDER.match(path):
         kind = name_of(found[1]).lower()
         is_library = kind == "solutions" or (kind == "memory-bank" and not _MEMORY_BANK_CORE.fullmatch(name_of(path)))
@@ -143,8 +153,13 @@ def _in_a_known_folder(path: str) -> NotePlace | None:
     if found := _COMMANDS.match(path):
         return NotePlace(Home(found[1], found[1], found[1], SKILLS), "command")
     if _DEFINITION.search(path):
-        return NotePlace(Home(path, path, folder_of(path), SUBAGENTS, owns_root=False), "definition")
+        return NotePlace(Home(path, name_of(path), folder_of(path), SUBAGENTS, owns_root=False), "definition")
     return None
+
+
+def _in_a_handbook(path: str) -> NotePlace | None:
+    found = _HANDBOOK.match(path) if path.endswith(".md") else None
+    return NotePlace(Home(found[1], found[1], found[1]), "library") if found else None
 
 
 def _skill_home(folder: str, path: str) -> Home:

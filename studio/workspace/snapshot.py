@@ -8,7 +8,14 @@ from studio.knowledge.change import Change, Conflict
 from studio.knowledge.config import CONFIG_PATH, Config, read_config
 from studio.knowledge.document import LINK, Document, File, Files, Problem, parse
 from studio.knowledge.entry import Entry, Split
-from studio.knowledge.layouts import Catalogue, discover, layout_of, shapes_the_catalogue
+from studio.knowledge.layouts import (
+    NAMING_KEYS,
+    Catalogue,
+    discover,
+    discover_unlisted,
+    layout_of,
+    shapes_the_catalogue,
+)
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.loading import Context, Loading
 from studio.knowledge.paths import label_of
@@ -67,6 +74,24 @@ class Snapshot:
 
     def agent(self, name: str) -> Agent:
         return self.catalogue.agent(name)
+
+    def answering_to(self, name: str | None) -> "Snapshot":
+        """Itself, or a view whose agents are the unlisted ones if the name is one of theirs. Only for reading."""
+        # Hooks pass a listed agent's name, and must not wait for a second discovery.
+        if not name or self.catalogue.having("name", name):
+            return self
+        for key in NAMING_KEYS:
+            if self.catalogue.having(key, name):
+                break
+            if self._unlisted.catalogue.having(key, name):
+                return self._unlisted
+        return self
+
+    @cached_property
+    def _unlisted(self) -> "Snapshot":
+        view = self.with_files({})
+        view.catalogue = discover_unlisted(self, self.catalogue)
+        return view
 
     def owner(self, path: str) -> Agent | None:
         return self.catalogue.owner(path)

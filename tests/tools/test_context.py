@@ -71,8 +71,13 @@ SCOPED_RULES = {
         header(globs="*.ts,*.py"),
         header(description="x"),
     ),
-    "copilot": (".github/instructions/{}.instructions.md", header(applyTo='"**"'), header(applyTo="app/**"), ""),
-    "windsurf": (".windsurf/rules/{}.md", header(trigger="always_on"), header(trigger="glob", globs="*.py"), ""),
+    "copilot": (".github/instructions/{}.instructions.md", header(applyTo='"**"'), header(applyTo="app/**"), None),
+    "windsurf": (
+        ".windsurf/rules/{}.md",
+        header(trigger="always_on"),
+        header(trigger="glob", globs="*.py"),
+        header(trigger="manual"),
+    ),
     "cline": (".clinerules/{}.md", "", header(paths='\n  - "app/**" # ours'), None),
     "kiro": (
         ".kiro/steering/{}.md",
@@ -97,6 +102,31 @@ def test_each_tools_own_front_matter_scopes_a_rule_and_is_no_fault(repo, cli, to
     assert loaded(snapshot, tool, "", TOUCHED) == list(kinds)[:2]
     assert {snapshot.loading(path).certainty for path in snapshot.catalogue.documents} == {"docs"}
     assert cli(repo, "check").data == []
+
+
+def test_other_tools_files_and_newer_folders_load_and_what_no_documentation_says_is_assumed(repo):
+    ruled = header(trigger="always_on")
+    documented = dict.fromkeys(["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules", ".cline/rules/a.md"], "")
+    documented |= {".devin/rules/a.md": ruled, ".kiro/steering/a.md": header(inclusion="auto", description="Tides")}
+    unsaid = {
+        ".github/instructions/bare.instructions.md": "",
+        ".windsurf/rules/bare.md": "",
+        ".windsurf/rules/long.md": ruled + "x" * 12_000,
+        "app/.cursor/rules/a.mdc": header(alwaysApply="true"),
+    }
+    repo.write(marked(documented | unsaid) | {".windsurfrules": "x" * 12_001, "app/AGENTS.md": "- Below\n"})
+    snapshot = repo.open().snapshot()
+    assert loaded(snapshot, "cursor") == [".cursorrules", "AGENTS.md", "CLAUDE.md"]
+    assert loaded(snapshot, "copilot") == ["AGENTS.md", "CLAUDE.md", "GEMINI.md"]
+    assert loaded(snapshot, "cline") == [".cline/rules/a.md", ".cursorrules", ".windsurfrules", "AGENTS.md"]
+    assert ".devin/rules/a.md" in loaded(snapshot, "windsurf") and not snapshot.loading(".windsurfrules").cut
+    assert "Tides" in snapshot.context("kiro").prompt.text
+    assert loaded(snapshot, "kiro", "", TOUCHED) == ["AGENTS.md", "app/AGENTS.md"]
+    assumed = {path for path in snapshot.catalogue.documents if snapshot.loading(path).certainty == "assumed"}
+    assert assumed == set(unsaid)
+    assert [whens(snapshot, tool)[path] for tool, path in zip(("copilot", "windsurf"), unsaid, strict=False)] == [
+        "on-demand"
+    ] * 2
 
 
 def test_links_are_followed_only_inside_the_workspace(repo, tmp_path):

@@ -1,5 +1,6 @@
 import json
 
+from studio import api
 from studio.knowledge.document import File
 from tests.support.tool_rules import header
 
@@ -54,6 +55,34 @@ def test_files_are_grouped_as_a_person_would_and_the_old_names_still_pick_them(r
         change["after"].strip("- \n"): change["path"] for row in cli(repo, "inbox").data for change in row["changes"]
     }
     assert landed == {"Sound the bell once.": "apps/kiosk/AGENTS.md", "Prices are in euros.": "AGENTS.md"}
+
+
+def test_what_only_looks_like_knowledge_is_unlisted_but_answers_to_its_name(repo, cli):
+    named = {
+        "form": "templates/form/SKILL.md",
+        "templates/AGENTS.md": "templates/AGENTS.md",
+        "Mate": "test-fixtures/.squad/agents/mate/charter.md",
+        "design": "design/agents.md",
+        ".squad": ".squad/skill.md",
+    }
+    listed = {
+        "_alumni": [".squad/agents/_alumni/bosun/charter.md", ".squad/agents/_alumni/cook/charter.md"],
+        "Squad team": [".squad/ceremonies.md"],
+        "plans/agent-handbook": ["plans/agent-handbook/start.md"],
+        "subagents": ["subagents/lookout.md"],
+        ".claude/agents/_shared": [".claude/agents/_shared/handover.md"],
+        "pilot.agent.md": [".github/agents/pilot.agent.md"],
+    }
+    paths = [*named.values(), *(path for each in listed.values() for path in each), "design/hull.md"]
+    repo.commit({path: f"- Written in {path}" for path in paths})
+    assert grouped(repo) == listed
+    for name, path in named.items():
+        assert [row["path"] for row in cli(repo, "list", "--agent", name).data] == [path]
+        assert [entry.path for entry in api.list_entries(repo.path, name)] == [path]
+        assert cli(repo, "prompt", name).data["text"].strip() == f"- Written in {path}"
+    assert len(cli(repo, "search", "written", "--agent", "form").data) == 1
+    assert cli(repo, "check", "--agent", "mate").code == 0
+    assert "There are: " in cli(repo, "prompt", "AGENTS.md").err
 
 
 def test_memory_folders(repo):

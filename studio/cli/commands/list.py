@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: Arguments) -> Output:
-    snapshot = args.workspace.snapshot()
+    snapshot = args.workspace.snapshot().answering_to(args.agent)
     rows, lines, warnings = [], [], [snapshot.config.problem]
     for agent, paths in listing(snapshot, args.agent or None):
         lines.append(f"{agent.name} ({agent.layout})")

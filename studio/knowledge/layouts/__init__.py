@@ -13,6 +13,7 @@ from functools import cached_property
 from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH, covers
 from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree
+from studio.knowledge.layouts.notes import lone_agents
 from studio.knowledge.paths import folder_of, name_of
 from studio.text.encoding import folded
 
@@ -23,15 +24,15 @@ ENDINGS = tuple({ending for layout in LAYOUTS.values() for ending in layout.endi
 LINKS = tuple({name for layout in LAYOUTS.values() for name in layout.links})
 _READ_TO_DISCOVER = {name for layout in LAYOUTS.values() for name in layout.read_to_discover}
 _LEFT_OUT = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|vendored|third[-_]party|\.?venv|site-packages|_*fixtures_*|test[-_]?data"
-    r"|tests?[-_]fixtures)/",
-    re.I,
+    r"(?:^|/)(?:node_modules|vendor|vendored|third[-_]party|\.?venv|site-packages|_*fixtures_*|test[-_]?data)/", re.I
 )
+_TEST_FIXTURES = re.compile(r"(?:^|/)tests?[-_]fixtures/", re.I)
 _TEMPLATES = re.compile(r"(?:^|/)(?:\.\w+-)?templates?/", re.I)
 # In one of these, a folder of templates is part of the knowledge.
 _KNOWLEDGE_FOLDER = re.compile(
     r"(?:^|/)(?:skills|rules|agents|agent-memory|commands|solutions|memory-bank|iteration-\d+)/"
 )
+NAMING_KEYS = ("id", "name", "root")
 _UNDECODABLE = re.compile("[\ud800-\udfff]")
 
 
@@ -74,9 +75,14 @@ class Catalogue:
         known = ", ".join(names[:20]) + (" and more" if len(names) > 20 else "")
         raise StudioError(f"No agent is called “{name}”. " + (f"There are: {known}." if names else "There are none."))
 
+    def having(self, key: str, name: str) -> list[Agent]:
+        """`key` is one of NAMING_KEYS."""
+        wanted = folded(name).rstrip("/")
+        return [agent for agent in self.agents if folded(getattr(agent, key)) == wanted]
+
     def _candidates(self, wanted: str) -> Iterator[list[Agent]]:
-        for key in ("id", "name", "root"):
-            yield [agent for agent in self.agents if folded(getattr(agent, key)) == wanted]
+        for key in NAMING_KEYS:
+            yield self.having(key, wanted)
         yield self._narrowed(wanted, lambda path: path == wanted)
         yield self._narrowed(wanted, lambda path: folder_of(path) == wanted)
         yield self._narrowed(wanted, lambda path: path.startswith(wanted + "/"))
@@ -103,10 +109,19 @@ def has_known_ending(path: str) -> bool:
 
 
 def discover(tree: Tree) -> Catalogue:
-    config = tree.config
-    free = [path for path in tree.paths if _eligible(tree, path)]
-    if config.exclude:
-        free = [path for path in free if not covers(config.exclude, path)]
+    include = tree.config.include
+    return Catalogue(_agents_among(tree, [p for p in _eligible(tree) if not _is_specimen(p) or covers(include, p)]))
+
+
+def discover_unlisted(tree: Tree, listed: Catalogue) -> Catalogue:
+    """The agents that templates, fixtures and manual pages would be."""
+    free = [path for path in _eligible(tree) if path not in listed.documents]
+    agents = [agent for agent in _agents_among(tree, list(filter(_is_specimen, free))) if not agent.tool]
+    claimed = {info.path for agent in agents for info in agent.documents}
+    return Catalogue((*agents, *lone_agents([path for path in free if path not in claimed])))
+
+
+def _agents_among(tree: Tree, free: list[str]) -> tuple[Agent, ...]:
     agents: list[Agent] = []
     for layout in LAYOUTS.values():
         own = [path for path in free if path.lower().endswith(layout.endings) or name_of(path) in layout.links]
@@ -114,17 +129,27 @@ def discover(tree: Tree) -> Catalogue:
         claimed = {info.path for agent in found for info in agent.documents}
         free = [path for path in free if path not in claimed]
         agents += found
-    return Catalogue(tuple(agents))
+    return tuple(agents)
 
 
-def _eligible(tree: Tree, path: str) -> bool:
+def _eligible(tree: Tree) -> list[str]:
+    exclude = tree.config.exclude
+    return [path for path in tree.paths if _may_be_knowledge(tree, path) and not (exclude and covers(exclude, path))]
+
+
+def _may_be_knowledge(tree: Tree, path: str) -> bool:
     if name_of(path) not in LINKS and (not has_known_ending(path) or tree.is_link(path)):
         return False
     if path.startswith(".studio/") or (not path.isascii() and _UNDECODABLE.search(path)):
         return False
+    return not _LEFT_OUT.search(path) or covers(tree.config.include, path)
+
+
+def _is_specimen(path: str) -> bool:
+    """Whether it only looks like knowledge, as a template or a test's fixture does."""
     templates = _TEMPLATES.search(path)
     is_template = templates and not _KNOWLEDGE_FOLDER.search(path, 0, templates.start() + 1)
-    return not (is_template or _LEFT_OUT.search(path)) or covers(tree.config.include, path)
+    return bool(is_template or _TEST_FIXTURES.search(path))
 
 
 def shapes_the_catalogue(catalogue: Catalogue, path: str, *, appeared_or_went: bool) -> bool:

@@ -77,7 +77,11 @@ class Notes(Layout):
         return (*parts, *file_parts(tree, agent.documents)) if is_left_out and _is_misspelt(agent) else parts
 
     def _own_parts(self, tree: Tree, agent: Agent) -> Sequence[Part]:
-        given = [i for i in agent.documents if i.role == "skill" or self.loading(tree, agent, i).when == "always"]
+        given = [
+            info
+            for info in agent.documents
+            if info.role in ("skill", "unlisted") or self.loading(tree, agent, info).when == "always"
+        ]
         memory = [info for info in given if info.role == "memory" and is_index(info.path)]
         return [*memory_parts(tree, memory), *file_parts(tree, [info for info in given if info not in memory])]
 
@@ -104,6 +108,18 @@ class Notes(Layout):
 
     def starter(self) -> dict[str, File]:
         return {"AGENTS.md": File(b"# Notes for agents\n\n## Lessons\n\n- Keep each lesson short enough to act on.\n")}
+
+
+def lone_agents(paths: Sequence[str]) -> list[Agent]:
+    """One for each file that has only the name of knowledge. A skill goes by its folder."""
+    agents = []
+    for path in paths:
+        name, folder = name_of(path).lower(), folder_of(path)
+        if name in ("agents.md", "claude.md", "memory.md", "skill.md"):
+            identity, title = (folder, name_of(folder)) if name == "skill.md" and folder else (path, path)
+            info = DocumentInfo(path, name_of(path), split="whole" if is_skill(path) else None, role="unlisted")
+            agents.append(Agent(identity, title, Notes.name, folder, (info,), owns_root=False))
+    return agents
 
 
 def can_be_included(path: str) -> bool:

@@ -84,7 +84,8 @@ class Specialist(Layout):
         homes: dict[tuple[str, str], list[str]] = defaultdict(list)
         for folder, names in named.items():
             has_notes = _holds_definitions(folder_of(folder)) and any(map(_may_be_knowledge, folders[folder]))
-            if folder_of(folder) in shelves and (names or has_notes or key(folder) in definitions):
+            is_shared = name_of(folder).startswith("_")
+            if folder_of(folder) in shelves and (names or (has_notes and not is_shared) or key(folder) in definitions):
                 homes[key(folder)].append(folder)
 
         usual = Counter((project, folder_of(home[0])) for (project, _), home in homes.items())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from studio.knowledge.loading import Certainty
 from studio.knowledge.paths import folder_of, name_of
-from studio.knowledge.tools.launch import Launch, Reach, always, never
+from studio.knowledge.tools.launch import Launch, Reach, always, assumed, never
 from studio.knowledge.tools.tool_files import ToolFiles, beside
 from studio.text.front_matter import read_front_matter
 
@@ -62,10 +62,12 @@ class Tool(ABC):
         """By default a skill, which needs a name and a description and is found only in the starting folder."""
         values = read_front_matter(launch.files.text(path)).values
         if missing := [key for key in ("name", "description") if not values.get(key)]:
-            launch.note(path, never(f"{self.label} skips a skill that has no {missing[0]}.", "warning"))
+            skipped = never(f"{self.label} skips a skill that has no {missing[0]}.", "warning")
+            launch.note(path, skipped if self.checked_against else assumed(skipped))
             return
         is_here = project_of(path) == launch.folder
         reach = always("") if is_here else elsewhere(launch, project_of(path))
+        reach = reach if is_here or self.checked_against else assumed(reach)
         launch.offer(path, reach, f"- {values['name']}: {values['description']}", "skill")
 
     def given_text(self, text: str) -> str:
@@ -95,7 +97,9 @@ class Tool(ABC):
 
 def project_of(path: str) -> str:
     """The folder that a file speaks for: the one that holds its tool's folder, or else its own."""
-    found = re.search(r"(?:^|/)\.(?:agents|claude|cline|clinerules|codex|cursor|gemini|github|kiro|windsurf)/", path)
+    found = re.search(
+        r"(?:^|/)\.(?:agents|claude|cline|clinerules|codex|cursor|devin|gemini|github|kiro|windsurf)/", path
+    )
     return path[: found.start()] if found else folder_of(path)
 
 
@@ -110,10 +114,11 @@ def elsewhere(launch: Launch, folder: str) -> Reach:
     return Reach("matching", f"It loads when the tool is started in {folder}/.")
 
 
-def note_agents_files(launch: Launch, *, nested: bool) -> None:
-    for path in from_the_top(launch.files.matching(AGENTS_FILES)):
-        if nested or "/" not in path:
-            launch.note(path, launch.reach(folder_of(path)), launch.files.text(path))
+def note_shared_files(launch: Launch, names: re.Pattern[str] = AGENTS_FILES, *, assumed_below: bool = False) -> None:
+    """Instructions that several tools read, each for the folder that it is in."""
+    for path in from_the_top(launch.files.matching(names)):
+        reach = launch.reach(project_of(path))._replace(is_assumed=assumed_below and "/" in path)
+        launch.note(path, reach, launch.files.text(path))
 
 
 def relative_imports(path: str, written: Iterator[str]) -> list[str]:

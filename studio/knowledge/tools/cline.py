@@ -1,17 +1,19 @@
-"""Cline: .clinerules as a file or a folder, AGENTS.md and skills. From its documentation."""
+"""Cline: .clinerules, .cline/rules, other tools' single files, and skills. From its documentation."""
 
 import re
 
-from studio.knowledge.tools.base import Tool, elsewhere, from_the_top, note_agents_files, project_of
+from studio.knowledge.tools.base import Tool, elsewhere, from_the_top, note_shared_files, project_of
 from studio.knowledge.tools.launch import Launch, always, is_within, on_demand
 from studio.knowledge.tools.markup import body_of, patterns_in
+
+_SHARED = re.compile(r"^(?:\.cursorrules|\.windsurfrules|AGENTS\.md)$")
 
 
 class Cline(Tool):
     name = "cline"
     label = "Cline"
     order = 60
-    own = re.compile(r"(?:^|/)\.clinerules(?:/(?!hooks/|skills/).+\.(?:md|txt))?$")
+    own = re.compile(r"(?:^|/)(?:\.clinerules|\.(?:clinerules|cline/rules)/(?!hooks/|skills/).+\.(?:md|txt))$")
     agent_name = "Cline rules"
     offered = re.compile(r"(?:^|/)\.(?:claude|cline|clinerules)/skills/[^/]+/SKILL\.md$")
 
@@ -27,7 +29,7 @@ class Cline(Tool):
             else:
                 reach = always("It is a rule with no “paths” to limit it.")
             launch.note(path, reach, body_of(text))
-        note_agents_files(launch, nested=False)
+        note_shared_files(launch, _SHARED)
 
 
 TOOL = Cline()

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from studio.knowledge.paths import join
-from studio.knowledge.tools.base import Tool, elsewhere, from_the_top, note_agents_files, project_of
+from studio.knowledge.tools.base import Tool, elsewhere, from_the_top, note_shared_files, project_of
 from studio.knowledge.tools.launch import Launch, always, is_within, on_demand
 from studio.knowledge.tools.markup import body_of, patterns_in
 from studio.text.front_matter import read_front_matter
@@ -24,17 +24,21 @@ class Kiro(Tool):
     def load(self, launch: Launch) -> None:
         for path in from_the_top(launch.files.matching(self.own)):
             text, folder = launch.files.text(path), project_of(path)
-            inclusion = read_front_matter(text).values.get("inclusion", "always")
+            values = read_front_matter(text).values
+            inclusion = values.get("inclusion", "always")
             if not is_within(launch.folder, folder):
                 reach = elsewhere(launch, folder)
             elif inclusion == "always":
                 reach = always("No “inclusion” limits this steering file.")
+            elif inclusion == "auto" and (description := values.get("description")):
+                launch.offer(path, always(""), f"- {values.get('name', path)}: {description}", "steering file")
+                continue
             elif inclusion == "fileMatch" and (patterns := patterns_in(text, "fileMatchPattern")):
                 reach = launch.scoped(folder, patterns)
             else:
                 reach = on_demand(f"With “inclusion: {inclusion}”, it loads when it is mentioned or asked for.")
             self.note_with_imports(launch, path, reach)
-        note_agents_files(launch, nested=False)
+        note_shared_files(launch, assumed_below=True)  # It finds those too, but the documentation does not say when.
 
     def imports(self, path: str, text: str) -> list[str]:
         return [posixpath.normpath(join(project_of(path), each.strip())) for each in _REFERENCE.findall(text)]

@@ -17,6 +17,11 @@ class Reach(NamedTuple):
     why: str
     is_now: bool = False
     alarm: Alarm = ""
+    is_assumed: bool = False  # The tool's documentation does not say.
+
+
+def assumed(reach: Reach) -> Reach:
+    return reach._replace(is_assumed=True)
 
 
 def always(why: str) -> Reach:
@@ -48,7 +53,8 @@ class Launch:
         """Of several ways to one file, the one that gives most counts. Says whether this one does."""
         real = self.files.real(path)
         why = reach.why if real == path else f"{reach.why} It is found as {path}, through a link."
-        loading = Loading(reach.when, why, self.certainty, self.tool, cut, reach.alarm, hidden_by)
+        certainty = "assumed" if reach.is_assumed else self.certainty
+        loading = Loading(reach.when, why, certainty, self.tool, cut, reach.alarm, hidden_by)
         new = ContextFile(real, loading, with_lf(text).strip("\n") if reach.is_now else "")
         old = self.noted.get(real)
         if not real or (old and (not old.text, old.loading.rank) <= (not new.text, loading.rank)):
@@ -62,7 +68,7 @@ class Launch:
         if reach.when != "never":
             told = "at the start" if reach.when == "always" else f"later. {reach.why.rstrip('.')}"
             why = f"The body is read when the {kind} is used. Its description is given {told}."
-            reach = Reach("on-demand", why, reach.is_now)
+            reach = reach._replace(when="on-demand", why=why)
         self.note(path, reach, line)
 
     def reach(self, folder: str) -> Reach:
