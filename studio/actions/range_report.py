@@ -9,6 +9,7 @@ from studio.checks.run import check
 from studio.knowledge.change import Change
 from studio.review.commit_message import describe
 from studio.review.sources.committed_range import CommittedChanges
+from studio.text.escaping import markdown_text
 from studio.text.invisible import reveal
 from studio.text.secrets import redact
 from studio.wording import counted
@@ -42,7 +43,7 @@ def as_markdown(found: CommittedChanges, findings: Sequence[Finding]) -> str:
     changes = found.waiting
     summary = f"{counted(len(changes), 'change')} to review and {counted(len(findings), 'new finding')}."
     parts = ["## What the agents learned", summary, *(["### New findings"] if findings else [])]
-    rows = [f"- **{f.severity}** {_plain(f'{f.path}:{f.line}: {f.title}: {f.message}')}" for f in findings]
+    rows = [f"- **{f.severity}** {markdown_text(f'{f.path}:{f.line}: {f.title}: {f.message}')}" for f in findings]
     parts += ["\n".join(rows[:_MOST_FINDINGS])] if rows else []
     parts += [f"{len(rows) - _MOST_FINDINGS:,} more findings are not shown."] if rows[_MOST_FINDINGS:] else []
     room = _LONGEST_PAGE - sum(map(len, parts))
@@ -81,11 +82,13 @@ def _section(change: Change) -> str:
     ]
     fence = "`" * max([3, *(len(run) + 1 for line in lines for run in re.findall("`+", line))])
     return "\n".join(
-        [f"### {_plain(describe(change))}", "", _plain(change.reasoning), "", f"{fence}diff", *lines, fence]
+        [
+            f"### {markdown_text(describe(change))}",
+            "",
+            markdown_text(change.reasoning),
+            "",
+            f"{fence}diff",
+            *lines,
+            fence,
+        ]
     )
-
-
-def _plain(text: str) -> str:
-    """One line that Markdown shows as it is. GitHub would notify anyone named after an @."""
-    escaped = re.sub(r"[\\`*_{}\[\]<>#|~&!$]|:(?=//)", r"\\\g<0>", reveal(" ".join(redact(text).split())))
-    return re.sub(r"^([-+=]|\d+(?=[.)]))", r"&#8203;\1", escaped).replace("@", "@&#8203;")

@@ -9,6 +9,7 @@ from studio.wording import shortened
 
 Severity = Literal["error", "warning", "hint"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
+ABOUT_TRUTH = ("drift", "missing-file", "vanished-name", "dead-command", "reported-wrong")
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,6 +54,10 @@ class Surroundings:
         self.problems += problems
         return results
 
+    @property
+    def benchmark_paths(self) -> frozenset[str]:
+        return frozenset(self._benchmarks)
+
     def benchmark_files(self) -> list[tuple[str, bytes]]:
         return list(self._read(self._newest_first(self._benchmarks)))
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from studio.checks.finding import Evidence, Finding, brief
+from studio.checks.finding import ABOUT_TRUTH, Evidence, Finding, brief
 from studio.knowledge.entry import Locator
 from studio.text.invisible import reveal
 from studio.ui.code_cards import CodeCards
@@ -88,7 +88,7 @@ class FindingCard(Card):
         self.setAccessibleName(finding.title)
         self._show_evidence(finding.evidence[:_MOST_QUOTES], finding.locator)
         self._show_answers([*self._ways_to(finding), *self._answers_to(finding, proposal, silenced)])
-        self._show_code(finding.locator if finding.rule in finding_actions.ABOUT_TRUTH and not silenced else None)
+        self._show_code(finding.locator if finding.rule in ABOUT_TRUTH and not silenced else None)
 
     def _show_code(self, lesson: Locator | None) -> None:
         if lesson and self._code is None:

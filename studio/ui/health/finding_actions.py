@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from studio.actions.health import propose_fixes, reopen_finding, silence_finding
-from studio.checks.finding import Evidence, Finding, Fix
+from studio.checks.finding import ABOUT_TRUTH, Evidence, Finding, Fix
 from studio.jobs import Control
 from studio.ui.health.monitor import monitor_of
 from studio.ui.screen import Place
@@ -17,7 +17,6 @@ _ACCEPTED = {
     "similar": "Keep them apart",
     "conflict": "Both are true",
 }
-ABOUT_TRUTH = ("drift", "missing-file", "vanished-name", "dead-command", "reported-wrong")
 
 
 def silencing_label(finding: Finding) -> str:

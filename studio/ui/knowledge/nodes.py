@@ -1,22 +1,19 @@
 """The rows of the tree, as plain values, and the keys that name them from one reading to the next."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from studio.knowledge.change import Change
-from studio.knowledge.document import is_json
 from studio.knowledge.entry import Entry, Locator, digest_of
+from studio.knowledge.entry_labels import entry_label as entry_label
+from studio.knowledge.entry_labels import group_label as group_label
+from studio.knowledge.entry_labels import without_links as without_links
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.lesson import read_lesson
 from studio.knowledge.loading import Loading
-from studio.knowledge.markdown_spans import title_of
-from studio.knowledge.paths import in_words
 
 Kind = Literal["heading", "agent", "section", "document", "group", "entry", "removed", "more"]
-_LINK = re.compile(r"\[([^\[\]\n]++)\]\([^()\s]*+\)")
 ROOT = ""
 PAGE = 400
 """How many entries of a long list are shown at a time."""
@@ -113,27 +110,6 @@ def group_key(path: str, group: str) -> str:
 
 def entry_key(path: str, locator: Locator) -> str:
     return f"entry\n{path}\n{locator.group}\n{locator.digest}\n{locator.occurrence}"
-
-
-def group_label(path: str, group: str) -> str:
-    return in_words(group.replace(".", " › ")) if is_json(path) else _plain(group)
-
-
-def entry_label(entry: Entry) -> str:
-    if entry.kind == "field":
-        return group_label(entry.path, entry.group) or entry.title
-    if entry.kind == "section":
-        return _plain(read_lesson(entry.text.partition("\n")[0]).title or entry.title)
-    title = title_of(entry.text) if entry.kind == "bullet" else entry.title
-    return _plain(title[:200]) or "(empty)"
-
-
-def without_links(markdown: str) -> str:
-    return _LINK.sub(r"\1", markdown)
-
-
-def _plain(title: str) -> str:
-    return without_links(title).replace("**", "").replace("`", "")
 
 
 def bare_node(agent: Agent) -> Node:

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from studio.actions.lesson_table import LessonRow
-from studio.checks.finding import Finding
+from studio.checks.finding import ABOUT_TRUTH, Finding
 from studio.knowledge.entry import Entry, Locator
 from studio.ui.curate.facts import OUT_OF_DATE, Fact, Flag, Reading
 from studio.ui.curate.state import Facet, TableState
-from studio.ui.health.finding_actions import ABOUT_TRUTH, TONES
+from studio.ui.health.finding_actions import TONES
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.layout import STRETCH, boxed, column, row

@@ -1,0 +1,12 @@
+"""Puts a user's text into Markdown so that it stays text."""
+
+import re
+
+from studio.text.invisible import reveal
+from studio.text.secrets import redact
+
+
+def markdown_text(text: str) -> str:
+    """One line that Markdown shows as it is. GitHub would notify anyone named after an @."""
+    escaped = re.sub(r"[\\`*_{}\[\]<>#|~&!$]|:(?=//)", r"\\\g<0>", reveal(" ".join(redact(text).split())))
+    return re.sub(r"^([-+=]|\d+(?=[.)]))", r"&#8203;\1", escaped).replace("@", "@&#8203;")
