@@ -11,6 +11,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.entry import digest_of
 from studio.learning.corrections import Conversation, Correction, find_corrections
+from studio.learning.passages import Passage
 from studio.learning.transcripts.finding import SavedConversation, saved_conversations
 from studio.settings import consent, set_consent
 from studio.storage import write_atomically
@@ -77,7 +78,9 @@ def new_conversations(workspace: Workspace, read: ReadConversations, control: Co
                 corrections, others = _unseen(found.corrections, seen), _unseen(found.other_replies, seen)
                 if corrections or others or str(saved.path) not in handled.sizes:
                     name = f"{saved.tool}, {day_and_year(saved.saved.astimezone())}"
-                    found = replace(found, name=name, corrections=corrections, other_replies=others)
+                    found = replace(
+                        found, name=name, corrections=corrections, other_replies=others, passages=_since(found, seen)
+                    )
                     listed.append(NewConversation(saved, found))
                     seen |= set(map(_digest, (*corrections, *others)))
     return NewConversations(tuple(listed), len(new), tuple(problems))
@@ -103,6 +106,13 @@ def _read(conversations: Sequence[SavedConversation], control: Control) -> dict[
 
 def _unseen(replies: Iterable[Correction], seen: set[str]) -> tuple[Correction, ...]:
     return tuple(reply for reply in replies if _digest(reply) not in seen)
+
+
+def _since(found: Conversation, seen: set[str]) -> tuple[Passage, ...]:
+    """What follows the last reply that has been gone through."""
+    places = {reply.place for reply in (*found.corrections, *found.other_replies) if _digest(reply) in seen}
+    known = [at for at, each in enumerate(found.passages) if each.speaker == "person" and each.place in places]
+    return found.passages[max(known, default=-1) + 1 :]
 
 
 def _digest(reply: Correction) -> str:

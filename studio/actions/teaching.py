@@ -7,14 +7,24 @@ from pathlib import Path
 from studio.errors import StudioError
 from studio.jobs import Control, Jobs, Lane, Status, as_studio_error
 from studio.knowledge.layouts.base import Agent
-from studio.learning.benchmarks import NEEDS_CONSENT, learn_from_shortfall, scan_benchmarks
+from studio.learning.benchmarks import NEEDS_CONSENT, by_likely_cause, learn_from_shortfall, scan_benchmarks
+from studio.learning.conversation_reading import learn_from_piece, pieces_to_read
 from studio.learning.corrections import find_corrections
 from studio.learning.experience_context import IGNORED_CONTEXT
 from studio.learning.feedback import corrections_to_learn, learn_from_corrections, learn_from_feedback
 from studio.learning.quoting import headline
 from studio.learning.reflection import reflect
 from studio.learning.revising import AlreadyDecided, revise
-from studio.learning.triggers import Corrections, Feedback, SentBack, Shortfall, Trigger, forget, keep
+from studio.learning.triggers import (
+    ConversationPiece,
+    Corrections,
+    Feedback,
+    SentBack,
+    Shortfall,
+    Trigger,
+    forget,
+    keep,
+)
 from studio.llm import Failure, Model, ModelError
 from studio.review import Inbox
 from studio.settings import Settings, consent
@@ -49,6 +59,8 @@ def _run(workspace: Workspace, trigger: Trigger, model: Model | None, control: C
         raise ModelError(Failure.NO_MODEL)
     elif isinstance(trigger, SentBack):
         return revise(workspace, snapshot, trigger, model, control)
+    elif isinstance(trigger, ConversationPiece):
+        proposal = learn_from_piece(workspace, snapshot, trigger, model, control)
     elif isinstance(trigger, Shortfall):
         proposal = learn_from_shortfall(workspace, snapshot, trigger, model, control)
     else:
@@ -62,11 +74,13 @@ def _run(workspace: Workspace, trigger: Trigger, model: Model | None, control: C
     return None
 
 
-def teach_all(workspace: Workspace, triggers: Sequence[Trigger], model: Model | None) -> list[Status[Proposal | None]]:
-    """Runs the jobs side by side, and waits for them all."""
+def teach_all(
+    workspace: Workspace, triggers: Sequence[Trigger], model: Model | None, *, in_turn: bool = False
+) -> list[Status[Proposal | None]]:
+    """Runs the jobs, side by side unless `in_turn`, and waits for them all."""
     for trigger in triggers:
         keep(workspace, trigger)
-    jobs = Jobs(Settings.load().concurrency)
+    jobs = Jobs(1 if in_turn else Settings.load().concurrency)
     started = [
         jobs.submit(Lane.MODEL, headline(each.title), partial(teach, workspace, each, model)) for each in triggers
     ]
@@ -84,12 +98,15 @@ def new_shortfalls(workspace: Workspace, snapshot: Snapshot, agent: Agent, notes
     if paths & scan.ignored and not consent(workspace.folder, IGNORED_CONTEXT):
         raise StudioError(NEEDS_CONSENT)
     notes += scan.problems
-    return list(scan.shortfalls)
+    return [*by_likely_cause(scan.shortfalls)]
 
 
 def corrections_in(source: Path | bytes, agent: Agent, model: Model | None, notes: list[str]) -> Sequence[Trigger]:
-    """Every correction in a conversation, for someone who is not there to pick among them."""
+    """For someone who is not there to pick: a model reads it all, and without one the wording has to tell."""
     found = find_corrections(source, Control())
+    if model:
+        pieces = pieces_to_read(agent, found, Settings.load().token_budget)
+        notes += [f"{note}." for note in found.notes]
+        return pieces
     notes += [f"Found {counted(len(found.corrections), 'correction')}.", *(f"{note}." for note in found.notes)]
-    # Where no wording marks a correction, a model can still tell one among the other replies.
-    return corrections_to_learn(agent, found, found.corrections or (found.other_replies[-24:] if model else ()))
+    return corrections_to_learn(agent, found, found.corrections)

@@ -49,7 +49,9 @@ class BenchmarkResult(BaseModel):
 
     def describe(self, length: int) -> str:
         lines = [f"Question: {self.query}", f"Answer by {self.engine or 'the agent'}: {self.response}"]
-        lines += [f"Tools called: {', '.join(self.tools_called) or 'none recorded'}", *(self.faults or ["No fault"])]
+        lines += [f"Tools called: {', '.join(self.tools_called) or 'none recorded'}", *self.faults]
+        if not self.faults:
+            lines.append("Not scored, so it may be right or wrong" if self.score is None else "No fault")
         return "\n".join(clip(line, length) for line in lines)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +29,7 @@ NEEDS_CONSENT = (
     "Git ignores these benchmark results, so they go to a model only with your consent. "
     "Give it once, in the Teach dialog or with --send-ignored."
 )
+_QUERIES_PER_JOB = 8
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,21 @@ def scan_benchmarks(workspace: Workspace, snapshot: Snapshot, agent: Agent, cont
     return Scan(
         shortfalls, len(around.results), len(failed) - len(fresh), frozenset(around.ignored), tuple(around.problems)
     )
+
+
+def by_likely_cause(shortfalls: Sequence[Shortfall]) -> list[Shortfall]:
+    """Queries that failed alike go to the model together, so that it can give one lesson for one cause."""
+    alike: dict[object, list[Shortfall]] = defaultdict(list)
+    for each in shortfalls:
+        uncalled = frozenset(tool.casefold() for result in each.results for tool in result.missing_tools)
+        alike[uncalled or any(result.hallucinations or result.missed_facts for result in each.results)].append(each)
+    batches = [
+        same[at : at + _QUERIES_PER_JOB] for same in alike.values() for at in range(0, len(same), _QUERIES_PER_JOB)
+    ]
+    return [
+        batch[0].model_copy(update={"results": tuple(result for each in batch for result in each.results)})
+        for batch in batches
+    ]
 
 
 def _not_learned_from(
@@ -90,12 +106,16 @@ def learn_from_shortfall(
         Material(f"Benchmark result in {result.path}", result.describe(4_000), essential=True) for result in results
     ]
     keys = tuple(result.key for result in results)
-    drafted = ask_for_lessons(workspace, snapshot, snapshot.agent(given.agent), told, model, control, without=keys)
+    agent, guidance = snapshot.agent(given.agent), "benchmarks" if len(given.queries) > 1 else ""
+    drafted = ask_for_lessons(workspace, snapshot, agent, told, model, control, without=keys, guidance=guidance)
     if not drafted.changes and not drafted.skipped:
         with workspace.repository.lock():
             write_atomically(_barren_file(workspace), _Barren(sources=_barren(workspace).sources + keys).dump())
     is_gap = any(result.scored_low or result.hallucinations for result in results)
-    faults = [("Fell short", f"{' · '.join(result.faults)} ({result.path})") for result in results]
+    by_query: dict[str, list[tuple[str, str]]] = {}
+    for result in results:
+        shown = by_query.setdefault(same_query(result.query), [("Asked", result.query), ("Answered", result.response)])
+        shown.append(("Fell short", f"{' · '.join(result.faults)} ({result.path})"))
     return drafted.proposal(
         drafted.summary or worst.query,
         "benchmark",
@@ -104,7 +124,7 @@ def learn_from_shortfall(
         engine=worst.engine,
         grounding_score=worst.score,
         sources=keys,
-        evidence=evidence(("Asked", worst.query), ("Answered", worst.response), *faults),
+        evidence=evidence(*(note for notes in by_query.values() for note in notes)),
     )
 
 

@@ -1,4 +1,4 @@
-"""Finds where a person corrected an agent in a conversation."""
+"""Reads a conversation, and finds by their wording the places where a person corrected the agent."""
 
 import re
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.learning.passages import Passage, PassageCollector
 from studio.learning.quoting import clip
 from studio.learning.transcripts import Transcript
 
@@ -49,6 +50,7 @@ class Conversation:
     other_replies: tuple[Correction, ...]  # Wording alone cannot tell every correction, so these can be picked too.
     notes: tuple[str, ...]
     first_request: str = ""
+    passages: tuple[Passage, ...] = ()  # For a model, which needs no telltale words.
 
 
 def find_corrections(source: Path | bytes, control: Control) -> Conversation:
@@ -56,8 +58,11 @@ def find_corrections(source: Path | bytes, control: Control) -> Conversation:
     found: dict[str, dict[str, Correction]] = {"corrections": {}, "replies": {}, "openings": {}}
     asked = answer = first_request = ""
     turns = dropped = 0
-    answered = False
+    answered, collector = False, PassageCollector()
     for turn in transcript:
+        collector.add(turn)
+        if turn.failed:
+            continue
         turns += 1
         if not turn.by_person:
             answered, answer = True, f"{answer[-8 * _CONTEXT_LENGTH :]}\n{turn.text}".strip()
@@ -81,6 +86,7 @@ def find_corrections(source: Path | bytes, control: Control) -> Conversation:
     notes = transcript.notes
     if not turns:
         raise StudioError(" ".join([f"{transcript.name} holds no messages.", *(f"{note}." for note in notes)]))
+    notes += collector.notes
     if dropped:
         notes.append(f"Only the first {KEPT} corrections are listed; {dropped} more follow")
     if transcript.guessed_encoding:
@@ -88,4 +94,4 @@ def find_corrections(source: Path | bytes, control: Control) -> Conversation:
     # A rule in the opening request is part of the task, unless the text shows no agent at all.
     found["replies" if answered else "corrections"] |= found["openings"]
     corrections, replies = tuple(found["corrections"].values()), tuple(found["replies"].values())
-    return Conversation(transcript.name, corrections, replies, tuple(notes), first_request)
+    return Conversation(transcript.name, corrections, replies, tuple(notes), first_request, collector.passages())

@@ -16,6 +16,7 @@ from studio.learning.look_ups import LOOK_UP_SHARE, Inquiry, look_up_instruction
 from studio.learning.prior_proposals import earlier_changes
 from studio.learning.quoting import evidence, headline
 from studio.learning.readable_code import ReadableCode
+from studio.learning.story import Story
 from studio.learning.targets import Knowledge, Offer, Updates, fullness
 from studio.learning.usable_updates import usable
 from studio.llm import Message, Model, ModelError, Usage
@@ -24,6 +25,7 @@ from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
 _SHARES = (0.4, 0.1, 0.08, 0.15)  # For essentials, the definition, earlier changes and background.
+_STORY_SHARE = 0.3  # Taken before the others. It also gets what they leave.
 _MOST_NOTES = 80
 
 
@@ -45,6 +47,7 @@ class Brief:
     code: ReadableCode | None = None  # With it, the model may look things up.
     batch: Sequence[Entry] = ()  # If given, the only knowledge that is shown, with what fits of `neighbours`.
     neighbours: Sequence[Entry] = ()
+    story: Story = field(default_factory=Story)
     earlier: Sequence[Change] = ()  # What the job's earlier batches gave.
     budget: TokenBudget | None = None  # Shared by the batches, so that only the first has to find out what fits.
 
@@ -95,7 +98,9 @@ def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, 
 
     def ask_within(tokens: int) -> DraftedProposal:
         for_look_ups = int(tokens * LOOK_UP_SHARE) if brief.code else 0
-        offer, packs = _fit(knowledge, kinds, tokens - for_look_ups - estimate_tokens(instructions))
+        room = tokens - for_look_ups - estimate_tokens(instructions)
+        offer, packs = _fit(knowledge, kinds, room - min(brief.story.tokens, int(room * _STORY_SHARE)))
+        packs.append(brief.story.within(room - offer.tokens - sum(packed.tokens for packed in packs)))
         if brief.batch and offer.shown.isdisjoint(brief.batch):
             return DraftedProposal("", (), ())
         if not offer.targets:
@@ -167,13 +172,13 @@ def _checked(answer: Updates, offer: Offer, brief: Brief) -> DraftedProposal:
 
 
 def _crowded(snapshot: Snapshot, changes: Sequence[Change]) -> list[str]:
-    """Files that had entries, and that additions alone would take past their budget."""
+    """Files that additions alone would take past their budget. One that is over already needs a tidy instead."""
     crowded = []
     for path in dict.fromkeys(change.path for change in changes if not change.on_file):
         own, document = [change for change in changes if change.path == path], snapshot.target(path)
         if document.entries and all(change.action == "add" for change in own):
             grown = replace(document, text="\n\n".join([document.text, *(change.after or "" for change in own)]))
-            crowded += [path] if fullness(snapshot, grown) > 1 else []
+            crowded += [path] if fullness(snapshot, document) <= 1 < fullness(snapshot, grown) else []
     return crowded
 
 

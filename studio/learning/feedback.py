@@ -105,13 +105,27 @@ def ask_for_lessons(
     *,
     quotes: dict[str, str] | None = None,
     without: Sequence[str] = (),
+    guidance: str = "",
 ) -> DraftedProposal:
-    """`without` holds the keys of benchmark results that `told` has already."""
+    brief = lesson_brief(workspace, agent, told, control, quotes, without, guidance)
+    return draft(workspace, snapshot, brief, model, control)
+
+
+def lesson_brief(
+    workspace: Workspace,
+    agent: Agent,
+    told: list[Material],
+    control: Control,
+    quotes: dict[str, str] | None = None,
+    without: Sequence[str] = (),
+    guidance: str = "",
+) -> Brief:
+    """`without` holds the keys of benchmark results that `told` has already. `guidance` names more instructions."""
     subject, quotes = " ".join(material.text for material in told), quotes or {}
     around, held_back = Surroundings(workspace, agent, control).materials(subject, without)
-    instructions = resource_text("instructions/learn.md")
-    brief = Brief(agent, instructions, [*told, *around], subject, held_back, quotes, most_updates=4 + len(quotes))
-    return draft(workspace, snapshot, brief, model, control)
+    instructions = "\n".join(resource_text(f"instructions/{name}.md") for name in ("learn", guidance) if name)
+    most = 4 + min(len(quotes), CORRECTIONS_PER_JOB)
+    return Brief(agent, instructions, [*told, *around], subject, held_back, quotes, most_updates=most)
 
 
 def _own_words(

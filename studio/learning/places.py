@@ -15,6 +15,14 @@ from studio.text.ranking import relevance
 from studio.workspace import Snapshot
 
 _FOR_LESSONS = re.compile(r"learn|lesson|gotcha|pitfall|project.specific", re.I)
+_FOR_MANNER = re.compile(r"\b(?:tone|voice|communication)\b", re.I)
+_MANNER = re.compile(
+    r"\b(?:tone|concise|brief(?:ly)?|terse|succinct|verbose|wordy|polite|friendly|formal|informal|rude|jargon|emojis?"
+    r"|apologi[sz]\w+|greet\w*|small talk|bullet points|plain (?:english|language|words))\b"
+    r"|\b(?:answers?|repl(?:y|ies)|responses?|sentences?)\b(?: \w+){0,3} (?:short|long|simple|clear)(?:e?r)?\b"
+    r"|\b(?:short|long|simple|clear)(?:e?r)? (?:answers?|repl(?:y|ies)|responses?|sentences?)\b",
+    re.I,
+)
 _WORD = re.compile(r"[^\W_]{3,}")
 _SAME_SUBJECT = 0.6  # The share of the words in a note's title.
 
@@ -54,14 +62,17 @@ def ranked_places(snapshot: Snapshot, agent: Agent, subject: str) -> list[Lesson
     by_file = dict(zip(documents, relevance(subject, [_gist(d) for d in documents.values()]), strict=True))
     by_place = relevance(subject, [_gist(documents[place.path], place.group) for place in places])
 
-    def merit(at: int) -> tuple[bool, bool, float, bool]:
+    about_manner = bool(_MANNER.search(subject))  # Such a lesson seldom shares a word with those beside it.
+
+    def merit(at: int) -> tuple[bool, bool, bool, float, bool]:
         place = places[at]
         for_lessons = bool(_FOR_LESSONS.search(f"{name_of(place.path)} {place.group}"))
         whole = documents[place.path].split == "whole"
         score = (2 * by_file[place.path] + by_place[at] + 0.1) * (2 if for_lessons else 0.5 if whole else 1)
         # In a tool's tree, a nested or scoped file would keep the lesson from most of the work.
         is_general = not agent.tool or snapshot.loading(place.path).when == "always"
-        return place.loaded, is_general, score, "/disciplines/" not in place.path
+        is_tone = about_manner and bool(_FOR_MANNER.search(f"{name_of(place.path)} {place.group}"))
+        return place.loaded, is_general, is_tone, score, "/disciplines/" not in place.path
 
     ranked = [places[at] for at in sorted(range(len(places)), key=merit, reverse=True)]
     for new in (place for place in everywhere if place.kind == "note"):

@@ -13,12 +13,14 @@ from studio.knowledge.layouts.base import Agent
 from studio.knowledge.lesson import PREFIXES
 from studio.knowledge.paths import folder_of, name_of
 from studio.learning.budget import Material
+from studio.learning.corrections import Conversation
 from studio.learning.drafting import Brief, draft
 from studio.learning.involvement import definition_of
 from studio.learning.merges import likely_duplicates, with_merges_tied
 from studio.learning.places import open_documents
 from studio.learning.quoting import evidence, headline
 from studio.learning.readable_code import ReadableCode
+from studio.learning.story import is_review_file, story_of
 from studio.learning.task_diff import TaskDiff, is_code, source_text
 from studio.learning.triggers import FinishedTask
 from studio.llm import Model
@@ -31,12 +33,18 @@ _MOST_EXISTING_FILES = 8
 
 
 def finished_task(
-    agents: Sequence[Agent], task: str, diff: TaskDiff, revisions: str = "", notes: str = ""
+    agents: Sequence[Agent],
+    task: str,
+    diff: TaskDiff,
+    revisions: str = "",
+    notes: str = "",
+    conversation: Conversation | None = None,
 ) -> list[FinishedTask]:
     """A trigger for each agent, so that each job stands or fails alone. The first implemented; the others reviewed."""
     if not task.strip():
         raise StudioError("Describe the task in a sentence or two.")
     shared = {"task": task, "notes": notes, "revisions": revisions, "files": diff.files, "left_out": diff.left_out}
+    shared |= {"conversation": conversation.passages, "conversation_name": conversation.name} if conversation else {}
     return [
         FinishedTask.model_validate({"kind": "reflection", "agent": name, "implemented": not at} | shared)
         for at, name in enumerate(dict.fromkeys(agent.address for agent in agents))
@@ -50,10 +58,15 @@ def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model:
     role = "You implemented it." if done.implemented else "You reviewed it."
     concerns = " ".join([done.task, done.notes, *(entry.text for entry in snapshot.entries(agent))])
     files = [done.files[at] for at in most_relevant(concerns, [f"{file.path} {file.patch}" for file in done.files])]
+    story = story_of(agent.name, concerns, done.conversation, [file for file in files if is_review_file(file.path)])
     materials = [
         Material("The task", f"{done.task}\n\n{role}", essential=True),
         Material("Review notes", done.notes, essential=True),
-        *(Material(f"Diff of {file.path}", file.patch, essential=True) for file in files),
+        *(
+            Material(f"Diff of {file.path}", file.patch, essential=True)
+            for file in files
+            if not is_review_file(file.path)
+        ),
         *(_existing_code(snapshot, agent, done) if first else ()),
     ]
     names = ("reflect", "first-reflection") if first else ("reflect",)
@@ -62,7 +75,7 @@ def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model:
     brief = Brief(
         agent, instructions, materials, left_out=left_out, hold_line_budget=True, most_updates=9 if first else 6
     )
-    brief = replace(brief, may_restructure=True, code=ReadableCode(workspace, snapshot))
+    brief = replace(brief, story=story, may_restructure=True, code=ReadableCode(workspace, snapshot))
     drafted = draft(workspace, snapshot, brief, model, control)
     entries = [entry for document in open_documents(snapshot, agent) for entry in document.entries]
     drafted = replace(drafted, changes=with_merges_tied(drafted.changes, likely_duplicates(drafted.changes), entries))
@@ -77,6 +90,7 @@ def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model:
             ("Task", done.task),
             ("Role", "Implementer" if done.implemented else "Reviewer"),
             ("Review notes", done.notes),
+            ("Conversation", done.conversation_name),
             ("Code", code if done.files else "No code changes were found"),
         ),
         attachments={file.path: file.patch for file in done.files},

@@ -10,8 +10,9 @@ from studio.errors import StudioError
 from studio.knowledge.entry import digest_of
 from studio.knowledge.layouts.base import LessonPlace
 from studio.learning import KEPT_TRIGGERS
-from studio.learning.benchmark_results import BenchmarkResult
+from studio.learning.benchmark_results import BenchmarkResult, same_query
 from studio.learning.corrections import Correction
+from studio.learning.passages import Passage
 from studio.learning.task_diff import FileDiff
 from studio.storage import write_atomically
 from studio.workspace import Workspace
@@ -36,7 +37,7 @@ class Feedback(Record):
 
 
 class Shortfall(Record):
-    """The failed benchmark results of one query."""
+    """The failed benchmark results of one query, or of several that failed alike."""
 
     kind: Literal["benchmark"]
     agent: str
@@ -44,7 +45,12 @@ class Shortfall(Record):
 
     @property
     def title(self) -> str:
-        return f"Benchmark: {self.results[0].query}"
+        others = len(self.queries) - 1
+        return f"Benchmark: {self.results[0].query}" + (f" and {others} more" if others else "")
+
+    @property
+    def queries(self) -> set[str]:
+        return {same_query(result.query) for result in self.results}
 
 
 class Corrections(Record):
@@ -59,6 +65,19 @@ class Corrections(Record):
         return f"Learning from {self.name}"
 
 
+class ConversationPiece(Record):
+    kind: Literal["conversation"]
+    agent: str
+    name: str
+    passages: tuple[Passage, ...] = Field(min_length=1)
+    part: str = ""  # Such as "2 of 5".
+    notes: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"Reading {self.name}" + (f", piece {self.part}" if self.part else "")
+
+
 class FinishedTask(Record):
     kind: Literal["reflection"]
     agent: str
@@ -68,6 +87,8 @@ class FinishedTask(Record):
     revisions: str = ""
     files: tuple[FileDiff, ...] = ()  # Held here, since an uncommitted diff may be gone by the time of a retry.
     left_out: tuple[str, ...] = ()
+    conversation: tuple[Passage, ...] = ()
+    conversation_name: str = ""
 
     @property
     def title(self) -> str:
@@ -85,7 +106,7 @@ class SentBack(Record):
         return f"Revising: {self.comment}"
 
 
-Trigger = Feedback | Shortfall | Corrections | FinishedTask | SentBack
+Trigger = Feedback | Shortfall | Corrections | ConversationPiece | FinishedTask | SentBack
 
 
 class Unfinished(Stored):

@@ -13,6 +13,9 @@ from studio.workspace.stored import NewerFormat, Record, Stored
 
 Outcome = Literal["better", "worse", "same", "unscored"]
 
+OWN_COMMAND = "the command "  # How the name of the user's own agent begins.
+WITHOUT_TOOLS = "A model alone has no tools, so this cannot test how the agent uses them. Your own agent command can."
+
 
 class TrialAnswer(Record):
     text: str
@@ -46,6 +49,10 @@ class Trial(Stored):
 
     def count(self, outcome: Outcome) -> int:
         return sum(case.outcome == outcome for case in self.cases)
+
+    @property
+    def caveat(self) -> str:
+        return "" if self.answered_by.startswith(OWN_COMMAND) else WITHOUT_TOOLS
 
     @property
     def summary(self) -> str:

@@ -245,7 +245,7 @@ def test_a_change_sent_back_is_replaced_and_the_others_stay(clerk, learn, model_
 def test_a_token_in_a_transcript_reaches_neither_request_nor_commit(clerk, learn, cli, model_server, tmp_path):
     token, chat = github_token(), tmp_path / "chat.txt"
     chat.write_text(f"User: Use {token}\nAssistant: It is 2 m deep.\nUser: No, read the profile with {token}\n")
-    model_server.reply(lessons(add("civil.json learned", LESSON, source="Correction 1")))
+    model_server.reply(lessons(add("civil.json learned", LESSON, source="Turn 3")))
     proposal = filed(clerk, learn("--transcript", chat))
     assert "From chat.txt, line 3: “No, read the profile with [redacted" in proposal.changes[0].reasoning
     cli(clerk, "approve", proposal.id)

@@ -48,6 +48,8 @@ def scene_teach(visit, sample, model_server):
     QApplication.clipboard().setText(CONVERSATION)
     window.click("Paste")
     window.look("conversation")
+    window.click("Let the model read the whole conversation, and find the corrections itself")
+    window.look("picking-corrections")
     window.turn_to("Benchmarks")
     window.look("benchmarks")
     window.turn_to("Feedback")

@@ -118,7 +118,7 @@ def test_a_failed_job_can_be_discarded(clerk, open_window, model_server):
 
 
 def test_twenty_jobs_respect_the_limit_and_can_be_cancelled_and_retried(clerk, open_window, model_server):
-    results = [result(f"q{number}", f"Question {number}?", grounding_score=0.1) for number in range(20)]
+    results = [result(f"q{n}", f"Question {n}?", tools_called=[], expected_tools=[f"tool{n}"]) for n in range(20)]
     clerk.commit({"benchmarks/run.json": dumped(results)})
     model_server.configure()
     Settings.update(concurrency=2)
@@ -158,6 +158,23 @@ def test_picking_ignored_results_needs_consent_once(clerk, open_window, model_se
     window.menu("Teach", "Learn from Benchmarks…")
     assert "1 already learned from" in window.text()
     window.click("Close")
+
+
+def test_a_model_reads_a_whole_conversation_and_without_one_the_dialog_starts_in_the_lesson(
+    clerk, open_window, model_server
+):
+    window = open_window(clerk)
+    window.click("Teach…")
+    assert window.dialog().focusWidget() is window.find("Your feedback")
+    window.click("Close")
+    model_server.configure()
+    model_server.reply(lessons(add("civil.json learned", "Read the profile.", source="Turn 3")))
+    window.menu("Teach", "Learn from a Conversation…")
+    QApplication.clipboard().setText("User: Wie tief?\nAI: Two feet.\nUser: Schau lieber ins Profil.")
+    window.click("Paste")
+    assert "Expect 1 call" in window.text()
+    window.click("Read and learn")
+    assert pending(clerk)[0].changes[0].reasoning.endswith("line 3: “Schau lieber ins Profil.”")
 
 
 def test_a_pasted_conversation_shows_its_corrections(clerk, open_window):

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from studio.actions.teaching import corrections_in, new_shortfalls, teach_all
-from studio.cli.arguments import Arguments, add_model_options, model_from
-from studio.cli.output import Output, taught
+from studio.cli.arguments import Arguments, model_from
+from studio.cli.long_jobs import add_job_options
+from studio.cli.output import Output, taught, tell
 from studio.errors import StudioError
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
@@ -15,7 +16,9 @@ from studio.learning.experience_context import IGNORED_CONTEXT
 from studio.learning.transcripts import SIZE_LIMIT
 from studio.learning.triggers import Feedback, Trigger, unfinished
 from studio.llm import Failure, ModelError
-from studio.settings import set_consent
+from studio.llm.metering import USUAL_REPLY, MeteredModel
+from studio.settings import Settings, set_consent
+from studio.wording import counted
 from studio.workspace import Snapshot
 
 
@@ -39,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="consent, for this workspace, to sending knowledge-store and benchmark files that git ignores",
     )
-    add_model_options(parser)
+    add_job_options(parser)
 
 
 def run(args: Arguments) -> Output:
@@ -65,7 +68,20 @@ def run(args: Arguments) -> Output:
             name: getattr(args, name).encode(errors="replace").decode() for name in ("feedback", "query", "response")
         }
         triggers = [Feedback(kind="feedback", agent=_agent(snapshot, args.agent).address, trigger=args.trigger, **told)]
-    return taught(teach_all(workspace, triggers, model), notes)
+    if args.estimate or (model and triggers[1:]):
+        most = len(triggers) * (Settings.load().token_budget + USUAL_REPLY) if model else 0
+        calls = len(triggers) if model else 0
+        expected = f"Expect {counted(calls, 'call')} and at most {most:,} tokens."
+        if args.estimate:
+            return Output({"calls": calls, "most_tokens": most}, expected, notes)
+        tell(expected)
+    meter = MeteredModel(model, args.max_tokens) if model else None
+    # Calls that start together could pass the cap together.
+    ended = teach_all(workspace, triggers, meter, in_turn=bool(args.max_tokens))
+    if meter and triggers[1:]:
+        finished = f"{sum(not status.error for status in ended)} of {len(ended)} jobs finished"
+        notes.append(f"{finished}, using {counted(meter.calls, 'call')} and {meter.usage.total:,} tokens.")
+    return taught(ended, notes)
 
 
 def _agent(snapshot: Snapshot, name: str | None) -> Agent:

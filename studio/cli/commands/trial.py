@@ -11,7 +11,7 @@ from studio.jobs import Control
 from studio.learning.trials.comparison import compare
 from studio.learning.trials.subjects import Subject, iterations_subject, proposal_subject
 from studio.repository.disk import inside
-from studio.workspace.trials import CaseResult, TrialAnswer
+from studio.workspace.trials import WITHOUT_TOOLS, CaseResult, TrialAnswer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,15 +36,15 @@ def run(args: Arguments) -> Output:
     planned = plan_trial(
         comparison, workspace.folder, model, own_agent=args.own_agent, repeats=args.repeats, fresh=args.fresh
     )
-    calls = planned.calls()
+    calls, notes = planned.calls(), [*comparison.notes, *([] if args.own_agent else [WITHOUT_TOOLS])]
     if args.dry_run:
-        return Output({"calls": calls.total}, str(calls), comparison.notes)
+        return Output({"calls": calls.total}, str(calls), notes)
     print(calls, file=sys.stderr, flush=True)
     trial = planned.run(Control())
     counts = {outcome: trial.count(outcome) for outcome in ("better", "worse", "same", "unscored")}
     lines = [line for result in trial.cases for line in _lines(result, subject.captions)]
     text = "\n".join([*lines, f"{trial.summary}. Answered by {trial.answered_by}."])
-    return Output({**counts, "cases": [_row(result) for result in trial.cases]}, text, comparison.notes)
+    return Output({**counts, "cases": [_row(result) for result in trial.cases]}, text, notes)
 
 
 def _row(result: CaseResult) -> dict[str, object]:

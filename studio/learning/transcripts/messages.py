@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from studio.learning.key_spellings import as_key, fields_of
+from studio.learning.transcripts.tool_failures import failures_in
 from studio.learning.transcripts.turns import AGENTS, HARNESS, PEOPLE, TURN_LIMIT, Skipped, Turn, plain
 
 LISTS = ("messages", "chat_messages", "conversation", "conversations", "turns", "history")
@@ -26,7 +27,15 @@ def turns_in_record(value: Any, place: str) -> Iterator[Turn | Skipped]:
     """A record is one message, or holds a list of them."""
     record = fields_of(value)
     inner = next((record[name] for name in LISTS if isinstance(record.get(name), list)), None)
-    return (_turn(each, place) for each in ([record] if inner is None else map(fields_of, inner)))
+    for each in [record] if inner is None else map(fields_of, inner):
+        yield _turn(each, place)
+        for said in () if _is_aside(each) else failures_in(each):
+            if not _TYPED_INTO_A_REFUSAL.match(said):
+                yield Turn(False, plain(said[:TURN_LIMIT]), place, failed=True)
+
+
+def _is_aside(record: dict[str, Any]) -> bool:
+    return any(value and key.replace("_", "") in _NOT_TYPED for key, value in record.items())
 
 
 def _turn(record: dict[str, Any], place: str) -> Turn | Skipped:

@@ -17,6 +17,7 @@ class Turn:
     by_person: bool
     text: str
     place: str
+    failed: bool = False  # It is what a tool said when it failed.
 
 
 @dataclass(frozen=True)

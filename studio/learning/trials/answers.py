@@ -17,6 +17,7 @@ from studio.llm import Message, Model
 from studio.repository.processes import command_words, run_to_end
 from studio.settings import Section
 from studio.storage import FORMAT, write_atomically
+from studio.workspace.trials import OWN_COMMAND
 
 MOST_REPEATS = 20
 PROMPT_FILE = "{prompt_file}"
@@ -61,7 +62,7 @@ class AgentCommand:
     @property
     def name(self) -> str:
         """Only the program: the name goes into committed records, and the arguments may hold a key."""
-        return f"the command {Path(command_words(self.command)[0]).name}"
+        return OWN_COMMAND + Path(command_words(self.command)[0]).name
 
     @property
     def identity(self) -> str:

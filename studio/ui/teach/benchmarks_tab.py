@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from studio.errors import StudioError
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.paths import name_of
-from studio.learning.benchmarks import Scan, scan_benchmarks
-from studio.learning.triggers import Shortfall, Trigger
+from studio.learning.benchmarks import Scan, by_likely_cause, scan_benchmarks
+from studio.learning.triggers import Shortfall, Trigger, Unfinished, unfinished
 from studio.ui.session import Session
 from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
@@ -41,12 +41,12 @@ class BenchmarksTab(Tab):
         self.first_focus = self._agents
 
     def activate(self) -> None:
-        teach_data, agent = self.teach_data, self._agents.agent
+        workspace, snapshot, agent = self.teach_data.workspace, self.teach_data.snapshot, self._agents.agent
         self._list.show_picks([])
         self.session.read(
             "teach.benchmarks",
-            lambda control: scan_benchmarks(teach_data.workspace, teach_data.snapshot, agent, control),
-            self._show,
+            lambda control: (scan_benchmarks(workspace, snapshot, agent, control), unfinished(workspace)),
+            lambda found: self._show(*found),
             self.failed.emit,
             owner=self,
         )
@@ -57,15 +57,17 @@ class BenchmarksTab(Tab):
 
     def triggers(self) -> Sequence[Trigger]:
         if ticked := self._list.ticked():
-            return ticked
+            return by_likely_cause(ticked)
         raise StudioError("Tick the results to learn from." if self._list.picks else "There is nothing to learn from.")
 
     def needs_consent(self) -> bool:
         return any(result.path in self._ignored for each in self._list.ticked() for result in each.results)
 
-    def _show(self, scan: Scan) -> None:
+    def _show(self, scan: Scan, kept: list[Unfinished]) -> None:
         self._ignored = scan.ignored
-        picks = [_pick(each) for each in scan.shortfalls if not is_under_way(self.session, each)]
+        running = [each.trigger for each in kept if is_under_way(self.session, each.trigger)]
+        taken = {result.key for each in running if isinstance(each, Shortfall) for result in each.results}
+        picks = [_pick(each) for each in scan.shortfalls if each.results[0].key not in taken]
         summary = f"{counted(scan.results, 'result')} read"
         summary += f", {scan.learned} already learned from" if scan.learned else ""
         self._list.show_picks(picks, f"{counted(len(picks), 'query', 'queries')} fell short · {summary}")

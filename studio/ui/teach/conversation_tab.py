@@ -5,22 +5,23 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QCheckBox
 
-from studio.actions.conversations import READ_IN_A_PROCESS, NewConversation, mark_handled
-from studio.child_process import run_in_process
+from studio.actions.conversations import NewConversation, mark_handled
 from studio.errors import StudioError
-from studio.jobs import Control, Job
-from studio.learning.corrections import Conversation, Correction, find_corrections
+from studio.jobs import Job
+from studio.learning.conversation_reading import pieces_to_read, reading_cost
+from studio.learning.corrections import Conversation, Correction
 from studio.learning.feedback import corrections_to_learn
-from studio.learning.triggers import Trigger
+from studio.learning.triggers import ConversationPiece, Trigger
 from studio.ui.session import Session
+from studio.ui.teach.conversation_file import choose_conversation, read_conversation
 from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.drop_downs import AgentBox
-from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import column, form, row
 from studio.wording import counted
@@ -29,7 +30,8 @@ _INVITATION = "Find the corrections in a conversation"
 _FORMS = (
     "Plain text, a JSON list of chat messages, or a coding tool's .jsonl transcript. You can also drop a file here."
 )
-_TYPES = "Conversations (*.jsonl *.json *.txt *.md *.log);;All files (*)"
+_WHOLE = "Let the model read the whole conversation, and find the corrections itself"
+_WHAT_IS_READ = "The model gets what you said, the agent's part in short, and the tool calls that failed."
 
 
 class ConversationTab(Tab):
@@ -48,28 +50,32 @@ class ConversationTab(Tab):
         self._list.changed.connect(self.changed)
         self._empty = EmptyState("message-square", _INVITATION, _FORMS)
         self._notes = Label(role="small", tone="muted", wrap=True)
+        self._whole = QCheckBox(_WHOLE)
+        self._whole.setAccessibleName(_WHOLE)
+        self._whole.toggled.connect(self._show_way)
+        self._whole.hide()
         filling = column(self._list, self._empty)
         fields = form(("Agent", self._agents), ("Conversation", sources))
-        self.setLayout(column(fields, filling, self._notes, margins=MARGINS, grow=filling))
+        self.setLayout(column(fields, self._whole, filling, self._notes, margins=MARGINS, grow=filling))
         self._list.hide()
         self.setAcceptDrops(True)
         self.first_focus = choose
 
     def verb(self) -> str:
+        if self._whole.isChecked():
+            return "Read and learn"
         number = len(self._list.ticked())
         return f"Learn from {counted(number, 'correction')}" if number else "Learn"
 
     def triggers(self) -> Sequence[Trigger]:
+        if self._whole.isChecked():
+            return self._pieces()
         if self._found and (ticked := self._list.ticked()):
             return corrections_to_learn(self._agents.agent, self._found, ticked)
         raise StudioError("Tick what to learn from." if self._list.picks else "Choose or paste a conversation first.")
 
     def read(self, source: Path | bytes) -> None:
-        def work(control: Control) -> Conversation:
-            large = isinstance(source, Path) and source.is_file() and source.stat().st_size > READ_IN_A_PROCESS
-            find = partial(find_corrections, source)
-            return run_in_process(control, find) if large else find(control)
-
+        work = partial(read_conversation, source)
         self._show(None)
         self._source.setText("Reading…")
         self.failed.emit("")
@@ -81,6 +87,7 @@ class ConversationTab(Tab):
         self.leave()
         self._show(new.found)
         self._new = new
+        self._whole.setChecked(False)
 
     def sent(self) -> None:
         if new := self._new:
@@ -98,7 +105,7 @@ class ConversationTab(Tab):
         self.read(Path(event.mimeData().urls()[0].toLocalFile()))
 
     def _choose(self) -> None:
-        choose_path(self, "file", "Choose a conversation", lambda name: self.read(Path(name)), types=_TYPES)
+        choose_conversation(self, self.read)
 
     def _paste(self) -> None:
         if text := QGuiApplication.clipboard().text().strip():
@@ -117,11 +124,30 @@ class ConversationTab(Tab):
         caption = f"{counted(len(likely), 'correction')} found"
         caption += f", then {counted(len(others), 'other reply', 'other replies')} that you can tick" if others else ""
         self._list.show_picks(picks, caption)
-        self._list.setVisible(bool(picks))
-        self._empty.setVisible(not picks)
-        self._empty.title.setText("Nobody corrected the agent here" if found else _INVITATION)
+        readable = bool(self.teach_data.model and self._pieces())
+        self._whole.setVisible(readable)
+        self._whole.setChecked(readable)
+        self._show_way()
         self._source.setText(found.name if found else "")
         self._notes.setText(" · ".join(found.notes) if found else "")
+
+    def _show_way(self) -> None:
+        picking = bool(self._list.picks) and not self._whole.isChecked()
+        self._list.setVisible(picking)
+        self._empty.setVisible(not picking)
+        if self._whole.isChecked():
+            title, text = (
+                "Ready to read",
+                f"{_WHAT_IS_READ} {reading_cost(self._pieces(), self.teach_data.token_budget)}",
+            )
+        else:
+            title, text = "Nobody corrected the agent here" if self._found else _INVITATION, _FORMS
+        self._empty.title.setText(title)
+        self._empty.text.setText(text)
+        self.changed.emit()
+
+    def _pieces(self) -> list[ConversationPiece]:
+        return pieces_to_read(self._agents.agent, self._found, self.teach_data.token_budget) if self._found else []
 
 
 def _pick(correction: Correction, ticked: bool) -> Pick:

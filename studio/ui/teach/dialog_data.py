@@ -13,7 +13,7 @@ from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
 from studio.learning.triggers import Unfinished, unfinished
 from studio.llm import ModelChoice, open_model
 from studio.repository.log import subjects_by_id
-from studio.settings import PROVIDERS, consent
+from studio.settings import PROVIDERS, Settings, consent
 from studio.storage import write_atomically
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.stored import NewerFormat, Stored
@@ -39,6 +39,7 @@ class TeachData:
     problems: tuple[str, ...]
     has_ignored_context: bool
     consented: bool
+    token_budget: int
 
 
 def read_teach_data(workspace: Workspace, snapshot: Snapshot, named: str, browsed: str, control: Control) -> TeachData:
@@ -58,6 +59,7 @@ def read_teach_data(workspace: Workspace, snapshot: Snapshot, named: str, browse
         tuple(problems),
         any(Surroundings(workspace, a, control).ignored for a in snapshot.agents if layout_of(a).answers_questions),
         bool(consent(workspace.folder, IGNORED_CONTEXT)),
+        Settings.load().token_budget,
     )
 
 

@@ -51,7 +51,7 @@ class FeedbackTab(Tab):
         )
         layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
-        self.first_focus = self._query
+        self.first_focus = self._query if teach_data.model else self._feedback
         if not teach_data.model:
             self._pause = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING)
             self._pause.timeout.connect(self._match)

@@ -15,8 +15,9 @@ from studio.actions.conversations import (
 )
 from studio.errors import StudioError
 from studio.jobs import Job
+from studio.learning.conversation_reading import pieces_to_read, reading_cost
 from studio.learning.feedback import corrections_to_learn
-from studio.learning.triggers import Trigger
+from studio.learning.triggers import ConversationPiece, Trigger
 from studio.ui.session import Session
 from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
@@ -24,14 +25,14 @@ from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.drop_downs import AgentBox
-from studio.ui.widgets.labels import ElidedLabel
+from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import boxed, column, form, row
 from studio.ui.wording import day_and_time
 from studio.wording import counted
 
 _CONSENT = (
     "Claude Code, Codex and Gemini CLI save their conversations on this computer. The studio can read those held in "
-    "this workspace and list where you corrected the agent. Nothing goes to a model until you press Learn."
+    "this workspace and list where you corrected the agent. Nothing goes to a model until you choose to learn from one."
 )
 _NONE = "Conversations with Claude Code, Codex or Gemini CLI in this workspace will be listed here."
 
@@ -48,7 +49,9 @@ class RecentTab(Tab):
         of_tools = [agent.id for agent in agents if agent.tool] or [teach_data.chosen]
         self._agents = AgentBox(agents, teach_data.chosen if teach_data.chosen in of_tools else of_tools[0])
         self._list = PickList("New conversations")
-        self._list.changed.connect(self.changed)
+        self._list.changed.connect(self._ticks_changed)
+        self._cost = Label(role="small", tone="muted", wrap=True)
+        self._cost.setVisible(bool(teach_data.model))
         self._offer = EmptyState(
             "lock", "Learn from your conversations", _CONSENT, ("Look for conversations", partial(self._allow, True))
         )
@@ -56,7 +59,7 @@ class RecentTab(Tab):
         self._notes = ElidedLabel(role="small", tone="muted")
         self._stop = Button("Stop looking", partial(self._allow, False), kind="link")
         self._steps = boxed(row(Button("Pick single replies", self._open), Button("Dismiss all", self._dismiss)))
-        self._listing = boxed(column(form(("Agent", self._agents)), self._list, grow=self._list))
+        self._listing = boxed(column(form(("Agent", self._agents)), self._list, self._cost, grow=self._list))
         filling = column(self._listing, self._offer, self._empty)
         foot = row(self._steps, self._notes, self._stop, grow=self._notes)
         self.setLayout(column(filling, foot, margins=MARGINS, grow=filling))
@@ -72,11 +75,15 @@ class RecentTab(Tab):
             self._looking.cancel()
 
     def verb(self) -> str:
+        if self.teach_data.model and (ticked := self._list.ticked()):
+            return f"Learn from {counted(len(ticked), 'conversation')}"
         number = sum(len(each.found.corrections) for each in self._list.ticked())
         return f"Learn from {counted(number, 'correction')}" if number else "Learn"
 
     def triggers(self) -> Sequence[Trigger]:
         chosen, agent = [each.found for each in self._list.ticked()], self._agents.agent
+        if self.teach_data.model and (pieces := self._pieces()):
+            return pieces
         if triggers := [job for found in chosen for job in corrections_to_learn(agent, found, found.corrections)]:
             return triggers
         if self._list.picks:
@@ -85,6 +92,17 @@ class RecentTab(Tab):
 
     def sent(self) -> None:
         self._mark(self._list.ticked())
+
+    def _pieces(self) -> list[ConversationPiece]:
+        agent, budget = self._agents.agent, self.teach_data.token_budget
+        return [piece for each in self._list.ticked() for piece in pieces_to_read(agent, each.found, budget)]
+
+    def _ticks_changed(self) -> None:
+        if self.teach_data.model:
+            pieces = self._pieces()
+            cost = reading_cost(pieces, self.teach_data.token_budget) if pieces else ""
+            self._cost.setText(f"The model reads each ticked conversation, and finds the corrections itself. {cost}")
+        self.changed.emit()
 
     def _mark(self, conversations: Sequence[NewConversation]) -> None:
         workspace = self.teach_data.workspace
@@ -106,10 +124,11 @@ class RecentTab(Tab):
         self.opened.emit(self._list.picks[max(self._list.view.currentRow(), 0)].value)
 
     def _show(self, new: NewConversations | None) -> None:
-        picks = [_pick(each) for each in new.listed] if new else []
+        picks = [_pick(each, bool(self.teach_data.model)) for each in new.listed] if new else []
         older = f". {counted(new.older, 'older one')} will follow these" if new and new.older else ""
         self._list.show_picks(picks, counted(len(picks), "new conversation") + older)
         self._list.view.setCurrentRow(0)
+        self._ticks_changed()
         self._empty.title.setText("No new conversations")
         self._notes.setText(" ".join(new.problems) if new else "")
         self._offer.setVisible(new is None)
@@ -119,8 +138,8 @@ class RecentTab(Tab):
         self._steps.setVisible(bool(picks))
 
 
-def _pick(new: NewConversation) -> Pick:
+def _pick(new: NewConversation, has_model: bool) -> Pick:
     corrections, saved = new.found.corrections, day_and_time(new.saved.saved.astimezone())
     number = counted(len(corrections), "correction") if corrections else "no correction found"
     details = (f"{new.saved.tool} · {saved} · {number}", *(f"“{each.said}”" for each in corrections))
-    return Pick(new, new.found.first_request, details, bool(corrections))
+    return Pick(new, new.found.first_request, details, bool(corrections or (has_model and new.found.other_replies)))

@@ -1,23 +1,28 @@
 """A finished task, its code, and who took part in it."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit
 
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.learning.corrections import Conversation
 from studio.learning.involvement import Involvement, who_can_reflect, who_was_involved
 from studio.learning.reflection import finished_task
 from studio.learning.task_diff import TaskDiff, task_diff
 from studio.learning.triggers import Trigger
 from studio.ui.session import Session
 from studio.ui.teach.code_diff import CodeDiffDialog
+from studio.ui.teach.conversation_file import choose_conversation, read_conversation
 from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.drop_downs import AgentBox, NarrowBox
+from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import form, row
 from studio.wording import counted, shortened
 
@@ -44,6 +49,10 @@ class ReflectionTab(Tab):
         self._range = QLineEdit(placeholderText="main..HEAD")
         self._range.setAccessibleName("Range")
         self._show_diff = Button("Reading…", self._open_diff, kind="link")
+        self._conversation: Conversation | StudioError | None = None
+        self._conversation_name = ElidedLabel(tone="muted")
+        self._choose = Button("Add the conversation…", self._add_or_drop_conversation, kind="link")
+        self._show_conversation(None)
         self._agents = who_can_reflect(teach_data.snapshot)
         self._implementer = AgentBox(self._agents)
         self._implementer.setAccessibleName("Implementer")
@@ -52,6 +61,7 @@ class ReflectionTab(Tab):
             ("Code", row(self._code, self._range, self._show_diff, grow=self._code)),
             ("Task", self._task),
             ("Review notes", self._notes),
+            ("Conversation", row(self._choose, self._conversation_name, grow=self._conversation_name)),
             ("Implementer", self._implementer),
             ("Reviewers", self._reviewers),
         )
@@ -84,8 +94,32 @@ class ReflectionTab(Tab):
     def triggers(self) -> Sequence[Trigger]:
         if isinstance(self._diff, StudioError):
             raise self._diff
+        if isinstance(self._conversation, StudioError):
+            raise self._conversation
         agents = [self._implementer.agent, *self._reviewers.ticked()]
-        return finished_task(agents, self._task.text(), self._diff, self._revisions(), self._notes.text())
+        return finished_task(
+            agents, self._task.text(), self._diff, self._revisions(), self._notes.text(), self._conversation
+        )
+
+    def read_conversation(self, file: Path) -> None:
+        def failed(error: StudioError) -> None:
+            self._show_conversation(None)
+            self.failed.emit(error)
+
+        self._conversation = StudioError("The conversation is still being read.")
+        self._conversation_name.setText("Reading…")
+        self.session.read("teach.story", partial(read_conversation, file), self._show_conversation, failed, owner=self)
+
+    def _add_or_drop_conversation(self) -> None:
+        if isinstance(self._conversation, Conversation):
+            self._show_conversation(None)
+        else:
+            choose_conversation(self, self.read_conversation)
+
+    def _show_conversation(self, found: Conversation | None) -> None:
+        self._conversation = found
+        self._choose.setText("Leave it out" if found else "Add the conversation…")
+        self._conversation_name.setText(found.name if found else "Optional. It tells what went wrong on the way.")
 
     def _revisions(self) -> str:
         chosen: str | None = self._code.currentData()

@@ -97,6 +97,7 @@ class TrialStatus(_Follower):
             self._say("")
             return
         text = f"Tried with {trial.answered_by}: {trial.summary}{', model-judged' if trial.judged_by else ''}."
+        text = f"{text} {trial.caveat}".strip()
         tone = "warning" if trial.warning else "success" if trial.count("better") and up_to_date else "neutral"
         self._say(text if up_to_date else f"{text} {OUT_OF_DATE}", tone, "flask-conical")
 

@@ -21,7 +21,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, boxed, row
-from studio.workspace.trials import Trial
+from studio.workspace.trials import WITHOUT_TOOLS, Trial
 
 _MODEL, _OWN_AGENT = "model", "own agent"
 
@@ -44,7 +44,7 @@ def _offer(comparison: Comparison, folder: Path, who: str, repeats: int | None, 
         run = plan_trial(comparison, folder, model, own_agent=own_agent, repeats=repeats, fresh=fresh)
     except StudioError as error:
         return _Offer(answerers, repeats, None, error.message)
-    return _Offer(answerers, repeats, run, str(run.calls()))
+    return _Offer(answerers, repeats, run, str(run.calls()) if own_agent else f"{run.calls()} {WITHOUT_TOOLS}")
 
 
 class TrialRunCard(Card):
