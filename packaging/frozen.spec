@@ -12,7 +12,12 @@ own = [".".join(path.relative_to(project).with_suffix("").parts) for path in (pr
 analysis = Analysis(
     [str(project / "studio" / "__main__.py")],
     pathex=[str(project)],
-    datas=[(str(project / "resources"), "studio/resources"), (os.environ["STUDIO_LICENCES"], "licences")],
+    datas=[
+        (str(project / "resources"), "studio/resources"),
+        (str(project / "README.md"), "studio/resources/manual"),
+        (str(project / "docs"), "studio/resources/manual/docs"),
+        (os.environ["STUDIO_LICENCES"], "licences"),
+    ],
     hiddenimports=[
         *(name.removesuffix(".__init__") for name in own if not name.endswith("__main__")),
         *collect_submodules("rapidfuzz"),

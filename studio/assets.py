@@ -1,4 +1,4 @@
-"""Finds the files under resources/."""
+"""Finds the files under resources/, and the manual."""
 
 from pathlib import Path
 
@@ -9,6 +9,11 @@ _ROOT = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAG
 
 def resource_path(name: str) -> Path:
     return _ROOT / name
+
+
+def manual_folder() -> Path:
+    """It holds README.md and docs/. A package carries a copy, and a checkout is one."""
+    return _ROOT / "manual" if (_ROOT / "manual").is_dir() else _ROOT.parent
 
 
 def resource_text(name: str) -> str:

@@ -119,8 +119,8 @@ class Repository:
         asked = self.git.attempt(f"--git-dir={git_dir}", "branch", "--show-current")
         return asked.stdout.decode(errors="replace").strip()
 
-    def tree(self, revision: str) -> dict[str, Blob]:
-        rows = (record.partition("\t") for record in self.git.records("ls-tree", "-r", "-z", revision))
+    def tree(self, revision: str, *folders: str) -> dict[str, Blob]:
+        rows = (record.partition("\t") for record in self.git.records("ls-tree", "-r", "-z", revision, "--", *folders))
         return {path: Blob(head[:6], head[12:]) for head, _, path in rows if head[:6] != _SUBMODULE}
 
     def index(self, paths: Iterable[str] = ()) -> Index:
@@ -226,9 +226,17 @@ class Repository:
     def set_identity(self, name: str, email: str) -> None:
         if not name.strip() or "@" not in email:
             raise StudioError("Enter your name and an email address.")
-        for key, value in (("user.name", name), ("user.email", email)):
-            self.git.run("config", "--global", "--", key, " ".join(value.split()))
+        wanted = " ".join(name.split()), " ".join(email.split())
+        for key, value in zip(("user.name", "user.email"), wanted, strict=True):
+            # A repository's own value would hide the one for the whole computer.
+            is_own = not self.git.attempt("config", "--local", "--get", key).returncode
+            self.git.run("config", "--local" if is_own else "--global", "--replace-all", "--", key, value)
         self.read_config()
+        if (in_force := self.identity()) != wanted:
+            raise StudioError(
+                f"Git still uses {in_force[0]} <{in_force[1]}>, which a GIT_AUTHOR variable or another of its "
+                "settings gives. “git config --list --show-origin” shows where those are."
+            )
 
     @property
     def project(self) -> Path | None:

@@ -30,6 +30,12 @@ def test_an_installed_package_commits_from_the_window(origin, tmp_path, isolated
     pip("--python", tmp_path / "installed/bin/python", "install", "--no-compile", "--constraint", pins, source)
     program = tmp_path / "installed/bin/knowledge-studio"
 
+    manual = (
+        "from studio.ui.settings.manual_page import *; print(*read_pages(), *manual_folder().glob('docs/images/*'))"
+    )
+    listed = subprocess.check_output([tmp_path / "installed/bin/python", "-I", "-c", manual], cwd=tmp_path, text=True)
+    assert "docs/teams.md" in listed and "resources/manual/docs/images/inbox.png" in listed
+
     with Desktop() as desktop, desktop.running([program], cwd=tmp_path) as window:
         sample = desktop.approve_first_change(window, lambda: Folder(next(isolated_user.rglob(".git")).parent))
     assert "Reviewed-by: Test Curator" in sample.git("log", "-1")

@@ -17,6 +17,11 @@ def install(shell: Shell) -> None:
 
         return SettingsPage(shell)
 
+    def build_manual() -> Page:
+        from studio.ui.settings.manual_page import ManualPage
+
+        return ManualPage(shell)
+
     def show_shortcuts() -> None:
         from studio.ui.settings.help_dialogs import show_shortcuts
 
@@ -37,9 +42,11 @@ def install(shell: Shell) -> None:
         shell.session.read("log", lambda _: write_log(), open_log)
 
     shell.add_screen(Screen("settings", "Settings", build, "settings", AT_THE_FOOT, needs_workspace=False))
+    shell.add_screen(Screen("manual", "Manual", build_manual, needs_workspace=False))
     for name, text, run, menu, key, icon, order in (
         ("settings", "Settings", lambda: shell.go("settings"), "File", "Ctrl+,", "settings", 80),
         ("quit", "Quit", shell.close, "File", "Ctrl+Q", "", 90),
+        ("manual", "Manual", lambda: shell.go("manual"), "Help", "", "book-open", 5),
         ("shortcuts", "Keyboard Shortcuts", show_shortcuts, "Help", "F1", "", 10),
         ("log", "Show Log", show_log, "Help", "", "file-text", 11),
         ("about", "About Knowledge Studio", show_about, "Help", "", "info", 90),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QWidget
 from studio.settings import Settings
 from studio.ui.extension_points import SettingsSection
 from studio.ui.screen import Page
+from studio.ui.settings.identity_form import IdentityForm
 from studio.ui.settings.model_form import ModelForm
 from studio.ui.shell import Shell
 from studio.ui.theme import theme
@@ -39,6 +40,7 @@ class SettingsPage(Page):
             self._sections.addWidget(Strip(problem))
         own = [
             SettingsSection("Model", lambda: ModelForm(self.shell, settings), 10),
+            SettingsSection("You", lambda: IdentityForm(self.session), 15),
             SettingsSection("This program", lambda: self._program_form(settings), 20),
         ]
         for section in sorted([*own, *self.shell.extensions.settings_sections], key=lambda section: section.order):

@@ -58,11 +58,14 @@ class MarkdownView(QTextBrowser):
         self._text = text
         self._render()
 
+    def html_of(self, text: str) -> str:
+        return str(_renderer().render(reveal(text)))
+
     def _render(self) -> None:
         colors = {name: color(name).name() for name in ("neutral", "neutral_soft", "accent", "muted", "border")}
         code = ", ".join(f"'{family}'" for family in font("code").families())
         self.document().setDefaultStyleSheet(_SHEET.format(code=code, **colors))
-        html = _renderer().render(reveal(self._text[:_LONGEST].replace("\r\n", "\n"))) if self._text else ""
+        html = self.html_of(self._text[:_LONGEST].replace("\r\n", "\n")) if self._text else ""
         if len(self._text) > _LONGEST:
             html += f"<blockquote>{len(self._text) - _LONGEST:,} more characters are not shown here.</blockquote>"
         self.setHtml(html)
