@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from studio.actions.team_news import SentForReview, sent_for_review, waiting_reviews
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.entry import Entry
@@ -27,12 +28,14 @@ class BranchWithLessons:
     latest: Commit
     changes: int  # Those that nobody has approved.
     problem: str = ""
+    sent: SentForReview | None = None  # For a review branch, which waits for the owner.
 
 
 def branches_with_lessons(workspace: Workspace, control: Control) -> list[BranchWithLessons]:
-    """The latest changed first."""
+    """Those that wait for the owner first, then the latest changed."""
     repository, head, found = workspace.repository, workspace.repository.commit_id(), []
     others = [each for each in branches(repository, unmerged=True).values() if each.ref != repository.branch()]
+    for_the_owner = waiting_reviews(workspace)
     for done, branch in enumerate(others if head else ()):
         control.check()
         control.progress("Reading branches", done, len(others))
@@ -42,13 +45,16 @@ def branches_with_lessons(workspace: Workspace, control: Control) -> list[Branch
         except StudioError as error:
             problem = error.message
         base = merge_base(repository, str(head), tip)
-        if base and any(map(has_known_ending, repository.differing_paths(base, tip))):
+        if base and branch in for_the_owner and not problem:
+            sent = sent_for_review(workspace, branch.name)
+            found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], sent.undecided, sent=sent))
+        elif base and any(map(has_known_ending, repository.differing_paths(base, tip))):
             end = workspace.at(tip)
             changes = knowledge_between(workspace, workspace.at(base), end)[1]
             approvals = Approvals(end) if changes else None
             if approvals and (waiting := sum(not approvals.of_change(change) for change in changes)):
                 found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], waiting, problem))
-    return found
+    return sorted(found, key=lambda each: not each.sent)
 
 
 def review_of_branch(workspace: Workspace, name: str) -> StartedReview:

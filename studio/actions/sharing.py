@@ -1,5 +1,7 @@
 """The team's inbox: proposals that are shared, the comments on them, and who decided what."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -17,6 +19,7 @@ from studio.sync.upstream import standing_of
 from studio.text.encoding import decode
 from studio.text.secrets import find_secrets, redact
 from studio.workspace import Snapshot, Workspace
+from studio.workspace.overruled import overrulings
 from studio.workspace.records import ID_PATTERN, DecidedChange, Proposal, decisions, kind_of
 from studio.workspace.stored import Stored, new_id, now
 
@@ -36,6 +39,8 @@ class Decided:
     when: datetime
     proposal: Proposal
     changes: tuple[DecidedChange, ...]
+    decision: str  # Its id.
+    overruled: Mapping[str, str]  # By change id, the words of the decision that stands instead.
 
     @property
     def summary(self) -> str:
@@ -44,7 +49,9 @@ class Decided:
         rejected = sum(each.verdict == "rejected" for each in self.changes)
         noun = "change" if (rejected or len(self.changes)) == 1 else "changes"
         tallies = (("approved", len(self.changes) - rejected), ("rejected", rejected))
-        return f"{self.reviewer or 'Someone'} {' and '.join(f'{verb} {n}' for verb, n in tallies if n)} {noun}"
+        said = f"{self.reviewer or 'Someone'} {' and '.join(f'{verb} {n}' for verb, n in tallies if n)} {noun}"
+        lost = len(self.overruled)
+        return f"{said} ({f'{lost} ' * (lost < len(self.changes))}overruled)" if lost else said
 
     @property
     def reasons(self) -> str:
@@ -148,10 +155,13 @@ def comments_on(head: Snapshot, proposal_id: str) -> list[Comment]:
 
 def who_decided(head: Snapshot, proposal_id: str | None = None) -> list[Decided]:
     """Newest first: of one proposal, or of all."""
+    records, lost = decisions(head).values(), defaultdict[tuple[str, str], dict[str, str]](dict)
+    for (decision_id, proposal, change), overruling in overrulings(records).items():
+        lost[decision_id, proposal][change] = overruling.reason
     found = [
-        Decided(decision.reviewer, decision.decided, part.proposal, part.changes)
-        for decision in decisions(head).values()
-        for part in decision.proposals
+        Decided(each.reviewer, each.decided, part.proposal, part.changes, each.id, lost[each.id, part.proposal.id])
+        for each in records
+        for part in each.proposals
         if part.changes and proposal_id in (None, part.proposal.id)
     ]
     return sorted(found, key=lambda each: each.when, reverse=True)

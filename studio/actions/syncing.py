@@ -6,20 +6,30 @@ from dataclasses import dataclass, field, replace
 
 from studio.actions.cloning import clean_address
 from studio.actions.sharing import share_new
+from studio.actions.team_news import News, SentForReview, news_since
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.repository.branches import HEADS, find_branch
+from studio.repository.branches import HEADS, REMOTES, branches, find_branch
 from studio.repository.journal import recover_if_needed
-from studio.repository.log import count_commits, merge_base
+from studio.repository.log import count_commits, merge_base, shallow_commits
 from studio.repository.setting_up import add_origin, has_remote, track_branch
 from studio.review import Inbox
 from studio.review.store import Store
-from studio.sync.choices import Side
+from studio.sync.choices import ChoicesNeeded, Side
 from studio.sync.fast_forward import land
 from studio.sync.merge_commit import merge
 from studio.sync.network import Connection, Refused, Said, failure, refusal
 from studio.sync.outgoing import OtherCommits, other_commits
 from studio.sync.overruling import settle_overtaken
+from studio.sync.review_branches import (
+    REVIEW,
+    CannotAccept,
+    ReviewDisagrees,
+    holding_branch,
+    never_sent,
+    request_page,
+    review_branch_name,
+)
 from studio.sync.sign_in import SignIn
 from studio.sync.upstream import Unpublished, Upstream, same_files, upstream_of
 from studio.wording import counted
@@ -42,6 +52,7 @@ class Consent:
     publish: bool = False
     review_branch: bool = False
     commit_verdicts: bool = False
+    accept: SentForReview | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,8 @@ class Outcome:
     review_page: str = ""  # Where the server says that a review can be opened.
     notes: tuple[str, ...] = ()
     uncommitted: int = 0  # Verdicts that the team has not got, since they are in no commit.
+    still_waiting: bool = False  # All was in the review branch already.
+    news: News = field(default_factory=News)
 
 
 def uncommitted_verdicts(workspace: Workspace) -> int:
@@ -105,7 +118,9 @@ class Exchange:
             self._fetch(upstream)
 
     def sync(self, consent: Consent) -> Outcome:
-        return replace(self._exchange(consent), uncommitted=uncommitted_verdicts(self._workspace))
+        before = self._repository.commit_id()
+        outcome, workspace = self._exchange(consent), self._workspace
+        return replace(outcome, uncommitted=uncommitted_verdicts(workspace), news=news_since(workspace, before))
 
     def _exchange(self, consent: Consent) -> Outcome:
         repository = self._repository
@@ -123,11 +138,16 @@ class Exchange:
             theirs, mine = self._fetch(upstream), repository.commit_id()
             if repository.branch() != upstream.local:
                 raise StudioError("Another branch was checked out during the sync. Sync again.")
-            if not theirs and not consent.publish and repository.commit_id(upstream.tracking_ref):
+            if not theirs and not consent.publish and self._has_had_branches(upstream):
                 raise Unpublished(upstream)  # The team has deleted it.
+            if theirs and consent.accept and count_commits(repository, consent.accept.tip, theirs):
+                notes += self._accept(upstream, theirs, consent.accept, consent.answers)
+                continue
             published = theirs or f"--remotes={upstream.remote}"
             if mine and not (consent.send_all or consent.receive_only):
                 others = other_commits(repository, mine, published)
+                unsent = set(never_sent(repository, upstream.remote, mine, theirs)) if others else set()
+                others = [commit for commit in others if commit.id in unsent]
                 if any(commit.id not in consent.commits for commit in others):
                     raise OtherCommits(others)
             if theirs and (arriving := count_commits(repository, theirs, mine)):
@@ -149,12 +169,40 @@ class Exchange:
                     continue
             except Refused:
                 if not same_files(repository, mine, theirs):
+                    if waiting := self._still_waiting(upstream, str(mine), theirs):
+                        return Outcome(received, 0, *waiting, tuple(notes), still_waiting=True)
                     raise
                 sent = 0
             if not upstream.tracked:
                 track_branch(repository, upstream.local, upstream.remote, HEADS + upstream.branch)
             return Outcome(received, sent, notes=tuple(notes))
         raise StudioError("The workspace kept changing during the sync. Nothing is lost; sync again in a moment.")
+
+    def _accept(
+        self, upstream: Upstream, theirs: str, sent: SentForReview, answers: Mapping[str, Side]
+    ) -> tuple[str, ...]:
+        """Straight onto the server's branch, so that a refusal leaves nothing behind on this computer."""
+        try:
+            joined = merge(self._workspace, theirs, sent.tip, answers, sent.branch)
+            return joined.notes if self._push(upstream, joined.commit, upstream.branch) else ()
+        except ChoicesNeeded as needed:
+            raise ReviewDisagrees(needed.choices) from None
+        except Refused as refused:
+            raise CannotAccept(sent.branch, upstream.branch, sent.page, refused.said) from None
+
+    def _still_waiting(self, upstream: Upstream, mine: str, theirs: str | None) -> tuple[str, str] | None:
+        """The review branch and its page, if it has all of this person's work. It is kept up with the team's."""
+        repository = self._repository
+        holding = holding_branch(repository, upstream.branch, mine, theirs)
+        if not holding or never_sent(repository, upstream.remote, mine, theirs, merges=False):
+            return None
+        if never_sent(repository, upstream.remote, mine, theirs):
+            return self._send_for_review(upstream, mine)
+        return holding.name, request_page(upstream.address, holding.name, upstream.branch)
+
+    def _has_had_branches(self, upstream: Upstream) -> bool:
+        """Only a server that is still empty is given a branch unasked."""
+        return any(branch.remote == upstream.remote for branch in branches(self._repository).values())
 
     def _shares_history(self, address: str, tips: list[str]) -> bool:
         self._connection.fetch(address, *tips)
@@ -163,8 +211,13 @@ class Exchange:
     def _fetch(self, upstream: Upstream) -> str | None:
         self._control.progress("Looking for the team's changes")
         refspec = f"+{HEADS}{upstream.branch}:{upstream.tracking_ref}"
+        # Any other branch would bring the whole history into a shallow clone.
+        others = f"{REVIEW}*" if shallow_commits(self._repository) else "*"
+        everything = (refspec, f"+{HEADS}{others}:{REMOTES}{upstream.remote}/{others}")
         for attempt in range(_ATTEMPTS):
-            said = self._connection.fetch(upstream.remote, refspec)
+            said = self._connection.fetch(upstream.remote, *everything, prune=True)
+            if not said.ok:  # Trouble with another branch must not hold up this one.
+                said = self._connection.fetch(upstream.remote, refspec)
             if said.ok:
                 return self._repository.commit_id(upstream.tracking_ref)
             if "couldn't find remote ref" in said.errors:
@@ -188,10 +241,9 @@ class Exchange:
 
     def _send_for_review(self, upstream: Upstream, commit: str) -> tuple[str, str]:
         """To the same branch each time, so that an open review grows, unless someone has added to that one."""
-        person = re.sub(r"\W+", "-", self._repository.identity()[0].lower()).strip("-") or "studio"
-        usual = f"review/{person}-{upstream.branch.replace('/', '-')}"
+        usual = review_branch_name(self._repository.identity()[0], upstream.branch)
         for branch in (usual, f"{usual}-{commit[:8]}"):
             if said := self._push(upstream, commit, branch):
                 page = _WEB_PAGE.search(said.errors)
-                return branch, page[1] if page else ""
+                return branch, page[1] if page else request_page(upstream.address, branch, upstream.branch)
         raise StudioError(f"The server has a branch “{usual}” with other work on it. Sync again.")

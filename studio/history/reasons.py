@@ -19,6 +19,7 @@ from studio.knowledge.layouts.expert import iteration_path
 from studio.knowledge.log_format import LOG_NAME, load_record, log_names, log_number, updates_in
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.repository.log import Commit
+from studio.workspace.overruled import may_uphold, overrulings
 from studio.workspace.records import DECISIONS, DecidedChange, DecidedProposal, Decision
 
 _MADE_IT, _ON_ITS_FILE, _COPIED_IT = 3, 2, 1  # How well an approved change fits a difference.
@@ -50,11 +51,13 @@ class Reasons:
         self._logs_touched = lru_cache(maxsize=8)(lambda commit: list(filter(log_number, commit.touches)))
         self._logs_in = lru_cache(maxsize=64)(self._find_logs)
         self._approvals = lru_cache(maxsize=512)(lambda commit: _Approvals(self._decisions(commit)))
+        self._upholdings = lru_cache(maxsize=2)(self._find_upholdings)
+        self._upholding = cache(self._read_upholding)
         self._log = lru_cache(maxsize=8)(self._read_log)
 
     def event(self, commit: Commit, difference: Difference, head: str, *, at_boundary: bool = False) -> Event:
         """At the start of a shallow clone every record seems new, so one speaks only for the very text it names."""
-        decided = self._decided(commit, difference, exact=at_boundary)
+        decided = self._decided(commit, difference, head, exact=at_boundary)
         reason = decided or self._logged(commit, difference, head) or Reason()
         if difference.kind == "added" and reason.origin in ("restore", "undo"):
             difference = replace(difference, kind="restored")
@@ -79,15 +82,28 @@ class Reasons:
                 decisions.append(Decision.load(touch.path, self._versions.data(touch.new)))
         return decisions
 
-    def _decided(self, commit: Commit, difference: Difference, *, exact: bool) -> Reason | None:
+    def _decided(self, commit: Commit, difference: Difference, head: str, *, exact: bool) -> Reason | None:
         fit, approval = self._approvals(commit).behind(difference)
         if approval is None or (exact and fit < _MADE_IT):
             return None
         decision, about, each = approval.decision, approval.part.proposal, approval.decided
         reasoning = (each.change.reasoning or each.reason) if fit > _COPIED_IT else ""
+        if lost := overrulings([decision, *self._upholdings(head)]).get((decision.id, about.id, each.change.id)):
+            reasoning = (
+                f"This approval was overruled. {lost.reason} The reason for the change was: {reasoning or 'none'}"
+            )
         return Reason(
             reasoning, about.origin, about.trigger, about.query, about.model, _reviewer(decision), decision.via
         )
+
+    def _find_upholdings(self, head: str) -> list[Decision]:
+        records = self._versions.repository.tree(head, DECISIONS)
+        return [found for path, blob in records.items() if (found := self._upholding(path, blob.id))]
+
+    def _read_upholding(self, path: str, blob: str) -> Decision | None:
+        with suppress(StudioError):
+            return Decision.load(path, data) if may_uphold(data := self._versions.data(blob)) else None
+        return None
 
     def _logged(self, commit: Commit, difference: Difference, head: str) -> Reason | None:
         text = difference.after if difference.new else difference.before

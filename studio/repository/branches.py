@@ -64,7 +64,9 @@ def find_branch(repository: Repository, typed: str) -> Branch:
     if name not in known and rest in known and (fetched := repository.commit_id(REMOTES + name)):
         return Branch(rest, known[rest].local, remote, fetched)
     if name not in known:
-        raise StudioError(f"There is no branch “{typed}” here. If it is new on the server, run “git fetch” first.")
+        raise StudioError(
+            f"There is no branch “{typed}” here. If it is new on the server, sync or run “git fetch” first."
+        )
     return known[name]
 
 

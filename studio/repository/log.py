@@ -107,6 +107,10 @@ def count_commits(repository: Repository, tip: str | None, without: str | None) 
     return int(repository.git.text("rev-list", "--count", tip, "--not", *filter(None, [without]))) if tip else 0
 
 
+def commits_outside(repository: Repository, tip: str, others: list[str], *, merges: bool = True) -> list[str]:
+    return repository.git.text("rev-list", *([] if merges else ["--no-merges"]), tip, "--not", *others, "--").split()
+
+
 def in_date_order(repository: Repository, revision: str) -> list[str]:
     return repository.git.text("rev-list", "--date-order", revision, "--").split()
 

@@ -26,6 +26,7 @@ from studio.review.undo import brought_back, inverse_of, overwritten_text
 from studio.review.verdicts import Ruling
 from studio.review.writing import Receipt, settle
 from studio.workspace import Snapshot, Workspace
+from studio.workspace.overruled import still_standing
 from studio.workspace.records import (
     OUTSIDE,
     Decision,
@@ -204,8 +205,9 @@ class Inbox:
         return self.commit_now(inverse_of(self.workspace, commit))
 
     def decisions(self, snapshot: Snapshot | None = None) -> list[Decision]:
-        """Private rejections, then the committed and staged records."""
-        return [*self._store.all_rejected(), *decisions(snapshot or self.workspace.snapshot()).values()]
+        """Private rejections, then the committed and staged records, less what was overruled."""
+        recorded = decisions(snapshot or self.workspace.snapshot()).values()
+        return [*self._store.all_rejected(), *still_standing(recorded)]
 
     def rejections(self, snapshot: Snapshot | None = None) -> list[Rejection]:
         """Newest first. Text discarded from the work tree is among them."""

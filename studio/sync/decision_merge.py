@@ -12,6 +12,7 @@ from studio.review.preview import where_of
 from studio.sync.choices import Choice, Chooser, Version
 from studio.sync.entry_merge import MergeSides
 from studio.workspace import Snapshot
+from studio.workspace.overruled import upholding
 from studio.workspace.records import DecidedChange, DecidedProposal, Proposal, decisions
 
 
@@ -56,10 +57,6 @@ def rulings_in(side: Snapshot) -> list[Ruled]:
 
 def rulings_since(base: Snapshot, side: Snapshot) -> list[Ruled]:
     return [ruled for ruled in rulings_in(side) if ruled.record not in base.listing]
-
-
-def upholding(winner: str, loser: str, reason: str) -> str:
-    return f"Upheld {winner}'s decision over {loser}'s. {reason}".strip()
 
 
 def settle_decisions(sides: MergeSides, choose: Chooser) -> Settlement:

@@ -39,8 +39,8 @@ class Merge:
     notes: tuple[str, ...] = ()
 
 
-def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Side]) -> Merge:
-    """The commit that holds both, which is one of them unless they have parted."""
+def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Side], accepting: str = "") -> Merge:
+    """The commit that holds both, which is one of them unless they have parted. `accepting` is a review branch."""
     repository = workspace.repository
     base = merge_base(repository, mine, theirs)
     if not base:
@@ -59,8 +59,10 @@ def merge(workspace: Workspace, mine: str, theirs: str, answers: Mapping[str, Si
     if choose.open:
         raise ChoicesNeeded(list(choose.open.values()))
     kept = {"mine": "my version", "theirs": "the team's version", "both": "both versions"}
+    kept |= {"mine": "the team's version", "theirs": "the reviewer's version"} if accepting else {}
+    subject = safe_line(f"Accept {accepting}") if accepting else "Merge the team's changes"
     lines = [_wrapped(f"- Kept {kept[side]} of {' › '.join(c.where)} ({c.path})") for c, side in choose.made.items()]
-    paragraphs = ["Merge the team's changes", "\n".join(lines), *map(_wrapped, notes)]
+    paragraphs = [subject, "\n".join(lines), *map(_wrapped, notes)]
     message = styled(workspace, "\n\n".join(filter(None, paragraphs)))
     message += f"\n\n{MERGE_TRAILER}: {safe_line(f'{name} <{email}>')}\n"
     for path, file in files.items():

@@ -80,9 +80,9 @@ class Connection:
     def list_branches(self, address: str) -> Said:
         return self._run("ls-remote", "--heads", "--", address)
 
-    def fetch(self, remote: str, *refspecs: str) -> Said:
+    def fetch(self, remote: str, *refspecs: str, prune: bool = False) -> Said:
         options = ("--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
-        return self._run("fetch", *options, "--", remote, *refspecs)
+        return self._run("fetch", *options, *["--prune", "--no-prune-tags"] * prune, "--", remote, *refspecs)
 
     def push(self, remote: str, refspec: str) -> Said:
         return self._run("push", "--porcelain", "--progress", "--no-follow-tags", "--no-force", "--", remote, refspec)

@@ -17,8 +17,9 @@ from studio.review.verdicts import Ruling
 from studio.review.writing import settle
 from studio.sync.choices import ChoicesNeeded, Chooser, Side
 from studio.sync.decided_twice import OWN_VERSION, Overtaken, choices_about, find_overtaken
-from studio.sync.decision_merge import take_back, upholding
+from studio.sync.decision_merge import take_back
 from studio.workspace import Workspace
+from studio.workspace.overruled import upholding
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision, Proposal, Verdict
 
 

@@ -6,6 +6,7 @@ from studio.errors import StudioError
 from studio.repository import Repository
 from studio.repository.branches import HEADS
 from studio.repository.log import count_commits
+from studio.sync.review_branches import never_sent
 from studio.sync.sign_in import without_credentials
 from studio.workspace import Workspace
 
@@ -81,5 +82,6 @@ def standing_of(workspace: Workspace) -> Standing:
     if not upstream.tracked:
         return Standing(upstream)
     mine, theirs = repository.commit_id(), repository.commit_id(upstream.tracking_ref)
-    outgoing = 0 if same_files(repository, mine, theirs) else count_commits(repository, mine, theirs)
+    is_settled = not mine or same_files(repository, mine, theirs)
+    outgoing = 0 if is_settled else len(never_sent(repository, upstream.remote, str(mine), theirs))
     return Standing(upstream, count_commits(repository, theirs, mine), outgoing)

@@ -84,5 +84,7 @@ class Extensions:
     change_actions: list[ChangeAction] = field(default_factory=list)
     after_commit: list[Callable[[Committed], Link | None]] = field(default_factory=list)
     """Each hears of a commit from the Inbox, and may return a link for the success banner."""
+    review_branch_openers: list[Callable[[str], object]] = field(default_factory=list)
+    """Each is given the name of a branch that waits for the owner, when that is chosen from a list."""
     settings_sections: list[SettingsSection] = field(default_factory=list)
     welcome_options: list[WelcomeOption] = field(default_factory=list)

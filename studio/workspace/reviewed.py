@@ -11,6 +11,7 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.document import parse
 from studio.knowledge.entry import digest_of
+from studio.workspace.overruled import still_standing
 from studio.workspace.records import decisions
 from studio.workspace.snapshot import Snapshot
 from studio.workspace.stored import Stored, new_id, now
@@ -59,7 +60,7 @@ class Approvals:
             with suppress(StudioError):  # Its lessons then count as not reviewed.
                 point = StartingPoint.load(path, snapshot.read(path) or b"")
                 self._by_key |= dict.fromkeys(point.lessons, Approval(point.by, point.accepted, is_starting_point=True))
-        for decision in decisions(snapshot).values():
+        for decision in still_standing(decisions(snapshot).values()):
             approval = Approval(decision.reviewer, decision.decided, decision.via)
             for each in (each for part in decision.proposals for each in part.changes if each.verdict != "rejected"):
                 change = each.change

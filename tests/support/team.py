@@ -123,8 +123,11 @@ class Team:
         file.write_text(f"#!/bin/sh\n{script}\n")
         file.chmod(0o755)
 
-    def protect(self):
-        self.hook(self.server, "update", '[ "$1" != refs/heads/main ] || { echo "main is protected" >&2; exit 1; }')
+    def protect(self, but_for=None):
+        refuse = '{ echo "main is protected" >&2; exit 1; }'
+        self.hook(self.server, "update", f'[ "$1" != refs/heads/main ] || [ "$IS_OWNER" ] || {refuse}')
+        if but_for:
+            but_for.git("config", "remote.origin.receivepack", "IS_OWNER=1 git receive-pack")
 
 
 class GitServer(ThreadingHTTPServer):

@@ -41,6 +41,37 @@ def scene_joining(visit, sample, git_server, isolated_user):
     window.look("offline")
 
 
+def scene_accepting(visit, team):
+    disputed = shared(team, lesson("Culverts are drawn on the grading sheets."))
+    for member, state in ((team.a, "rejected"), (team.b, "approved")):
+        give(member, disputed, {"state": state})
+        Inbox(member.open()).commit()
+    team.a.sync()
+    team.protect(but_for=team.a)
+    team.b.commit({"notes.txt": "Hello\n"})
+    team.b.approve(rewording(FIRST, FIRST + " Late."))
+    team.b.sync(answers={"all": "mine"}, send_all=True, review_branch=True)
+    window = visit(team.a)
+    window.click("Sync")
+    window.look("work-waits")
+    window.menu("Review", "Review a Branch…")
+    window.look("review-branches")
+    window.click("Review")
+    window.look("accept")
+    team.a.git("config", "--unset", "remote.origin.receivepack")
+    window.click("Accept and send")
+    window.glance("pull-request")
+    team.protect(but_for=team.a)
+    window.click("Sync")
+    window.click("See the work")
+    window.click("Accept and send")
+    window.click("Who decided what")
+    window.find("Decisions").setCurrentIndex(window.find("Decisions").model().index(3, 0))
+    window.look("overruled")
+    window.menu("Help", "Manual")
+    window.look("manual")
+
+
 def scene_syncing(visit, team):
     team.a.approve(rewording(FIRST, FIRST + " Early."), rewording(ROUNDING, ROUNDING + " Round up.", GOTCHAS))
     team.a.sync()

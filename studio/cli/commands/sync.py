@@ -8,12 +8,14 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from studio.actions.syncing import Consent, Exchange, Outcome, uncommitted_words
+from studio.actions.team_news import sent_for_review
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output, tell
 from studio.jobs import Control
 from studio.sync.choices import Choice, ChoicesNeeded, Side
 from studio.sync.outgoing import OtherCommits
 from studio.sync.overruling import VerdictsOvertaken
+from studio.sync.review_branches import ReviewDisagrees
 from studio.sync.sign_in import Question, SignIn, SignInAnswer
 from studio.wording import counted
 from studio.workspace import Workspace
@@ -33,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     sending.add_argument("--receive-only", action="store_true", help="send nothing")
     parser.add_argument("--commit", action="store_true", help="first commit the verdicts given in the window")
     parser.add_argument("--review-branch", action="store_true", help="send to a branch for review instead")
+    parser.add_argument("--accept", metavar="BRANCH", help="first merge a colleague's review branch into the team's")
     parser.add_argument("--publish", action="store_true", help="share a branch that the team does not have yet")
     parser.add_argument("--connect", metavar="ADDRESS", help="first give the workspace its team's address")
 
@@ -45,9 +48,12 @@ def run(args: Arguments) -> Output:
         # Ctrl+C at a password prompt would otherwise leave typing invisible: the prompt is on another thread.
         atexit.register(termios.tcsetattr, sys.stdin, termios.TCSANOW, termios.tcgetattr(sys.stdin))
     # Not `args.workspace`: a follow-up would send what this sync was told to keep back.
-    exchange = Exchange(Workspace(args.workspace_folder), SignIn(_ask if at_a_terminal else None), Control())
+    workspace = Workspace(args.workspace_folder)
+    exchange = Exchange(workspace, SignIn(_ask if at_a_terminal else None), Control())
     if args.connect:
         exchange.connect(args.connect)
+    if args.accept:
+        exchange.check()
     consent = Consent(
         dict(args.choose),
         send_all=args.send_all,
@@ -55,6 +61,7 @@ def run(args: Arguments) -> Output:
         publish=args.publish or bool(args.connect),
         review_branch=args.review_branch,
         commit_verdicts=args.commit,
+        accept=sent_for_review(workspace, args.accept) if args.accept else None,
     )
     while True:
         try:
@@ -86,8 +93,20 @@ def _answer(word: str) -> tuple[str, Side]:
 def _report(outcome: Outcome) -> Output:
     where = f" to the branch {outcome.review_branch}" if outcome.review_branch else ""
     text = f"Received {counted(outcome.received, 'commit')} and sent {outcome.sent}{where}. {outcome.review_page}"
-    data = {"received": outcome.received, "sent": outcome.sent, "review_branch": outcome.review_branch or None}
+    data: dict[str, object] = {"received": outcome.received, "sent": outcome.sent}
+    data["review_branch"] = outcome.review_branch or None
     text = text.strip() if outcome.received or outcome.sent or outcome.uncommitted else "Up to date."
+    if outcome.still_waiting:
+        text = f"Received {counted(outcome.received, 'commit')}. Your work still waits in {outcome.review_branch}."
+    news = outcome.news
+    text = "\n".join([text, *news.sentences, *(f"  sync --accept {name}" for name, _ in news.reviews)])
+    if news.sentences:
+        data["news"] = {
+            "proposals": [proposal.id for proposal in news.proposals],
+            "unread_comments": len(news.commented),
+            "overruled": [each.part.proposal.id for each in news.overruled],
+            "review_branches": [name for name, _ in news.reviews],
+        }
     if not outcome.uncommitted:
         return Output(data, text, outcome.notes)
     advice = f"{uncommitted_words(outcome.uncommitted)} To commit and send, run “knowledge-studio sync --commit”."
@@ -103,6 +122,8 @@ def _listing(needed: ChoicesNeeded) -> Output:
     opening = f"You and a colleague changed the same thing in {places}. Nothing was changed."
     if isinstance(needed, VerdictsOvertaken):
         opening = f"A colleague has decided changes to {places} that you were reviewing. Nothing was sent."
+    if isinstance(needed, ReviewDisagrees):
+        opening = f"The team (mine) and the reviewer (theirs) changed the same thing in {places}. Nothing was changed."
     message = f"{opening} Sync again with " + " ".join(
         f"--choose {c.id}=mine|theirs{'|both' * c.can_keep_both}" for c in needed.choices
     )

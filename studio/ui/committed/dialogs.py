@@ -83,13 +83,19 @@ class BranchesDialog(_ReviewChooser):
         for each in found:
             detail = each.problem or f"{each.latest.author} · {age(each.latest.date)} · {each.latest.subject}"
             badge, tone = counted(each.changes, "change"), "warning" if each.problem else "accent"
-            rows.append(Row(each.branch.name, each.branch.name, detail, badge, tone))
+            if each.sent:
+                detail, badge, tone = f"{each.sent.summary} · {age(each.latest.date)}", "Waits for the owner", "warning"
+            rows.append(Row(each.branch.name, each.branch.name, detail, badge, tone, value=each.sent))
         self.show_rows(rows)
         self.rows.setFocus()
 
     def submit(self) -> None:
-        if chosen := self.rows.current():
-            workspace = self.workspace
+        chosen, workspace = self.rows.current(), self.workspace
+        if chosen and chosen.value:
+            self.accept()
+            for show in self.shell.extensions.review_branch_openers:
+                show(chosen.key)
+        elif chosen:
             self.start(lambda: committed.review_of_branch(workspace, chosen.key))
 
 

@@ -69,6 +69,7 @@ def install(shell: Shell) -> None:
         ProposalAction("Add a comment…", comment, "message-square", lambda p: p.rights == "shared"),
     ):
         extensions.proposal_actions.append(offered)
+    extensions.review_branch_openers.append(team.offer_to_accept)
     extensions.after_commit.append(team.offer_to_send)
     extensions.proposal_panels.append(ProposalPanel(discussion, "above"))
     extensions.settings_sections.append(SettingsSection("Team", settings, 30))

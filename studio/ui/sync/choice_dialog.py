@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from studio.sync.choices import Choice, ChoicesNeeded, Side, Version
 from studio.sync.overruling import VerdictsOvertaken
+from studio.sync.review_branches import ReviewDisagrees
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.dialog import Dialog
@@ -25,6 +26,13 @@ _ABOUT_VERDICTS = (
     "A colleague decided these while you were reviewing them. Keep yours, and it is committed in place of theirs, or "
     "goes back to the Inbox if it is unfinished. Keep theirs, and what you wrote stays under Rejected and Discarded."
 )
+_ABOUT_ACCEPTING = (
+    "The team has changed the same thing since the reviewer sent this. Everything else is combined for you, and "
+    "what you do not keep stays in the history. Nothing changes until you finish."
+)
+_Captions = tuple[tuple[str, str], tuple[str, str]]
+_CAPTIONS = ("Yours", "Keep mine"), ("The team's", "Keep theirs")
+_CAPTIONS_ON_ACCEPTING = ("The team's", "Keep the team's"), ("The reviewer's", "Keep the reviewer's")
 _REMARKS = {
     "promotion": "What the other version learned is kept in the next draft.",
     "file": "This file cannot be combined lesson by lesson, so the one that you keep is kept whole.",
@@ -40,10 +48,13 @@ class ChoiceDialog(Dialog):
         finish: str = "Finish sync",
     ) -> None:
         choices, text = needed.choices, _ABOUT_VERDICTS if isinstance(needed, VerdictsOvertaken) else _ABOUT_MERGING
+        captions = _CAPTIONS
+        if isinstance(needed, ReviewDisagrees):
+            text, captions, finish = _ABOUT_ACCEPTING, _CAPTIONS_ON_ACCEPTING, "Accept and send"
         room = sum(130 + min(_guessed_height(choice), _TALLEST_TEXT) + 34 * bool(choice.before) for choice in choices)
         super().__init__(parent, "Choose what to keep", text, width=920, height=min(190 + room, 700))
         self._then, self._later = then, len(choices[_AT_ONCE:])
-        self._cards = [_ChoiceCard(choice, self._count) for choice in choices[:_AT_ONCE]]
+        self._cards = [_ChoiceCard(choice, captions, self._count) for choice in choices[:_AT_ONCE]]
         self._tally = Label(tone="muted")
         self.body.addWidget(ScrollPage(*self._cards, margins=0))
         self.footer.insertWidget(0, self._tally)
@@ -68,7 +79,7 @@ def _guessed_height(choice: Choice) -> int:
 
 
 class _ChoiceCard(Card):
-    def __init__(self, choice: Choice, chosen: Callable[[], None]) -> None:
+    def __init__(self, choice: Choice, captions: _Captions, chosen: Callable[[], None]) -> None:
         self.choice, self._chosen = choice, chosen
         self.side: Side | None = None
         self._buttons: dict[Side, Button] = {}
@@ -79,8 +90,8 @@ class _ChoiceCard(Card):
         if choice.can_keep_both:
             header.addWidget(self._button("both", "Keep both"))
         halves = row(spacing=0)
-        halves.addLayout(self._half("mine", "Yours", "Keep mine", choice.mine), 1)
-        halves.addLayout(self._half("theirs", "The team's", "Keep theirs", choice.theirs), 1)
+        halves.addLayout(self._half("mine", *captions[0], choice.mine), 1)
+        halves.addLayout(self._half("theirs", *captions[1], choice.theirs), 1)
         texts = DiffView(choice.mine.text, choice.theirs.text, max_height=_TALLEST_TEXT, even=True)
         texts.setAccessibleName("Yours and the team's")
         super().__init__(header, Hairline(), halves, Hairline(), texts, margins=0, spacing=0)

@@ -1,32 +1,24 @@
 """Who decided what: every recorded approval and rejection, the newest first."""
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from studio.actions.sharing import Decided, who_decided
 from studio.jobs import Control
-from studio.knowledge.change import Change
-from studio.review.preview import where_of
 from studio.ui.screen import Page
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
-from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import EmptyState, Strip
-from studio.ui.widgets.change_card import ChangeCard
-from studio.ui.widgets.labels import Chip, Label
+from studio.ui.sync.decided_cards import Places, add_cards, places_of
+from studio.ui.widgets.cards import EmptyState
+from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import ListPane, ScrollPage, boxed, clear, column, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import action_name, day_and_time, day_in_words, texts_of
-from studio.wording import counted
-from studio.workspace.records import DecidedChange
-
-_AT_ONCE = 20
-_VERDICTS = {"approved": "Approved", "edited": "Edited and approved", "rejected": "Rejected"}
+from studio.ui.wording import day_and_time, day_in_words
 
 
 class DecisionsPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.session, shell.stack)
-        self._where: dict[Change, tuple[str, ...]] = {}
+        self._where: Places = {}
         self._list = RowList("Decisions")
         self._detail = ScrollPage()
         heading = row(Label("Who decided what", "strong"), margins=(18, 14, 18, 2))
@@ -44,21 +36,28 @@ class DecisionsPage(Page):
     def refresh(self, changed: Changed) -> None:
         workspace = self.session.workspace
 
-        def read(_: Control) -> tuple[list[Decided], dict[Change, tuple[str, ...]]]:
+        def read(_: Control) -> tuple[list[Decided], Places]:
             head = workspace.at()
             found = who_decided(head)
-            return found, {each.change: where_of(head, each.change) for one in found for each in one.changes}
+            return found, places_of(head, found)
 
         if changed.head:
             self.session.read("decisions", read, self._show_all)
 
-    def _show_all(self, read: tuple[list[Decided], dict[Change, tuple[str, ...]]]) -> None:
+    def _show_all(self, read: tuple[list[Decided], Places]) -> None:
         found, places = read
         self._where |= places
         self._stack.setCurrentWidget(self._filled if found else self._empty)
         keys = [f"{each.when} {each.proposal.id} {each.changes[0].change.id}" for each in found]
         rows = [
-            Row(key, each.proposal.title, f"{day_in_words(each.when.astimezone())} · {each.summary}", value=each)
+            Row(
+                key,
+                each.proposal.title,
+                f"{day_in_words(each.when.astimezone())} · {each.summary}",
+                "Overruled" if each.overruled else "",
+                "warning",
+                value=each,
+            )
             for key, each in zip(keys, found, strict=True)
         ]
         self._list.set_rows(rows)
@@ -74,25 +73,4 @@ class DecisionsPage(Page):
         facts += [f"shared by {decided.proposal.author}"] if decided.proposal.author else []
         title = Label(decided.proposal.title, "title", wrap=True)
         self._detail.body.addLayout(column(title, Label(" · ".join(facts), tone="muted", wrap=True), spacing=4))
-        self._add_cards(decided.changes)
-
-    def _add_cards(self, changes: tuple[DecidedChange, ...]) -> None:
-        for each in changes[:_AT_ONCE]:
-            self._detail.body.addWidget(self._card(each))
-        if rest := changes[_AT_ONCE:]:
-
-            def show_more() -> None:
-                more.hide()
-                self._add_cards(rest)
-
-            more = Button(f"Show {counted(len(rest), 'more change')}", show_more)
-            self._detail.body.addWidget(more)
-
-    def _card(self, each: DecidedChange) -> QWidget:
-        change, rejected = each.change, each.verdict == "rejected"
-        card = ChangeCard(action_name(change), self._where[change], *texts_of(change), change.reasoning)
-        tone = "danger" if rejected else "success"
-        card.add_button(Chip("Repeat", "neutral") if each.repeat_of else Chip(_VERDICTS[each.verdict], tone))
-        if each.reason:
-            card.body.addWidget(Strip(each.reason, "neutral", icon="message-square"))
-        return card
+        add_cards(self._detail.body, decided, self._where)

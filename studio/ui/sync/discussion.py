@@ -3,9 +3,11 @@
 from datetime import datetime
 from functools import partial
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout
 
 from studio.actions.sharing import Comment, Decided, Shared, comment, comments_on, share, share_new, who_decided
+from studio.actions.team_news import mark_read, unread
 from studio.jobs import Control
 from studio.text.invisible import reveal
 from studio.ui.saving_dialog import SavingDialog
@@ -13,7 +15,7 @@ from studio.ui.screen import Place
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card
-from studio.ui.widgets.labels import ElidedLabel, Glyph, Label
+from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph, Label
 from studio.ui.widgets.layout import STRETCH, clear, column, row
 from studio.ui.widgets.text_editor import TextEditor
 from studio.ui.wording import age
@@ -64,6 +66,7 @@ class Discussion(Card):
     def __init__(self, shell: Shell, proposal: Proposal) -> None:
         super().__init__(spacing=10)
         self._session, self._id = shell.session, proposal.id
+        self._unread: list[Comment] = []
         self.setAccessibleName("Discussion")
         self.hide()
         self._session.changed.connect(self._load)
@@ -72,22 +75,34 @@ class Discussion(Card):
     def _load(self, changed: Changed) -> None:
         workspace, proposal_id = self._session.workspace, self._id
 
-        def read(_: Control) -> tuple[list[Comment], list[Decided]]:
-            return comments_on(workspace.at(), proposal_id), who_decided(workspace.at(), proposal_id)
+        def read(_: Control) -> tuple[list[Comment], list[Decided], list[Comment]]:
+            comments = comments_on(workspace.at(), proposal_id)
+            return comments, who_decided(workspace.at(), proposal_id), unread(workspace, comments)
 
         if changed.head:
             self._session.read(("discussion", id(self)), read, self._show)
 
-    def _show(self, found: tuple[list[Comment], list[Decided]]) -> None:
-        remarks = [(c.created, "message-square", c.author, c.text) for c in found[0]]
-        remarks += [(d.when, "list-checks", d.summary, d.reasons) for d in found[1]]
+    def _show(self, found: tuple[list[Comment], list[Decided], list[Comment]]) -> None:
+        self._unread = found[2]
+        remarks = [(c.created, "message-square", c.author, c.text, c in self._unread) for c in found[0]]
+        remarks += [(d.when, "list-checks", d.summary, d.reasons, False) for d in found[1]]
         clear(self.body)
         for remark in sorted(remarks):
             self.body.addLayout(_remark(*remark))
         self.setVisible(bool(remarks))
+        self._note_read()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._note_read()
+
+    def _note_read(self) -> None:
+        if self._unread and self.isVisible():
+            workspace, shown, self._unread = self._session.workspace, self._unread, []
+            self._session.write("Noting what you have read", lambda _: mark_read(workspace, shown), refresh=False)
 
 
-def _remark(when: datetime, icon: str, who: str, text: str) -> QVBoxLayout:
-    heading = row(Glyph(icon, size=14), ElidedLabel(who, "strong"), Label(age(when), "small", "muted"), STRETCH)
+def _remark(when: datetime, icon: str, who: str, text: str, is_new: bool) -> QVBoxLayout:
+    marks = [Label(age(when), "small", "muted"), *([Chip("New", "accent")] if is_new else [])]
+    heading = row(Glyph(icon, size=14), ElidedLabel(who, "strong"), *marks, STRETCH)
     words = [row(Label(reveal(text), wrap=True), margins=(22, 0, 0, 0))] if text else []
     return column(heading, *words, spacing=2)

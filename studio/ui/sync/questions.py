@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QWidget
 from shiboken6 import isValid
 
 from studio.sync.network import Protected, Refused
 from studio.sync.outgoing import OutgoingCommit
+from studio.sync.review_branches import CannotAccept
 from studio.sync.sign_in import Question, SignInAnswer
 from studio.ui.session import Session
 from studio.ui.widgets.cards import Card
@@ -60,6 +62,18 @@ def offer_review_branch(parent: QWidget, refusal: Protected, send: Callable[[], 
     dialog.open()
 
 
+def offer_pull_request(parent: QWidget, refusal: CannotAccept) -> None:
+    text = (
+        "Your team's server does not take this change from you directly either. Open a pull request on its web site "
+        "and merge it there, then sync. Nothing has changed on this computer."
+    )
+    dialog = Dialog(parent, "Accept it on the server", text, width=560, close="Close")
+    dialog.body.addWidget(_what_was_said(refusal))
+    if refusal.page:
+        dialog.add_button("Open a pull request", _closing(dialog, lambda: QDesktopServices.openUrl(QUrl(refusal.page))))
+    dialog.open()
+
+
 def show_refusal(parent: QWidget, refusal: Refused, again: Callable[[], object]) -> None:
     text = "Your changes are safe on this computer. Whoever runs the server can explain its reason."
     dialog = Dialog(parent, "The server refused your changes", text, width=640, close="Close")
@@ -69,7 +83,7 @@ def show_refusal(parent: QWidget, refusal: Refused, again: Callable[[], object])
     dialog.open()
 
 
-def _what_was_said(refusal: Refused) -> QWidget:
+def _what_was_said(refusal: Refused | CannotAccept) -> QWidget:
     card = Card(Label("The server said", "small", "muted"), Label(refusal.said, wrap=True), spacing=2)
     if refusal.said.count("\n") + len(refusal.said) // 80 < _LINES_WITHOUT_SCROLLING:
         return card

@@ -61,6 +61,9 @@ class Team(QObject):
     def choose(self) -> None:
         self._syncing.choose()
 
+    def offer_to_accept(self, branch: str) -> None:
+        self._syncing.offer_to_accept(branch)
+
     def offer_to_send(self, committed: Committed) -> Link | None:
         """A commit is only on this computer, which someone who has never used git would not expect."""
         if committed.branch:  # Someone else's branch is never sent unasked.

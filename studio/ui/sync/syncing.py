@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
 from studio.actions.syncing import Consent, Exchange, Outcome, uncommitted_words
+from studio.actions.team_news import News, SentForReview
 from studio.errors import StudioError
 from studio.jobs import Control, Job
 from studio.repository import IdentityNeeded
@@ -17,6 +18,7 @@ from studio.sync.fast_forward import Uncommitted
 from studio.sync.network import Offline, Protected, Refused, SignInFailed
 from studio.sync.outgoing import OtherCommits
 from studio.sync.overruling import VerdictsOvertaken, settle_overtaken
+from studio.sync.review_branches import CannotAccept
 from studio.sync.sign_in import SignIn
 from studio.sync.upstream import NoRemote, Standing, Unpublished, standing_of
 from studio.ui.screen import Place
@@ -78,6 +80,17 @@ class Syncing(QObject):
             self._banner.success(f"Sent the branch {name} to the team.")
 
         self._run("Sending the branch", lambda exchange: exchange.send_branch(name), sent, self._banner.error)
+
+    def offer_to_accept(self, name: str) -> None:
+        from studio.ui.sync.accept_dialog import offer_to_accept
+
+        def accept(sent: SentForReview) -> None:
+            if self.busy:
+                self._banner.warning("Another sync is under way.", ("Try again", partial(accept, sent)))
+            else:
+                self.start(Consent(accept=sent))
+
+        offer_to_accept(self._shell, name, accept)
 
     def choose(self, answers: dict[str, Side] | None = None) -> None:
         """Settles overtaken verdicts without the server. As a write, it follows the verdicts still being saved."""
@@ -146,25 +159,43 @@ class Syncing(QObject):
 
     def _synced(self, consent: Consent, by_itself: bool, outcome: Outcome) -> None:
         self._looking.start()
-        if by_itself and not outcome.notes:
+        news = outcome.news
+        if by_itself and not (outcome.notes or news.overruled or (outcome.received and news.sentences)):
             return  # The banner of the commit, with its Undo, stays.
         got, sent = counted(outcome.received, "update"), counted(outcome.sent, "update")
         sentences = [f"Got {got} from the team."] if outcome.received else []
-        links: list[Link] = [("Who decided what", partial(self._shell.go, "decisions"))] if outcome.received else []
-        if outcome.review_branch:
+        if consent.accept:
+            sentences = [f"Accepted the work of {consent.accept.sender}. The team gets it with their next sync."]
+        links = self._links_to(news)
+        links += [("Who decided what", partial(self._shell.go, "decisions"))] if outcome.received else []
+        if outcome.still_waiting:
+            sentences.append(f"Your work still waits for the owner in “{outcome.review_branch}”.")
+        elif outcome.review_branch:
             sentences.append(f"Sent {sent} for review as “{outcome.review_branch}”. Ask the owner to accept it.")
         elif outcome.sent:
             sentences.append(f"Sent {sent}.")
         if outcome.review_page:
             links.append(("Open the review page", partial(QDesktopServices.openUrl, QUrl(outcome.review_page))))
-        text = " ".join([*sentences, *outcome.notes]) or "Nothing new from the team."
+        text = " ".join([*sentences, *news.sentences, *outcome.notes]) or "Nothing new from the team."
         if outcome.uncommitted:
             commit = partial(self.start, Consent(review_branch=consent.review_branch, commit_verdicts=True))
             self._banner.warning(
                 f"{text} {uncommitted_words(outcome.uncommitted)}", ("Commit and send", commit), *links
             )
             return
-        (self._banner.info if outcome.notes else self._banner.success)(text, *links)
+        is_notable = outcome.notes or news.sentences or outcome.still_waiting
+        show = self._banner.warning if news.overruled else self._banner.info if is_notable else self._banner.success
+        show(text, *links)
+
+    def _links_to(self, news: News) -> list[Link]:
+        links: list[Link] = []
+        if first := next(iter((*news.proposals, *news.commented)), None):
+            links.append(("Open", partial(self._shell.go, "inbox", Place(proposal=first.id))))
+        if news.reviews[1:]:
+            links.append(("See the work", partial(self._shell.commands.trigger, "review.branch")))
+        elif news.reviews:
+            links.append(("See the work", partial(self.offer_to_accept, news.reviews[0][0])))
+        return links
 
     def _stopped(self, consent: Consent, by_itself: bool, error: StudioError) -> None:
         again: Link = ("Try again", partial(self.start, consent))
@@ -195,6 +226,8 @@ class Syncing(QObject):
         if isinstance(error, OtherCommits):
             send = partial(go_on, commits=frozenset(commit.id for commit in error.commits))
             return partial(questions.ask_about_commits, shell, error.commits, send, partial(go_on, receive_only=True))
+        if isinstance(error, CannotAccept):
+            return partial(questions.offer_pull_request, shell, error)
         if isinstance(error, Protected):
             return partial(questions.offer_review_branch, shell, error, partial(go_on, review_branch=True))
         if isinstance(error, Refused):
