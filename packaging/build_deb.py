@@ -46,12 +46,12 @@ def build() -> Path:
     shutil.copy(ICON, share / "icons" / "hicolor" / "scalable" / "apps" / f"{NAME}.svg")
     render_icon(share / "icons" / "hicolor" / "256x256" / "apps" / f"{NAME}.png", 256)
 
-    architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
+    architecture = subprocess.check_output(["dpkg", "--print-architecture"], encoding="utf-8").strip()
     files = [path for path in program.rglob("*") if path.is_file() and not path.is_symlink()]
     depends = [f"libc6 (>= {platform.libc_ver()[1]})", *_library_packages(files), *_ALSO_NEEDED]
     kilobytes = sum(path.stat().st_size for path in files) // 1024
     about = {"name": NAME, "version": VERSION, "architecture": architecture, "kilobytes": kilobytes}
-    (root / "DEBIAN" / "control").write_text(_CONTROL.format(depends=", ".join(depends), **about))
+    (root / "DEBIAN" / "control").write_text(_CONTROL.format(depends=", ".join(depends), **about), "utf-8")
     package = output_file(f"{NAME}_{VERSION}_{architecture}.deb")
     call("dpkg-deb", "--root-owner-group", "-Zxz", "--build", root, package)
     return package
@@ -60,9 +60,11 @@ def build() -> Path:
 def _library_packages(files: list[Path]) -> list[str]:
     """The packages of the system libraries that the program links to directly."""
     binaries = [path for path in files if ".so" in path.name or os.access(path, os.X_OK)]
-    headers = subprocess.run(["objdump", "-p", *binaries], capture_output=True, text=True).stdout
+    headers = subprocess.run(["objdump", "-p", *binaries], capture_output=True, encoding="utf-8").stdout
     needed = set(re.findall(r"NEEDED\s+(\S+)", headers)) - {path.name for path in files}
-    owners = subprocess.run(["dpkg", "-S", *(f"*-linux-gnu/{name}" for name in needed)], capture_output=True, text=True)
+    owners = subprocess.run(
+        ["dpkg", "-S", *(f"*-linux-gnu/{name}" for name in needed)], capture_output=True, encoding="utf-8"
+    )
     if owners.returncode:
         raise SystemExit(f"Install the libraries that the program needs, then build again.\n{owners.stderr}")
     return sorted(

@@ -74,7 +74,7 @@ def _add_python(conda: Path, program: Path) -> None:
         if not _UNUSED_DLL.match(file.name):
             shutil.copy(file, program)
     # With this file, Python ignores the user's PYTHONPATH and the current folder, which may be a workspace.
-    (program / f"python{_PYTHON.replace('.', '')}._pth").write_text(".\nLib\nLib\\site-packages\n")
+    (program / f"python{_PYTHON.replace('.', '')}._pth").write_text(".\nLib\nLib\\site-packages\n", "utf-8")
 
 
 def _add_python_licences(conda: Path, target: Path) -> None:
@@ -87,7 +87,7 @@ def _add_python_licences(conda: Path, target: Path) -> None:
 def _add_libraries(wheels: Path, libraries: Path) -> None:
     """Pip judges markers by the system that it runs on, so the dependencies are followed here, for Windows."""
     call(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", wheels, PROJECT)
-    pinned = [Requirement(line) for line in PINS.read_text().splitlines() if not line.startswith("#")]
+    pinned = [Requirement(line) for line in PINS.read_text("utf-8").splitlines() if not line.startswith("#")]
     pins = {canonicalize_name(pin.name): f"{pin.name}{pin.specifier}" for pin in pinned if _on_windows(pin)}
     platform = ("--platform", "win_amd64", "--python-version", _PYTHON, "--only-binary", ":all:")
     wanted = [str(wheel) for wheel in wheels.iterdir()]
@@ -123,5 +123,5 @@ def _removals(program: Path, work: Path) -> Path:
     lines = [
         f'{"RMDir /r" if path.is_dir() else "Delete"} "$INSTDIR\\{path.name}"' for path in sorted(program.iterdir())
     ]
-    (work / "removals.nsh").write_text("\n".join(lines) + "\n")
+    (work / "removals.nsh").write_text("\n".join(lines) + "\n", "utf-8")
     return work / "removals.nsh"

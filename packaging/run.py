@@ -22,7 +22,7 @@ def set_up(extra: str) -> None:
     """Does nothing if the same dependencies were installed before."""
     wanted = hashlib.sha256((PROJECT / "pyproject.toml").read_bytes() + PINS.read_bytes()).hexdigest()
     stamp = ENVIRONMENT / f"installed{extra}"
-    if stamp.exists() and stamp.read_text() == wanted:
+    if stamp.exists() and stamp.read_text("utf-8") == wanted:
         return
     print("Setting up .venv. This takes a minute, the first time only.", file=sys.stderr)
     if not PYTHON.exists() and subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT]).returncode:
@@ -39,7 +39,7 @@ def set_up(extra: str) -> None:
     ]
     if subprocess.run([PYTHON, "-m", "pip", *install], cwd=PROJECT).returncode:
         sys.exit("The dependencies could not be installed. The cause is above.")
-    stamp.write_text(wanted)
+    stamp.write_text(wanted, "utf-8")
 
 
 def run_tests(arguments: list[str]) -> int:

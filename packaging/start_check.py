@@ -30,7 +30,11 @@ def main(program: list[str]) -> None:
                 time.sleep(1)
                 if window.poll() is not None:
                     sys.exit(f"The window closed by itself, with code {window.returncode}.")
-                if any("recent_workspaces" in file.read_text() for file in home.rglob("settings.*") if file.is_file()):
+                if any(
+                    "recent_workspaces" in file.read_text("utf-8")
+                    for file in home.rglob("settings.*")
+                    if file.is_file()
+                ):
                     print("The build commits, and its window opens the sample.")
                     return
             sys.exit("The window did not open the sample.")

@@ -14,7 +14,7 @@ def test_the_public_names_are_few_and_import_no_qt():
     code = "import sys, studio.api as a; print(a.__all__, [m for m in sys.modules if m in ('PySide6', 'openai')])"
     types = ["Entry", "Prompt", "PromptPart", "RecalledLesson", "StudioError"]
     names = [*types, "build_prompt", "file_proposal", "list_entries", "recall"]
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == f"{names} []"
+    assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip() == f"{names} []"
 
 
 def test_a_filed_lesson_reaches_the_prompt_only_once_approved(sample, cli):

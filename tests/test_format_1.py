@@ -66,7 +66,7 @@ def test_every_kind_of_record_is_in_the_fixture():
     stored = {
         name
         for file in sources
-        for name in re.findall(r"^class (\w+)\(.*\b(?:Stored|Section)\)", file.read_text(), re.M)
+        for name in re.findall(r"^class (\w+)\(.*\b(?:Stored|Section)\)", file.read_text("utf-8"), re.M)
     }
     assert stored == {name.partition(":")[2] for name in (*RECORDS.values(), *SETTINGS)}
 

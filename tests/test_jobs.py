@@ -72,7 +72,7 @@ def test_nothing_starts_after_shutdown():
 
 
 def test_a_child_process_reports_progress_and_runs_nothing_from_the_current_folder(tmp_path, monkeypatch):
-    (tmp_path / "pickle.py").write_text("raise SystemExit")
+    (tmp_path / "pickle.py").write_text("raise SystemExit", "utf-8")
     monkeypatch.chdir(tmp_path)
     seen = []
     assert run_in_process(Control(seen.append), child_work.process_id) != os.getpid()

@@ -16,15 +16,16 @@ from studio.knowledge.document import File, InMemory, parse
 from studio.knowledge.entry_diff import diff
 from tests.support.knowledge import CIVIL, EXPERIENCE, add, fill
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need prlimit")
 slow = pytest.mark.skipif(not os.environ.get("STUDIO_FULL_SIZE"), reason="set STUDIO_FULL_SIZE=1")
 MB = 2**20
 
 
 def capped(repo, *arguments, megabytes=300, seconds=30):
+    if sys.platform != "linux":
+        pytest.skip("the caps need prlimit, which only Linux has")
     caps = ["prlimit", f"--data={megabytes * MB}", f"--cpu={seconds}"]
     command = [*caps, sys.executable, "-m", "studio", *arguments, "-C", repo.path]
-    return subprocess.run(command, capture_output=True, text=True)
+    return subprocess.run(command, capture_output=True, encoding="utf-8")
 
 
 def padded(start, end, size):
@@ -90,10 +91,10 @@ def test_millions_of_bullets_are_refused_unread(repo):
 def test_a_proposals_changes_size_and_depth(repo, tmp_path, make, limit, named):
     fill(repo, EXPERIENCE)
     file = tmp_path / "proposal.json"
-    file.write_text(make(limit + 1))
+    file.write_text(make(limit + 1), "utf-8")
     refused = capped(repo, "propose", file)
     assert refused.returncode == 1 and f"limit of {named}" in refused.stderr
-    file.write_text(make(limit))
+    file.write_text(make(limit), "utf-8")
     assert capped(repo, "propose", file).returncode == 0
 
 
@@ -116,5 +117,5 @@ def test_too_many_scattered_fields_are_refused_or_shown_as_the_whole_file(monkey
     old, new = b'{"a": {"x": 1}, "b": {"x": 1}}', b'{"a": {"x": 1, "y": 2}, "b": {"x": 1, "y": 2}}'
     assert [change.action for change in changes_between(old, new)] == ["replace"]
     file = tmp_path / "proposal.json"
-    file.write_text(json.dumps({"updates": [add(CIVIL, "Rock", "a.y"), add(CIVIL, "Clay", "b.y")]}))
+    file.write_text(json.dumps({"updates": [add(CIVIL, "Rock", "a.y"), add(CIVIL, "Clay", "b.y")]}), "utf-8")
     assert "smaller batches" in cli(fill(repo, EXPERIENCE | {CIVIL: old}), "propose", file).err

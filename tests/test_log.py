@@ -39,7 +39,7 @@ def test_the_log_has_jobs_and_model_calls_without_a_key_that_the_server_repeats(
         status = job.wait()
     assert "not welcome" in status.error.details
     assert not error_log.log_file().exists()
-    logged = error_log.write_log().read_text()
+    logged = error_log.write_log().read_text("utf-8")
     for expected in ("started: Greeting", "Calling scripted at 127.0.0.1", "scripted answered", "failed: REJECTED"):
         assert expected in logged
     assert key not in logged and "Greet." not in logged
@@ -47,7 +47,7 @@ def test_the_log_has_jobs_and_model_calls_without_a_key_that_the_server_repeats(
 
 def test_a_full_log_is_set_aside(recording):
     file = error_log.write_log()
-    file.write_text("x" * 1_000_000)
+    file.write_text("x" * 1_000_000, "utf-8")
     logging.getLogger("studio.jobs").warning("The next line")
-    assert "The next line" in file.read_text() and file.stat().st_size < 1_000_000
+    assert "The next line" in file.read_text("utf-8") and file.stat().st_size < 1_000_000
     assert file.with_name("studio.log.1").stat().st_size == 1_000_000

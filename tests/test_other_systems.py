@@ -12,12 +12,14 @@ from studio.lab import sandbox_programs
 from studio.lab.sandbox_programs import Docker, find_backends
 from studio.repository import git, processes
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
+pytestmark = pytest.mark.skipif(
+    sys.platform == "win32", reason="these imitate systems with a POSIX shell, or a git.exe"
+)
 
 
 def script(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.write_text(f"#!/bin/sh\n{text}\n", "utf-8", newline="\n")
     path.chmod(0o755)
     return str(path)
 
@@ -57,7 +59,7 @@ def test_a_bubblewrap_that_cannot_start_gives_way_to_docker_or_names_apparmor(tm
 
     with pytest.raises(StudioError, match="uid map"):
         find()
-    (tmp_path / "switch").write_text("1\n")
+    (tmp_path / "switch").write_text("1\n", "utf-8", newline="\n")
     with pytest.raises(StudioError, match="AppArmor"):
         find()
     script(tmp_path / "bin/docker", "")
@@ -68,4 +70,6 @@ def test_an_images_own_path_is_kept():
     docker = Docker("docker", "golang")
     assert not [word for word in docker.command("lab") if word.startswith("PATH=")]
     command = [shutil.which("sh"), "-c", f"{docker.confinement()}; echo $PATH"]
-    assert subprocess.check_output(command, env=os.environ | {"PATH": "/go/bin"}, text=True) == "/lab/bin:/go/bin\n"
+    assert (
+        subprocess.check_output(command, env=os.environ | {"PATH": "/go/bin"}, encoding="utf-8") == "/lab/bin:/go/bin\n"
+    )

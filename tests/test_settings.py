@@ -16,7 +16,7 @@ class Garden(Section):
 
 def store(text):
     settings_file().parent.mkdir(parents=True, exist_ok=True)
-    settings_file().write_text(text)
+    settings_file().write_text(text, "utf-8")
 
 
 def test_sections_are_saved_and_unknown_keys_survive():
@@ -24,7 +24,7 @@ def test_sections_are_saved_and_unknown_keys_survive():
     Settings.update(theme="dark")
     Garden.update(beds=5)
     assert (Settings.load().theme, Garden.load().beds) == ("dark", 5)
-    saved = json.loads(settings_file().read_text())
+    saved = json.loads(settings_file().read_text("utf-8"))
     assert saved == {"format": 1, "later": [1], "general": {"future": True, "theme": "dark"}, "garden": {"beds": 5}}
 
 
@@ -36,7 +36,7 @@ def test_a_file_that_cannot_be_used_is_left_untouched(text, cause, tmp_path):
     settings.remember_workspace(tmp_path)
     with pytest.raises(StudioError, match=cause):
         Settings.update(theme="dark")
-    assert settings_file().read_text() == text
+    assert settings_file().read_text("utf-8") == text
 
 
 def test_one_bad_value_spoils_no_other():

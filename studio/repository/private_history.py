@@ -45,8 +45,8 @@ def start_private_history(folder: Path, paths: Iterable[str], ignored: Iterable[
         for key, value in _SETTINGS.items():
             git.run("config", key, value)
         (scratch / "info").mkdir()
-        (scratch / "info/attributes").write_text(_ATTRIBUTES, "utf-8")
-        (scratch / "info/exclude").write_text("".join(f"{name}/\n" for name in sorted(ignored)), "utf-8")
+        (scratch / "info/attributes").write_text(_ATTRIBUTES, "utf-8", newline="\n")
+        (scratch / "info/exclude").write_text("".join(f"{name}/\n" for name in sorted(ignored)), "utf-8", newline="\n")
         git.run("update-index", "--add", "-z", "--stdin", stdin=os.fsencode("".join(f"{path}\0" for path in paths)))
         commit = git.text("commit-tree", git.text("write-tree"), "-m", "Start from the folder as it was", env=_STUDIO)
         git.run("update-ref", "HEAD", commit, env=_STUDIO)

@@ -49,7 +49,7 @@ class Bench:
         bytecode = os.environ.get("PYTHONPYCACHEPREFIX", str(scratch / "bytecode"))
         for name in [name for name in os.environ if name.startswith(_PERSONAL)]:
             del os.environ[name]
-        (scratch / ".gitconfig").write_text(GIT_CONFIG)
+        (scratch / ".gitconfig").write_text(GIT_CONFIG, "utf-8")
         os.environ.update(HOME=str(scratch), GIT_CONFIG_NOSYSTEM="1", NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
         # An installed program has its bytecode, as the peers do. Ours is kept out of the source tree.
         self._ours = {
@@ -77,7 +77,7 @@ class Bench:
         return self._unchanged[name]
 
     def git(self, folder, *words):
-        return subprocess.run(["git", *words], cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+        return subprocess.run(["git", *words], cwd=folder, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
     def time_git(self, folder, *words):
         """Milliseconds, with the output thrown away. Exit code 1 is how grep says that nothing matched."""

@@ -61,7 +61,9 @@ def with_commits(folder, count):
     texts = sentences(count + 25)
     lessons, records = texts[count:], []
     repo = _started(folder, lessons)
-    with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=folder, stdin=subprocess.PIPE, text=True) as git:
+    with subprocess.Popen(
+        ["git", "fast-import", "--quiet"], cwd=folder, stdin=subprocess.PIPE, encoding="utf-8"
+    ) as git:
         for number, text in enumerate(texts[:count]):
             moment, place = _FIRST_MOMENT + 3600 * number, number % len(lessons)
             lessons[place] = " ".join([*texts[count + place].split(), *text.split()[:2], str(number)])

@@ -132,11 +132,11 @@ def search(bench):
 def diff(bench):
     folder = bench.copy("real")
     before, after = material.long_file(folder)
-    (bench.scratch / "before.md").write_text(before)
-    (folder / "AGENTS.md").write_text(before)
+    (bench.scratch / "before.md").write_text(before, "utf-8")
+    (folder / "AGENTS.md").write_text(before, "utf-8")
     bench.git(folder, "add", "AGENTS.md")
     bench.git(folder, "commit", "-q", "-m", "Add a long file")
-    (folder / "AGENTS.md").write_text(after)
+    (folder / "AGENTS.md").write_text(after, "utf-8")
     command = ["meld", bench.scratch / "before.md", folder / "AGENTS.md"]
     ours, meld = [], []
     for _ in range(len(bench.runs) + 1):

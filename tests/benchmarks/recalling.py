@@ -43,7 +43,7 @@ class Commands:
         environment = self._environment | ({"PYTHONPATH": str(source)} if source else {})
         started = time.monotonic()
         command = [sys.executable, "-m", "studio", *words]
-        done = subprocess.run(command, cwd=folder, env=environment, input=typed, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=folder, env=environment, input=typed, capture_output=True, encoding="utf-8")
         assert (done.returncode, done.stderr) == (0, ""), done.stderr
         return 1000 * (time.monotonic() - started)
 

@@ -7,9 +7,11 @@ import pytest
 
 from studio.cli import command_names
 from tests.support.knowledge import CIVIL, GOTCHAS, TREE, add, edit, fill, gotcha, remove, state_of
+from tests.support.programs import write_program
 from tests.support.workspaces import Folder
 
 PROJECT = Path(__file__).parents[2]
+INSTALLING = {"win32": "Git for Windows", "darwin": "xcode-select"}
 
 
 @pytest.fixture
@@ -199,18 +201,22 @@ def test_an_unexpected_error_is_one_message_and_a_log_without_keys(repo, tmp_pat
         "command.run = lambda args: int(os.environ['OPENAI_API_KEY']); import atexit;"
         "atexit.register(lambda: print('PySide6' in sys.modules)); sys.exit(main())"
     )
-    done = subprocess.run([sys.executable, "-c", script, "list", "-C", repo.path], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script, "list", "-C", repo.path], capture_output=True, encoding="utf-8"
+    )
     log = tmp_path / "own/logs/studio.log"
     assert (done.returncode, done.stdout) == (1, "False\n")
     assert done.stderr == f"Something unexpected went wrong. It is written down in {log}.\n"
-    assert "ValueError" in log.read_text() and "private" not in log.read_text()
+    assert "ValueError" in log.read_text("utf-8") and "private" not in log.read_text("utf-8")
 
 
-@pytest.mark.parametrize(("script", "cause"), [(None, "package “git”"), ("echo git version 2.30.2", "2.38 or newer")])
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [(None, INSTALLING.get(sys.platform, "package “git”")), ("print('git version 2.30.2')", "2.38 or newer")],
+)
 def test_missing_or_old_git_is_explained(repo, cli, tmp_path, monkeypatch, script, cause):
     if script:
-        (tmp_path / "git").write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / "git").chmod(0o755)
+        write_program(tmp_path / "git", script)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert cause in cli(repo, "list").err
 
@@ -229,5 +235,5 @@ def test_commands_read_standard_input_and_never_import_qt_or_an_sdk(repo):
 
 
 def test_every_command_is_documented():
-    manual = (PROJECT / "docs/commands.md").read_text()
+    manual = (PROJECT / "docs/commands.md").read_text("utf-8")
     assert [name for name in command_names() if f"`{name}" not in manual] == []

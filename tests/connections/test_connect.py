@@ -2,6 +2,7 @@ import json
 import shlex
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -121,7 +122,11 @@ def test_workspaces_share_a_server_and_a_worktree_stands_for_its_repository(repo
         cli(repo, "connect", tool, "--remove")
     assert (set(states(repo).values()), set(states(other).values())) == ({"disconnected"}, {"connected"})
     [group] = parsed(home, ".codex/hooks.json")["hooks"]["UserPromptSubmit"]
-    assert shlex.split(group["hooks"][0]["command"])[-6:] == ["hook", "codex", "-C", str(other.path), "||", "true"]
+    command, folder = group["hooks"][0]["command"], other.path.as_posix()
+    if sys.platform == "win32":
+        assert command.endswith(" hook codex -C '{}'".format(folder.replace("'", "''")))
+    else:
+        assert shlex.split(command)[-6:] == ["hook", "codex", "-C", folder, "||", "true"]
     for tool in FILES:
         cli(other, "connect", tool, "--remove")
     assert not settings_in(home)
@@ -144,7 +149,7 @@ def test_workspaces_share_a_server_and_a_worktree_stands_for_its_repository(repo
 def test_settings_that_cannot_be_used_are_left_alone(repo, cli, home, tool, name, text, cause):
     home.write({name: text})
     done = cli(repo, "connect", tool)
-    assert done.code == 1 and cause in done.err and name in done.err
+    assert done.code == 1 and cause in done.err and str(Path(name)) in done.err
     assert settings_in(home) == {home.path / name: text.encode()}
     assert states(repo)[tool] == ("disconnected" if tool == "cursor" else "unreadable")
 
@@ -161,10 +166,11 @@ def test_codex_waits_for_the_server_unless_the_person_has_chosen_how_long(repo, 
 def test_linked_private_and_moved_settings(repo, cli, home, monkeypatch):
     home.write({"dotfiles/claude.json": PRETTY})
     (home.path / "dotfiles/claude.json").chmod(0o600)
-    (home.path / ".claude.json").symlink_to("dotfiles/claude.json")
+    private = (home.path / "dotfiles/claude.json").stat().st_mode
+    (home.path / ".claude.json").symlink_to(Path("dotfiles/claude.json"))
     cli(repo, "connect", "claude")
     assert (home.path / ".claude.json").is_symlink() and "knowledge-studio" in home.read("dotfiles/claude.json")
-    assert (home.path / ".claude.json").stat().st_mode & 0o777 == 0o600
+    assert (home.path / ".claude.json").stat().st_mode == private
 
     for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.setenv(variable, str(home.path / "moved"))

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+import sys
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -22,7 +23,8 @@ def test_the_hook_and_the_server_answer_from_a_subfolder_and_nowhere_else(repo, 
     def hook(folder):
         command = settings["hooks"]["BeforeAgent"][0]["hooks"][0]["command"]
         event = json.dumps({"cwd": str(folder), "prompt": task})
-        return subprocess.check_output(command, shell=True, cwd=folder, input=event, text=True)
+        shell = ["powershell", "-NoProfile", "-Command"] if sys.platform == "win32" else ["sh", "-c"]
+        return subprocess.check_output([*shell, command], cwd=folder, input=event, encoding="utf-8")
 
     async def recall(folder):
         async with Client(StdioServerParameters(**settings["mcpServers"]["knowledge-studio"], cwd=folder)) as client:

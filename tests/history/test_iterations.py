@@ -139,24 +139,24 @@ def test_export_writes_valid_skills_and_a_template(repo, cli, tmp_path):
     paths = cli(repo, "export", "expert/current", str(tmp_path / "out"), "--template", "AGENTS.md").data["paths"]
     headers = {}
     for skill in (tmp_path / "out").glob("skills/*/SKILL.md"):
-        header = headers[skill.parent.name] = yaml.safe_load(skill.read_text().split("---")[1])
+        header = headers[skill.parent.name] = yaml.safe_load(skill.read_text("utf-8").split("---")[1])
         assert header["name"] == skill.parent.name and 0 < len(header["description"]) <= 1024
     assert set(headers) == {"pay-bills", "pay-bills-2", "fine", "skill", "2024"}
     assert headers["pay-bills"]["description"] == "Use when: a bill is due."
     assert headers["pay-bills-2"] == {"name": "pay-bills-2", "description": "use when: red", "license": "MIT"}
     assert (tmp_path / "out/skills/pay-bills-2/scripts/run.sh").as_posix() in paths
     assert (tmp_path / "out/skills/fine/SKILL.md").read_bytes() == SKILLS["skills/fine/SKILL.md"].encode()
-    template = (tmp_path / "out/AGENTS.md").read_text()
+    template = (tmp_path / "out/AGENTS.md").read_text("utf-8")
     assert f"## Pitfalls\n\n#{MINOR}" in template and "(skills/fine/SKILL.md): Is fine." in template
 
 
 def test_export_never_overwrites_silently(behind, cli, tmp_path):
     out = tmp_path / "out"
     out.mkdir()
-    (out / "CLAUDE.md").write_text("Mine.")
+    (out / "CLAUDE.md").write_text("Mine.", "utf-8")
     refused = cli(behind, "export", "2", str(out))
     assert refused.code == 1 and "CLAUDE.md" in refused.err
-    assert [(each.name, each.read_text()) for each in out.iterdir()] == [("CLAUDE.md", "Mine.")]
+    assert [(each.name, each.read_text("utf-8")) for each in out.iterdir()] == [("CLAUDE.md", "Mine.")]
     assert cli(behind, "export", "2", str(out), "--overwrite").code == 0
     assert cli(behind, "export", "2", str(out)).code == 0
     assert "Choose another" in cli(behind, "export", "2", str(behind.path / "expert/iteration-1")).err

@@ -27,7 +27,7 @@ def test_the_package_installs_reviews_learns_and_uninstalls(tmp_path, model_serv
     shutil.copy(max(DIST.glob("*.deb")), root / "tmp/studio.deb")
     for name in ("etc/hosts", "etc/resolv.conf"):
         shutil.copy(f"/{name}", root / name)
-    (root / "root/.gitconfig").write_text(GIT_CONFIG)
+    (root / "root/.gitconfig").write_text(GIT_CONFIG, "utf-8")
 
     def inside(*command):
         keys = [f"{name}={os.environ[name]}" for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")]
@@ -60,7 +60,7 @@ def test_the_package_installs_reviews_learns_and_uninstalls(tmp_path, model_serv
             (filed,) = studio("learn", "--agent", "Site Clerk", "--feedback", "Wrong.", *model_server.options(provider))
             studio("approve", filed["id"])
             assert f"A lesson through {provider}." in sample.git("show")
-        assert "/opt/knowledge-studio" not in (root / "root/hook-environment").read_text()
+        assert "/opt/knowledge-studio" not in (root / "root/hook-environment").read_text("utf-8")
         assert studio("check")
 
         subprocess.run(inside("apt-get", "purge", "-y", "-qq", "knowledge-studio"), check=True)

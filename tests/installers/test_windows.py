@@ -18,7 +18,7 @@ OVERRIDES = "mscoree,mshtml=;winedbg.exe=d;mscms=n;wbemprox=d"
 
 
 def imported_from(library, binary):
-    listing = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", binary], text=True)
+    listing = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", binary], encoding="utf-8")
     (table,) = [block for block in listing.split("DLL Name: ") if block.lower().startswith(library)]
     return re.findall(r"^\s+[0-9a-f]+\s+\d+\s+(\w+)$", table.partition("\n\n")[0], re.M)
 
@@ -27,8 +27,8 @@ def add_what_wine_lacks(system, qt, scratch):
     """Three libraries that Windows 10 has and Wine 8 does not. They go in the Wine prefix, never in the installer."""
 
     def library(name, exports, source=""):
-        (scratch / "exports.def").write_text("EXPORTS\n" + "\n".join(exports) + "\n")
-        (scratch / "source.c").write_text(source)
+        (scratch / "exports.def").write_text("EXPORTS\n" + "\n".join(exports) + "\n", "utf-8", newline="\n")
+        (scratch / "source.c").write_text(source, "utf-8")
         subprocess.run(
             ["x86_64-w64-mingw32-gcc", "-shared", "-o", system / name, "source.c", "exports.def"],
             cwd=scratch,
@@ -65,8 +65,8 @@ def test_the_installer_installs_shows_the_window_and_uninstalls(tmp_path):
             piped = ["bash", "-c", 'true | "$@" > >(cat > "$0") 2>&1', log, *command]
             code = subprocess.run(piped, env=desktop.environment | wine, timeout=900).returncode
             time.sleep(0.5)
-            assert code == 0, log.read_text()
-            return log.read_text()
+            assert code == 0, log.read_text("utf-8")
+            return log.read_text("utf-8")
 
         try:
             run("wine", "winecfg", "-v", "win10")

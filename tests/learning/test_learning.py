@@ -163,7 +163,7 @@ def test_too_much_context_sends_the_most_relevant_and_says_what_was_left_out(cle
 def test_ignored_context_needs_one_consent_and_outside_files_are_never_sent(clerk, learn, model_server, tmp_path):
     outside = tmp_path / "knowledge_store" / "pass1.json"
     outside.parent.mkdir()
-    outside.write_text('{"manhole": "OUTSIDE"}')
+    outside.write_text('{"manhole": "OUTSIDE"}', "utf-8")
     clerk.commit({".gitignore": "knowledge_store/\nbenchmarks/\n"})
     clerk.write({"knowledge_store/c/pass1.json": '{"manhole": "IGNORED"}'})
     clerk.write({"benchmarks/run.json": dumped([result("q1", "Which manhole? PRIVATE", grounding_score=0)])})
@@ -244,7 +244,11 @@ def test_a_change_sent_back_is_replaced_and_the_others_stay(clerk, learn, model_
 
 def test_a_token_in_a_transcript_reaches_neither_request_nor_commit(clerk, learn, cli, model_server, tmp_path):
     token, chat = github_token(), tmp_path / "chat.txt"
-    chat.write_text(f"User: Use {token}\nAssistant: It is 2 m deep.\nUser: No, read the profile with {token}\n")
+    chat.write_text(
+        f"User: Use {token}\nAssistant: It is 2 m deep.\nUser: No, read the profile with {token}\n",
+        "utf-8",
+        newline="\n",
+    )
     model_server.reply(lessons(add("civil.json learned", LESSON, source="Turn 3")))
     proposal = filed(clerk, learn("--transcript", chat))
     assert "From chat.txt, line 3: “No, read the profile with [redacted" in proposal.changes[0].reasoning
@@ -274,7 +278,7 @@ def test_every_layout_learns_own_words_and_from_a_model(repo, cli, learn, model_
     assert (own.model, own.changes[0].reasoning) == ("", "A person's own words, not written by a model.")
     assert cli(repo, "approve", own.id).code == 0
     assert words in repo.committed(home).decode()
-    (tmp_path / "chat").write_text("AI: It is rated.\nUser: No, ask first.")
+    (tmp_path / "chat").write_text("AI: It is rated.\nUser: No, ask first.", "utf-8", newline="\n")
     model_server.reply(lessons(add("add to", "Ask first.", title="Asking"), reword(words, "Use the schedule.")))
     proposal = filed(repo, learn("--agent", agent, "--transcript", tmp_path / "chat"))
     unused = ["Title Asking"] if agent in ("Clerk", "AGENTS.md") else []  # Their entries have no heading.

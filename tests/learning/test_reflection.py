@@ -114,7 +114,7 @@ def test_a_full_file_is_asked_to_make_room(team, reflect, model_server):
 
 def test_secrets_ignored_files_and_links_stay_out(team, reflect, cli, model_server, tmp_path):
     token, key = github_token(), private_key()
-    (tmp_path / "outside.py").write_text("OUTSIDE")
+    (tmp_path / "outside.py").write_text("OUTSIDE", "utf-8")
     team.commit({"deploy.txt": f"{key}\nold\n", ".gitignore": ".env\n"})
     team.write({".env": "IGNORED", "pay/new.py": f"TOKEN = '{token}'\n", "deploy.txt": f"{key}\nnew\n"})
     (team.path / "db/tables/link.py").symlink_to(tmp_path / "outside.py")

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -77,7 +78,7 @@ def test_a_renamed_file_is_sent_and_an_ignored_or_outside_one_is_not(sample, cli
     related = "`local.py`, `../outside.py`, `link.py`, `.git/config`, `.claude/agents/billing/gotchas.md`"
     lesson = f"# Integration\n\n## Integration: Local\n**Added**: 2026-05-01\n**Related files**: {related}\n\nLook.\n"
     sample.write({"local.py": "PRIVATE_TEXT", "../outside.py": "PRIVATE_TEXT", ".gitignore": "local.py\n"})
-    (sample.path / "link.py").symlink_to("../outside.py")
+    (sample.path / "link.py").symlink_to(Path("../outside.py"))
     sample.commit({".claude/agents/security/integration.md": lesson})
     model_server.reply(lessons())
     tidy(cli, sample, model_server, "security")

@@ -48,10 +48,10 @@ def test_a_transcript_is_read_to_its_end_at_the_limit_and_refused_a_byte_over(sa
     try:
         with path.open("wb") as file:
             file.writelines([start, *[repeated] * times, end, b" " * spare])
-        read = subprocess.run(command, capture_output=True, text=True)
+        read = subprocess.run(command, capture_output=True, encoding="utf-8")
         with path.open("ab") as file:
             file.write(b"\n")
-        refused = subprocess.run(command, capture_output=True, text=True)
+        refused = subprocess.run(command, capture_output=True, encoding="utf-8")
     finally:
         path.unlink()
     assert read.returncode == 0 and "Found 1 correction" in read.stderr and "Filed" in read.stdout

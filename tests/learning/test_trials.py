@@ -193,7 +193,7 @@ def test_benchmark_queries_are_imported_once_with_what_was_missed(sample):
 
 
 def python_command(code):
-    return f"{shlex.quote(sys.executable)} -c {shlex.quote(code)} {{prompt_file}}"
+    return f"{shlex.quote(sys.executable)} -X utf8 -c {shlex.quote(code)} {{prompt_file}}"
 
 
 def test_the_users_own_agent_can_answer(sample, cli):

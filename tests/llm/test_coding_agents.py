@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import threading
 
 import psutil
@@ -12,16 +11,16 @@ from pydantic import BaseModel
 from studio.jobs import Cancelled, Control
 from studio.llm import Failure, Message, Model, ModelChoice, ModelError, Usage
 from studio.settings import Settings
+from tests.support.programs import write_program
 from tests.support.tokens import github_token
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are scripts with a #! line")
-
-STAND_IN = """#!{python}
+STAND_IN = """
 import json, os, sys, time
 if sys.argv[1:3] == ["mcp", "list"]:
     sys.exit(print(json.dumps([{{"name": "team.docs"}}], indent=2)))
 seen = dict(words=sys.argv[1:], typed=sys.stdin.read(), files=os.listdir(), id=os.getpid(), env=dict(os.environ))
-open({report!r} + "~", "w").write(json.dumps(seen))
+with open({report!r} + "~", "w", encoding="utf-8") as file:
+    json.dump(seen, file)
 os.replace({report!r} + "~", {report!r})
 time.sleep({seconds})
 for event in {events!r}:
@@ -43,11 +42,8 @@ class Colour(BaseModel):
 def install(tmp_path, monkeypatch):
     def program(name, *events, seconds=0):
         report = tmp_path / "seen.json"
-        (tmp_path / name).write_text(
-            STAND_IN.format(python=sys.executable, report=str(report), events=events, seconds=seconds)
-        )
-        (tmp_path / name).chmod(0o755)
-        return lambda: report.exists() and json.loads(report.read_text())
+        write_program(tmp_path / name, STAND_IN.format(report=str(report), events=events, seconds=seconds))
+        return lambda: report.exists() and json.loads(report.read_text("utf-8"))
 
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     return program

@@ -84,7 +84,8 @@ def test_a_server_that_is_not_listening():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
-        assert failure(Model(ModelChoice("compatible", "m", url))).kind is Failure.UNREACHABLE
+    # Closed first, since macOS leaves a call to a bound port unanswered.
+    assert failure(Model(ModelChoice("compatible", "m", url))).kind is Failure.UNREACHABLE
 
 
 @each_provider

@@ -22,7 +22,7 @@ def hook(repo, monkeypatch, capsys):
 
     def run(*arguments, typed=None, **event):
         typed = json.dumps({"cwd": str(repo.path)} | event).encode() if typed is None else typed
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed)))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed), "utf-8"))
         assert main(["hook", *map(str, arguments or ["claude"])]) == 0
         out = capsys.readouterr().out
         return json.loads(out)["hookSpecificOutput"]["additionalContext"] if out else ""
@@ -86,7 +86,7 @@ def test_nothing_fails_the_message(repo, hook, tmp_path, monkeypatch):
     assert hook(prompt=REFUND, cwd=str(tmp_path)) == ""
     assert titles(hook(prompt=f"{REFUND} {'blah ' * 500_000}")) == ["Refund order"]
     for file in ("usage.sqlite", "given.sqlite"):
-        (repo.path / ".git/studio" / file).write_text("rubbish" * 99)
+        (repo.path / ".git/studio" / file).write_text("rubbish" * 99, "utf-8")
     assert titles(hook(prompt=REFUND, session_id="a")) == ["Refund order"]
 
     repo.commit({GOTCHAS: gotchas(lesson("Zebra", "Zebras kick."))})
@@ -101,10 +101,10 @@ def test_nothing_fails_the_message(repo, hook, tmp_path, monkeypatch):
 def test_eight_agents_ask_at_once_before_there_is_an_index(repo):
     repo.commit(billing())
     event = repo.path.parent / "event.json"
-    event.write_text(json.dumps({"prompt": REFUND, "cwd": str(repo.path)}))
+    event.write_text(json.dumps({"prompt": REFUND, "cwd": str(repo.path)}), "utf-8")
     hooks = []
     for _ in range(8):
-        with event.open() as typed:
+        with event.open("rb") as typed:
             command = [sys.executable, "-m", "studio", "hook", "claude"]
-            hooks.append(subprocess.Popen(command, stdin=typed, stdout=subprocess.PIPE, text=True))
+            hooks.append(subprocess.Popen(command, stdin=typed, stdout=subprocess.PIPE, encoding="utf-8"))
     assert [(each.communicate()[0].count("## Gotcha: Refund order"), each.returncode) for each in hooks] == [(1, 0)] * 8

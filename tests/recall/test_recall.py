@@ -110,7 +110,7 @@ def test_reading_that_runs_out_of_time_resumes_and_serves_nothing_stale(repo):
 
 def test_tasks_find_their_real_lessons_and_small_talk_finds_none(real_repo):
     workspace = real_repo("dark-tower", "peak").open()
-    cases = json.loads((Path(__file__).parent / "tasks.json").read_text())
+    cases = json.loads((Path(__file__).parent / "tasks.json").read_text("utf-8"))
 
     def found(**options):
         return sum(

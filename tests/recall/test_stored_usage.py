@@ -13,7 +13,7 @@ def test_counts_of_format_1_open_with_every_value(repo):
     workspace = repo.open()
     workspace.private.mkdir(exist_ok=True)
     with closing(sqlite3.connect(usage.usage_file(workspace))) as database:
-        database.executescript(FIXTURE.read_text())
+        database.executescript(FIXTURE.read_text("utf-8"))
     assert usage.lesson_counts(workspace) == {LESSON: usage.Counts(7, 2, 1, MOMENT)}
     assert usage.last_asked(workspace) == {"claude": MOMENT}
     report = usage.WrongReport(".claude/agents/billing", "They last an hour.", "claude", MOMENT)

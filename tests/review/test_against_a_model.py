@@ -23,7 +23,7 @@ HOOK = """
 if [ -e .git/rival ]; then cat .git/rival >> AGENTS.md; rm .git/rival; fi
 if [ -e .git/refuse ]; then rm .git/refuse; exit 1; fi
 if grep -q '[a-z0-9]  [a-z]' AGENTS.md; then
-    sed -i 's/\\([a-z0-9]\\)  /\\1 /' AGENTS.md; git add AGENTS.md
+    rewrite 's/\\([a-z0-9]\\)  /\\1 /' AGENTS.md; git add AGENTS.md
 fi
 """
 
@@ -74,7 +74,7 @@ class Run:
         other, new = Folder(self.repo.path.with_name("agent")), next(self.fresh)
         self.repo.git("worktree", "add", "-q", "-B", "agent", other.path)
         self.pending[propose(other, add(NOTES, new.replace(" ", "  ", 1)))] = [(NOTES, None, new)]
-        self.repo.git("worktree", "remove", other.path)
+        self.repo.remove_worktree(other)
 
     def approve_beside_a_rival(self):
         lesson, rival = next(self.fresh), next(self.fresh)

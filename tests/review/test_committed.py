@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from studio.workspace.records import Verdict
 from studio.workspace.reviewed import Approvals
-from tests.support.faults import EXHAUSTIVE, NEVER_REACHED, kill, run_with_fault
+from tests.support.faults import EXHAUSTIVE, NEVER_REACHED, kill, needs_fork, run_with_fault
 from tests.support.knowledge import add, hook, inbox_of, propose, state_of
 from tests.support.workspaces import Folder
 
@@ -100,7 +100,7 @@ def test_a_worktree_that_has_the_branch_is_kept_right(topic, cli, tmp_path):
     other = Folder(tmp_path / "agent")
     topic.git("worktree", "add", other.path, "topic")
     other.write({"AGENTS.md": RULES.replace("- Run", "- Still writing.\n- Run") + LESSONS})
-    hook(topic, "pre-commit", "sed -i s/noon/NOON/ AGENTS.md; git add AGENTS.md; sed -i s/NOON/noon/ AGENTS.md")
+    hook(topic, "pre-commit", "rewrite s/noon/NOON/ AGENTS.md; git add AGENTS.md; rewrite s/NOON/noon/ AGENTS.md")
     judge(topic, cli(topic, "review", "topic").data["id"]).commit()
     assert other.committed("AGENTS.md").decode() == REVIEWED
     assert other.read("AGENTS.md") == REVIEWED.replace("- Run", "- Still writing.\n- Run")
@@ -160,6 +160,7 @@ def test_ci_gets_the_changes_and_only_the_new_findings_as_text(topic, cli):
     assert cli(topic, "inbox").data == []
 
 
+@needs_fork
 def test_a_kill_at_each_step_of_a_commit_to_another_branch_loses_nothing(topic, cli, tmp_path):
     review = cli(topic, "review", "topic").data["id"]
     judge(topic, review)

@@ -3,6 +3,8 @@
 import itertools
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -31,6 +33,7 @@ from tests.support.knowledge import (
     remove,
     state_of,
 )  # fmt: skip
+from tests.support.programs import write_script
 from tests.support.tokens import github_token
 from tests.support.workspaces import Folder
 
@@ -175,8 +178,8 @@ OBSTACLES = {
     "hook refused the commit: lint says no": lambda repo: hook(repo, "pre-commit", "echo lint says no; exit 1"),
     "commit-msg hook refused": lambda repo: hook(repo, "commit-msg", "exit 1"),
     "emptied the message": lambda repo: hook(repo, "commit-msg", ': > "$1"'),
-    "hook changed": lambda repo: hook(repo, "pre-commit", f"sed -i s/datum/DATUM/ {CIVIL}; git add {CIVIL}"),
-    f"hook changed {CIVIL}": lambda repo: hook(repo, "pre-commit", f"sed -i s/datum/DATUM/ {CIVIL}; exit 1"),
+    "hook changed": lambda repo: hook(repo, "pre-commit", f"rewrite s/datum/DATUM/ {CIVIL}; git add {CIVIL}"),
+    f"hook changed {CIVIL}": lambda repo: hook(repo, "pre-commit", f"rewrite s/datum/DATUM/ {CIVIL}; exit 1"),
     "index.lock": lambda repo: repo.write({".git/index.lock": ""}),
     "merge is under way": lambda repo: repo.write({".git/MERGE_HEAD": repo.git("rev-parse", "HEAD")}),
     "rebase is under way": lambda repo: repo.write({".git/rebase-merge/x": ""}),
@@ -214,10 +217,18 @@ def test_a_hooks_rewrite_is_offered_for_review(repo):
 
 def test_a_formatter_that_only_respaces_the_records_does_not_block_commits(repo):
     fill(repo)
-    hook(repo, "pre-commit", "sed -i 's/^  *//' .studio/decisions/*.json; git add .studio")
+    hook(repo, "pre-commit", "rewrite 's/^  *//' .studio/decisions/*.json; git add .studio")
     inbox_of(repo).approve(propose(repo, LESSON))
     assert learned(repo)[-1] == "Check the datum"
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_commands_that_run_at_once_land_each_change_once(repo):
+    fill(repo)
+    ids = [propose(repo, add(CIVIL, text, "learned")) for text in ("Rock", "Clay")]
+    writers = [subprocess.Popen([sys.executable, "-m", "studio", "approve", each, "-C", repo.path]) for each in ids * 2]
+    assert sorted(writer.wait() for writer in writers) == [0, 0, 1, 1]
+    assert sorted(learned(repo)[2:]) == ["Clay", "Rock"] and repo.git("status", "--porcelain") == ""
 
 
 def test_a_commit_that_lands_midway_is_kept(repo):
@@ -245,9 +256,9 @@ def test_message_and_post_commit_hooks_run_as_git_runs_them(repo):
 
 def test_commits_are_signed_when_git_would_sign(repo, tmp_path):
     fill(repo)
-    signer = tmp_path / "signer"
-    signer.write_text('#!/bin/sh\ncat >/dev/null\nprintf "\\n[GNUPG:] SIG_CREATED \\n" >&2\necho a-signature\n')
-    signer.chmod(0o755)
+    signer = write_script(
+        tmp_path / "signer", 'cat >/dev/null\nprintf "\\n[GNUPG:] SIG_CREATED \\n" >&2\necho a-signature'
+    )
     repo.git("config", "commit.gpgsign", "true")
     repo.git("config", "gpg.program", signer)
     inbox_of(repo).approve(propose(repo, LESSON))

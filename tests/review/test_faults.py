@@ -18,6 +18,7 @@ from tests.support.faults import (
     NEVER_REACHED,
     fork,
     kill,
+    needs_fork,
     random_kills,
     refuse_new_files,
     run_with_fault,
@@ -28,6 +29,7 @@ from tests.support.faults import (
 from tests.support.knowledge import CIVIL, GOTCHAS, LOG, SPECIALISTS, add, fill, gotcha, inbox_of, propose, state_of
 from tests.support.workspaces import Folder
 
+pytestmark = needs_fork
 UNRELATED = SPECIALISTS[GOTCHAS].replace("Mind the cents", "Half-written")
 
 
@@ -183,18 +185,20 @@ def test_a_git_that_outlives_the_studio_cannot_commit_behind_the_next_start(repo
     hook = private / "hooks/reference-transaction"
     hook.parent.mkdir()
     hook.write_text(
-        f'#!/bin/sh\nrm "$0"; echo $PPID > "{private}/git-id"; kill -9 $(cat "{private}/studio-id"); sleep 1\n'
+        f'#!/bin/sh\nrm "$0"; echo $PPID > "{private}/git-id"; kill -9 $(cat "{private}/studio-id"); sleep 1\n',
+        "utf-8",
+        newline="\n",
     )
     hook.chmod(0o755)
 
     def approve():
-        (private / "studio-id").write_text(str(os.getpid()))
+        (private / "studio-id").write_text(str(os.getpid()), "utf-8")
         return main(arguments)
 
     assert wait(fork(approve)) == -signal.SIGKILL
     inbox_of(folder).pending()
     with suppress(psutil.NoSuchProcess):
-        git = psutil.Process(int((private / "git-id").read_text()))
+        git = psutil.Process(int((private / "git-id").read_text("utf-8")))
         while git.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.02)
     assert not scene.landed(folder)

@@ -61,7 +61,7 @@ def test_what_continues_an_ignored_log_stays_out_of_git(repo):
     repo.write({LOG: log_of(9 * MB)})
     approve(repo, "Rock costs more")
     (kept,) = (repo.open().private / "log-records").iterdir()
-    assert lessons_in(f"[{kept.read_text()}]") == ["Rock costs more"] and not (repo.path / SECOND).exists()
+    assert lessons_in(f"[{kept.read_text('utf-8')}]") == ["Rock costs more"] and not (repo.path / SECOND).exists()
     repo.commit({".gitignore": "learning_log*.json\n"})
     approve(repo, "Clay swells")
     assert lessons_in(repo.read(SECOND)) == ["Clay swells"] and repo.read(LOG) == log_of(9 * MB)

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from studio.workspace.records import OUTSIDE, Verdict
 from tests.support.knowledge import CIVIL, LOG, add, fill, hook, inbox_of, propose, state_of
 
 RULES = "# Rules\n\n- Run the tests.\n- Ask the *owner*.\n"
-FORMAT = r"sed -i 's/\*\([a-z]*\)\*/_\1_/' AGENTS.md"
+FORMAT = r"rewrite 's/\*\([a-z]*\)\*/_\1_/' AGENTS.md"
 FORMATTERS = {
     "stages": f"{FORMAT}; git add AGENTS.md",
     "refuses": f"grep -q '[*]' AGENTS.md || exit 0; {FORMAT}; echo files were modified; exit 1",
@@ -55,7 +56,7 @@ def test_an_edit_made_while_a_hook_runs_stays_in_the_file_and_out_of_the_commit(
 
 
 def test_a_refusal_takes_back_only_the_studios_own_lines_and_log_record(rules):
-    append = f"""sed -i '$ s/]/, {{"note": "Logged meanwhile"}}]/' {LOG}"""
+    append = f"""rewrite '$ s/]/, {{"note": "Logged meanwhile"}}]/' {LOG}"""
     hook(rules, "pre-commit", f"{RIVAL}; {append}; exit 1")
     with pytest.raises(StudioError, match="refused"):
         inbox_of(rules).approve(propose(rules, add("AGENTS.md", "Lint."), add(CIVIL, "Dig.", "learned")))
@@ -91,9 +92,10 @@ def test_uncommitted_text_that_a_failing_hook_put_aside_can_be_brought_back(rule
     assert rules.read("AGENTS.md") == RULES + "- Never committed.\n"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not replace a file that is open")
 def test_text_written_through_a_file_that_was_already_open_is_kept(rules, monkeypatch):
     move = transaction.move_ref
-    with (rules.path / "AGENTS.md").open("a", buffering=1) as agent:
+    with (rules.path / "AGENTS.md").open("a", buffering=1, encoding="utf-8") as agent:
         monkeypatch.setattr(transaction, "move_ref", lambda *a: (agent.write("- Through the old file.\n"), move(*a)))
         receipt = inbox_of(rules).approve(propose(rules, add("AGENTS.md", "Lint.")))
     assert "Another program wrote to AGENTS.md" in receipt.warnings[0]
@@ -154,7 +156,7 @@ def test_an_outside_edit_lands_through_a_formatter(rules, formatter):
 
 
 def test_new_spacing_is_shown_in_whole_lines(rules):
-    hook(rules, "pre-commit", f"""sed -i 's/^ *"Dig."/"Dig."/' {CIVIL}; git add {CIVIL}""")
+    hook(rules, "pre-commit", f"""rewrite 's/^ *"Dig."/"Dig."/' {CIVIL}; git add {CIVIL}""")
     offer = offer_for(rules, propose(rules, add(CIVIL, "Dig.", "learned")))
     assert [(change.before, change.after) for change in offer.changes] == [('    "Dig."', '"Dig."')]
     inbox_of(rules).approve(offer.id)
@@ -181,7 +183,7 @@ def test_a_promotion_goes_on_once_the_hooks_file_is_accepted(rules, cli):
 
 @pytest.mark.parametrize("state", ["approved", "rejected"])
 def test_a_generated_file_is_committed_as_it_was_shown_or_left_out(rules, state):
-    hook(rules, "pre-commit", "echo run >> .git/runs; wc -l < .git/runs > INDEX; git add INDEX")
+    hook(rules, "pre-commit", "echo run >> .git/runs; grep -c run .git/runs > INDEX; git add INDEX")
     offer, inbox = offer_for(rules, propose(rules, add("AGENTS.md", "Lint."))), inbox_of(rules)
     assert [(change.action, change.path, change.after) for change in offer.changes] == [("create", "INDEX", "1\n")]
     inbox.set_verdicts(offer, {offer.changes[0].id: Verdict(state=state)})
@@ -202,7 +204,7 @@ def test_a_hooks_version_of_an_older_commit_is_shown_afresh(rules):
 
 
 def test_a_hook_that_refuses_for_having_respaced_the_records_is_asked_again(rules):
-    script = "grep -q '^ ' .studio/decisions/*.json || exit 0; sed -i 's/^  *//' .studio/decisions/*.json; exit 1"
+    script = "grep -q '^ ' .studio/decisions/*.json || exit 0; rewrite 's/^  *//' .studio/decisions/*.json; exit 1"
     hook(rules, "pre-commit", script)
     inbox_of(rules).approve(propose(rules, add("AGENTS.md", "Lint.")))
     assert (rules.git("status", "--porcelain"), pending(rules)) == ("", [])

@@ -87,10 +87,10 @@ def test_what_cannot_be_committed_is_refused_at_once(workspace, repo, path):
 def test_a_newer_history_is_left_untouched(workspace):
     file = workspace.private / "my-edits-steps.json"
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text('{"format": 2}')
+    file.write_text('{"format": 2}', "utf-8")
     with pytest.raises(StudioError, match="newer"):
         MyEdits(workspace).make("Edit", partial(reword, 0, "- Mine."))
-    assert file.read_text() == '{"format": 2}' and not Inbox(workspace).pending().proposals
+    assert file.read_text("utf-8") == '{"format": 2}' and not Inbox(workspace).pending().proposals
 
 
 def test_any_run_of_steps_folds_into_changes_with_the_same_outcome(workspace):

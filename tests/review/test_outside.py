@@ -7,7 +7,18 @@ import pytest
 
 from studio.errors import StudioError
 from studio.workspace.records import Verdict
-from tests.support.knowledge import CIVIL, EVERYTHING, EXPERIENCE, GOTCHAS, LOG, SPECIALISTS, fill, gotcha, inbox_of
+from tests.support.knowledge import (
+    CIVIL,
+    EVERYTHING,
+    EXPERIENCE,
+    GOTCHAS,
+    LOG,
+    SPECIALISTS,
+    fill,
+    gotcha,
+    hook,
+    inbox_of,
+)
 from tests.support.workspaces import Folder
 
 EDITED = SPECIALISTS[GOTCHAS].replace("Mind the cents", "Count the cents") + f"\n---\n\n{gotcha('Locks')}\n"
@@ -167,8 +178,8 @@ def test_an_edit_to_a_soul_carries_a_warning(repo):
 
 
 def test_a_hook_that_rewrites_an_outside_edit_changes_nothing(repo):
-    fill(repo).write({GOTCHAS: EDITED, ".git/hooks/pre-commit": f"#!/bin/sh\nsed -i s/Count/COUNT/ {GOTCHAS}\n"})
-    (repo.path / ".git/hooks/pre-commit").chmod(0o755)
+    fill(repo).write({GOTCHAS: EDITED})
+    hook(repo, "pre-commit", f"rewrite s/Count/COUNT/ {GOTCHAS}")
     with pytest.raises(StudioError, match="hook changed"):
         inbox_of(repo).approve("outside")
     assert repo.read(GOTCHAS) == EDITED

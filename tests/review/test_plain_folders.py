@@ -1,5 +1,5 @@
 import json
-from pathlib import Path
+from pathlib import PurePosixPath
 
 import pytest
 
@@ -73,8 +73,8 @@ def test_a_repository_around_the_folder_is_left_alone(repo):
 
 def test_the_memory_folder_is_where_claude_code_puts_it(repo, tmp_path, isolated_user):
     """The names are those that the real program made."""
-    assert project_folder(Path("/tmp/my_repo.v2 é😀")).name == "-tmp-my-repo-v2----"
-    long = project_folder(Path("/tmp/" + "long_name-" * 25)).name
+    assert project_folder(PurePosixPath("/tmp/my_repo.v2 é😀")).name == "-tmp-my-repo-v2----"
+    long = project_folder(PurePosixPath("/tmp/" + "long_name-" * 25)).name
     assert long == ("-tmp-" + "long-name-" * 25)[:200] + "-jg6t9u"
     repo.commit({"sub/AGENTS.md": "- One.\n"})
     repo.git("worktree", "add", "-q", tmp_path / "linked")

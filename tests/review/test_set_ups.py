@@ -19,7 +19,7 @@ FILES = {
 
 def propose(cli, repo, file="AGENTS.md", **more):
     update = {"file": file, "action": "add", "value": "Measure twice.", **more}
-    (source := repo.path.parent / "proposal.json").write_text(json.dumps({"updates": [update]}))
+    (source := repo.path.parent / "proposal.json").write_text(json.dumps({"updates": [update]}), "utf-8")
     return cli(repo, "propose", source).data["id"]
 
 

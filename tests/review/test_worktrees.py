@@ -50,7 +50,7 @@ def test_proposals_verdicts_and_rejections_outlive_their_worktree(repo, agent, c
     kept, refused = propose(agent, "Kept"), propose(agent, "Refused")
     inbox(agent).set_verdicts(kept, {kept.changes[0].id: Verdict(state="approved")})
     inbox(agent).reject(refused.id, reason="Not true")
-    repo.git("worktree", "remove", agent.path)
+    repo.remove_worktree(agent)
 
     assert [(row["id"], row["branch"]) for row in cli(repo, "inbox").data] == [(kept.id, "agent")]
     assert "from agent" in cli(repo, "inbox", json=False).out
@@ -68,7 +68,7 @@ def test_edits_belong_to_their_worktree_until_it_is_removed(repo, agent):
     assert [any(inbox(each).pending().verdicts[OUTSIDE]) for each in (repo, agent)] == [False, True]
     assert [inbox(each).pending().proposals[-1].changes[0].after for each in (repo, agent)] == ["- Here", "- There"]
 
-    repo.git("worktree", "remove", "--force", agent.path)
+    repo.remove_worktree(agent, "--force")
     _, left, own = inbox(repo).pending().proposals
     assert (own.id, left.title, left.branch) == (MY_EDITS, "My edits in the removed worktree agent", "agent")
     inbox(repo).approve(left.id)
@@ -136,7 +136,7 @@ def test_what_the_first_release_stored_in_a_worktree_moves_even_if_interrupted(r
     assert not (agent.path / "half-written.md").exists()
     assert MyEdits(agent.open()).view(agent.open().snapshot()).undo
 
-    repo.git("worktree", "remove", agent.path)
+    repo.remove_worktree(agent)
     assert len(inbox(repo).pending().proposals) == 3
     assert [rejection.reason for rejection in inbox(repo).rejections()] == ["Not true"]
     assert inbox(repo).commit().approved == 1

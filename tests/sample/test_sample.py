@@ -36,7 +36,9 @@ def test_the_sample_is_a_clean_repository_with_a_history(sample):
 
 
 def test_it_needs_no_identity_or_symlinks_and_ignores_line_end_settings(sample, tmp_path, isolated_user):
-    (isolated_user / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n[core]\nsymlinks = false\nautocrlf = true")
+    (isolated_user / ".gitconfig").write_text(
+        "[user]\nuseConfigOnly = true\n[core]\nsymlinks = false\nautocrlf = true", "utf-8", newline="\n"
+    )
     plain = Folder(write_sample(tmp_path / "new" / "plain"))
     assert plain.read("expert-knowledge/current") == "iteration-3"
     assert "\r" not in plain.read("AGENTS.md")
@@ -45,7 +47,7 @@ def test_it_needs_no_identity_or_symlinks_and_ignores_line_end_settings(sample, 
 
 @pytest.mark.parametrize("target", [".", "notes.txt"])
 def test_it_refuses_to_write_over_anything(tmp_path, target):
-    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "notes.txt").write_text("mine", "utf-8")
     with pytest.raises(StudioError, match="already holds something"):
         write_sample(tmp_path / target)
     assert contents(tmp_path) == {"notes.txt": "mine"}

@@ -25,7 +25,9 @@ class Desktop:
         return os.environ | {"DISPLAY": self.display, "QT_QPA_PLATFORM": "xcb"}
 
     def xdotool(self, *words):
-        return subprocess.run(["xdotool", *words], env=self.environment, capture_output=True, text=True).stdout.split()
+        return subprocess.run(
+            ["xdotool", *words], env=self.environment, capture_output=True, encoding="utf-8"
+        ).stdout.split()
 
     @contextmanager
     def running(self, command, environment=None, **options):

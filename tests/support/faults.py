@@ -23,6 +23,7 @@ _EFFECTS = {"os.rename", "os.remove", "os.link", "os.symlink", "os.mkdir", "os.r
 _NEW_NAME_AT = {"open": 0, "os.mkdir": 0, "os.link": 1, "os.symlink": 1}
 NEVER_REACHED = 77
 EXHAUSTIVE = bool(os.environ.get("STUDIO_EVERY_STEP"))
+needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="Windows has no fork, and on macOS it is unsafe")
 
 
 def fork(work):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -21,22 +22,24 @@ _WHEREVER_INSTALLED = ("git", "git-lfs", "bwrap", "gpg", "node", "micromamba", "
 def chosen_path(links):
     """The system's own programs and the few that tests need, but no coding agent. `links` is an empty folder."""
     scripts = [Path(sys.executable).parent] if sys.prefix != sys.base_prefix else []
-    if sys.platform == "win32":  # Making links takes special rights there.
-        folders = [*scripts, Path(shutil.which("git")).parent, Path(os.environ["SYSTEMROOT"], "System32")]
+    if sys.platform == "win32":  # A program there needs the libraries beside it, so it cannot be linked.
+        system = Path(os.environ["SYSTEMROOT"], "System32")
+        folders = [*scripts, Path(shutil.which("git")).parent, system, system / "WindowsPowerShell/v1.0"]
         return os.pathsep.join(map(str, folders))
     programs = {program.name: program for folder in reversed(_SYSTEM_FOLDERS) for program in Path(folder).glob("*")}
     programs |= {name: found for name in _WHEREVER_INSTALLED if (found := shutil.which(name))}
     for name, program in programs.items():
-        if not name.startswith(CODING_AGENTS):
+        if not name.startswith(CODING_AGENTS) and not (links / name).is_symlink():  # Letter case may not count.
             (links / name).symlink_to(program)
     return os.pathsep.join(map(str, [*scripts, links]))
 
 
 def move_into(home, path, monkeypatch):
-    (home / ".gitconfig").write_text(GIT_CONFIG)
+    (home / ".gitconfig").write_text(GIT_CONFIG, "utf-8")
     for name in list(os.environ):
         if name.startswith(PERSONAL):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONWARNDEFAULTENCODING", raising=False)  # Libraries would warn in the output under test.
     chosen = {
         "PATH": path,
         "HOME": home,
@@ -49,6 +52,14 @@ def move_into(home, path, monkeypatch):
     }
     for name, value in chosen.items():
         monkeypatch.setenv(name, str(value))
+
+
+def pytest_sessionstart():
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            Path(scratch, "link").symlink_to("target")
+        except OSError:
+            pytest.exit("The tests make links. On Windows, switch on Developer Mode.")
 
 
 @pytest.fixture(autouse=True, scope="session")

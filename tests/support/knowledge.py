@@ -2,6 +2,8 @@
 
 import json
 
+from tests.support.programs import write_script
+
 TREE = "identity/experience"
 CIVIL = f"{TREE}/disciplines/civil.json"
 LOG = f"{TREE}/learning_log.json"
@@ -64,9 +66,7 @@ def propose(repo, *updates, **fields):
 
 
 def hook(repo, name, script):
-    path = repo.path / ".git/hooks" / name
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
+    return write_script(repo.path / ".git/hooks" / name, script)
 
 
 def state_of(repo):

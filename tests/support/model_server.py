@@ -9,9 +9,11 @@ import select
 import threading
 from collections import deque
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
+
+from tests.support.loopback import LoopbackServer
 
 PROVIDERS = ["openai", "anthropic", "compatible"]
 KEYS = {"OPENAI_API_KEY": "key-for-openai", "ANTHROPIC_API_KEY": "key-for-anthropic"}
@@ -69,12 +71,11 @@ class Request:
         return next(shape["properties"][name]["enum"] for shape in shapes if name in shape.get("properties", {}))
 
 
-class ModelServer(ThreadingHTTPServer):
-    daemon_threads = True
+class ModelServer(LoopbackServer):
     request_queue_size = 64
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.requests = []
         self.respond = lambda request: Fault(400, "No reply was scripted")
         self.hung_up = threading.Event()

@@ -27,7 +27,7 @@ def sent_while(tool, folder, home, message, calls=(), options=()):
     program = next(modules.glob("@anthropic-ai/claude-code-linux-*/claude" if tool == "claude" else f".bin/{tool}"))
     sandbox = ["bwrap", "--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"]
     words = [*sandbox, sys.executable, "-I", __file__, tool, program, home, json.dumps([message, calls, options])]
-    done = subprocess.run(words, cwd=folder, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True)
+    done = subprocess.run(words, cwd=folder, env={"PATH": os.environ["PATH"]}, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr[-2000:]
     return json.loads(done.stdout)
 
@@ -80,7 +80,7 @@ def _set_up(tool, address, home, message):
         return ["exec", message, "-m", "scripted", "-c", "model_provider=local", "-c", provider], {}
     file = home / ".gemini/settings.json"
     settings = json.loads(file.read_bytes()) if file.exists() else {}
-    file.write_text(json.dumps(settings | {"security": {"auth": {"selectedType": "gemini-api-key"}}}))
+    file.write_text(json.dumps(settings | {"security": {"auth": {"selectedType": "gemini-api-key"}}}), "utf-8")
     variables = {"GOOGLE_GEMINI_BASE_URL": address, "GEMINI_API_KEY": "none", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
     return ["-m", "scripted", "-p", message], variables
 

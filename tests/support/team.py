@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -15,6 +15,8 @@ from studio.jobs import Control
 from studio.review import Inbox
 from studio.sync.sign_in import SignIn
 from studio.workspace.records import Verdict
+from tests.support.loopback import LoopbackServer
+from tests.support.programs import write_script
 from tests.support.workspaces import Folder
 
 USER, PASSWORD = "reviewer", "open sesame:42"
@@ -118,10 +120,7 @@ class Team:
         return outcome
 
     def hook(self, folder, name, script):
-        file = folder.path / ("hooks" if folder is self.server else ".git/hooks") / name
-        file.parent.mkdir(exist_ok=True)
-        file.write_text(f"#!/bin/sh\n{script}\n")
-        file.chmod(0o755)
+        write_script(folder.path / ("hooks" if folder is self.server else ".git/hooks") / name, script)
 
     def protect(self, but_for=None):
         refuse = '{ echo "main is protected" >&2; exit 1; }'
@@ -130,13 +129,11 @@ class Team:
             but_for.git("config", "remote.origin.receivepack", "IS_OWNER=1 git receive-pack")
 
 
-class GitServer(ThreadingHTTPServer):
+class GitServer(LoopbackServer):
     """git http-backend behind a password. While `open` is cleared, requests hang."""
 
-    daemon_threads = True
-
     def __init__(self, root):
-        super().__init__(("127.0.0.1", 0), _Backend)
+        super().__init__(_Backend)
         self.root, self.requests, self.open = root, 0, threading.Event()
         self.open.set()
         self.url = f"http://127.0.0.1:{self.server_port}/team.git"

@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+import weakref
 from pathlib import Path
 
 import pytest
@@ -10,8 +12,22 @@ pytest_plugins = ["tests.support.isolation"]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+if sys.platform == "win32":  # Without a screen, Qt does not find the system's fonts there.
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.join(os.environ["SYSTEMROOT"], "Fonts"))
 
-GIT_CONFIG = "[user]\nname = Test Curator\nemail = curator@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+GIT_CONFIG = """\
+[user]
+name = Test Curator
+email = curator@example.com
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+# Git for Windows has both off.
+[core]
+symlinks = true
+longpaths = true
+"""
 
 
 class Folder:
@@ -19,6 +35,7 @@ class Folder:
 
     def __init__(self, path):
         self.path = Path(path)
+        self._opened = weakref.WeakSet()
 
     def git(self, *args, check=True):
         done = subprocess.run(["git", *map(str, args)], cwd=self.path, capture_output=True)
@@ -50,7 +67,13 @@ class Folder:
     def open(self):
         from studio.workspace import Workspace
 
-        return Workspace(self.path)
+        self._opened.add(workspace := Workspace(self.path))
+        return workspace
+
+    def remove_worktree(self, other, *options):
+        for workspace in other._opened:
+            workspace.close()  # Windows does not remove a folder that a process is in.
+        self.git("worktree", "remove", *options, other.path)
 
 
 @pytest.fixture

@@ -100,7 +100,7 @@ def test_commits_that_the_studio_did_not_make_are_listed_first(team, cli):
 def test_a_colleague_who_sends_in_between_is_merged_not_overwritten(team):
     team.a.approve(lesson("Alpha lesson."))
     team.b.approve(lesson("Beta lesson."))
-    team.hook(team.b, "pre-push", f'rm "$0"; env -u GIT_DIR git -C "{team.a.path}" push -q')
+    team.hook(team.b, "pre-push", f'rm "$0"; env -u GIT_DIR git -C "{team.a.path.as_posix()}" push -q')
     assert team.b.sync().received == 1
     assert team.b.learned() == [FIRST, SECOND, "Alpha lesson.", "Beta lesson."]
     assert team.server.git("rev-parse", "main") == team.b.git("rev-parse", "HEAD")
@@ -197,7 +197,7 @@ def test_every_commit_of_a_sync_passes_a_conventional_commits_rule(team):
 def test_text_that_a_filter_hides_from_git_is_kept_before_it_is_replaced(team):
     team.b.git("config", "filter.private.clean", "sed /PRIVATE/d")
     (team.b.path / ".git/info").mkdir(exist_ok=True)
-    (team.b.path / ".git/info/attributes").write_text("*.py filter=private\n")
+    (team.b.path / ".git/info/attributes").write_text("*.py filter=private\n", "utf-8", newline="\n")
     mine = team.b.read("src/app.py") + "# PRIVATE note\n"
     team.b.write({"src/app.py": mine})
     team.a.commit({"src/app.py": "one = 11\n"})

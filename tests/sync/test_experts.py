@@ -18,7 +18,7 @@ def iterations(member):
     found = {}
     for folder in sorted(member.path.glob("expert/iteration-[1-9]")):
         role = "current" if os.readlink(folder.parent / "current") == folder.name else "sealed"
-        lessons = [line[2:] for line in (folder / "memory.md").read_text().splitlines()[3:]]
+        lessons = [line[2:] for line in (folder / "memory.md").read_text("utf-8").splitlines()[3:]]
         found[int(folder.name[-1])] = ("draft" if (folder / "DRAFT").exists() else role, lessons)
     return found
 

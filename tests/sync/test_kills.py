@@ -13,9 +13,20 @@ from studio.review import Inbox
 from studio.sync.settings import TeamSettings
 from studio.workspace.records import Verdict
 from studio.workspace.stored import now
-from tests.support.faults import EXHAUSTIVE, fork, kill, random_kills, run_with_fault, small_disk, steps_of, wait
+from tests.support.faults import (
+    EXHAUSTIVE,
+    fork,
+    kill,
+    needs_fork,
+    random_kills,
+    run_with_fault,
+    small_disk,
+    steps_of,
+    wait,
+)
 from tests.support.team import FIRST, LOG, SECOND, Member, lesson
 
+pytestmark = needs_fork
 DECISIVE = re.compile(
     r"os\.rename .*(civil|/index'|verdicts)|'update-ref'|'push'|os\.remove .*(index\.lock|app\.py)|'fetch'"
 )

@@ -87,7 +87,7 @@ def test_decisions_that_agree_or_divide_the_work_need_no_choice(team):
 def test_every_commit_is_sent_but_reading_and_receiving_send_nothing(team, cli, tmp_path):
     TeamSettings.update(send_on_commit=True)
     (records := tmp_path / "records").mkdir()
-    (records / "a.json").write_text('{"worker_id": "worker-1", "result": "PASS"}')
+    (records / "a.json").write_text('{"worker_id": "worker-1", "result": "PASS"}', "utf-8")
     before = team.server.git("rev-parse", "main")
     assert cli(team.a, "lab", "import", records).err == ""
     sent = team.server.git("rev-parse", "main")
@@ -104,7 +104,7 @@ def test_the_settings_share_new_proposals_and_send_commits(team, cli, tmp_path):
     older = team.a.propose(lesson("Private lesson."))
     TeamSettings.update(share_since=now(), send_on_commit=True)
     file = tmp_path / "proposal.json"
-    file.write_text(json.dumps({"updates": [lesson("Alpha lesson.") | {"action": "add"}]}))
+    file.write_text(json.dumps({"updates": [lesson("Alpha lesson.") | {"action": "add"}]}), "utf-8")
     new = cli(team.a, "propose", file).data["id"]
     team.b.sync()
     assert [proposal.id for proposal in pending(team.b)] == [new]

@@ -58,7 +58,7 @@ def test_a_wrong_or_missing_password_fails_plainly_and_is_asked_again(team, git_
 
 
 def test_a_credential_helper_keeps_the_password(team, git_server, tmp_path):
-    team.a.git("config", "credential.helper", f"store --file={tmp_path / 'kept'}")
+    team.a.git("config", "credential.helper", f"store --file='{tmp_path.as_posix()}/kept'")
     team.a.sync(typing([]))
     team.a.approve(lesson("Alpha lesson."))
     assert team.a.sync().sent == 1
@@ -75,6 +75,7 @@ def test_offline_work_goes_on(team, git_server):
     assert team.a.sync().sent == 1
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in checks that it has no POSIX terminal")
 def test_the_questions_of_ssh_reach_the_person(team, tmp_path, monkeypatch):
     """The stand-in for ssh asks as OpenSSH does, then runs git's command here."""
     ssh = tmp_path / "ssh"
@@ -82,7 +83,9 @@ def test_the_questions_of_ssh_reach_the_person(team, tmp_path, monkeypatch):
         "#!/bin/sh\n"
         '[ "$SSH_ASKPASS_REQUIRE" = force ] && ! (: </dev/tty) 2>/dev/null || exit 255\n'
         '[ "$("$SSH_ASKPASS" "Continue connecting (yes/no/[fingerprint])?")" = yes ] || exit 255\n'
-        'for try in 1 2; do [ "$("$SSH_ASKPASS" "Enter passphrase for key:")" = right ] && exec sh -c "$2"; done\n'
+        'for try in 1 2; do [ "$("$SSH_ASKPASS" "Enter passphrase for key:")" = right ] && exec sh -c "$2"; done\n',
+        "utf-8",
+        newline="\n",
     )
     ssh.chmod(0o755)
     monkeypatch.setenv("GIT_SSH", str(ssh))
@@ -93,9 +96,10 @@ def test_the_questions_of_ssh_reach_the_person(team, tmp_path, monkeypatch):
     assert kinds == ["confirm", "secret", "secret"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="only the macOS and Linux apps are frozen")
 def test_a_frozen_app_is_asked_through_its_own_entry_point(tmp_path, monkeypatch):
     app = tmp_path / "Knowledge Studio's app"
-    app.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m studio "$@"\n')
+    app.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m studio "$@"\n', "utf-8", newline="\n")
     app.chmod(0o755)
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setattr(sys, "executable", str(app))
@@ -109,7 +113,7 @@ def test_cloning_reports_progress_and_stores_no_password(git_server, tmp_path):
     address, stages = git_server.url.replace("//", f"//{USER}:open%20sesame:42@"), []
     folder = clone(f" git clone {address}\n", tmp_path / "new" / "copy", SignIn(), Control(stages.append))
     assert Member(folder).learned() == [FIRST, SECOND]
-    assert "sesame" not in (folder / ".git/config").read_text()
+    assert "sesame" not in (folder / ".git/config").read_text("utf-8")
     assert any(stage.total for stage in stages)
     with pytest.raises(StudioError, match="exists already"):
         clone(git_server.url, folder, SignIn(), Control())

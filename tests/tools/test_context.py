@@ -130,7 +130,7 @@ def test_other_tools_files_and_newer_folders_load_and_what_no_documentation_says
 
 
 def test_links_are_followed_only_inside_the_workspace(repo, tmp_path):
-    (tmp_path / "private.md").write_text("private")
+    (tmp_path / "private.md").write_text("private", "utf-8")
     skill = header(name="moor", description="Use when mooring")
     repo.write(
         {"docs/ai.md": "- Ours\n\n@../private.md @loop.md @~/x.md\n", "shared/moor/SKILL.md": skill, ".claude/x": ""}
@@ -142,7 +142,7 @@ def test_links_are_followed_only_inside_the_workspace(repo, tmp_path):
         "loop.md": "loop.md",
     }
     for name, target in links.items():
-        os.symlink(target, repo.path / name)
+        os.symlink(os.path.normpath(target), repo.path / name)
     snapshot = repo.open().snapshot()
     assert whens(snapshot, "claude") == {"docs/ai.md": "always", "shared/moor/SKILL.md": "on-demand"}
     assert snapshot.context("gemini").files == ()

@@ -185,7 +185,7 @@ def test_a_change_to_a_generated_file_names_its_source(repo, cli, tmp_path):
     }
     repo.commit(files)
     updates = [{"file": path, "action": "add", "field": "Tides", "value": f"Read {path} twice."} for path in files]
-    (tmp_path / "proposal.json").write_text(json.dumps({"updates": updates}))
+    (tmp_path / "proposal.json").write_text(json.dumps({"updates": updates}), "utf-8")
     cli(repo, "propose", tmp_path / "proposal.json")
     [proposal] = cli(repo, "inbox").data
     said = {change["path"]: json.dumps(change["warnings"]) for change in proposal["changes"]}

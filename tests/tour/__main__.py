@@ -21,7 +21,7 @@ asked.folder.mkdir(parents=True, exist_ok=True)
 with tempfile.TemporaryDirectory() as scratch:
     # Qt's own offscreen display is smaller than the window, and would push menus out of place.
     display = Path(scratch, "display.json")
-    display.write_text(json.dumps({"screens": [{"name": "tour", "width": 3840, "height": 2160}]}))
+    display.write_text(json.dumps({"screens": [{"name": "tour", "width": 3840, "height": 2160}]}), "utf-8")
     os.environ |= {"QT_QPA_PLATFORM": f"offscreen:configfile={display}", "QT_SCALE_FACTOR": asked.scale}
     os.environ |= {"TOUR_FOLDER": str(asked.folder.resolve()), "TOUR_THEME": asked.theme, "TOUR_SIZE": asked.size}
     scenes = ["-o", "python_files=*_scenes.py", "-o", "python_functions=scene_*", "-k", asked.only]

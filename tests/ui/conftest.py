@@ -8,6 +8,8 @@ from tests.support.window import Window
 def pytest_configure(config):
     # The offscreen platform remarks on each window feature that it lacks.
     config.addinivalue_line("qt_log_ignore", "^This plugin does not support")
+    # On macOS it remarks on how long it took to list the fonts.
+    config.addinivalue_line("qt_log_ignore", "^Populating font family aliases")
 
 
 @pytest.fixture(autouse=True)

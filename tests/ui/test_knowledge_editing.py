@@ -276,7 +276,9 @@ def test_edits_their_undo_and_half_typed_text_are_on_disk_without_a_clean_exit(w
     b.select("pay", "Gotchas", "Keys")
     w.press("Ctrl+E")
     w.type("Text", "Half a sente")
-    w.until(lambda: any("Half a" in file.read_text() for file in (repo.open().private / "typing").glob("*.json")))
+    w.until(
+        lambda: any("Half a" in file.read_text("utf-8") for file in (repo.open().private / "typing").glob("*.json"))
+    )
 
     again = open_window(repo)
     browser = Browser(again)

@@ -41,7 +41,7 @@ def test_a_server_is_set_up_listed_and_tested(window, model_server):
     saved = Settings.load()
     assert (saved.provider, saved.base_url, saved.model) == ("compatible", url, models.currentText())
     assert saved.model and find_key("compatible", url).value == "a-key-for-this-test"
-    assert "a-key-for-this-test" not in settings_file().read_text()
+    assert "a-key-for-this-test" not in settings_file().read_text("utf-8")
 
     model_server.fail(401)
     window.click("Test connection")

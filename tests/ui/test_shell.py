@@ -160,7 +160,7 @@ def test_an_unexpected_error_is_logged_without_keys(monkeypatch):
     shown = []
     error_log.catch_errors(shown.append)
     sys.excepthook(ValueError, ValueError("bad header an-unusual-key-shape"), None)
-    logged = error_log.log_file().read_text()
+    logged = error_log.log_file().read_text("utf-8")
     assert "bad header" in logged and "an-unusual-key-shape" not in logged
     assert str(error_log.log_file()) in shown[0].message
 
@@ -179,5 +179,5 @@ def test_a_missing_library_is_named_by_its_package(monkeypatch, capsys):
 
 def test_help_lists_the_keys(window):
     window.menu("Help", "Keyboard Shortcuts")
-    assert "Ctrl+O" in window.text()
+    assert ("⌘O" if sys.platform == "darwin" else "Ctrl+O") in window.text()
     window.click("Close")

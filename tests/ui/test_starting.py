@@ -22,7 +22,7 @@ def test_a_closed_workspace_is_freed(open_window, repo):
 def test_no_worker_imports_a_part_of_the_window(repo):
     """PySide builds a class when it is first named, and crashes if two threads do that at once."""
     repo.commit({"AGENTS.md": "- Keep it short.\n"})
-    (repo.path / "AGENTS.md").write_text("- Keep it very short.\n")
+    (repo.path / "AGENTS.md").write_text("- Keep it very short.\n", "utf-8", newline="\n")
     script = """
 import sys, threading
 from pathlib import Path
@@ -43,7 +43,7 @@ window.press("Ctrl+K", "A", "Escape", "Ctrl+T", "Escape", "Ctrl+Shift+P", "Escap
 window.close()
 print(bool(on_workers), [name for name in on_workers if name.startswith(("studio.ui", "PySide6"))])
 """
-    done = subprocess.run([sys.executable, "-c", script, repo.path], capture_output=True, text=True, cwd=ROOT)
+    done = subprocess.run([sys.executable, "-c", script, repo.path], capture_output=True, encoding="utf-8", cwd=ROOT)
     assert done.stdout == "True []\n", done.stderr
 
 
@@ -62,5 +62,5 @@ read_workspace(Workspace(sys.argv[1]))
 heavy = ("pydantic", "rapidfuzz", "markdown_it", "studio.knowledge.applying")
 print(shell.broken_features + [name for name in heavy if name in sys.modules])
 """
-    done = subprocess.run([sys.executable, "-c", script, repo.path], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", script, repo.path], capture_output=True, encoding="utf-8")
     assert done.stdout == "[]\n", done.stderr

@@ -1,3 +1,6 @@
+import shlex
+import sys
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSpinBox
 
@@ -66,21 +69,23 @@ def test_a_trial_can_be_cancelled(open_window, sample, model_server):
     assert window.find("Run trial").isEnabled()
 
 
-def test_without_a_model_the_users_own_command_is_offered(open_window, sample):
+def test_without_a_model_the_users_own_command_is_offered(open_window, sample, tmp_path):
     window = open_window(sample)
     window.click("Try before and after")
     window.click("Open Settings")
-    window.type("Agent command", "cat")
+    (tmp_path / "recite.py").write_bytes(b"import sys; sys.stdout.buffer.write(open(sys.argv[1], 'rb').read())")
+    command = shlex.join([sys.executable, str(tmp_path / "recite.py")])
+    window.type("Agent command", command)
     window.press("Return")
     assert "needs {prompt_file}" in window.text()
-    window.type("Agent command", "cat {prompt_file}")
+    window.type("Agent command", command + " {prompt_file}")
     window.press("Return")
-    assert TrialSettings.load().agent_command == "cat {prompt_file}"
+    assert TrialSettings.load().agent_command == command + " {prompt_file}"
     window.go("inbox", Place(proposal="archive-slab"))
     window.click("Try before and after")
     window.click("Run trial")
     assert "1 better" in window.text()
-    assert "Answered by the command cat" in window.text()
+    assert "Answered by the command " in window.text() and "python" in window.text()
 
 
 def test_cases_are_written_edited_imported_and_deleted(open_window, sample):

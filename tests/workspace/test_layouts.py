@@ -4,6 +4,7 @@ import os
 import pytest
 
 from tests.support.knowledge import CIVIL, EXPERIENCE, GOTCHAS, SPECIALISTS, TREE, fill, gotcha, state_of
+from tests.support.programs import write_script
 from tests.support.workspaces import Folder
 
 
@@ -172,7 +173,7 @@ def test_memory_past_its_cap_is_not_loaded(repo):
 
 def test_links_are_listed_once_and_never_followed(repo, tmp_path):
     (tmp_path / "elsewhere").mkdir()
-    (tmp_path / "elsewhere/lessons.md").write_text("- private\n")
+    (tmp_path / "elsewhere/lessons.md").write_text("- private\n", "utf-8", newline="\n")
     repo.write({"AGENTS.md": "- ours\n"})
     links = {
         "CLAUDE.md": "AGENTS.md",
@@ -181,7 +182,7 @@ def test_links_are_listed_once_and_never_followed(repo, tmp_path):
         ".learnings": "../elsewhere",
     }
     for name, target in links.items():
-        os.symlink(target, repo.path / name)
+        os.symlink(os.path.normpath(target), repo.path / name)
     repo.commit()
     assert [entry.text for entry in repo.open().snapshot().entries()] == ["- ours"]
 
@@ -199,14 +200,13 @@ def test_one_broken_or_oversized_document_hides_no_other(repo, cli):
 def test_browsing_runs_nothing_from_the_workspace_and_changes_nothing(repo, cli, tmp_path):
     fill(repo)
     repo.commit({".gitattributes": "*.md filter=spy diff=spy\n"})
-    spy = tmp_path / "spy"
-    spy.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\ncat\n")
-    spy.chmod(0o755)
+    script = f"touch '{tmp_path.as_posix()}/ran'; cat"
+    spy = write_script(tmp_path / "spy", script).as_posix()
     repo.write({"AGENTS.md": "# Notes\n\n- Run the tests\n- Use TABS\n"})
     before, index = state_of(repo), (repo.path / ".git/index").read_bytes()
     for key in ("core.fsmonitor", "filter.spy.clean", "diff.spy.textconv", "diff.external"):
         repo.git("config", key, spy)
-    (repo.path / ".git/hooks/post-index-change").symlink_to(spy)
+    write_script(repo.path / ".git/hooks/post-index-change", script)
     for command in (["list"], ["inbox"], ["check"], ["history", "AGENTS.md"], ["search", "tabs"]):
         assert cli(repo, *command).data is not None
     assert not (tmp_path / "ran").exists()

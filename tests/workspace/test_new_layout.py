@@ -48,9 +48,9 @@ def test_a_layout_with_a_new_ending_is_one_file(tmp_path):
     """Layouts are found at import, so a copy of the source with the new file runs in a process of its own."""
     source = shutil.copytree(PROJECT / "studio", tmp_path / "source/studio")
     (source / "resources").symlink_to(PROJECT / "resources")
-    (source / "knowledge/layouts/lore.py").write_text(LAYOUT)
+    (source / "knowledge/layouts/lore.py").write_text(LAYOUT, "utf-8")
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(source.parent), str(PROJECT)])}
-    done = subprocess.run([sys.executable, __file__, tmp_path], env=environment, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, __file__, tmp_path], env=environment, capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stdout) == (0, "Every step worked.\n"), done.stderr
 
 
