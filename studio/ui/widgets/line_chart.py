@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from studio.ui.theme import color, font
@@ -13,6 +14,7 @@ from studio.ui.theme import color, font
 _TONES = ("accent", "success", "warning", "danger", "muted")
 _LINES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 _MOST_MARKED = 30
+_LEFT, _LEGEND_ROW = 52, 16
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Series:
     name: str
     points: Sequence[Point]
     tone: str = ""
+    steps: bool = False
+    """Each value holds until the next, as a count does."""
 
 
 def _round_up(value: float) -> float:
@@ -43,6 +47,7 @@ class LineChart(QWidget):
         super().__init__()
         self._height = height
         self._near: Point | None = None
+        self.marked: float | None = None
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -65,13 +70,34 @@ class LineChart(QWidget):
         self._top = top or _round_up(max([point.y for point in self._points] + [goal[0] if goal else 0]))
         latest = (f"{line.name}: {format_y(line.points[-1].y)}" for line in series if line.points)
         self.setAccessibleDescription(", ".join(latest))
+        self._lay_out_legend()
+        self.update()
+
+    def mark(self, x: float | None) -> None:
+        """Draws a line across the chart at the place that is selected elsewhere."""
+        self.marked = x
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(320, self._height)
+        return QSize(320, self._height + max(self._legend_height - _LEGEND_ROW, 0))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out_legend()
+
+    def _lay_out_legend(self) -> None:
+        self._legend: list[QPointF] = []
+        left, rows, metrics = _LEFT, 0, QFontMetrics(font("tiny"))
+        for line in self.series if len(self.series) > 1 else ():
+            width = metrics.horizontalAdvance(line.name) + 20
+            if not rows or left + width > self.width():
+                left, rows = _LEFT, rows + 1
+            self._legend.append(QPointF(left, rows * _LEGEND_ROW - 6))
+            left += width + 16
+        self._legend_height = rows * _LEGEND_ROW
+        self.updateGeometry()
 
     def _plot(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(52, 40 if len(self.series) > 1 else 24, -20, -24)
+        return QRectF(self.rect()).adjusted(_LEFT, 24 + self._legend_height, -20, -24)
 
     def _place(self, x: float, y: float) -> QPointF:
         plot = self._plot().adjusted(34, 0, -34, 0)
@@ -99,22 +125,36 @@ class LineChart(QWidget):
             painter.setFont(font("tiny"))
             self._paint_axes(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            legend_left = self._plot().left()
             for index, line in enumerate(self.series):
-                pen = QPen(color(line.tone or _TONES[index % len(_TONES)]), 2, _LINES[index // len(_TONES) % 3])
+                pen = self._pen(index)
                 self._paint_line(painter, line, pen)
-                if len(self.series) > 1:
+                for start in self._legend[index : index + 1]:
                     painter.setPen(pen)
-                    painter.drawLine(QPointF(legend_left, 10), QPointF(legend_left + 14, 10))
+                    painter.drawLine(start, start + QPointF(14, 0))
                     painter.setPen(color("muted"))
-                    painter.drawText(QPointF(legend_left + 20, 14), line.name)
-                    legend_left += painter.fontMetrics().horizontalAdvance(line.name) + 36
+                    painter.drawText(start + QPointF(20, 4), line.name)
+            if self.marked is not None and self._points and self._first <= self.marked <= self._last:
+                self._paint_mark(painter, self.marked)
             if self._near:
                 place = self._place(self._near.x, self._near.y)
                 painter.setPen(QPen(color("text"), 1.5))
                 painter.setBrush(color("surface"))
                 painter.drawEllipse(place, 4, 4)
                 self._write(painter, place - QPointF(0, 14), self._near.label or self._format(self._near.y), "text")
+
+    def _pen(self, index: int) -> QPen:
+        """Lines of one colour differ in their dashes."""
+        tones = [line.tone or _TONES[at % len(_TONES)] for at, line in enumerate(self.series)]
+        return QPen(color(tones[index]), 2, _LINES[tones[:index].count(tones[index]) % len(_LINES)])
+
+    def _paint_mark(self, painter: QPainter, x: float) -> None:
+        painter.setPen(QPen(color("muted"), 1, Qt.PenStyle.DashLine))
+        painter.drawLine(self._place(x, 0), self._place(x, self._top))
+        painter.setBrush(color("surface"))
+        for index, line in enumerate(self.series):
+            if held := [point for point in line.points if point.x == x or (line.steps and point.x < x)]:
+                painter.setPen(QPen(self._pen(index).color(), 2))
+                painter.drawEllipse(self._place(x, held[-1].y), 4.5, 4.5)
 
     def _paint_axes(self, painter: QPainter) -> None:
         plot = self._plot()
@@ -140,8 +180,9 @@ class LineChart(QWidget):
     def _paint_line(self, painter: QPainter, line: Series, pen: QPen) -> None:
         places = [self._place(point.x, point.y) for point in line.points]
         painter.setPen(pen)
-        painter.drawPolyline(places)
-        if len(places) > 1 and any(len(each.points) > _MOST_MARKED for each in self.series):
+        corners = [spot for was, now in pairwise(places) for spot in (was, QPointF(now.x(), was.y()))]
+        painter.drawPolyline([*corners, *places[-1:]] if line.steps else places)
+        if len(places) > 1 and (line.steps or any(len(each.points) > _MOST_MARKED for each in self.series)):
             return
         taken = -math.inf
         for point, place in zip(line.points, places, strict=True):
