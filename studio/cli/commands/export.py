@@ -1,4 +1,4 @@
-"""Write an iteration as Agent Skills folders and an instructions template."""
+"""Write an agent or an iteration as Agent Skills folders and an instructions template."""
 
 import argparse
 from pathlib import Path
@@ -11,7 +11,9 @@ from studio.repository.disk import inside
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("iteration", metavar="ITERATION", help="its folder, such as expert-knowledge/iteration-3")
+    parser.add_argument(
+        "source", metavar="SOURCE", help="an agent, or an iteration such as expert-knowledge/iteration-3"
+    )
     parser.add_argument("destination", metavar="FOLDER", type=Path, help="where to write; it is created if need be")
     parser.add_argument("--template", choices=TEMPLATES, default=TEMPLATES[0], help="the instructions file's name")
     parser.add_argument("--overwrite", action="store_true", help="replace files that are in FOLDER already")
@@ -19,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: Arguments) -> Output:
     workspace = args.workspace
-    name = inside(workspace.folder, args.iteration)
+    name = inside(workspace.folder, args.source)
     try:
         exported = export(workspace, name, args.destination, args.template, overwrite=args.overwrite)
     except WouldOverwrite as error:

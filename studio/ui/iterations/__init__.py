@@ -1,7 +1,8 @@
-"""The Iterations screen, and the Inbox's warning that a draft would start behind."""
+"""The Iterations screen, export, and the Inbox's warning that a draft would start behind."""
 
 from PySide6.QtWidgets import QWidget
 
+from studio.ui.command_registry import Command
 from studio.ui.extension_points import ProposalPanel, ShownProposal
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
@@ -23,5 +24,14 @@ def install(shell: Shell) -> None:
         notice.show_for_proposal(shown.proposal)
         return notice
 
+    def export() -> None:
+        from studio.ui.iterations.export_dialog import ExportDialog
+
+        if agents := shell.session.snapshot.agents:
+            ExportDialog(shell, next((a for a in agents if a.id == shell.session.browsed_agent), agents[0])).open()
+        else:
+            shell.banner.info("There is no agent here yet.")
+
+    shell.add_command(Command("export", "Export an Agent as Skills…", export, "File", icon="download", order=31))
     shell.add_screen(Screen("iterations", "Iterations", page, icon="layers", order=40))
     shell.extensions.proposal_panels.append(ProposalPanel(warning, "above"))
