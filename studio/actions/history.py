@@ -1,5 +1,7 @@
 """Reading how a document, a folder or one entry came to be."""
 
+from dataclasses import replace
+
 from studio.errors import StudioError
 from studio.history import Filter, History, Timeline
 from studio.knowledge.entry import Entry
@@ -11,17 +13,20 @@ class ConvertedByGit(StudioError):
     """The file has a history, but the studio cannot read it."""
 
 
-def timeline_of(workspace: Workspace, path: str, entry: str | None = None) -> Timeline:
+def timeline_of(workspace: Workspace, path: str, entry: str | None = None, *, unreviewed: bool = False) -> Timeline:
     """`path` may have gone, and so may `entry`, which is a title or a whole text."""
     history, snapshot = History(workspace), workspace.snapshot()
     path = snapshot.locate(inside(workspace.folder, path))
     if how := history.versions.filtered([path]).get(path):
         raise ConvertedByGit(f"Git converts {path} when storing it ({how}), so only git can read its history.")
     if entry is not None:
-        return _of_entry(history, snapshot, path, entry.strip())
-    timeline = history.timeline(Filter(path=path))
-    if path and not timeline.events and not snapshot.info(path):
+        timeline = _of_entry(history, snapshot, path, entry.strip())
+    else:
+        timeline = history.timeline(Filter(path=path))
+    if entry is None and path and not timeline.events and not snapshot.info(path):
         raise StudioError(f"{path} holds no knowledge, and never did.")
+    if unreviewed:
+        return replace(timeline, events=tuple(filter(history.later_reviews().awaits_review, timeline.events)))
     return timeline
 
 

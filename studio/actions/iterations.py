@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from studio.actions.health import still_true_mark
+from studio.checks.rules.iteration import RULE
 from studio.errors import StudioError
 from studio.history.iterations import compare_iterations, documents_of, find_iteration, source_of, summary_of
 from studio.history.pairing import same_lesson
@@ -11,7 +13,7 @@ from studio.knowledge.document import LINK, Document, File
 from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, iterations_of, start_draft
+from studio.knowledge.layouts.expert import DRAFT, Expert, Iteration, Iterations, iterations_of, start_draft
 from studio.knowledge.paths import name_of
 from studio.review.conflicts import refuse_converted
 from studio.review.inbox import Inbox
@@ -46,8 +48,11 @@ class Lacking:
         return f"Iterations {listed(numbers, len(numbers))}" if numbers[1:] else f"Iteration {numbers[0]}"
 
 
-def promote(workspace: Workspace, name: str, message: str | None = None) -> Receipt:
-    """One commit points `current` at any iteration, older ones included, and seals it if it is the draft."""
+def promote(workspace: Workspace, name: str, message: str | None = None, *, reason: str = "") -> Receipt:
+    """One commit points `current` at any iteration, and seals it if it is the draft.
+
+    With a `reason` for passing over a newer one, Health accepts the choice until another is sealed.
+    """
     snapshot, head = workspace.snapshot(), workspace.at()
     agent, iterations, iteration = find_iteration(snapshot, name)
     link, was = iterations.link, iterations.current
@@ -65,15 +70,34 @@ def promote(workspace: Workspace, name: str, message: str | None = None) -> Rece
         document.readable()  # Once sealed, it could never be mended.
     against = f"Against iteration {was.number}: " if was else "It holds: "
     reasoning = f"{against}{summary_of(compare_iterations(snapshot, was, iteration))}."
+    reasoning = f"{reason} ({reasoning.rstrip('.')})" if reason else reasoning
     target = File(name_of(iteration.folder).encode(), LINK)
     changes = [] if iteration == was else [file_change(link, head.file(link), target, reasoning=reasoning, tie=link)]
     if mark in iteration.files:
         changes.append(file_change(mark, head.file(mark), None, reasoning="It is sealed from now on.", tie=link))
-    proposal = _proposal(f"Make iteration {iteration.number} of {agent.name} current", changes)
+    changes += accepting_older(workspace, head, agent, changes) if reason else []
+    why = [Note(label="Why", text=reason)] if reason else []
+    proposal = _proposal(f"Make iteration {iteration.number} of {agent.name} current", changes, *why)
     trials = TrialStore(workspace.private)
     if was and (trial := trials.load(f"{was.folder}..{iteration.folder}")):
         trials.save(proposal.id, trial.model_copy(update={"changes": tuple(c.id for c in proposal.changes)}))
     return Inbox(workspace).commit_now(proposal, message=message)
+
+
+def accepting_older(workspace: Workspace, head: Snapshot, agent: Agent, changes: Sequence[Change]) -> list[Change]:
+    """The mark that answers Health's finding, where these changes leave `current` behind a newer iteration."""
+    after = head.with_files(head.apply(changes))
+    iterations = iterations_of(after, agent.root)
+    if not iterations.current or not passed_over(iterations, iterations.current):
+        return []
+    findings = RULE.about_current(after, agent, iterations)
+    marks = [still_true_mark(after, finding, workspace.repository.identity()[0]) for finding in findings]
+    return [file_change(mark.file, None, File(mark.dump()), tie=iterations.link) for mark in marks]
+
+
+def passed_over(iterations: Iterations, chosen: Iteration) -> Iteration | None:
+    """The newest sealed iteration, if `chosen` is an older one."""
+    return next((i for i in reversed(iterations.all) if not i.is_draft and i.number > chosen.number), None)
 
 
 def start_draft_from(workspace: Workspace, name: str) -> Receipt:

@@ -32,19 +32,23 @@ def undo_event(history: History, event: Event) -> Proposal:
     when = f"{day_and_year(commit.date)} (commit {commit.id[:7]})"
     reasoning = f"It was removed on {when}." if restores else f"Undoes a change made on {when}."
     evidence = [Note(label="Removed by" if restores else "Changed by", text=f"{commit.author}: {commit.subject}")]
-    evidence += [Note(label="The reason then", text=event.reason.reasoning)] if event.reason.reasoning else []
+    evidence += [Note(label="The reason then", text=why)] if (why := event.reason.reasoning or commit.body) else []
     proposal = Proposal(
         title=f"Restore {what}" if restores else f"Undo a change to {what}",
         origin="restore" if restores else "undo",
         rights="person",
         evidence=tuple(evidence),
     ).with_changes([replace(change, reasoning=reasoning) for change in changes])
-    inbox = Inbox(history.workspace)
+    # One that overlaps a later edit is filed too: the inbox shows it as a conflict, with all three texts.
+    return file_once(Inbox(history.workspace), snapshot, proposal)
+
+
+def file_once(inbox: Inbox, snapshot: Snapshot, proposal: Proposal) -> Proposal:
+    """Asking again gives the proposal that is waiting already."""
     bare = [replace(change, id="") for change in proposal.changes]
     for waiting in inbox.pending(snapshot).proposals:
         if [replace(change, id="") for change in waiting.changes] == bare:
             return waiting
-    # One that overlaps a later edit is filed too: the inbox shows it as a conflict, with all three texts.
     return inbox.update(proposal.id, lambda _: proposal) or proposal
 
 

@@ -27,6 +27,7 @@ class Filter:
     origin: str = ""
     since: date | None = None
     until: date | None = None
+    unreviewed: bool = False  # Only the changes that still stand and that nobody has approved.
 
 
 EVERYTHING = Filter()

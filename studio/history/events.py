@@ -1,6 +1,7 @@
 """What history is told in: a difference between two versions, and an event, which is one with its commit and reason."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from studio.knowledge.entry import Entry
@@ -98,13 +99,19 @@ class Reason:
     model: str = ""
     reviewer: str = ""
     via: str = ""
+    reviewed: datetime | None = None  # When, if that was not in making the commit.
+    is_starting_point: bool = False
 
     @property
     def approval(self) -> str:
         """Who approved it and how. An unattended command only borrows the name of whoever git is set up for."""
+        on = f" on {day_and_year(self.reviewed.astimezone())}" if self.reviewed else ""
+        if self.is_starting_point:
+            return f"accepted as the starting point by {self.reviewer}{on}"
         if self.via == presence.UNATTENDED:
-            return f"approved unattended, in the name of {self.reviewer}"
-        return f"approved by {self.reviewer} {presence.IN_WORDS.get(self.via, '')}".strip() if self.reviewer else ""
+            return f"approved unattended, in the name of {self.reviewer}{on}"
+        how = presence.IN_WORDS.get(self.via, "")
+        return f"approved by {self.reviewer}{on} {how}".strip() if self.reviewer else ""
 
     @property
     def origin_label(self) -> str:

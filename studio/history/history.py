@@ -11,6 +11,7 @@ from studio.errors import StudioError
 from studio.history.commit_index import EVERYTHING, CommitIndex, Filter
 from studio.history.entry_lineage import Lineage
 from studio.history.events import Difference, Event, Timeline
+from studio.history.later_reviews import LaterReviews
 from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, steps_of
 from studio.history.reasons import Reasons
 from studio.history.sizes import Size, sizes_over_time
@@ -47,6 +48,7 @@ class History:
         self.versions = Versions(workspace.repository)
         self.reasons = Reasons(self.versions)
         self._lock = threading.Lock()
+        self._later = lru_cache(maxsize=2)(lambda head: LaterReviews(workspace.at(head)))
         self._forget(frozenset())
 
     def _forget(self, boundary: frozenset[str]) -> None:
@@ -76,7 +78,7 @@ class History:
 
     def of_entry(self, snapshot: Snapshot, entry: Entry) -> Timeline:
         """`entry` is one of the snapshot's. One that was never committed has no events."""
-        self._head()
+        head = self._head()
         if self.versions.filtered([entry.path]):
             return Timeline()
         shown = snapshot.document(entry.path)
@@ -84,7 +86,7 @@ class History:
         if not snapshot.revision or not committed or entry not in shown.entries:
             return Timeline()
         same = entry if committed.data == shown.data else follow(entry, shown.entries, committed.entries)
-        return self._traced(snapshot.revision, same, shown.split) if same else Timeline()
+        return self._credited(self._traced(snapshot.revision, same, shown.split), head) if same else Timeline()
 
     def of_deleted(self, removal: Event) -> Timeline:
         """The life of an entry up to the event that removed it."""
@@ -93,7 +95,7 @@ class History:
         if entry is None or revision is None:
             return Timeline((removal,))
         earlier = self._traced(revision, entry, self.chronicle().known.split_of(entry.path))
-        return replace(earlier, events=(removal, *earlier.events))
+        return self._credited(replace(earlier, events=(removal, *earlier.events)), self.chronicle().head)
 
     def _trace(self, revision: str, entry: Entry, split: Split | None) -> Timeline:
         document = self.versions.at(revision, entry.path, split)
@@ -102,6 +104,12 @@ class History:
         found = self._lineage.trace(revision, Placed(document, entry), lambda path: self.workspace.at().split_of(path))
         events = tuple(self.reasons.event(c, done, revision, at_boundary=c.id in self._boundary) for c, done in found)
         return Timeline(events, next((event.commit for event in events if event.at_boundary), None))
+
+    def later_reviews(self) -> LaterReviews:
+        return self._later(self.chronicle().head)
+
+    def _credited(self, timeline: Timeline, head: str | None) -> Timeline:
+        return replace(timeline, events=tuple(map(self._later(head).credited, timeline.events)))
 
     def commits(self, only: Filter = EVERYTHING, check: Check = bool) -> list[tuple[Commit, frozenset[str] | None]]:
         """Those that changed knowledge, newest first, each with the paths that the filter asks about."""
@@ -116,7 +124,7 @@ class History:
             if wanted and only.path in wanted and any(touch.path in wanted and not touch.old for touch in touches):
                 moves = (event.difference for event in self.events(commit, wanted))
                 paths = wanted | {move.source for move in moves if move.part == "file" and move.path in wanted}
-            if self._passes(commit, only) and (len(commit.parents) < 2 or self.events(commit, wanted)):
+            if self._passes(commit, wanted, only) and (len(commit.parents) < 2 or self.events(commit, wanted)):
                 found.append((commit, wanted))
         return found
 
@@ -127,20 +135,29 @@ class History:
             return inside if paths is None else inside & paths
         return paths
 
-    def _passes(self, commit: Commit, only: Filter) -> bool:
+    def _passes(self, commit: Commit, paths: frozenset[str] | None, only: Filter) -> bool:
         day = commit.date.date()
         return (
             (only.since or day) <= day <= (only.until or day)
-            and (only.person in ("", commit.author) or only.person in self.reasons.reviewers(commit))
             and (not only.origin or only.origin in self.reasons.origins(commit))
+            and (only.person in ("", commit.author) or self._was_reviewed_by(only.person, commit, paths))
+            and (not only.unreviewed or bool(self.events(commit, paths, unreviewed=True)))
         )
 
-    def events(self, commit: Commit, paths: frozenset[str] | None = None) -> list[Event]:
+    def _was_reviewed_by(self, person: str, commit: Commit, paths: frozenset[str] | None) -> bool:
+        return person in self.reasons.reviewers(commit) or (
+            person in self.later_reviews().reviewers
+            and any(event.reason.reviewer == person for event in self.events(commit, paths))
+        )
+
+    def events(self, commit: Commit, paths: frozenset[str] | None = None, *, unreviewed: bool = False) -> list[Event]:
         """What one commit did, entry by entry: all of it, or what concerns `paths`."""
-        touches = self.chronicle().touched.get(commit.id, ())
+        chronicle = self.chronicle()
+        touches, later = chronicle.touched.get(commit.id, ()), self._later(chronicle.head)
         if paths is not None and all(not touch.old for touch in touches):
             touches = tuple(touch for touch in touches if touch.path in paths)  # A first commit may be huge.
-        return [event for event in self._events(commit, touches) if _concerns(event.difference, paths)]
+        events = (event for event in self._events(commit, touches) if _concerns(event.difference, paths))
+        return list(filter(later.awaits_review, events) if unreviewed else map(later.credited, events))
 
     def _read_events(self, commit: Commit, touches: tuple[Touch, ...]) -> list[Event]:
         repository = self.workspace.repository
@@ -168,7 +185,7 @@ class History:
         events: list[Event] = []
         for commit, paths in self.commits(only, check):
             check()
-            events += self.events(commit, paths)
+            events += self.events(commit, paths, unreviewed=only.unreviewed)
             if most is not None and len(events) >= most:
                 return Timeline(tuple(_with_restorations(events)))
         return Timeline(tuple(_with_restorations(events)), self.stops_at())
@@ -237,8 +254,15 @@ class History:
         old, new = (_HEADING_LINE.findall(self.versions.data(blob)) for blob in (touch.old, touch.new))
         return not old or bool(Counter(old) - Counter(new))
 
-    def sizes(self, agent_id: str, check: Check = bool) -> list[Size]:
-        return sizes_over_time(self.versions, self.chronicle(), agent_id, check)
+    def sizes(self, agent_id: str, check: Check = bool, only: Filter = EVERYTHING) -> list[Size]:
+        """Within the filter's path and period. What only people write is left out, unless the agent has no more."""
+        chronicle = self.chronicle()
+        paths = chronicle.paths_of(agent_id)
+        if only.path:
+            paths &= {path for _, each in self.commits(Filter(path=only.path), check)[-1:] for path in each or ()}
+        infos = [info for path in paths if (info := chronicle.known.info(path))]
+        learned = [info.path for info in infos if info.access != "people"] or [info.path for info in infos]
+        return sizes_over_time(self.versions, chronicle, learned, check, only)
 
 
 def _concerns(difference: Difference, paths: frozenset[str] | None) -> bool:

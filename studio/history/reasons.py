@@ -66,7 +66,7 @@ class Reasons:
     def _origins(self, commit: Commit) -> tuple[str, ...]:
         """How the commit's changes came about, as keys of ORIGIN_LABELS."""
         parts = [part for decision in self._decisions(commit) for part in decision.proposals]
-        origins = [part.proposal.origin for part in parts if any(each.verdict != "rejected" for each in part.changes)]
+        origins = [part.proposal.origin for part in parts if any(_carried_out(part))]
         return tuple(dict.fromkeys(origins)) or ("log" if f"{LOG_NAME}\0" in commit.raw else UNREVIEWED,)
 
     def _reviewers(self, commit: Commit) -> set[str]:
@@ -172,6 +172,16 @@ def _moment(text: str) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _carried_out(part: DecidedProposal) -> Iterator[DecidedChange]:
+    """Rejecting what is committed already carries out its opposite."""
+    for each in part.changes:
+        if each.verdict != "rejected":
+            yield each
+        elif part.proposal.kind.committed:
+            opposite = replace(each.change, before=each.change.after, after=each.change.before, reasoning="")
+            yield each.model_copy(update={"change": opposite})
+
+
 class _Approval(NamedTuple):
     decision: Decision
     part: DecidedProposal
@@ -186,8 +196,7 @@ class _Approvals:
             _Approval(decision, part, each)
             for decision in reversed(decisions)
             for part in decision.proposals
-            for each in part.changes
-            if each.verdict != "rejected"
+            for each in _carried_out(part)
         ]
         self._places: dict[Hashable, list[int]] = defaultdict(list)
         for place, approval in enumerate(self._all):

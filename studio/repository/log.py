@@ -10,7 +10,7 @@ from studio.repository.repository import Repository
 from studio.wording import day_and_year
 
 _RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--relative")
-_FORMAT = "--format=%x00%x01%H %P%n%aI%n%aN%n%s"
+_FORMAT = "--format=%x00%x01%H %P%n%aI%n%aN%n%s%n%b"
 _HEADER = re.compile("\0\1(?=[0-9a-f]{40,64} )")
 
 
@@ -33,6 +33,11 @@ class Commit:
     subject: str
     raw: str = field(default="", repr=False, compare=False)
     age: int = field(default=0, compare=False)  # How many commits stood above it in the log that it was read from.
+    body: str = field(default="", repr=False, compare=False)  # Its message, after the subject.
+
+    @property
+    def message(self) -> str:
+        return f"{self.subject}\n\n{self.body}".strip()
 
     @property
     def line(self) -> str:
@@ -142,13 +147,13 @@ def _log(repository: Repository, *arguments: str, path: str) -> list[Commit]:
 
 def _commit(record: str, age: int) -> Commit:
     header, _, raw = record.partition("\0")
-    ids, written, author, subject = header.encode(errors="replace").decode().split("\n", 3)
+    ids, written, author, subject, body = header.encode(errors="replace").decode().split("\n", 4)
     commit, *parents = ids.split()
     try:
         date = datetime.fromisoformat(written)
     except ValueError:
         date = datetime.fromtimestamp(0, UTC)
-    return Commit(commit, tuple(parents), date, author, subject, raw.lstrip("\n"), age)
+    return Commit(commit, tuple(parents), date, author, subject, raw.lstrip("\n"), age, body.strip())
 
 
 def _touches(commit: Commit, raw: str) -> dict[str, Touch]:

@@ -15,13 +15,14 @@ from studio.repository.kept import kept_files
 from studio.repository.log import latest_commits
 from studio.review.conflicts import refuse_converted
 from studio.review.intake import with_scaffold
+from studio.review.sources.uncommitted_edits import is_knowledge
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import MARKS
 from studio.workspace.records import Decision, Note, Proposal, Rejection, rejections_in
 
 
-def inverse_of(workspace: Workspace, commit: str) -> Proposal:
-    """Of its changes to knowledge and its new marks. Records and logs only grow, so they are left as they are."""
+def inverse_of(workspace: Workspace, commit: str, *, knowledge_only: bool = False) -> Proposal:
+    """Of its changes to files and its new marks. Records and logs only grow, so they are left as they are."""
     repository = workspace.repository
     head, after = workspace.at(), workspace.at(commit)
     parent = repository.commit_id(f"{after.revision}^")
@@ -30,6 +31,8 @@ def inverse_of(workspace: Workspace, commit: str) -> Proposal:
     def is_undone(path: str) -> bool:
         if path.startswith(MARKS + "/"):
             return path not in before.listing
+        if knowledge_only and not (is_knowledge(before, path) or is_knowledge(after, path) or path == CONFIG_PATH):
+            return False
         info = after.info(path) or before.info(path)
         return not (info and info.access == "log") and (not path.startswith(".studio/") or path == CONFIG_PATH)
 

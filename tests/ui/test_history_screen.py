@@ -131,3 +131,33 @@ def test_a_shallow_clone_says_so(repo, open_window, tmp_path):
     window = open_window(Folder(tmp_path / "shallow"))
     window.go("history")
     assert "shallow clone" in window.text() and not window.find_all("Undo this change")
+
+
+def test_a_commit_is_explained_narrowed_undone_and_its_agent_returned_and_exported(repo, open_window, tmp_path):
+    first, *_ = three_commits(repo)
+    repo.commit({GOTCHAS: sections(MINOR), "AGENTS.md": "- Be kind.\n"}, "Purge\n\nThey were <b>stale</b>.\n\nAll.")
+    window = open_window(repo)
+    page = window.go("history")
+    assert "They were <b>stale</b>.\n\nAll." in window.text()
+    choose(window, "Kind of change", "Removals (2)")
+    assert shown(page) == [("removed", "Gotcha: Order"), ("removed", "Gotcha: Keys")]
+    chart = page.sizes.chart
+    colours = {line.name: line.tone for line in chart.series}
+    assert len(colours) == 2 and chart.marked == chart.series[0].points[-1].x
+    window.click("Undo all of it")
+    window.click("Review")
+    Inbox(repo.open()).approve(Inbox(repo.open()).pending().proposals[0].id)
+    assert repo.read(GOTCHAS) == sections(LONGER, KEYS) and not (repo.path / "AGENTS.md").exists()
+    window.notice_changes()
+    window.go("history", Place(commit=first, path=GOTCHAS))
+    (line,) = chart.series
+    assert line.steps and line.tone == colours[line.name] and [point.y for point in line.points] == [2, 2, 2, 1, 2]
+    window.click("Return an agent…")
+    window.click("Add to the Inbox")
+    Inbox(repo.open()).approve(Inbox(repo.open()).pending().proposals[0].id)
+    assert repo.read(GOTCHAS) == sections(MINOR, ORDER)
+    window.notice_changes()
+    window.menu("File", "Export an Agent as Skills…")
+    window.type("Folder", str(tmp_path / "out"))
+    window.click("Export")
+    assert next(tmp_path.glob("out/skills/*/SKILL.md")).read_text().endswith(sections(MINOR, ORDER))

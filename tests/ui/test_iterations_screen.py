@@ -38,6 +38,10 @@ def test_a_draft_is_made_current_then_an_older_one_then_that_is_undone(repo, ope
     window.click("Make current")
     assert "Loses 2 entries" in window.text()
     window.click("Make current")
+    assert "Say why" in window.text() and repo.committed("expert/current") == b"iteration-2"
+    window.type("Reason", "It gave the answers away.")
+    window.click("Make current")
+    assert "It gave the answers away." in repo.git("log", "-1")
     assert repo.committed("expert/current") == b"iteration-0"
     window.click("Undo")
     assert repo.committed("expert/current") == b"iteration-2"

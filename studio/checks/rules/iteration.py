@@ -14,6 +14,7 @@ from studio.knowledge.layouts.expert import DRAFT, PROMPT_NAME, Expert, Iteratio
 from studio.knowledge.paths import join, name_of
 from studio.repository.log import Touch
 from studio.wording import listed
+from studio.workspace import Snapshot
 
 
 class IterationRule(Rule):
@@ -25,10 +26,11 @@ class IterationRule(Rule):
     def in_workspace(self, scope: Scope) -> Iterator[Finding]:
         for agent in scope.snapshot.experts:
             iterations = iterations_of(scope.snapshot, agent.root)
-            for check in (self._current, self._sealed, self._links, self._lost, self._prompt):
+            yield from self.about_current(scope.snapshot, agent, iterations)
+            for check in (self._sealed, self._links, self._lost, self._prompt):
                 yield from check(scope, agent, iterations)
 
-    def _current(self, scope: Scope, agent: Agent, iterations: Iterations) -> Iterator[Finding]:
+    def about_current(self, snapshot: Snapshot, agent: Agent, iterations: Iterations) -> Iterator[Finding]:
         newest = next((each for each in reversed(iterations.all) if not each.is_draft), None)
         current, link = iterations.current, iterations.link
         severity: Severity = "warning"
@@ -43,11 +45,13 @@ class IterationRule(Rule):
         else:
             return
         fixes: tuple[Fix, ...] = ()
-        if newest and not scope.snapshot.under(link):
-            moved = file_change(link, scope.snapshot.file(link), File(_name(newest).encode(), LINK), reasoning=message)
+        if newest and not snapshot.under(link):
+            moved = file_change(link, snapshot.file(link), File(_name(newest).encode(), LINK), reasoning=message)
             fixes = (Fix(f"Make {_name(newest)} current", (moved,)),)
         lacking = (
-            sorted(_contents(scope, current).keys() - _contents(scope, newest).keys()) if current and newest else []
+            sorted(_contents(snapshot, current).keys() - _contents(snapshot, newest).keys())
+            if current and newest
+            else []
         )
         evidence = [Evidence("Moving it would drop", "\n".join(lacking))] if lacking else []
         place = DocumentInfo(link, "current")
@@ -90,8 +94,8 @@ class IterationRule(Rule):
                 yield self.finding("warning", agent, place, message, weight=0.4, fixes=removal if each.is_draft else ())
 
     def _lost(self, scope: Scope, agent: Agent, iterations: Iterations) -> Iterator[Finding]:
-        contents = [_contents(scope, each) for each in iterations.all]
-        basis = _contents(scope, iterations.basis) if iterations.basis else {}
+        contents = [_contents(scope.snapshot, each) for each in iterations.all]
+        basis = _contents(scope.snapshot, iterations.basis) if iterations.basis else {}
         for at, (earlier, later) in enumerate(pairwise(iterations.all)):
             lost = sorted(contents[at].keys() - contents[at + 1].keys())
             if not lost:
@@ -133,10 +137,10 @@ def _inside(iteration: Iteration, path: str) -> str:
     return path[len(iteration.folder) + 1 :]
 
 
-def _contents(scope: Scope, iteration: Iteration) -> dict[str, str]:
+def _contents(snapshot: Snapshot, iteration: Iteration) -> dict[str, str]:
     """Its real files, by their names within it."""
     files = [path for path in iteration.files if name_of(path) != DRAFT and not name_of(path).startswith(".")]
-    return {_inside(iteration, path): path for path in files if not scope.snapshot.is_link(path)}
+    return {_inside(iteration, path): path for path in files if not snapshot.is_link(path)}
 
 
 def _after_sealing(past: FileHistory, iteration: Iteration) -> list[Touch]:

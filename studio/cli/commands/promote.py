@@ -2,7 +2,7 @@
 
 import argparse
 
-from studio.actions.iterations import promote
+from studio.actions.iterations import passed_over, promote
 from studio.cli.arguments import Arguments, add_message_argument
 from studio.cli.output import Output, showing_hook_version
 from studio.history.iterations import compare_iterations, find_iteration, summary_of
@@ -15,6 +15,7 @@ _SIGNS = {"added": "+", "removed": "-"}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("iteration", metavar="ITERATION", help="its folder, such as expert-knowledge/iteration-3")
+    parser.add_argument("--reason", default="", metavar="TEXT", help="why, which Health needs to accept an older one")
     add_message_argument(parser)
 
 
@@ -25,10 +26,14 @@ def run(args: Arguments) -> Output:
     was = iterations.current
     differences = compare_iterations(snapshot, was, iteration)
     warning = promotion_warning(workspace, IterationsSubject(agent, was.folder, iteration.folder)) if was else ""
+    newer, unexplained = passed_over(iterations, iteration), ""
+    reason = args.reason.strip() or (args.message if newer and args.message else "")
+    if newer and not reason:
+        unexplained = f"Iteration {newer.number} is newer, and Health will say so, since no --reason was given."
     with showing_hook_version():
-        receipt = promote(workspace, iteration.folder, args.message)
+        receipt = promote(workspace, iteration.folder, args.message, reason=reason)
     commit = str(receipt.commit)
     made = f"Iteration {iteration.number} of {agent.name} is current (commit {commit[:7]})"
     lines = [f"{made}: {summary_of(differences)}."]
     lines += [f"  {_SIGNS.get(d.kind, '~')} {d.where[0]}: {d.title}" for d in differences if d.part == "entry"]
-    return Output({"commit": commit}, "\n".join(lines), [*filter(None, [warning]), *receipt.warnings])
+    return Output({"commit": commit}, "\n".join(lines), [*filter(None, [warning, unexplained]), *receipt.warnings])

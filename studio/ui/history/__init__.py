@@ -14,5 +14,14 @@ def install(shell: Shell) -> None:
     def show_deleted() -> None:
         shell.go("history", Place(deleted=True))
 
+    def return_agent() -> None:
+        from studio.ui.history.return_dialog import ReturnDialog
+
+        if shell.session.snapshot.agents:
+            ReturnDialog(shell, shell.session.browsed_agent).open()
+        else:
+            shell.banner.info("There is no agent here yet.")
+
+    shell.add_command(Command("history.return", "Return an Agent to a Date…", return_agent, "Edit", "", "history", 70))
     shell.add_screen(Screen("history", "History", page, icon="git-commit-horizontal", order=30))
     shell.add_command(Command("history.deleted", "Deleted Entries", show_deleted, "View", "", "archive-restore", 42))

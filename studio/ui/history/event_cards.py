@@ -10,17 +10,22 @@ from studio.actions.restoring import undo_event
 from studio.history import Difference, Event, Reason
 from studio.text.invisible import reveal
 from studio.ui.history.event_text import ACTIONS, provenance, when
+from studio.ui.history.kind_box import KindBox
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.change_card import ChangeHeading
+from studio.ui.widgets.dialog import show_text
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
 from studio.ui.wording import is_prose, without_the_known
+from studio.wording import counted, shortened
 from studio.workspace.records import Proposal
+
+_LONGEST_OPENING = 400
 
 
 class EventCard(Card):
@@ -41,7 +46,8 @@ class EventCard(Card):
         self._undo = Button("Undo this change", self._take_back, icon="rotate-ccw")
         self._restore = Button("Restore", self._take_back, icon="archive-restore")
         self._reason = boxed(row(column(self._caption, STRETCH, spacing=0), self._why, spacing=7, grow=self._why))
-        story = column(STRETCH, self._reason, self._who, STRETCH, spacing=3)
+        self._whole = Button("Read the whole message", self._show_message, kind="link")
+        story = column(STRETCH, self._reason, self._who, row(self._whole, STRETCH), STRETCH, spacing=3)
         bottom = row(story, self._undo, self._restore, margins=(12, 8, 12, 8), spacing=12, grow=story)
         self._footer = boxed(column(Hairline(), bottom, spacing=0))
         super().__init__(self._header, self._route, self.diff, self._footer, margins=0, spacing=0)
@@ -67,7 +73,10 @@ class EventCard(Card):
             if done.kind == "removed" and event.difference.kind != "removed":
                 captions = ("Learned because", "Learned in")
             self._caption.setText(captions[not event.reason.reasoning])
-            self._why.setText(event.reason.reasoning or event.commit.subject)
+            body = "" if event.reason.reasoning else event.commit.body
+            opening = shortened(" ".join(body.partition("\n\n")[0].split()), _LONGEST_OPENING) if undoable else ""
+            self._why.setText(event.reason.reasoning or f"{event.commit.subject}\n{opening}".strip())
+            self._whole.setVisible(bool(body))
             self._reason.show()
             self._who.setText(provenance(event))
             offered = undoable and event.can_be_undone
@@ -77,7 +86,14 @@ class EventCard(Card):
     def leave_out_commit(self) -> None:
         if self._event and not self._event.reason.reasoning:
             self._reason.hide()
-            self._who.setText("No reason was recorded." if self._event.reason == Reason() else provenance(self._event))
+            self._whole.hide()
+            bare = "See the author's message above." if self._event.commit.body else "No more was said about why."
+            self._who.setText(bare if self._event.reason == Reason() else provenance(self._event))
+
+    def _show_message(self) -> None:
+        if event := self._event:
+            note = f"{event.commit.author}, {when(event)}"
+            show_text(self._shell, "The author's message", reveal(event.commit.message), note)
 
     def _take_back(self) -> None:
         if event := self._event:
@@ -88,7 +104,10 @@ class EventCard(Card):
 
 def offer_review(shell: Shell, proposal: Proposal) -> None:
     review = ("Review", lambda: shell.go("inbox", Place(proposal=proposal.id)))
-    shell.banner.success(f"Added to the Inbox: {proposal.title}. Nothing changes until you approve it.", review)
+    news = f"Added to the Inbox: {shortened(proposal.title, 80)}. Nothing changes until you approve it."
+    if proposal.skipped:
+        news += f" Later edits are in the way of {counted(len(proposal.skipped), 'step')}."
+    shell.banner.success(news, review)
 
 
 def _route(done: Difference) -> str:
@@ -134,17 +153,28 @@ class Told(NamedTuple):
 
 
 class EventColumn(CardColumn[EventCard]):
-    def __init__(self, shell: Shell, head: QWidget) -> None:
+    def __init__(self, shell: Shell, head: QWidget, kinds: KindBox | None = None) -> None:
+        """`kinds` stands somewhere in `head`, and narrows the cards."""
         self.told: Sequence[Told] = ()
+        self._all: Sequence[Told] = ()
+        self._kinds = kinds
         self._closing_words = Label(tone="muted", wrap=True)
         tail = boxed(column(self._closing_words, margins=(0, 0, 0, 12)))
         super().__init__(lambda: EventCard(shell), self._fill_card, head, tail, later=shell.session.later)
         self.setAccessibleName("Changes")
+        if kinds:
+            kinds.currentIndexChanged.connect(lambda: self._narrow(keep_scroll=True))
 
     def show_told(self, told: Sequence[Told], closing_words: str = "", *, keep_scroll: bool = False) -> None:
-        self.told = told
+        self._all = told
         self._closing_words.setText(closing_words)
-        self.set_count(len(told), keep_scroll=keep_scroll)
+        if self._kinds:
+            self._kinds.offer([each.difference for each in told])
+        self._narrow(keep_scroll=keep_scroll)
+
+    def _narrow(self, *, keep_scroll: bool) -> None:
+        self.told = [each for each in self._all if not self._kinds or self._kinds.admits(each.difference)]
+        self.set_count(len(self.told), keep_scroll=keep_scroll)
 
     def _fill_card(self, card: EventCard, index: int) -> None:
         told = self.told[index]

@@ -16,6 +16,16 @@ from studio.ui.widgets.layout import boxed, column, form, row
 
 _CHOSEN_DATES = "dates"
 _PERIODS = {"7": "Last 7 days", "30": "Last 30 days", "365": "Last year", _CHOSEN_DATES: "Between…"}
+_NOT_REVIEWED = "not reviewed"
+
+
+def date_field(day: QDate) -> QDateEdit:
+    field = QDateEdit(day)
+    field.setDisplayFormat("yyyy-MM-dd")
+    field.setCalendarPopup(True)
+    for weekday in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
+        field.calendarWidget().setWeekdayTextFormat(weekday, QTextCharFormat())  # Red is for what was removed.
+    return field
 
 
 class _Choice(NarrowBox):
@@ -53,7 +63,8 @@ class FilterBar(QWidget):
         self._path = ""
         self._agent, self._person = _Choice("Agent", "All agents"), _Choice("Person", "Anyone")
         self._origin, self._period = _Choice("Origin", "Any origin"), _Choice("Date", "Any time")
-        self._origin.offer(dict(sorted(ORIGIN_LABELS.items(), key=lambda option: option[1])))
+        origins = dict(sorted(ORIGIN_LABELS.items(), key=lambda option: option[1]))
+        self._origin.offer({_NOT_REVIEWED: "Not reviewed"} | origins)
         self._period.offer(_PERIODS)
         self._dates = QWidget()
         self._date_fields: list[QDateEdit] = []
@@ -75,7 +86,9 @@ class FilterBar(QWidget):
             since, until = sorted(date.fromisoformat(each.date().toString("yyyy-MM-dd")) for each in self._date_fields)
         elif period:
             since = date.today() - timedelta(int(period))
-        return Filter(self._agent.key, self._path, self._person.key, self._origin.key, since, until)
+        unreviewed = self._origin.key == _NOT_REVIEWED
+        origin = "" if unreviewed else self._origin.key
+        return Filter(self._agent.key, self._path, self._person.key, origin, since, until, unreviewed)
 
     def offer(self, agents: Mapping[str, str], people: Mapping[str, str]) -> None:
         self._agent.offer(agents)
@@ -91,11 +104,7 @@ class FilterBar(QWidget):
     def _make_date_fields(self) -> None:
         """Only when they are asked for, since their calendars are slow to build."""
         for days_from_now in (-90, 0):
-            field = QDateEdit(QDate.currentDate().addDays(days_from_now))
-            field.setDisplayFormat("yyyy-MM-dd")
-            field.setCalendarPopup(True)
-            for day in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
-                field.calendarWidget().setWeekdayTextFormat(day, QTextCharFormat())  # Red is for what was removed.
+            field = date_field(QDate.currentDate().addDays(days_from_now))
             field.dateChanged.connect(self._announce)
             self._date_fields.append(field)
         lines = form(*zip(("From", "Until"), self._date_fields, strict=True))

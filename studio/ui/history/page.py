@@ -4,13 +4,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
+from studio.actions.undoing import undo_commit
 from studio.errors import StudioError
 from studio.history import Commit, Deleted, Filter
 from studio.jobs import Control
 from studio.ui.history import page_data
-from studio.ui.history.event_cards import EventColumn
+from studio.ui.history.event_cards import EventColumn, offer_review
 from studio.ui.history.filter_bar import FilterBar
+from studio.ui.history.kind_box import KindBox
+from studio.ui.history.message_card import MessageCard
 from studio.ui.history.page_data import Account, HistoryRows, Query
+from studio.ui.history.return_dialog import ReturnDialog
 from studio.ui.history.size_card import SizeCard
 from studio.ui.screen import Page, Place
 from studio.ui.session import Changed
@@ -31,7 +35,8 @@ class HistoryPage(Page):
         self._history = self.session.history
         self._page, self._wanted = 0, ""
         self._pinned: Commit | None = None  # One end of a comparison.
-        self._charted: str | None = None
+        self._charted: Filter | None = None
+        self._account = Account("", "", ())
         self._sides = QStackedWidget(self)
         self._sides.addWidget(self._build_account())
         self.setLayout(row(self._build_list(), self._sides, spacing=0, grow=self._sides))
@@ -67,10 +72,15 @@ class HistoryPage(Page):
         self._title, self._detail = Label(role="heading", wrap=True), Label(role="small", tone="muted", wrap=True)
         self._compare = Button("Compare…", self.compare, icon="git-compare", tip="Compare this point with any other")
         words = column(self._title, self._detail, spacing=3)
-        heading = row(words, column(row(raw_text_button(""), self._compare), STRETCH), spacing=12, grow=words)
-        head = column(self._shallow, self.sizes, self._comparing, 4, heading, margins=(0, 18, 0, 0), spacing=10)
-        self.events = EventColumn(self.shell, boxed(head))
-        for widget in (self._shallow, self._comparing, self._compare):
+        heading = row(words, column(raw_text_button(""), STRETCH), spacing=12, grow=words)
+        tip = "Propose taking back everything that this changed in every agent's knowledge"
+        self._undo = Button("Undo all of it", self._undo_commit, icon="rotate-ccw", tip=tip)
+        self._return = Button("Return an agent…", self._return_agent, tip="To how it stood at this point")
+        self._message, kinds = MessageCard(), KindBox()
+        actions = row(self._compare, self._undo, self._return, STRETCH, kinds, spacing=6)
+        parts = (self._shallow, self.sizes, self._comparing, 4, heading, actions, self._message)
+        self.events = EventColumn(self.shell, boxed(column(*parts, margins=(0, 18, 0, 0), spacing=10)), kinds)
+        for widget in (self._shallow, self._comparing, self._compare, self._undo, self._return):
             widget.hide()
         return self.events
 
@@ -103,6 +113,16 @@ class HistoryPage(Page):
             self._pin(chosen.value[0])
             self._open(chosen)
             self.list.setFocus()
+
+    def _undo_commit(self) -> None:
+        if commit := self._account.commit:
+            work = partial(undo_commit, self._history, commit.id)
+            self.session.write("Working out the way back", lambda _: work(), partial(offer_review, self.shell))
+
+    def _return_agent(self) -> None:
+        owners = (self.session.snapshot.owner(told.difference.path) for told in self._account.told)
+        agent_id = self._filters.filter.agent or next((owner.id for owner in owners if owner), "")
+        ReturnDialog(self.shell, agent_id, self._account.commit).open()
 
     def _pin(self, commit: Commit | None) -> None:
         self._pinned = commit
@@ -160,11 +180,9 @@ class HistoryPage(Page):
             self._show_empty(self._why_empty(query, listing))
             return
         self._open(self.list.current())
-        owner = self.session.snapshot.owner(query.only.path)
-        agent = query.only.agent or (owner.id if owner else "")
-        if self._charted != agent and not query.deleted:
-            self._charted = agent
-            self.sizes.show_agent(agent)
+        if self._charted != query.only and not query.deleted:
+            self._charted = query.only
+            self.sizes.follow(query.only)
 
     def _why_empty(self, query: Query, listing: HistoryRows) -> EmptyState:
         if query.words or query.only != Filter():
@@ -198,8 +216,9 @@ class HistoryPage(Page):
             if pinned:
                 other = None if value[0] == pinned else value[0]
                 return page_data.read_comparison(history, pinned, other, only, control)
-            return page_data.read_commit(history, *value)
+            return page_data.read_commit(history, value[0], value[1], only.unreviewed)
 
+        self.sizes.mark(None if isinstance(value, Deleted) else value[0])
         if pinned:
             self._show_account(Account("Comparing…", "", ()))
         self.session.read("account", read, self._show_account)
@@ -212,4 +231,11 @@ class HistoryPage(Page):
         self._title.setText(account.title)
         self._detail.setText(account.detail)
         self._compare.setVisible(not self._pinned and not self._deleted.isChecked())
+        self._account, commit = account, account.commit
+        events = [told.event for told in account.told if told.event]
+        self._undo.setVisible(commit is not None and not any(event.at_boundary for event in events))
+        self._return.setVisible(commit is not None and bool(self.session.snapshot.agents))
+        # The studio's own message only lists what the cards show.
+        repeats = commit is not None and commit.body.startswith("- ") and "\nReviewed-by: " in commit.body
+        self._message.show_message(commit.body if commit else "", folded=repeats)
         self.events.show_told(account.told, account.closing_words, keep_scroll=same)

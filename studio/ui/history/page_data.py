@@ -47,6 +47,7 @@ class Account:
     detail: str
     told: Sequence[Told]
     closing_words: str = ""
+    commit: Commit | None = None  # Where it is the account of one.
 
 
 def key_of(deleted: Deleted) -> str:
@@ -64,7 +65,7 @@ def read_listing(history: History, snapshot: Snapshot, query: Query, control: Co
                 paths = commits[each.event.commit.id][1]
                 found |= {key_of(each): each} if paths is None or each.event.difference.path in paths else {}
     else:
-        found = {key: commit for key, (commit, _) in commits.items() if _has(f"{commit.subject} {key}", words)}
+        found = {key: commit for key, (commit, _) in commits.items() if _has(f"{commit.message} {key}", words)}
     keys = list(found)
     page = keys.index(query.wanted) // PAGE if query.wanted in found else min(query.page, max(len(keys) - 1, 0) // PAGE)
     rows = []
@@ -77,22 +78,24 @@ def read_listing(history: History, snapshot: Snapshot, query: Query, control: Co
             rows.append(Row(key, item.subject or key[:7], detail, value=commits[key]))
     names = Counter(agent.name for agent in chronicle.known.agents)
     agents = {a.id: a.name if names[a.name] == 1 else f"{a.name} ({a.id})" for a in chronicle.known.agents}
-    people = sorted({chronicle.commits[each].author for each in chronicle.touched} - {""}, key=str.casefold)
+    authors = {chronicle.commits[each].author for each in chronicle.touched} - {""}
+    people = sorted(authors | history.later_reviews().reviewers, key=str.casefold)
     note = shallow_note(history.stops_at())
     return HistoryRows(tuple(rows), page, page * PAGE, len(keys), agents, {name: name for name in people}, note)
 
 
-def read_commit(history: History, commit: Commit, paths: frozenset[str] | None) -> Account:
+def read_commit(history: History, commit: Commit, paths: frozenset[str] | None, unreviewed: bool) -> Account:
     touched = [t.path for t in history.chronicle().touched.get(commit.id, ()) if paths is None or t.path in paths]
     more = ""
     if len(touched) > _MOST_FILES:
         paths = frozenset(touched[:_MOST_FILES])
         more = f"These are the first {_MOST_FILES} of {len(touched):,} files. Choose an agent to see its own."
-    events = history.events(commit, paths)
+    events = history.events(commit, paths, unreviewed=unreviewed)
     summary = counted(len(touched), "file") if more else summary_of([event.difference for event in events])
+    summary += " without review" if unreviewed and not more else ""
     detail = f"{commit.author}, {day_and_time(commit.date)} · {summary} · commit {commit.id[:7]}"
     told = [each._replace(under_its_commit=True) for each in _told(history, events)]
-    return Account(commit.subject, detail, told, more)
+    return Account(commit.subject, detail, told, more, commit)
 
 
 def read_deleted(history: History, deleted: Deleted) -> Account:

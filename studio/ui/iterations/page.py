@@ -10,10 +10,11 @@ from studio.history import History
 from studio.history.iterations import IterationFacts, compare_iterations, explain, list_iterations, summary_of
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.expert import Iteration
+from studio.knowledge.layouts.expert import Iteration, Iterations, iterations_of
 from studio.learning.trials.subjects import IterationsSubject
 from studio.ui.commit_report import commit_and_report
 from studio.ui.history.event_cards import EventColumn, Told
+from studio.ui.history.kind_box import KindBox
 from studio.ui.iterations.draft_behind import LackingNotice
 from studio.ui.iterations.export_dialog import ExportDialog
 from studio.ui.iterations.promote_dialog import PromoteDialog
@@ -39,6 +40,7 @@ class _Listed:
     agent: Agent
     facts: IterationFacts
     family: tuple[IterationFacts, ...]  # All of this expert's, newest first.
+    iterations: Iterations
 
     @property
     def current(self) -> Iteration | None:
@@ -50,7 +52,8 @@ def _read(history: History, snapshot: Snapshot, control: Control) -> list[_Liste
     for agent in snapshot.experts:
         control.check()
         family = tuple(list_iterations(history, snapshot, agent))
-        listed += [_Listed(agent, facts, family) for facts in family]
+        iterations = iterations_of(snapshot, agent.root)
+        listed += [_Listed(agent, facts, family, iterations) for facts in family]
     return listed
 
 
@@ -93,7 +96,8 @@ class IterationsPage(Page):
             "Start a draft", self._start_draft, icon="file-plus", kind="quiet", tip="As a copy of this one"
         )
         self._discard = Button("Discard draft", self._discard_draft, icon="trash-2", kind="quiet")
-        actions = row(self._summary, STRETCH, self._try, self._start, self._discard, spacing=2)
+        kinds = KindBox()
+        actions = row(kinds, 8, self._summary, STRETCH, self._try, self._start, self._discard, spacing=2)
         self._adrift = Strip(
             "No iteration is current, so the expert is given none of them. Make one current.", "danger"
         )
@@ -101,7 +105,7 @@ class IterationsPage(Page):
         self._results = ResultsPanel(self.shell)
         self._results.summaries_changed.connect(self._show_rows)
         head = column(heading, self._adrift, self._lacking, self._results, actions, margins=(0, 18, 0, 0), spacing=10)
-        return EventColumn(self.shell, boxed(head))
+        return EventColumn(self.shell, boxed(head), kinds)
 
     def refresh(self, changed: Changed) -> None:
         if changed.head or changed.paths:
@@ -194,7 +198,7 @@ class IterationsPage(Page):
 
     def _make_current(self) -> None:
         if shown := self._shown:
-            PromoteDialog(self.shell, shown.agent, shown.current, shown.facts.iteration).open()
+            PromoteDialog(self.shell, shown.agent, shown.iterations, shown.facts.iteration).open()
 
     def _export(self) -> None:
         if shown := self._shown:

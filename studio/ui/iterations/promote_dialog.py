@@ -1,13 +1,16 @@
 """Shows what an expert gains and loses before an iteration becomes current."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from studio.actions.iterations import promote
+from PySide6.QtWidgets import QLineEdit
+
+from studio.actions.iterations import passed_over, promote
 from studio.history import Difference
 from studio.history.iterations import compare_iterations, explain
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
-from studio.knowledge.layouts.expert import Iteration
+from studio.knowledge.layouts.expert import Iteration, Iterations
 from studio.learning.trials.comparison import last_trial, promotion_warning
 from studio.learning.trials.subjects import IterationsSubject
 from studio.ui.commit_report import commit_and_report
@@ -17,7 +20,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import Chip
-from studio.ui.widgets.layout import STRETCH, ScrollPage, row
+from studio.ui.widgets.layout import STRETCH, ScrollPage, form, row
 from studio.ui.widgets.row_list import Row, RowList
 from studio.wording import counted
 
@@ -36,7 +39,8 @@ def _group(difference: Difference) -> str:
 
 
 class PromoteDialog(Dialog):
-    def __init__(self, shell: Shell, agent: Agent, current: Iteration | None, chosen: Iteration) -> None:
+    def __init__(self, shell: Shell, agent: Agent, iterations: Iterations, chosen: Iteration) -> None:
+        current = iterations.current
         instead = f" in place of iteration {current.number}" if current and current != chosen else ""
         sealing = " That seals it, and the next change starts a new draft." if chosen.is_draft else ""
         text = f"The expert will use iteration {chosen.number}{instead}.{sealing} You can always go back."
@@ -53,6 +57,11 @@ class PromoteDialog(Dialog):
         self.body.addLayout(row(*self._counts.values(), STRETCH, spacing=6))
         self.body.addWidget(self._trial)
         self.body.addLayout(row(listed, shown, spacing=12, grow=shown), 1)
+        self._reason: QLineEdit | None = None
+        if newer := passed_over(iterations, chosen):
+            self._reason = QLineEdit(placeholderText=f"Why not iteration {newer.number}? History keeps your answer.")
+            self._reason.textChanged.connect(lambda: self.show_error(""))
+            self.body.addLayout(form(("Reason", self._reason)))
         self._confirm = self.add_button("Make current", self._promote)
         self._confirm.setEnabled(False)
         for widget in (*self._counts.values(), self._trial, self._card):
@@ -104,5 +113,10 @@ class PromoteDialog(Dialog):
 
     def _promote(self) -> None:
         folder, success = self._chosen.folder, f"Iteration {self._chosen.number} is now current."
+        reason = self._reason.text().strip() if self._reason else ""
+        if self._reason and not reason:
+            self.show_error("Say why the expert should use an older iteration.")
+            self._reason.setFocus()
+            return
         self.accept()
-        commit_and_report(self._shell, "Making it current", lambda workspace: promote(workspace, folder), success)
+        commit_and_report(self._shell, "Making it current", partial(promote, name=folder, reason=reason), success)
