@@ -3,7 +3,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QSpinBox
 
 from studio.jobs import Lane, State
 from studio.learning.triggers import unfinished
@@ -175,6 +175,15 @@ def test_a_model_reads_a_whole_conversation_and_without_one_the_dialog_starts_in
     assert "Expect 1 call" in window.text()
     window.click("Read and learn")
     assert pending(clerk)[0].changes[0].reasoning.endswith("line 3: “Schau lieber ins Profil.”")
+
+    model_server.respond = lessons()
+    window.menu("Teach", "Learn from a Conversation…")
+    QApplication.clipboard().setText("".join(f"User: Sheet {number}?\nAI: Here.\n" for number in range(80)))
+    window.click("Paste")
+    assert "Expect 3 calls" in window.text()
+    window.find("Use at most", QSpinBox).setValue(60_000)
+    window.click("Read and learn")
+    assert (len(model_server.requests), [each.trigger.part for each in unfinished(clerk.open())]) == (3, ["3 of 3"])
 
 
 def test_a_pasted_conversation_shows_its_corrections(clerk, open_window):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox
 from studio.actions.conversations import NewConversation, mark_handled
 from studio.errors import StudioError
 from studio.jobs import Job
-from studio.learning.conversation_reading import pieces_to_read, reading_cost
+from studio.learning.conversation_reading import pieces_to_read
 from studio.learning.corrections import Conversation, Correction
 from studio.learning.feedback import corrections_to_learn
 from studio.learning.triggers import ConversationPiece, Trigger
@@ -18,6 +18,7 @@ from studio.ui.session import Session
 from studio.ui.teach.conversation_file import choose_conversation, read_conversation
 from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
+from studio.ui.teach.reading_cost import ReadingCost
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
@@ -54,9 +55,10 @@ class ConversationTab(Tab):
         self._whole.setAccessibleName(_WHOLE)
         self._whole.toggled.connect(self._show_way)
         self._whole.hide()
+        self._cost = ReadingCost(teach_data.token_budget)
         filling = column(self._list, self._empty)
         fields = form(("Agent", self._agents), ("Conversation", sources))
-        self.setLayout(column(fields, self._whole, filling, self._notes, margins=MARGINS, grow=filling))
+        self.setLayout(column(fields, self._whole, filling, self._cost, self._notes, margins=MARGINS, grow=filling))
         self._list.hide()
         self.setAcceptDrops(True)
         self.first_focus = choose
@@ -66,6 +68,9 @@ class ConversationTab(Tab):
             return "Read and learn"
         number = len(self._list.ticked())
         return f"Learn from {counted(number, 'correction')}" if number else "Learn"
+
+    def cap(self) -> int:
+        return self._cost.cap
 
     def triggers(self) -> Sequence[Trigger]:
         if self._whole.isChecked():
@@ -136,14 +141,12 @@ class ConversationTab(Tab):
         self._list.setVisible(picking)
         self._empty.setVisible(not picking)
         if self._whole.isChecked():
-            title, text = (
-                "Ready to read",
-                f"{_WHAT_IS_READ} {reading_cost(self._pieces(), self.teach_data.token_budget)}",
-            )
+            title, text = "Ready to read", _WHAT_IS_READ
         else:
             title, text = "Nobody corrected the agent here" if self._found else _INVITATION, _FORMS
         self._empty.title.setText(title)
         self._empty.text.setText(text)
+        self._cost.show_pieces(self._pieces() if self._whole.isChecked() else ())
         self.changed.emit()
 
     def _pieces(self) -> list[ConversationPiece]:

@@ -113,7 +113,7 @@ class TeachDialog(Dialog):
             return
         self._sending = self._tab
         self._update_button()
-        start(self._shell, triggers, self._started, self._not_started, self)
+        start(self._shell, triggers, self._started, self._not_started, self, self._tab.cap())
 
     def _started(self) -> None:
         if self._sending:

@@ -15,17 +15,18 @@ from studio.actions.conversations import (
 )
 from studio.errors import StudioError
 from studio.jobs import Job
-from studio.learning.conversation_reading import pieces_to_read, reading_cost
+from studio.learning.conversation_reading import pieces_to_read
 from studio.learning.feedback import corrections_to_learn
 from studio.learning.triggers import ConversationPiece, Trigger
 from studio.ui.session import Session
 from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
+from studio.ui.teach.reading_cost import ReadingCost
 from studio.ui.teach.tab import MARGINS, Tab
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.drop_downs import AgentBox
-from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import boxed, column, form, row
 from studio.ui.wording import day_and_time
 from studio.wording import counted
@@ -50,8 +51,7 @@ class RecentTab(Tab):
         self._agents = AgentBox(agents, teach_data.chosen if teach_data.chosen in of_tools else of_tools[0])
         self._list = PickList("New conversations")
         self._list.changed.connect(self._ticks_changed)
-        self._cost = Label(role="small", tone="muted", wrap=True)
-        self._cost.setVisible(bool(teach_data.model))
+        self._cost = ReadingCost(teach_data.token_budget)
         self._offer = EmptyState(
             "lock", "Learn from your conversations", _CONSENT, ("Look for conversations", partial(self._allow, True))
         )
@@ -80,6 +80,9 @@ class RecentTab(Tab):
         number = sum(len(each.found.corrections) for each in self._list.ticked())
         return f"Learn from {counted(number, 'correction')}" if number else "Learn"
 
+    def cap(self) -> int:
+        return self._cost.cap
+
     def triggers(self) -> Sequence[Trigger]:
         chosen, agent = [each.found for each in self._list.ticked()], self._agents.agent
         if self.teach_data.model and (pieces := self._pieces()):
@@ -98,10 +101,7 @@ class RecentTab(Tab):
         return [piece for each in self._list.ticked() for piece in pieces_to_read(agent, each.found, budget)]
 
     def _ticks_changed(self) -> None:
-        if self.teach_data.model:
-            pieces = self._pieces()
-            cost = reading_cost(pieces, self.teach_data.token_budget) if pieces else ""
-            self._cost.setText(f"The model reads each ticked conversation, and finds the corrections itself. {cost}")
+        self._cost.show_pieces(self._pieces() if self.teach_data.model else ())
         self.changed.emit()
 
     def _mark(self, conversations: Sequence[NewConversation]) -> None:

@@ -12,6 +12,8 @@ from studio.jobs import Control
 from studio.learning.quoting import headline
 from studio.learning.triggers import SentBack, Trigger, keep
 from studio.llm import ModelChoice, open_model
+from studio.llm.metering import USUAL_REPLY, MeteredModel
+from studio.settings import Settings
 from studio.ui.screen import Place
 from studio.ui.session import Session
 from studio.ui.shell import Shell
@@ -26,19 +28,29 @@ def start(
     started: Callable[[], object],
     failed: Callable[[StudioError], object],
     dialog: QObject,
+    cap: int = 0,
 ) -> None:
-    """The triggers reach the disk before `started` lets go of what was typed."""
+    """The triggers reach the disk before `started` lets go of what was typed.
+
+    Under a cap, as many jobs start as are sure to fit, each with an equal share. The others are only kept.
+    """
     session, workspace = shell.session, shell.session.workspace
 
-    def keep_all(_: Control) -> None:
+    def keep_all(_: Control) -> Sequence[Trigger]:
         for trigger in triggers:
             keep(workspace, trigger)
+        return triggers[: max(1, cap // (Settings.load().token_budget + USUAL_REPLY))] if cap else triggers
 
-    def queue(_: None) -> None:
-        for trigger in triggers:
+    def queue(fitting: Sequence[Trigger]) -> None:
+        if waiting := len(triggers) - len(fitting):
+            shell.banner.info(f"To stay under the cap, {waiting} of {len(triggers)} jobs wait in Teach › Unfinished.")
+        for trigger in fitting:
             dismiss_stopped(session, trigger)
             session.job(
-                _title(trigger), partial(_work, workspace, trigger), partial(_report, shell, trigger), about=trigger
+                _title(trigger),
+                partial(_work, workspace, trigger, cap // len(fitting)),
+                partial(_report, shell, trigger),
+                about=trigger,
             )
         if isValid(dialog):
             started()
@@ -60,9 +72,10 @@ def _title(trigger: Trigger) -> str:
     return headline(trigger.title[:1_000])
 
 
-def _work(workspace: Workspace, trigger: Trigger, control: Control) -> Proposal | None:
+def _work(workspace: Workspace, trigger: Trigger, cap: int, control: Control) -> Proposal | None:
     # Read when the job runs, so that a retry uses the key or model that was put right meanwhile.
-    return teach(workspace, trigger, open_model(ModelChoice.from_settings()), control)
+    model = open_model(ModelChoice.from_settings())
+    return teach(workspace, trigger, MeteredModel(model, cap) if model and cap else model, control)
 
 
 def _report(shell: Shell, trigger: Trigger, proposal: Proposal | None) -> None:

@@ -50,6 +50,10 @@ class Tab(Area):
         """Whether what is chosen is itself a file that git ignores."""
         return False
 
+    def cap(self) -> int:
+        """The most tokens that its jobs may use between them. 0 is no cap."""
+        return 0
+
     def verb(self) -> str:
         raise NotImplementedError
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtWidgets import QCheckBox, QSpinBox
+from PySide6.QtWidgets import QCheckBox
 
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -16,6 +16,7 @@ from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, form, row
+from studio.ui.widgets.token_cap import TokenCapBox
 from studio.workspace.records import Note, Proposal
 
 
@@ -33,13 +34,7 @@ class LongJobDialog(Dialog):
     def __init__(self, shell: Shell, agents: Sequence[Agent], agent_id: str) -> None:
         super().__init__(shell, self.heading, self.intro, width=560)
         self.shell = shell
-        self._agents, self._option, self._cap = AgentBox(agents, agent_id), QCheckBox(self.option), QSpinBox()
-        self._cap.setAccessibleName("Use at most")
-        self._cap.setRange(0, 100_000_000)
-        self._cap.setSingleStep(50_000)
-        self._cap.setSpecialValueText("No cap")
-        self._cap.setGroupSeparatorShown(True)
-        self._cap.setFixedWidth(130)
+        self._agents, self._option, self._cap = AgentBox(agents, agent_id), QCheckBox(self.option), TokenCapBox()
         cap = row(self._cap, Label("tokens, the word pieces that a model is paid by", "small", "muted"), STRETCH)
         self._cost, self._notice = Label(wrap=True), Strip("", "neutral")
         self._cost.setMinimumHeight(2 * self._cost.fontMetrics().lineSpacing())
