@@ -25,7 +25,7 @@ from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
 
 _SHARES = (0.4, 0.1, 0.08, 0.15)  # For essentials, the definition, earlier changes and background.
-_STORY_SHARE = 0.3  # Taken before the others. It also gets what they leave.
+_STORY_SHARE = 0.27  # For each, taken before the others. They also get what the others leave.
 _MOST_NOTES = 80
 
 
@@ -47,7 +47,7 @@ class Brief:
     code: ReadableCode | None = None  # With it, the model may look things up.
     batch: Sequence[Entry] = ()  # If given, the only knowledge that is shown, with what fits of `neighbours`.
     neighbours: Sequence[Entry] = ()
-    story: Story = field(default_factory=Story)
+    stories: Sequence[Story] = ()  # Each has a share of its own.
     earlier: Sequence[Change] = ()  # What the job's earlier batches gave.
     budget: TokenBudget | None = None  # Shared by the batches, so that only the first has to find out what fits.
 
@@ -99,8 +99,7 @@ def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, 
     def ask_within(tokens: int) -> DraftedProposal:
         for_look_ups = int(tokens * LOOK_UP_SHARE) if brief.code else 0
         room = tokens - for_look_ups - estimate_tokens(instructions)
-        offer, packs = _fit(knowledge, kinds, room - min(brief.story.tokens, int(room * _STORY_SHARE)))
-        packs.append(brief.story.within(room - offer.tokens - sum(packed.tokens for packed in packs)))
+        offer, packs = _fit_with_stories(knowledge, kinds, brief.stories, room)
         if brief.batch and offer.shown.isdisjoint(brief.batch):
             return DraftedProposal("", (), ())
         if not offer.targets:
@@ -133,6 +132,21 @@ def definition_materials(snapshot: Snapshot, agent: Agent) -> list[Material]:
     paths = [info.path for info in agent.documents if info.access == "people" and not info.twin_of]
     readable = [path for path in paths if not snapshot.document(path).problem]
     return [Material(f"Definition, which only people change: {path}", text_of(snapshot, path)) for path in readable]
+
+
+def _fit_with_stories(
+    knowledge: Knowledge, kinds: Sequence[Sequence[Material]], stories: Sequence[Story], room: int
+) -> tuple[Offer, list[Packed]]:
+    reserved = [min(story.tokens, int(room * _STORY_SHARE)) for story in stories]
+    offer, packs = _fit(knowledge, kinds, room - sum(reserved))
+    spare = room - sum(reserved) - offer.tokens - sum(packed.tokens for packed in packs)
+    for story, own in zip(stories, reserved, strict=True):
+        told = story.within(own + max(spare, 0))
+        spare += own - told.tokens
+        packs[0] = Packed(
+            packs[0].materials + told.materials, packs[0].sent + told.sent, packs[0].left_out + told.left_out
+        )
+    return offer, packs
 
 
 def _fit(knowledge: Knowledge, kinds: Sequence[Sequence[Material]], room: int) -> tuple[Offer, list[Packed]]:

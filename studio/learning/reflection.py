@@ -20,7 +20,7 @@ from studio.learning.merges import likely_duplicates, with_merges_tied
 from studio.learning.places import open_documents
 from studio.learning.quoting import evidence, headline
 from studio.learning.readable_code import ReadableCode
-from studio.learning.story import is_review_file, story_of
+from studio.learning.story import diff_story, is_review_file, story_of
 from studio.learning.task_diff import TaskDiff, is_code, source_text
 from studio.learning.triggers import FinishedTask
 from studio.llm import Model
@@ -59,14 +59,11 @@ def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model:
     concerns = " ".join([done.task, done.notes, *(entry.text for entry in snapshot.entries(agent))])
     files = [done.files[at] for at in most_relevant(concerns, [f"{file.path} {file.patch}" for file in done.files])]
     story = story_of(agent.name, concerns, done.conversation, [file for file in files if is_review_file(file.path)])
+    diff = diff_story(concerns, [file for file in files if not is_review_file(file.path)])
+    subject = " ".join([done.task, done.notes, *(part.text for part in diff.parts)])
     materials = [
         Material("The task", f"{done.task}\n\n{role}", essential=True),
         Material("Review notes", done.notes, essential=True),
-        *(
-            Material(f"Diff of {file.path}", file.patch, essential=True)
-            for file in files
-            if not is_review_file(file.path)
-        ),
         *(_existing_code(snapshot, agent, done) if first else ()),
     ]
     names = ("reflect", "first-reflection") if first else ("reflect",)
@@ -75,7 +72,9 @@ def reflect(workspace: Workspace, snapshot: Snapshot, done: FinishedTask, model:
     brief = Brief(
         agent, instructions, materials, left_out=left_out, hold_line_budget=True, most_updates=9 if first else 6
     )
-    brief = replace(brief, story=story, may_restructure=True, code=ReadableCode(workspace, snapshot))
+    brief = replace(
+        brief, subject=subject, stories=(diff, story), may_restructure=True, code=ReadableCode(workspace, snapshot)
+    )
     drafted = draft(workspace, snapshot, brief, model, control)
     entries = [entry for document in open_documents(snapshot, agent) for entry in document.entries]
     drafted = replace(drafted, changes=with_merges_tied(drafted.changes, likely_duplicates(drafted.changes), entries))

@@ -1,4 +1,4 @@
-"""The story of a task: its conversation and review files. Whole parts are chosen, since openings tell little."""
+"""A task as its conversation, review files and diff tell it. Whole parts are chosen, since openings tell little."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,9 @@ _TELLING = re.compile(
     r"\b(?:finding|issue|problem|lesson|learn|fix|blocker|critical|major|bug|fail|mistake|gotcha|resol[uv]|cause)", re.I
 )
 _HEADING = re.compile(r"^(?=#{1,3} )", re.M)
+_HUNK = re.compile(r"^(?=@@ )", re.M)
+_TEST = re.compile(r"(?:^|[/_.])(?:tests?|specs?|fixtures?)[/_.]", re.I)
+_CHANGED = re.compile(r"^[+-](?!\s*(?:use|import|from|#include|require)\b)\s*\w", re.M)
 _LONGEST_PART = 2_400
 _GAP = "[…]"
 _WEIGHTS = {"person": 8, "failure": 5, "agent": 1}
@@ -59,7 +62,7 @@ class Story:
         for source, group in groupby(enumerate(self.parts), lambda each: each[1].source):
             texts = [part.text if at in chosen else _GAP for at, part in group]
             if source in begun:
-                packed.materials.append(Material(source, "\n\n".join(text for text, _ in groupby(texts))))
+                packed.materials.append(Material(source, "\n".join(text for text, _ in groupby(texts))))
                 packed.sent.append(Note(label=source, text=f"about {packed.materials[-1].tokens:,} tokens"))
             if missing := texts.count(_GAP):
                 packed.left_out.append(Note(label=source, text=f"{missing} of its {len(texts)} parts, {OVER_BUDGET}"))
@@ -83,6 +86,21 @@ def story_of(agent: str, concerns: str, conversation: Sequence[Passage], reviews
         for heading, text in _sections(sides_of(file.patch)[1]):
             merit = 3 * bool(_TELLING.search(heading)) + bool(_TELLING.search(text)) + 2 * is_own
             parts.append(StoryPart(f"Review file {file.path}", text, merit))
+    return _weighed(parts, concerns)
+
+
+def diff_story(concerns: str, files: Sequence[FileDiff]) -> Story:
+    """Code before its tests, and what was replaced before what was only added. Imports tell nothing."""
+    parts = []
+    for file in files:
+        names, *hunks = _HUNK.split(file.patch)
+        for text in (text for hunk in [names + "".join(hunks[:1]), *hunks[1:]] for text in _in_parts(hunk)):
+            signs = {line[0] for line in _CHANGED.findall(text)}
+            parts.append(StoryPart(f"Diff of {file.path}", text, len(signs) + 2 * (not _TEST.search(file.path))))
+    return _weighed(parts, concerns)
+
+
+def _weighed(parts: Sequence[StoryPart], concerns: str) -> Story:
     scores = relevance(concerns, [part.text for part in parts])
     best = max(scores, default=0) or 1
     return Story(tuple(StoryPart(p.source, p.text, p.merit + s / best) for p, s in zip(parts, scores, strict=True)))
@@ -97,14 +115,17 @@ def _sections(text: str) -> Iterator[tuple[str, str]]:
         if not body.strip() and heading.startswith("#"):
             pending += section
             continue
-        for line in section.splitlines(keepends=True):
-            if pending.strip() and len(pending) + len(line) > _LONGEST_PART:
-                yield f"{above} {heading}", pending.strip()
-                pending = ""
-            pending += line
-        if pending.strip():
-            yield f"{above} {heading}", pending.strip()
+        yield from ((f"{above} {heading}", part) for part in _in_parts(pending + section))
         pending = ""
+
+
+def _in_parts(text: str) -> list[str]:
+    parts = [""]
+    for line in text.splitlines(keepends=True):
+        if len(parts[-1]) + len(line) > _LONGEST_PART:
+            parts.append("")
+        parts[-1] += line
+    return [part.strip("\n") for part in parts if part.strip()]
 
 
 def _label_tokens(source: str) -> int:

@@ -8,6 +8,8 @@ from studio.jobs import Control
 from studio.learning.benchmark_results import BenchmarkResult
 from studio.learning.corrections import find_corrections
 from studio.learning.places import ranked_places
+from studio.learning.story import diff_story
+from studio.learning.task_diff import FileDiff
 from studio.learning.triggers import unfinished
 from studio.review import Inbox
 from studio.settings import Settings
@@ -116,6 +118,14 @@ def test_a_reflection_gets_the_findings_the_conversation_and_whole_code(repo, ru
     wanted = [POLITE, BROKE, "+RATE_499 = 499", *(f"Trap number {number}." for number in range(10))]
     assert [text for text in wanted if text not in request.text] == []
     assert len(request.text) < 4 * Settings.load().token_budget
+
+
+def test_a_diff_too_long_to_send_keeps_its_change_and_not_its_imports():
+    imports = "".join(f"+import module_{number}\n" for number in range(400))
+    patch = f"--- a/pay.py\n+++ b/pay.py\n@@ -1 +1 @@\n{imports}@@ -900 +1300 @@\n-RETRIES = 0\n+RETRIES = 3"
+    packed = diff_story("Retry", [FileDiff(path="pay.py", patch=patch)]).within(300)
+    assert packed.text.endswith("-RETRIES = 0\n+RETRIES = 3") and packed.tokens <= 300
+    assert [note.label for note in packed.left_out] == ["Diff of pay.py"]
 
 
 def test_failures_with_one_cause_are_seen_together_and_give_one_lesson(repo, run, model_server):
