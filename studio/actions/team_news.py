@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from studio.actions.sharing import Comment, Decided, comments_on, who_decided
 from studio.errors import StudioError
@@ -64,7 +64,11 @@ class SentForReview:
 
     @property
     def summary(self) -> str:
-        parts = [each.summary for each in self.decided]
+        by_reviewer: dict[str, Decided] = {}
+        for each in self.decided:
+            earlier = by_reviewer[each.reviewer].changes if each.reviewer in by_reviewer else ()
+            by_reviewer[each.reviewer] = replace(each, changes=earlier + each.changes, overruled={})
+        parts = [each.summary for each in by_reviewer.values()]
         parts += [f"{self.sender} shared {counted(self.proposals, 'proposal')}"] if self.proposals else []
         return " · ".join(parts) or f"Sent by {self.sender}"
 
@@ -137,12 +141,22 @@ def sent_for_review(workspace: Workspace, name: str) -> SentForReview:
         branch.name,
         tip,
         _sender(workspace, tip),
-        tuple(each for each in who_decided(end) if each.decision not in earlier),
+        _latest_verdicts(each for each in who_decided(end) if each.decision not in earlier),
         len(shared_proposals(end, []).keys() - shared_proposals(base, []).keys()),
         sum(not approvals.of_change(change) for change in changes),
         tuple(path for path in repository.differing_paths(start, tip) if not is_the_studios(path)),
         request_page(upstream.address, branch.name, upstream.branch),
     )
+
+
+def _latest_verdicts(newest_first: Iterable[Decided]) -> tuple[Decided, ...]:
+    """Each change once. A record that settles a disagreement repeats the verdict that it upholds."""
+    seen, found = set[tuple[str, str]](), []
+    for decided in newest_first:
+        if changes := tuple(each for each in decided.changes if (decided.proposal.id, each.change.id) not in seen):
+            found.append(replace(decided, changes=changes))
+            seen |= {(decided.proposal.id, each.change.id) for each in changes}
+    return tuple(found)
 
 
 def _sender(workspace: Workspace, tip: str) -> str:

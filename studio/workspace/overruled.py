@@ -43,8 +43,12 @@ def overrulings(records: Collection[Decision]) -> dict[tuple[str, str, str], Ove
 
 
 def still_standing(records: Collection[Decision]) -> list[Decision]:
-    """The same decisions, less the verdicts that were overruled."""
-    lost = overrulings(records)
+    """The same decisions, less the verdicts that were overruled and those that only repeat the winner."""
+    if not (lost := set(overrulings(records))):
+        return list(records)
+    given = {(d.id, part.proposal.id, each.change.id): each for d, part, each in _verdicts(records)}
+    original = {key[1:] for key, each in given.items() if key not in lost and not _UPHOLDING.match(each.reason)}
+    lost |= {key for key, each in given.items() if key[1:] in original and _UPHOLDING.match(each.reason)}
     losers = {key[0] for key in lost}
 
     def kept(decision: Decision, part: DecidedProposal) -> DecidedProposal:

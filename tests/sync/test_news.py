@@ -36,7 +36,7 @@ def test_a_sync_says_what_came_and_an_overruled_decision_counts_nowhere(team):
     workspace = team.a.open()
     approvals = Approvals(workspace.at())
     assert (approvals.of_text("Alpha lesson."), approvals.of_text("Beta lesson.").by) == (None, "Curator B")
-    assert {each.change.after for each in Inbox(workspace).rejections()} == {"Alpha lesson."}
+    assert [each.change.after for each in Inbox(workspace).rejections()] == ["Alpha lesson."]
     marked = {(each.reviewer, "overruled" in each.summary) for each in who_decided(workspace.at(), disputed)}
     assert marked == {("Curator A", True), ("Curator B", False)}
     history = History(workspace)

@@ -70,6 +70,10 @@ def scene_accepting(visit, team):
     window.look("overruled")
     window.menu("Help", "Manual")
     window.look("manual")
+    window.go("settings")
+    window.find("Your email").setFocus()
+    window.press("Tab")
+    window.look("name-and-email")
 
 
 def scene_syncing(visit, team):

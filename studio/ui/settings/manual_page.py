@@ -89,7 +89,7 @@ class _PageView(MarkdownView):
     def html_of(self, text: str) -> str:
         def anchored(heading: re.Match[str]) -> str:
             name = re.sub(r"<[^>]*>|&\w+;|[^\w -]", "", heading[2]).lower().replace(" ", "-")
-            return f'{heading[1]}<a name="{name}">{heading[2]}</a>'
+            return f'{heading[1]}<a name="{name}"></a>{heading[2]}'
 
         html = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
         return re.sub(r"(<h\d>)(.*)(?=</h\d>)", anchored, html).replace("<p><img", '<p style="line-height: 100%"><img')
