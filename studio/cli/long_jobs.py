@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from studio.cli.arguments import add_model_options
 from studio.cli.output import Output, tell
 from studio.jobs import Control, Progress
-from studio.learning.batches import Estimate
+from studio.learning.batches import Account, Estimate
 
 
 def add_job_options(parser: ArgumentParser) -> None:
@@ -24,6 +24,10 @@ def _cap(text: str) -> int:
 def estimated(estimate: Estimate) -> Output:
     keys = ("lessons", "calls", "tokens", "most_calls", "most_tokens")
     return Output({key: getattr(estimate, key) for key in keys}, estimate.in_words)
+
+
+def exit_code(account: Account) -> int:
+    return {"failure": 1, "cancelled": 130}.get(account.cause, 0)
 
 
 def announced(estimate: Estimate) -> Control:

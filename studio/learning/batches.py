@@ -1,7 +1,8 @@
 """Takes a model through every lesson, a few at a time: what that will cost, and what it did."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from studio.errors import StudioError
 from studio.jobs import Cancelled, Control
@@ -52,7 +53,7 @@ class Account:
     usage: Usage
     missed: tuple[Note, ...] = ()  # Lessons that were reached and not examined, each with its cause.
     stopped: str = ""  # Why it ended early.
-    failed: bool = False  # It was not the person who stopped it, nor their cap.
+    cause: Literal["", "cancelled", "cap", "failure"] = ""
 
     @property
     def in_words(self) -> str:
@@ -101,7 +102,7 @@ def work_through(
     Once a batch is finished, nothing is raised: Cancel, the cap and a failure end in the account.
     """
     waiting, missed = list(entries), list[Note]()
-    stopped, failed = "", False
+    stopped: BaseException | None = None
     try:
         while batch := next_batch(waiting, budget.tokens):
             control.check()
@@ -116,7 +117,9 @@ def work_through(
     except (Cancelled, KeyboardInterrupt, StudioError) as error:
         if len(waiting) + len(missed) == len(entries):
             raise
-        stopped = error.message if isinstance(error, StudioError) else "It was cancelled."
-        failed = isinstance(error, StudioError) and not isinstance(error, CapReached)
+        stopped = error
     examined = len(entries) - len(waiting) - len(missed)
-    return Account(total, examined, total - len(entries), model.calls, model.usage, tuple(missed), stopped, failed)
+    account = Account(total, examined, total - len(entries), model.calls, model.usage, tuple(missed))
+    if isinstance(stopped, StudioError):
+        return replace(account, stopped=stopped.message, cause="cap" if isinstance(stopped, CapReached) else "failure")
+    return replace(account, stopped="It was cancelled.", cause="cancelled") if stopped else account

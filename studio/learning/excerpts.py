@@ -15,9 +15,10 @@ from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import Material
 from studio.learning.readable_code import ReadableCode
 from studio.text.ranking import most_relevant, relevance
+from studio.wording import listed
 
 _BEFORE, _AFTER, _STRETCH = 3, 11, 14  # Lines.
-_SHORT_FILE = 40
+_SHORT_FILE, _MOST_NAMES = 40, 15
 _USUAL_PASSAGE = 140  # Tokens.
 _FILES_PER_FOLDER = 2  # One cited folder must not crowd out the files that other lessons name.
 _FEWEST_PASSAGES, _TOKENS_PER_PASSAGE = 8, 80  # A longer lesson makes more claims.
@@ -36,6 +37,7 @@ class Passage(NamedTuple):
 class CitedCode:
     passages: tuple[Passage, ...]  # The most telling first.
     absent: tuple[str, ...]  # Paths and names that are nowhere.
+    folders: tuple[str, ...]  # A line for each, with the names in it.
 
 
 class Excerpts:
@@ -67,10 +69,10 @@ class Excerpts:
             for path, numbers in shown.items()
         ]
         absent = ", ".join(dict.fromkeys(name for each in cited for name in each.absent))
+        folders = "\n".join(dict.fromkeys(line for each in cited for line in each.folders))
         return [
-            Material(
-                "Named by a lesson, perhaps as a library's, and nowhere in the repository", absent, essential=True
-            ),
+            Material("Named by a lesson, perhaps as a library's, and nowhere in the repository", absent, True),
+            Material("What the cited folders hold", folders, essential=True),
             *materials,
         ]
 
@@ -80,8 +82,11 @@ class Excerpts:
         named: dict[str, Iterator[Passage]] = {}
         in_folders: list[Passage] = []
         names: dict[str, str] = {}
+        folders: list[str] = []
         for citation in citations:
             places = [place for place in citation.places if code.allows(place.path)]
+            if citation.mention.target.endswith("/") and (inside := code.names_in(citation.mention.target[:-1])):
+                folders.append(f"{citation.mention.target}: {listed(inside, _MOST_NAMES)}")
             words = _section_at(entry.text, citation.mention.start)
             if places and citation.mention.kind == "name":
                 names[citation.mention.target] = places[0].path
@@ -104,7 +109,9 @@ class Excerpts:
                 if mention.kind == "name" and mention.target[0].isalpha() and mention.target not in found
                 if not any(start <= mention.start < end for start, end in spans)
             ]
-        return CitedCode(tuple(dict.fromkeys(passages))[: _most_passages(entry)], tuple(dict.fromkeys(absent)))
+        return CitedCode(
+            tuple(dict.fromkeys(passages))[: _most_passages(entry)], tuple(dict.fromkeys(absent)), tuple(folders)
+        )
 
     def _around_name(self, name: str, path: str) -> Passage | None:
         """Where it is defined, or else where it is first used."""

@@ -74,7 +74,7 @@ class Inquiry:
         # Look-ups come first, so that a model decides on them before it writes an answer.
         either: Any = create_model(shape.__name__, __base__=(shape, _Asking))
         while True:
-            reply = self.model.ask(instructions, messages, either if self._rounds else shape, self._control)
+            reply: Reply[Any] = self.model.ask(instructions, messages, either if self._rounds else shape, self._control)
             usage += reply.usage
             if not (wanted := getattr(reply.value, "look_ups", None)):
                 return Reply(reply.value, usage)
@@ -127,9 +127,7 @@ class Inquiry:
 
 
 def _read(code: ReadableCode, path: str, first: int, last: int) -> tuple[str, str]:
-    if path not in code.snapshot.listing and (inside := code.under(path)):
-        start = len(path) + bool(path)
-        names = list(dict.fromkeys("".join(each[start:].partition("/")[:2]) for each in inside))
+    if path not in code.snapshot.listing and (names := code.names_in(path)):
         more = [f"and {len(names) - _MOST_LISTED} more"] if names[_MOST_LISTED:] else []
         return "\n".join([*names[:_MOST_LISTED], *more]), f"a folder of {counted(len(names), 'name')}"
     length, first = len(code.lines(path)), max(first, 1)

@@ -37,6 +37,11 @@ class ReadableCode:
         """A file stands for itself, and an empty name for the whole workspace."""
         return [path for path in self.paths if not folder or f"{path}/".startswith(f"{folder}/")]
 
+    def names_in(self, folder: str) -> list[str]:
+        """A folder's name ends in a slash."""
+        start = len(folder) + bool(folder)
+        return list(dict.fromkeys("".join(path[start:].partition("/")[:2]) for path in self.under(folder)))
+
     def _lines(self, path: str) -> list[str]:
         if not self.allows(path):
             raise StudioError(_CLOSED)

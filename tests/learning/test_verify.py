@@ -68,13 +68,14 @@ def test_an_invented_citation_is_not_believed(sample, cli, model_server):
 def test_excerpts_are_around_the_cited_names(sample, cli, model_server):
     filler = "".join(f"filler_{n} = {n}\n" for n in range(400))
     code = f"from far import late_fee\n{filler}def late_fee(days):\n    return 3 * days\n{filler}"
-    lesson = "\n## Gotcha: Fees\n**Related files**: `fees.py`\n\n`late_fee` is two a day, unlike `early_bonus`.\n"
+    lesson = "\n## Gotcha: Fees\n**Related files**: `fees.py`, `sitepay/`\n\n`late_fee` is two a day, unlike `early_bonus`.\n"
     sample.commit({"fees.py": code, GOTCHAS: sample.read(GOTCHAS) + lesson})
     model_server.respond = verdicts({})
     verify(cli, sample, model_server)
     (sent,) = model_server.requests[0].messages
     assert "402| def late_fee(days):\n403|     return 3 * days" in sent and "filler_100 " not in sent
     assert re.search("nowhere in the repository ===\n.*early_bonus", sent)
+    assert re.search("folders hold ===\nsitepay/: .*retainage.py", sent)
 
 
 def test_a_cap_a_failure_and_cancel_keep_the_finished_batches(sample, cli, model_server):
@@ -101,6 +102,18 @@ def test_a_cap_a_failure_and_cancel_keep_the_finished_batches(sample, cli, model
     with pytest.raises(Cancelled):
         Verification(workspace, snapshot, snapshot.agent("billing")).run(model_server.model(), control)
     assert verify(cli, sample, model_server).data["examined"] == 15
+
+
+def test_ctrl_c_files_the_corrections_so_far(sample, cli, model_server, monkeypatch):
+    def interrupt(line):
+        if line.endswith("examined"):
+            raise KeyboardInterrupt
+
+    many_lessons(sample)
+    monkeypatch.setattr("studio.cli.long_jobs.tell", interrupt)
+    model_server.respond = verdicts({"same retainage": HALVES})
+    result = verify(cli, sample, model_server)
+    assert (result.code, result.data["examined"], len(result.data["proposals"])) == (130, 10, 1)
 
 
 def test_a_lesson_that_the_model_passes_over_is_not_counted(sample, cli, model_server):

@@ -3,7 +3,7 @@
 import argparse
 
 from studio.cli.arguments import Arguments, required_model_from
-from studio.cli.long_jobs import add_job_options, announced, estimated
+from studio.cli.long_jobs import add_job_options, announced, estimated, exit_code
 from studio.cli.output import Output, filed
 from studio.learning.tidy import Tidying
 
@@ -28,5 +28,5 @@ def run(args: Arguments) -> Output:
     lines = [filed(proposal) if proposal else nothing, account.in_words, tidied.in_words]
     warnings = [*skipped, account.in_words * args.json]
     return Output(
-        [{"id": proposal.id}] if proposal else [], "\n".join(filter(None, lines)), warnings, int(account.failed)
+        [{"id": proposal.id}] if proposal else [], "\n".join(filter(None, lines)), warnings, exit_code(account)
     )

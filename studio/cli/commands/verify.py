@@ -3,7 +3,7 @@
 import argparse
 
 from studio.cli.arguments import Arguments, required_model_from
-from studio.cli.long_jobs import add_job_options, announced, estimated
+from studio.cli.long_jobs import add_job_options, announced, estimated, exit_code
 from studio.cli.output import Output, filed
 from studio.learning.quoting import headline
 from studio.learning.verification import Verification
@@ -45,4 +45,4 @@ def run(args: Arguments) -> Output:
     }
     lines += [account.in_words, verified.in_words, *map(filed, proposals)]
     warnings = [*(f"Skipped: {note.label}: {note.text}" for note in verified.skipped), account.in_words * args.json]
-    return Output(data, "\n".join(filter(None, lines)), warnings, int(account.failed))
+    return Output(data, "\n".join(filter(None, lines)), warnings, exit_code(account))
