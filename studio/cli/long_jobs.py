@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from studio.cli.arguments import add_model_options
 from studio.cli.output import Output, tell
 from studio.jobs import Control, Progress
-from studio.learning.batches import Account, Estimate
+from studio.learning.batches import Estimate, JobAccount
 
 
 def add_job_options(parser: ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def estimated(estimate: Estimate) -> Output:
     return Output({key: getattr(estimate, key) for key in keys}, estimate.in_words)
 
 
-def exit_code(account: Account) -> int:
+def exit_code(account: JobAccount) -> int:
     return {"failure": 1, "cancelled": 130}.get(account.cause, 0)
 
 

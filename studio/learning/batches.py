@@ -45,7 +45,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Account:
+class JobAccount:
     total: int
     examined: int
     earlier: int  # Those that an earlier run has dealt with.
@@ -96,7 +96,7 @@ def work_through(
     model: MeteredModel,
     budget: TokenBudget,
     control: Control,
-) -> Account:
+) -> JobAccount:
     """`examine` returns the lessons that it dealt with, and the rest of its batch wait for the next.
 
     Once a batch is finished, nothing is raised: Cancel, the cap and a failure end in the account.
@@ -119,7 +119,7 @@ def work_through(
             raise
         stopped = error
     examined = len(entries) - len(waiting) - len(missed)
-    account = Account(total, examined, total - len(entries), model.calls, model.usage, tuple(missed))
+    account = JobAccount(total, examined, total - len(entries), model.calls, model.usage, tuple(missed))
     if isinstance(stopped, StudioError):
         return replace(account, stopped=stopped.message, cause="cap" if isinstance(stopped, CapReached) else "failure")
     return replace(account, stopped="It was cancelled.", cause="cancelled") if stopped else account

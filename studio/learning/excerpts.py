@@ -28,14 +28,14 @@ _DEFINES = rf"\b(?:{_DECLARING})\s+{{0}}\b|^\s*{{0}}\s*[:=]"
 _SAYS_LITTLE = re.compile(r"\s*(?:pub use|use|import|from|#include|//[/!]?|#|/?\*+)\s")  # Imports and comments.
 
 
-class Passage(NamedTuple):
+class CodeStretch(NamedTuple):
     path: str
     lines: range
 
 
 @dataclass(frozen=True)
 class CitedCode:
-    passages: tuple[Passage, ...]  # The most telling first.
+    passages: tuple[CodeStretch, ...]  # The most telling first.
     absent: tuple[str, ...]  # Paths and names that are nowhere.
     folders: tuple[str, ...]  # A line for each, with the names in it.
 
@@ -79,8 +79,8 @@ class Excerpts:
     def _find(self, entry: Entry) -> CitedCode:
         code = self._code
         citations = citations_of(code.workspace, code.snapshot, entry, self._files)
-        named: dict[str, Iterator[Passage]] = {}
-        in_folders: list[Passage] = []
+        named: dict[str, Iterator[CodeStretch]] = {}
+        in_folders: list[CodeStretch] = []
         names: dict[str, str] = {}
         folders: list[str] = []
         for citation in citations:
@@ -113,17 +113,17 @@ class Excerpts:
             tuple(dict.fromkeys(passages))[: _most_passages(entry)], tuple(dict.fromkeys(absent)), tuple(folders)
         )
 
-    def _around_name(self, name: str, path: str) -> Passage | None:
+    def _around_name(self, name: str, path: str) -> CodeStretch | None:
         """Where it is defined, or else where it is first used."""
         lines, defines = self._code.lines_if_any(path), re.compile(_DEFINES.format(re.escape(name)), re.I)
         holding = [(number, line) for number, line in enumerate(lines, 1) if name in line]
         holding.sort(key=lambda each: (not defines.search(each[1]), bool(_SAYS_LITTLE.match(each[1]))))
         return _around(path, holding[0][0], len(lines)) if holding else None
 
-    def _by_words(self, words: str, path: str, cited_line: int) -> Iterator[Passage]:
+    def _by_words(self, words: str, path: str, cited_line: int) -> Iterator[CodeStretch]:
         lines = self._code.lines_if_any(path)
         if len(lines) <= _SHORT_FILE:
-            yield from [Passage(path, range(1, len(lines) + 1))] if lines else ()
+            yield from [CodeStretch(path, range(1, len(lines) + 1))] if lines else ()
             return
         if 0 < cited_line <= len(lines):
             yield _around(path, cited_line, len(lines))
@@ -133,7 +133,7 @@ class Excerpts:
         scores = relevance(words, ["\n".join(telling[start : start + _STRETCH]) for start in starts])
         for at in sorted(range(len(starts)), key=lambda at: -scores[at])[:3]:
             if scores[at] >= _NEARLY_BEST * max(scores):
-                yield Passage(path, range(starts[at] + 1, min(starts[at] + _STRETCH, len(lines)) + 1))
+                yield CodeStretch(path, range(starts[at] + 1, min(starts[at] + _STRETCH, len(lines)) + 1))
 
 
 def likely_tokens(entry: Entry) -> int:
@@ -151,5 +151,5 @@ def _section_at(text: str, offset: int) -> str:
     return text[max(text.rfind("\n#", 0, offset), 0) : end if end > 0 else None]
 
 
-def _around(path: str, line: int, length: int) -> Passage:
-    return Passage(path, range(max(1, line - _BEFORE), min(length, line + _AFTER) + 1))
+def _around(path: str, line: int, length: int) -> CodeStretch:
+    return CodeStretch(path, range(max(1, line - _BEFORE), min(length, line + _AFTER) + 1))

@@ -10,7 +10,7 @@ from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry, digest_of
 from studio.knowledge.layouts.base import Agent
-from studio.learning.batches import Account, Estimate, estimate_for, tokens_of, work_through
+from studio.learning.batches import Estimate, JobAccount, estimate_for, tokens_of, work_through
 from studio.learning.budget import Material, TokenBudget
 from studio.learning.drafting import Brief, DraftedProposal, brief_list, definition_materials, draft
 from studio.learning.grounds import BUDGET_GROUNDS, GROUNDS, with_grounds
@@ -35,7 +35,7 @@ _INSTRUCTIONS = 1_500  # Tokens, about.
 
 @dataclass(frozen=True)
 class Tidied:
-    account: Account
+    account: JobAccount
     proposal: Proposal | None  # None when there was nothing to tidy.
     skipped: tuple[Note, ...]
     in_words: str  # What it would do to the agent's size, or else the model's notes.

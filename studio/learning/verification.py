@@ -10,7 +10,7 @@ from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
-from studio.learning.batches import Account, Estimate, estimate_for, tokens_of, work_through
+from studio.learning.batches import Estimate, JobAccount, estimate_for, tokens_of, work_through
 from studio.learning.budget import Material, Packed, TokenBudget, pack
 from studio.learning.drafting import DraftedProposal, brief_list
 from studio.learning.excerpts import Excerpts
@@ -42,7 +42,7 @@ _EARLIER_SHARE = 0.06  # Of a request, for pending and rejected changes.
 
 @dataclass(frozen=True)
 class Verified:
-    account: Account
+    account: JobAccount
     judgements: Mapping[Entry, Judgement]  # All that stand, from this run and earlier ones.
     proposal: Proposal | None  # None when there was nothing to correct.
     skipped: tuple[Note, ...]

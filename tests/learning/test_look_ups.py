@@ -119,3 +119,10 @@ def test_a_merge_in_a_reflection_is_one_decision(sample, cli, model_server, name
     proposal = filed(cli, sample, run(cli, sample, model_server, "reflect"))
     assert cli(sample, "approve", proposal["id"], "--only", 2).code == 0
     assert text in sample.read(GOTCHAS) and sample.read(GOTCHAS).count("## ") == before.count("## ") - 1
+
+
+def test_a_new_skill_gets_the_description_that_the_model_gave(sample, cli, model_server):
+    described = add("new skill", "Count twice.", title="Counting", description="Use when stock is counted.")
+    model_server.reply(lessons(described))
+    result = cli(sample, "learn", "--agent", "expert-knowledge", "--feedback", "Count twice.", *model_server.options())
+    assert 'description: "Use when stock is counted."' in filed(cli, sample, result)["changes"][0]["after"]

@@ -68,7 +68,8 @@ def test_an_invented_citation_is_not_believed(sample, cli, model_server):
 def test_excerpts_are_around_the_cited_names(sample, cli, model_server):
     filler = "".join(f"filler_{n} = {n}\n" for n in range(400))
     code = f"from far import late_fee\n{filler}def late_fee(days):\n    return 3 * days\n{filler}"
-    lesson = "\n## Gotcha: Fees\n**Related files**: `fees.py`, `sitepay/`\n\n`late_fee` is two a day, unlike `early_bonus`.\n"
+    lesson = "\n## Gotcha: Fees\n**Related files**: `fees.py`, `sitepay/`\n\n"
+    lesson += "`late_fee` is two a day, unlike `early_bonus`.\n"
     sample.commit({"fees.py": code, GOTCHAS: sample.read(GOTCHAS) + lesson})
     model_server.respond = verdicts({})
     verify(cli, sample, model_server)
@@ -120,3 +121,11 @@ def test_a_lesson_that_the_model_passes_over_is_not_counted(sample, cli, model_s
     model_server.reply({"verdicts": [{"lesson": 1, "verdict": "unsure"}, {"lesson": 80}, "what"]}, {"verdicts": []})
     result = verify(cli, sample, model_server)
     assert (result.data["examined"], result.err.count("passed over it")) == (1, 6)
+
+
+def test_an_experts_correction_lands_in_its_draft(sample, cli, model_server):
+    model_server.respond = verdicts({"No route": HALVES | {"passage": "No route", "correction": "No handler"}})
+    found = cli(sample, "verify", "--agent", "expert-knowledge", *model_server.options()).data
+    assert found["examined"] == found["total"] and cli(sample, "approve", *found["proposals"]).code == 0
+    assert "No route" in sample.read("expert-knowledge/iteration-3/pitfalls.md")
+    assert "No handler" in sample.read("expert-knowledge/iteration-4/pitfalls.md")

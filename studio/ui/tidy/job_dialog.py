@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
-from studio.learning.batches import Account, Estimate
+from studio.learning.batches import Estimate, JobAccount
 from studio.llm import Model, ModelChoice, open_model
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
@@ -35,6 +35,7 @@ class LongJobDialog(Dialog):
         super().__init__(shell, self.heading, self.intro, width=560)
         self.shell = shell
         self._agents, self._option, self._cap = AgentBox(agents, agent_id), QCheckBox(self.option), TokenCapBox()
+        self._option.setAccessibleName(self.option)
         cap = row(self._cap, Label("tokens, the word pieces that a model is paid by", "small", "muted"), STRETCH)
         self._cost, self._notice = Label(wrap=True), Strip("", "neutral")
         self._cost.setMinimumHeight(2 * self._cost.fontMetrics().lineSpacing())
@@ -90,7 +91,7 @@ class LongJobDialog(Dialog):
 
 
 def report(
-    shell: Shell, outcome: str, account: Account, proposal: Proposal | None, skipped: Sequence[Note], *links: Link
+    shell: Shell, outcome: str, account: JobAccount, proposal: Proposal | None, skipped: Sequence[Note], *links: Link
 ) -> None:
     text, offered = f"{outcome} {account.in_words}", list(links)
     if proposal:

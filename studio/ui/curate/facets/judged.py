@@ -14,16 +14,15 @@ from studio.ui.curate.facts import OUT_OF_DATE, Fact, Flag, Reading
 from studio.ui.curate.state import Facet, TableState
 from studio.ui.tidy import checks_of, show_check
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card
+from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.labels import Glyph, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, Item, row
+from studio.ui.widgets.markdown import MarkdownView
 from studio.ui.wording import day_in_words
-from studio.wording import shortened
 from studio.workspace.examinations import TRUTH_LABELS, Judgement, Truth
 from studio.workspace.marks import all_marks
 
 _ADDS_LITTLE = "Adds little"
-_LONGEST_SUGGESTION = 600
 _FLAGS: dict[Truth, Flag] = {
     "stale": Flag("No longer true", "danger", 2.97),
     "restates": Flag("Restates code", "neutral", 1.1),
@@ -70,7 +69,9 @@ class Judged(Facet):
             ]
         if (fix := fact.value[1]) and not lesson.outcome:
             if judgement.wording:
-                lines.append(Label(reveal(_new_words(lesson.entry.text, judgement.wording)), tone="success", wrap=True))
+                suggestion = MarkdownView(name="Suggested wording")
+                suggestion.set_markdown(_new_lines(lesson.entry.text, judgement.wording))
+                lines += [Hairline(), Label("It would then read", "small", "muted"), suggestion]
             lines.append(row(Button(fix.label, partial(state.fix, lesson, fix), kind="link"), STRETCH))
         return Card(*lines, spacing=4)
 
@@ -82,11 +83,10 @@ class Judged(Facet):
         )
 
 
-def _new_words(before: str, after: str) -> str:
-    """The lines of the suggestion that differ, so that nobody takes it unseen."""
+def _new_lines(before: str, after: str) -> str:
+    """Only those that differ, since a lesson can be pages long."""
     old = set(before.splitlines())
-    new = " … ".join(line.strip() for line in after.splitlines() if line not in old)
-    return f"Suggested: {shortened(new, _LONGEST_SUGGESTION)}" if new else "Suggested: the same with a part left out."
+    return "\n\n".join(line.strip() for line in after.splitlines() if line not in old) or "The same, less one passage."
 
 
 FACET = Judged()
