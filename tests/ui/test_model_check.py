@@ -35,7 +35,7 @@ def test_a_models_verdicts_show_in_the_table_and_its_wording_can_be_used(open_wi
     page.table.select(next(row.key for row in page.table.rows if "same retainage" in row.entry.title))
     w.idle()
     assert "model-judged" in w.text() and HALVES["reason"] in w.text() and w.find("sitepay/retainage.py:5")
-    assert "The rate is ten percent from the first invoice until half" in w.text()
+    assert "The rate is ten percent from the first invoice until half" in w.find("Suggested wording").toPlainText()
     w.click("Use the suggested wording")
     (change,) = my_edits(sample)
     assert "first invoice until half the work is done." in change.after

@@ -68,11 +68,11 @@ class Judged(Facet):
                 row(path_link(state.shell, judgement.path, judgement.line), STRETCH),
             ]
         if (fix := fact.value[1]) and not lesson.outcome:
+            lines.append(row(Button(fix.label, partial(state.fix, lesson, fix), kind="link"), STRETCH))
             if judgement.wording:
                 suggestion = MarkdownView(name="Suggested wording")
                 suggestion.set_markdown(_new_lines(lesson.entry.text, judgement.wording))
                 lines += [Hairline(), Label("It would then read", "small", "muted"), suggestion]
-            lines.append(row(Button(fix.label, partial(state.fix, lesson, fix), kind="link"), STRETCH))
         return Card(*lines, spacing=4)
 
     def button(self, state: TableState) -> QWidget:
