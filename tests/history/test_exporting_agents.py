@@ -15,9 +15,11 @@ def test_every_agent_becomes_valid_skills_that_hold_all_of_its_lessons(sample, t
         skills = list(exported.folder.glob("skills/*/SKILL.md"))
         assert skills and not any("log" in path for path in exported.paths)
         for path in skills:
-            assert not skill_faults(read_front_matter(path.read_text()), path.parent.name)
-            assert all((path.parent / to).exists() for to in re.findall(r"\((references/.*?)\)", path.read_text()))
-        words = " ".join(" ".join((exported.folder / path).read_text() for path in exported.paths).split())
+            assert not skill_faults(read_front_matter(path.read_text("utf-8")), path.parent.name)
+            assert all(
+                (path.parent / to).exists() for to in re.findall(r"\((references/.*?)\)", path.read_text("utf-8"))
+            )
+        words = " ".join(" ".join((exported.folder / path).read_text("utf-8") for path in exported.paths).split())
         lessons = () if agent in snapshot.experts else snapshot.entries(agent)
         assert all(" ".join(e.text.split()) in words for e in lessons if not e.text.startswith("---"))
     assert list(tmp_path.glob("out-*/skills/pay/run.sh"))

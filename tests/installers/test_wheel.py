@@ -33,7 +33,9 @@ def test_an_installed_package_commits_from_the_window(origin, tmp_path, isolated
     manual = (
         "from studio.ui.settings.manual_page import *; print(*read_pages(), *manual_folder().glob('docs/images/*'))"
     )
-    listed = subprocess.check_output([tmp_path / "installed/bin/python", "-I", "-c", manual], cwd=tmp_path, text=True)
+    listed = subprocess.check_output(
+        [tmp_path / "installed/bin/python", "-I", "-c", manual], cwd=tmp_path, encoding="utf-8"
+    )
     assert "docs/teams.md" in listed and "resources/manual/docs/images/inbox.png" in listed
 
     with Desktop() as desktop, desktop.running([program], cwd=tmp_path) as window:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from studio.learning.look_ups import PER_ROUND, ROUNDS
@@ -46,7 +48,7 @@ def test_a_reflection_reads_searches_and_sees_a_log_and_each_is_listed(sample, c
 def test_a_look_up_cannot_leave_its_bounds(sample, cli, model_server):
     private = {"local.py": "PRIVATE_TEXT", "../outside.py": "PRIVATE_TEXT", "vault.py": "PRIVATE_TEXT"}
     sample.write(private | {".gitignore": "local.py\n", ".gitattributes": "vault.py filter=crypt\n"})
-    (sample.path / "link.py").symlink_to("../outside.py")
+    (sample.path / "link.py").symlink_to(Path("../outside.py"))
     (sample.path / "linked").symlink_to("..")
     sample.commit({"keys.py": f'token = "{TOKEN}"\n{KEY}after = 1\n'}, "Keys")
     sample.commit({".claude/agents/security/gotchas.md": "# Gotchas\n\n## PRIVATE_TEXT\n\nOurs.\n"}, "PRIVATE_TEXT")

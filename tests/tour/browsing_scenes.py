@@ -130,7 +130,7 @@ def scene_iterations(visit, sample, tmp_path):
     window.look("current")
     window.click("Export…")
     window.look("export")
-    (tmp_path / "CLAUDE.md").write_text("Mine.")
+    (tmp_path / "CLAUDE.md").write_text("Mine.", "utf-8")
     window.type("Folder", str(tmp_path))
     window.click("Export")
     window.glance("would-replace")

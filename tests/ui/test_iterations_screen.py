@@ -76,15 +76,15 @@ def test_a_draft_is_started_compared_and_discarded(repo, open_window):
 
 def test_export_asks_before_replacing(repo, open_window, tmp_path):
     two_iterations(repo, 1)
-    (tmp_path / "CLAUDE.md").write_text("Mine.")
+    (tmp_path / "CLAUDE.md").write_text("Mine.", "utf-8")
     window = open_window(repo)
     window.go("iterations")
     window.click("Export…")
     window.type("Folder", str(tmp_path))
     window.click("Export")
-    assert "CLAUDE.md" in window.text() and (tmp_path / "CLAUDE.md").read_text() == "Mine."
+    assert "CLAUDE.md" in window.text() and (tmp_path / "CLAUDE.md").read_text("utf-8") == "Mine."
     window.click("Replace them")
-    assert "Webhooks" in (tmp_path / "CLAUDE.md").read_text() and "Exported 1 file" in window.banner
+    assert "Webhooks" in (tmp_path / "CLAUDE.md").read_text("utf-8") and "Exported 1 file" in window.banner
 
 
 def test_the_sample_shows_lab_results_and_leads_to_a_trial(sample, open_window):
