@@ -59,7 +59,7 @@ def _gathered(snapshot: Snapshot, agent: Agent, infos: list[DocumentInfo], name:
     names: dict[str, str] = {}
     for info, document in documents.items():
         if document.entries:
-            names[reference := skill_name(stem_of(info.path), names)] = info.label
+            names[reference := skill_name(stem_of(info.path), names)] = in_words(stem_of(info.path))
             files[f"references/{reference}.md"] = _as_markdown(document, info.label)
             size = counted(len(document.entries), "entry", "entries")
             links.append(f"- [{in_words(reference)}](references/{reference}.md): {size}")

@@ -161,3 +161,16 @@ def test_a_commit_is_explained_narrowed_undone_and_its_agent_returned_and_export
     window.type("Folder", str(tmp_path / "out"))
     window.click("Export")
     assert next(tmp_path.glob("out/skills/*/SKILL.md")).read_text().endswith(sections(MINOR, ORDER))
+
+
+def test_an_undo_is_approved_whole_in_spite_of_its_warnings_but_not_past_a_guard(repo, open_window):
+    secret = "- The key is AKIA" + "Q3EGUNAD7XWZT4PM.\n"
+    repo.commit({"AGENTS.md": f"- Be kind.\n{secret}"})
+    lessons = "".join(f"- Lesson {word}.\n" for word in ("one", "two", "three", "four", "five", "six", "seven"))
+    repo.commit({"AGENTS.md": "- Be kind.\n", "CLAUDE.md": lessons})
+    window = open_window(repo)
+    window.go("history")
+    for button in ("Undo all of it", "Review", "Approve all without warnings", "Approve them too"):
+        window.click(button)
+    window.press("Ctrl+Return")
+    assert not (repo.path / "CLAUDE.md").exists() and repo.read("AGENTS.md") == "- Be kind.\n"

@@ -167,6 +167,8 @@ class HistoryPage(Page):
         self._page = listing.page
         self._filters.offer(listing.agents, listing.people)
         self.list.set_rows(listing.rows)
+        if self._charted != query.only:  # Another filter has moved the chosen row.
+            self.list.scrollTo(self.list.currentIndex())
         if query.wanted and not self.list.select(query.wanted):
             self.shell.banner.info("That is not among what this list shows.")
         first, last = listing.first, listing.first + len(listing.rows)
@@ -234,6 +236,8 @@ class HistoryPage(Page):
         self._account, commit = account, account.commit
         events = [told.event for told in account.told if told.event]
         self._undo.setVisible(commit is not None and not any(event.at_boundary for event in events))
+        only = self._filters.filter
+        self._undo.setText("Undo for all" if only.agent or only.path or only.unreviewed else "Undo all of it")
         self._return.setVisible(commit is not None and bool(self.session.snapshot.agents))
         # The studio's own message only lists what the cards show.
         repeats = commit is not None and commit.body.startswith("- ") and "\nReviewed-by: " in commit.body

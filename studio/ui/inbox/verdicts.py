@@ -1,10 +1,12 @@
 """Giving verdicts. Changes that can only land together always get the same one."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.knowledge.file_diff import with_dependents, with_needs
+from studio.review.preview import ChangeView
 from studio.ui.banner import Banner
 from studio.ui.inbox.state import Chosen, InboxState
 from studio.wording import counted
@@ -46,8 +48,18 @@ def undecided(state: InboxState, proposal: Proposal) -> list[Change]:
     return [change for change in proposal.changes if not state.verdict(proposal, change).state]
 
 
-def approve_unwarned(state: InboxState, proposals: Sequence[Proposal], banner: Banner) -> None:
-    """Checks each proposal afresh, and approves what is undecided and has no warning, conflict or open draft."""
+def _is_stopped(view: ChangeView) -> bool:
+    return bool(view.conflict) or any(notice.blocks for notice in view.notices)
+
+
+def approve_unwarned(
+    state: InboxState, proposals: Sequence[Proposal], banner: Banner, *, warned_too: bool = False
+) -> None:
+    """Checks each proposal afresh, and approves what is undecided and has no warning, conflict or open draft.
+
+    An undo is one act, however many changes it has, so the person may go on to accept its warnings together.
+    """
+    all_undo = all(proposal.origin == "undo" and proposal.rights == "person" for proposal in proposals)
     snapshot, pending = state.session.snapshot, state.pending
 
     def find_warned(control: Control) -> list[set[str]]:
@@ -56,7 +68,9 @@ def approve_unwarned(state: InboxState, proposals: Sequence[Proposal], banner: B
             control.check()
             control.progress(proposal.title, done, len(proposals))
             views = state.inbox.review(proposal, snapshot, pending).changes
-            warned.append({view.proposed.id for view in views if view.needs_a_look})
+            warned.append(
+                {view.proposed.id for view in views if (_is_stopped(view) if warned_too else view.needs_a_look)}
+            )
         return warned
 
     def approve_the_rest(warned: list[set[str]]) -> None:
@@ -77,7 +91,9 @@ def approve_unwarned(state: InboxState, proposals: Sequence[Proposal], banner: B
         approve_many(state, chosen)
         if left:
             rest = f"{counted(left, 'change')} {'needs' if left == 1 else 'need'} a look from you."
-            banner.info(f"Approved {counted(approved, 'change')}. {rest}" if approved else rest)
+            go_on = partial(approve_unwarned, state, proposals, banner, warned_too=True)
+            links = [("Approve them too", go_on)] if all_undo and not warned_too else []
+            banner.info(f"Approved {counted(approved, 'change')}. {rest}" if approved else rest, *links)
 
     title = "Checking proposals" if len(proposals) > 1 else ""
     state.session.read("approve all", find_warned, approve_the_rest, title=title)
