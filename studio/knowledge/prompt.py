@@ -2,10 +2,17 @@
 
 from dataclasses import dataclass
 
+from studio.wording import counted
+
 
 def estimate_tokens(text: str) -> int:
     """About four bytes of UTF-8 to a token. Real tokenisers need a download and differ by model."""
     return (len(text.encode(errors="replace")) + 3) // 4
+
+
+def in_words(tokens: int) -> str:
+    """For a reader who does not count in tokens."""
+    return f"about {counted(round(tokens * 0.75), 'word')}"
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,9 @@ _ABOUT_NO_BRANCH = "A detached HEAD: what you commit here is left behind when yo
 class TopBar(Pane):
     def __init__(self, session: Session, choose_branch: Callable[[], object]) -> None:
         self._name = ElidedLabel(role="strong")
-        self._branch = Button(on_click=choose_branch, icon="git-branch", kind="quiet", tip=_ABOUT_THE_BRANCH)
+        self._branch = Button(
+            on_click=choose_branch, icon="git-branch", kind="quiet", tip=_ABOUT_THE_BRANCH, opens_list=True
+        )
         self._slots = {"centre": row(), "right": row(spacing=10)}
         self._widgets: list[tuple[Slot, int, QWidget]] = []
         left = row(self._name, self._branch, STRETCH, spacing=8)

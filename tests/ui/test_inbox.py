@@ -385,7 +385,7 @@ def test_repeats_are_one_card_and_a_budget_holds_nothing_back(notes, open_window
     rows = window.find("Proposals")
     window.until(lambda: rows.rows[0].icon == "triangle-alert")
     assert titles(window) == ["Hidden", "First"] and window.shell.sidebar.count("inbox") == 2
-    assert rows.rows[0].detail.startswith("Hidden text") and rows.rows[1].detail.startswith("Proposed 3 times")
+    assert rows.rows[0].warnings == ("Hidden text",) and rows.rows[1].detail.startswith("Proposed 3 times")
     assert window.find("1 budget exceeded")
     window.press("R")
     assert (rows.rows[0].icon, rows.rows[0].tone) == ("x", "danger")

@@ -54,7 +54,9 @@ class DeadCommand(Rule):
             basis=repr(names),
             weight=0.85,
             line=subject.line_of(entry, min(dead)),
-            evidence=[Evidence(f"{brief(each.name)} left in", each.departure.commit.line) for each in distinct[:5]],
+            evidence=[
+                Evidence(f"What removed {brief(each.name)}", each.departure.commit.line) for each in distinct[:5]
+            ],
             fixes=scope.rewording("Use the new command", subject, entry, partial(_renamed, dead)),
         )
 

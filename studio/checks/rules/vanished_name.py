@@ -45,7 +45,7 @@ class VanishedName(Rule):
         commits: dict[str, list[str]] = {}
         for name, each in gone.items():
             commits.setdefault(each.departure.commit.line, []).append(name)
-        evidence = [Evidence(f"{listed(taken)} left in", line) for line, taken in commits.items()]
+        evidence = [Evidence(f"What removed {listed(taken)}", line) for line, taken in commits.items()]
         return self.finding(
             "warning",
             subject.agent,

@@ -254,7 +254,7 @@ def _holds(text: str, change: Change) -> bool:
 
 
 def _credit(commit: Commit) -> str:
-    return f"{commit.subject} ({commit.author}, {day_and_year(commit.date)}, commit {commit.id[:7]})"
+    return f"{commit.subject} ({commit.author}, {day_and_year(commit.date)}, saved as commit {commit.id[:7]})"
 
 
 def _messages(workspace: Workspace, commits: Mapping[str, Commit], start: str, end: str) -> list[Note]:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -20,8 +20,8 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Link
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.widgets.labels import Label
-from studio.ui.widgets.layout import Pane, column, row
+from studio.ui.widgets.labels import ElidedLabel, Label
+from studio.ui.widgets.layout import STRETCH, Pane, column, row
 from studio.ui.widgets.text_editor import TextEditor
 from studio.wording import counted
 from studio.workspace.records import MY_EDITS, Proposal, kind_of
@@ -42,8 +42,9 @@ _ABOUT_COMMITTING = "Save your decisions in the history, on this computer. You c
 class _Counts(Label):
     """Short of room, it takes another line, and never parts a number from its word."""
 
-    def __init__(self) -> None:
+    def __init__(self, second_line: QWidget) -> None:
         super().__init__(tone="muted")
+        self._second_line = second_line
         self._counts: list[str] = []
         self.setAccessibleName("Progress")
         self.setMinimumWidth(1)
@@ -57,6 +58,7 @@ class _Counts(Label):
             joined = f"{lines[-1]} · {count}"
             lines[-1:] = [joined] if self.fontMetrics().horizontalAdvance(joined) < self.width() else [lines[-1], count]
         self.setText("\n".join(lines))
+        self._second_line.setHidden(len(lines) > 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_counts(self._counts)
@@ -71,11 +73,14 @@ class CommitBar(Pane):
         self.saving_edits = False
         """The person came here by saving their edits."""
         self.panels = column(spacing=6)
-        self._summary = _Counts()
+        self._explanation = ElidedLabel("Commit saves your decisions", "small", "muted")
+        self._summary = _Counts(self._explanation)
         self._approve_all = Button("Approve all without warnings", self.approve_all)
         self._commit = Button("Commit", self.commit, kind="primary", key="Ctrl+Return", tip=_ABOUT_COMMITTING)
         self._more = Button(on_click=self._open_menu, icon="chevron-up", kind="quiet", tip="More ways to commit")
-        line = row(self._summary, self._approve_all, 2, row(self._commit, self._more, spacing=4), grow=self._summary)
+        words = column(STRETCH, self._summary, self._explanation, STRETCH, spacing=0)
+        line = row(words, self._approve_all, 2, row(self._commit, self._more, spacing=4))
+        line.setStretch(0, 1)
         super().__init__(column(self.panels, line, margins=(22, 10, 10, 10)), edge="top")
         state.totals_changed.connect(self._show)
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from studio.knowledge.prompt import estimate_tokens
+from studio.knowledge.prompt import estimate_tokens, in_words
 from studio.text.invisible import reveal
 from studio.ui.widgets.buttons import Links
 from studio.ui.widgets.cards import Card, Link, Strip
@@ -33,19 +33,19 @@ def _notes(proposal: Proposal) -> list[Note]:
     return [*([Note(label="Asked", text=proposal.query)] if proposal.query and not told else []), *proposal.evidence]
 
 
-def _byline(proposal: Proposal) -> str:
+def _byline(proposal: Proposal, own_branch: str) -> str:
     parts = [f"Shared by {proposal.author}"] if proposal.author else []
-    if proposal.branch:
+    if proposal.branch not in ("", own_branch):
         parts.append(f"From the branch {proposal.branch}")
     if proposal.model:
         parts.append(f"Drafted by {proposal.model}")
     elif proposal.origin in _DRAFTED_BY_A_MODEL:
         parts.append("Not written by a model")
     if used := proposal.input_tokens + proposal.output_tokens:
-        parts.append(f"{counted(used, 'token')} used")
+        parts.append(f"{counted(used, 'token')} used ({in_words(used)})")
     changes = [change for change in proposal.changes if change.action != "rename" and not is_marking(change)]
     if growth := sum(estimate_tokens(c.after or "") - estimate_tokens(c.before or "") for c in changes):
-        parts.append(f"knowledge {'grows' if growth > 0 else 'shrinks'} by about {counted(abs(growth), 'token')}")
+        parts.append(f"knowledge {'grows' if growth > 0 else 'shrinks'} by {in_words(abs(growth))}")
     line = " · ".join(parts)
     return line[:1].upper() + line[1:]
 
@@ -89,13 +89,13 @@ class EvidenceCard(Card):
         super().__init__(words, self._skipped, margins=0, spacing=0)
         self.setAccessibleName("Evidence")
 
-    def show_proposal(self, proposal: Proposal, offers: Sequence[Link]) -> None:
+    def show_proposal(self, proposal: Proposal, own_branch: str, offers: Sequence[Link]) -> None:
         notes = [Note(label="", text=proposal.kind.about)] if proposal.kind.about else _notes(proposal)
         for place, line in enumerate(self._lines):
             if place < len(notes):
                 line.show_note(notes[place])
             line.setVisible(place < len(notes))
-        self._byline.setText(_byline(proposal))
+        self._byline.setText(_byline(proposal, own_branch))
         links: list[Link] = []
         if notes[_MOST_NOTES:] or any(_shortened(note.text) != note.text.strip() for note in notes):
             everything = "\n\n".join(f"{note.label}\n{note.text}" for note in notes)
@@ -113,5 +113,6 @@ class EvidenceCard(Card):
 
     def _show_sent(self, proposal: Proposal) -> None:
         usage = f"{proposal.model} read {proposal.input_tokens:,} tokens and wrote {proposal.output_tokens:,}."
+        usage += " A token is about three quarters of a word."
         groups: dict[str, Sequence[Note]] = {"Sent": proposal.sent, "Left out": proposal.left_out}
         _show_notes(self, "What was sent", usage if proposal.input_tokens else "", groups)

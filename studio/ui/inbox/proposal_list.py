@@ -96,7 +96,7 @@ class ProposalList(ListPane):
         total, decided = len(proposal.changes), approved + rejected
         warnings = self._state.warnings_on(proposal) if decided < total else []
         times = max(self._state.cards.times(proposal, change) for change in proposal.changes)
-        parts = [f"Proposed {times:,} times" if times > 1 and total == 1 else "", *warnings]
+        parts = [f"Proposed {times:,} times" if times > 1 and total == 1 else ""]
         parts += [] if proposal.branch in ("", self._state.session.branch) else [f"From {proposal.branch}"]
         parts += [origin_of(proposal), agents if proposal.agents else "", counted(total, "change")]
         parts += [] if proposal.kind.reuses_id else [age(proposal.created)]
@@ -108,7 +108,7 @@ class ProposalList(ListPane):
             return Row(proposal.id, proposal.title, detail, tone=tone, icon="circle-check")
         progress, shared = f"{decided}/{total}" if decided else "", "users" if proposal.rights == "shared" else ""
         tone, icon = ("warning", "triangle-alert") if warnings else ("accent", shared)
-        return Row(proposal.id, proposal.title, detail, progress, tone, icon)
+        return Row(proposal.id, proposal.title, detail, progress, tone, icon, warnings=tuple(warnings))
 
     def _show_progress(self, proposal_id: str) -> None:
         if proposal := self._state.proposals.get(proposal_id):

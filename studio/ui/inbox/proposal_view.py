@@ -14,6 +14,7 @@ from studio.ui.inbox.evidence import EvidenceCard
 from studio.ui.inbox.review_card import ReviewCard
 from studio.ui.inbox.state import InboxState
 from studio.ui.shell import Shell
+from studio.ui.widgets.buttons import Link
 from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.layout import boxed, clear, column
 from studio.workspace.records import Proposal
@@ -83,7 +84,8 @@ class ProposalView(ChangeList):
         offered = [
             action for action in extensions.proposal_actions if not action.prominent and action.applies(self.proposal)
         ]
-        self._evidence.show_proposal(self.proposal, [(action.text, partial(action.run, shown)) for action in offered])
+        links: list[Link] = [(action.text, partial(action.run, shown)) for action in offered]
+        self._evidence.show_proposal(self.proposal, self._shell.session.branch, links)
         self._shell.session.later(partial(self._show_panels, shown), owner=self)  # The change is painted first.
 
     def _show_panels(self, shown: ShownProposal) -> None:

@@ -10,6 +10,7 @@ from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
 from studio.knowledge.lesson import Lesson, read_lesson
 from studio.knowledge.markdown_spans import BULLET
+from studio.knowledge.prompt import in_words
 from studio.text.encoding import with_lf
 from studio.text.front_matter import front_matter
 from studio.text.invisible import reveal
@@ -155,6 +156,8 @@ def _around_problem(document: Document, line: int) -> Iterator[QWidget]:
 def budget_line(budget: BudgetUse) -> QWidget:
     is_over = budget.used > budget.limit
     text = f"{budget.name}: {budget.used:,} of {budget.limit:,} {budget.unit}"
+    if budget.unit == "tokens":
+        text += f" ({in_words(budget.used)})"
     label = ElidedLabel(text + ", over budget" * is_over, "small", "warning" if is_over else "muted")
     return boxed(row(label, _Bar(min(budget.used / budget.limit, 1), "warning" if is_over else "primary"), STRETCH))
 

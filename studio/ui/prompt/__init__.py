@@ -22,7 +22,9 @@ def install(shell: Shell) -> None:
     shell.add_command(
         Command("prompt", "Agent's Prompt…", lambda: show_prompt(shell), "View", "Ctrl+Shift+P", "eye", 40)
     )
-    shell.extensions.proposal_actions.append(ProposalAction("Prompt before and after", around, "eye"))
+    shell.extensions.proposal_actions.append(
+        ProposalAction("Prompt before and after (what the agent reads)", around, "eye")
+    )
 
 
 def show_prompt(shell: Shell, agent: Agent | None = None, path: str = "", tool: str = "") -> None:

@@ -30,7 +30,10 @@ def _pair(sides: BeforeAndAfter, agent: Agent) -> _Pair:
 
 class PromptAroundDialog(Dialog):
     def __init__(self, shell: Shell, subject: ProposalSubject) -> None:
-        intro = f"With every change of “{subject.title}” that you have not rejected."
+        intro = (
+            f"What the agent reads before a task, with every change of “{subject.title}” that you have not rejected. "
+            "A token is about three quarters of a word."
+        )
         super().__init__(shell, "Prompt before and after", intro, width=1040, height=720, close="Close")
         self._session = shell.session
         self._top = row(STRETCH)

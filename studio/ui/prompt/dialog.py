@@ -10,6 +10,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.paths import name_of
+from studio.knowledge.prompt import in_words
 from studio.knowledge.tools import TOOLS
 from studio.knowledge.tools.base import project_of
 from studio.text.encoding import with_lf
@@ -32,7 +33,9 @@ _NOT_YET = "Nothing below is in the prompt."
 class PromptDialog(Dialog):
     def __init__(self, shell: Shell, agent: Agent | None, path: str = "", tool: str = "") -> None:
         """It starts at the document `path`, and for a tool's own files, with `tool` started beside it."""
-        super().__init__(shell, "Prompt", width=1040, height=720, close="Close")
+        super().__init__(
+            shell, "Prompt", "The text that the agent reads before a task.", width=1040, height=720, close="Close"
+        )
         self._shell, self._session = shell, shell.session
         self._text, self._wanted = "", path
         self._readers = self._reader_box(agent.id if agent else shell.session.browsed_agent)
@@ -120,7 +123,7 @@ class PromptDialog(Dialog):
         self.show_error("")
         self._text = found.text
         self._copy.setEnabled(bool(found.text))
-        self._size.setText(f"About {found.tokens:,} tokens, estimated from its length")
+        self._size.setText(f"About {found.tokens:,} tokens ({in_words(found.tokens)}), estimated from its length")
         self._request.setVisible(found.takes_a_task)
         for path in found.decision_records if self._design.count() == 1 else ():
             self._design.addItem(name_of(path), path)

@@ -71,10 +71,12 @@ class Button(QPushButton):
         kind: str = "default",
         tip: str = "",
         tone: str = "",
+        opens_list: bool = False,
     ) -> None:
         super().__init__()
         self._icon, self._key, self._kind, self._tone = icon, key_name(key), kind, tone
         self._on_click = on_click
+        self._opens_list = opens_list
         self._ring = False
         self.setText(text)
         self.setAccessibleName(text or tip)
@@ -112,7 +114,7 @@ class Button(QPushButton):
             self._on_click()
 
     def _widths(self) -> tuple[int, ...]:
-        arrow = self.menu() is not None and bool(self.text())
+        arrow = (self._opens_list or self.menu() is not None) and bool(self.text())
         return _measure(bool(self._icon), self.text(), self._key, arrow, self._role())
 
     def _role(self) -> str:
@@ -209,6 +211,7 @@ class Links(QHBoxLayout):
         for place, button in enumerate(self._buttons):
             if place < len(links):
                 button.setText(links[place][0])
+                button.setAccessibleName(links[place][0].partition(" (")[0])  # What follows explains it.
                 button.restyle(tone=tone)
             button.setVisible(place < len(links))
 

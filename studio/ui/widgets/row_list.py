@@ -36,6 +36,8 @@ class Row:
     icon: str = ""
     heading: bool = False
     """A caption over the rows that follow. It cannot be chosen."""
+    warnings: tuple[str, ...] = ()
+    """Named in their own colour, at the end of the second line."""
     value: Any = field(default=None, compare=False)
 
 
@@ -56,8 +58,9 @@ class _Rows(QStringListModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return row.title
         if role == Qt.ItemDataRole.AccessibleTextRole:
-            return ", ".join(filter(None, (row.title, row.badge, row.detail)))
-        return plain_tooltip(f"{row.title}\n{row.detail}".strip()) if role == Qt.ItemDataRole.ToolTipRole else None
+            return ", ".join(filter(None, (row.title, row.badge, row.detail, *row.warnings)))
+        tip = "\n".join((row.title, row.detail, ", ".join(row.warnings))).strip()
+        return plain_tooltip(tip) if role == Qt.ItemDataRole.ToolTipRole else None
 
 
 def _height(row: Row) -> int:
@@ -83,7 +86,13 @@ class _RowPainter(QStyledItemDelegate):
             painter.setBrush(color("accent_soft" if selected else "hover"))
             painter.drawRoundedRect(area, 6, 6)
         line = QRect(area.x() + 10, area.y() + (9 if row.detail else 7), area.width() - 20, CHIP_HEIGHT)
-        _write(painter, line.translated(0, 19), row.detail, "small", "muted")
+        below = line.translated(0, 19)
+        if row.warnings:
+            named = row.warnings[0] + f" +{len(row.warnings) - 1}" * (len(row.warnings) > 1)
+            width = QFontMetrics(font("small")).horizontalAdvance(named) + 1
+            _write(painter, below.adjusted(below.width() - width, 0, 0, 0), named, "small", "warning")
+            below.adjust(0, 0, -width - 10, 0)
+        _write(painter, below, row.detail, "small", "muted")
         if row.icon:
             tone = "muted" if row.tone == "neutral" else row.tone
             paint_icon(painter, row.icon, line.adjusted(line.width() - 14, 0, 0, 0), tone, 14)

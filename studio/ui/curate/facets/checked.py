@@ -7,7 +7,7 @@ from studio.workspace.marks import all_marks
 from studio.workspace.stored import now
 
 _LONG_AGO = 90  # Days.
-_UNCHECKED = f"Unchecked for {_LONG_AGO} days"
+_UNCHECKED = f"{_LONG_AGO} days unchecked"
 
 
 class LastChecked(Facet):
