@@ -15,6 +15,7 @@ from studio.knowledge.change import Change, edit_entry, file_change
 from studio.knowledge.document import File
 from studio.knowledge.entry import Entry, Landing, Locator
 from studio.knowledge.lesson import format_related, read_lesson, rewrite_lesson
+from studio.learning.new_notes import NOTE_TIE, without_index_lines
 from studio.learning.on_demand import idle_signposts, put_away
 from studio.review.edit_folding import Laid
 from studio.review.edits_summary import MERGE_TIE, is_merge
@@ -139,9 +140,14 @@ class CuratingPass:
             if len(rows := chosen(laid)) < len(keys):
                 raise StudioError("A chosen lesson has just changed in its file. Look at it again, then repeat this.")
             ids = {change.id for row in rows for change in row.changes if gives_way(change)}
+            notes = {change.tie for change in laid.fitting if change.id in ids and change.tie.startswith(NOTE_TIE)}
+            ids |= {change.id for change in laid.fitting if change.tie in notes}
             return ids | idle_signposts([change for change in laid.fitting if change.id not in ids])
 
-        MyEdits(self._workspace).make_many(label, lambda laid: build(laid.snapshot, chosen(laid)), replaced)
+        def built(laid: Laid) -> Sequence[Change]:
+            return without_index_lines(laid.snapshot, build(laid.snapshot, chosen(laid)))
+
+        MyEdits(self._workspace).make_many(label, built, replaced)
 
 
 def merged_draft(entries: Sequence[Entry]) -> str:

@@ -40,7 +40,7 @@ def warnings_in(inbox: Inbox, snapshot: Snapshot, pending: Pending, control: Con
             continue  # Opening it says why.
 
     def labels(view: ChangeView) -> tuple[str, ...]:
-        found = [names.get(notice.rule, "Needs a look") for notice in view.warnings]
+        found = [names.get(notice.rule, "Needs a look") for notice in view.concerns]
         return tuple(dict.fromkeys(["No longer fits", *found] if view.conflict else found))
 
     budgets = [

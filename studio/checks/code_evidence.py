@@ -4,7 +4,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, product
 from typing import Literal, NamedTuple
 
@@ -25,6 +25,7 @@ from studio.workspace import Snapshot, Workspace
 
 _MOST_FILES, _WINDOW, _LONGEST_LINE, _LARGEST_FILE = 3, 8, 240, 400_000
 _NAME_WEIGHT = 4
+_LONG_LESSON, _LINES_AROUND = 1500, 2
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|\d{2,}")
 
 
@@ -60,6 +61,7 @@ class CodeEvidence:
     written: Commit | None = None
     files: tuple[CitedFile, ...] = ()
     excerpts: tuple[CodeExcerpt, ...] = ()
+    claim: str = ""  # What the lesson says, or the part of it that was asked about.
 
 
 class EvidenceReader:
@@ -87,10 +89,16 @@ class EvidenceReader:
         scope = self.scope(snapshot)
         return _cited_files(scope, entry, citations_of(self._workspace, snapshot, entry, scope.files))
 
-    def read(self, snapshot: Snapshot, entry: Entry) -> CodeEvidence:
+    def read(self, snapshot: Snapshot, entry: Entry, line: int = 0) -> CodeEvidence:
+        """A long lesson names much code, so with a `line` of its file only the passage there is looked up."""
         scope = self.scope(snapshot)
+        written, claim = scope.written(entry), read_lesson(entry.text).body or entry.text
+        if line and len(entry.text) > _LONG_LESSON:
+            lines = snapshot.document(entry.path).text.split("\n")
+            entry = replace(entry, text="\n".join(lines[max(line - 1 - _LINES_AROUND, 0) : line + _LINES_AROUND]))
+            claim = "… " + "\n".join(lines[line - 1 : line + _LINES_AROUND])
         citations = citations_of(self._workspace, snapshot, entry, scope.files)
-        files, written, subject = _cited_files(scope, entry, citations), scope.written(entry), _Subject(entry)
+        files, subject = _cited_files(scope, entry, citations), _Subject(entry)
         named = [
             citation.places[0].path for citation in citations if citation.mention.kind == "name" and citation.places
         ]
@@ -103,7 +111,7 @@ class EvidenceReader:
             for cited in list(wanted.values())[:_MOST_FILES]
             for excerpt in _excerpts(scope, entry, cited, written, subject)
         ]
-        return CodeEvidence(written, files, tuple(sorted(found, key=lambda excerpt: not excerpt.is_change)))
+        return CodeEvidence(written, files, tuple(sorted(found, key=lambda excerpt: not excerpt.is_change)), claim)
 
 
 class _Subject:

@@ -77,6 +77,7 @@ class Notice:
     message: str
     blocks: bool = False  # Until a person edits the change or overrides it.
     match: str = ""  # The text that it repeats or contradicts, to compare with.
+    is_advice: bool = False  # On style alone, so it holds back no approval.
 
 
 def brief(text: str, length: int = 90) -> str:

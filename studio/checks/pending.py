@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from studio.checks.finding import Finding, Notice
@@ -43,7 +44,7 @@ def notices(
         *repeats(before, proposal, rivals),
         *_new_findings(before, changes),
     ):
-        found[change.id].append(Notice(notice.rule, redact(notice.message), match=redact(notice.match)))
+        found[change.id].append(replace(notice, message=redact(notice.message), match=redact(notice.match)))
     for change, notice in _there_already(snapshot, changes):
         if all(other.rule != notice.rule for other in found[change.id]):
             found[change.id].append(notice)
@@ -186,4 +187,6 @@ def _growing(changes: list[Change]) -> list[Change]:
 
 def _notice(finding: Finding) -> Notice:
     lead = f"With this, {name_of(finding.path)} has " if finding.message[0].isdigit() else ""
-    return Notice(finding.rule, lead + finding.message)
+    return Notice(
+        finding.rule, lead + finding.message, is_advice=(finding.rule, finding.severity) == ("format", "hint")
+    )

@@ -31,8 +31,11 @@ def summary_of(changes: Sequence[Change], agents: Sequence[str]) -> str:
     counts.append(("confirm", sum(is_marking(change) and not is_merge(change) for change in changes)))
     counts = [(verb, number) for verb, number in counts if number]
     bare = [f"{verb} {number:,}" for verb, number in counts]
-    files = {c.path for c in others if c.on_file or not (counts or on_lessons)}
-    tail = [f"change {counted(len(files), 'file')}"] if files else []
+    deleted = {change.path for change in others if change.action == "delete"}
+    changed = {c.path for c in others if c.on_file or not (counts or on_lessons)} - deleted
+    tail = [
+        f"{verb} {counted(len(files), 'file')}" for verb, files in (("delete", deleted), ("change", changed)) if files
+    ]
     whole = [*bare[:-1], *(f"{verb} {counted(number, 'lesson')}" for verb, number in counts[-1:]), *tail]
     whose = f" in {listed(list(agents), 1)}" if agents else ""
     wordings = [listed(whole, len(whole)) + whose, ", ".join(bare + tail) + whose, ", ".join(bare + tail)]

@@ -39,9 +39,13 @@ class ChangeView:
         return [notice for notice in self.notices if notice.rule != "over-budget"]
 
     @property
+    def concerns(self) -> list[Notice]:
+        return [notice for notice in self.warnings if not notice.is_advice]
+
+    @property
     def needs_a_look(self) -> bool:
         """Bulk approval skips these."""
-        return bool(self.conflict or self.warnings)
+        return bool(self.conflict or self.concerns)
 
 
 @dataclass(frozen=True)

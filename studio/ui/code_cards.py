@@ -7,9 +7,11 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from studio.checks.code_evidence import CodeEvidence, CodeExcerpt, EvidenceReader
+from studio.checks.finding import brief
 from studio.errors import StudioError
 from studio.knowledge.entry import Entry, Locator
 from studio.text.encoding import decode
+from studio.text.invisible import reveal
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline
@@ -21,7 +23,7 @@ from studio.ui.widgets.text_editor import TextEditor
 from studio.ui.wording import day_in_words
 from studio.wording import counted
 
-_LONGEST_LINK, _BRIEF_HEIGHT = 44, 210
+_LONGEST_LINK, _LONGEST_CLAIM, _BRIEF_HEIGHT = 44, 400, 240
 
 
 def reader_of(shell: Shell) -> EvidenceReader:
@@ -83,7 +85,7 @@ class CodeCards(QWidget):
         self.setLayout(self._cards)
         self.hide()
 
-    def show_for(self, lesson: Entry | Locator | None) -> None:
+    def show_for(self, lesson: Entry | Locator | None, line: int = 0) -> None:
         """After a commit the same lesson is read again, and what is shown stays meanwhile."""
         snapshot, reader = self._shell.session.snapshot, reader_of(self._shell)
         if (lesson, snapshot.revision) == (self._about, self._revision):
@@ -96,7 +98,7 @@ class CodeCards(QWidget):
 
         def read() -> CodeEvidence:
             entry = snapshot.document(lesson.path).find(lesson) if isinstance(lesson, Locator) else lesson
-            return reader.read(snapshot, entry) if entry else CodeEvidence()
+            return reader.read(snapshot, entry, line) if entry else CodeEvidence()
 
         if lesson:
             done, failed = partial(self._show, lesson), partial(self._fail, lesson)
@@ -118,6 +120,9 @@ class CodeCards(QWidget):
         self.evidence = evidence
         with laid_out_once(self):
             self._say("" if evidence.excerpts else "No code that this names was found, so judge it by its words.")
+            if self._is_brief:  # Elsewhere the lesson itself stands beside its code.
+                claim = reveal(brief(evidence.claim.replace("`", "").replace("**", ""), _LONGEST_CLAIM))
+                self._cards.insertWidget(0, ElidedLabel(f"It says: “{claim}”"))
             for excerpt in evidence.excerpts[: 1 if self._is_brief else None]:
                 self._cards.addWidget(self._card(excerpt, is_dated=evidence.written is not None))
         self.show()

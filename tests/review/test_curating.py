@@ -167,3 +167,21 @@ def test_evidence_is_the_change_that_bears_on_the_lesson(repo):
     assert [(line.sign, line.text[slice(*line.marks[0])]) for line in (old, new)] == [("-", "300"), ("+", "30")]
     assert new.number == 2 and [(each.path, each.successor) for each in rates.files] == [("", "pay/tax.py")]
     assert rates.excerpts[0].path == "pay/tax.py" and not rates.excerpts[0].is_change
+
+
+def test_a_removed_note_takes_its_index_line_along_and_brings_it_back(repo):
+    folder, index = ".claude/agent-memory/pay", "- [Tabs](tabs.md) — use them\n- [Make](make.md) — needed\n"
+    notes = {f"{folder}/{name}.md": f"---\nname: {name}\n---\n\nUse {name}.\n" for name in ("tabs", "make")}
+    repo.commit({".claude/agents/pay.md": "---\nname: pay\n---\nPay.\n", f"{folder}/MEMORY.md": index, **notes})
+    table = Table(repo)
+    line, _, make, tabs = (row.key for row in rows_of(table.laid, table.scope))
+    table.do.remove([tabs])
+    assert len(table.laid.fitting) == 2
+    table.do.take_back([tabs])
+    assert not table.laid.fitting
+    table.do.remove([line, tabs])
+    table.do.remove([make])
+    table.do.take_back([make])
+    table.commit()
+    assert repo.read(f"{folder}/MEMORY.md") == "- [Make](make.md) — needed\n"
+    assert repo.git("log", "-1", "--format=%s") == "Remove 1 lesson and delete 1 file in pay"

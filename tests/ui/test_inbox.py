@@ -429,3 +429,16 @@ def test_a_commit_hooks_version_cannot_be_shared(notes, open_window):
     window.until(lambda: "commit hook" in current(window)[0])
     window.settle()
     assert not window.find_all("Share with the team")
+
+
+def test_advice_on_style_is_shown_and_holds_nothing_back(notes, open_window):
+    path, lesson = ".claude/agents/pay/gotchas.md", "## Gotcha: {}\n**Added**: 2026-01-02\n\n{}\n"
+    notes.commit({".claude/agents/pay.md": "Pay.\n", path: lesson.format("Cents", "Hold whole cents.")})
+    propose(
+        notes, "Wordy", {"file": path, "action": "add", "value": lesson.format("Long", "One. Two. Three. Four. Five.")}
+    )
+    window = open_window(notes)
+    window.until(lambda: "It has 5 sentences" in window.text())
+    assert "Commit saves your decisions" in window.text() and "token" not in window.text()
+    window.click("Approve all without warnings")
+    assert window.find("Progress").text() == "1 approved"

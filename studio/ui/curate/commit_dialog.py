@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from studio.checks.finding import brief
 from studio.errors import StudioError
 from studio.knowledge.change import Change
+from studio.knowledge.entry_labels import without_links
 from studio.knowledge.markdown_spans import title_of
 from studio.review import Receipt
 from studio.review.commit_message import default_message, styled
@@ -104,9 +105,8 @@ def _tell(shell: Shell, receipt: Receipt) -> None:
 
 def _title(change: Change) -> str:
     mark = pending_mark(change)
-    return brief(
-        mark.title if mark else change.path if change.on_file else title_of(change.before or change.after or "")
-    )
+    title = mark.title if mark else change.path if change.on_file else title_of(change.before or change.after or "")
+    return brief(without_links(title))
 
 
 def _line(view: ChangeView) -> str:

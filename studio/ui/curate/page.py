@@ -125,7 +125,7 @@ class TablePage(Page):
     def _go_where_wanted(self) -> None:
         wanted, self._wanted = self._wanted, None
         if wanted:
-            self.table.select(wanted)
+            self.table.arrive_at(wanted)
         finding, self._to_merge = self._to_merge, None
         if finding:
             self._decisions.merge_finding(finding)

@@ -123,6 +123,7 @@ class LessonTable(QTableView):
         self._state, self._model = state, _Lessons(state)
         self.filter, self.words = ALL, ""
         self._is_in_use = self._is_replacing = False
+        self._arrived_at: Locator | None = None
         self.setModel(self._model)
         self.setItemDelegate(_CellPainter(self._model))
         self.setAccessibleName("Lessons")
@@ -166,6 +167,11 @@ class LessonTable(QTableView):
             self.narrow(ALL, "")
         self._go(next((at for at, row in enumerate(self.rows) if row.key == key), self.currentIndex().row()))
 
+    def arrive_at(self, key: Locator) -> None:
+        """From another screen. The rows go on sorting as their facts come in, until the person moves."""
+        self.select(key)
+        self._arrived_at, self._is_in_use = key, False
+
     def step(self, direction: int) -> None:
         self._go(min(max(self.currentIndex().row() + direction, 0), len(self.rows) - 1))
 
@@ -189,7 +195,7 @@ class LessonTable(QTableView):
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        self._is_in_use = False
+        self._arrived_at, self._is_in_use = None, False
         self._follow()
 
     def keyboardSearch(self, search: str) -> None:
@@ -258,5 +264,5 @@ class LessonTable(QTableView):
             self.verticalScrollBar().setValue(scroll)
             self._go(keys.index(current.key) if current and current.key in keys else min(place, len(keys) - 1))
         else:
-            self._go(0)
+            self._go(keys.index(self._arrived_at) if self._arrived_at in keys else 0)
         self._is_replacing = False

@@ -88,14 +88,14 @@ class FindingCard(Card):
         self.setAccessibleName(finding.title)
         self._show_evidence(finding.evidence[:_MOST_QUOTES], finding.locator)
         self._show_answers([*self._ways_to(finding), *self._answers_to(finding, proposal, silenced)])
-        self._show_code(finding.locator if finding.rule in ABOUT_TRUTH and not silenced else None)
+        self._show_code(finding.locator if finding.rule in ABOUT_TRUTH and not silenced else None, finding.line)
 
-    def _show_code(self, lesson: Locator | None) -> None:
+    def _show_code(self, lesson: Locator | None, line: int) -> None:
         if lesson and self._code is None:
             self._code = CodeCards(self._shell, is_brief=True)
             self._top.addWidget(self._code)
         if self._code:
-            self._code.show_for(lesson)
+            self._code.show_for(lesson, line)
 
     def _place_of(self, finding: Finding) -> str:
         info = self._shell.session.snapshot.info(finding.path)
@@ -160,6 +160,10 @@ class FindingCard(Card):
                     "Merge…", partial(shell.go, "curate", Place(locator=finding.locator, detail=finding)), "git-compare"
                 )
             )
+        info = shell.session.snapshot.info(finding.path)
+        if finding.rule in ABOUT_TRUTH and finding.locator and info and info.access == "open":
+            in_table = partial(shell.go, "curate", Place(locator=finding.locator))
+            fixes.append(_Answer("Edit or remove…", in_table, "pencil"))
         return [_Answer(finding_actions.silencing_label(finding), silence, "check", tip=_SILENCE_TIP), *fixes]
 
 

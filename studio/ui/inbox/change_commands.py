@@ -105,7 +105,7 @@ class Reviewer(QObject):
     def _warn_of(self, proposal: Proposal, view: ChangeView) -> None:
         """The reviewer was quicker than the checks, and has not seen what they found."""
         if view.needs_a_look and self._state.verdict(proposal, view.proposed).state == "approved":
-            found = view.conflict.message if view.conflict else view.warnings[0].message
+            found = view.conflict.message if view.conflict else view.concerns[0].message
             look = partial(self._shell.go, "inbox", Place(proposal=proposal.id, change=view.proposed.id))
             self._shell.banner.warning(f"A change that you just approved has a warning. {found}", ("Show it", look))
 

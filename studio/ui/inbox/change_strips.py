@@ -19,7 +19,7 @@ def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: in
     if view.conflict:
         way_out = "Show them" if isinstance(view.conflict, RestsOnUncommitted) else "Resolve…"
         remarks.append(Remark(view.conflict.message, "danger", [(way_out, partial(reviewer.resolve, view))]))
-    for notice in view.warnings:
+    for notice in view.concerns:
         links: list[Link] = []
         if notice.match:
             links.append(("Compare", partial(reviewer.compare, view, notice.message, notice.match)))
@@ -28,6 +28,8 @@ def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: in
             remarks.append(Remark(f"Blocked. {notice.message}", "danger", links))
         else:
             remarks.append(Remark(notice.message + " You approved it anyway." * notice.blocks, "warning", links))
+    if advice := [notice.message for notice in view.warnings if notice.is_advice]:
+        remarks.append(Remark(" ".join(advice), "neutral"))
     if record := log_record_of(reviewer.proposal, view.change):
         remarks.append(Remark(f"The agent's log record goes with it:\n{reveal(spelled_out(record))}", "neutral"))
     if view.change.action == "create" and not (view.change.after or "").strip():

@@ -78,7 +78,11 @@ class InboxPage(Page):
 
     @cached_property
     def _empty(self) -> QWidget:
-        steps = [("Teach an agent…", "teach"), ("Browse the knowledge", "go.knowledge")]
+        steps = [
+            ("Teach an agent…", "teach"),
+            ("Catch up on past lessons…", "review.catch_up"),
+            ("Browse the knowledge", "go.knowledge"),
+        ]
         links = [(text, partial(self.shell.commands.trigger, action)) for text, action in steps]
         text = "New lessons wait here for your review, whether they come from feedback, an agent or a colleague."
         return EmptyState("inbox", "Nothing to review", text, *links)

@@ -15,7 +15,7 @@ _HEADING = re.compile(r" {0,3}#{1,6} ")
 _RULE = re.compile(r"\s*-{3,}\s*$")
 _FENCE = re.compile(r"\s*`{3,}(?=[^`]*$)")
 _BULLET = re.compile(r"\s*[-*+] ")
-_INLINE = re.compile(r"`(?P<code>[^`]+)`|(?<![/*])\*\*(?P<strong>[^*\s/][^*]*)(?<![\s/])\*\*")
+_INLINE = re.compile(r"`(?P<code>[^`]+)`|(?<![/*])\*\*(?P<strong>[^*\s/](?:[^*]|\*(?!\*))*)(?<![\s/])\*\*")
 
 
 def is_fence(line: str) -> bool:
