@@ -104,6 +104,7 @@ def scene_history(visit, sample):
     window.glance("export-agent")
     window.click("Compare…")
     page.list.select(page.list.rows[4].key)
+    window.idle()
     window.look("comparing")
     window.choose("Date", "Between…")
     QTest.mouseClick(field := window.find("From"), Qt.LeftButton, pos=QPoint(field.width() - 10, 12))

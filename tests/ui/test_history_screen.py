@@ -94,6 +94,18 @@ def test_the_sample_is_filtered_and_charted(sample, open_window):
     window = open_window(sample)
     page = window.go("history")
     everything = titles(page)
+    window.click("Compare…")
+    page.list.select(page.list.rows[4].key)
+    window.idle()
+    assert "From 21 April" in window.text().replace("\xa0", " ") and page.events.told
+    window.click("Stop comparing")
+    menu = window.find("Agents").menu()
+    menu.aboutToShow.emit()
+    other = next(item for item in menu.actions() if not item.isChecked())
+    name = other.text()
+    other.trigger()
+    window.idle()
+    assert [line.name for line in page.sizes.chart.series][4:] == [name]
     choose(window, "Agent", "billing")
     assert [line.name for line in page.sizes.chart.series] == ["billing"]
     assert {told.agent for told in page.events.told} == {"billing"}
