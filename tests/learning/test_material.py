@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from studio.actions.conversations import ReadConversations, allow_looking, mark_handled, new_conversations
 from studio.jobs import Control
 from studio.learning.benchmark_results import BenchmarkResult
 from studio.learning.corrections import find_corrections
@@ -13,7 +14,7 @@ from studio.learning.task_diff import FileDiff
 from studio.learning.triggers import unfinished
 from studio.review import Inbox
 from studio.settings import Settings
-from tests.support.conversations import as_lines
+from tests.support.conversations import as_lines, claude_records, save_conversation
 from tests.support.model_replies import add, lessons
 from tests.support.model_server import Fault
 from tests.support.teaching import EXPERIENCE, GOTCHAS, SPECIALISTS, TREE, dumped, gotcha, result
@@ -140,6 +141,26 @@ def test_failures_with_one_cause_are_seen_together_and_give_one_lesson(repo, run
     assert run("learn", "--benchmarks").data == []
     unscored, passed = (BenchmarkResult(key="", path="", query="?", score=score).describe(99) for score in (None, 1))
     assert "Not scored" in unscored and "No fault" not in unscored and "No fault" in passed
+
+
+def test_a_conversation_that_goes_on_is_read_only_from_where_it_was_left(repo, isolated_user):
+    repo.commit({"CLAUDE.md": "- Be brief.\n"})
+    workspace, records = repo.open(), claude_records(repo.path)
+    allow_looking(workspace, True)
+    save_conversation(isolated_user, "claude", repo.path, records)
+    mark_handled(workspace, new_conversations(workspace, ReadConversations(), Control()).listed)
+    later = records[-1] | {"message": {"role": "user", "content": POLITE}}
+    save_conversation(isolated_user, "claude", repo.path, [*records, records[-2], later])
+    (new,) = new_conversations(workspace, ReadConversations(), Control()).listed
+    assert [each.text for each in new.found.passages] == ["Done.", POLITE]
+
+
+def test_a_trial_without_the_users_agent_says_that_it_cannot_test_tools(sample, cli, model_server):
+    proposal = next(each for each in Inbox(sample.open()).pending().proposals if each.origin == "feedback")
+    assert (
+        "cannot test how the agent uses them"
+        in cli(sample, "trial", proposal.id, "--dry-run", *model_server.options()).err
+    )
 
 
 def test_a_lesson_about_manner_goes_to_tone(repo):
