@@ -8,17 +8,24 @@ from studio.knowledge.layouts.base import Agent
 _COLORS = 10  # The themes name them series_0 and onwards.
 
 
-def agent_color(agents: Iterable[Agent], name: str) -> str:
-    """A colour of the theme. Pass today's `agents`, among which the first ten all differ. `name` may have gone.
+def agent_colors(agents: Iterable[Agent], *gone: str) -> dict[str, str]:
+    """By name, colours of the theme. Pass today's `agents`, among which the first ten all differ.
 
-    It follows from the name, so that a new agent seldom takes another's.
+    A colour follows from the name, so that a new agent seldom takes another's.
     """
+    colors: dict[str, str] = {}
     taken: set[int] = set()
-    for each in (*sorted({agent.name for agent in agents}), name):
+    for name in sorted({agent.name for agent in agents}):
+        taken.add(number := _first_free(name, taken))
+        colors[name] = f"series_{number}"
         taken = taken if len(taken) < _COLORS else set()
-        wanted = zlib.crc32(each.encode(errors="replace"))
-        number = next(free for step in range(_COLORS) if (free := (wanted + step) % _COLORS) not in taken)
-        if each == name:
-            break
-        taken.add(number)
-    return f"series_{number}"
+    return {name: f"series_{_first_free(name, taken)}" for name in gone} | colors
+
+
+def agent_color(agents: Iterable[Agent], name: str) -> str:
+    return agent_colors(agents, name)[name]
+
+
+def _first_free(name: str, taken: set[int]) -> int:
+    wanted = zlib.crc32(name.encode(errors="replace"))
+    return next(free for step in range(_COLORS) if (free := (wanted + step) % _COLORS) not in taken)

@@ -29,6 +29,7 @@ class BenchmarkResult(BaseModel):
     engine: str = ""
     response: str = ""
     score: float | None = None
+    timestamp: str = ""  # As it was written.
     tools_called: tuple[str, ...] = ()
     missing_tools: tuple[str, ...] = ()
     hallucinations: tuple[str, ...] = ()
@@ -121,6 +122,7 @@ def _result(path: str, record: Record, query: Record, problems: list[str]) -> Be
         engine=engine,
         response=response,
         score=score,
+        timestamp=_text(record.get("timestamp")),
         tools_called=called,
         missing_tools=tuple(tool for tool in expected if tool.casefold() not in map(str.casefold, called)),
         hallucinations=_texts(grounding.get("hallucinations", record.get("hallucinations"))),

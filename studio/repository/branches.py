@@ -83,3 +83,9 @@ def worktree_with(repository: Repository, branch: Branch) -> Path | None:
             if marker.exists() and os.fsdecode(marker.read_bytes()).strip() == branch.ref:
                 raise StudioError(f"The branch “{branch.name}” is being rebased. Finish or abort that, then try again.")
     return None
+
+
+def arrivals(repository: Repository, revision: str) -> list[tuple[str, int]]:
+    """First parents, oldest first, each with the time in seconds at which it reached the branch."""
+    listed = repository.git.text("rev-list", "--first-parent", "--reverse", "--timestamp", revision, "--").split()
+    return list(zip(listed[1::2], map(int, listed[::2]), strict=True))

@@ -41,6 +41,10 @@ class Screen:
     """Built as a workspace opens, before the title names it."""
     part_of: str = ""
     """The screen that the sidebar marks while this one shows."""
+    shortcut: str = ""
+    """In place of the next number, so that the other screens keep theirs."""
+    if_empty: str = ""
+    """Where the window starts instead, if it would start here and this screen's count is zero."""
 
 
 class Page(Area):

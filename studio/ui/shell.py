@@ -1,6 +1,7 @@
 """The main window. It knows no feature by name: each adds its screens, commands and extensions in `install(shell)`."""
 
 import importlib
+import itertools
 import logging
 import pkgutil
 import traceback
@@ -41,6 +42,7 @@ class Shell(QMainWindow):
         self.extensions = Extensions()
         self.sidebar = Sidebar(self.go)
         self.current = ""
+        self._is_starting = False
         self.broken_features: list[str] = []
         self._top_bar = TopBar(self.session, lambda: self.commands.trigger("review.branch"))
         self.stack = QStackedWidget()
@@ -82,6 +84,11 @@ class Shell(QMainWindow):
 
     def set_count(self, screen_id: str, count: int) -> None:
         self.sidebar.set_count(screen_id, count)
+        if self._is_starting and screen_id == self.current:
+            self._is_starting = False
+            if not count and (other := self._screens[screen_id].if_empty) in self._screens:
+                self.page(other)  # Built at once, so that the empty screen is never painted.
+                self.go(other)
 
     def is_showing(self, screen_id: str) -> bool:
         return self._pages.get(screen_id) is self.stack.currentWidget()
@@ -95,7 +102,7 @@ class Shell(QMainWindow):
 
     def go(self, screen_id: str, place: Place | None = None) -> None:
         """A screen that has never been shown may take a moment to appear."""
-        self.current = screen_id
+        self.current, self._is_starting = screen_id, False
         if screen_id in self._pages:
             self._raise(screen_id, place)
         else:
@@ -128,10 +135,13 @@ class Shell(QMainWindow):
                 logging.getLogger(__name__).exception("Could not install %s", module.name)
                 self.broken_features.append(module.name)
                 self.banner.error(StudioError(f"A part of the window ({module.name}) failed.", traceback.format_exc()))
-        listed = (screen for screen in self._screens.values() if screen.icon and screen.order < AT_THE_FOOT)
-        for number, screen in enumerate(sorted(listed, key=lambda screen: screen.order), start=1):
-            show = partial(self.go, screen.id)
-            self.add_command(Command(f"go.{screen.id}", screen.title, show, "View", f"Ctrl+{number}", screen.icon, 0))
+        numbers = itertools.count(1)
+        for screen in (screen for screen in self._listed() if screen.order < AT_THE_FOOT):
+            show, key = partial(self.go, screen.id), screen.shortcut or f"Ctrl+{next(numbers)}"
+            self.add_command(Command(f"go.{screen.id}", screen.title, show, "View", key, screen.icon, 0))
+
+    def _listed(self) -> list[Screen]:
+        return sorted((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order)
 
     def _show_failure(self, error: StudioError, retry: Callable[[], object] | None) -> None:
         self.banner.error(error, *([("Retry", retry)] if retry else []))
@@ -153,7 +163,8 @@ class Shell(QMainWindow):
             if screen.eager:
                 self.page(screen.id)
         self.setWindowTitle(f"{self.session.workspace.title} — {NAME}")
-        self.go(min((screen for screen in self._screens.values() if screen.icon), key=lambda screen: screen.order).id)
+        self.go(next(screen.id for screen in self._listed() if not screen.shortcut))
+        self._is_starting = True
 
     def _closed(self) -> None:
         for dialog in self.findChildren(QDialog):

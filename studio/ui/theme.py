@@ -32,6 +32,7 @@ _FONTS = {
     "caption": (11, _WEIGHT.DemiBold),
     "heading": (15, _WEIGHT.DemiBold),
     "title": (18, _WEIGHT.DemiBold),
+    "figure": (24, _WEIGHT.DemiBold),
     "code": (12, _WEIGHT.Normal),
 }
 

@@ -13,6 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from studio.cli import main
+from tests.support.window import stay_in_the_inbox
 
 PATIENCE = 90
 BEAT_MS = 4
@@ -23,6 +24,7 @@ class Driver:
         self.launched = launched
         self.shell = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMainWindow))
         self.session = self.shell.session
+        stay_in_the_inbox(self.shell)
         self.phase = "opening"
         self.pauses = {}
         """For each phase, the longest time in milliseconds that the event loop took to come round."""

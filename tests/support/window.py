@@ -19,12 +19,18 @@ def process_events():
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
+def stay_in_the_inbox(shell):
+    """Asks for the Inbox as each workspace opens, as a person might, so that it does not give way to the Overview."""
+    shell.session.opened.connect(lambda: shell.current == "inbox" and shell.go("inbox"))
+
+
 class Window:
     def __init__(self, folder=None):
         """`folder` is a path or a test Folder. Without one, this is a start with no arguments."""
         self._interpreter = gc.isenabled(), sys.getswitchinterval()
         self.shell = start_window(QApplication.instance(), getattr(folder, "path", folder))
         self.session = self.shell.session
+        stay_in_the_inbox(self.shell)
         self.shell.showNormal()  # Whatever the size of the screen, tests see the window at its own.
         self.shell.resize(1360, 820)
         self.shell.activateWindow()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from studio.actions import committed
 from studio.jobs import Control
@@ -17,11 +17,17 @@ from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import age
+from studio.ui.wording import age, day_in_words
 from studio.wording import counted
 from studio.workspace import Workspace
 
-_PERIODS = {"The start": 0, "The last 7 days": 7, "The last 30 days": 30, "The last 90 days": 90, "The last year": 365}
+_PERIODS: dict[str, int | None] = {
+    "The start": None,
+    "The last 7 days": 7,
+    "The last 30 days": 30,
+    "The last 90 days": 90,
+    "The last year": 365,
+}
 
 
 def open_review(shell: Shell, review: Callable[[Workspace], StartedReview]) -> None:
@@ -100,7 +106,7 @@ class BranchesDialog(_ReviewChooser):
 
 
 class CatchUpDialog(_ReviewChooser):
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, since: date | None = None) -> None:
         text = (
             "These changes reached the agents without passing the Inbox. "
             "Approve one to record your review, or reject it to take it out."
@@ -111,7 +117,8 @@ class CatchUpDialog(_ReviewChooser):
         super().__init__(shell, "Committed without review", text, "Agents", empty)
         self._inbox = Inbox(self.workspace)
         self._period = NarrowBox("Since")
-        self._period.addItems(list(_PERIODS))
+        self._days = ({day_in_words(since): (date.today() - since).days} if since else {}) | _PERIODS
+        self._period.addItems(list(self._days))
         self._period.setMinimumWidth(170)
         self._period.currentIndexChanged.connect(self._read)
         self.body.insertLayout(
@@ -122,8 +129,8 @@ class CatchUpDialog(_ReviewChooser):
         self._read()
 
     def _since(self) -> datetime | None:
-        midnight = datetime.now().astimezone().replace(hour=0, minute=0, second=0, microsecond=0)
-        return midnight - timedelta(days) if (days := _PERIODS[self._period.currentText()]) else None
+        days = self._days[self._period.currentText()]
+        return None if days is None else datetime.combine(date.today() - timedelta(days), time.min).astimezone()
 
     def _read(self) -> None:
         workspace, inbox, since = self.workspace, self._inbox, self._since()

@@ -43,7 +43,7 @@ def install(shell: Shell) -> None:
     def on_page(act: Callable[[InboxPage], object]) -> Callable[[], object]:
         return lambda: act(cast("InboxPage", shell.page("inbox")))
 
-    shell.add_screen(Screen("inbox", "Inbox", build, "inbox", 10))
+    shell.add_screen(Screen("inbox", "Inbox", build, "inbox", 10, if_empty="overview"))
     for name, text, key, order, act in _COMMANDS:
         item = shell.add_command(
             Command(f"inbox.{name}", text, on_page(act), "Review", key, order=order, screen="inbox")
