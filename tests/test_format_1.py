@@ -27,6 +27,7 @@ RECORDS = {
     "lab-notes": "studio.lab.records:LabNote",
     "listings": "studio.review.shown_edits:ShownEdits",
     "marks": "studio.workspace.marks:Mark",
+    "read-comments": "studio.actions.team_news:ReadComments",
     "nothing-to-learn": "studio.learning.benchmarks:_Barren",
     "numbers": "studio.workspace.records:Numbers",
     "proposals": "studio.workspace.records:Proposal",

@@ -11,7 +11,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.entry import digest_of
 from studio.learning.corrections import Conversation, Correction, find_corrections
-from studio.learning.passages import Passage
+from studio.learning.passages import ConversationPassage
 from studio.learning.transcripts.finding import SavedConversation, saved_conversations
 from studio.settings import consent, set_consent
 from studio.storage import write_atomically
@@ -108,7 +108,7 @@ def _unseen(replies: Iterable[Correction], seen: set[str]) -> tuple[Correction, 
     return tuple(reply for reply in replies if _digest(reply) not in seen)
 
 
-def _since(found: Conversation, seen: set[str]) -> tuple[Passage, ...]:
+def _since(found: Conversation, seen: set[str]) -> tuple[ConversationPassage, ...]:
     """What follows the last reply that has been gone through."""
     places = {reply.place for reply in (*found.corrections, *found.other_replies) if _digest(reply) in seen}
     known = [at for at, each in enumerate(found.passages) if each.speaker == "person" and each.place in places]

@@ -9,7 +9,7 @@ from studio.learning.budget import Material, TokenBudget
 from studio.learning.corrections import Conversation
 from studio.learning.drafting import DraftedProposal, draft
 from studio.learning.feedback import lesson_brief
-from studio.learning.passages import SPEAKERS, Passage, pieces_of, tokens_in
+from studio.learning.passages import SPEAKERS, ConversationPassage, pieces_of, tokens_in
 from studio.learning.quoting import evidence
 from studio.learning.triggers import ConversationPiece
 from studio.llm import Model
@@ -71,7 +71,7 @@ def learn_from_piece(
     )
 
 
-def _quote(given: ConversationPiece, passage: Passage) -> str:
+def _quote(given: ConversationPiece, passage: ConversationPassage) -> str:
     where = ", where a tool failed" if passage.speaker == "failure" else ""
     return f"From {given.name}, {passage.place}{where}: “{passage.text}”"
 

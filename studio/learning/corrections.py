@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.learning.passages import Passage, PassageCollector
+from studio.learning.passages import ConversationPassage, PassageCollector
 from studio.learning.quoting import clip
 from studio.learning.transcripts import Transcript
 
@@ -50,7 +50,7 @@ class Conversation:
     other_replies: tuple[Correction, ...]  # Wording alone cannot tell every correction, so these can be picked too.
     notes: tuple[str, ...]
     first_request: str = ""
-    passages: tuple[Passage, ...] = ()  # For a model, which needs no telltale words.
+    passages: tuple[ConversationPassage, ...] = ()  # For a model, which needs no telltale words.
 
 
 def find_corrections(source: Path | bytes, control: Control) -> Conversation:

@@ -20,7 +20,7 @@ _SHARE = 0.3  # Of the token budget. A job's own material is sure of more than t
 _LABEL_TOKENS = 15
 
 
-class Passage(Record):
+class ConversationPassage(Record):
     speaker: Speaker
     place: str
     text: str
@@ -47,12 +47,12 @@ class PassageCollector:
     def notes(self) -> list[str]:
         return [f"A model reads it only from {self._kept[0][1]} on"] if self._count > MOST_PASSAGES else []
 
-    def passages(self) -> tuple[Passage, ...]:
+    def passages(self) -> tuple[ConversationPassage, ...]:
         found = []
         for speaker, place, whole in self._kept:
             text = clip(whole, _LENGTHS[speaker]).strip()
             parts = _quotable(text) if speaker == "person" else [text]
-            found += [Passage(speaker=speaker, place=place, text=part) for part in parts if part]
+            found += [ConversationPassage(speaker=speaker, place=place, text=part) for part in parts if part]
         return tuple(found)
 
 
@@ -67,13 +67,13 @@ def _quotable(text: str) -> list[str]:
     return [*parts, text]
 
 
-def tokens_in(passages: Sequence[Passage]) -> int:
+def tokens_in(passages: Sequence[ConversationPassage]) -> int:
     return sum(estimate_tokens(passage.text) + _LABEL_TOKENS for passage in passages)
 
 
-def pieces_of(passages: Sequence[Passage], token_budget: int) -> list[tuple[Passage, ...]]:
+def pieces_of(passages: Sequence[ConversationPassage], token_budget: int) -> list[tuple[ConversationPassage, ...]]:
     """What the agent did last is repeated at the start of the next piece, which may open with the reply to it."""
-    pieces: list[list[Passage]] = [[]]
+    pieces: list[list[ConversationPassage]] = [[]]
     size = 0
     for passage in passages:
         piece, needed = pieces[-1], tokens_in([passage])
@@ -85,5 +85,5 @@ def pieces_of(passages: Sequence[Passage], token_budget: int) -> list[tuple[Pass
     return [tuple(piece) for piece in pieces if _may_teach(piece)]
 
 
-def _may_teach(piece: Sequence[Passage]) -> bool:
+def _may_teach(piece: Sequence[ConversationPassage]) -> bool:
     return any(passage.speaker != "agent" for passage in piece)

@@ -8,7 +8,7 @@ from itertools import groupby
 from studio.knowledge.paths import stem_of
 from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import OVER_BUDGET, Material, Packed
-from studio.learning.passages import SPEAKERS, Passage
+from studio.learning.passages import SPEAKERS, ConversationPassage
 from studio.learning.task_diff import FileDiff, sides_of
 from studio.text.ranking import relevance
 from studio.workspace.records import Note
@@ -73,7 +73,9 @@ def is_review_file(path: str) -> bool:
     return bool(_REVIEW_FILE.search(path))
 
 
-def story_of(agent: str, concerns: str, conversation: Sequence[Passage], reviews: Sequence[FileDiff]) -> Story:
+def story_of(
+    agent: str, concerns: str, conversation: Sequence[ConversationPassage], reviews: Sequence[FileDiff]
+) -> Story:
     """What the person said comes first, then what went wrong, above all in the agent's own report."""
     parts = [
         StoryPart(

@@ -12,7 +12,7 @@ from studio.knowledge.layouts.base import LessonPlace
 from studio.learning import KEPT_TRIGGERS
 from studio.learning.benchmark_results import BenchmarkResult, same_query
 from studio.learning.corrections import Correction
-from studio.learning.passages import Passage
+from studio.learning.passages import ConversationPassage
 from studio.learning.task_diff import FileDiff
 from studio.storage import write_atomically
 from studio.workspace import Workspace
@@ -69,7 +69,7 @@ class ConversationPiece(Record):
     kind: Literal["conversation"]
     agent: str
     name: str
-    passages: tuple[Passage, ...] = Field(min_length=1)
+    passages: tuple[ConversationPassage, ...] = Field(min_length=1)
     part: str = ""  # Such as "2 of 5".
     notes: tuple[str, ...] = ()
 
@@ -87,7 +87,7 @@ class FinishedTask(Record):
     revisions: str = ""
     files: tuple[FileDiff, ...] = ()  # Held here, since an uncommitted diff may be gone by the time of a retry.
     left_out: tuple[str, ...] = ()
-    conversation: tuple[Passage, ...] = ()
+    conversation: tuple[ConversationPassage, ...] = ()
     conversation_name: str = ""
 
     @property
