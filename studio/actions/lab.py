@@ -1,16 +1,25 @@
-"""Adding cohorts that ran elsewhere: imported run records, or totals entered by hand."""
+"""Bringing in what another lab keeps: assignments, run records, written reviews, and totals entered by hand."""
 
 import hashlib
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
 from studio.errors import StudioError
-from studio.lab.ledger import Ledger, as_file, cohort_path, run_path
-from studio.lab.records import CohortHeader, EnteredResult, slug
+from studio.lab.assignment_files import TIER_NAME, markdown_files, tier_from
+from studio.lab.ledger import FOLDER, Cohort, Ledger, as_file, cohort_path, read_ledger, run_path, tier_path
+from studio.lab.records import CohortHeader, Tier, slug
 from studio.lab.run_file_reader import read_runs
 from studio.lab.store import LabStore, name_cohort
-from studio.workspace import Workspace
+from studio.lab.tier_files import checked_tier
+from studio.lab.written_reviews import ReportedResult
+from studio.review.writing import commit_records
+from studio.text.secrets import redact
+from studio.wording import counted
+from studio.workspace import Snapshot, Workspace
 from studio.workspace.stored import now
 
 T = TypeVar("T")
@@ -37,26 +46,170 @@ def import_runs(workspace: Workspace, source: Path, tier: str = "", iteration: i
     return name
 
 
-def enter_result(workspace: Workspace, tier: str, iteration: int, result: EnteredResult) -> str:
-    if not tier.strip():
-        raise StudioError("Name the tier.")
-    if result.passed > result.workers:
-        raise StudioError(f"{result.passed} cannot have passed out of {result.workers}.")
+@dataclass(frozen=True)
+class MadeTiers:
+    made: tuple[Tier, ...]
+    remarks: tuple[str, ...]
+
+
+def tiers_from_files(workspace: Workspace, source: Path, docs: str = "") -> MadeTiers:
+    """One commit. A tier that has an assignment already is left as it is."""
+    store, snapshot = LabStore(workspace), workspace.snapshot()
+    ledger, found = (
+        store.ledger(snapshot),
+        {file: tier_from(file, text) for file, text in markdown_files(source).items()},
+    )
+    addresses = {tier.docs for tier in found.values() if tier.docs}
+    shared = addresses.pop() if len(addresses) == 1 else ""
+    expert = snapshot.experts[0].root if len(snapshot.experts) == 1 else ""
+    made: dict[str, Tier] = {}
+    remarks = []
+    for file, tier in found.items():
+        name = _tier_id(ledger, tier.short_title)
+        if name in made or snapshot.read(tier_path(name)) is not None:
+            remarks.append(f"{file.name} was left out: there is already a tier {name}.")
+        elif not tier.criteria or not tier.assignment:
+            remarks.append(f"{file.name} was left out: it needs an assignment, and a heading such as “Pass criteria”.")
+        else:
+            given = {"id": name, "expert": expert, "docs": docs.strip() or tier.docs or shared}
+            tier = tier.model_copy(update=given | {"source": _path_in(snapshot, workspace, file)})
+            made[name] = checked_tier(snapshot, tier) if tier.docs else tier
+            remarks += [] if tier.docs else [f"{name} needs docs before it can run."]
+    if made:
+        files = {tier_path(name): tier.dump() for name, tier in made.items()}
+        store.commit(files, f"Add {counted(len(made), 'lab tier')} from assignment files")
+    return MadeTiers(tuple(made.values()), tuple(remarks))
+
+
+def reviews_to_import(workspace: Workspace, source: Path) -> dict[str, str]:
+    """The text of each review that no cohort links to yet, by its path: from the workspace, if it is in it."""
+    snapshot = workspace.snapshot()
+    ledger = LabStore(workspace).ledger(snapshot)
+    texts = markdown_files(source)
+    found = {_path_in(snapshot, workspace, file) or str(file.resolve()): text for file, text in texts.items()}
+    new = {review: text for review, text in found.items() if not _is_linked(ledger, _link(review, text))}
+    if not new:
+        raise StudioError(f"Every review in {source} has been imported already.")
+    return new
+
+
+def enter_results(
+    workspace: Workspace, results: Sequence[ReportedResult], *, only_new_reviews: bool = False
+) -> list[str]:
+    """All or none, in one commit. Returns the ids of the new cohorts."""
     store = LabStore(workspace)
-    if result.written_review and not result.written_review.lower().startswith(("http://", "https://")):
-        store.written_review(result.written_review)
     ledger = store.ledger()
-    tier = _tier_id(ledger, tier)
-    name, header = _new_cohort(ledger, tier, iteration=iteration, started_at=now(), source="entered", entered=result)
-    store.commit({cohort_path(name): as_file(header)}, f"Enter the result of cohort {header.letter} of {tier}")
+    names: list[str] = []
+    files: dict[str, bytes] = {}
+    for result in sorted(results, key=lambda result: (_checked(result, len(results))[0], result.iteration or 0)):
+        (day, entered), (link, copy) = result.checked(), _linked_review(store, result.review)
+        if only_new_reviews and _is_linked(ledger, link):
+            continue
+        entered = entered.model_copy(update={"written_review": link})
+        started = _moment_on(day) + timedelta(microseconds=len(names))
+        tier = _tier_id(ledger, result.tier)
+        name, header = _new_cohort(
+            ledger, tier, iteration=result.iteration, started_at=started, source="entered", entered=entered
+        )
+        files |= copy | {cohort_path(name): as_file(header)}
+        ledger = _with_cohort(ledger, name, header)
+        names.append(name)
+    if names:
+        store.commit(files, f"Enter the result of {names[0] if len(names) == 1 else counted(len(names), 'cohort')}")
+    return names
+
+
+def correct_result(workspace: Workspace, cohort_name: str, result: ReportedResult) -> str:
+    """Returns the cohort's id, which changes with its tier. The history keeps the earlier figures."""
+    store = LabStore(workspace)
+    ledger = store.ledger()
+    cohort, (day, entered) = _entered(ledger, cohort_name), result.checked()
+    link, copy = _linked_review(store, result.review)
+    same_day = day == cohort.header.started_at.astimezone().date()
+    fields: dict[str, Any] = {
+        "iteration": result.iteration,
+        "started_at": cohort.header.started_at if same_day else _moment_on(day),
+        "entered": entered.model_copy(update={"written_review": link}),
+    }
+    name, header = cohort.id, cohort.header.model_copy(update=fields)
+    if (tier := _tier_id(ledger, result.tier)) != header.tier:
+        name, header = _new_cohort(ledger, tier, source="entered", **fields)
+    files: dict[str, bytes | None] = {cohort_path(cohort.id): None}
+    store.commit(files | copy | {cohort_path(name): as_file(header)}, f"Correct the result of {cohort.full_title}")
     return name
 
 
+def withdraw_result(workspace: Workspace, cohort_name: str, reason: str = "") -> None:
+    cohort = _entered(LabStore(workspace).ledger(), cohort_name)
+    commit_records(workspace, {cohort_path(cohort.id): None}, f"Withdraw the result of {cohort.full_title}", reason)
+
+
+def _entered(ledger: Ledger, name: str) -> Cohort:
+    if not (cohort := ledger.cohort(name)).header.entered:
+        raise StudioError(f"The figures of {cohort.full_title} come from its runs. Overrule a verdict to change them.")
+    return cohort
+
+
+def _checked(result: ReportedResult, among: int) -> tuple[date, object]:
+    try:
+        return result.checked()
+    except StudioError as error:
+        raise StudioError(f"{result.review}: {error.message}" if among > 1 else error.message) from None
+
+
+def _moment_on(day: date) -> datetime:
+    """Noon is on the same day for most of a team."""
+    return now() if day == date.today() else datetime.combine(day, time(12)).astimezone()
+
+
+def _path_in(snapshot: Snapshot, workspace: Workspace, file: Path) -> str:
+    """Empty for a file that colleagues would not have."""
+    inside = file.resolve().is_relative_to(workspace.folder)
+    path = file.resolve().relative_to(workspace.folder).as_posix() if inside else ""
+    return path if path in snapshot.listing else ""
+
+
+def _link(review: str, text: str) -> str:
+    """A review from outside the workspace is copied in, under a name that its text decides."""
+    if not Path(review).is_absolute():
+        return review
+    return f"{FOLDER}/reviews/{slug(Path(review).stem)}-{hashlib.sha256(text.encode()).hexdigest()[:6]}.md"
+
+
+def _linked_review(store: LabStore, review: str) -> tuple[str, dict[str, bytes]]:
+    """The link to keep, and the copy to commit with it."""
+    if not review or review.lower().startswith(("http://", "https://")):
+        return review, {}
+    if not (file := Path(review)).is_absolute():
+        store.written_review(review)
+        return review, {}
+    if path := _path_in(store.workspace.snapshot(), store.workspace, file):
+        return path, {}
+    if not file.is_file():
+        raise StudioError(f"{review} is not a file.")
+    text = markdown_files(file)[file]
+    return _link(review, text), {_link(review, text): redact(text).encode()}
+
+
+def _is_linked(ledger: Ledger, link: str) -> bool:
+    entered = [cohort.header.entered for cohort in ledger.cohorts if cohort.header.entered]
+    return bool(link) and any(result.written_review == link for result in entered)
+
+
+def _with_cohort(ledger: Ledger, name: str, header: CohortHeader) -> Ledger:
+    """So that the next cohort of the same commit gets the next letter."""
+    return Ledger((*read_ledger({cohort_path(name): header.dump()}).tiers, *ledger.tiers))
+
+
 def _tier_id(ledger: Ledger, name: str) -> str:
+    """`2`, `Tier 2` and `2 — Queues` are all `tier-2`."""
     name = name.strip().removesuffix(".0")
     if known := ledger.find_tier(name):
         return known.tier.id
-    return f"tier-{name}" if name.isdecimal() else slug(name) or "imported"
+    short = re.split(r"\s*:|\s+[-–—]", name)[0]
+    if numbered := TIER_NAME.fullmatch(short) or TIER_NAME.fullmatch(f"tier {short}"):
+        return f"tier-{numbered[1].lower()}"
+    return slug(name) or "imported"
 
 
 def _new_cohort(ledger: Ledger, tier: str, ending: str = "", **fields: Any) -> tuple[str, CohortHeader]:

@@ -26,10 +26,13 @@ def findings(package: Package) -> list[Material]:
         for other in package.tier.cohorts
         if other.header.started_at < cohort.header.started_at
     ]
+    compared = [f"{name}: {', '.join(side.brief)}" for name, side in (*package.variants, *package.reruns)]
     drafted = [f"{state.draft.path} ({state.standing}): {state.draft.after}" for state in package.drafts]
     return [
         Material("The assignment", joined(tier.assignment, bullets(tier.criteria)), essential=True),
         Material("Figures, counted by code", joined(bullets(counts), figures.reading), essential=True),
+        Material("Compared", bullets(compared), essential=True),
+        Material("The variant of the assignment", cohort.header.variant, essential=True),
         Material("Doc gaps", bullets(gaps), essential=True),
         *(Material(f"Run {run.worker_id}", _account(package, run), essential=True) for run in cohort.runs),
         Material("Drafted already; do not repeat these", bullets(drafted)),
@@ -56,7 +59,8 @@ def citation(cohort: Cohort, names: Sequence[str]) -> str:
 
 
 def _account(package: Package, run: Run) -> str:
-    return f"{package.outcome_text(run, longest=200)}\n{_events(run, quiet=False)}"
+    variant = " It had the variant." if run.assignment_variant else ""
+    return f"{package.outcome_text(run, longest=200)}{variant}\n{_events(run, quiet=False)}"
 
 
 def _events(run: Run, *, quiet: bool) -> str:

@@ -1,9 +1,10 @@
 """A cohort's figures. Code counts them; no model does."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import fmean, median
 
+from studio.lab.field_types import duration_text
 from studio.lab.records import EnteredResult
 from studio.lab.runs import Run
 from studio.text.times import seconds_in
@@ -26,8 +27,15 @@ class Figures:
     hints_by_level: tuple[int, ...] = (0, 0, 0)
     stuck_hints: int = 0
     self_corrections: int = 0
-    # None where only totals were entered.
-    at_goal: int | None = None
+    hints_stated: bool = True  # Entered totals may not say.
+    at_goal: int | None = None  # Nor this.
+    goal_of: int = 0  # The workers of whom it is known.
+    seconds: tuple[float, ...] = ()  # For each worker that was timed.
+    agreed: int = 0  # People's verdicts on the expert's.
+    failed_a_pass: int = 0
+    passed_a_fail: int = 0
+    facts_in_docs: int = 0  # The expert's answers on what newcomers were missing.
+    facts_not_in_docs: int = 0
     reviews: int = 0
     failed_reviews: int = 0
     median_correction_seconds: float | None = None
@@ -39,9 +47,44 @@ class Figures:
         return f"{self.passed} of {self.judged} passed" if self.judged else "no verdicts"
 
     @property
+    def hints_text(self) -> str:
+        if self.hints_stated:
+            return counted(self.stuck_hints, "hint")
+        return f"at least {counted(self.stuck_hints, 'hint')}" if self.stuck_hints else "hints not stated"
+
+    @property
+    def time_text(self) -> str:
+        """For one worker, on average."""
+        mean = fmean(self.seconds) if self.seconds else None
+        return "" if mean is None else f"{mean / 60:,.0f} min" if mean >= 120 else duration_text(mean)
+
+    @property
     def summary(self) -> str:
-        hints, corrections = counted(self.stuck_hints, "hint"), counted(self.self_corrections, "self-correction")
-        return f"{self.passed_text.capitalize()}, with {hints} and {corrections}."
+        corrections = counted(self.self_corrections, "self-correction")
+        return f"{self.passed_text.capitalize()}, with {self.hints_text} and {corrections}."
+
+    @property
+    def brief(self) -> list[str]:
+        """The four figures by which cohorts are compared."""
+        unjudged = self.workers - self.judged if self.judged else 0
+        return [
+            self.passed_text + (f", {unjudged} unjudged" if unjudged else ""),
+            "goal not stated" if self.at_goal is None else f"{self.at_goal} of {self.goal_of} met the goal",
+            self.hints_text,
+            f"{self.time_text} each" if self.seconds else "not timed",
+        ]
+
+    @property
+    def checked(self) -> int:
+        return self.agreed + self.failed_a_pass + self.passed_a_fail
+
+    @property
+    def agreement(self) -> str:
+        if not self.checked:
+            return "Nobody has checked the expert's verdicts yet."
+        said = f"People agreed with {self.agreed} of {counted(self.checked, 'verdict')} that they checked."
+        said += f" They failed {self.failed_a_pass} that the expert had passed." if self.failed_a_pass else ""
+        return said + (f" They passed {self.passed_a_fail} that it had failed." if self.passed_a_fail else "")
 
     @property
     def met_goal(self) -> bool:
@@ -50,29 +93,39 @@ class Figures:
 
     @property
     def reading(self) -> str:
-        """What the hints' levels say about the docs."""
-        first, second, third = self.hints_by_level
-        if not first + second + third:
-            return "" if self.stuck_hints else "No worker needed a hint."
-        # Each level 3 hint followed a level 2 and a level 1, which did not suffice and say nothing about signposts.
-        if third:
-            also = " Others stopped at level 1, where a signpost would do." if first > max(second, third) else ""
-            return f"Hints reached level 3: the docs lack a fact.{also}"
-        if first - second > second:
-            return "Hints were mostly level 1: the facts are in the docs, which need signposts."
-        return "Hints reached level 2: the docs have the facts but do not make them plain."
+        """What the expert said of the docs. A hint's level shows how lost a newcomer was, not what the docs hold."""
+        there, missing = self.facts_in_docs, self.facts_not_in_docs
+        said = [
+            f"The expert says that the docs lack what a newcomer needed, in {counted(missing, 'case')}."
+            * (missing > 0),
+            f"The expert says that the docs have the fact and need a signpost, in {counted(there, 'case')}."
+            * (there > 0),
+        ]
+        if there or missing:
+            return " ".join(filter(None, said))
+        if top := max((level for level, count in enumerate(self.hints_by_level, 1) if count), default=0):
+            return f"Hints reached level {top}. The records do not say whether the missing facts are in the docs."
+        return "No worker needed a hint." if self.hints_stated and not self.stuck_hints else ""
 
     def share(self, count: int) -> str:
         return f"{count} of {counted(self.workers, 'worker')}"
 
 
-def count_runs(runs: Sequence[Run], verdicts: Mapping[str, bool | None]) -> Figures:
-    """`verdicts` holds each worker's standing verdict: a person's where there is one, else the expert's."""
+def count_runs(runs: Sequence[Run], verdicts: Mapping[str, bool | None], checked: Collection[str] = ()) -> Figures:
+    """`verdicts` holds each worker's standing verdict: a person's for those in `checked`, else the expert's."""
     hints = [hint for run in runs for hint in run.hints]
     reviews = [review for run in runs for review in run.reviews]
     corrections = [turn for run in runs for turn in run.self_corrections]
     times = [time for turn in corrections if (time := seconds_in(turn.self_correction_time)) is not None]
     passed = [run for run in runs if verdicts[run.worker_id]]
+    pairs = [(run.passed, verdicts[run.worker_id]) for run in runs if run.worker_id in checked]
+    # The hints on one topic are one case, and the last answer stands.
+    answers = {
+        (run.worker_id, event.topic or at): event.fact_in_docs
+        for run in runs
+        for at, event in enumerate(run.interventions.events)
+        if event.fact_in_docs is not None
+    }
     return Figures(
         workers=len(runs),
         judged=sum(verdicts[run.worker_id] is not None for run in runs),
@@ -81,6 +134,13 @@ def count_runs(runs: Sequence[Run], verdicts: Mapping[str, bool | None]) -> Figu
         stuck_hints=len(hints),
         self_corrections=len(corrections),
         at_goal=sum(not run.hints and run.review_attempts <= 1 for run in passed),
+        goal_of=len(runs),
+        seconds=tuple(run.seconds for run in runs if run.seconds and verdicts[run.worker_id] is not None),
+        agreed=pairs.count((True, True)) + pairs.count((False, False)),
+        failed_a_pass=pairs.count((True, False)),
+        passed_a_fail=pairs.count((False, True)),
+        facts_in_docs=sum(answers.values()),
+        facts_not_in_docs=len(answers) - sum(answers.values()),
         reviews=sum(run.review_attempts for run in runs),
         failed_reviews=sum(review.verdict == "NOT_PASSED" for review in reviews),
         median_correction_seconds=median(times) if times else None,
@@ -92,10 +152,14 @@ def count_runs(runs: Sequence[Run], verdicts: Mapping[str, bool | None]) -> Figu
 def count_entered(result: EnteredResult) -> Figures:
     return Figures(
         workers=result.workers,
-        judged=result.workers,
+        judged=result.workers - result.without_verdict,
         passed=result.passed,
         hints_by_level=result.hints_by_level,
-        stuck_hints=sum(result.hints_by_level),
+        stuck_hints=sum(result.hints_by_level) + result.hints_without_level,
+        hints_stated=result.hints_stated,
+        at_goal=result.at_goal,
+        goal_of=0 if result.at_goal is None else result.workers,
+        seconds=(result.minutes * 60,) * result.workers if result.minutes else (),
         self_corrections=result.self_corrections,
     )
 
@@ -111,6 +175,12 @@ def pooled(cohorts: Sequence[Figures]) -> Figures:
         stuck_hints=sum(figures.stuck_hints for figures in cohorts),
         self_corrections=sum(figures.self_corrections for figures in cohorts),
         at_goal=sum(known) if known else None,
+        goal_of=sum(figures.goal_of for figures in cohorts),
+        hints_stated=all(figures.hints_stated for figures in cohorts),
+        seconds=tuple(each for figures in cohorts for each in figures.seconds),
+        agreed=sum(figures.agreed for figures in cohorts),
+        failed_a_pass=sum(figures.failed_a_pass for figures in cohorts),
+        passed_a_fail=sum(figures.passed_a_fail for figures in cohorts),
     )
 
 

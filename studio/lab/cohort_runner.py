@@ -27,9 +27,13 @@ def run_cohort(
     *,
     workers: int,
     network: bool = False,
+    again_after: str = "",
     on_change: Callable[[Cohort], None] = lambda cohort: None,
 ) -> str:
-    """Commits the cohort and returns its id. One that is cancelled stays uncommitted, to be kept or discarded."""
+    """Commits the cohort and returns its id. One that is cancelled stays uncommitted, to be kept or discarded.
+
+    `again_after` names the cohort on which a person chose to run again. That is noted only once this one has run.
+    """
     setup, tier, store = plan.setup, plan.setup.tier, LabStore(workspace)
     _refuse_if_unready(workspace, plan, workers, network)
     backends = plan.backends(network=network)
@@ -43,6 +47,10 @@ def run_cohort(
         source="run",
         model=model.name,
         sandbox=backends[0].name + (" with network" if network else ""),
+        variant=plan.variant.tier.assignment if plan.variant else "",
+        rerun_of=plan.rerun_of,
+        patched=plan.patched,
+        draft_docs=plan.draft_docs,
     )
     runs = [Run(worker_id=f"worker-{number + 1}") for number in range(workers)]
     reporting = threading.Lock()
@@ -57,7 +65,7 @@ def run_cohort(
                 done, steps = sum(bool(r.completed_at) for r in runs), sum(len(r.shell_steps) for r in runs)
                 control.progress(f"{counted(steps, 'command')} so far", done, workers)
 
-        Worker(runs[place].worker_id, setup, model, backends[place % len(backends)], keep).run(stop)
+        Worker(runs[place].worker_id, plan.setup_of(place), model, backends[place % len(backends)], keep).run(stop)
 
     with store.holding(name), control.on_cancel(stop.cancel), ThreadPoolExecutor(workers, "lab-worker") as pool:
         store.keep(cohort_path(name), as_file(header))
@@ -77,6 +85,8 @@ def run_cohort(
     except StudioError as error:
         kept = f"The cohort ran and its records are kept as {name}, but they could not be committed."
         raise StudioError(f"{kept} {error.message}", error.details) from error
+    if again_after and not store.ledger().cohort(again_after).decision:
+        store.decide(again_after, "run_again")
     return name
 
 
@@ -84,6 +94,8 @@ def _refuse_if_unready(workspace: Workspace, plan: CohortPlan, workers: int, net
     tier = plan.setup.tier
     if not 1 <= workers <= MOST_WORKERS:
         raise StudioError(f"A cohort has 1 to {MOST_WORKERS} workers.")
+    if plan.variant and workers < 2:
+        raise StudioError("A cohort needs two workers or more to be split with a variant.")
     if not is_confirmed(workspace, tier):
         raise StudioError(f"What {tier.id} runs has not been accepted yet.")
     if tier.docs_are_online and not network:

@@ -2,12 +2,16 @@
 
 import hashlib
 import posixpath
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from studio.errors import StudioError
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import iterations_of
+from studio.lab.drafted_changes import read_packages
+from studio.lab.package import DraftState
+from studio.lab.patched_docs import with_patches
 from studio.lab.records import Tier
 from studio.lab.request_parts import bullets, joined, section
 from studio.lab.sandbox import DOCS, SERVICE_LOG, WORK, SandboxFile
@@ -33,6 +37,29 @@ class CohortPlan:
     setup: Setup
     folder: Path
     confirmed: bool
+    variant: Setup | None = None  # Every second worker gets this one.
+    rerun_of: str = ""
+    patched: tuple[str, ...] = ()
+    draft_docs: bool = False
+
+    def setup_of(self, place: int) -> Setup:
+        return self.variant if self.variant and place % 2 else self.setup
+
+    def split_with(self, assignment: str, name: str = "") -> "CohortPlan":
+        own, assignment = self.setup.tier.assignment.strip(), assignment.strip()
+        if self.rerun_of:
+            raise StudioError("Try one change at a time: a variant of the assignment, or doc patches.")
+        if assignment.split() in ([], own.split()):
+            raise StudioError("Write the variant. It must differ from the assignment.")
+        old, new = section("Assignment", own), section("Assignment", assignment)
+        variant = replace(
+            self.setup,
+            tier=self.setup.tier.model_copy(update={"assignment": assignment}),
+            newcomer_brief=new + self.setup.newcomer_brief.removeprefix(old),
+            expert_brief=new + self.setup.expert_brief.removeprefix(old),
+            variant=name.strip() or "Variant",
+        )
+        return replace(self, variant=variant)
 
     def backends(self, *, network: bool) -> list[Backend]:
         limits = self.setup.limits
@@ -45,15 +72,20 @@ class CohortPlan:
         )
 
 
-def prepare(workspace: Workspace, tier_name: str) -> CohortPlan:
-    """Reads and checks everything. It runs nothing from the workspace."""
+def prepare(workspace: Workspace, tier_name: str, patches_of: str = "", pages: Collection[str] = ()) -> CohortPlan:
+    """Reads and checks everything, and runs nothing. `patches_of` names a cohort, and `pages` some of its patches."""
     snapshot = workspace.snapshot()
-    tier = checked_tier(snapshot, LabStore(workspace).ledger(snapshot).tier(tier_name).tier)
+    ledger = LabStore(workspace).ledger(snapshot)
+    tier = checked_tier(snapshot, ledger.tier(tier_name).tier)
     expert = expert_of(snapshot, tier.expert)
     current = iterations_of(snapshot, expert.root).current
     if current is None:
         raise StudioError(f"{expert.name} has no current iteration. Make one current on the Iterations screen.")
     files, budget = sandbox_files(snapshot, tier), Settings.load().token_budget
+    tried: list[DraftState] = []
+    earlier = ledger.cohort(patches_of).id if patches_of else ""
+    if earlier:
+        files, tried = with_patches(files, tier, read_packages(workspace, ledger, snapshot)[earlier], pages)
     brief = _brief(tier, files)
     setup = Setup(
         tier=tier.model_copy(update={"expert": expert.root}),
@@ -70,7 +102,14 @@ def prepare(workspace: Workspace, tier_name: str) -> CohortPlan:
         limits=LabSettings.load(),
         token_budget=budget,
     )
-    return CohortPlan(setup, workspace.folder, is_confirmed(workspace, tier))
+    return CohortPlan(
+        setup,
+        workspace.folder,
+        is_confirmed(workspace, tier),
+        rerun_of=earlier,
+        patched=tuple(dict.fromkeys(state.draft.path for state in tried)),
+        draft_docs=any(state.standing == "pending" for state in tried),
+    )
 
 
 def is_confirmed(workspace: Workspace, tier: Tier) -> bool:

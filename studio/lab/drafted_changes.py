@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from difflib import unified_diff
+from functools import lru_cache
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -11,8 +12,10 @@ from studio.knowledge.change import Change
 from studio.lab.ledger import Ledger
 from studio.lab.package import DraftState, Package, Standing
 from studio.lab.records import DraftedChange
+from studio.repository.log import latest_commits
+from studio.repository.repository import Repository
 from studio.review import Inbox
-from studio.text.encoding import ENCODINGS, with_lf
+from studio.text.encoding import ENCODINGS, decode, with_lf
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 
@@ -32,7 +35,10 @@ def read_packages(workspace: Workspace, ledger: Ledger, snapshot: Snapshot) -> d
             for part in decision.proposals:
                 for each in part.changes:
                     stands = each.verdict != "rejected" or each.repeat_of in landed
-                    note(part.proposal, each.change, "approved" if stands else "rejected")
+                    change = each.change
+                    if part.proposal.origin == "lab" and each.verdict != "rejected" and change.on_file:
+                        change = _as_committed(workspace.repository, decision.path, change)
+                    note(part.proposal, change, "approved" if stands else "rejected")
         pending = inbox.pending(snapshot)
         for proposal in reversed(pending.proposals):
             for change in proposal.changes:
@@ -47,6 +53,21 @@ def read_packages(workspace: Workspace, ledger: Ledger, snapshot: Snapshot) -> d
                 drafts.setdefault(draft.change, DraftState(draft, "elsewhere"))
             packages[cohort.id] = Package(cohort, tier, tuple(drafts.values()))
     return packages
+
+
+@lru_cache(maxsize=512)
+def _adding_commit(repository: Repository, path: str) -> str:
+    return next((commit.id for commit in latest_commits(repository, "HEAD", path, did="A")), "")
+
+
+def _as_committed(repository: Repository, decision: str, change: Change) -> Change:
+    """A decision's record leaves out a whole page's text, which the commit that added the record has."""
+    if change.after is not None or not (commit := _adding_commit(repository, decision)):
+        return change
+    old, new = (repository.objects.read(f"{at}:{repository.prefix}{change.path}") for at in (f"{commit}^", commit))
+    if not new or bool(old) != (change.action == "replace"):  # A shallow clone may lack the earlier page.
+        return change
+    return replace(change, before=decode(old[1])[0] if old else None, after=decode(new[1])[0])
 
 
 def draft_of(snapshot: Snapshot, proposal: Proposal, change: Change) -> DraftedChange:

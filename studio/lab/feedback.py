@@ -2,7 +2,7 @@
 
 from studio.errors import StudioError
 from studio.knowledge.paths import name_of
-from studio.lab.records import AUDIENCES, Audience, LabNote
+from studio.lab.records import AUDIENCES, STRICTNESS, Audience, LabNote
 from studio.lab.store import LabStore
 from studio.lab.tier_files import expert_of
 from studio.learning.lesson_changes import Wording, add_lesson
@@ -46,3 +46,15 @@ def send_feedback(workspace: Workspace, audience: Audience, text: str, cohort_na
     except StudioError:
         inbox.update(proposal.id, lambda _: None)  # Sending it again must not file it twice.
         raise
+
+
+def answer_strictness(workspace: Workspace, cohort_name: str, answer: str, text: str = "") -> None:
+    """An answer that asks for a change also goes to the expert, as feedback."""
+    store = LabStore(workspace)
+    cohort = store.ledger().cohort(cohort_name)
+    if answer != "same":
+        if not text.strip():
+            raise StudioError(f"Say in what the expert should be {answer}.")
+        send_feedback(workspace, "expert", f"Be {answer} in completion reviews. {text.strip()}", cohort.id)
+    subject = f"Judge the expert's reviews of {cohort.full_title}: {STRICTNESS[answer].lower()}"
+    store.add_note(subject, kind="strictness", value=answer, text=text, tier=cohort.header.tier, cohort=cohort.id)

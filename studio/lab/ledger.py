@@ -8,13 +8,14 @@ from typing import TypeVar, cast
 
 from studio.errors import StudioError
 from studio.lab.cohort_figures import Figures, count_entered, count_runs, pooled
-from studio.lab.records import Analysis, Audience, CohortHeader, LabNote, Tier, natural_order, slug
+from studio.lab.records import UNGRADUATE, Analysis, Audience, CohortHeader, LabNote, Tier, natural_order, slug
 from studio.lab.runs import Run
-from studio.lab.tier_phases import PHASES, Phase, counted_phase, pick_for_review
+from studio.lab.tier_phases import PHASES, SPOT_CHECKS, Phase, counted_phase, pick_for_review
 from studio.text.secrets import redact
 from studio.workspace.stored import Stored
 
 FOLDER = ".studio/lab"
+DRAFT_DOCS = "With draft doc patches"
 M = TypeVar("M", bound=Stored)
 
 
@@ -62,15 +63,37 @@ class Cohort:
     def full_title(self) -> str:
         return f"{self.title}, {self.header.tier.replace('-', ' ')}"
 
+    @property
+    def title_with_iteration(self) -> str:
+        return self.title + ("" if self.header.iteration is None else f", iteration {self.header.iteration}")
+
     @cached_property
     def figures(self) -> Figures:
         if self.header.entered:
             return count_entered(self.header.entered)
-        return count_runs(self.runs, {run.worker_id: self.passed(run) for run in self.runs})
+        return self._count(self.runs)
+
+    @cached_property
+    def groups(self) -> dict[str, Figures]:
+        """By what the workers were given. The tier's own assignment and docs have the empty name."""
+        if self.header.draft_docs:
+            return {DRAFT_DOCS: self.figures}
+        names = sorted({run.assignment_variant for run in self.runs})
+        split = {name: self._count([run for run in self.runs if run.assignment_variant == name]) for name in names}
+        return split or {"": self.figures}
+
+    def _count(self, runs: Sequence[Run]) -> Figures:
+        checked = {note.worker for note in self.notes if note.kind == "verdict"}
+        return count_runs(runs, {run.worker_id: self.passed(run) for run in runs}, checked)
 
     @property
     def decision(self) -> LabNote | None:
-        return _last(self.notes, "decision")
+        undone = {note.replaces for note in self.notes if note.value == UNGRADUATE}
+        return _last([note for note in self.notes if note.value != UNGRADUATE and note.id not in undone], "decision")
+
+    @property
+    def strictness(self) -> LabNote | None:
+        return _last(self.notes, "strictness")
 
     @property
     def feedback(self) -> list[LabNote]:
@@ -97,16 +120,23 @@ class TierRecord:
     iterations: int
     phase: Phase
     override: LabNote | None
-    graduated: bool
+    graduation: LabNote | None
+
+    @property
+    def graduated(self) -> bool:
+        return self.graduation is not None
 
     @property
     def results(self) -> dict[int, Figures]:
-        """By expert iteration."""
-        numbers = sorted({cohort.header.iteration for cohort in self.cohorts if cohort.header.iteration is not None})
-        return {
-            number: pooled([cohort.figures for cohort in self.cohorts if cohort.header.iteration == number])
-            for number in numbers
-        }
+        """By expert iteration, on the tier's own assignment and docs."""
+        return {number: figures for number, figures in self.results_of("").items() if number is not None}
+
+    def results_of(self, group: str) -> dict[int | None, Figures]:
+        found: dict[int | None, list[Figures]] = defaultdict(list)
+        for cohort in sorted(self.cohorts, key=lambda cohort: cohort.header.iteration or 0):
+            if group in cohort.groups:
+                found[cohort.header.iteration].append(cohort.groups[group])
+        return {number: pooled(figures) for number, figures in found.items()}
 
 
 @dataclass(frozen=True)
@@ -200,7 +230,9 @@ def read_ledger(files: Mapping[str, bytes], uncommitted: frozenset[str] = frozen
         about = tuple(note for note in notes if note.cohort == name)
         cohort = Cohort(name, header, tuple(runs[name]), analyses.get(name), about, committed=name not in uncommitted)
         cohorts[header.tier].append(cohort)
-        tiers.setdefault(header.tier, Tier(id=header.tier, title=header.tier, expert=header.expert))
+        tiers.setdefault(
+            header.tier, Tier(id=header.tier, title=header.tier.replace("tier-", "Tier ", 1), expert=header.expert)
+        )
     records = [
         _tier_record(tiers[name], cohorts[name], [note for note in notes if note.tier == name])
         for name in sorted(tiers, key=natural_order)
@@ -209,26 +241,36 @@ def read_ledger(files: Mapping[str, bytes], uncommitted: frozenset[str] = frozen
 
 
 def _tier_record(tier: Tier, cohorts: Sequence[Cohort], notes: Sequence[LabNote]) -> TierRecord:
-    def phase_under(override: LabNote | None) -> Phase:
-        return PHASES.get(override.value if override else "") or counted_phase(max(len(seen) - 1, 0))
+    def phase_under(known: Sequence[LabNote]) -> Phase:
+        override, graduation = _last(known, "phase"), _graduation(known)
+        by_hand = PHASES.get(override.value if override else "")
+        if graduation and not (override and by_hand and override.at > graduation.at):
+            return SPOT_CHECKS
+        return by_hand or counted_phase(max(len(seen) - 1, 0))
 
     seen: set[object] = set()
     sampled = []
     for place, cohort in enumerate(cohorts):
         seen.add(cohort.id if cohort.header.iteration is None else cohort.header.iteration)
         # A cohort keeps the phase that it ran in, so a later override does not redraw its runs.
-        phase = phase_under(_last([note for note in notes if note.at <= cohort.header.started_at], "phase"))
+        phase = phase_under([note for note in notes if note.at <= cohort.header.started_at])
         picked = pick_for_review(phase, cohort.id, place, [run.worker_id for run in cohort.runs])
         sampled.append(replace(cohort, picked=picked))
-    override, decision = _last(notes, "phase"), _last(notes, "decision")
+    override, phase = _last(notes, "phase"), phase_under(notes)
     return TierRecord(
         tier=tier,
         cohorts=tuple(sampled),
         iterations=len(seen),
-        phase=phase_under(override),
-        override=override if override and override.value in PHASES else None,
-        graduated=bool(decision and decision.value == "graduate"),
+        phase=phase,
+        override=override if override and override.value == phase.name else None,
+        graduation=_graduation(notes),
     )
+
+
+def _graduation(notes: Sequence[LabNote]) -> LabNote | None:
+    """Other decisions, such as a new experiment, leave it standing."""
+    latest = _last([note for note in notes if note.value in ("graduate", UNGRADUATE)], "decision")
+    return latest if latest and latest.value == "graduate" else None
 
 
 def _last(notes: Sequence[LabNote], kind: str) -> LabNote | None:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from studio.knowledge.change import Change
+from studio.knowledge.paths import name_of
+from studio.lab.cohort_figures import Figures
 from studio.lab.field_types import day_text, duration_text
 from studio.lab.ledger import Cohort, TierRecord
-from studio.lab.records import AUDIENCES, OUTCOMES, DraftedChange, LabNote
+from studio.lab.records import AUDIENCES, OUTCOMES, STRICTNESS, DraftedChange, LabNote
 from studio.lab.run_timeline import RunMoment, intervention_event, turn_event
 from studio.lab.runs import Run
-from studio.wording import counted
+from studio.wording import counted, listed
 
 Standing = Literal["pending", "approved", "rejected", "elsewhere"]
 STANDINGS: dict[Standing, str] = {
@@ -30,7 +32,7 @@ class DraftState:
 
 @dataclass(frozen=True)
 class ChecklistItem:
-    """One line of the checklist. `subject` is runs, docs, knowledge or tier."""
+    """One line of the checklist. `subject` is runs, docs, knowledge, strictness or tier."""
 
     subject: str
     text: str
@@ -48,6 +50,8 @@ class Package:
         header = self.cohort.header
         iteration = "" if header.iteration is None else f"iteration {header.iteration}"
         origin = {"imported": "imported", "entered": "entered by hand"}.get(header.source, "")
+        if header.entered and header.entered.filled_in_by:
+            origin = f"read by {header.entered.filled_in_by}, confirmed by hand"
         parts = [self.tier.tier.title, iteration, day_text(header.started_at), origin, header.model, header.sandbox]
         return " · ".join(filter(None, parts))
 
@@ -74,15 +78,20 @@ class Package:
                 "passed" if figures.judged else "verdicts",
                 ", ".join(filter(None, [rate, f"{unjudged} without a verdict" if unjudged and rate else ""])),
             ),
-            (str(figures.stuck_hints), "hint" if figures.stuck_hints == 1 else "hints", levels),
+            (str(figures.stuck_hints), "hint" if figures.stuck_hints == 1 else "hints", levels)
+            if figures.hints_stated
+            else ("–", "hints", "not stated"),
             (
                 str(figures.self_corrections),
                 "self-correction" if figures.self_corrections == 1 else "self-corrections",
                 "" if median is None else f"median {duration_text(median)}",
             ),
         ]
-        if figures.at_goal is not None:
+        if self.cohort.runs:
             lines.append((str(figures.failed_reviews), "sent back", f"in {counted(figures.reviews, 'review')}"))
+        elif figures.seconds:
+            lines.append((figures.time_text, "for a worker", "on average"))
+        if figures.at_goal is not None:
             lines.append((f"{figures.at_goal} of {figures.workers}", "met the goal", "no hints, first review"))
         return lines
 
@@ -97,14 +106,68 @@ class Package:
             if drafts := self.drafts_of(kind):
                 settled = all(state.standing in ("approved", "rejected") for state in drafts)
                 tasks.append(ChecklistItem(kind, f"Approve, edit or reject {counted(len(drafts), one, many)}", settled))
-        decided = decision_text(cohort.decision) if cohort.decision else ""
-        text = decided or "Graduate the tier, run it again or note an experiment"
-        return [*tasks, ChecklistItem("tier", text, bool(decided))]
+        # A question about the tier or the expert is put once, on the newest cohort that it can be answered from.
+        asks = bool(cohort.runs) and not self.tier.graduated and cohort.id == self.tier.cohorts[-1].id
+        if cohort.strictness or (asks and cohort.figures.failed_a_pass):
+            text = self.strictness_text or "Say whether the expert should be stricter"
+            tasks.append(ChecklistItem("strictness", text, bool(cohort.strictness)))
+        if cohort.decision or asks:
+            decided = decision_text(cohort.decision) if cohort.decision else ""
+            text = decided or "Graduate the tier, run it again or note an experiment"
+            tasks.append(ChecklistItem("tier", text, bool(decided)))
+        return tasks
+
+    @property
+    def waits(self) -> bool:
+        return not self.cohort.committed or not all(task.done for task in self.checklist)
+
+    @property
+    def doubts_about_graduating(self) -> list[str]:
+        cohort, figures = self.cohort, self.cohort.figures
+        unchecked = len(cohort.awaiting_review)
+        doubts = {
+            f"{cohort.title} did not meet the goal: {', '.join(figures.brief[:3])}.": not figures.met_goal,
+            f"{counted(unchecked, 'verdict')} picked for your review still unchecked.": unchecked > 0,
+            "It ran with doc patches that were not approved yet.": cohort.header.draft_docs,
+        }
+        return [doubt for doubt, applies in doubts.items() if applies]
+
+    @property
+    def strictness_text(self) -> str:
+        if not (note := self.cohort.strictness):
+            return ""
+        wish = "is about right" if note.value == "same" else f"should be {STRICTNESS.get(note.value, '').lower()}"
+        return f"The expert {wish}, says {note.author}" + (f": {note.text}" if note.text else "")
+
+    @property
+    def variants(self) -> list[tuple[str, Figures]]:
+        """The figures of each side of a split cohort."""
+        groups = self.cohort.groups
+        return [(name or "The assignment", figures) for name, figures in groups.items()] if len(groups) > 1 else []
+
+    @property
+    def reruns(self) -> list[tuple[str, Figures]]:
+        """A cohort beside those that tried its doc patches, whichever of them this is."""
+        first = self.cohort.header.rerun_of or self.cohort.id
+        related = [cohort for cohort in self.tier.cohorts if first in (cohort.id, cohort.header.rerun_of)]
+
+        def side(cohort: Cohort) -> tuple[str, Figures]:
+            header = cohort.header
+            if cohort.id == first:
+                given, figures = "before the patches", cohort.groups.get("", cohort.figures)
+            else:
+                given, figures = f"with {listed([name_of(path) for path in header.patched])} patched", cohort.figures
+            return f"{cohort.title_with_iteration}, {given}", figures
+
+        return list(map(side, related)) if len(related) > 1 else []
 
     @property
     def doc_patches(self) -> list[Change]:
-        standing = [state.change for state in self.drafts_of("docs") if state.standing != "rejected"]
-        return [change for change in standing if change and change.action in ("create", "replace")]
+        return [state.change for state in self.patches("pending", "approved") if state.change]
+
+    def patches(self, *standings: Standing) -> list[DraftState]:
+        found = [state for state in self.drafts_of("docs") if state.standing in standings]
+        return [state for state in found if state.change and state.change.on_file and state.change.after]
 
     def drafts_of(self, kind: str) -> list[DraftState]:
         return [state for state in self.drafts if state.draft.kind == kind]

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from difflib import unified_diff
 
+from studio.lab.cohort_figures import Figures
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
 from studio.lab.run_timeline import RunMoment
+from studio.lab.runs import WorkFile
 
 
 def as_markdown(package: Package) -> str:
@@ -24,9 +26,15 @@ def as_markdown(package: Package) -> str:
             cohort.figures.reading,
             f"Written review: {entered.written_review}" if entered and entered.written_review else "",
         ],
+        "The assignment and its variant": [
+            _compared(package.variants),
+            _fenced(cohort.header.variant, "markdown") if cohort.header.variant else "",
+        ],
+        "With and without the doc patches": [_compared(package.reruns)],
         "Patterns": [_list(patterns)],
         "Doc gaps": [_list(f"{gap.text} ({share(len(gap.workers))})" for gap in cohort.figures.doc_gaps)],
         "Runs": [_list(f"{run.worker_id}: {package.outcome_text(run)}" for run in cohort.runs)],
+        "Should the expert be stricter?": [cohort.figures.agreement, package.strictness_text] if cohort.runs else [],
         "Intervention log": [_table(package.interventions)],
         "Self-corrections": [_table(package.self_corrections)],
         **{title: list(map(_draft_text, package.drafts_of(kind))) for kind, title in DRAFT_KINDS.items()},
@@ -34,6 +42,7 @@ def as_markdown(package: Package) -> str:
         "Next experiment": [analysis.next_experiment if analysis else ""],
         "Feedback": [_list(f"{feedback_byline(note)}: {note.text}" for note in cohort.feedback if note.text)],
         "Decisions": [_list(f"[{'x' if task.done else ' '}] {task.text}" for task in package.checklist)],
+        "The newcomers' files": [_work_text(run.worker_id, file) for run in cohort.runs for file in run.work_files],
     }
     blocks = [f"# {cohort.full_title}", package.facts, "This cohort is fiction." if cohort.header.fiction else ""]
     for title, parts in sections.items():
@@ -55,7 +64,20 @@ def _table(events: list[tuple[str, RunMoment]]) -> str:
 def _draft_text(state: DraftState) -> str:
     draft = state.draft
     lines = list(unified_diff(draft.before.splitlines(), draft.after.splitlines(), lineterm=""))[3:]
-    # Longer than any fence in the draft, which would otherwise close it.
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", draft.before + draft.after))])
-    diff = "\n".join([f"{fence}diff", *lines, fence])
+    diff = _fenced("\n".join(lines), "diff")
     return f"### {draft.path} ({STANDINGS[state.standing].lower()})\n\n{diff}\n\n{draft.reason}".rstrip()
+
+
+def _compared(sides: list[tuple[str, Figures]]) -> str:
+    return _list(f"{name}: {', '.join(figures.brief)}" for name, figures in sides)
+
+
+def _work_text(worker: str, file: WorkFile) -> str:
+    title = f"### {worker}: {file.path} ({file.remark})"
+    return f"{title}\n\n{_fenced(file.text.rstrip())}" if file.text.strip() else title
+
+
+def _fenced(text: str, language: str = "") -> str:
+    # Longer than any fence in the text, which would otherwise close it.
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -16,6 +16,8 @@ PhaseName = Literal["cold_start", "calibrating", "reliable", "autonomous"]
 Outcome = Literal["graduate", "run_again", "new_experiment"]
 AUDIENCES: dict[str, str] = {"expert": "Expert", "doc_writer": "Doc writer", "director": "Director"}
 OUTCOMES: dict[str, str] = {"graduate": "Graduated", "run_again": "Run again", "new_experiment": "New experiment"}
+UNGRADUATE = "ungraduate"
+STRICTNESS = {"stricter": "Stricter", "same": "About right", "milder": "Milder"}
 
 
 def slug(text: str) -> str:
@@ -40,6 +42,7 @@ class Tier(Stored):
     starter: str = ""
     programs: str = ""
     service: str = ""
+    source: str = ""  # The assignment file that it was made from.
 
     @property
     def short_title(self) -> str:
@@ -72,6 +75,12 @@ class EnteredResult(Record):
     hints_by_level: tuple[int, int, int] = (0, 0, 0)
     self_corrections: int = Field(default=0, ge=0)
     written_review: str = ""
+    without_verdict: int = Field(default=0, ge=0)
+    at_goal: int | None = Field(default=None, ge=0)
+    hints_without_level: int = Field(default=0, ge=0)
+    hints_stated: bool = True
+    minutes: float | None = Field(default=None, ge=0)  # For one worker, on average.
+    filled_in_by: str = ""  # The model that read the figures from the written review, if one did.
 
 
 class CohortHeader(Stored):
@@ -85,6 +94,10 @@ class CohortHeader(Stored):
     sandbox: str = ""
     fiction: bool = False
     entered: EnteredResult | None = None
+    variant: str = ""  # The other assignment, which the runs that name a variant were given.
+    rerun_of: str = ""  # The cohort whose doc patches this one tries.
+    patched: tuple[str, ...] = ()  # The pages of those patches.
+    draft_docs: bool = False  # Some were not approved yet, so these were not the tier's own docs.
 
 
 class Pattern(Record):
@@ -120,15 +133,16 @@ class Analysis(Stored):
 class LabNote(Stored):
     """One thing a person decided or wrote. Notes only grow, each in its own file, so they never conflict.
 
-    kind      about            value                                   text
-    verdict   cohort, worker   PASS or FAIL                            why
-    decision  tier, cohort     graduate, run_again or new_experiment   why, or the experiment
-    phase     tier             a phase, or empty to count again        why
-    feedback  cohort, or none  expert, doc_writer or director          the feedback; empty withdraws what it replaces
+    kind        about            value                                  text
+    verdict     cohort, worker   PASS or FAIL                           why
+    decision    tier, cohort     an outcome, or ungraduate              why, or the experiment
+    strictness  tier, cohort     stricter, same or milder               in what
+    phase       tier             a phase, or empty to count again       why
+    feedback    cohort, or none  expert, doc_writer or director         the feedback; empty withdraws what it replaces
     """
 
     id: str = Field(default_factory=lambda: f"{now():%Y%m%dT%H%M%S}-{new_id()}", exclude=True)
-    kind: Literal["verdict", "decision", "phase", "feedback"]
+    kind: Literal["verdict", "decision", "phase", "feedback", "strictness"]
     author: str = ""
     at: Moment
     tier: str = ""

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from studio.lab.field_types import AsKey, AsResult, AsVerdict, Count, Flag, Moment, OneOrMany, Text, TextOrFlag
 from studio.learning.key_spellings import as_key
+from studio.wording import counted
 from studio.workspace.stored import Stored
 
 HINT_LEVELS = {1: "a direction", 2: "specific", 3: "the answer"}
@@ -60,6 +61,7 @@ class Intervention(_Part):
     issues: Annotated[tuple[Text, ...], OneOrMany] = ()
     doc_gap: TextOrFlag = ""
     suggested_doc_fix: Text = ""
+    fact_in_docs: Flag | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -92,6 +94,22 @@ class RunStep(_Part):
     output: Text = ""
 
 
+class WorkFile(_Part):
+    """A file that the newcomer wrote. `text` is empty for one that is not text, and `cut` says that there was more."""
+
+    path: str
+    size: Count = 0
+    text: str = ""
+    cut: Flag = False
+
+    @property
+    def remark(self) -> str:
+        kept = "only its start is kept" if self.text else "over the cap, so not kept"
+        return counted(self.size, "byte") + (
+            f", {kept}" if self.cut else "" if self.text or not self.size else ", not text"
+        )
+
+
 class Run(_Part, Stored):
     format: Count = 1
     worker_id: Text
@@ -108,6 +126,14 @@ class Run(_Part, Stored):
     shell_steps: tuple[RunStep, ...] = ()
     stopped_because: Text = ""
     tokens_used: Count | None = None
+    assignment_variant: Text = ""
+    held_hints: tuple[Observation, ...] = ()
+    work_files: tuple[WorkFile, ...] = ()
+    more_work_files: Flag = False
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.completed_at - self.started_at).total_seconds() if self.started_at and self.completed_at else None
 
     @property
     def hints(self) -> list[Intervention]:

@@ -129,6 +129,11 @@ class Sandbox:
             return CommandResult(result.exit_status, f"{result.output}\n[{caps_in_words(self._backend)}]".lstrip())
         return result
 
+    def read(self, command: str) -> str:
+        """The output of a command of our own, which must keep it to a few megabytes."""
+        script = f"{self._confined(command, 'timeout -k 1 10')} </dev/null 2>/dev/null"
+        return self._exchange(script, 10 + _GRACE_SECONDS).output
+
     def _confined(self, command: str, runner: str = "") -> str:
         """Our own shell stays outside the caps, so that it can still report on a command that reached one."""
         caps = f"{{ {self._backend.confinement()}; }} >/dev/null 2>&1"

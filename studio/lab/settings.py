@@ -17,6 +17,8 @@ class LabSettings(Section):
     sandbox: Literal["auto", "bubblewrap", "docker"] = "auto"
     docker_image: str = "debian:stable-slim"
     docker_contexts: tuple[str, ...] = ()
+    # By a workspace's docs folder, the same folder in a clone of the docs' own repository.
+    docs_clones: dict[str, str] = Field(default_factory=dict)
 
     stuck_seconds: int = Field(default=300, ge=1, le=86_400)
     stuck_attempts: int = Field(default=3, ge=1, le=100)

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from studio.errors import StudioError
 from studio.lab.ledger import FOLDER, Ledger, as_file, note_path, read_ledger, tier_path
-from studio.lab.records import OUTCOMES, LabNote, Outcome, Tier, slug
+from studio.lab.records import OUTCOMES, UNGRADUATE, LabNote, Outcome, Tier, slug
 from studio.lab.tier_files import checked_tier
 from studio.lab.tier_phases import PHASES
 from studio.review.writing import commit_records
@@ -70,9 +70,22 @@ class LabStore:
     def decide(self, cohort_id: str, outcome: Outcome, text: str = "") -> None:
         if outcome == "new_experiment" and not text.strip():
             raise StudioError("Say what the experiment is.")
-        cohort = self.ledger().cohort(cohort_id)
+        ledger = self.ledger()
+        cohort = ledger.cohort(cohort_id)
+        if outcome == "graduate":
+            if not text.strip():
+                raise StudioError("Say why the tier can graduate.")
+            if (record := ledger.tier(cohort.header.tier)).graduated:
+                raise StudioError(f"{record.tier.short_title} has graduated already.")
         subject = f"Decide on {cohort.full_title}: {OUTCOMES[outcome].lower()}"
         self.add_note(subject, kind="decision", value=outcome, text=text, tier=cohort.header.tier, cohort=cohort.id)
+
+    def undo_graduation(self, tier: str, reason: str = "") -> None:
+        record = self.ledger().tier(tier)
+        if not (note := record.graduation):
+            raise StudioError(f"{record.tier.short_title} has not graduated.")
+        about = {"tier": note.tier, "cohort": note.cohort, "replaces": note.id}
+        self.add_note(f"Undo the graduation of {note.tier}", kind="decision", value=UNGRADUATE, text=reason, **about)
 
     def set_phase(self, tier: str, phase: str) -> None:
         """An empty `phase` goes back to counting iterations."""
@@ -96,7 +109,7 @@ class LabStore:
             raise StudioError(f"{path} is not a file in this workspace.")
         return decode(data)[0]
 
-    def commit(self, files: Mapping[str, bytes], subject: str, cohort: str = "") -> None:
+    def commit(self, files: Mapping[str, bytes | None], subject: str, cohort: str = "") -> None:
         """What is said about a cohort is never committed without the cohort."""
         if not cohort or not (self._private / cohort).is_dir():
             commit_records(self.workspace, files, subject)

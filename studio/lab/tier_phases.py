@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from studio.lab.records import PhaseName
 
@@ -12,7 +13,7 @@ AUDIT_EVERY = 5
 
 @dataclass(frozen=True)
 class Phase:
-    name: PhaseName
+    name: PhaseName | Literal["graduated"]
     title: str
     advice: str
     share: float
@@ -27,6 +28,7 @@ PHASES: dict[str, Phase] = {
         Phase("autonomous", "Autonomous", f"audit one cohort in {AUDIT_EVERY}", 0),
     )
 }
+SPOT_CHECKS = Phase("graduated", "Spot checks", "review about one run in ten", 1 / 10)
 
 
 def counted_phase(tier_iteration: int) -> Phase:

@@ -15,7 +15,8 @@ from studio.lab.runs import Intervention, Observation, Run, RunStep, WrongTurn
 from studio.lab.sandbox import CommandResult, Sandbox, SandboxFile
 from studio.lab.sandbox_programs import Backend
 from studio.lab.settings import LabSettings
-from studio.lab.worker_agents import Move, Newcomer, R, WatchingExpert
+from studio.lab.work_files import START_MARK, WorkWatch
+from studio.lab.worker_agents import IN_DOCS, Move, Newcomer, R, WatchingExpert
 from studio.llm import Failure, Message, Model, ModelError, estimate_tokens
 from studio.wording import counted
 from studio.workspace.stored import now
@@ -25,6 +26,7 @@ _INSPECTIONS = 3
 _LONGEST_COMMAND = 30_000  # Quoted and in UTF-8, it must still fit one argument of exec.
 _UNREADABLE_REPLIES = (Failure.TRUNCATED, Failure.MALFORMED)
 _TRIES = 3
+_MOST_HELD = 2  # In a row, so that a stuck newcomer is not left alone for good.
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Setup:
     expert_knowledge: str
     limits: LabSettings
     token_budget: int
+    variant: str = ""
 
 
 class _CapReached(Exception):
@@ -62,9 +65,10 @@ class Worker:
         self._expert = WatchingExpert(self._ask, setup.expert_knowledge, setup.expert_brief, setup.token_budget)
         self._watch = StuckWatch(setup.limits.thresholds)
         tier = setup.tier
-        self._log = RunRecorder(
-            Run(worker_id=name, tier=tier.id, assignment=tier.title, expert_iteration=setup.iteration), on_change
-        )
+        run = Run(worker_id=name, tier=tier.id, assignment=tier.title, expert_iteration=setup.iteration)
+        self._log = RunRecorder(run.model_copy(update={"assignment_variant": setup.variant}), on_change)
+        self._written = WorkWatch(self._sandbox)
+        self._held = 0
         self._topics: dict[str, str] = {}
         self._results: dict[str, CommandResult] = {}
         self._own_seconds = 0.0
@@ -80,7 +84,7 @@ class Worker:
         result, because = None, ""
         try:
             with control.on_cancel(self._control.cancel), self._sandbox:
-                self._sandbox.put(self._setup.files)
+                self._sandbox.put((*self._setup.files, START_MARK))
                 if self._setup.tier.service:
                     self._sandbox.start_service(self._setup.tier.service)
                 self._work()
@@ -120,6 +124,8 @@ class Worker:
             result = self._shell(command)
         step = RunStep(timestamp=self._timestamp(), note=move.note, command=command, **asdict(result))
         self._log.update(shell_steps=(*self._log.run.shell_steps, step))
+        files, more = self._written.files()
+        self._log.update(work_files=files, more_work_files=more)
         self._newcomer.see(_shown(result))
         self._expert.see(f"The newcomer: {move.note}\n$ {command}\n{_shown(result)}")
         sighting = self._expert.observe(list(dict.fromkeys(self._topics.values())))
@@ -133,6 +139,7 @@ class Worker:
             outcome = "failed" if result.exit_status or outcome == "failed" else "looking"
         self._results[command] = result
         if outcome == "progress":
+            self._held = 0
             self._watch.progressed(topic, self._own_seconds)
             self._log.went_right(topic, sighting.doc_that_helped, self._own_seconds)
         elif outcome == "failed":
@@ -146,7 +153,16 @@ class Worker:
         due = self._watch.hint_due(self._own_seconds)
         if not due:
             return
-        hint = self._expert.hint(due)
+        may_hold = self._held < _MOST_HELD
+        hint = self._expert.hint(due, may_hold)
+        if hint.hold_back and (may_hold or not hint.hint.strip()):
+            self._held += 1
+            why = f"A level {due.level} hint on {due.topic} was due ({due.trigger}), but it had just found the way."
+            held = Observation(timestamp=self._timestamp(), observed=why)
+            self._log.update(held_hints=(*self._log.run.held_hints, held))
+            self._expert.see("You held a hint back.")
+            return
+        self._held = 0
         self._watch.hinted(due, self._own_seconds)
         self._speak(
             f"A colleague's hint: {hint.hint}",
@@ -157,6 +173,7 @@ class Worker:
                 hint_given=hint.hint,
                 topic=due.topic,
                 trigger=due.trigger,
+                fact_in_docs=IN_DOCS[hint.fact_in_docs],
                 doc_gap=hint.doc_gap,
                 suggested_doc_fix=hint.suggested_doc_fix,
             ),
@@ -171,6 +188,7 @@ class Worker:
             if not (command := self._expert.inspection()):
                 break
             self._expert.see(f"You ran:\n$ {command}\n{_shown(self._shell(command))}")
+        self._written.disown_changes()
         judgement = self._expert.review()
         issues = [issue for issue in judgement.issues if issue.strip()]
         passed = judgement.verdict == "PASSED"
@@ -186,6 +204,7 @@ class Worker:
                 timestamp=self._timestamp(),
                 verdict="PASSED" if passed else "NOT_PASSED",
                 issues=tuple(issues),
+                fact_in_docs=None if passed else IN_DOCS[judgement.fact_in_docs],
                 doc_gap=judgement.doc_gap,
                 suggested_doc_fix=judgement.suggested_doc_fix,
             ),

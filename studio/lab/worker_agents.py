@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Protocol, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from studio.lab.hint_timing import HintDue
 from studio.lab.request_parts import bullets, instructions, joined, latest, section
@@ -68,8 +68,16 @@ class Sighting(BaseModel):
     doc_that_helped: str
 
 
+InDocs = Literal["yes", "no", "unsure"]
+IN_DOCS: dict[InDocs, bool | None] = {"yes": True, "no": False, "unsure": None}
+_UNSURE: InDocs = "unsure"
+
+
+# Factories let a reply leave a field out, yet put no default in the schema, where strict servers refuse one.
 class Hint(BaseModel):
+    hold_back: bool = Field(default_factory=bool)
     hint: str
+    fact_in_docs: InDocs = Field(default_factory=lambda: _UNSURE)
     doc_gap: str
     suggested_doc_fix: str
 
@@ -77,6 +85,7 @@ class Hint(BaseModel):
 class CompletionReview(BaseModel):
     issues: list[str]
     verdict: Literal["PASSED", "NOT_PASSED"]
+    fact_in_docs: InDocs = Field(default_factory=lambda: _UNSURE)
     doc_gap: str
     suggested_doc_fix: str
 
@@ -99,8 +108,9 @@ class WatchingExpert:
     def observe(self, topics: Sequence[str]) -> Sighting:
         return self._answer(joined(instructions("observe"), section("Topics so far", bullets(topics))), Sighting)
 
-    def hint(self, due: HintDue) -> Hint:
+    def hint(self, due: HintDue, may_hold: bool) -> Hint:
         facts = f"Topic: {due.topic}\nWhy: {due.trigger}\nGive a hint of level {due.level}: {HINT_LEVELS[due.level]}."
+        facts += "" if may_hold else "\nYou have waited long enough: this one cannot be held back."
         return self._answer(joined(instructions("hint"), facts), Hint)
 
     def inspection(self) -> str:

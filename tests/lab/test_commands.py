@@ -61,6 +61,8 @@ def test_a_cohort_is_run_committed_and_reviewed_and_its_patch_applies_to_the_doc
     assert "to a created queue" in docs.read("commands.md") and docs.read("commands.md").endswith("not exist.\n")
     assert LESSON in sample.committed("expert-knowledge/iteration-4/pitfalls.md").decode()
     assert [state.standing for state in package_of(sample, cohort).drafts] == ["approved", "approved"]
+    cli(sample, "lab", "review", cohort, "--provider", "none", "--patch", tmp_path / "approved")
+    assert (tmp_path / "approved").read_bytes() == (tmp_path / "p").read_bytes()
 
 
 @needs_bubblewrap
@@ -153,7 +155,7 @@ while line=$(pigeon take orders); do {order}; done
 @pytest.fixture
 def records(tmp_path):
     folder = Folder(tmp_path / "records")
-    hint = "interventions: {events: [{type: stuck_hint, hint_level: 3, doc_gap: No port}]}"
+    hint = "interventions: {events: [{type: stuck_hint, hint_level: 3, doc_gap: No port, fact_in_docs: no}]}"
     first = {"worker_id": "worker-1", "result": "PASS", "swe": {"wrong_turns": [{"self_corrected": True}]}}
     folder.write({"a.json": json.dumps(first), "b.yaml": f"worker_id: worker-2\ntier: 2\nresult: FAIL\n{hint}"})
     return folder
@@ -172,7 +174,7 @@ def test_imported_records_are_a_cohort_once_and_are_reviewed_without_a_model(cli
     assert repo.git("rev-list", "--count", "HEAD") == "1"
     assert cli(repo, "lab", "review", imported["cohort"]).data == imported
     shown = cli(repo, "lab", "review", "tier-2-a", json=False).out
-    assert "the docs lack a fact" in shown and "No port (1 of 2 workers)" in shown
+    assert "the docs lack what a newcomer needed" in shown and "No port (1 of 2 workers)" in shown
 
 
 def test_one_bad_record_or_two_tiers_import_nothing(cli, repo, records):

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from studio.lab.cohort_figures import Figures
+from studio.lab.grid import grid_of
 from studio.lab.ledger import as_file, cohort_path, note_path, read_ledger, run_path, tier_path
 from studio.lab.records import CohortHeader, LabNote
 from studio.lab.runs import Run
@@ -52,10 +52,43 @@ def test_figures_count_workers_and_follow_a_persons_verdict():
 
 
 @pytest.mark.parametrize(
-    ("levels", "said"), [((3, 1, 0), "signposts"), ((1, 1, 1), "lack a fact"), ((1, 1, 0), "plain"), ((0, 0, 0), "No ")]
+    ("hints", "said"),
+    [
+        ([], "No worker needed a hint."),
+        ([{"hint_level": 1}], "Hints reached level 1. The records do not say whether"),
+        (
+            [{"hint_level": 1, "fact_in_docs": False}],
+            "The expert says that the docs lack what a newcomer needed, in 1 ",
+        ),
+        ([{"hint_level": level, "topic": "a", "fact_in_docs": True} for level in (1, 2, 3)], "signpost, in 1 case."),
+    ],
 )
-def test_hint_levels_are_read_as_a_kind_of_doc_gap(levels, said):
-    assert said in Figures(hints_by_level=levels).reading
+def test_only_the_experts_answer_says_whether_a_fact_is_in_the_docs(hints, said):
+    assert said in read_ledger(cohort(0, 0, [{"interventions": hints}])).cohort("t-0").figures.reading
+
+
+def test_a_graduated_tier_gets_spot_checks_until_that_is_undone_whatever_else_is_decided():
+    files = history([0] * 201) | note(0.5, kind="decision", value="graduate", cohort="t-0", id="g")
+    files |= note(0.6, kind="decision", value="new_experiment", cohort="t-1")
+    record = read_ledger(files).tier("t")
+    assert record.graduated and record.phase.title == "Spot checks" and len(record.cohorts[0].picked) == 3
+    assert sum(len(found.picked) for found in record.cohorts[1:]) / 600 == pytest.approx(0.1, abs=0.04)
+    undone = read_ledger(files | note(199.5, kind="decision", value="ungraduate", cohort="t-0", replaces="g")).tier("t")
+    assert (undone.graduated, undone.cohorts[0].decision, len(undone.cohorts[-1].picked)) == (False, None, 3)
+
+
+def test_the_grid_keeps_a_variant_apart_and_counts_agreement_by_iteration():
+    timed = {"result": "PASS", "started_at": "2026-01-01T10:00Z"}
+    runs = [timed | {"completed_at": f"2026-01-01T10:{minute}Z"} for minute in (10, 20)]
+    files = cohort(0, 0, [*runs, {"result": "FAIL", "assignment_variant": "Terse"}]) | cohort(1, 2, runs)
+    files |= note(3, kind="verdict", cohort="t-0", worker="w1", value="FAIL")
+    files |= note(4, kind="verdict", cohort="t-0", worker="w3", value="FAIL")
+    grid = grid_of(read_ledger(files))
+    own, variant = grid.rows
+    assert own.cells[0].brief == ["1 of 2 passed", "1 of 2 met the goal", "0 hints", "15 min each"]
+    assert (grid.iterations, variant.group, variant.cells[0].passed_text) == ((0, 2), "Terse", "0 of 1 passed")
+    assert [(number, each.agreed, each.checked) for number, each in grid.agreement[""].items()] == [(0, 1, 2)]
+    assert "failed 1 that the expert had passed" in grid.overall.agreement
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,31 @@ def test_the_time_of_an_event_is_read_in_those_spellings_too(written):
 
 
 @pytest.mark.parametrize(
+    ("start", "end", "written", "clocks"),
+    [
+        ("10:00", "10:48", ["10:05", "10:48"], ["5:00", "48:00"]),
+        ("10:00:30", None, ["10:00", "11:05"], ["0:00", "65:00"]),
+        ("23:50", "", ["23:55", "00:05"], ["5:00", "15:00"]),
+        ("13:00", None, ["1:05 PM"], ["5:00"]),
+        (None, None, ["10:05", "10:19"], ["0:00", "14:00"]),
+        ("09:00", "09:12", ["1:30", "10:05"], ["1:30", "10:05"]),
+        (None, None, ["0:45", "2:10"], ["0:45", "2:10"]),
+    ],
+)
+def test_times_of_day_are_clock_times_unless_they_fit_only_as_lengths(start, end, written, clocks):
+    record = {"worker_id": "a", "expert_observations": [{"timestamp": time, "observed": "Seen"} for time in written]}
+    record |= {key: f"2026-03-14T{time}Z" for key, time in (("started_at", start), ("completed_at", end)) if time}
+    [run] = parse_runs(json.dumps(record).encode(), "w.json")
+    assert [event.clock for event in timeline(run)] == clocks
+
+
+def test_structured_issues_read_as_sentences_and_prose_stays_as_it_is():
+    issues = [{"category": "lost_message", "description": "No ack; it repeats", "severity": "high"}, "Note: slow"]
+    [run] = parse_runs(json.dumps({"worker_id": "a", "interventions": [{"issues": issues}]}).encode(), "w.json")
+    assert timeline(run)[0].text == "No ack; it repeats. Category: lost message. Severity: high.\nNote: slow"
+
+
+@pytest.mark.parametrize(
     ("written", "seconds"),
     [
         ("45", 45),

@@ -23,7 +23,7 @@ def work(cast, check="", control=None, on_change=lambda run: None, sdk=False, **
     setup = Setup(
         tier=Tier(id="tier-1", title="First steps", check=check),
         iteration=2,
-        files=(SandboxFile("docs/guide.md", b"Read me"),),
+        files=(SandboxFile("docs/guide.md", b"Read me"), SandboxFile("work/starter.txt", b"Given")),
         newcomer_brief="Write a file.",
         expert_brief="Write a file.",
         expert_knowledge="PRIVATE pitfall",
@@ -98,6 +98,37 @@ def test_a_failed_review_is_returned_and_the_next_passes(cast):
     assert (run.result, run.completion_review_attempts) == ("PASS", 2)
     assert "The file lacks a title." in actors.newcomer_requests[2].text
     assert "0 a" in actors.requests("verdict")[0].text and "wc -c" not in actors.newcomer_requests[-1].text
+
+
+def test_the_newcomers_own_files_are_kept_within_the_caps_even_if_it_never_finishes(cast):
+    write = "mkdir -p 'a b' node_modules; echo café > 'a b/it.txt'; touch node_modules/x; head -c 9 /dev/zero > bin"
+    steps = Do(f"{write}; seq 99999 > long"), DONE, Do("echo mended > fix")
+    run = work(cast(*steps), check="echo x > left-by-check; echo checked >> 'a b/it.txt'; false", max_steps=3)
+    files = {file.path: file for file in run.work_files}
+    assert run.result == "FAIL" and list(files) == ["bin", "fix", "long", "a b/it.txt"] and not run.more_work_files
+    assert (files["a b/it.txt"].text, files["bin"].remark) == ("café\n", "9 bytes, not text")
+    assert (len(files["long"].text), files["long"].remark) == (32_000, "588,888 bytes, only its start is kept")
+
+    run = work(cast(Do("for n in $(seq 45); do seq 5000 > f$n; done"), DONE))
+    assert (len(run.work_files), run.more_work_files) == (40, True)
+    assert sum(len(file.text) for file in run.work_files) == 200_000
+
+
+def test_the_expert_may_hold_a_hint_back_twice_and_says_whether_the_fact_is_in_the_docs(cast):
+    def holding(*steps):
+        actors = cast(*steps)
+        answer, more = actors.server.respond, {"hold_back": True, "fact_in_docs": "no"}
+        actors.server.respond = lambda asked: answer(asked) | (more if "hint" in asked.schema["properties"] else {})
+        return work(actors, sdk=True), actors
+
+    run, actors = holding(fails(1), fails(2), fails(3), Do("true", topic="sending"), DONE)
+    assert (run.hints, len(run.held_hints), len(run.self_corrections)) == ([], 1, 1)
+    assert not any("hint" in request.text for request in actors.newcomer_requests)
+    schema = actors.requests("hint")[0].schema
+    assert set(schema["required"]) == set(schema["properties"]) and "'default'" not in str(schema)
+
+    run, _ = holding(*map(fails, range(1, 6)), DONE)
+    assert (len(run.held_hints), [(hint.hint_level, hint.fact_in_docs) for hint in run.hints]) == (2, [(1, False)])
 
 
 def test_the_expert_cannot_pass_work_that_fails_the_check(cast):

@@ -117,3 +117,23 @@ def direct(request):
     target = next(choice for choice in request.choices() if choice.startswith("add to") and "pitfalls" in choice)
     lesson = {"title": "Misspelt queues", "text": LESSON, "justification": "Two lost time.", "source": "pattern 1"}
     return {"updates": [lesson | {"target": target}], "summary": "One pitfall."}
+
+
+MARKDOWN_LAB = {
+    "assignments/README.md": "# About these\n",
+    "assignments/tier-1-sending.md": (
+        "# Assignment: Sending\n\nSend three orders. Docs: <https://docs.example.invalid/pigeon>.\n\n"
+        "```sh\n# Pass criteria\n```\n\n## Pass Criteria\n\n- [ ] Three are\n  queued\n- [x] None is lost\n\n"
+        "## Notes\n\nTake your time.\n"
+    ),
+    "assignments/tier-1b-taking.md": "# Taking\n\nTake them.\n\n## Acceptance criteria\n\n1. All are taken\n",
+    "reviews/tier1-2026-02-03.md": "# Tier 1 review\n\nResult: 2/3 passed\n",
+    "reviews/tier1b-20260204.md": "# Review\n\nResult: 2/3 passed\n",
+}
+
+
+def read_review(request):
+    """A model's reading of one of those reviews."""
+    unstated = dict.fromkeys(("without_verdict", "at_goal", "self_corrections")) | {"tier": "", "date": ""}
+    figures = {"iteration": 0, "workers": 3, "passed": 2, "hint_levels": [1, 0], "worker_minutes": [9, 12, 15]}
+    return unstated | figures | {"quote": "Result: 2/3 passed"}

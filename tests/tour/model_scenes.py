@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtWidgets import QApplication
 
 from studio.ui.screen import Place
-from tests.support.lab import FIRST_MESSAGES, Cast, needs_bubblewrap
+from tests.support.lab import FIRST_MESSAGES, MARKDOWN_LAB, Cast, needs_bubblewrap, read_review
 from tests.support.model_replies import add, lessons, remove
 from tests.support.model_server import Fault
 
@@ -132,6 +132,8 @@ def scene_trials(visit, sample, model_server):
 def scene_lab(visit, sample):
     window = visit(sample)
     window.go("lab")
+    window.read_on("grid")
+    window.go("lab", Place(detail="tier:tier-1"))
     window.read_on("tier")
     for menu in ("Set phase", "Add results"):
         window.drop_down(menu)
@@ -160,9 +162,34 @@ def scene_lab(visit, sample):
     window.click("Steps")
     window.drop_down("Export")
     window.glance("steps")
-    for button in ("Overrule…", "New experiment…"):
+    for button in ("Overrule…", "New experiment…", "Graduate tier…"):
         window.click(button)
         window.glance("note")
+
+
+def scene_markdown_lab(visit, repo, model_server):
+    repo.commit(MARKDOWN_LAB)
+    model_server.respond = read_review
+    model_server.configure()
+    window = visit(repo)
+    window.go("lab")
+    window.click("From assignment files…")
+    window.type("File or folder", "assignments")
+    window.look("assignments")
+    window.click("Make tiers")
+    window.menu("Teach", "Import Written Reviews…")
+    window.type("File or folder", "reviews")
+    window.look("reviews")
+    window.click("Continue")
+    window.click("Fill in with the model")
+    window.until(lambda: "Filled in by" in window.text())
+    window.look("confirm")
+    window.click("Confirm")
+    window.click("Import")
+    window.click("Tier 1: Sending, iteration 0")
+    window.look("entered")
+    window.click("Correct…")
+    window.glance("correct")
 
 
 @needs_bubblewrap
@@ -172,7 +199,9 @@ def scene_cohort(visit, sample, model_server):
     window = visit(sample)
     window.go("lab", Place(detail="tier:tier-1"))
     window.click("Run cohort…")
+    window.click("Split with a variant")
     window.look("run")
+    window.click("Split with a variant")
     with under_way(window, model_server, "Accept and run", model_server.respond, after=12):
         window.until(lambda: "Working" in window.text())
         window.click("Jobs", wait=False)
@@ -183,7 +212,12 @@ def scene_cohort(visit, sample, model_server):
     window.look("drafts")
     window.click("Review in Inbox")
     window.look("in-the-inbox")
+    window.press("A", "Ctrl+Return")
     window.go("lab")
+    window.click("Put on a branch…")
+    window.glance("branch")
+    window.click("Rerun with them…")
+    window.glance("rerun")
     window.click("Run again…")
     with under_way(window, model_server, "Run", model_server.respond, after=3):
         window.until(lambda: "Working" in window.text())

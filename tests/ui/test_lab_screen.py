@@ -7,7 +7,8 @@ from studio.lab.settings import LabSettings
 from studio.lab.store import LabStore
 from studio.ui.lab.results_panel import ResultsPanel
 from studio.ui.screen import Place
-from tests.support.lab import FIRST_MESSAGES, LESSON, Cast, needs_bubblewrap
+from tests.support.knowledge import inbox_of
+from tests.support.lab import FIRST_MESSAGES, LESSON, MARKDOWN_LAB, Cast, needs_bubblewrap, read_review
 from tests.support.model_server import Fault
 from tests.support.workspaces import Folder
 
@@ -49,6 +50,12 @@ def test_from_cohort_to_package_to_approval_to_make_current_to_a_wiser_expert(op
         window.press("A", "Ctrl+Return")
         window.go("lab")
     assert window.text().count("Approved") == 3
+    window.click("Put on a branch…")
+    window.type("Docs folder", "pigeon/docs")
+    window.type("Starts from", "HEAD~4")
+    window.type("Branch", "mended")
+    window.click("Make branch")
+    assert "to a created queue" in sample.git("show", "mended:pigeon/docs/commands.md")
     assert "to a created queue" in sample.committed("pigeon/docs/commands.md").decode()
 
     window.go("iterations")
@@ -101,8 +108,28 @@ def test_an_overruled_verdict_moves_the_figures_and_the_chart(open_window, sampl
     window.click("Overrule")
     assert "Test Curator overruled: It edits store.sh." in window.text()
     assert panel.summary(3) == "2 of 3 passed"
-    window.click("Graduate tier")
-    assert ledger(sample).tier("tier-2").graduated
+    window.turn_to("Summary")
+    window.click("Stricter…")
+    window.type("In what", "Fail work that edits store.sh.")
+    window.click("Save")
+    assert "The expert should be stricter, says Test Curator" in window.text()
+    drafted = [change.after or "" for each in inbox_of(sample).pending().proposals for change in each.changes]
+    assert any("Be stricter in completion reviews. Fail work that edits" in text for text in drafted)
+
+    head, waiting = sample.git("rev-parse", "HEAD"), window.shell.sidebar.count("lab")
+    window.click("Run again…")
+    assert "model" in window.banner and sample.git("rev-parse", "HEAD") == head and waiting > 0
+    window.click("Graduate tier…")
+    window.click("Graduate")
+    assert "did not meet the goal: 2 of 3 passed" in window.text() and "Say why" in window.text()
+    window.type("Why", "The one failure is the tier's fault.")
+    window.click("Graduate")
+    assert ledger(sample).tier("tier-2").graduation.text == "The one failure is the tier's fault."
+    window.click("Undo graduation")
+    assert not ledger(sample).tier("tier-2").graduated
+
+    show(window, "grid")
+    assert window.find("Agreement with the expert").series[0].points[-1].label.startswith("0/")
 
     show(window, "tier:tier-2")
     chart = window.find("Results by iteration")
@@ -167,6 +194,42 @@ def test_results_are_imported_or_entered_and_a_package_is_exported(open_window, 
     window.click("Read it")
     assert window.dialog().windowTitle() == "pigeon/docs/README.md"
     window.click("Close")
+
+    window.click("Correct…")
+    window.type("Date", "2026-02-03")
+    window.find("Duration").setValue(12)
+    window.click("Save")
+    assert "3 February 2026" in window.text() and "12 min" in window.text()
+    window.click("Withdraw…")
+    window.click("Withdraw")
+    assert ledger(sample).tier("tier-3").results[3].passed_text == "1 of 1 passed"
+
+
+def test_assignments_and_written_reviews_fill_the_grid_once_they_are_confirmed(open_window, repo, model_server):
+    repo.commit(MARKDOWN_LAB)
+    model_server.respond = read_review
+    model_server.configure()
+    window = open_window(repo)
+    window.go("lab")
+    window.click("From assignment files…")
+    window.type("File or folder", "assignments")
+    window.click("Make tiers")
+    window.menu("Teach", "Import Written Reviews…")
+    window.type("File or folder", "reviews")
+    window.click("Continue")
+    window.click("Confirm")
+    assert "how many passed" in window.text()
+    window.click("Fill in with the model")
+    window.until(lambda: "Filled in by" in window.text() and window.find_all("Fill in with the model"))
+    window.find("Met the goal").setValue(1)
+    window.click("Confirm")
+    window.click("Import")
+    assert window.find("Tier 1: Sending, iteration 0").text() == (
+        "2 of 3 passed, 1 of 3 met the goal, 2 hints, 12 min each"
+    )
+    assert len(ledger(repo).cohorts) == 1
+    window.click("Tier 1: Sending, iteration 0")
+    assert "Written review: reviews/tier1-2026-02-03.md" in window.text()
 
 
 def test_guidance_is_versioned_and_credited(open_window, sample):

@@ -8,8 +8,11 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
+from studio.actions.lab import withdraw_result
 from studio.knowledge.paths import label_of
 from studio.lab.drafted_changes import doc_patch
+from studio.lab.feedback import answer_strictness
+from studio.lab.ledger import Cohort
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
 from studio.lab.package_markdown import as_markdown
 from studio.lab.run_timeline import length_of
@@ -17,10 +20,12 @@ from studio.lab.runs import Run
 from studio.lab.store import LabStore
 from studio.storage import write_atomically
 from studio.ui.lab import summary_cards
+from studio.ui.lab.decision_dialogs import BranchDialog, GraduateDialog, undo_graduation
 from studio.ui.lab.dialogs import TextDialog, open_run_dialog
 from studio.ui.lab.guidance_view import FeedbackBox
 from studio.ui.lab.running_cohorts import Activity
-from studio.ui.lab.worker_card import WorkerCard
+from studio.ui.lab.work_view import WorkView
+from studio.ui.lab.worker_card import TimelineLegend, WorkerCard
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
@@ -37,8 +42,9 @@ _STANDING_TONES = {"pending": "warning", "approved": "success", "rejected": "dan
 
 
 class PackageView(QWidget):
-    def __init__(self, shell: Shell, activity: Activity, cohort: str) -> None:
+    def __init__(self, shell: Shell, activity: Activity, cohort: str, correct: Callable[[Cohort], object]) -> None:
         super().__init__()
+        self._correct = correct
         self._shell, self._session, self._activity, self._id = shell, shell.session, activity, cohort
         self._store = LabStore(shell.session.workspace)
         self._shown: tuple[Package, bool] | None = None
@@ -51,6 +57,7 @@ class PackageView(QWidget):
         menu = QMenu(export)
         menu.addAction("Package as Markdown…", lambda: self._export("md", lambda p: as_markdown(p).encode()))
         self._patch = menu.addAction("Doc patches as a patch file…", lambda: self._export("patch", doc_patch))
+        self._branch = menu.addAction("Approved doc patches to a branch…", self._put_on_branch)
         export.setMenu(menu)
         self._tabs = QTabBar()
         self._tabs.setAccessibleName("Parts of the package")
@@ -61,12 +68,13 @@ class PackageView(QWidget):
         self._feedback = FeedbackBox(shell, cohort)
         self._page = ScrollPage(self._cards, self._feedback, margins=(22, 14, 22, 18))
         self._progress = ElidedLabel(tone="muted")
-        self._graduate = Button("Graduate tier", self._graduate_tier, icon="graduation-cap", tip=_GRADUATING)
+        self._graduate = Button("Graduate tier…", self._graduate_tier, icon="graduation-cap", tip=_GRADUATING)
+        self._again = Button("Run again…", self._run_again)
         footer = row(
             self._progress,
             STRETCH,
             Button("New experiment…", self._note_experiment),
-            Button("Run again…", self._run_again),
+            self._again,
             self._graduate,
             margins=(22, 10, 22, 10),
         )
@@ -84,10 +92,12 @@ class PackageView(QWidget):
         self._facts.setText(package.facts)
         self._fiction.setVisible(package.cohort.header.fiction)
         self._patch.setEnabled(bool(package.doc_patches))
-        decision, tasks = package.cohort.decision, package.checklist
-        self._graduate.setEnabled(not (decision and decision.value == "graduate"))
-        self._graduate.restyle(kind="primary" if package.cohort.figures.met_goal else "default")
-        self._progress.setText(f"{sum(task.done for task in tasks)} of {len(tasks)} decided")
+        self._branch.setEnabled(bool(package.patches("approved")))
+        tasks, graduated = package.checklist, package.tier.graduated
+        self._again.setVisible(bool(package.tier.tier.assignment))
+        self._graduate.setText("Undo graduation" if graduated else "Graduate tier…")
+        self._graduate.restyle(kind="primary" if package.cohort.figures.met_goal and not graduated else "default")
+        self._progress.setText(f"{sum(task.done for task in tasks)} of {len(tasks)} decided" if tasks else "")
         self._fill()
 
     def _turn(self) -> None:
@@ -115,6 +125,16 @@ class PackageView(QWidget):
             text = "These records are not committed, so only you have them."
             yield Strip(text, "warning", ("Commit them", keep), ("Discard…", self._discard))
         yield summary_cards.figures_card(package)
+        if package.variants:
+            card = summary_cards.comparison_card("The assignment and its variant", package.variants)
+            if text := cohort.header.variant:
+                card.body.addWidget(Button("Read the variant", lambda: show_text(self, "Variant", text), kind="link"))
+            yield card
+        if package.reruns:
+            yield summary_cards.comparison_card("With and without the doc patches", package.reruns)
+        if cohort.header.entered:
+            changes = ("Correct…", partial(self._correct, cohort)), ("Withdraw…", self._withdraw)
+            yield Strip("These figures were entered, not counted from runs.", "neutral", *changes, icon="pencil")
         if cohort.header.entered and (link := cohort.header.entered.written_review):
             yield Strip(
                 f"Written review: {link}", "neutral", ("Read it", partial(self._read_review, link)), icon="link"
@@ -125,9 +145,12 @@ class PackageView(QWidget):
             yield summary_cards.analysis_card(cohort.analysis, cohort.figures, direct)
         elif cohort.runs:
             yield Strip("The director has not reviewed this cohort.", "neutral", ("Start the director", direct))
-        yield summary_cards.checklist_card(
-            package, lambda subject: self._tabs.setCurrentIndex(1 if subject == "runs" else 3)
-        )
+        if package.checklist:
+            yield summary_cards.checklist_card(
+                package, lambda subject: self._tabs.setCurrentIndex(1 if subject == "runs" else 3)
+            )
+        if cohort.runs:
+            yield summary_cards.strictness_card(package, self._answer_strictness)
         if cohort.figures.doc_gaps:
             yield summary_cards.tallies_card("Doc gaps", cohort.figures.doc_gaps, cohort.figures)
         for note in cohort.feedback:
@@ -138,11 +161,14 @@ class PackageView(QWidget):
         if not cohort.runs:
             yield Strip("This cohort has no run records.", "neutral")
         span = max(map(length_of, cohort.runs), default=0)
+        if span:
+            yield TimelineLegend()
         for run in cohort.runs:
             card = WorkerCard(run.worker_id)
             card.toggle.setChecked(run.worker_id in self._opened)
             card.toggle.toggled.connect(lambda _, name=run.worker_id: self._opened.symmetric_difference_update([name]))
             card.show_run(run, cohort.passed(run), span)
+            card.body.addWidget(WorkView(run))
             card.body.addWidget(self._verdict(run))
             yield card
 
@@ -183,15 +209,26 @@ class PackageView(QWidget):
         for kind, title in DRAFT_KINDS.items():
             if drafts := self._package.drafts_of(kind):
                 yield Label(title, "heading")
+                yield from self._patch_offers() if kind == "docs" else ()
                 yield from map(self._draft, drafts)
         for cause in analysis.left_out if analysis else ():
             yield Strip(f"Left out: {cause}", "warning")
+
+    def _patch_offers(self) -> Iterator[Strip]:
+        if self._package.doc_patches:
+            text = "See whether they help: run the tier again with the patches applied."
+            yield Strip(text, "accent", ("Rerun with them…", self._rerun), icon="play")
+        if self._package.patches("approved"):
+            text = "The approved patches can go to the docs' own repository, ready for a pull request."
+            yield Strip(text, "neutral", ("Put on a branch…", self._put_on_branch), icon="git-branch")
 
     def _draft(self, state: DraftState) -> ChangeCard:
         draft = state.draft
         action = "edit" if draft.before and draft.after else "add" if draft.after else "remove"
         where = draft.path if draft.kind == "docs" else label_of(draft.path)
         card = ChangeCard(action, (where,), draft.before, draft.after, draft.reason)
+        if len(self._package.doc_patches) > 1 and state.change in self._package.doc_patches:
+            card.add_button(Button("Rerun with this…", partial(self._rerun, draft.path), icon="play"))
         if state.standing == "pending":
             place = Place(proposal=draft.proposal, change=draft.change)
             card.add_button(Button("Review in Inbox", lambda: self._shell.go("inbox", place), icon="inbox"))
@@ -204,16 +241,32 @@ class PackageView(QWidget):
         self._session.write(title, lambda _: work(), (lambda _: banner.success(said)) if said else None)
 
     def _graduate_tier(self) -> None:
-        said = f"{self._package.tier.tier.short_title} graduated."
-        self._write(partial(self._store.decide, self._id, "graduate"), said)
+        if self._package.tier.graduated:
+            undo_graduation(self._shell, self._package.tier.tier.id)
+        else:
+            GraduateDialog(self._shell, self._package).open()
 
     def _run_again(self) -> None:
-        tier, decision = self._package.tier.tier, self._package.cohort.decision
-        if not (decision and decision.value == "run_again"):
-            said = "" if tier.assignment else "Noted: this tier is to be run again."
-            self._write(partial(self._store.decide, self._id, "run_again"), said)
-        if tier.assignment:
-            open_run_dialog(self._shell, self._activity, tier.id)
+        open_run_dialog(self._shell, self._activity, self._package.tier.tier.id, again_after=self._id)
+
+    def _rerun(self, *pages: str) -> None:
+        open_run_dialog(self._shell, self._activity, self._package.tier.tier.id, patches_of=self._id, pages=pages)
+
+    def _put_on_branch(self) -> None:
+        BranchDialog(self._shell, self._package).open()
+
+    def _answer_strictness(self, answer: str) -> None:
+        save = partial(answer_strictness, self._store.workspace, self._id, answer)
+        if answer == "same":
+            self._write(save)
+        else:
+            text = "Your words become a proposed entry in the memory of its next iteration."
+            TextDialog(self._shell, f"The expert should be {answer}", text, "In what", "Save", save).open()
+
+    def _withdraw(self) -> None:
+        save = partial(withdraw_result, self._store.workspace, self._id)
+        text = "It leaves every figure and chart. The history keeps it, and its review can be imported again."
+        TextDialog(self._shell, "Withdraw this result", text, "Why", "Withdraw", save).open()
 
     def _note_experiment(self) -> None:
         analysis = self._package.cohort.analysis

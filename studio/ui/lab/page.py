@@ -1,6 +1,6 @@
 """The Lab screen: a list of tiers and cohorts, and the chosen one beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -9,9 +9,12 @@ from studio.lab.ledger import Cohort, Ledger, TierRecord
 from studio.lab.package import Package
 from studio.lab.records import Tier
 from studio.lab.store import LabStore
-from studio.ui.lab.dialogs import ImportRunsDialog, ResultDialog, open_run_dialog
+from studio.ui.lab.dialogs import ImportRunsDialog, open_run_dialog
+from studio.ui.lab.grid_view import GridView
 from studio.ui.lab.guidance_view import GuidanceView
+from studio.ui.lab.markdown_import import AssignmentsDialog, ChooseReviewsDialog
 from studio.ui.lab.package_view import PackageView
+from studio.ui.lab.result_form import ResultDialog
 from studio.ui.lab.running_cohorts import Activity, LiveView
 from studio.ui.lab.tier_dialog import TierDialog
 from studio.ui.lab.tier_view import TierView
@@ -26,7 +29,7 @@ from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import day_in_words
 from studio.wording import counted
 
-_GUIDANCE = "guidance"
+_GUIDANCE, _GRID = "guidance", "grid"
 
 
 class LabPage(Page):
@@ -43,7 +46,10 @@ class LabPage(Page):
         results = Button("Add results")
         menu = QMenu(results)
         menu.addAction("Import run records…", self._import)
-        menu.addAction("Enter a cohort's result…", self._enter)
+        menu.addAction("Import written reviews…", self._import_reviews)
+        menu.addAction("Enter a cohort's result…", lambda: self._enter())
+        menu.addSeparator()
+        menu.addAction("Make tiers from assignment files…", self._import_tiers)
         results.setMenu(menu)
         buttons = row(Button("New tier…", self._edit_tier, icon="plus"), results, STRETCH, margins=(8, 12, 8, 12))
         self._side = ListPane(column(self._list, buttons, spacing=0))
@@ -96,10 +102,14 @@ class LabPage(Page):
         self._side.setVisible(bool(self._ledger.tiers))
         self._list.set_rows(self._rows())
         wanted, self._wanted = self._wanted, ""
-        if wanted == "new tier":
-            self._edit_tier()
-        elif wanted == "import":
-            self._import()
+        dialogs: dict[str, Callable[[], None]] = {
+            "new tier": self._edit_tier,
+            "import": self._import,
+            "assignments": self._import_tiers,
+            "reviews": self._import_reviews,
+        }
+        if wanted in dialogs:
+            dialogs[wanted]()
         if self._list.follows:
             self._list.select(wanted)
         self._show_chosen()
@@ -107,6 +117,8 @@ class LabPage(Page):
     def _rows(self) -> Iterator[Row]:
         if not self._ledger or not self._ledger.tiers:
             return
+        if self._ledger.cohorts:
+            yield Row(_GRID, "Results of all tiers", "By the expert's iteration", icon="chart-line")
         yield Row("tiers", "Tiers: assignments for newcomers", heading=True)
         yield from map(_tier_row, self._ledger.tiers)
         written = sum(note.kind == "feedback" and not note.replaces for note in self._ledger.notes)
@@ -125,7 +137,7 @@ class LabPage(Page):
         iteration = "" if header.iteration is None else f"iteration {header.iteration}"
         day = day_in_words(header.started_at.astimezone())
         detail = " · ".join(filter(None, [cohort.figures.passed_text, iteration, day]))
-        waiting = not all(task.done for task in self._packages[cohort.id].checklist)
+        waiting = self._packages[cohort.id].waits
         badge = "Not committed" if not cohort.committed else "To review" if waiting else ""
         return Row(f"cohort:{cohort.id}", cohort.full_title, detail, badge, "warning")
 
@@ -144,6 +156,8 @@ class LabPage(Page):
                 view.show_tier(self._ledger.tier(name))
             case PackageView() as view if name in self._packages:
                 view.show_package(self._packages[name])
+            case GridView() as view:
+                view.show_grid(self._ledger)
             case GuidanceView() as view:
                 view.show_guidance(self._ledger)
 
@@ -153,7 +167,9 @@ class LabPage(Page):
         if kind == "live":
             return LiveView(self._activity, self._activity.running[name])
         if kind == "cohort":
-            return PackageView(self.shell, self._activity, name)
+            return PackageView(self.shell, self._activity, name, self._enter)
+        if kind == _GRID:
+            return GridView(self._go)
         if kind == _GUIDANCE:
             return GuidanceView(self.shell)
         return EmptyState(
@@ -162,7 +178,9 @@ class LabPage(Page):
             "A newcomer agent attempts an assignment with only the docs, while your expert watches in silence. "
             "Where it struggles, the docs or the expert have something to learn.",
             ("New tier…", self._edit_tier),
-            ("Import run records…", self._import),
+            ("From assignment files…", self._import_tiers),
+            ("Import reviews…", self._import_reviews),
+            ("Import runs…", self._import),
             ("Enter a result…", self._enter),
         )
 
@@ -177,8 +195,14 @@ class LabPage(Page):
 
         ImportRunsDialog(self.shell, self._tiers, imported).open()
 
-    def _enter(self) -> None:
-        ResultDialog(self.shell, self._tiers, lambda cohort: self._go(f"cohort:{cohort}")).open()
+    def _import_tiers(self) -> None:
+        AssignmentsDialog(self.shell, lambda name: self._go(f"tier:{name}")).open()
+
+    def _import_reviews(self) -> None:
+        ChooseReviewsDialog(self.shell, self._tiers, lambda: self._go(_GRID)).open()
+
+    def _enter(self, corrected: Cohort | None = None) -> None:
+        ResultDialog(self.shell, self._tiers, lambda cohort: self._go(f"cohort:{cohort}"), corrected).open()
 
 
 def _tier_row(record: TierRecord) -> Row:

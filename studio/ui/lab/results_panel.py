@@ -1,5 +1,7 @@
 """A tier's results across the expert's iterations, and the Iterations screen's panel that chooses the tier."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -12,10 +14,25 @@ from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph
 from studio.ui.widgets.layout import STRETCH, column, row
 from studio.ui.widgets.line_chart import LineChart, Point, Series
+from studio.wording import counted
 
-_MEASURES = ("Pass rate", "Hints by level", "Self-corrections")
+_MEASURES = ("Pass rate", "Hints by level", "Self-corrections", "Agreement")
 _LEVELS = {"a direction": "accent", "specific": "warning", "the answer": "danger"}
 _GOAL = "Goal: no hints, and a pass at the first review."
+
+
+def chart_agreement(chart: LineChart, by_expert: Mapping[str, Mapping[int, Figures]]) -> None:
+    """The share of the verdicts that people checked with which they agreed."""
+    numbers = sorted({number for results in by_expert.values() for number in results})
+
+    def line(name: str, results: Mapping[int, Figures]) -> Series:
+        checked = [(numbers.index(number), f) for number, f in results.items() if f.checked]
+        return Series(
+            name or "Agreement", [Point(x, f.agreed / f.checked, f"{f.agreed}/{f.checked}") for x, f in checked]
+        )
+
+    ticks = [(float(x), f"Iteration {number}") for x, number in enumerate(numbers)]
+    chart.set_series([line(*each) for each in by_expert.items()], ticks, top=1, format_y="{:.0%}".format)
 
 
 class ResultsChart(Card):
@@ -47,7 +64,9 @@ class ResultsChart(Card):
         self._advice.setText(record.phase.advice)
         number, latest = max(self._results.items(), default=(0, Figures()))
         known = latest.at_goal is not None
-        standing = f" Iteration {number}: {latest.share(latest.at_goal or 0)} met it." if known else ""
+        standing = (
+            f" Iteration {number}: {latest.at_goal} of {counted(latest.goal_of, 'worker')} met it." if known else ""
+        )
         self._goal.setText(_GOAL + standing)
         self._flag.set_icon("flag", "success" if latest.met_goal else "muted")
         self._draw()
@@ -59,7 +78,10 @@ class ResultsChart(Card):
         if measure == "Pass rate":
             rates = [Point(x, f.passed / f.judged, f"{f.passed}/{f.judged}") for x, f in results if f.judged]
             self.chart.set_series([Series(measure, rates)], ticks, top=1, format_y="{:.0%}".format, goal=(1, "Goal"))
+        elif measure == "Agreement":
+            chart_agreement(self.chart, {"": self._results})
         elif measure == "Hints by level":
+            results = [(x, f) for x, f in results if f.hints_stated or f.stuck_hints]
             levels = [
                 Series(f"Level {at}: {gives}", [Point(x, f.hints_by_level[at - 1]) for x, f in results], tone)
                 for at, (gives, tone) in enumerate(_LEVELS.items(), 1)

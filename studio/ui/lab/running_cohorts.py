@@ -13,7 +13,7 @@ from studio.lab.ledger import Cohort
 from studio.lab.run_timeline import length_of
 from studio.lab.runs import Run
 from studio.llm import ModelChoice, open_model, require_model
-from studio.ui.lab.worker_card import WorkerCard
+from studio.ui.lab.worker_card import TimelineLegend, WorkerCard
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
@@ -48,7 +48,7 @@ class Activity(QObject):
         self.running: dict[str, LiveCohort] = {}
         self.directing: set[str] = set()
 
-    def run(self, plan: CohortPlan, workers: int, network: bool) -> None:
+    def run(self, plan: CohortPlan, workers: int, network: bool, again_after: str = "") -> None:
         workspace, soon = self._session.workspace, self._session.call_soon
 
         def work(control: Control) -> str:
@@ -60,7 +60,16 @@ class Activity(QObject):
 
             model = require_model(ModelChoice.from_settings())
             try:
-                return run_cohort(workspace, plan, model, control, workers=workers, network=network, on_change=report)
+                return run_cohort(
+                    workspace,
+                    plan,
+                    model,
+                    control,
+                    workers=workers,
+                    network=network,
+                    again_after=again_after,
+                    on_change=report,
+                )
             finally:
                 soon(lambda: self._ended(names))
 
@@ -115,7 +124,7 @@ class LiveView(QWidget):
             STRETCH,
             Button("Cancel cohort", live.control.cancel, icon="square"),
         )
-        self._page = ScrollPage(column(title, Label(live.facts, tone="muted", wrap=True), spacing=2))
+        self._page = ScrollPage(column(title, Label(live.facts, tone="muted", wrap=True), spacing=2), TimelineLegend())
         self.setLayout(column(self._page))
         activity.progressed.connect(self._progressed)
         self._progressed(live.cohort)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QGridLayout, QLayout
 
 from studio.lab.cohort_figures import Figures, Tally
 from studio.lab.package import Package
-from studio.lab.records import Analysis
+from studio.lab.records import STRICTNESS, Analysis
 from studio.lab.run_timeline import RunMoment
 from studio.ui.lab.worker_card import event_row
 from studio.ui.widgets.buttons import Button
@@ -31,6 +31,43 @@ def figures_card(package: Package) -> Card:
     elif figures.reading:
         card.body.addWidget(Strip(figures.reading, "neutral", icon="lightbulb"))
     return card
+
+
+def comparison_card(title: str, sides: Sequence[tuple[str, Figures]]) -> Card:
+    table = QGridLayout()
+    table.setHorizontalSpacing(14)
+    table.setVerticalSpacing(6)
+    table.setColumnStretch(0, 1)
+    for place, heading in enumerate(("Passed", "Met the goal", "Hints", "Time"), 1):
+        table.addWidget(Label(heading, "small", "muted"), 0, place)
+    table.addWidget(Label(title, "strong", wrap=True), 0, 0)
+    for line, (name, figures) in enumerate(sides, 1):
+        cells = (
+            f"{figures.passed} of {figures.judged}" if figures.judged else "",
+            "" if figures.at_goal is None else f"{figures.at_goal} of {figures.goal_of}",
+            str(figures.stuck_hints) if figures.hints_stated else "",
+            figures.time_text,
+        )
+        table.addWidget(Label(name, wrap=True), line, 0)
+        for place, cell in enumerate(cells, 1):
+            table.addWidget(Label(cell or "–"), line, place)
+    return Card(table)
+
+
+def strictness_card(package: Package, answer: Callable[[str], object]) -> Card:
+    given = package.cohort.strictness
+    buttons = [
+        Button(
+            words if name == "same" else f"{words}…",
+            partial(answer, name),
+            kind="checked" if given and given.value == name else "default",
+        )
+        for name, words in STRICTNESS.items()
+    ]
+    said = " ".join(filter(None, [package.cohort.figures.agreement, package.strictness_text]))
+    return Card(
+        Label("Should the expert be stricter?", "strong"), Label(said, tone="muted", wrap=True), row(*buttons, STRETCH)
+    )
 
 
 def analysis_card(analysis: Analysis, figures: Figures, again: Callable[[], object]) -> Card:
@@ -68,7 +105,7 @@ def checklist_card(package: Package, open_subject: Callable[[str], object]) -> C
         mark = Glyph("circle-check" if task.done else "circle", "success" if task.done else "faint", 15)
         text = Label(task.text, tone="muted" if task.done else "text", wrap=True)
         line = row(mark, text, grow=text)
-        if task.subject != "tier" and not task.done:
+        if task.subject not in ("tier", "strictness") and not task.done:
             line.addWidget(Button("Show", partial(open_subject, task.subject), kind="link"))
         card.body.addLayout(line)
     return card

@@ -76,6 +76,7 @@ class TierDialog(SavingDialog):
     def submit(self) -> None:
         tier = Tier(
             id=self._tier.id,
+            source=self._tier.source,
             title=self._title.text().strip(),
             expert=self._expert.currentText() or self._tier.expert,
             assignment=self._assignment.text().strip(),

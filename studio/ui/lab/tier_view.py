@@ -10,6 +10,7 @@ from studio.lab.records import Tier
 from studio.lab.request_parts import bullets
 from studio.lab.store import LabStore
 from studio.lab.tier_phases import PHASES
+from studio.ui.lab.decision_dialogs import undo_graduation
 from studio.ui.lab.results_panel import ResultsChart
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
@@ -40,6 +41,10 @@ class TierView(ScrollPage):
         title.addStretch(1)
         title.addWidget(Button("Edit…", lambda: self._edit(tier), icon="pencil"))
         self._top.addLayout(title)
+        if note := record.graduation:
+            said = f"Graduated by {note.author} on {day_in_words(note.at.astimezone())}. {note.text}".strip()
+            undo = ("Undo graduation", partial(undo_graduation, self._shell, tier.id))
+            self._top.addWidget(Strip(said, "success", undo, icon="graduation-cap"))
         self._chart.setVisible(bool(record.results))
         self._chart.show_tier(record)
         if tier.assignment:
@@ -56,6 +61,7 @@ class TierView(ScrollPage):
         card.body.addWidget(Label("Pass criteria", "strong"))
         card.body.addWidget(MarkdownView(bullets(tier.criteria), name="Pass criteria"))
         places = {"Docs": tier.docs, "Starter files": tier.starter, "Programs": tier.programs, "Expert": tier.expert}
+        places["Made from"] = tier.source
         facts = " · ".join(f"{name}: {place}" for name, place in places.items() if place)
         label = Label(facts, "small", "muted", wrap=True)
         line = row(label, grow=label)

@@ -26,8 +26,18 @@ _LOOKS: dict[Kind, tuple[str, str]] = {
     "wrong_turn": ("neutral", "x"),
     "self_correction": ("accent", "undo-2"),
     "hint": ("warning", "lightbulb"),
+    "held": ("neutral", "eye"),
     "sent_back": ("danger", "corner-up-left"),
     "passed": ("success", "check"),
+}
+_LEGEND: dict[Kind, str] = {
+    "command": "Command",
+    "wrong_turn": "Wrong turn",
+    "self_correction": "Self-corrected",
+    "hint": "Hint",
+    "held": "Held back",
+    "sent_back": "Sent back",
+    "passed": "Passed",
 }
 _MARK = 10
 _SHOWN_CHARACTERS = 1500
@@ -66,7 +76,8 @@ class WorkerCard(Card):
             "self-correction": len(run.self_corrections),
             "review": run.review_attempts,
         }
-        self._facts.setText(" · ".join(counted(count, name) for name, count in counts.items() if count))
+        facts = [run.assignment_variant, *(counted(count, name) for name, count in counts.items() if count)]
+        self._facts.setText(" · ".join(filter(None, facts)))
         self._track.show_events(self._events, length_of(run), span)
         self._track.setVisible(live or length_of(run) > 0)
         self._stopped.show_notice(run.stopped_because[:600], "neutral")
@@ -142,12 +153,37 @@ class RunTrack(QWidget):
             painter.setFont(font("tiny"))
             painter.drawText(QPointF(end + _MARK + 6, middle + 4), duration_text(self._length))
             for x, moment in sorted(places, key=lambda place: place[1].kind != "command"):
-                tone, icon = _LOOKS[moment.kind]
-                painter.setPen(QPen(color("surface"), 2))
-                painter.setBrush(color(f"{tone}_soft" if icon else "faint"))
-                painter.drawEllipse(QPointF(x, middle), *[_MARK + 1 if icon else 4] * 2)
-                if icon:
-                    paint_icon(painter, icon, QRect(round(x) - 6, middle - 6, 12, 12), tone, 12)
+                _paint_mark(painter, moment.kind, x, middle)
+
+
+class TimelineLegend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(2 * _MARK + 4)
+        self.setAccessibleName("Legend of the timelines")
+        self.setAccessibleDescription(", ".join(_LEGEND.values()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        middle, x = self.height() // 2, 0.0
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(font("tiny"))
+            widths = [painter.fontMetrics().horizontalAdvance(name) + 2 * _MARK + 4 for name in _LEGEND.values()]
+            gap = min(14, (self.width() - sum(widths)) / (len(widths) - 1))
+            for (kind, name), width in zip(_LEGEND.items(), widths, strict=True):
+                _paint_mark(painter, kind, x + _MARK + 1, middle, "window")
+                painter.setPen(color("muted"))
+                painter.drawText(QPointF(x + 2 * _MARK + 4, middle + 4), name)
+                x += width + gap
+
+
+def _paint_mark(painter: QPainter, kind: Kind, x: float, middle: int, ground: str = "surface") -> None:
+    tone, icon = _LOOKS[kind]
+    painter.setPen(QPen(color(ground), 2))
+    painter.setBrush(color(f"{tone}_soft" if icon else "faint"))
+    painter.drawEllipse(QPointF(x, middle), *[_MARK + 1 if icon else 4] * 2)
+    if icon:
+        paint_icon(painter, icon, QRect(round(x) - 6, middle - 6, 12, 12), tone, 12)
 
 
 def event_row(event: RunMoment, lead: str | None = None) -> QWidget:
