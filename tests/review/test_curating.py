@@ -144,7 +144,9 @@ def test_loading_on_demand_leaves_a_way_to_the_lessons(repo):
 
 def test_a_memory_outside_git_gets_a_note_and_no_records(tmp_path):
     (folder := tmp_path / "memory").mkdir()
-    (folder / "MEMORY.md").write_text("# Memory\n\n- Use tabs.\n- The build needs make.\n- Tests are slow.\n")
+    (folder / "MEMORY.md").write_text(
+        "# Memory\n\n- Use tabs.\n- The build needs make.\n- Tests are slow.\n", "utf-8", newline="\n"
+    )
     workspace = track(folder)
     table = Table(None, workspace.snapshot().agents[0].id, workspace)
     table.do.confirm(table.keys("- Use tabs."), {})

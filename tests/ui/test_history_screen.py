@@ -172,7 +172,7 @@ def test_a_commit_is_explained_narrowed_undone_and_its_agent_returned_and_export
     window.menu("File", "Export an Agent as Skills…")
     window.type("Folder", str(tmp_path / "out"))
     window.click("Export")
-    assert next(tmp_path.glob("out/skills/*/SKILL.md")).read_text().endswith(sections(MINOR, ORDER))
+    assert next(tmp_path.glob("out/skills/*/SKILL.md")).read_text("utf-8").endswith(sections(MINOR, ORDER))
 
 
 def test_an_undo_is_approved_whole_in_spite_of_its_warnings_but_not_past_a_guard(repo, open_window):

@@ -1,5 +1,4 @@
 import json
-import sys
 
 import pytest
 from PySide6.QtCore import Qt
@@ -213,7 +212,6 @@ def test_staging_leaves_the_commit_to_the_developer(notes, open_window):
     assert notes.git("rev-list", "--count", "HEAD") == "1" and "Nothing to review" in window.text()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="The hook is a shell script")
 def test_a_refused_commit_keeps_the_verdicts_and_the_typed_message(notes, open_window):
     propose(notes, "One", add("Lint before pushing."))
     hook = notes.path / ".git/hooks/pre-commit"
@@ -232,7 +230,7 @@ def test_a_refused_commit_keeps_the_verdicts_and_the_typed_message(notes, open_w
 
 
 def test_a_name_is_asked_for_once(notes, isolated_user, open_window):
-    (isolated_user / ".gitconfig").write_text("")
+    (isolated_user / ".gitconfig").write_text("", "utf-8")
     propose(notes, "Two", add("Lint before pushing."), add("Pin dependency versions."))
     window = open_window(notes)
     window.press("A", "Ctrl+Return")
@@ -336,7 +334,7 @@ def test_a_huge_proposal_builds_only_the_cards_in_view(notes, open_window):
 
 def test_a_proposal_that_cannot_be_read_hides_no_other(notes, open_window):
     propose(notes, "Sound", add("Lint before pushing."))
-    (notes.open().private / "proposals" / "later.json").write_text('{"format": 2}')
+    (notes.open().private / "proposals" / "later.json").write_text('{"format": 2}', "utf-8")
     window = open_window(notes)
     assert titles(window) == ["Sound"] and "newer Knowledge Studio" in window.text()
 
@@ -362,7 +360,7 @@ def test_the_current_change_stays_in_sight_when_those_above_it_are_committed(rep
 
 
 def test_a_formatters_version_takes_one_look_and_a_refused_message_can_be_rewritten(notes, open_window):
-    hook(notes, "pre-commit", "sed -i 's/[*]/_/g' AGENTS.md; git add AGENTS.md")
+    hook(notes, "pre-commit", "rewrite 's/[*]/_/g' AGENTS.md; git add AGENTS.md")
     hook(notes, "commit-msg", 'grep -q ^KB "$1" || { echo Start with KB; exit 1; }')
     propose(notes, "Linting", add("Lint *always*."))
     window = open_window(notes)
