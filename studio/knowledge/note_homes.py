@@ -19,7 +19,7 @@ MARKDOWN = (".md", ".mdc")
 
 _LONE_NAMES = ("memory.md", "lessons.md", "gotchas.md", "pitfalls.md")
 _SUBAGENT_MEMORY = re.compile(r"((?:.*/)?\.claude/agent-memory(?:-local)?/([^/]+))/", re.I)
-_SQUAD_MEMBER = re.compile(r"((?:.*/)?\.squad/agents/([^/]+))/", re.I)
+_SQUAD_MEMBER = re.compile(r"((?:.*/)?\.squad/agents/(_[^/]+/)?([^/]+))/", re.I)
 _SQUAD = re.compile(
     r"((?:.*/)?\.squad)/(?:decisions[^/]*|decisions/.+|team|routing|ceremonies|identity/(?:now|wisdom))\.md$"
 )
@@ -140,8 +140,8 @@ def _in_a_known_folder(path: str) -> NotePlace | None:
     if found := _SUBAGENT_MEMORY.match(path):
         return NotePlace(Home(found[1], found[2], found[1]), "memory")
     if found := _SQUAD_MEMBER.match(path):
-        are_retired = found[2].startswith("_")
-        return NotePlace(Home(found[1], found[2], found[1], SUBAGENTS), "library" if are_retired else "")
+        name = f"{found[3]} (retired)" if found[2] else found[3]
+        return NotePlace(Home(found[1], name, found[1], SUBAGENTS), "library" if found[2] else "")
     if found := _SQUAD.match(path):
         is_read_first = folder_of(path) == found[1] and "archive" not in path
         team = Home(f"{found[1]}/team", join(folder_of(found[1]), "Squad team"), found[1], owns_root=False)

@@ -66,7 +66,8 @@ def test_what_only_looks_like_knowledge_is_unlisted_but_answers_to_its_name(repo
         ".squad": ".squad/skill.md",
     }
     listed = {
-        "_alumni": [".squad/agents/_alumni/bosun/charter.md", ".squad/agents/_alumni/cook/charter.md"],
+        "bosun (retired)": [".squad/agents/_alumni/bosun/charter.md"],
+        "cook (retired)": [".squad/agents/_alumni/cook/charter.md"],
         "Squad team": [".squad/ceremonies.md"],
         "plans/agent-handbook": ["plans/agent-handbook/start.md"],
         "subagents": ["subagents/lookout.md"],
@@ -80,6 +81,8 @@ def test_what_only_looks_like_knowledge_is_unlisted_but_answers_to_its_name(repo
         assert [row["path"] for row in cli(repo, "list", "--agent", name).data] == [path]
         assert [entry.path for entry in api.list_entries(repo.path, name)] == [path]
         assert cli(repo, "prompt", name).data["text"].strip() == f"- Written in {path}"
+    for name in ("_alumni", ".squad/agents/_alumni"):
+        assert len(api.list_entries(repo.path, name)) == api.build_prompt(repo.path, name).text.count("Written") == 2
     assert len(cli(repo, "search", "written", "--agent", "form").data) == 1
     assert cli(repo, "check", "--agent", "mate").code == 0
     assert "There are: " in cli(repo, "prompt", "AGENTS.md").err

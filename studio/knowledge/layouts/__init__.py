@@ -13,7 +13,7 @@ from functools import cached_property
 from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH, covers
 from studio.knowledge.layouts.base import Agent, DocumentInfo, Layout, Tree
-from studio.knowledge.layouts.notes import lone_agents
+from studio.knowledge.layouts.notes import archives, lone_agents
 from studio.knowledge.paths import folder_of, name_of
 from studio.text.encoding import folded
 
@@ -114,11 +114,12 @@ def discover(tree: Tree) -> Catalogue:
 
 
 def discover_unlisted(tree: Tree, listed: Catalogue) -> Catalogue:
-    """The agents that templates, fixtures and manual pages would be."""
+    """The agents that templates, fixtures, manual pages and archives would be."""
     free = [path for path in _eligible(tree) if path not in listed.documents]
     agents = [agent for agent in _agents_among(tree, list(filter(_is_specimen, free))) if not agent.tool]
     claimed = {info.path for agent in agents for info in agent.documents}
-    return Catalogue((*agents, *lone_agents([path for path in free if path not in claimed])))
+    lone = lone_agents([path for path in free if path not in claimed])
+    return Catalogue((*agents, *lone, *archives(listed.agents)))
 
 
 def _agents_among(tree: Tree, free: list[str]) -> tuple[Agent, ...]:

@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from studio.knowledge.document import File
 from studio.knowledge.entry import Entry, Split
@@ -120,6 +121,15 @@ def lone_agents(paths: Sequence[str]) -> list[Agent]:
             info = DocumentInfo(path, name_of(path), split="whole" if is_skill(path) else None, role="unlisted")
             agents.append(Agent(identity, title, Notes.name, folder, (info,), owns_root=False))
     return agents
+
+
+def archives(agents: Sequence[Agent]) -> list[Agent]:
+    """One for each folder, such as `_alumni`, in which agents have been set aside."""
+    held: dict[str, list[DocumentInfo]] = defaultdict(list)
+    for agent in agents:
+        if name_of(folder := folder_of(agent.root)).startswith("_"):
+            held[folder] += [replace(info, role="unlisted") for info in agent.documents]
+    return [Agent(folder, name_of(folder), Notes.name, folder, tuple(infos)) for folder, infos in held.items()]
 
 
 def can_be_included(path: str) -> bool:
