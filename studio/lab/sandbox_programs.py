@@ -127,9 +127,8 @@ def find_backends(
 ) -> list[Backend]:
     """The places that workers are dealt out to in turn: this machine, or each Docker context."""
     wants_bubblewrap = choice == "bubblewrap" or (choice == "auto" and not contexts)
-    bwrap = find_program("bwrap") if sys.platform == "linux" else None
     obstacle = ""
-    if wants_bubblewrap and bwrap:
+    if sys.platform == "linux" and wants_bubblewrap and (bwrap := find_program("bwrap")):
         # Java starts with a share of the machine's memory, so a fixed cap would stop it on a large one.
         memory = max(_LEAST_MEMORY, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 8)
         bubblewrap = Bubblewrap(bwrap, network, private, "--size" in _ask([bwrap, "--help"]).stdout, memory)
@@ -140,7 +139,7 @@ def find_backends(
     if choice != "bubblewrap" and docker:
         return [Docker(docker, image, network, context) for context in contexts or ("",)]
     if obstacle:
-        restricted = _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1"
+        restricted = _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text("utf-8").strip() == "1"
         raise StudioError(
             f"bubblewrap is installed, but cannot start a sandbox here. {_APPARMOR if restricted else obstacle}",
             obstacle,
@@ -168,7 +167,7 @@ def _ask(words: list[str]) -> subprocess.CompletedProcess[str]:
             words,
             input="",
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             timeout=20,
             env=user_environment(),

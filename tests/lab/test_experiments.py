@@ -7,7 +7,7 @@ pytestmark = needs_bubblewrap
 
 def test_every_second_worker_gets_the_variant_and_each_side_has_its_figures(cli, sample, model_server, tmp_path):
     cast, variant = Cast(model_server, FIRST_MESSAGES), tmp_path / "terse.md"
-    variant.write_text("Queue things, tersely.\n\n## Pass criteria\n\n- SECRET\n")
+    variant.write_text("Queue things, tersely.\n\n## Pass criteria\n\n- SECRET\n", "utf-8", newline="\n")
     assert "two workers or more" in run(cli, sample, model_server, "--yes", "--variant", variant).err
     done = run(cli, sample, model_server, "--variant", variant, workers=3).data
     assert [(side["variant"], side["passed"]) for side in done["variants"]] == [("", 2), ("terse", 1)]

@@ -12,7 +12,7 @@ def ledger(repo):
 def test_assignment_files_become_tiers_whose_criteria_the_newcomer_is_not_shown(cli, repo):
     repo.commit(MARKDOWN_LAB | {"assignments/ideas.md": "# Ideas\n\nNone yet.\n"})
     saved = repo.path / "assignments/tier-1b-taking.md"
-    saved.write_bytes(saved.read_text().replace("\n", "\r\n").encode("utf-16"))
+    saved.write_bytes(saved.read_text("utf-8").replace("\n", "\r\n").encode("utf-16"))
     made = cli(repo, "lab", "import-tiers", repo.path / "assignments")
     assert made.data == {"tiers": ["tier-1", "tier-1b"]} and "ideas.md was left out" in made.err
     first, second = (record.tier for record in ledger(repo).tiers)
@@ -33,7 +33,7 @@ def test_written_reviews_are_drafted_confirmed_corrected_and_withdrawn(cli, repo
     assert "exists" in cli(repo, "lab", "read-reviews", repo.path / "reviews", draft).err
 
     def enter(rows, *more):
-        draft.write_text(json.dumps(rows))
+        draft.write_text(json.dumps(rows), "utf-8")
         return cli(repo, "lab", "enter", draft, *more)
 
     assert "tier1b-20260204.md: 4 cannot have passed" in enter([first, second | {"passed": 4}]).err
@@ -63,7 +63,7 @@ def test_a_review_from_outside_the_workspace_is_copied_in_so_that_its_link_holds
     outside.write({"tier-2 2026-02-03.md": "# Went well\n"})
     [row] = cli(repo, "lab", "read-reviews", outside.path, draft).data["reviews"]
     assert "how many passed" in cli(repo, "lab", "enter", draft).err
-    draft.write_text(json.dumps(row | {"workers": 1, "passed": 1}))
+    draft.write_text(json.dumps(row | {"workers": 1, "passed": 1}), "utf-8")
     [name] = cli(repo, "lab", "enter", draft).data["cohorts"]
     assert repo.committed(ledger(repo).cohort(name).header.entered.written_review) == b"# Went well\n"
     assert "imported already" in cli(repo, "lab", "read-reviews", outside.path, tmp_path / "again.json").err

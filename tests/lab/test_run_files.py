@@ -135,9 +135,9 @@ def test_a_bad_record_is_refused_with_its_cause(name, text, said):
 def test_a_folder_of_worker_folders_is_a_cohort_and_a_repeated_worker_is_refused(tmp_path):
     for name in ("w10", "w9"):
         (tmp_path / name).mkdir()
-        (tmp_path / name / "run.yaml").write_text(f"worker_id: {name}")
+        (tmp_path / name / "run.yaml").write_text(f"worker_id: {name}", "utf-8")
     assert [run.worker_id for run in read_runs(tmp_path)] == ["w9", "w10"]
-    (tmp_path / "w9" / "run.json").write_text('{"worker_id": "w9"}')
+    (tmp_path / "w9" / "run.json").write_text('{"worker_id": "w9"}', "utf-8")
     with pytest.raises(StudioError, match="both hold the worker “w9”"):
         read_runs(tmp_path)
     with pytest.raises(StudioError, match="cannot be read"):

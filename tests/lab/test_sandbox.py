@@ -27,7 +27,7 @@ def run(sandbox, command, seconds=60, output_bytes=4000):
 @needs_bubblewrap
 def test_a_file_outside_cannot_be_read_and_keys_are_not_in_the_environment(tmp_path, monkeypatch):
     outside = tmp_path / "outside.txt"
-    outside.write_text("kept outside")
+    outside.write_text("kept outside", "utf-8")
     monkeypatch.setenv("OPENAI_API_KEY", "kept-outside")
     with Sandbox(bubblewrap()) as sandbox:
         sandbox.put([SandboxFile("docs/inside.txt", b"given")])
@@ -102,7 +102,7 @@ def test_the_service_is_capped_too_and_so_are_files_where_folders_cannot_be():
 def test_ordinary_tools_run_under_the_caps(command):
     with Sandbox(bubblewrap()) as sandbox:
         if run(sandbox, f"command -v {command.split()[0]}").exit_status:
-            pytest.skip("it is not installed")
+            pytest.skip(f"{command.split()[0]} is not installed")
         result = run(sandbox, command)
     assert result.exit_status == 0, result.output
 
@@ -145,7 +145,7 @@ def test_with_no_sandbox_the_lab_refuses_and_says_how_to_get_one(tmp_path, monke
 @needs_bubblewrap
 def test_a_sandbox_that_cannot_start_says_why(tmp_path):
     program = tmp_path / "bwrap"
-    program.write_text("#!/bin/sh\necho 'No permissions to create a namespace' >&2; exit 1\n")
+    program.write_text("#!/bin/sh\necho 'No permissions to create a namespace' >&2; exit 1\n", "utf-8", newline="\n")
     program.chmod(0o755)
     with (
         pytest.raises(StudioError, match="could not make a sandbox: No permissions"),

@@ -181,7 +181,7 @@ def test_results_are_imported_or_entered_and_a_package_is_exported(open_window, 
     chooser.fileSelected.emit(str(tmp_path / "package.md"))
     chooser.reject()
     window.idle()
-    assert (tmp_path / "package.md").read_text().startswith("# Cohort A, tier 3\n")
+    assert (tmp_path / "package.md").read_text("utf-8").startswith("# Cohort A, tier 3\n")
 
     pick(window, "Add results", "Enter a cohort's result…")
     window.find("Passed").setValue(4)
