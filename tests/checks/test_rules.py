@@ -248,3 +248,12 @@ def test_a_workspace_in_a_subfolder_with_windows_line_ends(repo):
     before = app.read(GOTCHAS)
     apply_fix(app, found(app, "missing-file")[0])
     assert app.read(GOTCHAS) == before.replace("old.py", "new.py")
+
+
+def test_like_cases_in_a_skills_reference_are_only_hints(repo):
+    cases = "".join(
+        f"- Send every log of the service to the {sink} collector over TLS.\n" for sink in ("Loki", "Vector")
+    )
+    skill = "---\nname: logs\ndescription: Logging.\n---\nSee references/sinks.md.\n"
+    repo.commit({".claude/skills/logs/SKILL.md": skill, ".claude/skills/logs/references/sinks.md": cases})
+    assert [finding.severity for finding in found(repo, "duplicate")] == ["hint"]

@@ -97,6 +97,7 @@ def test_markdown_in_a_diff_is_styled_and_loses_no_character(shown, qtbot):
         ("Files", "strong"),
         ("a**b**.py", "code"),
     ]
+    assert styled("[Tabs](tabs.md) or `a[0](b)`")[-2:] == [("[", "faint"), ("](tabs.md)", "faint")]
     assert styled("#1 is 2 ** 3 ** 4, and one ` opens nothing") == []
     assert styled("Match a/**/b and c/**/d, or pass **kwargs and **more") == []
     lesson = "## 😀 Title\n**Added**: `to\u200bday`"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from studio.checks.finding import Evidence, Finding, brief
 from studio.checks.rule import Rule
+from studio.checks.rules.duplicate import is_in_a_manual
 from studio.checks.scope import Scope
 from studio.checks.similar_lessons import Twins, closest
 from studio.checks.tool_copies import Copies
@@ -30,7 +31,7 @@ class ConflictRule(Rule):
             # A definition is compared from the lesson's side.
             theirs, ours = (clash.second, clash.first) if earlier.in_definition else (clash.first, clash.second)
             yield self.finding(
-                "warning" if twins.same_agent or twins.in_copies else "hint",
+                "warning" if (twins.same_agent or twins.in_copies) and not is_in_a_manual(scope, twins) else "hint",
                 later.agent,
                 later.entry,
                 describe(twins),

@@ -26,8 +26,9 @@ class Duplicate(Rule):
         alike = (t for t in apart if not t.likeness.clash and (t.same_agent or _is_copy(t)))
         for twins in closest(alike):
             earlier, later = twins.earlier, twins.later
+            may_be_meant = is_diary(earlier.entry) or is_diary(later.entry) or is_in_a_manual(scope, twins)
             yield self.finding(
-                "warning" if twins.same_agent and not (is_diary(earlier.entry) or is_diary(later.entry)) else "hint",
+                "warning" if twins.same_agent and not may_be_meant else "hint",
                 later.agent,
                 later.entry,
                 describe(twins),
@@ -40,6 +41,12 @@ class Duplicate(Rule):
                 fixes=scope.removals(twins, describe(twins)),
                 related=[earlier.entry],
             )
+
+
+def is_in_a_manual(scope: Scope, twins: Twins) -> bool:
+    """A skill's reference files set like cases side by side, such as a good example and a bad one."""
+    info = scope.snapshot.info(twins.later.entry.path)
+    return info is not None and info.role == "reference" and not twins.likeness.identical
 
 
 def _is_copy(twins: Twins) -> bool:

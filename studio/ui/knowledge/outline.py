@@ -252,10 +252,10 @@ class Outliner:
 
 
 def _namesakes(agents: Sequence[Agent]) -> dict[str, str]:
-    """By id, for agents that share a name: the first folder that tells them apart."""
-    by_name: dict[str, list[str]] = defaultdict(list)
+    """By id, for agents that share a name and a heading: the first folder that tells them apart."""
+    by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
     for agent in agents:
-        by_name[agent.name].append(agent.id)
+        by_name[agent.heading, agent.name].append(agent.id)
     apart: dict[str, str] = {}
     for ids in (ids for ids in by_name.values() if len(ids) > 1):
         shared = posixpath.commonpath(ids)

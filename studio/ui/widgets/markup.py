@@ -16,6 +16,7 @@ _RULE = re.compile(r"\s*-{3,}\s*$")
 _FENCE = re.compile(r"\s*`{3,}(?=[^`]*$)")
 _BULLET = re.compile(r"\s*[-*+] ")
 _INLINE = re.compile(r"`(?P<code>[^`]+)`|(?<![/*])\*\*(?P<strong>[^*\s/](?:[^*]|\*(?!\*))*)(?<![\s/])\*\*")
+_LINK = re.compile(r"\[(?P<words>[^\[\]`*]+)\]\([^()\s`*]+\)")
 
 
 def is_fence(line: str) -> bool:
@@ -36,6 +37,10 @@ def markup_in(line: str) -> Iterator[tuple[Span, Style]]:
     elif bullet := _BULLET.match(line):  # At full strength it could be taken for the diff's own plus or minus.
         yield (bullet.end() - 2, bullet.end() - 1), "bullet"
     yield from _inline(line, 0, len(line))
+    for link in _LINK.finditer(line):
+        if line.count("`", 0, link.start()) % 2 == 0:  # Its address stays in sight, since that is approved too.
+            yield (link.start(), link.start("words")), "faint"
+            yield (link.end("words"), link.end()), "faint"
 
 
 def _inline(line: str, first: int, last: int) -> Iterator[tuple[Span, Style]]:
