@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.knowledge.prompt import estimate_tokens, in_words
@@ -20,6 +22,7 @@ from studio.workspace.records import Note, Proposal
 _MOST_NOTES = 5
 _MOST_LINES = 4
 _LONGEST_NOTE = 360
+_LINK_GAP, _BESIDE_LINKS = 14, 150
 _DRAFTED_BY_A_MODEL = ("feedback", "benchmark", "transcript", "reflection")
 
 
@@ -80,12 +83,13 @@ class EvidenceCard(Card):
     def __init__(self) -> None:
         self._lines = [_NoteLine() for _ in range(_MOST_NOTES)]
         self._byline = Label(role="small", tone="muted", wrap=True)
-        self._sources, self._offers = Links(), Links()
+        self._sources, self._offers, self._more_offers = Links(), Links(), Links()
+        self._offered: Sequence[Link] = ()
         self._skipped = Strip()
         self.corner = row()
         byline = row(self._byline, self._sources, spacing=12, grow=self._byline)
         foot = row(self._offers, STRETCH, self.corner)
-        words = column(*self._lines, byline, foot, spacing=4, margins=(12, 10, 12, 9))
+        words = column(*self._lines, byline, foot, row(self._more_offers, STRETCH), spacing=4, margins=(12, 10, 12, 9))
         super().__init__(words, self._skipped, margins=0, spacing=0)
         self.setAccessibleName("Evidence")
 
@@ -103,13 +107,25 @@ class EvidenceCard(Card):
         if proposal.sent or proposal.left_out:
             links.append(("What was sent", partial(self._show_sent, proposal)))
         self._sources.set_links(links)
-        self._offers.set_links(offers)
+        self._offered = offers
+        self._show_offers()
         self._byline.setVisible(bool(self._byline.text() or links))
         self._skipped.setVisible(bool(proposal.skipped))
         if skipped := proposal.skipped:
             see = partial(_show_notes, self, "Suggestions that were left out", "", {"Each with its cause": skipped})
             text = f"{counted(len(skipped), 'more suggestion')} could not be used."
             self._skipped.show_notice(text, "neutral", ("See why", see))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_offers()
+
+    def _show_offers(self) -> None:
+        """Those that the first line has no room for take a second."""
+        ends = accumulate(self.fontMetrics().horizontalAdvance(text) + _LINK_GAP for text, _ in self._offered)
+        fitting = sum(end <= self.width() - _BESIDE_LINKS for end in ends)
+        self._offers.set_links(self._offered[:fitting])
+        self._more_offers.set_links(self._offered[fitting:])
 
     def _show_sent(self, proposal: Proposal) -> None:
         usage = f"{proposal.model} read {proposal.input_tokens:,} tokens and wrote {proposal.output_tokens:,}."
