@@ -3,7 +3,6 @@
 import json
 import re
 import textwrap
-from collections import Counter
 
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry, EntryKind, Split
@@ -133,8 +132,9 @@ def _usual_group(document: Document, for_a_bullet: bool) -> str:
     """The paragraphs under a file's title introduce it, so a lesson joins them only if there is nothing else."""
     lessons = [entry for entry in document.entries if entry.group or entry.kind != "paragraph"]
     lessons = [entry for entry in lessons if entry.kind == "bullet" and for_a_bullet] or lessons
-    meant, sizes = _meant_for_lessons(document), Counter(entry.group for entry in lessons)
-    if sizes[""] > sum(sizes[name] for name in meant):
+    meant = _meant_for_lessons(document)
+    collected = sum(entry.kind == "section" and entry.group in meant for entry in lessons)
+    if sum(not entry.group for entry in lessons) >= max(collected, 1):
         return ""
     return (meant or [entry.group for entry in lessons] or [""])[-1]
 
