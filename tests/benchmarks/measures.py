@@ -67,6 +67,15 @@ def start(bench):
     yield Row("Start to Inbox painted, real", median(shown))
 
 
+def overview(bench):
+    runs = [[bench.play("overview_shown", bench.unchanged(name))[0] for name in ("real", "large")] for _ in bench.runs]
+    real, large = (list(zip(*side, strict=True)) for side in zip(*runs, strict=True))
+    yield _against("Start to Overview painted, large", large[0], "real", real[0], 1.5)
+    yield _against("The same, from its key", large[1], "real", real[1], 1.5)
+    for at, measure in ((2, "The same, until the sizes are there"), (3, "The same, until every figure is there")):
+        yield Row(measure, median(large[at]), f"real {median(real[at]):,.0f} ms")
+
+
 def pauses(bench):
     folder = bench.copy("large")
     material.file_proposals(folder, 20, 3)
@@ -254,5 +263,19 @@ def recall(bench):
 
 MEASURES = {
     each.__name__: each
-    for each in (start, pauses, verdict, table, timeline, search, diff, approve, memory, check, growth, recall)
+    for each in (
+        start,
+        overview,
+        pauses,
+        verdict,
+        table,
+        timeline,
+        search,
+        diff,
+        approve,
+        memory,
+        check,
+        growth,
+        recall,
+    )
 }

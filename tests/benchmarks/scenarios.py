@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
 from studio.ui.screen import Place
 
-SCREENS = ("knowledge", "history", "iterations", "health", "lab", "settings", "inbox")
+SCREENS = ("overview", "knowledge", "history", "iterations", "health", "lab", "settings", "inbox")
 BETWEEN_KEYS = 0.15
 
 
@@ -72,6 +72,19 @@ def inbox_shown(driver):
     driver.opened()
     driver.painted(lambda: None, lambda: driver.shell.page("inbox").state.pending)
     return 1000 * (time.monotonic() - driver.launched)
+
+
+def overview_shown(driver):
+    """Milliseconds from the launch and from the key until it is painted, then from the key until it is filled in."""
+    driver.opened()
+    shell, started = driver.shell, time.monotonic()
+    from_key = driver.painted(partial(driver.press, "Ctrl+0"), lambda: shell.is_showing("overview"))
+    from_launch, page = 1000 * (time.monotonic() - driver.launched), shell.page("overview")
+    assert page.agents.table.rows
+    driver.painted(bool, lambda: page.state.figures)
+    sizes = 1000 * (time.monotonic() - started)
+    driver.painted(bool, lambda: page.state.doubts and page.state.branches is not None)
+    return from_launch, from_key, sizes, 1000 * (time.monotonic() - started)
 
 
 def pauses(driver):

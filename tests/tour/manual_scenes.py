@@ -47,3 +47,11 @@ def scene_manual(visit, sample, tmp_path):
     window.press("A", "R", "Ctrl+Return")
     window.shell.resize(small)
     keep(window, "first-send", TOP_STRIPS)
+
+
+def scene_manual_overview(visit, sample):
+    window = visit(sample)
+    window.shell.resize(*WHOLE_WINDOW)
+    page = window.go("overview")
+    window.until(lambda: page.state.doubts)
+    keep(window, "overview")

@@ -136,7 +136,7 @@ def _html(block: Block) -> str:
             return f'<div class="tiles">{"".join(tiles)}</div>'
         case Table(headings, rows):
             head = "".join(f'<th scope="col">{_text(heading)}</th>' for heading in headings)
-            body = "\n".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
+            body = "\n".join(f"<tr>{_cell(name, 1)}{''.join(map(_cell, figures))}</tr>" for name, *figures in rows)
             return f'<div class="card"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>'
         case Listing(title, items, closing_words):
             listed = "\n".join(map(_item, items)) + (closing_words and f'<p class="muted">{_text(closing_words)}</p>')
@@ -144,7 +144,8 @@ def _html(block: Block) -> str:
             return f'<details class="card"{state}><summary>{_text(title)}</summary>\n{listed}</details>'
 
 
-def _cell(value: Value) -> str:
+def _cell(value: Value, direction: int = -1) -> str:
+    """A figure stands last, so that it lines up with those above and below."""
     parts = [f'<span class="{value.tone}">{_text(value.text)}</span>']
     parts += [f'<small class="muted">{_text(value.note)}</small>'] if value.note else []
     parts += [f'<span class="chip warning">{_text(value.mark)}</span>'] if value.mark else []
@@ -152,7 +153,7 @@ def _cell(value: Value) -> str:
         points = " ".join(f"{x * _LINE_WIDTH:.1f},{(1 - y) * _LINE_HEIGHT:.1f}" for x, y in value.line)
         line = f'<polyline points="{points}" style="stroke:var(--{value.line_color})"/>'
         parts.append(f'<svg width="{_LINE_WIDTH}" height="{_LINE_HEIGHT}" aria-label="Over time">{line}</svg>')
-    return f"<td>{' '.join(parts)}</td>"
+    return f"<td>{' '.join(parts[::direction])}</td>"
 
 
 def _item(item: ListedChange) -> str:

@@ -105,7 +105,7 @@ def _blocks(history: History, work: Snapshot, figures: PeriodFigures, control: C
     needs = {
         "Proposals waiting for review": backlog_of(inbox, work).proposals,
         "Changes made without review": unreviewed_by_agent(workspace, inbox, period.start).total(),
-        "Lessons that may be out of date": doubts.out_of_date.total(),
+        "Lessons perhaps out of date": doubts.out_of_date.total(),
         **({} if is_private else {"Branches with lessons": len(branches_with_lessons(workspace, control))}),
     }
     control.progress("Reading the history")

@@ -13,7 +13,7 @@ from studio.history.agent_colors import agent_colors
 from studio.knowledge.layouts.base import Agent
 from studio.ui.curate.facets.review import NOT_REVIEWED
 from studio.ui.overview.figure_table import READING, Figure, FigureColumn, FigureTable, Phrase
-from studio.ui.overview.lists import show_past_lessons
+from studio.ui.overview.lists import show_past_lessons, show_past_prompt
 from studio.ui.overview.state import OverviewState
 from studio.ui.prompt import show_prompt
 from studio.ui.screen import Place
@@ -101,8 +101,11 @@ class AgentsCard(Card):
             health = partial(self._shell.go, "health", Place(each.agent.id))
             return Figure([Phrase("cannot be read", "danger", "small")], health, "\n".join(each.problems))
         budget = self._shell.session.snapshot.config.prompt_tokens
-        is_current = not found.period.is_past and not each.is_gone
-        show = partial(show_prompt, self._shell, each.agent) if is_current else None
+        show: Callable[[], object] | None = partial(show_prompt, self._shell, each.agent)
+        if each.is_gone:
+            show = None
+        elif found.period.is_past:
+            show = partial(show_past_prompt, self._shell, found.end, each.agent, _as_of(found))
         tip = f"{each.tokens:,} of a budget of {budget:,} tokens"
         return Figure([Phrase(f"{each.tokens:,}")], show, tip, each.tokens, each.tokens / max(budget, 1))
 
@@ -138,8 +141,11 @@ class AgentsCard(Card):
 
     def _show_lessons(self, found: PeriodFigures, agent: Agent, *, unreviewed: bool = False) -> None:
         if found.period.is_past:
-            text = f"As they stood on {day_and_year(found.period.last_day)}."
-            show_past_lessons(self._shell, found.end, agent, text, unreviewed=unreviewed)
+            show_past_lessons(self._shell, found.end, agent, _as_of(found), unreviewed=unreviewed)
         else:
             skill = next((info.path for info in agent.documents if info.role == "skill"), "")
             self._shell.go("curate", Place(agent.id, skill, detail=NOT_REVIEWED if unreviewed else None))
+
+
+def _as_of(found: PeriodFigures) -> str:
+    return f"As of {day_and_year(found.period.last_day)}."

@@ -16,7 +16,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.card_column import CardColumn
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.change_card import ChangeCard
-from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.raw_text import raw_text_button
@@ -112,3 +112,8 @@ def show_past_lessons(shell: Shell, end: Snapshot, agent: Agent, text: str, *, u
     title = f"{'Lessons not reviewed' if unreviewed else 'Lessons'} of {agent.name}"
     dialog = partial(RowsDialog, shell, title, text)
     shell.session.read("overview.lessons", read, lambda rows: dialog(rows).open())
+
+
+def show_past_prompt(shell: Shell, end: Snapshot, agent: Agent, note: str) -> None:
+    show = partial(show_text, shell, f"What {agent.name} always read", note=note)
+    shell.session.read("overview.prompt", lambda _: end.always_loaded(agent).text, show)
