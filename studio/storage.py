@@ -24,14 +24,14 @@ def write_atomically(path: Path, data: bytes, *, executable: bool | None = None,
     partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
         with partial.open("xb") as file:
+            model = path if path.is_file() and not path.is_symlink() else partial
+            mode = stat.S_IMODE(model.stat().st_mode)
+            if executable is not None and executable != bool(mode & stat.S_IXUSR):
+                mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
+            partial.chmod(mode)  # While it is empty, since the bytes may hold keys and a crash leaves it behind.
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        model = path if path.is_file() and not path.is_symlink() else partial
-        mode = stat.S_IMODE(model.stat().st_mode)
-        if executable is not None and executable != bool(mode & stat.S_IXUSR):
-            mode = mode | (mode & 0o444) >> 2 if executable else mode & ~0o111
-        partial.chmod(mode)
         hold_on_to(path, hold)
         partial.replace(path)
     finally:
