@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from studio.knowledge.lesson import blank_code
+from studio.text.encoding import with_lf
 
 _NAME = r"(?P<name>\w(?:[\w:./-]*\w)?)(?![\w:./-]*[\w*<{])"
-_OPTIONS = r"(?:(?:--filter|--prefix|--cwd|--dir|-[CFf]) \S+ +|-[\w=-]+ +|\w+=\S+ +)*"
+_OPTIONS = r"(?>(?:--filter|--prefix|--cwd|--dir|-[CFf]) \S+ +|-[\w=-]+ +|\w+=\S+ +)*"
 _TARGET = re.compile(r"^@?(?P<names>\w[^:=#\n]*?)(?: [^:\n]*=[^:\n]*)?:(?!:?=).*(?P<recipe>(?:\n[ \t].*)*)", re.M)
 
 
@@ -24,7 +25,7 @@ class TaskRunner:
     def defined_in(self, text: str) -> dict[str, str] | None:
         """None for a file that cannot be read, which says nothing about what is gone."""
         try:
-            return self.read(text) if text else {}
+            return self.read(with_lf(text)) if text else {}
         except (ValueError, RecursionError):
             return None
 

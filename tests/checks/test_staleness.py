@@ -7,6 +7,7 @@ from studio.checks.cited import citations_of
 from studio.checks.pending import notices
 from studio.checks.rivals import Rivals
 from studio.checks.run import check
+from studio.checks.task_runners import calls_in
 from studio.knowledge.mentions import mentions_in
 from studio.review import Inbox
 from tests.support.planted import GOTCHAS, billing, lesson
@@ -178,3 +179,19 @@ def test_dead_commands(repo):
     assert repo.read("CLAUDE.md") == text.replace("types:all", "check")
     repo.write({"package.json": '{"scripts": {"check": '})
     assert 3 not in said(repo, "dead-command")
+
+
+def test_tasks_are_still_there_in_a_file_with_windows_line_ends(repo):
+    tasks = "version: 3\ntasks:\n  build:\n    cmds: [go]\n\n  seed:\n    cmds: [sow]\n"
+    repo.commit({"CLAUDE.md": "# Harbour\n\n- Fill the database with `task seed`.\n", "Taskfile.yml": tasks})
+    repo.commit({"Taskfile.yml": tasks.replace("\n", "\r\n").encode()})
+    assert said(repo, "dead-command") == {}
+
+
+def test_a_command_with_many_options_is_read_in_one_way_only():
+    options = "-f a=b " * 200  # Each could be read in two ways, and trying them all would never end.
+    assert [call["name"] for _, call in calls_in(f"`npm {options}run lint` or `make {options}release`")] == [
+        "lint",
+        "release",
+    ]
+    assert not list(calls_in(f"`npm {options}install`"))
