@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from studio.errors import FileUnreadable
-from studio.knowledge.json_spans import STRING, cause_of, indent_at
+from studio.knowledge.json_spans import blank_comments, cause_of, indent_at
 from studio.text.encoding import usual_line_end
 
 Keys = tuple[str | int, ...]
-_STRING_OR_COMMENT = re.compile(rf"({STRING})|//[^\r\n]*|/\*.*?\*/", re.S)
 _NEXT = re.compile(r"[^\s,:]")
 _DECODER = json.JSONDecoder()
 
@@ -104,10 +103,7 @@ class JsonSettings:
 
     @property
     def _bare(self) -> str:
-        """With spaces for comments, so that every position is the same."""
-        if not self._comments:
-            return self.text
-        return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), self.text)
+        return blank_comments(self.text) if self._comments else self.text
 
     def _find(self, keys: Keys) -> _JsonPart | None:
         bare = self._bare

@@ -9,6 +9,7 @@ from studio.text.encoding import encodable, pasting_slip, with_lf
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _TOKEN = re.compile(rf'{STRING}|[\[\]{{}}]|[^\s,:"\[\]{{}}]+')
+_STRING_OR_COMMENT = re.compile(rf"({STRING})|//[^\r\n]*|/\*.*?\*/", re.S)
 
 
 class Member(NamedTuple):
@@ -24,6 +25,11 @@ class JsonSpans(NamedTuple):
     spans: list[Span]
     groups: list[Group]
     members: list[Member]
+
+
+def blank_comments(text: str) -> str:
+    """Some tools allow them in their settings. Spaces take their place, so that every position stays the same."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
 def load(text: str) -> Any:

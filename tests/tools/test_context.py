@@ -163,3 +163,15 @@ def test_the_command_sees_an_ignored_personal_file_and_refuses_bad_input(repo, c
         (["codex", "--in", ".."], "outside"),
     ):
         assert cause in cli(repo, "context", *words).err
+
+
+def test_gemini_settings_may_have_comments(repo):
+    settings = '{\n  // One file for every tool.\n  "context": {"fileName": "AGENTS.md" /* https://agents.md */}\n}\n'
+    repo.write({"AGENTS.md": "- Be kind.\n", ".gemini/settings.json": settings})
+    assert loaded(repo.open().snapshot(), "gemini") == ["AGENTS.md"]
+
+
+def test_a_rule_is_not_taken_for_the_local_file_because_of_its_name(repo):
+    paths = ["CLAUDE.md", ".claude/rules/localisation.md", ".claude/rules/tests.md", "CLAUDE.local.md"]
+    repo.write(dict.fromkeys(paths, "- Be kind.\n"))
+    assert loaded(repo.open().snapshot(), "claude") == paths

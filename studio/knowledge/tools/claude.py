@@ -77,7 +77,7 @@ def _speaks_for(path: str) -> str:
 
 
 def _reading_order(path: str) -> tuple[list[str], int]:
-    rank = 3 if "local" in name_of(path) else 2 if ".claude/rules/" in path else ".claude/" in path
+    rank = 2 if ".claude/rules/" in path else 3 if "local" in name_of(path) else ".claude/" in path
     return _speaks_for(path).split("/"), rank
 
 

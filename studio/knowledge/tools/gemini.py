@@ -3,8 +3,9 @@
 import json
 import re
 
+from studio.knowledge.json_spans import blank_comments
 from studio.knowledge.lesson import blank_code
-from studio.knowledge.paths import folder_of, name_of
+from studio.knowledge.paths import folder_of, join, name_of
 from studio.knowledge.tools.base import AGENTS_FILES, Tool, relative_imports
 from studio.knowledge.tools.launch import Launch, never
 
@@ -35,10 +36,9 @@ class Gemini(Tool):
 
 
 def _named_in_settings(launch: Launch) -> list[str]:
+    settings = launch.files.text(join(launch.folder, ".gemini/settings.json"))
     try:
-        named = json.loads(launch.files.text(f"{launch.folder}/.gemini/settings.json".lstrip("/")))["context"][
-            "fileName"
-        ]
+        named = json.loads(blank_comments(settings))["context"]["fileName"]
     except (ValueError, LookupError, TypeError, RecursionError):
         return []
     return [name for name in (named if isinstance(named, list) else [named]) if isinstance(name, str) and name]
