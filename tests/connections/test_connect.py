@@ -222,12 +222,14 @@ def test_the_server_serves_the_connected_workspace_that_the_agent_is_in(repo, tm
     repo.commit({"AGENTS.md": "# Rules\n", "web/AGENTS.md": "# Web\n", "web/src/a.js": "", "docs/a.md": ""})
     repo.git("worktree", "add", "-q", tmp_path / "linked")
     repo.git("clone", "-q", ".", tmp_path / "other")
+    (tmp_path / "outside git").mkdir()
     top, web, gone = repo.path, repo.path / "web", tmp_path / "gone"
     for folder, connected, served in [
         ("linked/web/src", [gone, top, web], web),
         ("linked/docs", [web, top], top),
         ("workspace", [web], web),
         ("other", [top], None),
+        ("outside git", [top], None),
         (".", [top, gone], top),
         (".", [top, web], None),
     ]:
