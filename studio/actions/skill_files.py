@@ -27,14 +27,16 @@ def skills_of(snapshot: Snapshot, agent: Agent) -> tuple[dict[str, File], dict[s
     skills: dict[str, str] = {}
     taken = set()
     for path in (info.path for info in infos if name_of(info.path).lower() == "skill.md"):
-        folder = folder_of(path)
-        name = skill_name(name_of(folder) or agent.name, skills)
-        text, skills[name] = as_skill(snapshot.document(path).readable(), name)
+        folder, document = folder_of(path), snapshot.document(path).readable()
+        name = skill_name(name_of(folder) or read_front_matter(document.text).values.get("name", ""), skills)
+        text, skills[name] = as_skill(document, name)
         files[f"skills/{name}/SKILL.md"] = File(text.encode())
-        for beside in snapshot.under(folder):
+        # At the top of a repository, most of what stands beside a skill is not its own.
+        belonging = snapshot.under(folder) if folder else [info.path for info in infos]
+        for beside in belonging:
             if file := exportable(snapshot, beside) if beside != path else None:
-                files[f"skills/{name}{beside[len(folder) :]}"] = file
-        taken |= {path, *snapshot.under(folder)}
+                files[f"skills/{name}/{beside.removeprefix(f'{folder}/')}"] = file
+        taken |= {path, *belonging}
     if others := [info for info in infos if info.path not in taken]:
         name = skill_name(agent.name.removesuffix(".md"), skills)
         own, skills[name] = _gathered(snapshot, agent, others, name)

@@ -30,3 +30,12 @@ def test_an_export_never_replaces_the_agent_itself(repo, cli):
     assert "own CLAUDE.md" in cli(repo, "export", "CLAUDE.md", str(repo.path), "--overwrite").err
     assert "No agent is called" in cli(repo, "export", "nobody", str(repo.path / "out")).err
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_skill_at_the_top_of_a_repository_keeps_its_name_and_references(repo, tmp_path):
+    skill = "---\nname: tides\ndescription: Reads tide tables.\n---\n\nSee [ports](references/Big_Ports.md).\n"
+    own = {"SKILL.md": skill, "references/Big_Ports.md": "# Ports\n\n- Dover.\n"}
+    repo.commit(own | {"src/main.py": "pass\n"})
+    exported = export(repo.open(), "SKILL.md", tmp_path / "out")
+    assert exported.paths == ("CLAUDE.md", *(f"skills/tides/{path}" for path in own))
+    assert {path: (exported.folder / "skills/tides" / path).read_text("utf-8") for path in own} == own
