@@ -42,7 +42,7 @@ def branches(repository: Repository, *, unmerged: bool = False) -> dict[str, Bra
     layout = "--format=%(objectname) %(refname) %(symref)"
     listed = repository.git.text("for-each-ref", layout, "--sort=-committerdate", HEADS, REMOTES)
     found: dict[str, Branch] = {}
-    for commit, ref, points_to in (line.split(" ") for line in listed.splitlines()):
+    for commit, ref, points_to in (line.split(" ") for line in listed.split("\n") if line):
         remote, _, name = ref.removeprefix(REMOTES).partition("/") if ref.startswith(REMOTES) else ("", "", ref)
         name = name.removeprefix(HEADS)
         known = found.get(name, Branch(name))
