@@ -34,7 +34,7 @@ class CuratingPass:
     """A later decision on a row takes the place of any earlier one that it contradicts."""
 
     def __init__(self, workspace: Workspace, scope: TableScope) -> None:
-        self._workspace, self._shelf = workspace, scope
+        self._workspace, self._scope = workspace, scope
 
     def confirm(self, keys: Keys, doubts: Mapping[Locator, Sequence[Finding]]) -> None:
         """Marks the lessons as still true, which also answers the findings in `doubts`."""
@@ -133,7 +133,7 @@ class CuratingPass:
 
     def _decide(self, label: str, keys: Keys, build: _Build, gives_way: Callable[[Change], bool]) -> None:
         def chosen(laid: Laid) -> list[LessonRow]:
-            rows = {row.key: row for row in rows_of(laid, self._shelf)}
+            rows = {row.key: row for row in rows_of(laid, self._scope)}
             return [rows[key] for key in keys if key in rows]
 
         def replaced(laid: Laid) -> set[str]:

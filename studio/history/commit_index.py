@@ -82,10 +82,6 @@ class CommitIndex:
                 found[commit.id] = tuple(touches)
         return found
 
-    def agents_of(self, commit: Commit) -> list[Agent]:
-        owners = (self.known.owner(touch.path) for touch in self.touched.get(commit.id, ()))
-        return list({agent.id: agent for agent in owners if agent}.values())
-
     def paths_of(self, agent_id: str) -> set[str]:
         """An agent that has moved is found under its name too."""
         names = {(agent.name, agent.layout) for agent in self.known.agents if agent.id == agent_id}
