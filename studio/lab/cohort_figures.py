@@ -28,7 +28,8 @@ class Figures:
     stuck_hints: int = 0
     self_corrections: int = 0
     hints_stated: bool = True  # Entered totals may not say.
-    at_goal: int | None = None  # Nor this.
+    corrections_stated: bool = True
+    at_goal: int | None = None
     goal_of: int = 0  # The workers of whom it is known.
     seconds: tuple[float, ...] = ()  # For each worker that was timed.
     agreed: int = 0  # People's verdicts on the expert's.
@@ -61,7 +62,8 @@ class Figures:
     @property
     def summary(self) -> str:
         corrections = counted(self.self_corrections, "self-correction")
-        return f"{self.passed_text.capitalize()}, with {self.hints_text} and {corrections}."
+        also = f" and {corrections}" if self.corrections_stated else ""
+        return f"{self.passed_text.capitalize()}, with {self.hints_text}{also}."
 
     @property
     def brief(self) -> list[str]:
@@ -157,6 +159,7 @@ def count_entered(result: EnteredResult) -> Figures:
         hints_by_level=result.hints_by_level,
         stuck_hints=sum(result.hints_by_level) + result.hints_without_level,
         hints_stated=result.hints_stated,
+        corrections_stated=result.corrections_stated,
         at_goal=result.at_goal,
         goal_of=0 if result.at_goal is None else result.workers,
         seconds=(result.minutes * 60,) * result.workers if result.minutes else (),
@@ -177,6 +180,7 @@ def pooled(cohorts: Sequence[Figures]) -> Figures:
         at_goal=sum(known) if known else None,
         goal_of=sum(figures.goal_of for figures in cohorts),
         hints_stated=all(figures.hints_stated for figures in cohorts),
+        corrections_stated=all(figures.corrections_stated for figures in cohorts),
         seconds=tuple(each for figures in cohorts for each in figures.seconds),
         agreed=sum(figures.agreed for figures in cohorts),
         failed_a_pass=sum(figures.failed_a_pass for figures in cohorts),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from difflib import unified_diff
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -18,6 +18,8 @@ from studio.review import Inbox
 from studio.text.encoding import ENCODINGS, decode, with_lf
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
+
+_added_in: WeakKeyDictionary[Repository, dict[str, str]] = WeakKeyDictionary()
 
 
 def read_packages(workspace: Workspace, ledger: Ledger, snapshot: Snapshot) -> dict[str, Package]:
@@ -55,9 +57,11 @@ def read_packages(workspace: Workspace, ledger: Ledger, snapshot: Snapshot) -> d
     return packages
 
 
-@lru_cache(maxsize=512)
 def _adding_commit(repository: Repository, path: str) -> str:
-    return next((commit.id for commit in latest_commits(repository, "HEAD", path, did="A")), "")
+    known = _added_in.setdefault(repository, {})
+    if path not in known:
+        known[path] = next((commit.id for commit in latest_commits(repository, "HEAD", path, did="A")), "")
+    return known[path]
 
 
 def _as_committed(repository: Repository, decision: str, change: Change) -> Change:

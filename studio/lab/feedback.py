@@ -49,12 +49,13 @@ def send_feedback(workspace: Workspace, audience: Audience, text: str, cohort_na
 
 
 def answer_strictness(workspace: Workspace, cohort_name: str, answer: str, text: str = "") -> None:
-    """An answer that asks for a change also goes to the expert, as feedback."""
+    """An answer that asks for a change also goes to the expert as feedback, if the workspace has one."""
     store = LabStore(workspace)
     cohort = store.ledger().cohort(cohort_name)
     if answer != "same":
         if not text.strip():
             raise StudioError(f"Say in what the expert should be {answer}.")
-        send_feedback(workspace, "expert", f"Be {answer} in completion reviews. {text.strip()}", cohort.id)
+        if workspace.snapshot().experts:
+            send_feedback(workspace, "expert", f"Be {answer} in completion reviews. {text.strip()}", cohort.id)
     subject = f"Judge the expert's reviews of {cohort.full_title}: {STRICTNESS[answer].lower()}"
     store.add_note(subject, kind="strictness", value=answer, text=text, tier=cohort.header.tier, cohort=cohort.id)

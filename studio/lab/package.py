@@ -85,7 +85,9 @@ class Package:
                 str(figures.self_corrections),
                 "self-correction" if figures.self_corrections == 1 else "self-corrections",
                 "" if median is None else f"median {duration_text(median)}",
-            ),
+            )
+            if figures.corrections_stated
+            else ("–", "self-corrections", "not stated"),
         ]
         if self.cohort.runs:
             lines.append((str(figures.failed_reviews), "sent back", f"in {counted(figures.reviews, 'review')}"))
@@ -125,9 +127,14 @@ class Package:
     def doubts_about_graduating(self) -> list[str]:
         cohort, figures = self.cohort, self.cohort.figures
         unchecked = len(cohort.awaiting_review)
+        missed = (
+            "is not known to have met"
+            if figures.at_goal is None and figures.passed == figures.judged
+            else "did not meet"
+        )
         doubts = {
-            f"{cohort.title} did not meet the goal: {', '.join(figures.brief[:3])}.": not figures.met_goal,
-            f"{counted(unchecked, 'verdict')} picked for your review still unchecked.": unchecked > 0,
+            f"{cohort.title} {missed} the goal: {', '.join(figures.brief[:3])}.": not figures.met_goal,
+            f"You have yet to check {counted(unchecked, 'verdict')} picked for your review.": unchecked > 0,
             "It ran with doc patches that were not approved yet.": cohort.header.draft_docs,
         }
         return [doubt for doubt, applies in doubts.items() if applies]

@@ -79,6 +79,7 @@ class EnteredResult(Record):
     at_goal: int | None = Field(default=None, ge=0)
     hints_without_level: int = Field(default=0, ge=0)
     hints_stated: bool = True
+    corrections_stated: bool = True
     minutes: float | None = Field(default=None, ge=0)  # For one worker, on average.
     filled_in_by: str = ""  # The model that read the figures from the written review, if one did.
 

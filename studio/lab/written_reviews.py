@@ -19,6 +19,7 @@ from studio.settings import Settings
 from studio.text.times import read_date
 
 MOST = 9999
+_KEPT_AS_THEY_ARE = {"workers", "passed", "without_verdict", "at_goal", "hints_by_level", "minutes", "filled_in_by"}
 _DAY = re.compile(r"(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 
 
@@ -37,7 +38,7 @@ class ReportedResult(BaseModel):
     at_goal: int | None = Field(default=None, ge=0, le=MOST)
     hints: int | None = Field(default=None, ge=0, le=MOST)
     hints_by_level: tuple[int, int, int] = (0, 0, 0)
-    self_corrections: int = Field(default=0, ge=0, le=MOST)
+    self_corrections: int | None = Field(default=None, ge=0, le=MOST)
     minutes: float | None = Field(default=None, ge=0, le=MOST)
     filled_in_by: str = ""
     quote: str = ""
@@ -51,7 +52,8 @@ class ReportedResult(BaseModel):
             iteration=header.iteration,
             date=header.started_at.astimezone().date().isoformat(),
             hints=cohort.figures.stuck_hints if entered.hints_stated else None,
-            **entered.model_dump(exclude={"written_review", "hints_without_level", "hints_stated"}),
+            self_corrections=entered.self_corrections if entered.corrections_stated else None,
+            **entered.model_dump(include=_KEPT_AS_THEY_ARE),
         )
 
     def checked(self) -> tuple[datetime.date, EnteredResult]:
@@ -76,7 +78,9 @@ class ReportedResult(BaseModel):
             written_review=self.review,
             hints_without_level=(self.hints or levelled) - levelled,
             hints_stated=self.hints is not None or levelled > 0,
-            **self.model_dump(include=set(EnteredResult.model_fields)),
+            self_corrections=self.self_corrections or 0,
+            corrections_stated=self.self_corrections is not None,
+            **self.model_dump(include=_KEPT_AS_THEY_ARE),
         )
 
 
@@ -127,7 +131,7 @@ def read_by_model(review: str, text: str, model: Model, control: Control) -> Rep
         at_goal=count(found.at_goal),
         hints=None if found.hint_levels is None else len(levels),
         hints_by_level=(levels.count(1), levels.count(2), levels.count(3)),
-        self_corrections=count(found.self_corrections) or 0,
+        self_corrections=count(found.self_corrections),
         minutes=round(fmean(minutes), 1) if minutes else None,
         filled_in_by=model.name,
         quote=found.quote.strip() if found.quote.strip() in text else "",

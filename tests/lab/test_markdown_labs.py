@@ -50,6 +50,7 @@ def test_written_reviews_are_drafted_confirmed_corrected_and_withdrawn(cli, repo
     cli(repo, "lab", "withdraw", earlier, "--reason", "Wrong image")
     [cell] = cli(repo, "lab", "grid").data["cells"]
     assert (cell["tier"], cell["passed"], cell["stuck_hints"], cell["minutes"]) == ("tier-1b", 3, 2, 12)
+    assert "– self-corrections (not stated)" in cli(repo, "lab", "review", moved, json=False).out
     assert "Wrong image" in repo.git("log", "-1")
     assert ledger(repo).cohort(moved).header.entered.written_review == "reviews/tier1b-20260204.md"
 

@@ -200,8 +200,8 @@ def scene_cohort(visit, sample, model_server):
     window.go("lab", Place(detail="tier:tier-1"))
     window.click("Run cohort…")
     window.click("Split with a variant")
+    window.type("Variant", "Queue three orders, and take one.")
     window.look("run")
-    window.click("Split with a variant")
     with under_way(window, model_server, "Accept and run", model_server.respond, after=12):
         window.until(lambda: "Working" in window.text())
         window.click("Jobs", wait=False)

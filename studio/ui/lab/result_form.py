@@ -33,8 +33,9 @@ class ResultForm(QWidget):
             "passed": number_box(0, -1, name="Passed", unset=_UNSTATED),
             "at_goal": number_box(0, -1, name="Met the goal", unset=_UNSTATED),
             "hints": number_box(0, -1, name="Hints", unset=_UNSTATED),
+            "self_corrections": number_box(0, -1, name="Self-corrections", unset=_UNSTATED),
         }
-        self._unjudged, self._corrections = number_box(0, name="Without a verdict"), number_box(0)
+        self._unjudged = number_box(0, name="Without a verdict")
         self._unjudged.setSuffix(" unjudged")
         self._optional["at_goal"].setToolTip("Passed at the first review, with no hint")
         self._levels = [number_box(0, highest=999, name=f"Level {level} hints") for level in (1, 2, 3)]
@@ -53,12 +54,12 @@ class ResultForm(QWidget):
             ("Met the goal", self._optional["at_goal"]),
             ("Hints", self._optional["hints"]),
             ("By level", row(*self._levels, spacing=4)),
-            ("Self-corrections", self._corrections),
+            ("Self-corrections", self._optional["self_corrections"]),
             caption_width=_CAPTION_WIDTH,
         )
         fields.setVerticalSpacing(4)
         self.setLayout(fields)
-        for number in (*self._optional.values(), *self._levels, self._unjudged, self._corrections):
+        for number in (*self._optional.values(), *self._levels, self._unjudged):
             number.valueChanged.connect(self.edited)
         self._minutes.valueChanged.connect(self.edited)
         self._tier.editTextChanged.connect(self.edited)
@@ -76,7 +77,6 @@ class ResultForm(QWidget):
         for name, box in self._optional.items():
             box.setValue(box.minimum() if (value := getattr(result, name)) is None else value)
         self._unjudged.setValue(result.without_verdict)
-        self._corrections.setValue(result.self_corrections)
         self._minutes.setValue(result.minutes or 0)
         self.blockSignals(False)
 
@@ -87,7 +87,6 @@ class ResultForm(QWidget):
             "date": self._date.text().strip(),
             "without_verdict": self._unjudged.value(),
             "hints_by_level": tuple(box.value() for box in self._levels),
-            "self_corrections": self._corrections.value(),
             "minutes": self._minutes.value() or None,
         }
         return self._shown.model_copy(update=typed | optional)

@@ -88,6 +88,7 @@ class ResultsChart(Card):
             ]
             self.chart.set_series(levels, ticks, goal=(0, "Goal"))
         else:
+            results = [(x, f) for x, f in results if f.corrections_stated or f.self_corrections]
             counts = [Point(x, f.self_corrections, str(f.self_corrections)) for x, f in results]
             self.chart.set_series([Series(measure, counts)], ticks)
 
