@@ -38,7 +38,7 @@ ORIGINS = {
     "iteration": "Iteration",
     "hook": "Commit hook",
     "branch": "Branch",
-    "committed": "Committed",
+    "committed": "Catching up",
     "personal": "Personal note",
 }
 

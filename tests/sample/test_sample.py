@@ -1,10 +1,10 @@
 import os
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
 from studio import sample as sample_package
-from studio.actions.committed import branches_with_lessons
+from studio.actions.committed import branches_with_lessons, unreviewed_by_agent
 from studio.checks.run import check
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -92,5 +92,8 @@ def test_a_later_copy_has_a_recent_past_and_the_same_things_to_show(sample, tmp_
     assert later.git("log", "-1", "--format=%cs") == str(today - timedelta(days=2))
     assert [path for path, text in contents(later.path).items() if "2026" in path + text] == []
     assert len(branches_with_lessons(later.open(), Control())) == 1
+    workspace = later.open()
+    unreviewed = unreviewed_by_agent(workspace, Inbox(workspace), datetime(2030, 12, 11, tzinfo=UTC))
+    assert unreviewed == {workspace.snapshot().agent("billing").id: 1}, "What an iteration carries over is no news"
     rules = [sorted(finding.rule for finding in check(each.open()).findings) for each in (sample, later)]
     assert rules[0] == rules[1]

@@ -10,7 +10,7 @@ def scene_committed(visit, repo):
     repo.commit({"AGENTS.md": NOTES + lesson, "app.py": "LOCK_AFTER = 30\n"}, "Lock invoices sooner")
     repo.git("switch", "main")
     window = visit(repo)
-    window.menu("Review", "Committed Without Review…")
+    window.menu("Review", "Changed Without Review…")
     window.glance("catch-up")
     window.click("Branch")
     window.look("branches")

@@ -21,7 +21,7 @@ def test_a_branch_is_reviewed_and_sent_and_the_rest_is_caught_up_with(repo, open
     window.click("Send the branch")
     assert repo.committed("AGENTS.md", "topic").decode() == RULES + "- Lint first.\n"
 
-    window.menu("Review", "Committed Without Review…")
+    window.menu("Review", "Changed Without Review…")
     assert [row.badge for row in window.find("Agents").rows] == ["1 change", "1 change"]
     window.click("Accept all as the starting point…")
     window.click("Accept all")

@@ -15,6 +15,7 @@ from studio.knowledge.document import Files
 from studio.knowledge.entry import digest_of
 from studio.knowledge.file_diff import compare
 from studio.knowledge.layouts import has_known_ending
+from studio.knowledge.layouts.expert import Expert
 from studio.repository.branches import Branch, find_branch
 from studio.repository.disk import READ_LIMIT, check_path
 from studio.repository.log import Commit, merge_base, messages_since, read_log, shallow_commits
@@ -28,7 +29,7 @@ from studio.text.encoding import decode, with_lf
 from studio.wording import counted, day_and_year, listed, shortened
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import REVIEW_PREFIX, DecidedProposal, Note, Proposal
-from studio.workspace.reviewed import Approval, Approvals
+from studio.workspace.reviewed import Approval, Approvals, lesson_key
 from studio.workspace.stored import Stored, now
 
 _MOST_MESSAGES, _LONGEST_MESSAGE = 20, 2000
@@ -197,6 +198,7 @@ def _between(workspace: Workspace, review: StartedReview, start: str, end: str) 
     if review.agent:
         owners = {path: tip.owner(path) or between.base.owner(path) for path in paths_of(shown)}
         shown = [c for c in shown if any((owner := owners[path]) and owner.id == review.agent for path in c.paths)]
+    shown = _without_carried_over(shown, between.base, tip)
     approvals = Approvals(tip)
     approved = {change.id: found for change in shown if (found := approvals.of_change(change))}
     waiting = [change for change in shown if change.id not in approved]
@@ -218,6 +220,24 @@ def _between(workspace: Workspace, review: StartedReview, start: str, end: str) 
     )[0]
     before = tip.with_files({path: earlier.get(path, between.base.file(path)) for path in paths_of(waiting)})
     return CommittedChanges(review, None, between, tuple(waiting), before, tuple(notes))
+
+
+def _without_carried_over(changes: Sequence[Change], base: Snapshot, tip: Snapshot) -> list[Change]:
+    """An expert's new iteration starts as a copy, and what it was given already is no news."""
+    known = {
+        (agent.id, lesson_key(entry.text))
+        for agent in base.agents
+        if agent.layout == Expert.name
+        for info in agent.documents
+        if base.loading(info.path).when != "never"
+        for entry in base.document(info.path).entries
+    }
+
+    def is_carried_over(change: Change) -> bool:
+        owner = tip.owner(change.path) if change.action == "add" and change.path not in base.listing else None
+        return owner is not None and (owner.id, lesson_key(change.after or "")) in known
+
+    return [change for change in changes if not is_carried_over(change)]
 
 
 def _commits_behind(workspace: Workspace, changes: Sequence[Change], log: Sequence[Commit]) -> dict[str, Commit]:

@@ -51,7 +51,7 @@ def install(shell: Shell) -> None:
     shell.add_command(
         Command("review.branch", "Review a Branch…", choose_branch, "Review", icon="git-branch", order=70)
     )
-    shell.add_command(Command("review.catch_up", "Committed Without Review…", catch_up, "Review", icon="eye", order=71))
+    shell.add_command(Command("review.catch_up", "Changed Without Review…", catch_up, "Review", icon="eye", order=71))
     shell.extensions.proposal_actions.extend(
         [
             ProposalAction(

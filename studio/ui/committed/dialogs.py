@@ -114,7 +114,7 @@ class CatchUpDialog(_ReviewChooser):
         empty = EmptyState(
             "circle-check", "Everything has been reviewed", "Lessons that skip the Inbox will be listed here."
         )
-        super().__init__(shell, "Committed without review", text, "Agents", empty)
+        super().__init__(shell, "Changed without review", text, "Agents", empty)
         self._inbox = Inbox(self.workspace)
         self._period = NarrowBox("Since")
         self._days = ({day_in_words(since): (date.today() - since).days} if since else {}) | _PERIODS

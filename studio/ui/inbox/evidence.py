@@ -26,8 +26,8 @@ _LINK_GAP, _BESIDE_LINKS = 14, 150
 _DRAFTED_BY_A_MODEL = ("feedback", "benchmark", "transcript", "reflection")
 
 
-def _shortened(text: str) -> str:
-    short = "\n".join(text.strip()[:_LONGEST_NOTE].split("\n")[:_MOST_LINES])
+def _shortened(text: str, most_lines: int) -> str:
+    short = "\n".join(text.strip()[:_LONGEST_NOTE].split("\n")[:most_lines])
     return short if short == text.strip() else short.rstrip() + "…"
 
 
@@ -62,10 +62,10 @@ class _NoteLine(QWidget):
         line.setAlignment(self._caption, Qt.AlignmentFlag.AlignTop)
         self.setLayout(line)
 
-    def show_note(self, note: Note) -> None:
+    def show_note(self, note: Note, most_lines: int) -> None:
         self._caption.setText(note.label[:40])
         self._caption.setVisible(bool(note.label))
-        self._words.setText(reveal(_shortened(note.text)))
+        self._words.setText(reveal(_shortened(note.text, most_lines)))
 
 
 def _show_notes(parent: QWidget, title: str, text: str, groups: dict[str, Sequence[Note]]) -> None:
@@ -95,13 +95,14 @@ class EvidenceCard(Card):
 
     def show_proposal(self, proposal: Proposal, own_branch: str, offers: Sequence[Link]) -> None:
         notes = [Note(label="", text=proposal.kind.about)] if proposal.kind.about else _notes(proposal)
+        most_lines = 1 if proposal.kind.committed else _MOST_LINES  # A commit's first line is its subject.
         for place, line in enumerate(self._lines):
             if place < len(notes):
-                line.show_note(notes[place])
+                line.show_note(notes[place], most_lines)
             line.setVisible(place < len(notes))
         self._byline.setText(_byline(proposal, own_branch))
         links: list[Link] = []
-        if notes[_MOST_NOTES:] or any(_shortened(note.text) != note.text.strip() for note in notes):
+        if notes[_MOST_NOTES:] or any(_shortened(note.text, most_lines) != note.text.strip() for note in notes):
             everything = "\n\n".join(f"{note.label}\n{note.text}" for note in notes)
             links.append(("All the evidence", partial(show_text, self, "Evidence", everything)))
         if proposal.sent or proposal.left_out:
