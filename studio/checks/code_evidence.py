@@ -61,7 +61,7 @@ class CodeEvidence:
     written: Commit | None = None
     files: tuple[CitedFile, ...] = ()
     excerpts: tuple[CodeExcerpt, ...] = ()
-    claim: str = ""  # What the lesson says, or the part of it that was asked about.
+    claim: str = ""  # What the lesson says beyond its title, or the part of that which was asked about.
 
 
 class EvidenceReader:
@@ -92,7 +92,8 @@ class EvidenceReader:
     def read(self, snapshot: Snapshot, entry: Entry, line: int = 0) -> CodeEvidence:
         """A long lesson names much code, so with a `line` of its file only the passage there is looked up."""
         scope = self.scope(snapshot)
-        written, claim = scope.written(entry), read_lesson(entry.text).body or entry.text
+        written = scope.written(entry)
+        claim = "" if entry.kind == "bullet" and "\n" not in entry.text.strip() else read_lesson(entry.text).body
         if line and len(entry.text) > _LONG_LESSON:
             lines = snapshot.document(entry.path).text.split("\n")
             entry = replace(entry, text="\n".join(lines[max(line - 1 - _LINES_AROUND, 0) : line + _LINES_AROUND]))

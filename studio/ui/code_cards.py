@@ -120,7 +120,7 @@ class CodeCards(QWidget):
         self.evidence = evidence
         with laid_out_once(self):
             self._say("" if evidence.excerpts else "No code that this names was found, so judge it by its words.")
-            if self._is_brief:  # Elsewhere the lesson itself stands beside its code.
+            if self._is_brief and evidence.claim:  # Elsewhere the lesson itself stands beside its code.
                 claim = reveal(brief(evidence.claim.replace("`", "").replace("**", ""), _LONGEST_CLAIM))
                 self._cards.insertWidget(0, ElidedLabel(f"It says: “{claim}”"))
             for excerpt in evidence.excerpts[: 1 if self._is_brief else None]:
