@@ -18,7 +18,6 @@ from studio.workspace.real_prompts import save_real_prompt
 from studio.workspace.stored import now
 
 _SECONDS = 60
-_LONGEST = 8_000_000  # Characters.
 
 
 class PromptCommands(Section):
@@ -84,6 +83,6 @@ def _output(workspace: Workspace, command: str, control: Control) -> str:
     if status:
         last = complaint.strip().rpartition("\n")[2][:200]
         raise StudioError(f"The command failed with exit status {status}. {last}".strip(), complaint)
-    if not 0 < len(text) <= _LONGEST:
-        raise StudioError(f"The command printed {'over the limit of 8 MB' if text else 'nothing'}.")
+    if not text:
+        raise StudioError("The command printed nothing.")
     return text

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 NO_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # Or Windows would flash one for each program.
 _ON_MACOS = sys.platform == "darwin"
 _FINDERS_PATH = {"/usr/bin", "/bin", "/usr/sbin", "/sbin"}
-_MOST_BYTES_READ = 4 * 2**20
+_MOST_BYTES_READ = 8 * 2**20
 # A hook that calls the studio passes these on, and they would aim every command at the hook's own index.
 _INHERITED = (
     "GIT_DIR",
@@ -125,6 +125,8 @@ def run_to_end(
                 end_with_children(process, by_force=True)
                 process.wait()
         control.check()
+        if said.seek(0, os.SEEK_END) > _MOST_BYTES_READ:  # Its start alone would pass for the whole answer.
+            raise StudioError(f"What {Path(words[0]).name} printed is over the limit of 8 MB.")
         said.seek(0)
         errors.seek(0)
         return Finished(

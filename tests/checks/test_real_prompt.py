@@ -55,3 +55,16 @@ def test_an_entry_is_found_however_the_harness_lays_it_out():
     prompt = RealPrompt.compared(f"* check the schedule\n* {long[:-4]}…\n* use \\u65e5\\u672c", "", entries)
     for entry in entries:
         assert texts[entry.text] in prompt.misses(entry) and bool(texts[entry.text]) == bool(prompt.misses(entry))
+
+
+def test_a_long_prompt_is_read_to_its_end_or_refused(repo, cli):
+    lesson = "- Round partial refunds half to even.\n"
+    repo.commit({"AGENTS.md": lesson})
+
+    def observe(size):
+        stored = repo.path / ".git/prompt"
+        stored.write_bytes(lesson.rjust(size, ".").encode())
+        return cli(repo, "observe", "AGENTS.md", "--run", f"git cat-file blob {repo.git('hash-object', '-w', stored)}")
+
+    assert observe(8 * 2**20).data == {"given": 1, "missing": []}
+    assert "limit of 8 MB" in observe(8 * 2**20 + 1).err
