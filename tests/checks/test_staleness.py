@@ -195,3 +195,12 @@ def test_a_command_with_many_options_is_read_in_one_way_only():
         "release",
     ]
     assert not list(calls_in(f"`npm {options}install`"))
+
+
+def test_a_brace_group_is_not_pointed_away_from_a_file_that_stayed(repo):
+    text = "# Harbour\n\n- Keep `src/old/{api,jobs}.py` in step.\n"
+    repo.commit({"CLAUDE.md": text, "src/old/api.py": SOURCE, "src/old/jobs.py": "pass\n"})
+    repo.commit({"src/old/api.py": None, "src/new/api.py": SOURCE})
+    [finding] = found(repo, "missing-file")
+    assert finding.message == "src/old/api.py is now src/new/api.py."
+    assert [change.after for fix in finding.fixes for change in fix.changes] == []

@@ -125,9 +125,12 @@ def _sentence(gone: Gone) -> str:
 
 
 def _fixes(scope: Scope, subject: CheckedDocument, entry: Entry, gone: list[Gone], why: str) -> tuple[Fix, ...]:
-    texts = {"Use the new path": _repointed(entry.text, [(each, each.now) for each in gone])}
+    # A brace group is rewritten as a whole, which would lead away from those of its files that stayed.
+    absent = {each.mention.target for each in gone}
+    movable = [each for each in gone if absent.issuperset(_files_of(each.mention))]
+    texts = {"Use the new path": _repointed(entry.text, [(each, each.now) for each in movable])}
     if texts["Use the new path"] == entry.text:
-        texts["Use the similar file"] = _repointed(entry.text, [(each, each.like) for each in gone])
+        texts["Use the similar file"] = _repointed(entry.text, [(each, each.like) for each in movable])
         dropped = reduce(without_related, (each.mention.target for each in gone), entry.text)
         # An entry that is left without related files draws a finding of its own.
         folders = [(each, _surviving_folder(scope, each.mention.target)) for each in gone[:1]]
@@ -141,6 +144,10 @@ def _fixes(scope: Scope, subject: CheckedDocument, entry: Entry, gone: list[Gone
         for label, text in texts.items()
         if text != entry.text
     )
+
+
+def _files_of(mention: Mention) -> list[str]:
+    return list(expand_braces(unquote(mention.written))) if "{" in mention.written else [mention.target]
 
 
 def _surviving_folder(scope: Scope, path: str) -> str:
