@@ -2,8 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import (
@@ -21,70 +20,17 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QSizePolicy
 from studio.knowledge.word_diff import DiffRow, Span, changed_spans, diff_rows
 from studio.ui.theme import color, font, theme
 from studio.ui.widgets.diff_cell import LINE_HEIGHT, DiffCell
-from studio.ui.widgets.markup import is_fence
+from studio.ui.widgets.diff_folds import Fold, fenced_lines, first_piece, folded_rows, unfolded
 from studio.ui.widgets.raw_text import raw_text
 
 _GUTTER = 28
 _PADDING = 5
 _FOLD_HEIGHT = 26
-_KEPT_AROUND = 3
 _MOST_CELLS = 600
 _WHOLE = 16_000_000  # Nearly the tallest that Qt lets a widget be.
-_ROWS_AT_ONCE = 150
 # For each side: its sign, the sign's colour, the ground of a changed line, and that of a changed word.
 _OLD_AND_NEW = (("−", "danger", "removed", "removed_word"), ("+", "success", "added", "added_word"))
 _RIVALS = (("•", "accent", "accent_soft", "selection"),) * 2
-
-
-@dataclass(frozen=True)
-class _Fold:
-    rows: Sequence[DiffRow]
-    is_the_rest: bool = False  # Of a long text. Otherwise the rows are unchanged ones.
-
-    @property
-    def caption(self) -> str:
-        return (
-            f"Read on: {len(self.rows):,} more lines"
-            if self.is_the_rest
-            else f"Show {len(self.rows):,} unchanged lines"
-        )
-
-
-def _unfolded(items: Sequence[DiffRow | _Fold]) -> list[DiffRow]:
-    return [row for item in items for row in (item.rows if isinstance(item, _Fold) else (item,))]
-
-
-def _in_part(items: Sequence[DiffRow | _Fold]) -> list[DiffRow | _Fold]:
-    """A view that is as tall as its text lays all of it out, so a very long one comes a piece at a time."""
-    if len(items) < _ROWS_AT_ONCE + 20:
-        return list(items)
-    return [*items[:_ROWS_AT_ONCE], _Fold(_unfolded(items[_ROWS_AT_ONCE:]), is_the_rest=True)]
-
-
-def _fenced(items: Sequence[DiffRow | _Fold]) -> set[tuple[int, int]]:
-    """The row and side of each line of a code block."""
-    found, inside = set(), [False, False]
-    for index, item in enumerate(items):
-        for row in _unfolded([item]):
-            for side, text in enumerate((row.before, row.after)):
-                if text and is_fence(text):
-                    inside[side] = not inside[side]
-                elif inside[side]:
-                    found.add((index, side))
-    return found
-
-
-def _folded(rows: Sequence[DiffRow]) -> list[DiffRow | _Fold]:
-    runs = [(changed, list(run)) for changed, run in groupby(rows, lambda row: row.before != row.after)]
-    result: list[DiffRow | _Fold] = []
-    for index, (changed, run) in enumerate(runs):
-        start = _KEPT_AROUND if index else 0
-        end = len(run) - (_KEPT_AROUND if index < len(runs) - 1 else 0)
-        if changed or end - start < 5 or len(runs) == 1:
-            result += run
-        else:
-            result += [*run[:start], _Fold(run[start:end]), *run[end:]]
-    return result
 
 
 class DiffView(QAbstractScrollArea):
@@ -105,7 +51,7 @@ class DiffView(QAbstractScrollArea):
         self._looks = _RIVALS if even else _OLD_AND_NEW
         self._max_height = max_height
         self._code = code
-        self._rows: list[DiffRow | _Fold] = []
+        self._rows: list[DiffRow | Fold] = []
         self._heights: list[int] = []
         self._tops = [0]
         self._cells: dict[tuple[int, int], list[DiffCell | None]] = {}
@@ -131,7 +77,7 @@ class DiffView(QAbstractScrollArea):
         """`context` is unchanged text shown above. For long texts, pass `rows` made by `diff_rows` on a worker."""
         self.before, self.after = before, after
         leading = diff_rows(context, context) if context else ()
-        self._show(self._piece(_folded([*leading, *(diff_rows(before, after) if rows is None else rows)])))
+        self._show(self._piece(folded_rows([*leading, *(diff_rows(before, after) if rows is None else rows)])))
         self.verticalScrollBar().setValue(0)
         self.setAccessibleDescription(f"Before: {before[:1000] or 'nothing'}\nAfter: {after[:1000] or 'nothing'}")
 
@@ -143,29 +89,29 @@ class DiffView(QAbstractScrollArea):
 
     def read_on(self) -> bool:
         """Shows the next piece of a long text, if there is one."""
-        if has_more := bool(self._rows and isinstance(last := self._rows[-1], _Fold) and last.is_the_rest):
+        if has_more := bool(self._rows and isinstance(last := self._rows[-1], Fold) and last.is_the_rest):
             self._open_fold(len(self._rows) - 1)
         return has_more
 
-    def _piece(self, items: Sequence[DiffRow | _Fold]) -> list[DiffRow | _Fold]:
-        return _in_part(items) if self._max_height == _WHOLE else list(items)
+    def _piece(self, items: Sequence[DiffRow | Fold]) -> list[DiffRow | Fold]:
+        return first_piece(items) if self._max_height == _WHOLE else list(items)
 
     def _open_fold(self, index: int) -> None:
         fold = self._rows[index]
-        rows = _unfolded([fold])
-        opened = self._piece(_folded(rows) if isinstance(fold, _Fold) and fold.is_the_rest else rows)
+        rows = unfolded([fold])
+        opened = self._piece(folded_rows(rows) if isinstance(fold, Fold) and fold.is_the_rest else rows)
         self._show([*self._rows[:index], *opened, *self._rows[index + 1 :]])
 
     def _lay_out_again(self) -> None:
         self._show(self._rows)
 
-    def _show(self, rows: list[DiffRow | _Fold]) -> None:
+    def _show(self, rows: list[DiffRow | Fold]) -> None:
         self._rows = rows
         self._any_changed = any(isinstance(row, DiffRow) and row.changed for row in rows)
         self._cells.clear()
         self._fitted.clear()
         self._measured.clear()
-        self._in_code = set() if self._code else _fenced(rows)
+        self._in_code = set() if self._code else fenced_lines(rows)
         self._selection = None
         self._estimate()
         self.updateGeometry()
@@ -194,7 +140,7 @@ class DiffView(QAbstractScrollArea):
 
     def _cells_of(self, index: int, width: int) -> list[DiffCell | None]:
         row = self._rows[index]
-        if isinstance(row, _Fold):
+        if isinstance(row, Fold):
             return []
         if (index, width) not in self._cells:
             if len(self._cells) > _MOST_CELLS:
@@ -290,7 +236,7 @@ class DiffView(QAbstractScrollArea):
                 row = self._rows[index]
                 if not area.intersects(event.rect()):
                     continue
-                if isinstance(row, _Fold):
+                if isinstance(row, Fold):
                     painter.fillRect(area, color("sunken"))
                     painter.setFont(font("small"))
                     painter.setPen(color("accent"))
@@ -335,7 +281,7 @@ class DiffView(QAbstractScrollArea):
     def selected_text(self) -> str:
         pieces = []
         for index, item in enumerate(self._rows):
-            for row in item.rows if isinstance(item, _Fold) else (item,):
+            for row in item.rows if isinstance(item, Fold) else (item,):
                 text = row.after if self._side else row.before
                 if text is not None and (span := self._selected_in(index, self._side, text)):
                     pieces += ["" if row.continues else "\n", text[span[0] : span[1]]]
@@ -355,7 +301,7 @@ class DiffView(QAbstractScrollArea):
             return
         self._side = int(event.position().x() >= self._columns(self.viewport().width())[1][0])
         index, _ = position = self._position(event.position().toPoint())
-        if isinstance(self._rows[index], _Fold):
+        if isinstance(self._rows[index], Fold):
             self._open_fold(index)
         else:
             self._selection = (position, position)
@@ -385,8 +331,8 @@ class DiffView(QAbstractScrollArea):
             QGuiApplication.clipboard().setText(self.selected_text() or self.after or self.before)
         elif event.matches(QKeySequence.StandardKey.SelectAll):
             self._select_rows(0, len(self._rows) - 1)
-        elif event.key() == Qt.Key.Key_Space and any(isinstance(row, _Fold) for row in self._rows):
-            for index in reversed([at for at, row in enumerate(self._rows) if isinstance(row, _Fold)]):
+        elif event.key() == Qt.Key.Key_Space and any(isinstance(row, Fold) for row in self._rows):
+            for index in reversed([at for at, row in enumerate(self._rows) if isinstance(row, Fold)]):
                 self._open_fold(index)
         elif self.verticalScrollBar().maximum():
             super().keyPressEvent(event)
