@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from studio.actions.recalling import asker_in, for_an_agent
+from studio.actions.recalling import for_an_agent, running_tool_in
 from studio.errors import StudioError
 from studio.serving.choosing import RecallRequest, choose
 from studio.serving.conversations import ConversationMemory
@@ -49,7 +49,7 @@ def answer_event(workspace: Workspace, tool: str, event: Mapping[str, Any], agen
     else:
         return None
     given, cwd = memory.given(), Path(_text(event, "cwd") or workspace.folder)
-    asker = replace(asker_in(workspace, tool, cwd), subagent=specialist)
+    asker = replace(running_tool_in(workspace, tool, cwd), subagent=specialist)
 
     def work(index: LessonIndex) -> list[Recalled]:
         check_if_due(index, large_too=False, seconds=_CHECKING_SECONDS)

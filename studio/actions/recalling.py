@@ -68,7 +68,7 @@ def workspace_around(folder: Path) -> Path:
     return next((each for each in inside if (each / ".studio").is_dir()), top or folder)
 
 
-def asker_in(workspace: Workspace, tool: str, cwd: Path) -> RunningTool:
+def running_tool_in(workspace: Workspace, tool: str, cwd: Path) -> RunningTool:
     """A tool that stands in some folder of this workspace, or of its copy in another worktree."""
     cwd = cwd.resolve()
     top = (_top_of(cwd) or workspace.repository.top) / workspace.repository.prefix

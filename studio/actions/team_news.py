@@ -14,7 +14,7 @@ from studio.review.store import shared_proposals
 from studio.storage import write_atomically
 from studio.sync.review_branches import is_accepted, is_review_branch, request_page
 from studio.sync.upstream import upstream_of
-from studio.wording import counted
+from studio.wording import counted, listed
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.overruled import Overruling, overrulings
 from studio.workspace.records import Proposal, decisions
@@ -43,11 +43,11 @@ class News:
         if self.commented:
             said.append(f"{counted(len(self.commented), 'unread comment')} on {_titles(self.commented)}.")
         if self.overruled:
-            who = _listed(each.by or "A colleague" for each in self.overruled)
+            who = _in_brief(each.by or "A colleague" for each in self.overruled)
             titles = _titles(each.part.proposal for each in self.overruled)
             said.append(f"{who} overruled {counted(len(self.overruled), 'decision')} of yours, on {titles}.")
         if self.reviews:
-            said.append(f"Work by {_listed(sender for _, sender in self.reviews)} waits to be accepted.")
+            said.append(f"Work by {_in_brief(sender for _, sender in self.reviews)} waits to be accepted.")
         return said
 
 
@@ -164,9 +164,8 @@ def _sender(workspace: Workspace, tip: str) -> str:
 
 
 def _titles(proposals: Iterable[Proposal]) -> str:
-    return _listed(f"“{proposal.title}”" for proposal in proposals)
+    return _in_brief(f"“{proposal.title}”" for proposal in proposals)
 
 
-def _listed(names: Iterable[str]) -> str:
-    first, *others = dict.fromkeys(names)
-    return f"{first} and {others[0] if len(others) == 1 else f'{len(others)} more'}" if others else first
+def _in_brief(names: Iterable[str]) -> str:
+    return listed(list(dict.fromkeys(names)), 1)

@@ -35,7 +35,7 @@ def build_server(workspace: Workspace, agent: str = "", tool: str = "") -> MCPSe
     logging.getLogger("studio").propagate = False  # Or the library would print every git call.
     server = MCPServer("knowledge-studio", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     lessons, one_at_a_time, preparing = AgentLessons(workspace, tool, agent), threading.Lock(), threading.Lock()
-    asker = recalling.asker_in(workspace, tool or "mcp", Path())
+    asker = recalling.running_tool_in(workspace, tool or "mcp", Path())
     background = Workspace(workspace.folder)
 
     @contextmanager

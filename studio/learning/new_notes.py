@@ -15,6 +15,7 @@ from studio.knowledge.markdown_spans import level_of, title_of
 from studio.knowledge.memory_index import is_index
 from studio.knowledge.paths import folder_of, is_skill, join, name_of, stem_of
 from studio.text.front_matter import front_matter, read_front_matter
+from studio.wording import shortened
 from studio.workspace import Snapshot
 
 NOTE_TIE = "note:"  # Starts the tie between a note and its index line.
@@ -107,7 +108,7 @@ def _index_line(index: Document, note: Change) -> Change:
 def _description(text: str) -> str:
     lines = (line for line in text.split("\n") if line.strip() and not level_of(line))
     words = " ".join(title_of(next(lines, text)).split())
-    return words if len(words) <= _LONGEST_DESCRIPTION else words[: _LONGEST_DESCRIPTION - 1].rstrip() + "…"
+    return shortened(words, _LONGEST_DESCRIPTION)
 
 
 def _fields(notes: Sequence[Document], title: str, text: str) -> dict[str, str]:

@@ -9,17 +9,14 @@ from studio.actions.curating import CuratingPass
 from studio.actions.lesson_table import LessonRow
 from studio.checks.code_evidence import CitedFile
 from studio.knowledge.entry import Landing
-from studio.knowledge.layouts.base import Agent, LessonPlace
-from studio.learning.places import open_documents, places_in
 from studio.ui.code_cards import reader_of
 from studio.ui.curate.state import TableState
 from studio.ui.knowledge.nodes import entry_label
 from studio.ui.saving_dialog import SavingDialog
-from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import column, form
 from studio.ui.widgets.path_field import PathField
-from studio.ui.widgets.place_picker import PlacePicker
+from studio.ui.widgets.place_picker import picker_for_a_move
 from studio.wording import counted
 
 _MOST_PATHS = 6
@@ -52,13 +49,7 @@ class RemovalDialog(_DecisionDialog):
 class MoveLessonsDialog(_DecisionDialog):
     def __init__(self, state: TableState, lessons: Sequence[LessonRow]) -> None:
         super().__init__(state, lessons, "Move to…", "Move")
-        snapshot = state.edited.snapshot
-
-        def find(agent: Agent) -> list[LessonPlace]:
-            places = places_in(snapshot, agent, open_documents(snapshot, agent))
-            return [place for place in places if place.kind == "entry"]
-
-        self._picker = PlacePicker(state.session, AgentBox(snapshot.agents, state.scope.agent), find)
+        self._picker = picker_for_a_move(state.session, state.edited.snapshot, state.scope.agent)
         self.body.addWidget(self._picker)
         self._picker.can_choose.connect(self.button.setEnabled)
         self._picker.troubled.connect(self.show_error)

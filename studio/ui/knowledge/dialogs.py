@@ -9,19 +9,17 @@ from studio.actions import editing, new_files
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Entry, Landing
 from studio.knowledge.layouts import layout_of
-from studio.knowledge.layouts.base import Agent, LessonPlace
+from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.notes import can_be_included
-from studio.learning.places import open_documents, places_in
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot, entry_label, is_one_file
 from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.file_chooser import Wanted, choose_path
 from studio.ui.widgets.layout import STRETCH, form, row
 from studio.ui.widgets.path_field import PathField
-from studio.ui.widgets.place_picker import PlacePicker
+from studio.ui.widgets.place_picker import picker_for_a_move
 from studio.workspace import Snapshot
 
 
@@ -45,13 +43,7 @@ class MoveDialog(_EditDialog):
     def __init__(self, shell: Shell, navigator: Navigator, entry: Entry) -> None:
         super().__init__(shell, navigator, "Move to…", entry_label(entry), "Move")
         self._entry = entry
-        snapshot = self._snapshot
-
-        def find(agent: Agent) -> list[LessonPlace]:
-            places = places_in(snapshot, agent, open_documents(snapshot, agent))
-            return [place for place in places if place.kind == "entry"]
-
-        self._picker = PlacePicker(shell.session, AgentBox(snapshot.agents, self._agent_id), find)
+        self._picker = picker_for_a_move(shell.session, self._snapshot, self._agent_id)
         self.body.addWidget(self._picker)
         self._picker.can_choose.connect(self.button.setEnabled)
         self._picker.troubled.connect(self.show_error)

@@ -6,9 +6,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from studio.knowledge.layouts.base import Agent, LessonPlace
+from studio.learning.places import open_documents, places_in
 from studio.ui.session import Session
 from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.layout import form
+from studio.workspace import Snapshot
 
 
 class PlacePicker(QWidget):
@@ -51,3 +53,13 @@ class PlacePicker(QWidget):
         self._choice.setCurrentIndex(next(matches, 0))
         self.can_choose.emit(bool(places))
         self.troubled.emit("" if places else "This agent has no document that takes new lessons.")
+
+
+def picker_for_a_move(session: Session, snapshot: Snapshot, agent_id: str) -> PlacePicker:
+    """A lesson moves only to a list or a file that is there already."""
+
+    def find(agent: Agent) -> list[LessonPlace]:
+        places = places_in(snapshot, agent, open_documents(snapshot, agent))
+        return [place for place in places if place.kind == "entry"]
+
+    return PlacePicker(session, AgentBox(snapshot.agents, agent_id), find)
