@@ -72,8 +72,7 @@ def overview(bench):
     real, large = (list(zip(*side, strict=True)) for side in zip(*runs, strict=True))
     yield _against("Start to Overview painted, large", large[0], "real", real[0], 1.5)
     yield _against("The same, from its key", large[1], "real", real[1], 1.5)
-    for at, measure in ((2, "The same, until the sizes are there"), (3, "The same, until every figure is there")):
-        yield Row(measure, median(large[at]), f"real {median(real[at]):,.0f} ms")
+    yield Row("The same, until the sizes have filled in", median(large[2]), f"real {median(real[2]):,.0f} ms")
 
 
 def pauses(bench):

@@ -75,16 +75,14 @@ def inbox_shown(driver):
 
 
 def overview_shown(driver):
-    """Milliseconds from the launch and from the key until it is painted, then from the key until it is filled in."""
+    """Milliseconds from the launch and from the key until it is painted, then from the key until it has the sizes."""
     driver.opened()
     shell, started = driver.shell, time.monotonic()
     from_key = driver.painted(partial(driver.press, "Ctrl+0"), lambda: shell.is_showing("overview"))
     from_launch, page = 1000 * (time.monotonic() - driver.launched), shell.page("overview")
     assert page.agents.table.rows
     driver.painted(bool, lambda: page.state.figures)
-    sizes = 1000 * (time.monotonic() - started)
-    driver.painted(bool, lambda: page.state.doubts and page.state.branches is not None)
-    return from_launch, from_key, sizes, 1000 * (time.monotonic() - started)
+    return from_launch, from_key, 1000 * (time.monotonic() - started)
 
 
 def pauses(driver):

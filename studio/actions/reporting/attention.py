@@ -16,6 +16,7 @@ from studio.workspace import Snapshot
 class Backlog(NamedTuple):
     proposals: int
     oldest: datetime | None
+    has_problems: bool = False  # The Inbox names something that it cannot show.
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,10 @@ class Doubts:
 
 
 def backlog_of(inbox: Inbox, work: Snapshot) -> Backlog:
-    proposals = inbox.pending(work).cards.proposals
+    pending = inbox.pending(work)
     # Uncommitted edits are found afresh each time, so they have no age.
-    return Backlog(len(proposals), min((each.created for each in proposals if not each.kind.in_files), default=None))
+    filed = (each.created for each in pending.cards.proposals if not each.kind.in_files)
+    return Backlog(len(pending.cards.proposals), min(filed, default=None), bool(pending.problems))
 
 
 def doubts_of(findings: Report, work: Snapshot, control: Control) -> Doubts:

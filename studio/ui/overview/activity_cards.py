@@ -95,12 +95,12 @@ class ChangesCard(TitledCard):
         review = ("accepted" if approval.is_starting_point else "approved") if approval else "not reviewed"
         about = [Phrase(f"{change.agent.name} ·", "muted", "small")]
         about += [Phrase(review, "muted" if approval else "warning", "small")]
-        about += [Phrase(f"· {when}", "muted", "small")] if when else []
+        about += [Phrase(f"· {when}", "muted", "small", is_optional=True)] if when else []
         show = partial(self._open, f"{change.verb}: {title}", alike)
         return [
             Figure([Phrase(change.verb, VERB_TONES[change.verb], "chip")], show),
             Figure([Phrase(title)], show, title),
-            Figure(about, show, f"{change.agent.name}, {change.review}"),
+            Figure(about, show, " · ".join(filter(None, (change.agent.name, change.review, when)))),
         ]
 
     def show_changes(self, agent: Agent | None = None) -> None:

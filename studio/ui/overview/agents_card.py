@@ -79,7 +79,7 @@ class AgentsCard(Card):
     def _name(self, agent: Agent, kind: str, *, is_leader: bool = False) -> Figure:
         mark = Phrase("Grew fastest" * is_leader, "accent", "chip")
         show = partial(self._shell.go, "knowledge" if agent.id in self._present else "history", Place(agent.id))
-        phrases = [Phrase(agent.name, role="strong"), Phrase(kind, "muted", "small"), mark]
+        phrases = [Phrase(agent.name, role="strong"), Phrase(kind, "muted", "small", is_optional=True), mark]
         return Figure(phrases, show, agent.id, agent.name.casefold())
 
     def _row(self, found: PeriodFigures, each: AgentFigures, tallest: int, *, is_leader: bool) -> list[Figure]:

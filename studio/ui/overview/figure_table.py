@@ -22,6 +22,7 @@ class Phrase(NamedTuple):
     text: str
     tone: str = "text"
     role: str = "body"  # A font of the theme, or "chip".
+    is_optional: bool = False  # It is left out where room is short.
 
 
 @dataclass(frozen=True)
@@ -120,11 +121,12 @@ class _FigurePainter(QStyledItemDelegate):
             painter.drawRoundedRect(area.x(), area.y(), max(round(area.width() * part), 4 * bool(part)), 5, 2.5, 2.5)
 
     def _write(self, painter: QPainter, area: QRect, phrases: Sequence[Phrase], *, at_right: bool) -> None:
-        """Where room is short, the first phrase gives way in a figure, and the later ones in a name."""
         shown = [phrase._replace(text=reveal(one_line(phrase.text))) for phrase in phrases if phrase.text]
+        if sum(_width(phrase) + _GAP for phrase in shown) - _GAP > area.width():
+            shown = [phrase for phrase in shown if not phrase.is_optional]
         widths = [_width(phrase) for phrase in shown]
         spare = area.width() - sum(widths) - _GAP * (len(shown) - 1)
-        for at in range(len(shown)) if at_right else reversed(range(len(shown))):
+        for at in range(len(shown)):
             if spare < 0 and shown[at].role != "chip":
                 widths[at], spare = max(widths[at] + spare, 0), min(spare + widths[at], 0)
         left = area.x() + spare * at_right

@@ -71,9 +71,9 @@ class TileRow(QWidget):
         state = self._state
         if not self._shell.session.is_open:
             return
-        waiting, oldest = state.backlog or (None, None)
+        waiting, oldest, has_problems = state.backlog or (None, None, False)
         since = f"the oldest for {age(oldest)}".replace("the oldest for just now", "just arrived") if oldest else ""
-        self.waiting.show_figure(waiting, since)
+        self.waiting.show_figure(waiting, "some cannot be shown" if has_problems else since)
         first_day = state.period and state.period.since
         self.unreviewed.show_figure(state.unreviewed, f"since {day_in_words(first_day)}" if first_day else "")
         doubtful = state.doubts.out_of_date.total() if state.doubts else None
