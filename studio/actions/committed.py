@@ -13,7 +13,7 @@ from studio.knowledge.layouts import has_known_ending
 from studio.repository.branches import Branch, branches, find_branch
 from studio.repository.log import Commit, last_commit_before, latest_commits, merge_base
 from studio.review import Inbox, Receipt
-from studio.review.sources.committed_range import CommittedChanges, StartedReview, knowledge_between, left_at
+from studio.review.sources.committed_range import CommittedChanges, StartedReview, fork_point, knowledge_between
 from studio.review.store import Store
 from studio.review.writing import commit_records
 from studio.text.times import read_moment
@@ -79,7 +79,7 @@ def review_since(workspace: Workspace, since: str | datetime | None, agent: str 
             shallow = " This is a shallow clone, which may lack it." * (repository.common_dir / "shallow").exists()
             raise StudioError(f"“{since}” is neither a commit here nor a date such as 2026-03-01.{shallow}") from None
     if isinstance(since, str):
-        start, when = left_at(workspace, str(repository.commit_id(since)), head.revision, since), f" since {since}"
+        start, when = fork_point(workspace, str(repository.commit_id(since)), head.revision, since), f" since {since}"
     else:
         start, when = (last_commit_before(repository, since), f" since {day_and_year(since)}") if since else ("", "")
     owner = head.agent(agent) if agent else None

@@ -16,7 +16,7 @@ from studio.review.rights import refuse_beyond_rights
 from studio.review.settling import with_settled
 from studio.review.shown_edits import ShownEditsStore
 from studio.review.sources.base import ChangeSource
-from studio.review.sources.committed_range import CommittedRange, Ranges
+from studio.review.sources.committed_range import CommittedRange, StartedReviews
 from studio.review.sources.hook_version import HookVersion
 from studio.review.sources.uncommitted_edits import Outside, UncommittedEdits, find_outside
 from studio.review.store import Store
@@ -60,7 +60,7 @@ class Inbox:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._store = Store(workspace)
-        self.ranges = Ranges(workspace, self._store)
+        self.ranges = StartedReviews(workspace, self._store)
         self._outside: tuple[Snapshot, Outside] | None = None
         self._rivals: tuple[Snapshot, Pending, Rivals] | None = None
 

@@ -118,7 +118,7 @@ class CommittedRange(ChangeSource):
         return part, {store.review_file(self.proposal.id): rest}
 
 
-class Ranges:
+class StartedReviews:
     """The reviews that have been started. Each is worked out again only when one of its ends has moved."""
 
     def __init__(self, workspace: Workspace, store: Store) -> None:
@@ -161,13 +161,13 @@ class Ranges:
         start = (repository.commit_id(review.onto) or repository.commit_id() or "") if branch else review.since
         ends, known = self._known.get(review.id, (None, None))
         if not known or ends != (start, tip):
-            base = left_at(self._workspace, start, tip, review.branch or start[:7]) if start else ""
+            base = fork_point(self._workspace, start, tip, review.branch or start[:7]) if start else ""
             known = _between(self._workspace, review, base, tip)
             self._known[review.id] = ((start, tip), known)
         return replace(known, review=review, branch=branch)
 
 
-def left_at(workspace: Workspace, one: str, other: str, name: str) -> str:
+def fork_point(workspace: Workspace, one: str, other: str, name: str) -> str:
     if shared := merge_base(workspace.repository, one, other):
         return shared
     if shallow_commits(workspace.repository):
