@@ -57,7 +57,7 @@ def _list(lines: Iterable[str]) -> str:
 def _table(events: list[tuple[str, RunMoment]]) -> str:
     rows = [[worker, event.clock, event.label, event.text, event.detail] for worker, event in events]
     lines = [["Worker", "Time", "Kind", "What", "Notes"], ["---"] * 5, *rows] if rows else []
-    cells = [["; ".join(cell.replace("|", "\\|").splitlines()) for cell in line] for line in lines]
+    cells = [["; ".join(cell.replace("|", "\\|").replace(".\n", ". ").splitlines()) for cell in line] for line in lines]
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 

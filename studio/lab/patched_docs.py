@@ -11,6 +11,7 @@ from studio.lab.package import DraftState, Package
 from studio.lab.records import Tier
 from studio.lab.sandbox import SandboxFile
 from studio.repository.line_merge import merge_texts
+from studio.repository.refs import can_name_a_branch, default_of_origin
 from studio.repository.transaction import WritePlan, transaction
 from studio.review.commit_message import styled
 from studio.text.encoding import ENCODINGS, decode, keep_line_ends, usual_line_end, with_lf
@@ -75,12 +76,11 @@ def put_on_branch(package: Package, folder: Path, branch: str = "", base: str = 
         if not docs.is_repository or docs.repository.is_private:
             raise StudioError(f"{docs.folder} is not in a git repository. Choose a clone of the docs' own.")
         repository, ref = docs.repository, f"refs/heads/{name}"
-        if name.startswith("-") or name == "HEAD" or repository.git.attempt("check-ref-format", ref).returncode:
+        if not can_name_a_branch(repository, name):
             raise StudioError(f"“{name}” cannot be the name of a branch.")
         if repository.commit_id(ref):
             raise StudioError(f"There is already a branch {name}. Give this one another name.")
-        remote = repository.git.attempt("symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD").stdout
-        base = base.strip() or remote.decode(errors="replace").strip() or docs.branch or "HEAD"
+        base = base.strip() or default_of_origin(repository) or docs.branch or "HEAD"
         start, files = docs.at(base), Files()
         for change in (state.change for state in approved if state.change):
             page = page_of(package.tier.tier, change.path)

@@ -40,3 +40,14 @@ def await_ref(repository: Repository, ref: str) -> None:
     deadline = time.monotonic() + _PATIENCE
     while any(map(os.path.exists, locks)) and time.monotonic() < deadline:
         time.sleep(0.01)
+
+
+def can_name_a_branch(repository: Repository, name: str) -> bool:
+    misleads = name.startswith("-") or name == "HEAD"
+    return not misleads and not repository.git.attempt("check-ref-format", f"refs/heads/{name}").returncode
+
+
+def default_of_origin(repository: Repository) -> str:
+    """Such as origin/main, or nothing."""
+    named = repository.git.attempt("symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD").stdout
+    return os.fsdecode(named).strip()

@@ -103,6 +103,9 @@ def test_an_overruled_verdict_moves_the_figures_and_the_chart(open_window, sampl
     show(window, "cohort:tier-2-d")
     assert [panel.summary(number) for number in (0, 3, 4)] == ["1 of 3 passed", "3 of 3 passed", ""]
     window.turn_to("Runs")
+    window.click("Open")
+    assert "pigeon recover orders" in window.find("consume.sh").text()
+    window.click("Close")
     window.click("Overrule…")
     window.type("Why", "It edits store.sh.")
     window.click("Overrule")
