@@ -257,3 +257,11 @@ def test_like_cases_in_a_skills_reference_are_only_hints(repo):
     skill = "---\nname: logs\ndescription: Logging.\n---\nSee references/sinks.md.\n"
     repo.commit({".claude/skills/logs/SKILL.md": skill, ".claude/skills/logs/references/sinks.md": cases})
     assert [finding.severity for finding in found(repo, "duplicate")] == ["hint"]
+
+
+def test_a_phrase_under_two_headings_is_a_hint_and_a_repeated_rule_a_warning(repo):
+    phrase, rule = "- **Accessibility**: proper labels and keyboard navigation", "- Never log tokens or passwords."
+    chat = f"## Chat\n\n{phrase}\n{rule}\n- Messages are kept for a year.\n"
+    drive = f"## Drive\n\n{phrase}\n{rule}\n- Uploads go straight to the bucket.\n"
+    repo.commit({"AGENTS.md": f"# Notes\n\n{chat}\n{drive}"})
+    assert {finding.line: finding.severity for finding in found(repo, "duplicate")} == {11: "hint", 12: "warning"}

@@ -1,5 +1,6 @@
 """The same lesson twice, or one that restates the agent's definition."""
 
+import re
 from collections.abc import Iterator
 
 from studio.checks.finding import Finding, brief
@@ -10,6 +11,7 @@ from studio.checks.tense import is_diary
 
 # Agents do not read each other's knowledge, so between them only a plain copy is worth a word.
 _COPIED, _SUBSTANTIAL = 0.9, 12
+_POINTER = re.compile(r"(?:See (?:also:? )?)?\[[^\]]+\.md\]")
 
 
 class Duplicate(Rule):
@@ -28,7 +30,7 @@ class Duplicate(Rule):
             earlier, later = twins.earlier, twins.later
             may_be_meant = is_diary(earlier.entry) or is_diary(later.entry) or is_in_a_manual(scope, twins)
             yield self.finding(
-                "warning" if twins.same_agent and not may_be_meant else "hint",
+                "warning" if twins.same_agent and not (may_be_meant or _leans_on_its_heading(twins)) else "hint",
                 later.agent,
                 later.entry,
                 describe(twins),
@@ -47,6 +49,18 @@ def is_in_a_manual(scope: Scope, twins: Twins) -> bool:
     """A skill's reference files set like cases side by side, such as a good example and a bad one."""
     info = scope.snapshot.info(twins.later.entry.path)
     return info is not None and info.role == "reference" and not twins.likeness.identical
+
+
+def _leans_on_its_heading(twins: Twins) -> bool:
+    """A phrase such as "Status: done", or a pointer to another note, says something else under each heading."""
+    known, entry, other = twins.later, twins.later.entry, twins.earlier.entry
+    if twins.earlier.in_definition or (entry.path, entry.group) == (other.path, other.group):
+        return False
+    if entry.kind not in ("bullet", "paragraph") or not entry.group:
+        return False
+    text = entry.text.strip("-*+ \r\n")
+    is_phrase = len(known.gist.body_words) < _SUBSTANTIAL and not text.endswith(tuple(".!?。！？"))
+    return is_phrase or bool(_POINTER.match(text))
 
 
 def _is_copy(twins: Twins) -> bool:
