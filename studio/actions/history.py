@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from studio.errors import StudioError
 from studio.history import Filter, History, Timeline
+from studio.history.kept_timelines import document_timeline
 from studio.knowledge.entry import Entry
 from studio.repository.disk import inside
 from studio.workspace import Snapshot, Workspace
@@ -21,6 +22,8 @@ def timeline_of(workspace: Workspace, path: str, entry: str | None = None, *, un
         raise ConvertedByGit(f"Git converts {path} when storing it ({how}), so only git can read its history.")
     if entry is not None:
         timeline = _of_entry(history, snapshot, path, entry.strip())
+    elif snapshot.info(path):
+        timeline = document_timeline(history, path)
     else:
         timeline = history.timeline(Filter(path=path))
     if entry is None and path and not timeline.events and not snapshot.info(path):

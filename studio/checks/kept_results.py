@@ -1,18 +1,14 @@
 """What the last check of a large workspace found for each agent, so that the next looks only at what changed.
 
-A result names the version of each file that it rests on. It is kept in the user's cache, and never in the
-workspace, whose files must not be unpickled.
+A result names the version of each file that it rests on.
 """
 
-import logging
-import os
 import pickle
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
-from studio import __version__
 from studio.checks.citations import EVERY_PATH
 from studio.checks.finding import Finding
 from studio.checks.scope import ALL_CODE
@@ -22,15 +18,12 @@ from studio.knowledge.document import File
 from studio.knowledge.entry import digest_of
 from studio.knowledge.layouts.base import Agent
 from studio.repository.log import merge_base, shallow_commits
-from studio.storage import write_atomically
+from studio.result_cache import ResultCache, program_version
 from studio.text.ranking import WordIndex
-from studio.user_files import cache_folder
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks
 
-_log = logging.getLogger(__name__)
 _RECORDS = ".studio/"
-_MOST_KEPT = 12  # Files, for all workspaces.
 
 
 @dataclass
@@ -58,7 +51,7 @@ class WatchedSnapshot(Snapshot):
 class KeptResults:
     def __init__(self, workspace: Workspace, snapshot: Snapshot, rules: Sequence[str]) -> None:
         self._workspace, self._snapshot = workspace, snapshot
-        self._file = cache_folder() / "checks" / digest_of(repr((str(workspace.folder), rules)))
+        self._cache = ResultCache("checks", (str(workspace.folder), rules))
         self._version = cache(self._version_of)
         self._packed = self._load()
         self.are_there = bool(self._packed)
@@ -96,18 +89,12 @@ class KeptResults:
             return
         for agent, result in results.items():
             self._packed[agent] = pickle.dumps(result)
-        try:
-            write_atomically(self._file, pickle.dumps((self._premises, self._snapshot.revision, self._packed)))
-            for old in sorted(self._file.parent.iterdir(), key=os.path.getmtime)[:-_MOST_KEPT]:
-                old.unlink()
-        except OSError as error:
-            _log.debug("The findings were not kept: %s", error)
+        self._cache.write((self._premises, self._snapshot.revision, self._packed))
 
     def _load(self) -> dict[str, bytes]:
-        try:
-            premises, revision, packed = pickle.loads(self._file.read_bytes())
-        except Exception:  # A damaged pickle can raise anything.
+        if not (kept := self._cache.read()):
             return {}
+        premises, revision, packed = kept
         now = str(self._snapshot.revision)
         is_ancestor = revision == now or merge_base(self._workspace.repository, revision, now) == revision
         return dict(packed) if premises == self._premises and is_ancestor else {}
@@ -123,7 +110,7 @@ class KeptResults:
         shallow = sorted(shallow_commits(self._workspace.repository))
         files = self.versions([*settings, *instructions])
         printed = {agent: prompt.lists for agent, prompt in sorted(snapshot.real_prompts.items())}
-        return digest_of(repr((_program(), snapshot.config, files, owners, pins, shallow, printed)))
+        return digest_of(repr((program_version(), snapshot.config, files, owners, pins, shallow, printed)))
 
     @cached_property
     def _outside_documents(self) -> Collection[str]:
@@ -142,8 +129,3 @@ class KeptResults:
         with suppress(StudioError):
             version = version or digest_of(repr(snapshot.file(path)))
         return version + snapshot.status.get(path, "")
-
-
-def _program() -> tuple[str, float]:
-    """An install from source may change without a new version."""
-    return __version__, os.path.getmtime(__file__) if os.path.exists(__file__) else 0

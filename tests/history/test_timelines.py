@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from studio.actions.history import timeline_of
 from studio.history import Filter, History
 from studio.review import Inbox
 from tests.support.lessons import GOTCHAS, KEYS, MINOR, ORDER, PATTERNS, expert, sections
@@ -286,3 +287,14 @@ def test_the_known_entry_of_a_real_repository_has_its_three_events(real_repo, cl
         ("moved", "5e54ac7"),
         ("added", "f20185c"),
     ]
+
+
+def test_a_long_timeline_is_kept_until_the_next_commit(repo, monkeypatch):
+    text = "".join(f"## Lesson {number}\n\nCheck part {number} first.\n\n" for number in range(200))
+    repo.commit({"AGENTS.md": text})
+    first = timeline_of(repo.open(), "AGENTS.md")
+    with monkeypatch.context() as patch:
+        patch.delattr(History, "timeline")
+        assert timeline_of(repo.open(), "AGENTS.md") == first
+    repo.commit({"AGENTS.md": text + "## Refunds\n\nHold a refund until its charge is known.\n"})
+    assert timeline_of(repo.open(), "AGENTS.md").events[0].difference.title == "Refunds"
