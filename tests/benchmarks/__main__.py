@@ -29,10 +29,10 @@ def main():
     parser.add_argument("--runs", type=int, default=3, help="fresh starts behind each figure (default 3)")
     args = parser.parse_args()
     sources = {name: folder for name in ("real", "large", "small") if (folder := getattr(args, name))}
-    stands_alone = args.only == ["growth"]  # It makes its own workspaces, and has no peer.
+    stands_alone = args.only and set(args.only) <= {"growth", "history"}  # They make their own workspaces.
     if not stands_alone and not (args.real and args.large):
         parser.error("--real and --large are required")
-    peers = () if set(args.only or MEASURES) <= {"check", "growth", "recall", "table"} else PEERS
+    peers = () if set(args.only or MEASURES) <= {"check", "growth", "history", "recall", "table"} else PEERS
     if missing := [program for program in PROGRAMS + peers if not shutil.which(program)]:
         parser.error(f"these programs are not installed: {', '.join(missing)}")
     if plain := [str(folder) for folder in sources.values() if not (folder / ".git").exists()]:

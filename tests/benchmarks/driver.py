@@ -13,7 +13,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from studio.cli import main
-from tests.support.window import stay_in_the_inbox
 
 PATIENCE = 90
 BEAT_MS = 4
@@ -24,7 +23,6 @@ class Driver:
         self.launched = launched
         self.shell = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, QMainWindow))
         self.session = self.shell.session
-        stay_in_the_inbox(self.shell)
         self.phase = "opening"
         self.pauses = {}
         """For each phase, the longest time in milliseconds that the event loop took to come round."""
@@ -59,6 +57,9 @@ class Driver:
 
     def opened(self):
         """Until the Inbox is there and takes keys."""
+        from tests.support.window import stay_in_the_inbox  # Not above, where it would count towards a start.
+
+        stay_in_the_inbox(self.shell)
         self.shell.activateWindow()
         self.until(lambda: self.session.is_open and self.shell.isActiveWindow())
         self.until(lambda: self.shell.is_showing("inbox"))

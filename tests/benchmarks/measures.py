@@ -19,6 +19,7 @@ MELD_CHANGED_LINE = "#bdddff"
 # The large workspace ends each title with the entry's number, and every 500th entry repeats an earlier one.
 PLANTED_EVERY = 500
 GROWTH_SIZES = (400, 4000)
+LONG_HISTORY = 2000
 
 
 @dataclass(frozen=True)
@@ -50,21 +51,21 @@ def _git_cola(bench):
 
 
 def start(bench):
-    def studio(name):
-        command = [sys.executable, "-m", "studio", bench.unchanged(name)]
-        return bench.launch(command, lambda: f"{name} — Knowledge Studio" in bench.screen.titles(), bench.environment())
+    waiting = {name: bench.copy(name) for name in ("real", "large")}
+    for folder in waiting.values():
+        material.file_proposals(folder, 20, 3)
 
     def round_of_starts():
-        for launch in (lambda: studio("real"), lambda: _git_cola(bench), lambda: studio("large")):
-            with launch() as (_, milliseconds):
-                yield milliseconds
+        with _git_cola(bench) as (_, milliseconds):
+            yield milliseconds
+        for folder in (*waiting.values(), *map(bench.unchanged, waiting)):
+            yield bench.play("first_screen", folder)[0]
 
-    list(round_of_starts())  # So that all three are in the system's file cache.
-    real, cola, large = zip(*(list(round_of_starts()) for _ in range(2 * len(bench.runs) + 1)), strict=True)
-    yield _against("Start to filled tree, real", real, "git-cola", cola)
-    yield Row("Start to filled tree, large, no cache", median(large), "", 2 * median(real), "2 × real")
-    shown = [bench.play("inbox_shown", bench.unchanged("real"))[0] for _ in bench.runs]
-    yield Row("Start to Inbox painted, real", median(shown))
+    list(round_of_starts())  # So that all are in the system's file cache.
+    cola, *ours = zip(*(list(round_of_starts()) for _ in range(2 * len(bench.runs) - 1)), strict=True)
+    for screen, real, large in (("the Inbox's first change", *ours[:2]), ("the Overview's figures", *ours[2:])):
+        yield _against(f"Start to {screen} painted, real", real, "git-cola", cola, 1.5)
+        yield _against("The same, large", large, "real", real, 1.25)
 
 
 def overview(bench):
@@ -123,6 +124,13 @@ def timeline(bench):
     yield _against("One entry's timeline painted, large", [run[0] for run in painted], "`git log -L`", git, 1.5)
     yield _against("The same, again", [each for run in painted for each in run[1:]], "`git log -L`", git, 0.1)
     yield Row("The same, again, without painting", median(found))
+
+
+def history(bench):
+    folder = growing.with_commits(bench.scratch / "long-history", LONG_HISTORY)
+    run = recalling.Commands(bench)
+    first, second = (run.timed(folder, "history", growing.LESSONS) for _ in range(2))
+    yield _against(f"`history` of a file with {LONG_HISTORY:,} commits, again", [second], "first", [first], 0.25)
 
 
 def search(bench):
@@ -258,6 +266,10 @@ def recall(bench):
     times = [[run.hook(each, "Hold a refund until its charge") for each in (few, many)] for _ in range(11)]
     among_few, among_many = zip(*times[1:], strict=True)
     yield _against("The hook among 100,000 files", among_many, "among 1,000", among_few, 2)
+    agent = recalling.largest_agent(few)
+    times = [[run.timed(each, "prompt", agent) for each in (few, many)] for _ in range(4)]
+    among_few, among_many = zip(*times[1:], strict=True)
+    yield _against("`prompt` among 100,000 files", among_many, "among 1,000", among_few, 2)
 
 
 MEASURES = {
@@ -269,6 +281,7 @@ MEASURES = {
         verdict,
         table,
         timeline,
+        history,
         search,
         diff,
         approve,

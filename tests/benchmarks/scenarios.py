@@ -68,9 +68,16 @@ def _teach(driver):
     driver.idle()
 
 
-def inbox_shown(driver):
-    driver.opened()
-    driver.painted(lambda: None, lambda: driver.shell.page("inbox").state.pending)
+def first_screen(driver):
+    """Milliseconds from launch until the first change is painted or, when none waits, the Overview's figures."""
+    shell = driver.shell
+
+    def is_usable():
+        if shell.is_showing("overview"):
+            return shell.page("overview").state.figures
+        return shell.is_showing("inbox") and shell.page("inbox").view.proposal.changes
+
+    driver.painted(shell.activateWindow, is_usable)
     return 1000 * (time.monotonic() - driver.launched)
 
 
