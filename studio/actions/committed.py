@@ -52,7 +52,7 @@ def branches_with_lessons(workspace: Workspace, control: Control) -> list[Branch
             end = workspace.at(tip)
             changes = knowledge_between(workspace, workspace.at(base), end)[1]
             approvals = Approvals(end) if changes else None
-            if approvals and (waiting := sum(not approvals.of_change(change) for change in changes)):
+            if approvals and (waiting := sum(not approvals.on_a_branch(change) for change in changes)):
                 found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], waiting, problem))
     return sorted(found, key=lambda each: not each.sent)
 

@@ -56,6 +56,7 @@ class Approvals:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._by_key: dict[str, Approval] = {}
+        self._in_files: set[tuple[str, str]] = set()
         for path in snapshot.under(STARTING_POINTS):
             with suppress(StudioError):  # Its lessons then count as not reviewed.
                 point = StartingPoint.load(path, snapshot.read(path) or b"")
@@ -66,7 +67,9 @@ class Approvals:
                 change = each.change
                 # A section that was approved whole may be split into several entries today.
                 parts = keys_in(change.path, change.after) if change.kind == "section" else ()
-                self._by_key |= dict.fromkeys((change.id, _key(change), *each.lessons, *parts), approval)
+                keys = (change.id, _key(change), *each.lessons, *parts)
+                self._by_key |= dict.fromkeys(keys, approval)
+                self._in_files.update((change.destination, key) for key in keys)
 
     def of_text(self, text: str) -> Approval | None:
         return self._by_key.get(lesson_key(text))
@@ -77,6 +80,11 @@ class Approvals:
             return found
         approvals = [self._by_key.get(key) for key in new_lessons(change)]
         return approvals[0] if approvals and all(approvals) else None
+
+    def on_a_branch(self, change: Change) -> Approval | None:
+        """Words that were approved for one file are still news when a branch puts them in another."""
+        keys = (change.id, _key(change), *new_lessons(change))
+        return self.of_change(change) if any((change.destination, key) in self._in_files for key in keys) else None
 
 
 def new_lessons(change: Change) -> tuple[str, ...]:

@@ -72,6 +72,14 @@ def test_a_lesson_is_checked_against_the_code_that_came_with_it(topic, cli):
     assert ("src/new.py" in warnings["gotchas.md"], "src/absent.py" in warnings["docs/gotchas.md"]) == (False, True)
 
 
+def test_the_same_words_in_another_file_of_the_branch_need_their_own_verdict(topic, cli):
+    topic.git("switch", "topic")
+    topic.commit({"CLAUDE.md": "- Lint before pushing.\n"})
+    topic.git("switch", "main")
+    cli(topic, "approve", cli(topic, "review", "topic").data["id"], "--only", "1,2,3")
+    assert [change["path"] for change in cli(topic, "inbox").data[0]["changes"]] == ["CLAUDE.md"]
+
+
 def test_a_review_survives_a_squash_and_a_move(topic, cli):
     judge(topic, cli(topic, "review", "topic").data["id"]).commit()
     topic.git("merge", "--squash", "topic")

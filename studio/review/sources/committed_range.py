@@ -200,7 +200,8 @@ def _between(workspace: Workspace, review: StartedReview, start: str, end: str) 
         shown = [c for c in shown if any((owner := owners[path]) and owner.id == review.agent for path in c.paths)]
     shown = _without_carried_over(shown, between.base, tip)
     approvals = Approvals(tip)
-    approved = {change.id: found for change in shown if (found := approvals.of_change(change))}
+    approval_of = approvals.on_a_branch if review.branch else approvals.of_change
+    approved = {change.id: found for change in shown if (found := approval_of(change))}
     waiting = [change for change in shown if change.id not in approved]
     span = (end, *([f"^{start}"] if start else []))
     commits = _commits_behind(
