@@ -11,7 +11,7 @@ from studio.ui.theme import color
 from tests.tour.browsing_scenes import GOTCHAS, show_entry
 
 WHOLE_WINDOW = (1360, 820)
-TOP_STRIPS = QRect(0, 0, 1024, 112)
+FOOT_HEIGHT = 94
 
 
 def keep(window, name, part=None):
@@ -23,8 +23,16 @@ def keep(window, name, part=None):
     assert picture.save(str(Path(os.environ["TOUR_FOLDER"], f"{name}.png")))
 
 
+def keep_foot(window, name):
+    """The banner, and the row of buttons above it."""
+    window.pause()
+    assert window.banner
+    whole = window.shell.rect()
+    keep(window, name, whole.adjusted(0, whole.height() - FOOT_HEIGHT, 0, 0))
+
+
 def scene_manual_first_start(visit):
-    keep(visit(), "first-start", TOP_STRIPS)
+    keep_foot(visit(), "first-start")
 
 
 def scene_manual(visit, sample, tmp_path):
@@ -32,11 +40,12 @@ def scene_manual(visit, sample, tmp_path):
     sample.git("remote", "add", "origin", str(tmp_path / "team.git"))
     sample.git("push", "-qu", "origin", "main")
     window = visit(sample)
+    small = window.shell.size()
+    window.shell.resize(small.width(), WHOLE_WINDOW[1])
     window.pause()
     cards = sorted((card for card in window.shell.findChildren(ReviewCard) if card.isVisible()), key=lambda c: c.index)
     first, second = (QRect(card.mapTo(window.shell, QPoint()), card.size()) for card in cards[:2])
     keep(window, "first-changes", first.united(second).adjusted(-10, -10, 10, 10))
-    small = window.shell.size()
     window.shell.resize(*WHOLE_WINDOW)
     window.press("A")
     keep(window, "inbox")
@@ -46,7 +55,7 @@ def scene_manual(visit, sample, tmp_path):
     window.go("inbox")
     window.press("A", "R", "Ctrl+Return")
     window.shell.resize(small)
-    keep(window, "first-send", TOP_STRIPS)
+    keep_foot(window, "first-send")
 
 
 def scene_manual_overview(visit, sample):
