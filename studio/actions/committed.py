@@ -8,6 +8,7 @@ from datetime import datetime
 from studio.actions.team_news import SentForReview, sent_for_review, waiting_reviews
 from studio.errors import StudioError
 from studio.jobs import Control
+from studio.knowledge.document import File
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import has_known_ending
 from studio.repository.branches import Branch, branches, find_branch
@@ -48,13 +49,21 @@ def branches_with_lessons(workspace: Workspace, control: Control) -> list[Branch
         if base and branch in for_the_owner and not problem:
             sent = sent_for_review(workspace, branch.name)
             found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], sent.undecided, sent=sent))
-        elif base and any(map(has_known_ending, repository.differing_paths(base, tip))):
+        elif base and _may_be_knowledge(workspace, repository.differing_paths(base, tip)):
             end = workspace.at(tip)
             changes = knowledge_between(workspace, workspace.at(base), end)[1]
             approvals = Approvals(end) if changes else None
             if approvals and (waiting := sum(not approvals.on_a_branch(change) for change in changes)):
                 found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], waiting, problem))
     return sorted(found, key=lambda each: not each.sent)
+
+
+def _may_be_knowledge(workspace: Workspace, paths_from_top: list[str]) -> bool:
+    """Judged beside today's files, which is much quicker than finding the agents at both ends of each branch."""
+    head, prefix = workspace.at(), workspace.repository.prefix
+    paths = [path.removeprefix(prefix) for path in paths_from_top if path.startswith(prefix) and has_known_ending(path)]
+    new = {path: File(b"") for path in paths if path not in head.listing}
+    return any(map(head.info, paths)) or bool(new and any(map(head.with_files(dict(new)).info, new)))
 
 
 def review_of_branch(workspace: Workspace, name: str) -> StartedReview:
