@@ -50,10 +50,10 @@ def branches_with_lessons(workspace: Workspace, control: Control) -> list[Branch
             sent = sent_for_review(workspace, branch.name)
             found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], sent.undecided, sent=sent))
         elif base and _may_be_knowledge(workspace, repository.differing_paths(base, tip)):
-            end = workspace.at(tip)
-            changes = knowledge_between(workspace, workspace.at(base), end)[1]
+            fork, end = workspace.at(base), workspace.at(tip)
+            changes = knowledge_between(workspace, fork, end)[1]
             approvals = Approvals(end) if changes else None
-            if approvals and (waiting := sum(not approvals.on_a_branch(change) for change in changes)):
+            if approvals and (waiting := sum(not approvals.on_a_branch(change, fork) for change in changes)):
                 found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], waiting, problem))
     return sorted(found, key=lambda each: not each.sent)
 

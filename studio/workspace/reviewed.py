@@ -56,7 +56,7 @@ class Approvals:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._by_key: dict[str, Approval] = {}
-        self._in_files: set[tuple[str, str]] = set()
+        self._records: dict[tuple[str, str], str] = {}  # By file and key, the latest decision's path.
         for path in snapshot.under(STARTING_POINTS):
             with suppress(StudioError):  # Its lessons then count as not reviewed.
                 point = StartingPoint.load(path, snapshot.read(path) or b"")
@@ -69,7 +69,7 @@ class Approvals:
                 parts = keys_in(change.path, change.after) if change.kind == "section" else ()
                 keys = (change.id, _key(change), *each.lessons, *parts)
                 self._by_key |= dict.fromkeys(keys, approval)
-                self._in_files.update((change.destination, key) for key in keys)
+                self._records |= {(change.destination, key): decision.path for key in keys}
 
     def of_text(self, text: str) -> Approval | None:
         return self._by_key.get(lesson_key(text))
@@ -81,10 +81,11 @@ class Approvals:
         approvals = [self._by_key.get(key) for key in new_lessons(change)]
         return approvals[0] if approvals and all(approvals) else None
 
-    def on_a_branch(self, change: Change) -> Approval | None:
-        """Words that were approved for one file are still news when a branch puts them in another."""
+    def on_a_branch(self, change: Change, fork: Snapshot) -> Approval | None:
+        """Words that were approved for another file, or before the branch began, are news all the same."""
         keys = (change.id, _key(change), *new_lessons(change))
-        return self.of_change(change) if any((change.destination, key) in self._in_files for key in keys) else None
+        records = filter(None, (self._records.get((change.destination, key)) for key in keys))
+        return self.of_change(change) if any(record not in fork.listing for record in records) else None
 
 
 def new_lessons(change: Change) -> tuple[str, ...]:

@@ -80,6 +80,15 @@ def test_the_same_words_in_another_file_of_the_branch_need_their_own_verdict(top
     assert [change["path"] for change in cli(topic, "inbox").data[0]["changes"]] == ["CLAUDE.md"]
 
 
+def test_a_lesson_that_was_removed_needs_a_verdict_when_a_branch_brings_it_back(topic, cli):
+    inbox_of(topic).approve(propose(topic, add("AGENTS.md", "Once true.")))
+    topic.commit({"AGENTS.md": RULES})
+    topic.git("switch", "-c", "again")
+    topic.commit({"AGENTS.md": RULES + "- Once true.\n"})
+    topic.git("switch", "main")
+    assert cli(topic, "review", "again").data["changes"] == 1
+
+
 def test_a_review_survives_a_squash_and_a_move(topic, cli):
     judge(topic, cli(topic, "review", "topic").data["id"]).commit()
     topic.git("merge", "--squash", "topic")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count, islice
 
 from pydantic import AwareDatetime, Field
@@ -200,7 +201,7 @@ def _between(workspace: Workspace, review: StartedReview, start: str, end: str) 
         shown = [c for c in shown if any((owner := owners[path]) and owner.id == review.agent for path in c.paths)]
     shown = _without_carried_over(shown, between.base, tip)
     approvals = Approvals(tip)
-    approval_of = approvals.on_a_branch if review.branch else approvals.of_change
+    approval_of = partial(approvals.on_a_branch, fork=between.base) if review.branch else approvals.of_change
     approved = {change.id: found for change in shown if (found := approval_of(change))}
     waiting = [change for change in shown if change.id not in approved]
     span = (end, *([f"^{start}"] if start else []))
