@@ -81,7 +81,7 @@ class TileRow(QWidget):
         self.doubtful.show_figure(doubtful, "the check failed" if monitor_of(self._shell).error else detail)
         changes = sum(each.changes for each in state.branches or ())
         number = None if state.branches is None else len(state.branches)
-        self.branches.show_figure(number, counted(changes, "change") if changes else "")
+        self.branches.show_figure(number, f"with {counted(changes, 'change')}" if changes else "")
 
     def _catch_up(self) -> None:
         period = self._state.period
