@@ -13,14 +13,14 @@ import shutil
 import sys
 from pathlib import Path
 
-from contents import NAME, VERSION, call, collect_licences, output_file, render_icon, work_folder
+from contents import NAME, VERSION, call, collect_licences, libraries_needed, output_file, render_icon, work_folder
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_wheel_filename
 from run import PINS, PROJECT
 
 # The same minor version as the Python that builds it, because that one compiles the bytecode.
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-_WINDOWS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt", "extra": ""}
+_WINDOWS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"}
 _UNUSED_LIBRARY = (
     "test",
     "tkinter",
@@ -33,6 +33,9 @@ _UNUSED_LIBRARY = (
     "__pycache__",
 )
 _UNUSED_DLL = re.compile(r"^(tcl|tk|_tk|_test|_ctypes_test|icu|api-ms-win|ucrtbase)", re.I)
+_UNUSED_PYWIN32 = ("adodbapi", "isapi", "pythonwin", "win32com", "win32comext", "win32/Demos", "win32/test")
+# No .pth file is read, so the two folders that pywin32 adds through one are named here. The MCP library imports it.
+_SEARCHED = (".", "Lib", r"Lib\site-packages", r"Lib\site-packages\win32", r"Lib\site-packages\win32\lib")
 _QT_KEPT = re.compile(
     r"(Qt6?(Core|Gui|Widgets|Svg)\.(dll|pyd)|pyside6\.abi3\.dll|(msvcp|vcruntime|concrt)140.*\.dll|[^/]+\.py|support/.*"
     r"|plugins/(platforms/q(windows|offscreen)|styles/.*|imageformats/q(svg|ico)|iconengines/.*)\.dll)"
@@ -43,12 +46,9 @@ def build() -> Path:
     work = work_folder("windows")
     program, libraries = work / "program", work / "program" / "Lib" / "site-packages"
     _add_python(work / "conda", program)
-    _add_libraries(work / "wheels", libraries)
-    collect_licences(program / "licences", list(importlib.metadata.distributions(path=[str(libraries)])))
+    collect_licences(program / "licences", _add_libraries(work / "wheels", libraries))
     _add_python_licences(work / "conda", program / "licences")
-    for file in [path for path in (libraries / "PySide6").rglob("*") if path.is_file()]:
-        if not _QT_KEPT.fullmatch(file.relative_to(libraries / "PySide6").as_posix()):
-            file.unlink()
+    _remove_unused(libraries)
     # An installer resets file times, which would make ordinary bytecode look stale.
     compileall.compile_dir(
         program / "Lib", quiet=2, stripdir=str(program), invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH
@@ -74,7 +74,7 @@ def _add_python(conda: Path, program: Path) -> None:
         if not _UNUSED_DLL.match(file.name):
             shutil.copy(file, program)
     # With this file, Python ignores the user's PYTHONPATH and the current folder, which may be a workspace.
-    (program / f"python{_PYTHON.replace('.', '')}._pth").write_text(".\nLib\nLib\\site-packages\n", "utf-8")
+    (program / f"python{_PYTHON.replace('.', '')}._pth").write_text("\n".join(_SEARCHED) + "\n", "utf-8")
 
 
 def _add_python_licences(conda: Path, target: Path) -> None:
@@ -84,38 +84,36 @@ def _add_python_licences(conda: Path, target: Path) -> None:
             shutil.copytree(texts, target / package["name"], dirs_exist_ok=True)
 
 
-def _add_libraries(wheels: Path, libraries: Path) -> None:
+def _add_libraries(wheels: Path, libraries: Path) -> list[importlib.metadata.Distribution]:
     """Pip judges markers by the system that it runs on, so the dependencies are followed here, for Windows."""
     call(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", wheels, PROJECT)
     pinned = [Requirement(line) for line in PINS.read_text("utf-8").splitlines() if not line.startswith("#")]
-    pins = {canonicalize_name(pin.name): f"{pin.name}{pin.specifier}" for pin in pinned if _on_windows(pin)}
+    pins = [f"{pin.name}{pin.specifier}" for pin in pinned if not pin.marker or pin.marker.evaluate(_WINDOWS)]
     platform = ("--platform", "win_amd64", "--python-version", _PYTHON, "--only-binary", ":all:")
-    wanted = [str(wheel) for wheel in wheels.iterdir()]
-    while wanted:
-        call(
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--no-deps",
-            "--no-compile",
-            *platform,
-            "--target",
-            libraries,
-            *wanted,
-        )
-        present = list(importlib.metadata.distributions(path=[str(libraries)]))
-        needs = [Requirement(line) for distribution in present for line in distribution.requires or ()]
-        missing = {canonicalize_name(need.name) for need in needs if _on_windows(need)}
-        wanted = [pins[name] for name in missing - {canonicalize_name(distribution.name) for distribution in present}]
-        shutil.rmtree(libraries / "bin", ignore_errors=True)
+    call(sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", *platform, "--dest", wheels, *pins)
+    files = {parse_wheel_filename(file.name)[0]: file for file in wheels.iterdir()}
+
+    def in_wheel(name: str) -> importlib.metadata.Distribution:
+        if name not in files:
+            sys.exit(f"{name} is needed on Windows, and packaging/{PINS.name} does not pin it.")
+        return next(iter(importlib.metadata.distributions(path=[str(files[canonicalize_name(name)])])))
+
+    needed = [files[canonicalize_name(library.name)] for library in libraries_needed(in_wheel, _WINDOWS)]
+    options = ("--quiet", "--no-deps", "--no-compile", *platform)
+    call(sys.executable, "-m", "pip", "install", *options, "--target", libraries, *needed)
+    shutil.rmtree(libraries / "bin", ignore_errors=True)
     for record in libraries.glob("*.dist-info/direct_url.json"):  # It names a folder on the building machine.
         record.unlink()
+    return list(importlib.metadata.distributions(path=[str(libraries)]))
 
 
-def _on_windows(requirement: Requirement) -> bool:
-    return not requirement.marker or requirement.marker.evaluate(_WINDOWS)
+def _remove_unused(libraries: Path) -> None:
+    for file in [path for path in (libraries / "PySide6").rglob("*") if path.is_file()]:
+        if not _QT_KEPT.fullmatch(file.relative_to(libraries / "PySide6").as_posix()):
+            file.unlink()
+    for name in _UNUSED_PYWIN32:
+        shutil.rmtree(libraries / name)
+    (libraries / "PyWin32.chm").unlink()
 
 
 def _removals(program: Path, work: Path) -> Path:

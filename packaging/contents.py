@@ -1,4 +1,4 @@
-"""What every installer holds besides the program: an icon and the licences."""
+"""What every installer holds besides the program: its libraries, an icon and the licences."""
 
 import importlib.metadata
 import os
@@ -6,8 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from run import PROJECT
 
 from studio import __version__
@@ -48,6 +51,22 @@ def render_icon(target: Path, size: int) -> Path:
     return target
 
 
+def libraries_needed(
+    find: Callable[[str], importlib.metadata.Distribution], system: dict[str, str]
+) -> list[importlib.metadata.Distribution]:
+    """The program and all that it needs, with extras such as pyjwt[crypto]. `system` overrides this one's markers."""
+    found: dict[str, importlib.metadata.Distribution] = {}
+    wanted = [(NAME, "")]
+    for name, extra in wanted:  # It grows as it is read.
+        if name not in found:
+            found[name] = find(name)
+        for need in map(Requirement, found[name].requires or ()):
+            if not need.marker or need.marker.evaluate(system | {"extra": extra}):
+                parts = [(canonicalize_name(need.name), each) for each in ("", *need.extras)]
+                wanted.extend(part for part in parts if part not in wanted)
+    return list(found.values())
+
+
 def collect_licences(target: Path, distributions: list[importlib.metadata.Distribution]) -> None:
     shutil.copytree(PROJECT / "packaging" / "licences", target, dirs_exist_ok=True)
     for file in (PROJECT / "resources").rglob("*"):
@@ -59,7 +78,8 @@ def collect_licences(target: Path, distributions: list[importlib.metadata.Distri
             continue
         for path in distribution.files or ():
             if path.parts[0].endswith(".dist-info") and _LICENCE_FILE.search(path.name):
-                _copy(Path(str(path.locate())), folder)
+                # Some have several of one name, in folders.
+                _copy(Path(str(path.locate())), folder.joinpath(*path.parts[2:-1]))
         folder.mkdir(exist_ok=True)
         licence = next(
             iter(about.get_all("License-Expression") or about.get_all("License") or ()), "See the files here."

@@ -6,15 +6,14 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from contents import NAME, VERSION, call, collect_licences
-from packaging.requirements import Requirement
+from contents import VERSION, call, collect_licences, libraries_needed
 from run import PROJECT
 
 
 def freeze(work: Path, icon: Path | None = None) -> Path:
     """Returns the folder that holds the program's folder and, on macOS, the app."""
     licences = work / "licences"
-    collect_licences(licences, _dependencies(NAME, {}))
+    collect_licences(licences, libraries_needed(importlib.metadata.distribution, {}))
     (licences / "Python").mkdir()
     shutil.copy(Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), licences / "Python")
     places = ("--distpath", work / "frozen", "--workpath", work / "pyinstaller")
@@ -23,15 +22,3 @@ def freeze(work: Path, icon: Path | None = None) -> Path:
         sys.executable, "-m", "PyInstaller", "--log-level=WARN", *places, PROJECT / "packaging" / "frozen.spec", **given
     )
     return work / "frozen"
-
-
-def _dependencies(
-    name: str, found: dict[str, importlib.metadata.Distribution]
-) -> list[importlib.metadata.Distribution]:
-    distribution = importlib.metadata.distribution(name)
-    if distribution.name not in found:
-        found[distribution.name] = distribution
-        for requirement in map(Requirement, distribution.requires or ()):
-            if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
-                _dependencies(requirement.name, found)
-    return list(found.values())
