@@ -1,24 +1,41 @@
 """Installs the .deb from dist/ in a clean Debian root with no Python. Needs root and debootstrap.
 
 STUDIO_DEBIAN_ROOT may name a root made earlier by debootstrap, which is then copied.
+With STUDIO_REAL_AGENTS, the real Claude Code runs in that root too.
 """
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
 from tests.support.desktop import Desktop
+from tests.support.installed_commands import LESSON, TASK, use_commands
 from tests.support.model_replies import add, lessons
+from tests.support.real_agent_turns import sent_while
 from tests.support.workspaces import GIT_CONFIG, Folder
 
 DIST = Path(__file__).parents[2] / "dist"
 HOOK = '#!/bin/sh\nenv > "$HOME/hook-environment"\n'
 
 
-def test_the_package_installs_reviews_learns_and_uninstalls(tmp_path, model_server):
+def claude_inside(root, folder, modules):
+    """Writes an npm folder whose Claude Code is the real one, started where it sees nothing but `root`."""
+    pattern = "node_modules/@anthropic-ai/claude-code-linux-*/claude"
+    real = next(Path(os.environ["STUDIO_REAL_AGENTS"]).glob(pattern))
+    files = ["--bind", root, "/", "--dev", "/dev", "--proc", "/proc", "--ro-bind", real, "/opt/claude"]
+    place = ["--chdir", f"/{folder.relative_to(root)}", "--setenv", "HOME", "/root", "--setenv", "PATH", "/usr/bin"]
+    starter = modules / pattern.replace("*", "inside")
+    starter.parent.mkdir(parents=True)
+    starter.write_text(f'#!/bin/sh\nexec bwrap {shlex.join(map(str, files + place))} /opt/claude "$@"\n', "utf-8")
+    starter.chmod(0o755)
+    return str(modules)
+
+
+def test_the_package_installs_reviews_learns_and_uninstalls(tmp_path, model_server, monkeypatch):
     root = tmp_path / "root"
     ready = os.environ.get("STUDIO_DEBIAN_ROOT")
     subprocess.run(
@@ -62,6 +79,20 @@ def test_the_package_installs_reviews_learns_and_uninstalls(tmp_path, model_serv
             assert f"A lesson through {provider}." in sample.git("show")
         assert "/opt/knowledge-studio" not in (root / "root/hook-environment").read_text("utf-8")
         assert studio("check")
+
+        (root / root.relative_to("/")).parent.mkdir(parents=True)
+        (root / root.relative_to("/")).symlink_to("/")  # So that a path is the same inside and outside.
+        project = use_commands(inside("knowledge-studio"), root / "root", model_server)
+        if os.environ.get("STUDIO_REAL_AGENTS"):
+            monkeypatch.setenv("STUDIO_REAL_AGENTS", claude_inside(root, project.path, tmp_path / "agents"))
+            lesson = {"text": "Export the ledger nightly.", "reason": "It drifted.", "agent": "billing"}
+            calls = {"recall": {"task": TASK}, "propose_lesson": lesson}
+            calls = [(f"mcp__knowledge-studio__{name}", arguments) for name, arguments in calls.items()]
+            allowed = ["--allowedTools", "mcp__knowledge-studio"]
+            hooked, recalled, _ = sent_while("claude", project.path, root / "root", TASK, calls, allowed)
+            assert (hooked.count(LESSON), recalled.count(LESSON)) == (1, 2)
+            inbox = subprocess.check_output(inside("knowledge-studio", "inbox", "--json", "-C", project.path))
+            assert lesson["text"].encode() in inbox
 
         subprocess.run(inside("apt-get", "purge", "-y", "-qq", "knowledge-studio"), check=True)
         assert not (root / "opt/knowledge-studio").exists()

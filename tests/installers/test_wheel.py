@@ -1,4 +1,4 @@
-"""The package, installed outside the checkout: its first start opens the sample, and an approval is committed."""
+"""The package, installed outside the checkout: its window commits an approval, and its commands work."""
 
 import os
 import subprocess
@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.desktop import Desktop
+from tests.support.installed_commands import use_commands
 from tests.support.workspaces import Folder
 
 PROJECT = Path(__file__).parents[2]
 # Taken before the tests' isolation hides the user's own pip configuration.
-ORDINARY = dict(os.environ)
+ORDINARY = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
 def pip(*arguments):
@@ -21,7 +22,8 @@ def pip(*arguments):
 
 
 @pytest.mark.parametrize("origin", ["built", "cloned"])
-def test_an_installed_package_commits_from_the_window(origin, tmp_path, isolated_user):
+def test_an_installed_package_commits_and_runs_its_commands(origin, tmp_path, isolated_user, model_server, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # It could name the checkout.
     if origin == "built":
         pip("wheel", "--no-deps", "--wheel-dir", tmp_path / "dist", PROJECT)
     source = next((tmp_path / "dist").iterdir()) if origin == "built" else f"git+{PROJECT.as_uri()}"
@@ -42,3 +44,4 @@ def test_an_installed_package_commits_from_the_window(origin, tmp_path, isolated
         sample = desktop.approve_first_change(window, lambda: Folder(next(isolated_user.rglob(".git")).parent))
     assert "Reviewed-by: Test Curator" in sample.git("log", "-1")
     assert subprocess.run([program, "check", "-C", sample.path], cwd=tmp_path, capture_output=True).returncode == 0
+    use_commands([program], isolated_user, model_server)

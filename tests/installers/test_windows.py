@@ -11,10 +11,20 @@ import time
 from pathlib import Path
 
 from tests.support.desktop import Desktop
+from tests.support.installed_commands import served_over_mcp
 
 DIST = Path(__file__).parents[2] / "dist"
 ORDINARY = dict(os.environ)
 OVERRIDES = "mscoree,mshtml=;winedbg.exe=d;mscms=n;wbemprox=d"
+# Every module, and the libraries that are imported only when they are needed.
+IMPORTS = """
+import importlib, pkgutil, studio.cli
+import anthropic, charset_normalizer, dateutil.parser, keyring, openai, pathspec, socksio, ssl, tomlkit
+for module in pkgutil.walk_packages(studio.__path__, "studio."):
+    if not module.name.endswith("__main__"):
+        importlib.import_module(module.name)
+studio.cli.main(["--help"])
+"""
 
 
 def imported_from(library, binary):
@@ -74,8 +84,10 @@ def test_the_installer_installs_shows_the_window_and_uninstalls(tmp_path):
             program = next(drive.glob("users/*/AppData/Local/Programs/Knowledge Studio"))
             shortcut = next(drive.rglob("Start Menu/Programs/Knowledge Studio.lnk"))
             add_what_wine_lacks(drive / "windows/system32", program / "Lib/site-packages/PySide6", tmp_path)
-            imports = "import openai, anthropic, keyring, ssl; from studio.cli import main; main(['--help'])"
-            assert "approve" in run("wine", program / "python.exe", "-c", imports)
+            assert "approve" in run("wine", program / "python.exe", "-c", IMPORTS)
+            server = ["wine", program / "python.exe", "-P", "-m", "studio", "mcp", "--workspaces", "C:/none"]
+            assert served_over_mcp(server, desktop.environment | wine) == ([], "")
+            assert (program / "licences/cryptography/ABOUT.txt").is_file()
 
             pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
             with desktop.running(["wine", program / "pythonw.exe", "-m", "studio"], wine, **pipes) as window:
