@@ -49,7 +49,7 @@ def test_the_package_installs_reviews_learns_and_uninstalls(tmp_path, model_serv
     def inside(*command):
         keys = [f"{name}={os.environ[name]}" for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")]
         plain = ("HOME=/root", "PATH=/usr/sbin:/usr/bin", "LANG=C.UTF-8", "DEBIAN_FRONTEND=noninteractive")
-        return ["chroot", root, "env", "-i", *plain, f"DISPLAY={desktop.display}", *keys, *command]
+        return ["chroot", root, "/usr/bin/env", "-i", *plain, f"DISPLAY={desktop.display}", *keys, *command]
 
     with Desktop() as desktop, ExitStack() as cleanup:
         subprocess.run(["mount", "-t", "proc", "proc", root / "proc"], check=True)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import subprocess
-from datetime import date, timedelta
 
 from mcp import Client, StdioServerParameters
 
@@ -20,7 +19,7 @@ FILES = SPECIALISTS | {
     ".cursor/rules/ledger.mdc": "---\nglobs: src/**/*.py\n---\n\n- Keep the ledger in cents.\n",
     "src/ledger.py": "",
 }
-REVIEW = "Бухгалтерия считает, что частичные возвраты округлены неправильно, и просит это исправить."
+CORRECTION = "Бухгалтерия считает, что частичные возвраты округлены неправильно, и просит это исправить."
 
 
 def served_over_mcp(command, environment=None):
@@ -75,13 +74,15 @@ def use_commands(program, home, model_server):
     project.git("branch", "-q", "--set-upstream-to", "origin/main")
     studio("sync")
     assert project.git("ls-remote", "origin", "main").startswith(project.git("rev-parse", "HEAD"))
-    assert "Quote every path" in studio("history", "--since", str(date.today() - timedelta(days=2)))
+    assert "Quote every path" in studio("history", "CLAUDE.md")
     assert json.loads(studio("undo", added, "--json"))["changes"] == 1
+    studio("report", "--output", home / "report.html")
+    assert "billing" in (home / "report.html").read_text("utf-8")
 
     model = ("--agent", "billing", *model_server.options())
     model_server.reply(verdicts({}), lessons())
     studio("verify", *model)
-    project.write({"review.txt": REVIEW.encode("cp1251")})
-    studio("learn", "--feedback", "Wrong.", "--transcript", project.path / "review.txt", *model)
-    assert REVIEW in model_server.requests[-1].text
+    project.write({"chat.txt": f"User: Add refunds.\nAssistant: Done.\nUser: {CORRECTION}\n".encode("utf-16")})
+    studio("learn", "--transcript", project.path / "chat.txt", *model)
+    assert CORRECTION in model_server.requests[-1].text
     return project
