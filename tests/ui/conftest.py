@@ -1,4 +1,5 @@
 import gc
+import logging
 
 import pytest
 
@@ -39,5 +40,6 @@ def open_window(qtbot, caplog):
     yield start
     leaked = [title for window in windows for title in window.close()]
     assert not leaked, f"Dialogs left open: {leaked}"
-    crashes = [record.exc_info for record in caplog.get_records("call") if record.name == "studio.jobs"]
+    from_jobs = [record for record in caplog.get_records("call") if record.name == "studio.jobs"]
+    crashes = [record.exc_info for record in from_jobs if record.levelno > logging.DEBUG]
     assert not crashes, f"Background work crashed: {crashes}"
