@@ -12,7 +12,7 @@ from studio.errors import FileUnreadable
 from studio.text.encoding import pasting_slip, usual_line_end
 
 # To its last value: comments after that belong to the next table.
-_TABLE = r"(?:\r?\n){{0,2}}^[ \t]*\[{name}[.\]][^\r\n]*(?:(?:\s*+#[^\r\n]*+)*+\s*+[^\[#][^\r\n]*)*"
+_TABLE = r"(?:\r?\n){{0,2}}^[ \t]*\[{name}[.\]][^\r\n]*(?:(?>\s*+#[^\r\n]*+)*+\s*+[^\[#][^\r\n]*)*"
 _OURS = "  # Added by Knowledge Studio"
 
 

@@ -12,7 +12,7 @@ MentionKind = Literal["path", "file", "name", "import", "note"]
 
 # A run of path characters, with the braces of a glob and the brackets of a route: app/(shop)/[id]/page.{ts,tsx}.
 _WORD = re.compile(
-    r"(?:[\w.@*/+$~%\\-]++|\{[^{}\s]*+\}|(?<=/)\[[\w.\[\]]++|(?<=/)\([\w-]++\)(?=/)|<[\w-]++>(?=[/.])|(?<=/)<[\w-]++>"
+    r"(?>[\w.@*/+$~%\\-]++|\{[^{}\s]*+\}|(?<=/)\[[\w.\[\]]++|(?<=/)\([\w-]++\)(?=/)|<[\w-]++>(?=[/.])|(?<=/)<[\w-]++>"
     r"|:(?=//))++"
 )
 _FILE_NAME = re.compile(r"[^/]*[\w*}\]]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]{2,}|Dockerfile|Makefile|Justfile")

@@ -11,7 +11,7 @@ from studio.text.encoding import folded
 from studio.wording import counted
 
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt]")
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"(?!\s*:)')
+_STRING = re.compile(r'"((?>[^"\\]|\\.)*+)"(?!\s*:)')
 _OPENING_WORDS = 8
 _REASONS = {
     "given": "",

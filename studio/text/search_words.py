@@ -7,7 +7,7 @@ from studio.text.encoding import caseless
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PLAIN_LETTERS = "".join(chr(code).lower() if chr(code).isalnum() else " " for code in range(128))
-_CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]*+(?:[A-Z]++[a-z0-9]*+)++")
+_CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]*+(?>[A-Z]++[a-z0-9]*+)++")
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _STEM_LENGTH = 5  # Of a word in another alphabet, whose endings the index does not know.
 _GRAMMAR = """

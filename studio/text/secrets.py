@@ -23,7 +23,7 @@ _PLACEHOLDER = re.compile(
 )
 _STAND_IN_WORD = re.compile(r"passw|secret|token|test|\bpass\b|\bpwd\b|\bdev\b|dev[-_]|[-_]dev", re.I)
 _CODE = re.compile(r"^[$%<{\[(&/~.@]|[({\[<]|::|://|^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$|^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$")
-_WORDS = re.compile(r"(?:(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+)\d{0,4}+|[vV]?\d{1,4}+)(?:[-_./:]|$|(?=[A-Z])))++")
+_WORDS = re.compile(r"(?>(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+)\d{0,4}+|[vV]?\d{1,4}+)(?:[-_./:]|$|(?=[A-Z])))++")
 
 
 def _is_real(value: str) -> bool:
@@ -62,7 +62,7 @@ def _is_url_password(value: str) -> bool:
 # An escape such as \n in JSON may stand right before a token.
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 _ASSIGNED = r"""(?:\\?["'`]|\*\*)?(?:[ \t]{0,8}(?:=>|:=|[:=])| is)(?:\*\*)?[ \t]{0,8}(?:\\?["'`])?"""
-_KEY_LINE = r"(?:(?:\s|\\[nr]|[>\"',+])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+))"
+_KEY_LINE = r"(?>(?>\s|\\[nr]|[>\"',+])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+))"
 
 # Kind, lower-case text of which one must be present, pattern, and a test of the value (group 1, or the match).
 _SHAPES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] = (

@@ -20,7 +20,7 @@ _FILLER = frozenset(
     )
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？；]|\n\s*(?=[-*+|#]|\d+[.)] |\n)")
-PATH = re.compile(r"(?<=`)[^\s`/:]*+/[^\s`]++|(?<![^\s(])[\w.-]++(?:/[\w.-]++)++(?:/|(?<=\.\w\w)|(?<=\.\w{3}))")
+PATH = re.compile(r"(?<=`)[^\s`/:]*+/[^\s`]++|(?<![^\s(])[\w.-]++(?>/[\w.-]++)++(?:/|(?<=\.\w\w)|(?<=\.\w{3}))")
 
 
 def content_words(text: str) -> tuple[str, ...]:

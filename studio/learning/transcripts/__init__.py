@@ -20,7 +20,7 @@ _HEAD = 256 * 1024
 _LIST_START = re.compile(rf'"(?:{"|".join(LISTS)})"\s*:\s*\[', re.I)
 _FROM_A_TOOL = re.compile(rb'\{[^\n]*?"(?:type|sessionId)"')
 # JSON copied out of a chat or an editor may stand in a fence or under a comment.
-_JSON_START = re.compile(r'(?:\s*+(?:```|//|#).*+)*+\s*+(?:\[(?=\s*[{\]])|(?P<object>\{)\s*")')
+_JSON_START = re.compile(r'(?>\s*+(?:```|//|#).*+)*+\s*+(?:\[(?=\s*[{\]])|(?P<object>\{)\s*")')
 
 
 class Transcript:
