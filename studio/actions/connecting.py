@@ -16,6 +16,8 @@ from studio.user_files import config_folder
 from studio.workspace import Workspace
 from studio.workspace.usage import last_asked
 
+_LOCK_PATIENCE = 10  # Seconds.
+
 
 @dataclass(frozen=True)
 class ToolState:
@@ -29,7 +31,7 @@ class ToolState:
 def connect(workspace: Workspace, tool: ToolSetup, *, remove: bool = False) -> list[SettingsEdit]:
     """The edits are worked out afresh, since a running tool may have saved its settings after they were shown."""
     config_folder().mkdir(parents=True, exist_ok=True)
-    with FileLock(config_folder() / "connections.lock", timeout=10):
+    with FileLock(config_folder() / "connections.lock", timeout=_LOCK_PATIENCE):
         edits = plan_edits(workspace, tool, remove=remove)
         for edit in edits:
             target = edit.path.resolve()

@@ -27,11 +27,13 @@ def list_waiting(workspace: Workspace, snapshot: Snapshot) -> tuple[list[Waiting
     """Every proposal, checked, and what the person should know before deciding any."""
     inbox = Inbox(workspace)
     pending = inbox.pending(snapshot)
-    waiting = [
-        Waiting(each, inbox.review(each, snapshot, pending).changes, draft_warning(snapshot, each), pending.cards)
-        for each in pending.proposals
-    ]
-    problems = [*repository_notices(workspace, snapshot), *pending.problems]
+    waiting, problems = [], [*repository_notices(workspace, snapshot), *pending.problems]
+    for each in pending.proposals:
+        try:
+            changes = inbox.review(each, snapshot, pending).changes
+            waiting.append(Waiting(each, changes, draft_warning(snapshot, each), pending.cards))
+        except StudioError as error:
+            problems.append(error.message)
     if overtaken := open_choices(workspace):
         problems.append(
             f"A colleague has decided {counted(len(overtaken), 'change')} that you were reviewing. "
@@ -41,7 +43,7 @@ def list_waiting(workspace: Workspace, snapshot: Snapshot) -> tuple[list[Waiting
         inbox.note_listed(snapshot)
     except StudioError as error:  # A read-only workspace can still be listed.
         problems.append(error.message)
-    return waiting, problems
+    return waiting, list(dict.fromkeys(problems))
 
 
 def approve(

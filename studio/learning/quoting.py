@@ -1,5 +1,6 @@
 """Quotes what people and agents said, cut to length and without secrets."""
 
+from studio.text.encoding import encodable
 from studio.text.secrets import redact
 from studio.wording import shortened
 from studio.workspace.records import Note
@@ -9,7 +10,7 @@ _EVIDENCE_LENGTH = 20_000
 
 def clip(text: str, length: int) -> str:
     """The start and the end of `text`. Secrets go first, since half of one would no longer be recognised."""
-    text = redact(text.encode(errors="replace").decode())
+    text = redact(encodable(text))
     return text if len(text) <= length else f"{text[: length // 2]} […] {text[-length // 2 :]}"
 
 

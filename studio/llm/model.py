@@ -21,6 +21,7 @@ from studio.llm.coding_agents import ask_agent, installed_agents
 from studio.llm.failures import Failure, ModelError, retry_after
 from studio.llm.wire import Message, ModelReply, Request, Server, Usage, Wire
 from studio.settings import PROVIDERS, Provider, Settings, find_key, provider_url
+from studio.text.encoding import encodable
 from studio.text.secrets import redact
 
 T = TypeVar("T")
@@ -223,7 +224,7 @@ def _safe(text: str, key: str) -> str:
     """The one place where secrets are taken out of what is sent."""
     if len(key) >= _SHORTEST_KEY:
         text = text.replace(key, "[redacted: API key]")
-    return redact(text.encode(errors="replace").decode())
+    return redact(encodable(text))
 
 
 def _open_wire(provider: Provider, server: Server) -> Wire:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from studio.knowledge.change import Change
 from studio.knowledge.markdown_spans import title_of
 from studio.review.edits_summary import summary_of
+from studio.text.encoding import encodable
 from studio.text.secrets import redact
 from studio.wording import shortened
 from studio.workspace import Workspace
@@ -92,7 +93,8 @@ def _usual_template(workspace: Workspace) -> str:
 def with_trailers(message: str, parts: Sequence[DecidedProposal], reviewer: str) -> str:
     trailers = [f"Proposal: {part.proposal.id}" for part in parts]
     trailers += dict.fromkeys(f"Model: {safe_line(part.proposal.model)}" for part in parts if part.proposal.model)
-    return "\n".join([message.replace("\0", "").strip(), "", *trailers, f"Reviewed-by: {safe_line(reviewer)}", ""])
+    text = encodable(message).replace("\0", "").strip()
+    return "\n".join([text, "", *trailers, f"Reviewed-by: {safe_line(reviewer)}", ""])
 
 
 def _wrapped(text: str, lead: str) -> list[str]:

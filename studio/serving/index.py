@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from studio import __version__
 from studio.errors import StudioError
 from studio.knowledge.config import CONFIG_PATH
-from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import LINKS, Catalogue, has_known_ending, layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.layouts.expert import DRAFT, iterations_of
 from studio.knowledge.paths import name_of
 from studio.serving.ranking import columns_of
+from studio.text.encoding import encodable
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.private_database import TROUBLE, use_database, writing
 from studio.workspace.usage import lesson_id
@@ -167,10 +167,5 @@ def _rows(head: Snapshot, path: str) -> Iterator[tuple[tuple[object, ...], tuple
     for entry in head.document(path).entries:
         if not entry.literal:
             about = (lesson_id(entry), agent.id, agent.name, agent.layout, path)
-            yield (*about, *_storable(entry)), columns_of(entry, info.label)
-
-
-def _storable(entry: Entry) -> tuple[str, str, int, str]:
-    """JSON can spell half a character, which SQLite refuses."""
-    field, title, text = (each.encode(errors="replace").decode() for each in (entry.group, entry.title, entry.text))
-    return field, title, entry.line, text
+            field, title, text = map(encodable, (entry.group, entry.title, entry.text))
+            yield (*about, field, title, entry.line, text), columns_of(entry, info.label)

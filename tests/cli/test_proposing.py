@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from studio.cli import command_names
+from studio.storage import write_atomically
 from tests.support.knowledge import CIVIL, GOTCHAS, TREE, add, edit, fill, gotcha, remove, state_of
 from tests.support.programs import write_program
 from tests.support.workspaces import Folder
@@ -237,3 +238,17 @@ def test_commands_read_standard_input_and_never_import_qt_or_an_sdk(repo):
 def test_every_command_is_documented():
     manual = (PROJECT / "docs/commands.md").read_text("utf-8")
     assert [name for name in command_names() if f"`{name}" not in manual] == []
+
+
+def test_a_message_typed_in_another_encoding_is_committed(repo, cli, file_it):
+    proposal = file_it(add(GOTCHAS, "Mind the café.")).data["id"]
+    assert cli(repo, "approve", proposal, "-m", "Caf\udce9").code == 0
+    assert repo.git("log", "-1", "--format=%s") == "Caf\ufffd"
+
+
+def test_unreadable_verdicts_on_one_proposal_hide_no_other(repo, cli, file_it):
+    broken, sound = (file_it(add(GOTCHAS, text)).data["id"] for text in ("First lesson.", "Another one."))
+    write_atomically(repo.open().private / "verdicts" / f"{broken}.json", b"{")
+    listed = cli(repo, "inbox")
+    assert [each["id"] for each in listed.data] == [sound]
+    assert listed.err.count(f"{broken}.json cannot be read") == 1

@@ -18,6 +18,7 @@ from studio.learning.triggers import Feedback, Trigger, unfinished
 from studio.llm import Failure, ModelError
 from studio.llm.metering import USUAL_REPLY, MeteredModel
 from studio.settings import Settings, set_consent
+from studio.text.encoding import encodable
 from studio.wording import counted
 from studio.workspace import Snapshot
 
@@ -64,9 +65,7 @@ def run(args: Arguments) -> Output:
     else:
         if not args.feedback.strip():
             raise StudioError("The feedback is empty. Say what was wrong, or what to remember.")
-        told = {
-            name: getattr(args, name).encode(errors="replace").decode() for name in ("feedback", "query", "response")
-        }
+        told = {name: encodable(getattr(args, name)) for name in ("feedback", "query", "response")}
         triggers = [Feedback(kind="feedback", agent=_agent(snapshot, args.agent).address, trigger=args.trigger, **told)]
     if args.estimate or (model and triggers[1:]):
         most = len(triggers) * (Settings.load().token_budget + USUAL_REPLY) if model else 0

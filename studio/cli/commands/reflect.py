@@ -12,6 +12,7 @@ from studio.learning.corrections import find_corrections
 from studio.learning.involvement import who_was_involved
 from studio.learning.reflection import finished_task
 from studio.learning.task_diff import task_diff
+from studio.text.encoding import encodable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +32,7 @@ def run(args: Arguments) -> Output:
         involved = who_was_involved(snapshot, [file.path for file in diff.files])
         hints = "".join(f"\n  {each.agent.name}: {each.why}" for each in involved if each.why)
         raise StudioError("Say who reflects, with --agent." + (f" The changed files suggest:{hints}" if hints else ""))
-    task, notes = (text.encode(errors="replace").decode() for text in (args.task, args.notes))
+    task, notes = encodable(args.task), encodable(args.notes)
     conversation = find_corrections(args.transcript, Control()) if args.transcript else None
     triggers = finished_task([snapshot.agent(name) for name in args.agent], task, diff, args.range, notes, conversation)
     warnings = [] if diff.files else ["No code changes were found, so the reflection rests on the task's description."]
