@@ -14,7 +14,7 @@ from studio.knowledge.layouts import has_known_ending
 from studio.repository.branches import Branch, branches, find_branch
 from studio.repository.log import Commit, last_commit_before, latest_commits, merge_base
 from studio.review import Inbox, Receipt
-from studio.review.sources.committed_range import CommittedChanges, StartedReview, fork_point, knowledge_between
+from studio.review.sources.committed_range import CommittedChanges, StartedReview, count_unapproved, fork_point
 from studio.review.store import Store
 from studio.review.writing import commit_records
 from studio.text.times import read_moment
@@ -45,16 +45,14 @@ def branches_with_lessons(workspace: Workspace, control: Control) -> list[Branch
             tip = branch.tip(repository)
         except StudioError as error:
             problem = error.message
-        base = merge_base(repository, str(head), tip)
-        if base and branch in for_the_owner and not problem:
-            sent = sent_for_review(workspace, branch.name)
-            found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], sent.undecided, sent=sent))
-        elif base and _may_be_knowledge(workspace, repository.differing_paths(base, tip)):
-            fork, end = workspace.at(base), workspace.at(tip)
-            changes = knowledge_between(workspace, fork, end)[1]
-            approvals = Approvals(end) if changes else None
-            if approvals and (waiting := sum(not approvals.on_a_branch(change, fork) for change in changes)):
-                found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], waiting, problem))
+        if not (base := merge_base(repository, str(head), tip)):
+            continue
+        sent = sent_for_review(workspace, branch.name) if branch in for_the_owner and not problem else None
+        waiting = sent.undecided if sent else 0
+        if not sent and _may_be_knowledge(workspace, repository.differing_paths(base, tip)):
+            waiting = count_unapproved(workspace, workspace.at(base), workspace.at(tip))
+        if sent or waiting:
+            found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], waiting, problem, sent))
     return sorted(found, key=lambda each: not each.sent)
 
 

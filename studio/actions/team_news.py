@@ -9,7 +9,7 @@ from studio.errors import StudioError
 from studio.repository.branches import Branch, branches, find_branch
 from studio.repository.log import latest_commits, merge_base
 from studio.review.decision_records import reviewer_of
-from studio.review.sources.committed_range import knowledge_between
+from studio.review.sources.committed_range import count_unapproved
 from studio.review.store import shared_proposals
 from studio.storage import write_atomically
 from studio.sync.review_branches import is_accepted, is_review_branch, request_page
@@ -18,7 +18,6 @@ from studio.wording import counted, listed
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.overruled import Overruling, overrulings
 from studio.workspace.records import Proposal, decisions
-from studio.workspace.reviewed import Approvals
 from studio.workspace.stored import Stored
 
 _READ_COMMENTS = "read-comments.json"
@@ -129,8 +128,7 @@ def sent_for_review(workspace: Workspace, name: str) -> SentForReview:
     if not (start := merge_base(repository, upstream.tracking_ref, tip)):
         raise StudioError(f"“{name}” has no history in common with “{upstream.branch}” on this computer.")
     base, end = workspace.at(start), workspace.at(tip)
-    earlier, approvals = {each.id for each in decisions(base).values()}, Approvals(end)
-    changes = knowledge_between(workspace, base, end)[1]
+    earlier = {each.id for each in decisions(base).values()}
 
     def is_the_studios(path: str) -> bool:
         inner = path.removeprefix(repository.prefix)
@@ -143,7 +141,7 @@ def sent_for_review(workspace: Workspace, name: str) -> SentForReview:
         _sender(workspace, tip),
         _latest_verdicts(each for each in who_decided(end) if each.decision not in earlier),
         len(shared_proposals(end, []).keys() - shared_proposals(base, []).keys()),
-        sum(not approvals.of_change(change) for change in changes),
+        count_unapproved(workspace, base, end),
         tuple(path for path in repository.differing_paths(start, tip) if not is_the_studios(path)),
         request_page(upstream.address, branch.name, upstream.branch),
     )

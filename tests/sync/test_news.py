@@ -100,3 +100,12 @@ def test_the_page_for_a_pull_request_follows_from_the_address():
         "https://gitlab.example.com:8443/a/b/c/-/merge_requests/new?"
     )
     assert not any(request_page(address, "r", "main") for address in ("/srv/github.com/x", "https://example.com/x"))
+
+
+def test_words_that_were_approved_for_another_file_are_undecided_on_a_review_branch(team):
+    team.protect(but_for=team.a)
+    team.b.approve(lesson("Alpha lesson."))
+    team.b.commit({"AGENTS.md": "- Alpha lesson.\n"})
+    team.b.sync(review_branch=True, send_all=True)
+    team.a.sync()
+    assert sent_for_review(team.a.open(), REVIEW).undecided == 1

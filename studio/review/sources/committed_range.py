@@ -193,6 +193,13 @@ def knowledge_between(workspace: Workspace, base: Snapshot, tip: Snapshot) -> tu
     return Outside(base, tip, tuple(changes), (), too_large, tuple(converted.values())), shown
 
 
+def count_unapproved(workspace: Workspace, fork: Snapshot, tip: Snapshot) -> int:
+    """The changes that a branch makes to knowledge and that its own records do not approve."""
+    changes = knowledge_between(workspace, fork, tip)[1]
+    approvals = Approvals(tip) if changes else None
+    return sum(not approvals.on_a_branch(change, fork) for change in changes) if approvals else 0
+
+
 def _between(workspace: Workspace, review: StartedReview, start: str, end: str) -> CommittedChanges:
     tip = workspace.at(end)
     between, shown = knowledge_between(workspace, workspace.at(start) if start else Snapshot({}, lambda _: None), tip)
