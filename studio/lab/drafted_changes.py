@@ -93,7 +93,7 @@ def doc_patch(package: Package) -> bytes:
     """The patches that were not rejected, for `git apply`. Paths start inside the tier's docs folder."""
     lines = []
     for change in package.doc_patches:
-        path = change.path.removeprefix(f"{package.tier.tier.docs}/").encode(errors="surrogateescape").decode("latin-1")
+        path = package.tier.tier.page_of(change.path).encode(errors="surrogateescape").decode("latin-1")
         encode = ENCODINGS[change.encoding].encode
         # Latin-1 carries any bytes through difflib unchanged.
         old, new = (_lines(encode(text).decode("latin-1") if text else "") for text in (change.before, change.after))

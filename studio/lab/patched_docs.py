@@ -1,6 +1,7 @@
 """A cohort's doc patches put to use: in the sandbox of a rerun, or on a branch of the docs' own repository."""
 
 from collections.abc import Collection
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,10 +35,6 @@ class DocsBranch:
         )
 
 
-def page_of(tier: Tier, path: str) -> str:
-    return path.removeprefix(f"{tier.docs}/")
-
-
 def with_patches(
     files: tuple[SandboxFile, ...], tier: Tier, package: Package, pages: Collection[str] = ()
 ) -> tuple[tuple[SandboxFile, ...], list[DraftState]]:
@@ -47,13 +44,13 @@ def with_patches(
         raise StudioError(f"{title} was not run on {tier.id}.")
     if not offered:
         raise StudioError(f"{title} has no doc patches to try.")
-    wanted = {page_of(tier, page) for page in pages}
-    if unknown := wanted - {page_of(tier, state.draft.path) for state in offered}:
+    wanted = {tier.page_of(page) for page in pages}
+    if unknown := wanted - {tier.page_of(state.draft.path) for state in offered}:
         raise StudioError(f"{title} has no patch to {listed(sorted(unknown))}.")
-    tried = [state for state in offered if not wanted or page_of(tier, state.draft.path) in wanted]
+    tried = [state for state in offered if not wanted or tier.page_of(state.draft.path) in wanted]
     by_path = {file.path: file for file in files}
     for change in (state.change for state in tried if state.change and state.standing == "pending"):
-        path = f"docs/{page_of(tier, change.path)}"
+        path = f"docs/{tier.page_of(change.path)}"
         if with_lf(decode(by_path[path].data)[0] if path in by_path else "") != with_lf(change.before or ""):
             raise StudioError(
                 f"The patch to {change.path} no longer fits: the page has changed, or another patch changes it too."
@@ -71,8 +68,8 @@ def put_on_branch(package: Package, folder: Path, branch: str = "", base: str = 
     approved = package.patches("approved")
     if not approved:
         raise StudioError(f"{package.cohort.full_title} has no approved doc patches. Approve them in the Inbox first.")
-    docs, name = Workspace(folder), branch.strip() or usual_branch(package)
-    try:
+    name = branch.strip() or usual_branch(package)
+    with closing(Workspace(folder)) as docs:
         if not docs.is_repository or docs.repository.is_private:
             raise StudioError(f"{docs.folder} is not in a git repository. Choose a clone of the docs' own.")
         repository, ref = docs.repository, f"refs/heads/{name}"
@@ -83,20 +80,18 @@ def put_on_branch(package: Package, folder: Path, branch: str = "", base: str = 
         base = base.strip() or default_of_origin(repository) or docs.branch or "HEAD"
         start, files = docs.at(base), Files()
         for change in (state.change for state in approved if state.change):
-            page = page_of(package.tier.tier, change.path)
+            page = package.tier.tier.page_of(change.path)
             files[page] = _patched(docs, start, page, files.get(page) or start.file(page), change)
         files = {page: file for page, file in files.items() if file != start.file(page)}
         if not files or not start.revision:
             raise StudioError(f"{base} has these patches already.")
-        pages = [(page_of(package.tier.tier, state.draft.path), state.draft.reason) for state in approved]
+        pages = [(package.tier.tier.page_of(state.draft.path), state.draft.reason) for state in approved]
         body = "\n".join(f"- {page}: {reason}" for page, reason in pages if page in files)
         message = styled(docs, f"Mend what newcomers missed in {listed(sorted(files), 2)}\n\n{body}\n")
         repository.identity()
         with transaction(repository) as writing:
             commit = writing.land_on(ref, None, start.revision, WritePlan(files, message=message))
         return DocsBranch(name, commit, base, tuple(sorted(files)))
-    finally:
-        docs.close()
 
 
 def _patched(docs: Workspace, start: Snapshot, page: str, file: File | None, change: Change) -> File:

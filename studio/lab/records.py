@@ -1,5 +1,6 @@
 """What the lab keeps under .studio/lab, besides run records."""
 
+import posixpath
 import re
 from textwrap import indent
 from typing import Literal
@@ -65,6 +66,10 @@ class Tier(Stored):
     @property
     def docs_are_online(self) -> bool:
         return self.docs.lower().startswith(("http://", "https://"))
+
+    def page_of(self, path: str) -> str:
+        """The path within the docs folder, however the tier's file spells that."""
+        return path.removeprefix(posixpath.normpath(self.docs.strip().replace("\\", "/")) + "/")
 
 
 class EnteredResult(Record):

@@ -1,3 +1,4 @@
+from studio.lab.ledger import tier_path
 from tests.lab.test_commands import package_of, run
 from tests.support.lab import DONE, FIRST_MESSAGES, Cast, Do, needs_bubblewrap
 from tests.support.workspaces import Folder
@@ -39,6 +40,8 @@ def test_a_patch_is_tried_in_a_rerun_and_once_approved_goes_on_a_branch(cli, sam
     docs.write({"site/commands.md": "Half written"})
     assert "no approved doc patches" in cli(sample, "lab", "branch", first, docs.path).err
     cli(sample, "approve", package_of(sample, first).drafts[0].draft.proposal)
+    tier = package_of(sample, first).tier.tier
+    sample.commit({tier_path(tier.id): tier.model_copy(update={"docs": f"./{tier.docs}/"}).dump().decode()})
     assert f"such as {docs.path / 'site'}" in cli(sample, "lab", "branch", first, docs.path).err
     assert "cannot be the name" in cli(sample, "lab", "branch", first, docs.path / "site", "--name", "a b").err
     made = cli(sample, "lab", "branch", first, docs.path / "site").data
