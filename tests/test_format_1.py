@@ -14,7 +14,7 @@ from studio.workspace.marks import pinned_in
 from tests.support.knowledge import CIVIL, GOTCHAS, inbox_of
 
 FIXTURE = Path(__file__).parent / "fixtures/format-1"
-ADDED_LATER = FIXTURE.with_name("format-1-added")  # Kinds of record that came after it was frozen.
+ADDED_LATER = FIXTURE.with_name("format-1-added")  # Kinds of record, and fields, that came after it was frozen.
 RECORDS = {
     "analyses": "studio.lab.records:Analysis",
     "cases": "studio.learning.trials.cases:Case",
@@ -51,6 +51,10 @@ SETTINGS = (
 )
 
 
+def files_of(kind):
+    return [*FIXTURE.glob(f"records/{kind}/*"), *ADDED_LATER.glob(f"{kind}/*")]
+
+
 def assert_holds(now, stored):
     if isinstance(stored, dict):
         for key, value in stored.items():
@@ -74,20 +78,30 @@ def test_every_kind_of_record_is_in_the_fixture():
 
 @pytest.mark.parametrize("kind", RECORDS)
 def test_a_record_opens_with_every_value(kind):
-    files = [*FIXTURE.glob(f"records/{kind}/*"), *ADDED_LATER.glob(f"{kind}/*")]
-    assert files
-    for file in files:
+    assert files_of(kind)
+    for file in files_of(kind):
         record = pkgutil.resolve_name(RECORDS[kind]).load(file.name, file.read_bytes())
         assert_holds({"format": 1} | record.model_dump(mode="json"), json.loads(file.read_bytes()))
+
+
+def test_every_field_of_a_record_is_in_the_fixture():
+    keys = {key for kind in RECORDS for file in files_of(kind) for key in re.findall(rb'"(\w+)":', file.read_bytes())}
+    schemas = [pkgutil.resolve_name(name).model_json_schema(mode="serialization") for name in RECORDS.values()]
+    shapes = [shape for schema in schemas for shape in (schema, *schema.get("$defs", {}).values())]
+    assert [field for shape in shapes for field in shape["properties"] if field.encode() not in keys] == []
 
 
 @pytest.mark.parametrize("name", SETTINGS)
 def test_settings_open_with_every_value(name):
     settings_file().parent.mkdir(parents=True, exist_ok=True)
     section = pkgutil.resolve_name(name)
-    files = (folder / "settings.json" for folder in (FIXTURE, ADDED_LATER))
-    shutil.copy(next(file for file in files if section.section in json.loads(file.read_bytes())), settings_file())
-    assert_holds(section.load().model_dump(mode="json"), json.loads(settings_file().read_bytes())[section.section])
+    seen = set()
+    for folder in (FIXTURE, ADDED_LATER):
+        shutil.copy(folder / "settings.json", settings_file())
+        stored = json.loads(settings_file().read_bytes()).get(section.section, {})
+        assert_holds(section.load().model_dump(mode="json"), stored)
+        seen.update(stored)
+    assert seen == set(section.model_fields)
 
 
 def test_a_workspace_in_the_middle_of_everything_carries_on(repo):
