@@ -345,3 +345,23 @@ def test_a_late_refresh_leaves_the_selection_where_the_person_took_it(w, b, repo
     w.press("Del")
     w.click("Remove")
     assert my_edits(repo)[-1].action == "delete"
+
+
+def drawn_text(w):
+    diff = w.find("Before and after")
+    cells = (cell for row in range(len(diff._rows)) for cell in diff._cells_of(row, diff.width()))
+    return "\n".join(cell._layout.text() for cell in cells if cell)
+
+
+def test_the_signs_in_a_json_value_are_never_taken_for_markdown(w, b):
+    b.select("Clerk", "Soul")
+    w.press("Ctrl+Shift+E")
+    w.type("Text", '{"name": "Clerk",\n"runs": [{"first": "`make` **all**"}]}\n')
+    w.press("Ctrl+S")
+    assert "`make` **all**" in drawn_text(w)
+    w.go("curate")
+    w.press("Ctrl+Return")
+    assert "`make` **all**" in drawn_text(w)
+    w.click("Commit")
+    w.go("decisions")
+    assert "`make` **all**" in drawn_text(w)

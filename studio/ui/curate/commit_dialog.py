@@ -25,7 +25,6 @@ from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import ScrollPage, form
-from studio.ui.wording import action_name, texts_of
 from studio.wording import counted
 from studio.workspace.pending_marks import is_marking, pending_mark
 from studio.workspace.records import MY_EDITS
@@ -117,8 +116,8 @@ def _line(view: ChangeView) -> str:
 
 def _cards(views: Sequence[ChangeView]) -> Iterator[QWidget]:
     for view in views[:_MOST_CARDS]:
-        change = view.change
-        card = ChangeCard(action_name(change), view.where, *texts_of(change), change.reasoning, context=view.context)
+        card = ChangeCard()
+        card.show_change(view.change, view.where, view.context)
         for notice in view.notices:
             card.body.addWidget(Strip(notice.message, "danger" if notice.blocks else "warning"))
         yield card

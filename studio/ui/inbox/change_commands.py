@@ -171,7 +171,7 @@ class Reviewer(QObject):
         self._shell.session.read("inbox.locate", lambda _: snapshot.locate(change.path), show)
 
     def compare(self, view: ChangeView, message: str, match: str) -> None:
-        show_comparison(self._view, message, match, view.change.after or view.change.before or "")
+        show_comparison(self._view, message, match, view.change)
 
     def show_repeats(self, twins: list[Filed]) -> None:
         def told(proposal: Proposal, change: Change) -> str:

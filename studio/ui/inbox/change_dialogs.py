@@ -18,6 +18,7 @@ from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, row
 from studio.ui.widgets.place_picker import PlacePicker
 from studio.ui.widgets.text_editor import TextEditor
+from studio.ui.wording import is_code
 from studio.workspace.records import Proposal
 
 
@@ -30,15 +31,16 @@ def _captions(left: str, right: str) -> QHBoxLayout:
     return captions
 
 
-def _pair(left: str, right: str, before: str, after: str, *, even: bool = False) -> Card:
-    diff = DiffView(before, after, max_height=260, even=even)
+def _pair(left: str, right: str, before: str, after: str, *, code: bool, even: bool = False) -> Card:
+    diff = DiffView(before, after, max_height=260, code=code, even=even)
     diff.setAccessibleName(right)
     return Card(_captions(left, right), Hairline(), diff, margins=0, spacing=0)
 
 
-def show_comparison(parent: QWidget, message: str, match: str, text: str) -> None:
+def show_comparison(parent: QWidget, message: str, match: str, change: Change) -> None:
     dialog = Dialog(parent, "Compare", message, width=860, close="Close")
-    dialog.body.addWidget(_pair("What it resembles", "This change", match, text, even=True))
+    text = change.after or change.before or ""
+    dialog.body.addWidget(_pair("What it resembles", "This change", match, text, code=is_code(change), even=True))
     dialog.open()
 
 
@@ -47,11 +49,11 @@ class ConflictDialog(Dialog):
         assert view.conflict
         super().__init__(parent, "This no longer fits", view.conflict.message, width=920, height=760)
         self._state, self._proposal, self._view, self._conflict = state, proposal, view, view.conflict
-        change, was = view.change, "When it was proposed"
+        change, was, code = view.change, "When it was proposed", is_code(view.change)
         page = ScrollPage(margins=0, spacing=10)
         if change.before is not None or view.conflict.current is not None:
-            page.body.addWidget(_pair(was, "Now", change.before or "", view.conflict.current or ""))
-        page.body.addWidget(_pair(was, "Proposed", change.before or "", change.after or ""))
+            page.body.addWidget(_pair(was, "Now", change.before or "", view.conflict.current or "", code=code))
+        page.body.addWidget(_pair(was, "Proposed", change.before or "", change.after or "", code=code))
         self.body.addWidget(page, 1)
         self._text: TextEditor | None = None
         if change.after is not None and change.action != "rename":

@@ -9,35 +9,32 @@ from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.card_column import CardColumn
-from studio.ui.widgets.cards import EmptyState, Strip
-from studio.ui.widgets.change_card import ChangeCard
+from studio.ui.widgets.cards import EmptyState
+from studio.ui.widgets.change_card import DecidedCard
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.layout import row
 from studio.ui.widgets.raw_text import raw_text_button
-from studio.ui.wording import action_name, day_in_words, is_code, texts_of
+from studio.ui.wording import day_in_words, texts_of
 from studio.workspace.records import Proposal, Rejection
 
 _Found = tuple[Rejection, tuple[str, ...]]
 
 
-class _RejectedCard(ChangeCard):
+class _RejectedCard(DecidedCard):
     rejection: Rejection
 
     def __init__(self, dialog: "RejectedDialog") -> None:
         super().__init__()
-        self._story = Strip()
-        self.body.addWidget(self._story)
-        self.add_button(Button("Bring back", lambda: dialog.bring_back(self.rejection), icon="archive-restore"))
+        self.buttons.addWidget(Button("Bring back", lambda: dialog.bring_back(self.rejection), icon="archive-restore"))
 
     def show_rejection(self, rejection: Rejection, where: tuple[str, ...]) -> None:
         self.rejection, change, day = rejection, rejection.change, rejection.decided.astimezone()
-        self.diff.set_code(is_code(change))
-        self.show_change(action_name(change), where, *texts_of(change), change.reasoning)
+        self.show_change(change, where)
         verb = "Discarded" if rejection.proposal.kind.in_files else "Rejected"
         verb = "Overwritten" if rejection.overwritten else verb
         who = f" by {rejection.reviewer}" if rejection.reviewer else ""
         why = f": {rejection.reason}" if rejection.reason else "."
-        self._story.show_notice(f"{verb}{who} on {day_in_words(day)}{why}", "neutral", icon="x")
+        self.story.show_notice(f"{verb}{who} on {day_in_words(day)}{why}", "neutral", icon="x")
 
 
 class RejectedDialog(Dialog):

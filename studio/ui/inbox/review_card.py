@@ -14,7 +14,7 @@ from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import boxed, column, row
 from studio.ui.widgets.text_editor import TextEditor
-from studio.ui.wording import action_name, is_code, texts_of
+from studio.ui.wording import texts_of
 
 _ROOM_FOR_ICONS = 640
 _LONG_TEXT = 900  # Characters, with a line end counted as half a line.
@@ -50,11 +50,9 @@ class ReviewCard(ChangeCard):
         change, state = item.change, item.verdict.state
         before, after = texts_of(change)
         after = (item.verdict.draft or "") if item.editing else after
-        shown = (action_name(change), item.where, before, after, change.reasoning)
-        if (shown, item.context) != self._shown:
-            self._shown = (shown, item.context)
-            self.diff.set_code(is_code(change))
-            self.show_change(*shown, context=item.context)
+        if (shown := (change, item.where, item.context, (before, after))) != self._shown:
+            self._shown = shown
+            self.show_change(*shown)
             self._place_remarks(max(texts_of(change), key=len))
         self._edited.setVisible(item.verdict.amended is not None)
         self._approve.setVisible(not state and not item.editing)

@@ -20,7 +20,7 @@ from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, Pane, ScrollPage, clear, column, row
-from studio.ui.wording import action_name, texts_of, without_the_known
+from studio.ui.wording import texts_of, without_the_known
 from studio.wording import counted
 from studio.workspace.records import MY_EDITS
 
@@ -130,11 +130,12 @@ class PendingEdits(QWidget):
             texts = texts_of(change)
             if change.action == "edit" and change.kind == "section" and not change.group:
                 texts = without_the_known(*texts)
-            card = ChangeCard(action_name(change), view.where, *texts, change.reasoning, context=view.context)
+            card = ChangeCard()
+            card.show_change(change, view.where, view.context, texts)
             settle = ("Settle it in the Inbox", partial(self._open_inbox, change.id))
             if discardable:
                 discard = partial(self._navigator.discard, change.id)
-                card.add_button(Button(on_click=discard, icon="x", kind="quiet", tip="Discard this edit"))
+                card.buttons.addWidget(Button(on_click=discard, icon="x", kind="quiet", tip="Discard this edit"))
             if view.conflict:
                 card.body.addWidget(Strip(view.conflict.message, "danger", settle))
             if view.verdict.state == "rejected":

@@ -228,10 +228,10 @@ class PackageView(QWidget):
         where = draft.path if draft.kind == "docs" else label_of(draft.path)
         card = ChangeCard(action, (where,), draft.before, draft.after, draft.reason)
         if len(self._package.doc_patches) > 1 and state.change in self._package.doc_patches:
-            card.add_button(Button("Rerun with this…", partial(self._rerun, draft.path), icon="play"))
+            card.buttons.addWidget(Button("Rerun with this…", partial(self._rerun, draft.path), icon="play"))
         if state.standing == "pending":
             place = Place(proposal=draft.proposal, change=draft.change)
-            card.add_button(Button("Review in Inbox", lambda: self._shell.go("inbox", place), icon="inbox"))
+            card.buttons.addWidget(Button("Review in Inbox", lambda: self._shell.go("inbox", place), icon="inbox"))
         else:
             card.buttons.addWidget(Chip(STANDINGS[state.standing], _STANDING_TONES[state.standing]))
         return card

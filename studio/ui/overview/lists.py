@@ -14,14 +14,13 @@ from studio.review.preview import where_of
 from studio.ui.history.event_cards import EventColumn, Told
 from studio.ui.shell import Shell
 from studio.ui.widgets.card_column import CardColumn
-from studio.ui.widgets.cards import Strip
-from studio.ui.widgets.change_card import ChangeCard
+from studio.ui.widgets.change_card import DecidedCard
 from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.drop_downs import NarrowBox
 from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.raw_text import raw_text_button
 from studio.ui.widgets.row_list import Row, RowList
-from studio.ui.wording import action_name, day_in_words, is_code, texts_of
+from studio.ui.wording import day_in_words
 from studio.workspace import Snapshot
 from studio.workspace.reviewed import Approvals
 
@@ -46,19 +45,12 @@ class ChangesDialog(Dialog):
         self.cards.show_told([Told(c.difference, event, f"{c.agent.name} · {c.review}") for c, event, _ in chosen])
 
 
-class _VerdictCard(ChangeCard):
-    def __init__(self) -> None:
-        super().__init__()
-        self.story = Strip()
-        self.body.addWidget(self.story)
-
-
 class VerdictsDialog(Dialog):
     def __init__(self, shell: Shell, title: str, text: str, judged: Sequence[GivenVerdict]) -> None:
         super().__init__(shell, title, text, width=900, height=680, close="Close")
         self.judged = judged
         self._places: list[tuple[str, ...]] = []
-        cards = CardColumn(_VerdictCard, self._fill, QWidget(), QWidget(), later=shell.session.later, side=0)
+        cards = CardColumn(DecidedCard, self._fill, QWidget(), QWidget(), later=shell.session.later, side=0)
         self.body.addLayout(row(STRETCH, raw_text_button()))
         self.body.addWidget(cards, 1)
         snapshot = shell.session.snapshot
@@ -71,15 +63,13 @@ class VerdictsDialog(Dialog):
             "overview.verdicts", lambda _: [where_of(snapshot, j.decided.change) for j in judged], show, owner=self
         )
 
-    def _fill(self, card: _VerdictCard, index: int) -> None:
+    def _fill(self, card: DecidedCard, index: int) -> None:
         decision, decided = self.judged[index]
-        change, is_rejected = decided.change, decided.verdict == "rejected"
-        card.diff.set_code(is_code(change))
-        card.show_change(action_name(change), self._places[index], *texts_of(change), change.reasoning)
+        card.show_change(decided.change, self._places[index])
         verb = "Reworded and approved" if decided.verdict == "edited" else decided.verdict.capitalize()
         why = f": {decided.reason}" if decided.reason else "."
         story = f"{verb} on {day_in_words(decision.decided.astimezone())}{why}"
-        card.story.show_notice(story, "neutral", icon="x" if is_rejected else "check")
+        card.story.show_notice(story, "neutral", icon="x" if decided.verdict == "rejected" else "check")
 
 
 class RowsDialog(Dialog):

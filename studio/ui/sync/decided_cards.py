@@ -11,7 +11,6 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip
-from studio.ui.wording import action_name, texts_of
 from studio.wording import counted
 from studio.workspace import Snapshot
 from studio.workspace.records import DecidedChange
@@ -42,13 +41,14 @@ def add_cards(layout: QBoxLayout, decided: Decided, places: Places, start: int =
 
 def _card(each: DecidedChange, where: tuple[str, ...], overruled: Mapping[str, str]) -> QWidget:
     change, verdict = each.change, _VERDICTS[each.verdict]
-    card = ChangeCard(action_name(change), where, *texts_of(change), change.reasoning)
+    card = ChangeCard()
+    card.show_change(change, where)
     if each.repeat_of:
-        card.add_button(Chip("Repeat", "neutral"))
+        card.buttons.addWidget(Chip("Repeat", "neutral"))
     elif change.id in overruled:
-        card.add_button(Chip(f"{verdict}, then overruled", "warning"))
+        card.buttons.addWidget(Chip(f"{verdict}, then overruled", "warning"))
     else:
-        card.add_button(Chip(verdict, "danger" if each.verdict == "rejected" else "success"))
+        card.buttons.addWidget(Chip(verdict, "danger" if each.verdict == "rejected" else "success"))
     if each.reason:
         card.body.addWidget(Strip(each.reason, "neutral", icon="message-square"))
     if change.id in overruled:

@@ -8,6 +8,7 @@ from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.text_editor import TextEditor
+from studio.ui.wording import is_code, texts_of
 from studio.workspace.records import Proposal
 
 
@@ -24,7 +25,7 @@ class SendBackDialog(Dialog):
         hint = "What should be different? It can be the wording, or the place."
         self._comment = TextEditor("Comment", self._unsent.get(change.id, ""), placeholder=hint, lines=4)
         self._comment.textChanged.connect(self._remember)
-        self.body.addWidget(Card(DiffView(change.before or "", change.after or "", max_height=200), margins=0))
+        self.body.addWidget(Card(DiffView(*texts_of(change), max_height=200, code=is_code(change)), margins=0))
         self.body.addWidget(self._comment)
         self.add_button("Send back", self._start)
         self._comment.setFocus()

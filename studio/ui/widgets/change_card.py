@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
-from studio.knowledge.word_diff import DiffRow
-from studio.ui.widgets.cards import Card, Hairline
+from studio.knowledge.change import Change
+from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, boxed, column, row
+from studio.ui.widgets.layout import boxed, column, row
+from studio.ui.wording import action_name, is_code, texts_of
 
 
 class ChangeHeading(QHBoxLayout):
@@ -34,52 +35,43 @@ class ChangeHeading(QHBoxLayout):
 
 
 class ChangeCard(Card):
-    """Put buttons in `buttons` (top right) or `footer` (beside Why), and notices at the end of `body`."""
+    """Put buttons in `buttons`, at the top right, and notices at the end of `body`."""
 
     def __init__(
-        self,
-        action: str = "",
-        where: Sequence[str] = (),
-        before: str = "",
-        after: str = "",
-        why: str = "",
-        *,
-        context: str = "",
+        self, action: str = "", where: Sequence[str] = (), before: str = "", after: str = "", why: str = ""
     ) -> None:
+        """What is no `Change`, such as a log's record, is given here as texts."""
         self._heading = ChangeHeading()
-        self._why_caption = Label("Why", "strong")
         self.why = Label(wrap=True)
         self.diff = DiffView()
         self.buttons = row()
-        self.footer = row()
         self.header = row(self._heading, self.buttons, margins=(12, 8, 12, 8), grow=self._heading)
-        reason = row(self._why_caption, self.why, spacing=7, grow=self.why)
-        reason.setAlignment(self._why_caption, Qt.AlignmentFlag.AlignTop)
-        self._reason_row = row(column(STRETCH, reason, STRETCH, spacing=0), self.footer, margins=(12, 9, 12, 9))
-        self._reason_row.setStretch(0, 1)
-        self._bottom = boxed(column(Hairline(), self._reason_row, spacing=0))
+        caption = Label("Why", "strong")
+        reason = row(caption, self.why, spacing=7, margins=(12, 9, 12, 9), grow=self.why)
+        reason.setAlignment(caption, Qt.AlignmentFlag.AlignTop)
+        self._bottom = boxed(column(Hairline(), reason, spacing=0))
         super().__init__(self.header, Hairline(), self.diff, self._bottom, margins=0, spacing=0)
-        self.show_change(action, where, before, after, why, context=context)
+        self._show(action, where, before, after, why)
 
     def show_change(
-        self,
-        action: str,
-        where: Sequence[str],
-        before: str,
-        after: str,
-        why: str = "",
-        *,
-        context: str = "",
-        rows: Sequence[DiffRow] | None = None,
+        self, change: Change, where: Sequence[str], context: str = "", texts: tuple[str, str] | None = None
     ) -> None:
+        """`texts` stand in for the change's own before and after."""
+        self.diff.set_code(is_code(change))
+        self._show(action_name(change), where, *(texts or texts_of(change)), change.reasoning, context)
+
+    def _show(self, action: str, where: Sequence[str], before: str, after: str, why: str, context: str = "") -> None:
         self._heading.show_place(action, where)
-        self.diff.set_texts(before, after, context=context, rows=rows)
+        self.diff.set_texts(before, after, context=context)
         self.why.setText(why)
-        self._why_caption.setVisible(bool(why))
-        self._bottom.setVisible(bool(why) or self.footer.count() > 0)
+        self._bottom.setVisible(bool(why))
         self.setAccessibleName(" ".join((action.capitalize(), " › ".join(where))))
 
-    def add_button(self, button: QWidget, *, beside_why: bool = False) -> None:
-        (self.footer if beside_why else self.buttons).addWidget(button)
-        if beside_why:
-            self._bottom.show()
+
+class DecidedCard(ChangeCard):
+    """With a strip that tells what became of the change."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.story = Strip()
+        self.body.addWidget(self.story)

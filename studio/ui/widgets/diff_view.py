@@ -41,7 +41,6 @@ class DiffView(QAbstractScrollArea):
         before: str = "",
         after: str = "",
         *,
-        context: str = "",
         max_height: int | None = _WHOLE,
         code: bool = False,
         even: bool = False,
@@ -71,7 +70,7 @@ class DiffView(QAbstractScrollArea):
             self.setSizePolicy(policy)
         theme.changed.connect(self._forget_cells)
         raw_text.changed.connect(self._lay_out_again)
-        self.set_texts(before, after, context=context)
+        self.set_texts(before, after)
 
     def set_texts(self, before: str, after: str, *, context: str = "", rows: Sequence[DiffRow] | None = None) -> None:
         """`context` is unchanged text shown above. For long texts, pass `rows` made by `diff_rows` on a worker."""
@@ -281,7 +280,7 @@ class DiffView(QAbstractScrollArea):
     def selected_text(self) -> str:
         pieces = []
         for index, item in enumerate(self._rows):
-            for row in item.rows if isinstance(item, Fold) else (item,):
+            for row in unfolded([item]):
                 text = row.after if self._side else row.before
                 if text is not None and (span := self._selected_in(index, self._side, text)):
                     pieces += ["" if row.continues else "\n", text[span[0] : span[1]]]
