@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QEnterEvent, QGuiApplication, QPalette, QTextDocument
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QMenu
 
 from studio.text.invisible import reveal
 from studio.ui.theme import color, theme
@@ -12,6 +12,7 @@ from studio.ui.widgets.labels import ElidedLabel, Label, plain_tooltip
 from studio.ui.widgets.line_chart import LineChart, Point, Series
 from studio.ui.widgets.markdown import MarkdownView
 from studio.ui.widgets.markup import markup_in
+from studio.ui.widgets.menus import add_item
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.widgets.text_editor import TextEditor
 
@@ -177,3 +178,10 @@ def test_a_clipped_label_offers_its_present_text_as_a_tooltip(shown):
         label.setText(text)
         QGuiApplication.sendEvent(label, QEnterEvent(QPointF(), QPointF(), QPointF()))
         assert label.toolTip() == (plain_tooltip(text) if tip else "")
+
+
+def test_a_menu_shows_a_name_as_it_is_written(shown):
+    menu, chosen = shown(QMenu()), []
+    item = add_item(menu, "R&D\tnotes", lambda: chosen.append("it"), checked=False)
+    item.trigger()
+    assert (item.text(), item.isChecked(), chosen) == ("R&&D notes", True, ["it"])

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QSplitter
+from PySide6.QtWidgets import QSplitter
 
 from studio.actions.lesson_table import TableScope, key_of
 from studio.checks.finding import Finding
@@ -26,6 +26,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.layout import STRETCH, Pane, boxed, column, row
+from studio.ui.widgets.menus import PopupMenu, under
 
 _BUTTONS = (
     ("true", "Still true", "check"),
@@ -57,7 +58,9 @@ class TablePage(Page):
         self._decisions = Decisions(self.state, self.table, self.editor_host)
         keys = {name: key for name, _, key, *_ in COMMANDS}
         self._buttons = {name: Button(text, partial(self.run, name), key=keys[name]) for name, text, _ in _BUTTONS}
-        self._more = Button(on_click=self._show_more, icon="ellipsis", tip="More decisions")
+        self._more: Button = Button(
+            on_click=lambda: self._show_menu(under(self._more)), icon="ellipsis", tip="More decisions"
+        )
         buttons = row(*self._buttons.values(), self._more, STRETCH, spacing=5, margins=(16, 6, 8, 12))
         self._bar = BudgetBar(self.state, partial(self.run, "commit"))
         splitter = QSplitter(childrenCollapsible=False)
@@ -150,12 +153,8 @@ class TablePage(Page):
     def _show_evidence(self) -> None:
         self.evidence.show_row(self.table.current(), len(self.table.selected()))
 
-    def _show_more(self) -> None:
-        self._show_menu(self._more.mapToGlobal(self._more.rect().bottomLeft()))
-
     def _show_menu(self, point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
+        menu = PopupMenu(self)
         for names in _IN_THE_MENU:
             menu.addActions([self._shell.commands.item(f"curate.{name}") for name in names])
             menu.addSeparator()

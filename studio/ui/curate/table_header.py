@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.actions.lesson_table import TableScope
 from studio.checks.finding import brief
@@ -18,6 +18,7 @@ from studio.ui.theme import color
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel, Label, chip_width, paint_chip
 from studio.ui.widgets.layout import STRETCH, column, row
+from studio.ui.widgets.menus import PopupMenu, add_item, under
 from studio.wording import counted
 
 
@@ -94,28 +95,21 @@ class TableHeader(QWidget):
             button.setVisible(fits or name in (ALL, self._table.filter))
             room -= (button.sizeHint().width() + 6) * (not button.isHidden())
 
-    def _menu_under(self, button: Button) -> QMenu:
-        menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
-        self._state.session.later(lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())), owner=menu)
-        return menu
-
     def _offer_filters(self) -> None:
-        menu = self._menu_under(self._more)
+        menu = PopupMenu(self)
         for name, count in filter_counts(self._state).items():
             menu.addAction(f"{name} ({count:,})", partial(self.narrow, name)).setEnabled(bool(count))
         menu.addSeparator()
         menu.addAction("In the Order of the Files", partial(self._table.sort_by, None))
         for each in self._table.columns:
             menu.addAction(f"Sort by {each.heading}", partial(self._table.sort_by, each))
+        menu.popup(under(self._more))
 
     def _offer_scopes(self) -> None:
-        state, menu = self._state, self._menu_under(self._choose)
+        state, menu = self._state, PopupMenu(self)
 
         def offer(text: str, scope: TableScope) -> None:
-            item = menu.addAction(brief(text).replace("&", "&&"), partial(state.open, scope))
-            item.setCheckable(True)
-            item.setChecked(scope == state.scope)
+            add_item(menu, brief(text), partial(state.open, scope), checked=scope == state.scope)
 
         offer("All of its documents", TableScope(state.scope.agent))
         for path, budget in state.contents.documents.items():
@@ -125,3 +119,4 @@ class TableHeader(QWidget):
         for agent in state.edited.snapshot.agents:
             if agent.id != state.scope.agent:
                 offer(agent.name, TableScope(agent.id))
+        menu.popup(under(self._choose))

@@ -22,6 +22,7 @@ from studio.ui.widgets.cards import Card
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.line_chart import LineChart, Point, Series
+from studio.ui.widgets.menus import add_item
 from studio.ui.wording import day_in_words
 from studio.wording import shortened
 
@@ -94,11 +95,8 @@ class SizeCard(Card):
         self._menu.clear()
         shown = [agent.id for agent, _ in self._charted.lines]
         for agent in self._charted.others:
-            item = self._menu.addAction(agent.name.replace("&", "&&"))
-            item.setCheckable(True)
-            item.setChecked(agent.id in shown)
             picked = [each for each in shown if each != agent.id] if agent.id in shown else [*shown, agent.id]
-            item.triggered.connect(lambda _=False, picked=picked: self._pick(picked))
+            add_item(self._menu, agent.name, partial(self._pick, picked), checked=agent.id in shown)
 
     def _pick(self, agent_ids: list[str]) -> None:
         self._picked = agent_ids

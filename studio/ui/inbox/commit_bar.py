@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
 from studio.jobs import Control
@@ -22,6 +22,7 @@ from studio.ui.widgets.cards import Link
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, Pane, column, row
+from studio.ui.widgets.menus import PopupMenu
 from studio.ui.widgets.text_editor import TextEditor
 from studio.wording import counted
 from studio.workspace.records import MY_EDITS, Proposal, kind_of
@@ -136,8 +137,7 @@ class CommitBar(Pane):
         self._commit.restyle(key="Ctrl+Return" if self.width() >= 700 else "")
 
     def _open_menu(self) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = PopupMenu(self)
         menu.setToolTipsVisible(True)
         for action, tip in _VARIANTS.items():
             menu.addAction(item := self._shell.commands.item(action))

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from studio.ui.inbox.state import InboxState
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import STRETCH, ListPane, column, row
+from studio.ui.widgets.menus import PopupMenu, add_item
 from studio.ui.widgets.row_list import Row, RowList
 from studio.ui.wording import age
 from studio.wording import counted
@@ -66,11 +67,9 @@ class ProposalList(ListPane):
         self._budgets.setVisible(bool(budgets))
 
     def _open_budgets(self) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = PopupMenu(self)
         for path, message in self._state.warnings.budgets:
-            item = menu.addAction(message.replace("&", "&&"))
-            item.triggered.connect(lambda _=False, path=path: self._show_file(path))
+            add_item(menu, message, partial(self._show_file, path))
         menu.popup(self._budgets.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))
 
     def select(self, proposal_id: str) -> None:
@@ -129,12 +128,10 @@ class ProposalList(ListPane):
 
     def _add_choices(self, facet: str, anything: str, values: Iterable[str]) -> None:
         for value, number in [("", 0), *sorted(Counter(values).items(), key=_broadest_first)]:
-            item = self._menu.addAction(f"{value.replace('&', '&&')} ({number})" if value else anything)
-            item.setCheckable(True)
-            item.setChecked(self._wanted[facet] == value)
-            item.triggered.connect(partial(self._narrow, facet, value))
+            text = f"{value} ({number})" if value else anything
+            add_item(self._menu, text, partial(self._narrow, facet, value), checked=self._wanted[facet] == value)
 
-    def _narrow(self, facet: str, value: str, _: bool = False) -> None:
+    def _narrow(self, facet: str, value: str) -> None:
         self._wanted[facet] = value
         if not any(map(self._passes, self._state.proposals.values())):
             self._wanted = dict.fromkeys(self._wanted, "") | {facet: value}

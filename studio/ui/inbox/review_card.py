@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QShortcut, QTextCursor
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.ui.inbox.change_commands import Reviewer
 from studio.ui.inbox.change_list import Item, Remark
@@ -13,6 +13,7 @@ from studio.ui.widgets.cards import Hairline, Strip
 from studio.ui.widgets.change_card import ChangeCard
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import boxed, column, row
+from studio.ui.widgets.menus import PopupMenu, add_item
 from studio.ui.widgets.text_editor import TextEditor
 from studio.ui.wording import texts_of
 
@@ -113,10 +114,9 @@ class ReviewCard(ChangeCard):
 
     def _open_menu(self) -> None:
         self._reviewer.point_at(self.index)
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = PopupMenu(self)
         for text, act in self._reviewer.more_for(self.index):
-            menu.addAction(text).triggered.connect(lambda _=False, act=act: act())
+            add_item(menu, text, act)
         corner = self._more.mapToGlobal(self._more.rect().bottomRight())
         corner.setX(corner.x() - menu.sizeHint().width())
         menu.popup(corner)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QMenu
 
 from studio.actions import editing
 from studio.knowledge.entry import Entry, Landing
@@ -17,6 +16,7 @@ from studio.ui.knowledge.pending_edits import PendingEdits
 from studio.ui.memory.share_dialog import share_with_project
 from studio.ui.shell import Shell
 from studio.ui.widgets.dialog import confirm
+from studio.ui.widgets.menus import PopupMenu, add_item
 
 Run = Callable[[], object]
 
@@ -112,11 +112,10 @@ class Commands:
         )
 
     def _choose_place(self, places: tuple[tuple[str, str], ...]) -> None:
-        menu = QMenu(self._editor_host)
-        menu.aboutToHide.connect(menu.deleteLater)
+        menu = PopupMenu(self._editor_host)
         menu.addAction("Add an entry to").setEnabled(False)
         for label, path in places:
-            menu.addAction(label.replace("&", "&&")).triggered.connect(lambda _=False, path=path: self._add(path))
+            add_item(menu, label, partial(self._add, path))
         by_mouse = self._editor_host.rect().contains(self._editor_host.mapFromGlobal(QCursor.pos()))
         tree = self._navigator.tree
         beside_row = tree.viewport().mapToGlobal(tree.visualRect(tree.currentIndex()).topRight())

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.ui.knowledge.commands import Commands
 from studio.ui.knowledge.editor_host import EditorHost
@@ -23,6 +23,7 @@ from studio.ui.tidy import show_tidy
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState
 from studio.ui.widgets.layout import column, row
+from studio.ui.widgets.menus import PopupMenu, under
 
 _ROOM_FOR_THE_TIMELINE = 780
 _ON_A_ROW = (("add", "edit", "text", "remove"), ("up", "down", "move"), ("pin", "copy", "contribute"))
@@ -45,7 +46,7 @@ class DetailPane(QWidget):
         }
         self._teach = Button("Teach", self._show_teach, icon="sparkles")
         self._prompt = Button("Prompt", self._show_prompt, icon="eye")
-        self._more = Button(on_click=self._show_more, icon="ellipsis", tip="More")
+        self._more: Button = Button(on_click=lambda: self._show_menu(under(self._more)), icon="ellipsis", tip="More")
         for button in (*self._buttons.values(), self._teach, self._prompt, self._more):
             self.reader.buttons.addWidget(button)
         self._timeline = RowTimeline(shell, self.navigator)
@@ -127,17 +128,13 @@ class DetailPane(QWidget):
             else:
                 self.shell.banner.info(f"{details.agent.name} has a prompt once your edits are committed.")
 
-    def _show_more(self) -> None:
-        self._show_menu(self._more.mapToGlobal(self._more.rect().bottomLeft()))
-
     def _show_row_menu(self, point: QPoint) -> None:
         self._show_menu(self.tree.viewport().mapToGlobal(point))
 
     def _show_menu(self, point: QPoint) -> None:
         if (node := self.tree.current()) is None:
             return
-        shell, possible, menu = self.shell, self.commands.possible(), QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
+        shell, possible, menu = self.shell, self.commands.possible(), PopupMenu(self)
         for names in _ON_A_ROW:
             menu.addActions([shell.commands.item(f"knowledge.{name}") for name in names if name in possible])
             menu.addSeparator()

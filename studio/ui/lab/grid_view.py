@@ -18,6 +18,7 @@ from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
 from studio.ui.widgets.line_chart import LineChart
+from studio.ui.widgets.menus import add_item, under
 
 _NAME_WIDTH, _CELL_WIDTH, _AROUND, _LINE = 116, 134, 76, 16
 _TONES = {"success": "All passed", "warning": "Some passed", "danger": "None passed"}
@@ -128,8 +129,8 @@ class GridView(ScrollPage):
         menu = QMenu(cell)
         for cohort in cohorts:
             text = f"{cohort.title}, {day_text(cohort.header.started_at)}: {cohort.groups[each.group].passed_text}"
-            menu.addAction(text, partial(self._go, f"cohort:{cohort.id}"))
-        cell.clicked.connect(lambda: menu.popup(cell.mapToGlobal(cell.rect().bottomLeft())))
+            add_item(menu, text, partial(self._go, f"cohort:{cohort.id}"))
+        cell.clicked.connect(lambda: menu.popup(under(cell)))
         return cell
 
 

@@ -19,6 +19,7 @@ from studio.ui.widgets.dialog import show_text
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label
 from studio.ui.widgets.layout import ScrollPage, clear, column, row
 from studio.ui.widgets.markdown import MarkdownView
+from studio.ui.widgets.menus import add_item
 from studio.ui.wording import day_in_words
 from studio.wording import counted
 
@@ -79,9 +80,7 @@ class TierView(ScrollPage):
         choice = Button("Set phase")
         menu = QMenu(choice)
         for name, title in {"": "By counting iterations", **{name: p.title for name, p in PHASES.items()}}.items():
-            item = menu.addAction(title, partial(choose, name))
-            item.setCheckable(True)
-            item.setChecked(name == (override.value if override else ""))
+            item = add_item(menu, title, partial(choose, name), checked=name == (override.value if override else ""))
             item.setEnabled(not item.isChecked())
         choice.setMenu(menu)
         text = f"Run on {counted(record.iterations, 'iteration')} of the expert. "

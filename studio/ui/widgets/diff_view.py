@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
@@ -15,12 +16,13 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QSizePolicy
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QSizePolicy
 
 from studio.knowledge.word_diff import DiffRow, Span, changed_spans, diff_rows
 from studio.ui.theme import color, font, theme
 from studio.ui.widgets.diff_cell import LINE_HEIGHT, DiffCell
 from studio.ui.widgets.diff_folds import Fold, fenced_lines, first_piece, folded_rows, unfolded
+from studio.ui.widgets.menus import PopupMenu, add_item
 from studio.ui.widgets.raw_text import raw_text
 
 _GUTTER = 28
@@ -339,19 +341,13 @@ class DiffView(QAbstractScrollArea):
             event.ignore()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = PopupMenu(self)
         for name, text in (
             ("Copy", self.selected_text()),
             ("Copy old text", self.before),
             ("Copy new text", self.after),
         ):
-            action = menu.addAction(name)
-            action.setEnabled(bool(text))
-            action.triggered.connect(lambda _=False, text=text: QGuiApplication.clipboard().setText(text))
+            add_item(menu, name, partial(QGuiApplication.clipboard().setText, text)).setEnabled(bool(text))
         menu.addSeparator()
-        raw = menu.addAction("Raw text")
-        raw.setCheckable(True)
-        raw.setChecked(raw_text.on)
-        raw.triggered.connect(raw_text.toggle)
+        add_item(menu, "Raw text", raw_text.toggle, checked=raw_text.on)
         menu.popup(event.globalPos())
