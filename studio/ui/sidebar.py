@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton
 from studio.ui.icons import paint_icon
 from studio.ui.screen import Screen
 from studio.ui.theme import color, font
+from studio.ui.widgets.labels import paint_ground
 from studio.ui.widgets.layout import STRETCH, Pane, column
 
 AT_THE_FOOT = 100
@@ -49,9 +50,7 @@ class _Item(QAbstractButton):
         width = QFontMetrics(font("caption")).horizontalAdvance(text) + 14
         area = QRect(self.width() - width - 6, (self.height() - 16) // 2, width, 16)
         if self.current:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(color("primary"))
-            painter.drawRoundedRect(area, 8, 8)
+            paint_ground(painter, area, "primary", 8)
         painter.setFont(font("caption" if self.current else "tiny"))
         painter.setPen(color("on_primary" if self.current else "muted"))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)

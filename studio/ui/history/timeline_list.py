@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from studio.ui.theme import color, font
-from studio.ui.widgets.labels import one_line, plain_tooltip
+from studio.ui.theme import color
+from studio.ui.widgets.labels import paint_ground, paint_line, plain_tooltip
 from studio.ui.widgets.row_list import Index
 
 _LINE = 18
@@ -35,9 +35,7 @@ class _DotPainter(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         focused = option.state & QStyle.StateFlag.State_HasFocus
         if focused or option.state & QStyle.StateFlag.State_MouseOver:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(color("hover"))
-            painter.drawRoundedRect(area.adjusted(8, 1, -8, -1), 6, 6)
+            paint_ground(painter, area.adjusted(8, 1, -8, -1), "hover")
         middle = QPointF(area.x() + _RAIL, area.y() + 9 + _LINE / 2)
         first, last = index.row() == 0, index.row() == len(self.dots) - 1
         painter.setPen(QPen(color("border"), 2))
@@ -48,11 +46,8 @@ class _DotPainter(QStyledItemDelegate):
         painter.drawEllipse(middle, 5, 5)
         for at, text in enumerate((dot.title, *dot.lines)):
             line = QRect(area.x() + _TEXT, area.y() + 9 + at * _LINE, area.width() - _TEXT - 12, _LINE)
-            face = font("small" if at else "strong")
-            painter.setFont(face)
-            painter.setPen(color("muted" if at else "accent" if selected else "text"))
-            shown = QFontMetrics(face).elidedText(one_line(text), Qt.TextElideMode.ElideRight, line.width())
-            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
+            tone = "muted" if at else "accent" if selected else "text"
+            paint_line(painter, line, text, "small" if at else "strong", tone)
         painter.restore()
 
 

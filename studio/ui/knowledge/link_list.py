@@ -10,7 +10,7 @@ from studio.text.invisible import reveal
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.row_details import Listed
 from studio.ui.theme import color, font
-from studio.ui.widgets.labels import one_line
+from studio.ui.widgets.labels import one_line, paint_line
 
 _SIDE, _PAD, _TITLE, _EXCERPT = 16, 9, 20, 260
 _WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
@@ -66,11 +66,8 @@ class LinkList(QWidget):
             painter.setPen(color("muted"))
             note = painter.fontMetrics().elidedText(line.note, Qt.TextElideMode.ElideRight, head.width() * 2 // 3)
             painter.drawText(head, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, note)
-            room = head.width() - painter.fontMetrics().horizontalAdvance(note) - 12
-            painter.setFont(font("strong"))
-            painter.setPen(color("text"))
-            title = painter.fontMetrics().elidedText(one_line(line.title), Qt.TextElideMode.ElideRight, room)
-            painter.drawText(head, Qt.AlignmentFlag.AlignVCenter, title)
+            head.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(note) - 12, 0)
+            paint_line(painter, head, line.title, "strong")
             inner.setTop(inner.y() + _TITLE)
         painter.setFont(font())
         painter.setPen(color("muted" if line.title else "text"))

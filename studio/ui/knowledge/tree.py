@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QToolTip, QTreeView
 from studio.ui.knowledge.dragging import Drag
 from studio.ui.knowledge.nodes import PAGE, Node, Outline, Spot, Wanted
 from studio.ui.knowledge.tree_model import TreeModel, describe
-from studio.ui.knowledge.tree_rows import ROW_HEIGHT, Badge, paint_ground, paint_row, text_left
-from studio.ui.widgets.labels import plain_tooltip
+from studio.ui.knowledge.tree_rows import ROW_HEIGHT, Badge, paint_row, text_left
+from studio.ui.widgets.labels import paint_ground, plain_tooltip
 
 _ROWS_AHEAD = 4
 
@@ -142,7 +142,7 @@ class KnowledgeTree(QTreeView):
                 if not area.intersects(event.rect()):
                     continue
                 if index == current or (node.key == self._hovered and node.kind != "heading"):
-                    paint_ground(painter, area, "accent_soft" if index == current else "hover")
+                    paint_ground(painter, area.adjusted(8, 0, -8, -1), "accent_soft" if index == current else "hover")
                 paint_row(painter, area, node, _depth(index), self.isExpanded(index), self.badges(node))
             self._drag.paint(painter)
 

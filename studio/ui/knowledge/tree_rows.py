@@ -21,12 +21,6 @@ def text_left(depth: int) -> int:
     return 36 + depth * _INDENT
 
 
-def paint_ground(painter: QPainter, area: QRect, ground: str) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(color(ground))
-    painter.drawRoundedRect(area.adjusted(8, 0, -8, -1), 6, 6)
-
-
 def paint_row(painter: QPainter, area: QRect, node: Node, depth: int, is_open: bool, badges: list[Badge]) -> None:
     if node.kind == "heading":
         _write(painter, area.adjusted(16, 8, -16, 0), node.label, font("caption"), "muted")

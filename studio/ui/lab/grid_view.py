@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
 from studio.lab.cohort_figures import Figures
@@ -12,10 +12,10 @@ from studio.lab.field_types import day_text
 from studio.lab.grid import GOAL, Grid, GridRow, grid_of, iteration_title
 from studio.lab.ledger import Ledger
 from studio.ui.lab.results_panel import chart_agreement
-from studio.ui.theme import color, font
+from studio.ui.theme import color
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline
-from studio.ui.widgets.labels import Chip, ElidedLabel, Label, plain_tooltip
+from studio.ui.widgets.labels import Chip, ElidedLabel, Label, paint_line, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
 from studio.ui.widgets.line_chart import LineChart
 from studio.ui.widgets.menus import add_item, under
@@ -51,11 +51,9 @@ class GridCell(QAbstractButton):
             painter.setBrush(color(f"{self._tone}_soft"))
             painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 6, 6)
             for at, line in enumerate(self._lines):
-                painter.setFont(font("small" if at else "strong"))
-                painter.setPen(color(self._tone if not at else "text" if line[0].isdigit() else "muted"))
+                tone = self._tone if not at else "text" if line[0].isdigit() else "muted"
                 area = QRect(9, 6 + _LINE * at + bool(at), self.width() - 13, _LINE)
-                shown = QFontMetrics(painter.font()).elidedText(line, Qt.TextElideMode.ElideRight, area.width())
-                painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
+                paint_line(painter, area, line, "small" if at else "strong", tone)
 
 
 class GridView(ScrollPage):

@@ -10,7 +10,14 @@ from PySide6.QtWidgets import QHeaderView, QScrollArea, QStyle, QStyledItemDeleg
 
 from studio.text.invisible import reveal
 from studio.ui.theme import color, font
-from studio.ui.widgets.labels import CHIP_HEIGHT, chip_width, one_line, paint_chip, plain_tooltip
+from studio.ui.widgets.labels import (
+    CHIP_HEIGHT,
+    chip_width,
+    one_line,
+    paint_chip,
+    paint_line,
+    plain_tooltip,
+)
 from studio.ui.widgets.row_list import Index
 
 _ROW_HEIGHT, _HEADER_HEIGHT, _BAR_WIDTH, _GAP, _EDGE = 35, 32, 56, 5, 13
@@ -135,10 +142,7 @@ class _FigurePainter(QStyledItemDelegate):
                 chip = QRect(left, area.center().y() - CHIP_HEIGHT // 2, width, CHIP_HEIGHT)
                 paint_chip(painter, chip, phrase.text, phrase.tone)
             else:
-                painter.setFont(font(phrase.role))
-                painter.setPen(color(phrase.tone))
-                text = painter.fontMetrics().elidedText(phrase.text, Qt.TextElideMode.ElideRight, width)
-                painter.drawText(QRect(left, area.y(), width, area.height()), _ALIGN.AlignVCenter, text)
+                paint_line(painter, QRect(left, area.y(), width, area.height()), phrase.text, phrase.role, phrase.tone)
             left += width + _GAP
 
 

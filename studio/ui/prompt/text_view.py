@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from studio.ui.prompt.outline import Passage
 from studio.ui.theme import color
+from studio.ui.widgets.labels import qt_length
 from studio.ui.widgets.text_editor import TextEditor
 
 
@@ -25,7 +26,7 @@ class PromptText(TextEditor):
         self.set_text("\n".join(text for text, _ in pieces))
         marks, start = [], 0
         for text, kind in pieces:
-            end = start + len(text.encode("utf-16-le", "surrogatepass")) // 2
+            end = start + qt_length(text)
             marks += [self._mark(start, end + (kind == "cut"), kind)] if kind else []
             start = end + 1
         self.setExtraSelections(marks)

@@ -9,7 +9,7 @@ from studio.text.invisible import reveal
 from studio.text.search_words import GRAMMAR_WORDS
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
-from studio.ui.widgets.labels import one_line
+from studio.ui.widgets.labels import one_line, paint_ground, qt_length
 from studio.ui.widgets.row_list import Index, RowList
 
 
@@ -52,9 +52,7 @@ class _ResultPainter(QStyledItemDelegate):
         else:
             selected = option.state & QStyle.StateFlag.State_Selected
             if selected or option.state & QStyle.StateFlag.State_MouseOver:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(color("accent_soft" if selected else "hover"))
-                painter.drawRoundedRect(area, 6, 6)
+                paint_ground(painter, area, "accent_soft" if selected else "hover")
             paint_icon(painter, row.icon, QRect(line.x(), line.y(), 14, 18), "accent" if selected else "muted", 14)
             line.adjust(24, 0, 0, 0)
             _write(painter, line.translated(0, 19), row.detail, "small", "muted", query)
@@ -84,12 +82,7 @@ def _write(painter: QPainter, area: QRect, text: str, role: str, tone: str, quer
     ranges = []
     for start, end in highlights(shown, query) if query else ():
         found = QTextLayout.FormatRange()
-        found.start, found.length, found.format = _units(shown[:start]), _units(shown[start:end]), mark
+        found.start, found.length, found.format = qt_length(shown[:start]), qt_length(shown[start:end]), mark
         ranges.append(found)
     painter.setPen(color(tone))
     layout.draw(painter, QPointF(area.x(), area.y() + (area.height() - line.height()) / 2), ranges)
-
-
-def _units(text: str) -> int:
-    """Qt counts in UTF-16."""
-    return len(text.encode("utf-16-le", "replace")) // 2

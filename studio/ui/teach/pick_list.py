@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from studio.ui.theme import color, font
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.labels import ElidedLabel, one_line, plain_tooltip
+from studio.ui.widgets.labels import ElidedLabel, paint_line, plain_tooltip
 from studio.ui.widgets.layout import column, row
 from studio.ui.widgets.row_list import Index
 
@@ -43,12 +42,8 @@ class _Painter(QStyledItemDelegate):
         area = option.rect.adjusted(_BOX, _PADDING, -10, 0)
         painter.save()
         for at, text in enumerate(self.picks[index.row()].lines):
-            style = font("small" if at else "button")
-            painter.setFont(style)
-            painter.setPen(color("muted" if at else "text"))
-            shown = QFontMetrics(style).elidedText(one_line(text), Qt.TextElideMode.ElideRight, area.width())
             line = QRect(area.x(), area.y() + at * _LINE, area.width(), _LINE)
-            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
+            paint_line(painter, line, text, "small" if at else "button", "muted" if at else "text")
         painter.restore()
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from studio.ui.theme import color
 from studio.ui.widgets.buttons import Button, Links
 from studio.ui.widgets.buttons import Link as Link
-from studio.ui.widgets.labels import Glyph, Label
+from studio.ui.widgets.labels import Glyph, Label, paint_ground
 from studio.ui.widgets.layout import STRETCH, Item, Margins, column, row
 
 _RADIUS = 8
@@ -112,10 +112,7 @@ class Strip(QWidget):
         parent = self.parentWidget()
         radius = 0 if parent is not None and self.width() >= parent.width() - 2 and _in_card(self) else 6
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(color(f"{self._tone}_soft"))
-            painter.drawRoundedRect(self.rect(), radius, radius)
+            paint_ground(painter, self.rect(), f"{self._tone}_soft", radius)
 
 
 def _in_card(widget: QWidget) -> bool:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QTextCharFormat, QTextLayout, 
 from studio.knowledge.word_diff import Span
 from studio.text.invisible import INVISIBLE, visible_name
 from studio.ui.theme import color, font
+from studio.ui.widgets.labels import qt_length
 from studio.ui.widgets.markup import format_of, markup_in
 
 LINE_HEIGHT = 19
@@ -36,7 +37,7 @@ class DiffCell:
                 # A sign that was itself changed must show.
                 if style in ("sign", "bullet") and not any(start < to and since < end for since, to in changed):
                     pieces[start:end] = ["•" if style == "bullet" else ""] * (end - start)
-            self._offsets = [0, *accumulate(len(piece.encode("utf-16-le")) // 2 for piece in pieces)]
+            self._offsets = [0, *accumulate(map(qt_length, pieces))]
             shown = "".join(pieces)
         self._layout = QTextLayout(shown, text_font)
         self._layout.setCacheEnabled(True)

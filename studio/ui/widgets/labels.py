@@ -17,6 +17,11 @@ def plain_tooltip(text: str) -> str:
     return f"<p style='white-space:pre-wrap'>{escape(text[:2000])}</p>" if text else ""
 
 
+def qt_length(text: str) -> int:
+    """Qt counts positions in UTF-16 units."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
 def one_line(text: str, limit: int = 400) -> str:
     return " ".join(text[:limit].split())
 
@@ -75,15 +80,27 @@ class ElidedLabel(Label):
             painter.drawText(self.rect(), self.alignment(), shown)
 
 
+def paint_line(painter: QPainter, area: QRect, text: str, role: str = "body", tone: str = "text") -> None:
+    """One line, cut short at its end if it does not fit."""
+    painter.setFont(font(role))
+    painter.setPen(color(tone))
+    shown = QFontMetrics(font(role)).elidedText(one_line(text), Qt.TextElideMode.ElideRight, area.width())
+    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+def paint_ground(painter: QPainter, area: QRect, tone: str, radius: int = 6) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(color(tone))
+    painter.drawRoundedRect(area, radius, radius)
+
+
 def chip_width(text: str) -> int:
     return QFontMetrics(font("caption")).horizontalAdvance(text) + 14
 
 
 def paint_chip(painter: QPainter, area: QRect, text: str, tone: str) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(color(f"{tone}_soft"))
-    painter.drawRoundedRect(area, 4, 4)
+    paint_ground(painter, area, f"{tone}_soft", 4)
     painter.setPen(color(tone))
     painter.setFont(font("caption"))
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)

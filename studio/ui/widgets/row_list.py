@@ -19,8 +19,15 @@ from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from studio.ui.icons import paint_icon
-from studio.ui.theme import color, font
-from studio.ui.widgets.labels import CHIP_HEIGHT, chip_width, one_line, paint_chip, plain_tooltip
+from studio.ui.theme import font
+from studio.ui.widgets.labels import (
+    CHIP_HEIGHT,
+    chip_width,
+    paint_chip,
+    paint_ground,
+    paint_line,
+    plain_tooltip,
+)
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -79,20 +86,17 @@ class _RowPainter(QStyledItemDelegate):
         row = self._model.rows[index.row()]
         area = option.rect.adjusted(8, 0, -8, -1)
         painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         selected = option.state & QStyle.StateFlag.State_Selected
         if not row.heading and (selected or option.state & QStyle.StateFlag.State_MouseOver):
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(color("accent_soft" if selected else "hover"))
-            painter.drawRoundedRect(area, 6, 6)
+            paint_ground(painter, area, "accent_soft" if selected else "hover")
         line = QRect(area.x() + 10, area.y() + (9 if row.detail else 7), area.width() - 20, CHIP_HEIGHT)
         below = line.translated(0, 19)
         if row.warnings:
             named = row.warnings[0] + f" +{len(row.warnings) - 1}" * (len(row.warnings) > 1)
             width = QFontMetrics(font("small")).horizontalAdvance(named) + 1
-            _write(painter, below.adjusted(below.width() - width, 0, 0, 0), named, "small", "warning")
+            paint_line(painter, below.adjusted(below.width() - width, 0, 0, 0), named, "small", "warning")
             below.adjust(0, 0, -width - 10, 0)
-        _write(painter, below, row.detail, "small", "muted")
+        paint_line(painter, below, row.detail, "small", "muted")
         if row.icon:
             tone = "muted" if row.tone == "neutral" else row.tone
             paint_icon(painter, row.icon, line.adjusted(line.width() - 14, 0, 0, 0), tone, 14)
@@ -101,15 +105,8 @@ class _RowPainter(QStyledItemDelegate):
             width = chip_width(row.badge)
             paint_chip(painter, line.adjusted(line.width() - width, 0, 0, 0), row.badge, row.tone)
             line.adjust(0, 0, -width - 6, 0)
-        _write(painter, line, row.title, *(("caption", "muted") if row.heading else ("strong", "text")))
+        paint_line(painter, line, row.title, *(("caption", "muted") if row.heading else ("strong", "text")))
         painter.restore()
-
-
-def _write(painter: QPainter, area: QRect, text: str, role: str, tone: str) -> None:
-    painter.setFont(font(role))
-    painter.setPen(color(tone))
-    shown = QFontMetrics(font(role)).elidedText(one_line(text), Qt.TextElideMode.ElideRight, area.width())
-    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
 class RowList(QListView):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 from studio.text.invisible import INVISIBLE, visible_name
 from studio.ui.theme import font
 from studio.ui.widgets.find_bar import FindBar
+from studio.ui.widgets.labels import qt_length
 
 # Qt turns some of these into line breaks and hides the others, so each is held by a sign that remembers it.
 _HELD = re.compile(f"({INVISIBLE.pattern}|[\ufdd0\ufdd1])")
@@ -60,7 +61,7 @@ class TextEditor(QPlainTextEdit):
 
         def original(found: re.Match[str]) -> str:
             nonlocal position, counted
-            position += len(shown[counted : found.end()].encode("utf-16-le", "surrogatepass")) // 2
+            position += qt_length(shown[counted : found.end()])
             counted = found.end()
             cursor.setPosition(position)
             code = cursor.charFormat().property(_ORIGINAL)
