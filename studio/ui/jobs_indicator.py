@@ -28,7 +28,7 @@ def _summary(jobs: list[Job[Any]]) -> str:
 
 class JobsIndicator(Button):
     def __init__(self, runner: Runner) -> None:
-        super().__init__(on_click=self._open, icon="loader-circle", kind="quiet")
+        super().__init__(on_click=self._open, icon="loader-circle", kind="quiet", name="Jobs")
         self._runner = runner
         runner.jobs_changed.connect(self._update)
         self._update()
@@ -36,7 +36,6 @@ class JobsIndicator(Button):
     def _update(self) -> None:
         jobs = self._runner.listed()
         self.setText(_summary(jobs))
-        self.setAccessibleName("Jobs")
         self.restyle(icon="circle-alert" if all(job.status.state.finished for job in jobs) else "loader-circle")
         self.setVisible(bool(jobs))
 

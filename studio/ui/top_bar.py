@@ -23,9 +23,7 @@ _ABOUT_NO_BRANCH = "A detached HEAD: what you commit here is left behind when yo
 class TopBar(Pane):
     def __init__(self, session: Session, choose_branch: Callable[[], object]) -> None:
         self._name = ElidedLabel(role="strong")
-        self._branch = Button(
-            on_click=choose_branch, icon="git-branch", kind="quiet", tip=_ABOUT_THE_BRANCH, opens_list=True
-        )
+        self._branch = Button(on_click=choose_branch, icon="git-branch", kind="quiet", name="Branch", opens_list=True)
         self._slots = {"centre": row(), "right": row(spacing=10)}
         self._widgets: list[tuple[Slot, int, QWidget]] = []
         left = row(self._name, self._branch, STRETCH, spacing=8)
@@ -46,7 +44,6 @@ class TopBar(Pane):
         self._name.setText(name or "Knowledge Studio")
         self._branch.setText(f"On no branch ({branch})" if is_detached else shortened(branch, _LONGEST_NAME))
         self._branch.restyle(tone="warning" if is_detached else "muted")
-        self._branch.setAccessibleName("Branch")
         self._branch.setToolTip(plain_tooltip(_ABOUT_NO_BRANCH if is_detached else _ABOUT_THE_BRANCH))
         self._branch.setVisible(bool(branch))
         for _, _, holder in self._widgets:

@@ -4,8 +4,10 @@ from PySide6.QtGui import QEnterEvent, QGuiApplication, QPalette, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from studio.text.invisible import reveal
+from studio.ui.history.message_card import MessageCard
 from studio.ui.theme import color, theme
 from studio.ui.widgets import diff_view
+from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import ElidedLabel, Label, plain_tooltip
@@ -185,3 +187,13 @@ def test_a_menu_shows_a_name_as_it_is_written(shown):
     item = add_item(menu, "R&D\tnotes", lambda: chosen.append("it"), checked=False)
     item.trigger()
     assert (item.text(), item.isChecked(), chosen) == ("R&&D notes", True, ["it"])
+
+
+def test_a_button_keeps_its_given_name_and_its_room_follows_its_text(shown):
+    card = shown(MessageCard())
+    card.show_message("Why it changed.", folded=True)
+    [toggle] = card.findChildren(Button)
+    assert (toggle.text(), toggle.accessibleName()) == ("Show", "Show or hide the message")
+    toggle.setText("A much longer text")
+    card.layout().activate()
+    assert toggle.width() == toggle.sizeHint().width()

@@ -192,7 +192,6 @@ class HealthPage(Page):
     def _offer_all(self) -> None:
         count = len(self._without_a_choice())
         self._fix_all.setText(f"Propose {count} fixes")
-        self._fix_all.updateGeometry()
         self._fix_all.setVisible(count > 1)
 
     def _propose_all(self) -> None:

@@ -10,8 +10,8 @@ from studio.ui.widgets.layout import STRETCH, row
 class MessageCard(Card):
     def __init__(self) -> None:
         self._text = Label(wrap=True)
-        self._toggle = Button("Hide", lambda: self._unfold(self._text.isHidden()), kind="link")
-        self._toggle.setAccessibleName("Show or hide the message")
+        name = "Show or hide the message"
+        self._toggle = Button("Hide", lambda: self._unfold(self._text.isHidden()), kind="link", name=name)
         super().__init__(row(Label("The author's message", "strong"), STRETCH, self._toggle), self._text, spacing=4)
         self.hide()
 

@@ -41,10 +41,11 @@ class InboxPage(Page):
         self.view: ProposalView = ProposalView(shell, self.state, self.bar.panels)
         self.reviewer: Reviewer = self.view.reviewer
         self._wanted: Place | None = None
-        self._steering = False
+        self._steering = False  # The list's selection is being changed by the page, not by the person.
         self._title = ElidedLabel(role="title")
         self._title.setAccessibleName("Proposal")
-        self._files_button = Button("Whole files", self._switch_view, icon="file-diff", tip="Show the raw files (W)")
+        tip = "Show the raw files (W)"
+        self._files_button = Button("Whole files", self._switch_view, icon="file-diff", tip=tip, name="Whole files")
         self._files_button.setCheckable(True)
         self._offers = [
             (action, Button(action.text, partial(self._run, action.run), icon=action.icon))
@@ -122,11 +123,14 @@ class InboxPage(Page):
         self.shell.set_count("inbox", len(self.state.proposals))
         self._check_rows.start()
         self._show_problems()
+        self._relist()
+        if not self._show_wanted():
+            self._show_selected()
+
+    def _relist(self) -> None:
         self._steering = True
         self.list.show_proposals()
         self._steering = False
-        if not self._show_wanted():
-            self._show_selected()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -138,9 +142,7 @@ class InboxPage(Page):
 
     def _warned(self) -> None:
         selected = self._selected()
-        self._steering = True
-        self.list.show_proposals()
-        self._steering = False
+        self._relist()
         if self._selected() != selected:
             self._show_selected()
 
@@ -212,9 +214,7 @@ class InboxPage(Page):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._files_button.setText("Whole files" if self.width() >= 1000 else "")
-        self._files_button.setAccessibleName("Whole files")
         self._raw_button.setText("Raw text" if self.width() >= 1000 else "")
-        self._raw_button.setAccessibleName("Raw text")
 
     # The keys
 

@@ -83,7 +83,6 @@ class ChangesCard(TitledCard):
         instead = "Nothing. Choose a longer period, or teach an agent." if found and not total else "Reading…"
         self.show_rows([self._row(each) for each in islice(_folded(dated or []), _MOST_CHANGES)], instead)
         self._all.setText(f"All {total:,}")
-        self._all.updateGeometry()
         self._all.setVisible(bool(total))
 
     def _row(self, alike: list[DatedChange]) -> list[Figure]:

@@ -69,7 +69,6 @@ class AgentsCard(Card):
         total = len(found.agents if found else agents)
         self.table.set_rows(rows, most)
         self._more.setText("Show fewer" if self._shows_all else f"Show all {total:,}")
-        self._more.updateGeometry()
         self._more.setVisible(total > _MOST_AT_FIRST)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -31,10 +31,9 @@ def _periods() -> dict[str, Period]:
 
 class PeriodButton(Button):
     def __init__(self, chosen: Callable[[Period], object]) -> None:
-        super().__init__(_USUAL)
+        super().__init__(_USUAL, name="Period")
         self._chosen = chosen
         self._period = _periods()[_USUAL]
-        self.setAccessibleName("Period")
         menu = QMenu(self)
         for name in _periods():
             menu.addAction(name, partial(self.choose, name))
@@ -46,9 +45,7 @@ class PeriodButton(Button):
     def choose(self, name: str, period: Period | None = None) -> None:
         self._period = period or _periods()[name]
         self.setText(name)
-        self.setAccessibleName("Period")
         self.setAccessibleDescription(name)
-        self.updateGeometry()
         self._chosen(self._period)
 
     def reach_back_to(self, day: date | None) -> None:

@@ -42,7 +42,6 @@ class FigureTile(Card):
         self._detail.setText(detail)
         self._glyph.set_icon(*(("circle-check", "success") if number == 0 else (self._icon, self._tone)))
         self._link.setText(self._verbs[number == 0])
-        self._link.updateGeometry()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.rect().contains(event.position().toPoint()):

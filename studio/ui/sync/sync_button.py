@@ -26,9 +26,9 @@ class Team(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._shell, self._session = shell, shell.session
-        self.button = Button("Sync", self.sync, icon="refresh-cw")
+        self.button = Button("Sync", self.sync, icon="refresh-cw", name="Sync")
         tip = "A colleague has decided changes that you were reviewing. Choose whose decision stands"
-        self._choose_button = Button("Decided twice", self.choose, icon="users", tip=tip, tone="warning")
+        self._choose_button = Button("", self.choose, icon="users", tip=tip, name="Decided twice", tone="warning")
         self.buttons = boxed(row(self._choose_button, self.button))
         self._choose_button.hide()
         self._sent_up_to: str | None = None
@@ -91,7 +91,6 @@ class Team(QObject):
         def show(number: int) -> None:
             is_news = number and self._choose_button.isHidden()
             self._choose_button.setText(f"Decided twice  {number}")
-            self._choose_button.setAccessibleName("Decided twice")
             self._choose_button.setVisible(number > 0)
             if is_news:
                 text = f"A colleague has decided {counted(number, 'change')} that you were reviewing."
@@ -147,7 +146,6 @@ class Team(QObject):
             f"{arrow}{number}" for arrow, number in (("↓", standing.incoming), ("↑", standing.outgoing)) if number
         ]
         self.button.setText("  ".join(["Sync", *counts]))
-        self.button.setAccessibleName("Sync")
         words = "This workspace is only on this computer. Sync connects it to a team."
         if standing.upstream:
             waiting = f"{counted(standing.incoming, 'update')} to get, as far as is known; {standing.outgoing} to send."

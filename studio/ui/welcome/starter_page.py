@@ -31,8 +31,7 @@ class StarterPage(Page):
     def _card(self, layout: Layout) -> Card:
         files = ElidedLabel(", ".join(layout.starter()), "small", "muted")
         words = column(Label(layout.label, "strong"), Label(layout.summary, wrap=True), files, spacing=3)
-        button = Button("Start with this", partial(self._propose, layout))
-        button.setAccessibleName(f"Start with {layout.label}")
+        button = Button("Start with this", partial(self._propose, layout), name=f"Start with {layout.label}")
         return Card(row(words, button, spacing=20, grow=words), margins=14)
 
     def _propose(self, layout: Layout) -> None:

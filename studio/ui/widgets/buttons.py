@@ -58,7 +58,7 @@ def _spread(widths: tuple[int, ...]) -> int:
 class Button(QPushButton):
     """Kinds: default, primary, success, danger, quiet, link. `key` is only shown; the shortcut belongs to an action.
 
-    Without text it shows its icon alone, and `tip` names it.
+    Without text it shows its icon alone, and `tip` names it. A screen reader says `name`, if any, whatever the text.
     """
 
     def __init__(
@@ -70,16 +70,17 @@ class Button(QPushButton):
         key: str = "",
         kind: str = "default",
         tip: str = "",
+        name: str = "",
         tone: str = "",
         opens_list: bool = False,
     ) -> None:
         super().__init__()
         self._icon, self._key, self._kind, self._tone = icon, key_name(key), kind, tone
-        self._on_click = on_click
+        self._on_click, self._name = on_click, name
         self._opens_list = opens_list
         self._ring = False
         self.setText(text)
-        self.setAccessibleName(text or tip)
+        self.setAccessibleName(name or text or tip)
         self.setToolTip(plain_tooltip(tip))
         self.setAutoDefault(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -95,7 +96,7 @@ class Button(QPushButton):
         super().setText(text)
         # Qt reads an ampersand as a mnemonic, and our text may come from a workspace.
         self.setShortcut(QKeySequence())
-        self.setAccessibleName(text)
+        self.setAccessibleName(self._name or text)
 
     def restyle(
         self, *, kind: str | None = None, icon: str | None = None, key: str | None = None, tone: str | None = None

@@ -18,8 +18,8 @@ raw_text = _RawText()
 
 
 def raw_text_button(text: str = "Raw text") -> Button:
-    button = Button(text, raw_text.toggle, icon="eye", tip="Show every character as it is in the file (Ctrl+U)")
-    button.setAccessibleName("Raw text")
+    tip = "Show every character as it is in the file (Ctrl+U)"
+    button = Button(text, raw_text.toggle, icon="eye", tip=tip, name="Raw text")
     button.setCheckable(True)
     button.setChecked(raw_text.on)
     raw_text.changed.connect(button.setChecked)
