@@ -1,11 +1,9 @@
-"""Checking knowledge, and the two answers to a finding: propose its fix, or mark it as still true."""
+"""The two answers to a finding: propose its fix, or mark it as still true."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from studio.actions.observing import observe_again
 from studio.checks.finding import Finding, Fix, brief
-from studio.checks.run import check, check_everything
 from studio.checks.silencing import Silencing
 from studio.review import Inbox
 from studio.review.writing import commit_records
@@ -15,16 +13,6 @@ from studio.workspace.marks import Mark
 from studio.workspace.records import Note, Proposal
 
 _MOST_NOTES = 8
-
-
-def findings_of(workspace: Workspace, agent: str | None = None, rules: Sequence[str] = ()) -> Sequence[Finding]:
-    snapshot = workspace.snapshot().answering_to(agent)
-    agents = [snapshot.agent(agent)] if agent else snapshot.agents
-    if (not rules or "never-loaded" in rules) and observe_again(workspace, agents):
-        snapshot = workspace.snapshot().answering_to(agent)
-    if not agent and not rules:
-        return check_everything(workspace, snapshot)
-    return check(workspace, snapshot, agents=[snapshot.agent(agent)] if agent else None, rules=rules).findings
 
 
 def propose_fixes(workspace: Workspace, fixes: Sequence[tuple[Finding, Fix]]) -> Proposal:

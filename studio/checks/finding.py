@@ -1,7 +1,8 @@
 """What a check noticed, with its evidence and the changes that would mend it, or as a warning on a change."""
 
 from dataclasses import dataclass
-from typing import Literal
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
 from studio.knowledge.change import Change
 from studio.knowledge.entry import Locator, digest_of
@@ -12,8 +13,7 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "hint")
 ABOUT_TRUTH = ("drift", "missing-file", "vanished-name", "dead-command", "reported-wrong")
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(NamedTuple):
     """A caption and a quotation. With a `path`, it is another piece of knowledge that can be opened."""
 
     label: str
@@ -55,7 +55,7 @@ class Finding:
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Twice as quick to unpickle as a frozen dataclass's own way, and there can be 50,000."""
-        return Finding, tuple(getattr(self, name) for name in Finding.__match_args__)
+        return Finding, _fields_of(self)
 
     @property
     def key(self) -> str:
@@ -67,6 +67,9 @@ class Finding:
     def rank(self) -> tuple[int, float]:
         """Sorts the most important first."""
         return SEVERITIES.index(self.severity), -self.weight
+
+
+_fields_of = attrgetter(*Finding.__match_args__)
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,8 @@ class KeptResults:
 
     def affected_by(self, changed: Mapping[str, AgentResult]) -> set[str]:
         """These agents, and those that had or may now have a twin of one of their lessons."""
+        if self.earlier.keys() <= changed.keys():
+            return set(changed)
         found, new = set(changed), []
         for agent, result in changed.items():
             before = self.earlier.get(agent, AgentResult([], {}, []))

@@ -25,6 +25,8 @@ from studio.workspace.marks import all_marks
 
 _WORTH_A_PROCESS = 600  # Documents.
 _WORTH_KEEPING = 600  # Fewer are checked again in a second or two.
+# They share the history, and are half of the work. Beside the secret rule, their many findings need no redacting.
+_AGAINST_THE_CODE = ["missing-file", "vanished-name", "drift", SECRETS.name]
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Checked:
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
+def without_collecting() -> Iterator[None]:
     """A check makes millions of objects and no cycles, so the collector would walk them again and again in vain."""
     was_on = gc.isenabled()
     gc.disable()
@@ -44,10 +46,12 @@ def _without_collecting() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            gc.freeze()  # Together these make every object old, or all would be walked at once.
+            gc.unfreeze()
             gc.enable()
 
 
-@_without_collecting()
+@without_collecting()
 def check(
     workspace: Workspace,
     snapshot: Snapshot | None = None,
@@ -137,17 +141,18 @@ def _compare(
 
 
 def check_everything(workspace: Workspace, snapshot: Snapshot) -> list[Finding]:
-    """On a large workspace, a second process compares the lessons while this one reads the history."""
+    """On a large workspace, a second process runs the other rules while this one reads the history."""
     if len(snapshot.catalogue.documents) < _WORTH_A_PROCESS or (os.cpu_count() or 1) < 2:
         return check(workspace, snapshot).findings
-    theirs, ours = ([rule.name for rule in all_rules() if rule.compares_lessons is side] for side in (True, False))
+    theirs = [rule.name for rule in all_rules() if rule.name not in _AGAINST_THE_CODE]
     if snapshot.revision and KeptResults(workspace, snapshot, theirs).are_there:
         # So little is left to do that starting a process would take longer.
-        findings = [each for rules in (ours, theirs) for each in check(workspace, snapshot, rules=rules).findings]
-        return sorted(findings, key=lambda finding: finding.rank)
-    with ThreadPoolExecutor(1) as pool:
-        compared = pool.submit(run_in_process, Control(), partial(_check_folder, workspace.folder, theirs))
-        findings = check(workspace, snapshot, rules=ours).findings + compared.result()
+        halves = (check(workspace, snapshot, rules=rules) for rules in (_AGAINST_THE_CODE, theirs))
+        findings = [finding for half in halves for finding in half.findings]
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            others = pool.submit(run_in_process, Control(), partial(_check_folder, workspace.folder, theirs))
+            findings = check(workspace, snapshot, rules=_AGAINST_THE_CODE).findings + others.result()
     return sorted(findings, key=lambda finding: finding.rank)
 
 
@@ -156,5 +161,5 @@ def _check_folder(folder: Path, rules: list[str], control: Control) -> list[Find
 
 
 def _without_secrets(finding: Finding) -> Finding:
-    evidence = tuple(replace(each, text=redact(each.text)) for each in finding.evidence)
+    evidence = tuple(each._replace(text=redact(each.text)) for each in finding.evidence)
     return replace(finding, title=redact(finding.title), message=redact(finding.message), evidence=evidence)

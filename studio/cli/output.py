@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from studio.jobs import Status
     from studio.workspace.records import Proposal
 
+_MOST_INDENTED = 10_000
+
 
 @dataclass(frozen=True)
 class Output:
@@ -28,12 +30,19 @@ class Output:
         for warning in filter(None, self.warnings):
             tell(warning)
         if as_json:
-            print(json.dumps(self.data, indent=2, ensure_ascii=False))
+            print(_as_json(self.data))
         elif self.exact:
             print(self.text, end="")
         elif self.text:
             print(for_people(self.text))
         sys.stdout.flush()
+
+
+def _as_json(data: object) -> str:
+    """Python indents five times slower than it writes, so a list too long to read by eye only gets its line breaks."""
+    if isinstance(data, list) and len(data) > _MOST_INDENTED:
+        return json.dumps(data, separators=(",\n", ": "), ensure_ascii=False)
+    return json.dumps(data, indent=2, ensure_ascii=False)
 
 
 def for_people(text: str) -> str:

@@ -7,12 +7,14 @@ from functools import lru_cache, partial
 
 from studio.knowledge.document import MAX_DOCUMENT_BYTES
 from studio.repository import Repository
-from studio.repository.log import Commit, Touch, mainline, renamed_in
+from studio.repository.log import Commit, Touch, mainline, renamed_in, shallow_commits
+from studio.result_cache import ResultCache, program_version
 from studio.text.encoding import decode, with_lf
 from studio.workspace import Snapshot
 
 _MOST_COMMITS = 30_000
 _MOST_ORIGINS = 400
+_WORTH_KEEPING = 2_000  # Commits.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class FileHistory:
     def __init__(self, repository: Repository, revision: str) -> None:
         self._repository = repository
         self.touches: dict[str, list[Touch]] = {}  # Newest first.
-        self._commits = mainline(repository, revision, _MOST_COMMITS)
+        self._commits = _kept_mainline(repository, revision)
         self.text = lru_cache(maxsize=128)(self._text)
         self.renamed_in = lru_cache(maxsize=256)(partial(renamed_in, repository))
         self.written = lru_cache(maxsize=64)(self._written)
@@ -97,3 +99,15 @@ class FileHistory:
 
     def _text(self, blob: str) -> str:
         return with_lf(decode(data)[0]) if (data := self.data(blob)) else ""
+
+
+def _kept_mainline(repository: Repository, revision: str) -> list[Commit]:
+    """A long one is kept, since a check after each edit would wait for it. `revision` is made of commit ids."""
+    key = (program_version(), str(repository.git.folder), revision, sorted(shallow_commits(repository)))
+    kept = ResultCache("mainlines", key)
+    commits: list[Commit] | None = kept.read()
+    if commits is None:
+        commits = mainline(repository, revision, _MOST_COMMITS)
+        if len(commits) >= _WORTH_KEEPING:
+            kept.write(commits)
+    return commits

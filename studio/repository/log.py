@@ -139,7 +139,8 @@ def shallow_commits(repository: Repository) -> frozenset[str]:
 
 
 def _log(repository: Repository, *arguments: str, path: str) -> list[Commit]:
-    listed = repository.git.run("log", _FORMAT, *arguments, "--", *([path] if path else []))
+    in_blocks = {"GIT_FLUSH": "0"}  # Or git hands over one commit at a time.
+    listed = repository.git.run("log", _FORMAT, *arguments, "--", *([path] if path else []), env=in_blocks)
     return [
         _commit(record, age) for age, record in enumerate(_HEADER.split(listed.decode(errors="surrogateescape"))[1:])
     ]

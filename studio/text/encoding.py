@@ -79,7 +79,8 @@ def encoding_of(data: bytes) -> Encoding:
     # Left to itself, the library takes short UTF-8 for UTF-16, and turns down text with many symbols.
     wide = ["utf_16_le", "utf_16_be"] if data.count(0, 0, 200) > 3 else []
     allowed = ["utf_8", "utf_16", "utf_32", "cp1252", *wide]
-    matches = from_bytes(data, steps=1, threshold=math.inf, cp_isolation=allowed, preemptive_behaviour=False)
+    sample = 512 if wide else 4  # It only ranks the encodings that fit all of the bytes, and is slow to judge.
+    matches = from_bytes(data, 1, sample, threshold=math.inf, cp_isolation=allowed, preemptive_behaviour=False)
     match = min(matches, key=lambda match: not wide and match.encoding != "utf_8", default=None)
     named = (each for each in _KNOWN if match and each.codec.startswith(match.encoding) and data.startswith(each.bom))
     return next(named, UNKNOWN)

@@ -4,8 +4,8 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import chain, combinations
-from typing import NamedTuple
 
 from studio.text.similarity import Gist, name_different_things
 from studio.text.words import content_words
@@ -21,19 +21,44 @@ _MOST_HOLDERS = 12  # A commoner word brings no pair together, which keeps the c
 _PROMISING = 0.12  # The share of such words that a pair must have in common.
 
 
-class _Vector(NamedTuple):
-    weights: dict[str, float]
-    length: float
+class _Vectors:
+    """A text's words are weighed when it is first compared, which most texts never are."""
+
+    def __init__(self, gists: Sequence[Gist]) -> None:
+        self._gists = gists
+        self._words = [each.words for each in gists]
+        self._weighed: dict[int, dict[str, float]] = {}
+
+    def words(self, index: int) -> set[str]:
+        return own if len(own := self._words[index]) >= _FEWEST_WORDS else set()
+
+    def cosine(self, first: int, second: int) -> float:
+        one, other = self._weights(first), self._weights(second)
+        product = sum(one[word] * other[word] for word in one.keys() & other.keys())
+        return product and round(product / (math.hypot(*one.values()) * math.hypot(*other.values())), 6)
+
+    @cached_property
+    def _spread(self) -> Counter[str]:
+        return Counter(chain.from_iterable(self._words))
+
+    def _weights(self, index: int) -> dict[str, float]:
+        if index not in self._weighed:
+            texts, title = 1 + len(self._gists), self._gists[index].title_words
+            self._weighed[index] = {
+                word: (_TITLE_WEIGHT if word in title else 1) * (1 + math.log(texts / (1 + self._spread[word])))
+                for word in self.words(index)
+            }
+        return self._weighed[index]
 
 
 def alike_groups(gists: Sequence[Gist], belong_apart: Callable[[int, int], bool]) -> list[tuple[int, ...]]:
     """Each text is in at most one. All in a group are near each other, so that no chain joins strangers."""
-    vectors = _vectors(gists)
+    vectors = _Vectors(gists)
     groups: dict[int, tuple[int, ...]] = {}
     for first, second in _alike_pairs(vectors, gists):
         joined = tuple(sorted({*groups.get(first, [first]), *groups.get(second, [second])}))
         if len(joined) <= _LARGEST_GROUP and all(
-            _cosine(vectors[one], vectors[other]) >= _NEAR
+            vectors.cosine(one, other) >= _NEAR
             and not belong_apart(one, other)
             and _could_be_one(gists[one], gists[other])
             for one, other in combinations(joined, 2)
@@ -52,22 +77,18 @@ def _could_be_one(first: Gist, second: Gist) -> bool:
     return len(one & other) >= max(_FEWEST_WORDS, min(len(one), len(other)) / 4)
 
 
-def _alike_pairs(vectors: Sequence[_Vector], gists: Sequence[Gist]) -> list[tuple[int, int]]:
+def _alike_pairs(vectors: _Vectors, gists: Sequence[Gist]) -> list[tuple[int, int]]:
     """The most alike first."""
     holders: defaultdict[str, list[int]] = defaultdict(list)
-    for index, vector in enumerate(vectors):
-        for word in vector.weights:
+    for index in range(len(gists)):
+        for word in vectors.words(index):
             holders[word].append(index)
     shared = Counter(
         chain.from_iterable(combinations(held, 2) for held in holders.values() if 1 < len(held) <= _MOST_HOLDERS)
     )
-    sizes = [len(vector.weights) for vector in vectors]
-    promising = (
-        (first, second)
-        for (first, second), count in shared.items()
-        if count > 1 and count >= _PROMISING * min(sizes[first], sizes[second])
-    )
-    scored = sorted((-_cosine(vectors[first], vectors[second]), first, second) for first, second in promising)
+    enough = [max(2, _PROMISING * len(vectors.words(index))) for index in range(len(gists))]
+    promising = (pair for pair, count in shared.items() if count >= enough[pair[0]] or count >= enough[pair[1]])
+    scored = sorted((-vectors.cosine(first, second), first, second) for first, second in promising)
     return [
         (first, second)
         for score, first, second in scored
@@ -77,24 +98,6 @@ def _alike_pairs(vectors: Sequence[_Vector], gists: Sequence[Gist]) -> list[tupl
 
 def nearest(gists: Sequence[Gist], index: int, count: int) -> list[tuple[int, float]]:
     """The texts most like one of them, with their scores."""
-    vectors = _vectors(gists)
-    scored = [(at, _cosine(vectors[index], other)) for at, other in enumerate(vectors) if at != index]
+    vectors = _Vectors(gists)
+    scored = [(at, vectors.cosine(index, at)) for at in range(len(gists)) if at != index]
     return sorted((each for each in scored if each[1] >= _NEAR), key=lambda each: -each[1])[:count]
-
-
-def _vectors(gists: Sequence[Gist]) -> list[_Vector]:
-    words = [each.words for each in gists]
-    spread = Counter(chain.from_iterable(words))
-    by_count = {count: 1 + math.log((1 + len(gists)) / (1 + count)) for count in set(spread.values())}
-    rarity = {word: by_count[count] for word, count in spread.items()}
-    vectors = []
-    for each, own in zip(gists, words, strict=True):
-        weights = {word: rarity[word] for word in own} if len(own) >= _FEWEST_WORDS else {}
-        weights.update((word, _TITLE_WEIGHT * rarity[word]) for word in each.title_words if weights)
-        vectors.append(_Vector(weights, math.hypot(*weights.values()) or 1))
-    return vectors
-
-
-def _cosine(first: _Vector, second: _Vector) -> float:
-    product = sum(first.weights[word] * second.weights[word] for word in first.weights.keys() & second.weights.keys())
-    return round(product / (first.length * second.length), 6)

@@ -1,6 +1,7 @@
 import pytest
 
 from studio.checks import run
+from studio.cli import output
 from tests.support.planted import GOTCHAS, REFUNDS, billing, lesson
 from tests.support.tokens import github_token
 
@@ -32,6 +33,18 @@ def test_two_processes_find_what_one_does(repo, cli, monkeypatch):
     monkeypatch.setattr(run, "_WORTH_A_PROCESS", 0)
     assert cli(repo, "check").data == alone
     assert len(alone) == 2
+    monkeypatch.setattr(run, "_WORTH_KEEPING", 0)
+    assert [cli(repo, "check").data for _ in range(2)] == [alone, alone]
+
+
+def test_a_long_list_is_the_same_json_with_a_key_to_a_line(repo, cli, monkeypatch):
+    repo.commit(billing(lesson("Again", REFUNDS, related="")))
+    indented = cli(repo, "check")
+    monkeypatch.setattr(output, "_MOST_INDENTED", 1)
+    plain = cli(repo, "check")
+    assert plain.data == indented.data
+    assert '  "severity": "warning",' in indented.out
+    assert '"severity": "warning",' in plain.out.splitlines()
 
 
 def test_the_sample_has_findings_but_no_error(sample, cli):

@@ -2,6 +2,7 @@
 
 from studio.checks import run
 from studio.checks.scope import Scope
+from studio.history import file_history
 from studio.user_files import cache_folder
 from tests.support.planted import GOTCHAS, billing, gotchas, lesson
 
@@ -46,3 +47,15 @@ def test_only_what_changed_is_read_again(repo, monkeypatch):
     for kept in (cache_folder() / "checks").iterdir():
         kept.write_bytes(kept.read_bytes()[:50])
     assert read_again() == (both, {"conflict", "drift"})
+
+
+def test_a_long_history_is_listed_again_only_after_a_commit(repo, monkeypatch):
+    listed, mainline = [], file_history.mainline
+    monkeypatch.setattr(file_history, "mainline", lambda *given: listed.append(given[1]) or mainline(*given))
+    monkeypatch.setattr(file_history, "_WORTH_KEEPING", 1)
+    repo.commit({OTHER: lesson("Piers", PIERS, "`src/piers.py`"), ".claude/agents/harbour.md": "Sail.\n"})
+    repo.commit({OTHER: lesson("Piers", PIERS + " Wait.", "`src/piers.py`"), "src/piers.py": "1\n"})
+    assert [run.check(repo.open(), rules=["drift"]).findings for _ in range(2)] == [[], []]
+    repo.commit({"src/piers.py": "2\n"})
+    first, second = (run.check(repo.open(), rules=["drift"]).findings for _ in range(2))
+    assert (len(first), second, len(listed)) == (1, first, 2)

@@ -11,7 +11,8 @@ from mcp import Client, StdioServerParameters
 from studio import api
 from studio.actions import agent_lessons
 from studio.actions.agent_lessons import AgentLessons
-from studio.actions.health import findings_of, silence_finding
+from studio.actions.checking import findings_of
+from studio.actions.health import silence_finding
 from studio.errors import StudioError
 from studio.review import Inbox
 from studio.workspace.usage import last_asked, lesson_counts

@@ -1,7 +1,7 @@
 import pytest
 
+from studio.actions.checking import findings_of
 from studio.actions.curating import CuratingPass, merged_draft
-from studio.actions.health import findings_of
 from studio.actions.lesson_table import TableScope, always_loaded, rows_of
 from studio.actions.plain_folders import track
 from studio.checks.code_evidence import EvidenceReader

@@ -143,7 +143,8 @@ def test_findings_name_what_silently_fails_to_load(repo, cli):
 
 
 def test_a_hidden_agents_file_is_mended_by_importing_it(repo, cli):
-    from studio.actions.health import findings_of, propose_fixes
+    from studio.actions.checking import findings_of
+    from studio.actions.health import propose_fixes
 
     repo.commit({"AGENTS.md": "- Shared\n", "CLAUDE.md": "- Ours\r\n"})
     [finding] = findings_of(repo.open())

@@ -29,9 +29,11 @@ class DeadCommand(Rule):
     order = 12
 
     def in_document(self, scope: Scope, subject: CheckedDocument) -> Iterator[Finding]:
-        for entry, _ in subject.lessons if scope.past else ():
+        for entry, _ in subject.lessons:
             dead: dict[int, _Dead] = {}  # By offset.
             for runner, call in calls_in(entry.text):
+                if not scope.past:
+                    return
                 scope.consulted.add(ALL_CODE)
                 gone = scope.once((self.name, runner), partial(_dead_commands, scope, runner)).get(call["name"])
                 if gone and claims_today(entry, call.start()):

@@ -3,16 +3,16 @@
 import argparse
 from collections import Counter
 
-from studio.actions.health import findings_of
+from studio.actions.checking import findings_of
 from studio.actions.waiting import waiting_note
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.rule import all_rules
+from studio.checks.run import without_collecting
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.wording import counted
 
 _NOTHING_TO_CHECK = "There is no knowledge here to check. If it is elsewhere, use -C, or “include” in the config."
-_KEYS = ("rule", "severity", "path", "line", "title", "message")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--hints", action="store_true", help="list hints too, as --json and --rule always do")
 
 
+@without_collecting()
 def run(args: Arguments) -> Output:
     findings = findings_of(args.workspace, args.agent, args.rule)
     counts = Counter(finding.severity for finding in findings)
@@ -38,8 +39,15 @@ def run(args: Arguments) -> Output:
 
 
 def _row(finding: Finding) -> dict[str, object]:
-    related = [{"path": other.path, "line": other.line} for other in finding.related]
-    return {key: getattr(finding, key) for key in _KEYS} | {"related": related}
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": finding.path,
+        "line": finding.line,
+        "title": finding.title,
+        "message": finding.message,
+        "related": [{"path": other.path, "line": other.line} for other in finding.related],
+    }
 
 
 def _line(finding: Finding) -> str:
