@@ -17,7 +17,7 @@ from studio.sync.decided_twice import OWN_VERSION
 from studio.sync.settings import TeamSettings
 from studio.sync.upstream import standing_of
 from studio.text.encoding import decode
-from studio.text.secrets import find_secrets, redact
+from studio.text.secrets import find_secrets, redact, redact_json
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.overruled import overrulings
 from studio.workspace.records import ID_PATTERN, DecidedChange, Proposal, decisions, kind_of
@@ -81,7 +81,7 @@ def share(workspace: Workspace, proposal_id: str, message: str | None = None) ->
         about = private.model_copy(
             update=fields | {"changes": (), "id": new_id() if private.kind.reuses_id else private.id}
         )
-        shared = Proposal.load(private.title, redact(about.dump().decode()).encode())
+        shared = Proposal.load(private.title, redact_json(about.dump()))
         shared = shared.model_copy(update={"changes": changes})
         files = {shared_path(shared.id): shared.dump()}
         leaving = {store.proposal_file(private.id): None}

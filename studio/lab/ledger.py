@@ -11,7 +11,7 @@ from studio.lab.cohort_figures import Figures, count_entered, count_runs, pooled
 from studio.lab.records import UNGRADUATE, Analysis, Audience, CohortHeader, LabNote, Tier, natural_order, slug
 from studio.lab.runs import Run
 from studio.lab.tier_phases import PHASES, SPOT_CHECKS, Phase, counted_phase, pick_for_review
-from studio.text.secrets import redact
+from studio.text.secrets import redact_json
 from studio.workspace.stored import Stored
 
 FOLDER = ".studio/lab"
@@ -37,7 +37,7 @@ def note_path(note: LabNote) -> str:
 
 def as_file(record: Stored) -> bytes:
     """Secrets are taken out of what models, commands and reviewers wrote."""
-    return redact(record.dump().decode()).encode()
+    return redact_json(record.dump())
 
 
 @lru_cache(maxsize=2048)

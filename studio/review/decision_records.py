@@ -1,6 +1,5 @@
 """The studio's own files that a decision writes: its record, and the marks on the entries that it rewords."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +7,6 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.document import File, Files
 from studio.knowledge.entry_matching import follow
-from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks, marked_text, marks_in
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision
@@ -37,17 +35,6 @@ def for_publishing(part: DecidedProposal) -> DecidedProposal:
         return each.model_copy(update={"change": change, "lessons": lessons or each.lessons})
 
     return part.model_copy(update={"changes": tuple(map(slim, part.changes))})
-
-
-def published_bytes(decision: Decision) -> bytes:
-    def redacted(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: redacted(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [redacted(item) for item in value]
-        return redact(value) if isinstance(value, str) else value
-
-    return (json.dumps(redacted(json.loads(decision.dump())), indent=2, ensure_ascii=False) + "\n").encode()
 
 
 def followed_marks(base: Snapshot, altered: Files, changes: Sequence[Change]) -> Files:

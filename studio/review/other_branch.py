@@ -10,10 +10,11 @@ from studio.repository.branches import Branch, worktree_with
 from studio.repository.journal import recover_if_needed
 from studio.repository.transaction import WritePlan, transaction
 from studio.review.commit_message import default_message, styled, with_trailers
-from studio.review.decision_records import followed_marks, for_publishing, published_bytes
+from studio.review.decision_records import followed_marks, for_publishing
 from studio.review.sources.committed_range import CommittedRange
 from studio.review.store import Store
 from studio.review.writing import Receipt, settle
+from studio.text.secrets import redact_json
 from studio.workspace import Workspace
 from studio.workspace.records import Decision
 
@@ -50,7 +51,7 @@ def _without_a_worktree(
     name, email = workspace.repository.identity()
     part, private = source.close(store, for_publishing(ruling.record()), True)
     decision = Decision(reviewer=name, via=workspace.via, proposals=(part,), paths=tuple(sorted(files)))
-    files |= followed_marks(before, files, source.to_apply()) | {decision.path: File(published_bytes(decision))}
+    files |= followed_marks(before, files, source.to_apply()) | {decision.path: File(redact_json(decision.dump()))}
     message = with_trailers(message or styled(workspace, default_message([part])), [part], f"{name} <{email}>")
     with transaction(workspace.repository) as writing:
         commit = writing.land_on(branch.ref, branch.local, tip, WritePlan(files, private=private, message=message))

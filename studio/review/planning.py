@@ -15,7 +15,7 @@ from studio.knowledge.paths import folder_of, join
 from studio.repository.transaction import WritePlan
 from studio.review.commit_message import default_message, styled, with_trailers
 from studio.review.conflicts import for_another_branch, refuse_converted
-from studio.review.decision_records import followed_marks, for_publishing, published_bytes
+from studio.review.decision_records import followed_marks, for_publishing
 from studio.review.learning_log import log_changes
 from studio.review.sources.base import Adoption, ChangeSource
 from studio.review.staged_reviews import private_copy
@@ -30,6 +30,7 @@ from studio.review.three_way_apply import (
     with_left_out,
 )
 from studio.review.verdicts import Ruling
+from studio.text.secrets import redact_json
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import with_marks_of
 from studio.workspace.pending_marks import is_marking
@@ -96,7 +97,7 @@ class Planner:
             decision = Decision(
                 decided=self.when, reviewer=name, via=self.workspace.via, proposals=tuple(parts), paths=paths
             )
-            records = {decision.path: File(published_bytes(decision))} | followed_marks(
+            records = {decision.path: File(redact_json(decision.dump()))} | followed_marks(
                 self.base, altered, self.changes
             )
             records |= self._settled_shares()

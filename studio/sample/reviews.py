@@ -8,8 +8,9 @@ from studio.knowledge.document import File
 from studio.knowledge.file_diff import compare
 from studio.repository import Blob
 from studio.review.commit_message import default_message, with_trailers
-from studio.review.decision_records import for_publishing, published_bytes
+from studio.review.decision_records import for_publishing
 from studio.sample.story import StoryCommit, StoryEdit, Tree
+from studio.text.secrets import redact_json
 from studio.workspace import Snapshot
 from studio.workspace.records import DecidedChange, DecidedProposal, Decision, Proposal
 
@@ -35,7 +36,7 @@ def record_review(commit: StoryCommit) -> tuple[str, Tree]:
         id=identity, decided=commit.date, reviewer=commit.author, proposals=(for_publishing(part),), paths=paths
     )
     message = with_trailers(default_message([part]), [part], commit.identity)
-    return message, {decision.path: File(published_bytes(decision))}
+    return message, {decision.path: File(redact_json(decision.dump()))}
 
 
 def _changes_of(step: StoryEdit) -> list[Change]:

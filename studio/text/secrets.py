@@ -4,6 +4,7 @@ A token with a known shape always counts. A value beside a word like "password" 
 random, so text that talks about passwords, or shows a placeholder, passes.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -143,3 +144,16 @@ def redact(text: str, *, keep_lines: bool = False) -> str:
         parts += ["\n" * text.count("\n", secret.start, secret.end)] if keep_lines else []
         position = secret.end
     return "".join(parts) + text[position:]
+
+
+def redact_json(data: bytes) -> bytes:
+    """Text by text, since an escaped tab or line end can hide a credential. A field's name may give one away."""
+
+    def redacted(value: object, label: str = "") -> object:
+        if isinstance(value, dict):
+            return {key: redacted(item, f"{key}: ") for key, item in value.items()}
+        if isinstance(value, list):
+            return [redacted(item) for item in value]
+        return redact(label + value).removeprefix(label) if isinstance(value, str) else value
+
+    return (json.dumps(redacted(json.loads(data)), indent=2, ensure_ascii=False) + "\n").encode()

@@ -6,6 +6,7 @@ from studio.lab.grid import grid_of
 from studio.lab.ledger import as_file, cohort_path, note_path, read_ledger, run_path, tier_path
 from studio.lab.records import CohortHeader, LabNote
 from studio.lab.runs import Run
+from tests.support.tokens import random_text
 
 
 def day(number):
@@ -125,3 +126,9 @@ def test_a_broken_or_newer_file_is_named_and_hides_nothing():
     found = read_ledger(history([0]) | {tier_path("a"): b"{", tier_path("b"): b'{"format": 2, "title": "B"}'})
     assert len(found.cohort("t-0").runs) == 3
     assert "a.json cannot be read" in found.problems[0] and "newer" in found.problems[1]
+
+
+def test_a_record_loses_the_secrets_that_json_would_disguise():
+    secret = random_text(32)
+    run = Run(worker_id="w", stopped_because=f"Sent:\nBearer {secret}", assignment=f"token:\t{secret}", api_key=secret)
+    assert secret not in as_file(run).decode() and b'"api_key": "[redacted' in as_file(run)
