@@ -2,6 +2,7 @@
 
 import glob
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from pydantic import BaseModel, create_model
@@ -135,7 +136,7 @@ def _or_cause(label: str, work: Callable[[], DraftedProposal]) -> DraftedProposa
     try:
         return work()
     except StudioError as error:
-        return DraftedProposal("", (), (Note(label=label, text=error.message),))
+        return DraftedProposal(skipped=(Note(label=label, text=error.message),))
 
 
 def _proposal(
@@ -143,15 +144,8 @@ def _proposal(
 ) -> Proposal:
     cohort = package.cohort
     known = {(state.change.path, state.change.after) for state in package.drafts if state.change}
-    whole = DraftedProposal(
-        "",
-        tuple(change for part in parts for change in part.changes if (change.path, change.after) not in known),
-        tuple(note for part in parts for note in part.skipped),
-        tuple(dict.fromkeys(note for part in parts for note in part.sent)),
-        tuple(dict.fromkeys(note for part in parts for note in part.left_out)),
-        model.name,
-        sum((part.usage for part in parts), usage),
-    )
+    whole = sum(parts, DraftedProposal(model=model.name, usage=usage))
+    whole = replace(whole, changes=tuple(c for c in whole.changes if (c.path, c.after) not in known))
     return whole.proposal(
         cohort.full_title,
         "lab",

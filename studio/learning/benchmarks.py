@@ -12,8 +12,9 @@ from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.learning.benchmark_results import BenchmarkResult, same_query
 from studio.learning.budget import Material
+from studio.learning.drafting import draft
 from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
-from studio.learning.feedback import ask_for_lessons
+from studio.learning.feedback import lesson_brief
 from studio.learning.quoting import evidence
 from studio.learning.triggers import Shortfall
 from studio.llm import Model
@@ -107,7 +108,8 @@ def learn_from_shortfall(
     ]
     keys = tuple(result.key for result in results)
     agent, guidance = snapshot.agent(given.agent), "benchmarks" if len(given.queries) > 1 else ""
-    drafted = ask_for_lessons(workspace, snapshot, agent, told, model, control, without=keys, guidance=guidance)
+    brief = lesson_brief(workspace, agent, told, control, without=keys, guidance=guidance)
+    drafted = draft(workspace, snapshot, brief, model, control)
     if not drafted.changes and not drafted.skipped:
         with workspace.repository.lock():
             write_atomically(_barren_file(workspace), _Barren(sources=_barren(workspace).sources + keys).dump())

@@ -48,7 +48,7 @@ def learn_from_piece(
     workspace: Workspace, snapshot: Snapshot, given: ConversationPiece, model: Model, control: Control
 ) -> Proposal:
     agent, budget = snapshot.agent(given.agent), TokenBudget(Settings.load().token_budget)
-    waiting, whole = pieces_of(given.passages, budget.tokens), DraftedProposal("", (), ())
+    waiting, whole = pieces_of(given.passages, budget.tokens), DraftedProposal()
     while waiting:
         passages, tokens = waiting.pop(0), budget.tokens
         turns = {f"Turn {number}": passage for number, passage in enumerate(passages, 1)}
@@ -58,8 +58,8 @@ def learn_from_piece(
         drafted = draft(workspace, snapshot, replace(brief, budget=budget, earlier=whole.changes), model, control)
         if budget.tokens < tokens and len(smaller := pieces_of(passages, budget.tokens)) > 1:
             # The model reads less than the setting says, so it has not seen all of this piece.
-            waiting, drafted = [*smaller, *waiting], DraftedProposal("", (), (), usage=drafted.usage)
-        whole = _joined(whole, drafted)
+            waiting, drafted = [*smaller, *waiting], DraftedProposal(usage=drafted.usage)
+        whole += drafted
     reasons = " ".join(change.reasoning for change in whole.changes)
     cited = [(each.place.capitalize(), each.text) for each in given.passages if _quote(given, each) in reasons]
     name = f"{given.name}, piece {given.part}" if given.part else given.name
@@ -74,16 +74,3 @@ def learn_from_piece(
 def _quote(given: ConversationPiece, passage: ConversationPassage) -> str:
     where = ", where a tool failed" if passage.speaker == "failure" else ""
     return f"From {given.name}, {passage.place}{where}: “{passage.text}”"
-
-
-def _joined(first: DraftedProposal, second: DraftedProposal) -> DraftedProposal:
-    return replace(
-        second,
-        summary=first.summary if first.changes else second.summary,
-        changes=first.changes + second.changes,
-        skipped=first.skipped + second.skipped,
-        sent=tuple(dict.fromkeys(first.sent + second.sent)),
-        left_out=tuple(dict.fromkeys(first.left_out + second.left_out)),
-        usage=first.usage + second.usage,
-        note=f"{first.note} {second.note}".strip(),
-    )

@@ -54,9 +54,9 @@ class Brief:
 
 @dataclass(frozen=True)
 class DraftedProposal:
-    summary: str
-    changes: tuple[Change, ...]
-    skipped: tuple[Note, ...]
+    summary: str = ""
+    changes: tuple[Change, ...] = ()
+    skipped: tuple[Note, ...] = ()
     sent: tuple[Note, ...] = ()
     left_out: tuple[Note, ...] = ()
     model: str = ""
@@ -65,15 +65,29 @@ class DraftedProposal:
     looked_up: tuple[Note, ...] = ()
     shown: frozenset[Entry] = frozenset()
 
+    def __add__(self, other: "DraftedProposal") -> "DraftedProposal":
+        """What two requests of one job gave."""
+        return DraftedProposal(
+            self.summary if self.changes else other.summary,
+            self.changes + other.changes,
+            self.skipped + other.skipped,
+            tuple(dict.fromkeys(self.sent + other.sent)),
+            tuple(dict.fromkeys(self.left_out + other.left_out)),
+            self.model or other.model,
+            self.usage + other.usage,
+            f"{self.note}\n{other.note}".strip(),
+            self.looked_up + other.looked_up,
+        )
+
     def proposal(self, title: str, origin: str, **fields: object) -> Proposal:
         """Not filed yet. `fields` are any others of Proposal, such as its evidence."""
         account = {
             "model": self.model,
             "input_tokens": self.usage.input_tokens,
             "output_tokens": self.usage.output_tokens,
-            "sent": (*self.sent, *self.looked_up),
-            "left_out": self.left_out,
-            "skipped": self.skipped,
+            "sent": (*_abridged(self.sent), *self.looked_up),
+            "left_out": _abridged(self.left_out),
+            "skipped": _abridged(self.skipped),
         }
         proposal = Proposal.model_validate({"title": headline(title), "origin": origin} | account | fields)
         notes = (*evidence(("The model's note", self.note)), *proposal.evidence)
@@ -101,7 +115,7 @@ def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, 
         room = tokens - for_look_ups - estimate_tokens(instructions)
         offer, packs = _fit_with_stories(knowledge, kinds, brief.stories, room)
         if brief.batch and offer.shown.isdisjoint(brief.batch):
-            return DraftedProposal("", (), ())
+            return DraftedProposal()
         if not offer.targets:
             causes = [note.text for note in offer.left_out] or ["It has no entries that a model may change."]
             raise StudioError(f"Nothing can be proposed for {brief.agent.name}. {causes[0]}")
@@ -115,7 +129,7 @@ def draft(workspace: Workspace, snapshot: Snapshot, brief: Brief, model: Model, 
         drafted = replace(drafted, looked_up=tuple(inquiry.looked_up), shown=frozenset(offer.shown))
         sent = [*offer.sent, *(note for packed in packs for note in packed.sent)]
         left_out = [*brief.left_out, *offer.left_out, *(note for packed in packs for note in packed.left_out)]
-        return replace(drafted, sent=brief_list(sent), left_out=brief_list(left_out), model=model.name)
+        return replace(drafted, sent=tuple(sent), left_out=tuple(left_out), model=model.name)
 
     return budget.fit(ask_within)
 
@@ -182,7 +196,7 @@ def _converse(
 
 def _checked(answer: Updates, offer: Offer, brief: Brief) -> DraftedProposal:
     changes, skipped = usable(answer.updates, offer, brief.sources, brief.earlier)
-    return DraftedProposal(answer.summary.strip(), changes, brief_list(skipped), note=answer.note.strip())
+    return DraftedProposal(answer.summary.strip(), changes, tuple(skipped), note=answer.note.strip())
 
 
 def _crowded(snapshot: Snapshot, changes: Sequence[Change]) -> list[str]:
@@ -196,6 +210,6 @@ def _crowded(snapshot: Snapshot, changes: Sequence[Change]) -> list[str]:
     return crowded
 
 
-def brief_list(notes: Sequence[Note]) -> tuple[Note, ...]:
+def _abridged(notes: Sequence[Note]) -> tuple[Note, ...]:
     more = len(notes) - _MOST_NOTES
     return (*notes[:_MOST_NOTES], *([Note(label=f"{more} more")] if more > 0 else []))

@@ -40,10 +40,10 @@ def learn_from_feedback(
             (_HEADINGS[given.trigger], given.feedback),
         ]
         materials = [Material(label, text, essential=True) for label, text in told]
-        drafted = ask_for_lessons(workspace, snapshot, agent, materials, model, control)
+        drafted = draft(workspace, snapshot, lesson_brief(workspace, agent, materials, control), model, control)
     else:
         change = _own_words(snapshot, agent, given.feedback, subject, given.place)
-        drafted = DraftedProposal("", with_index_lines(snapshot, [change]), ())
+        drafted = DraftedProposal(changes=with_index_lines(snapshot, [change]))
     return drafted.proposal(
         drafted.summary or short_title(clip(given.feedback.strip(), 4_000)),
         "feedback",
@@ -74,13 +74,13 @@ def learn_from_corrections(
         quotes = {
             label: f"From {given.name}, {each.place}: “{clip(each.said, 300)}”" for label, each in numbered.items()
         }
-        drafted = ask_for_lessons(workspace, snapshot, agent, materials, model, control, quotes=quotes)
+        drafted = draft(workspace, snapshot, lesson_brief(workspace, agent, materials, control, quotes), model, control)
     else:
         changes = [
             _own_words(snapshot, agent, each.said, f"{each.asked} {each.said}", source=f"{given.name}, {each.place}")
             for each in given.corrections
         ]
-        drafted = DraftedProposal("", with_index_lines(snapshot, changes), ())
+        drafted = DraftedProposal(changes=with_index_lines(snapshot, changes))
     said = [(each.place.capitalize(), each.said) for each in given.corrections]
     return drafted.proposal(
         drafted.summary or f"Corrections in {given.name}",
@@ -93,22 +93,6 @@ def learn_from_corrections(
 def _exchange(correction: Correction) -> str:
     turns = (("Person", correction.asked), ("Agent", correction.answer), ("Person's correction", correction.said))
     return "\n".join(f"{speaker}: {text}" for speaker, text in turns if text)
-
-
-def ask_for_lessons(
-    workspace: Workspace,
-    snapshot: Snapshot,
-    agent: Agent,
-    told: list[Material],
-    model: Model,
-    control: Control,
-    *,
-    quotes: dict[str, str] | None = None,
-    without: Sequence[str] = (),
-    guidance: str = "",
-) -> DraftedProposal:
-    brief = lesson_brief(workspace, agent, told, control, quotes, without, guidance)
-    return draft(workspace, snapshot, brief, model, control)
 
 
 def lesson_brief(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, edit_entry, remove_entry
@@ -13,7 +13,7 @@ from studio.knowledge.entry import Entry, digest_of
 from studio.learning.lesson_changes import Wording, reword_lesson
 from studio.learning.quoting import clip, headline
 from studio.learning.readable_code import ReadableCode, as_listed
-from studio.learning.reply_fields import ReplyPart
+from studio.learning.reply_fields import ReplyPart, WholeReply
 from studio.learning.restructuring import as_one_edit, replace_passage
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.examinations import TRUTH_LABELS, Judgement, Truth, judgements
@@ -38,14 +38,9 @@ class LessonVerdict(ReplyPart):
     remove: bool
 
 
-class LessonVerdicts(BaseModel):
+class LessonVerdicts(WholeReply):
     verdicts: list[LessonVerdict]
     note: str
-
-    @model_validator(mode="before")
-    @classmethod
-    def _complete(cls, given: Any) -> Any:
-        return given | {"note": str(given.get("note") or "")} if isinstance(given, dict) else given
 
 
 def believed(said: LessonVerdict, code: ReadableCode, model: str, rests_on: Iterable[str]) -> Judgement:

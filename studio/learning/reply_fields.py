@@ -14,6 +14,16 @@ class ReplyPart(BaseModel):
         return completed(cls, given)
 
 
+class WholeReply(BaseModel):
+    """It may leave out its texts, and nothing else."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete(cls, given: Any) -> Any:
+        texts = (name for name, field in cls.model_fields.items() if field.annotation is str)
+        return given | {name: str(given.get(name) or "") for name in texts} if isinstance(given, dict) else given
+
+
 def completed(shape: type[BaseModel], given: Any) -> dict[str, Any]:
     given = given if isinstance(given, dict) else {}
     return {name: _as(field.annotation, given.get(name)) for name, field in shape.model_fields.items()}

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import accumulate
 from typing import Any
 
-from pydantic import BaseModel, Field, create_model, model_validator
+from pydantic import Field, create_model
 
 from studio.errors import StudioError
 from studio.knowledge.change import Change, remove_entry
@@ -19,7 +19,7 @@ from studio.knowledge.prompt import estimate_tokens
 from studio.learning.budget import OVER_BUDGET, Material
 from studio.learning.lesson_changes import Wording, add_lesson, habits_of, reword_lesson
 from studio.learning.places import open_documents, places_in
-from studio.learning.reply_fields import ReplyPart
+from studio.learning.reply_fields import ReplyPart, WholeReply
 from studio.text.ranking import most_relevant
 from studio.workspace import Snapshot
 from studio.workspace.marks import pinned_in
@@ -43,16 +43,10 @@ class Update(ReplyPart):
         return getattr(self, name, otherwise)
 
 
-class Updates(BaseModel):
+class Updates(WholeReply):
     updates: list[Update]
     summary: str
     note: str
-
-    @model_validator(mode="before")
-    @classmethod
-    def _complete(cls, given: Any) -> Any:
-        texts = ("summary", "note")
-        return given | {name: str(given.get(name) or "") for name in texts} if isinstance(given, dict) else given
 
 
 @dataclass

@@ -12,7 +12,7 @@ from studio.knowledge.entry import Entry, digest_of
 from studio.knowledge.layouts.base import Agent
 from studio.learning.batches import Estimate, JobAccount, estimate_for, tokens_of, work_through
 from studio.learning.budget import Material, TokenBudget
-from studio.learning.drafting import Brief, DraftedProposal, brief_list, definition_materials, draft
+from studio.learning.drafting import Brief, DraftedProposal, definition_materials, draft
 from studio.learning.grounds import BUDGET_GROUNDS, GROUNDS, with_grounds
 from studio.learning.merges import with_merges_tied
 from studio.learning.places import open_documents
@@ -56,7 +56,7 @@ class Tidying:
         if not self._waiting:
             self._done, self._waiting = set(), list(self._entries)
         self._budget = TokenBudget(Settings.load().token_budget)
-        self._drafts: list[DraftedProposal] = []
+        self._whole = DraftedProposal()
 
     def estimate(self) -> Estimate:
         budget = self._budget.tokens
@@ -81,34 +81,18 @@ class Tidying:
             self._budget,
             control,
         )
-        drafts, changes = self._drafts, self._changes
-        skipped = [note for each in drafts for note in each.skipped]
-        notes, size, proposal = "\n".join(each.note for each in drafts if each.note), self._size_in_words(), None
-        if changes:
-            whole = DraftedProposal(
-                "",
-                changes,
-                brief_list(skipped),
-                brief_list(list(dict.fromkeys(note for each in drafts for note in each.sent))),
-                brief_list([*account.missed, *dict.fromkeys(note for each in drafts for note in each.left_out)]),
-                model.name,
-                account.usage,
-                notes,
-                tuple(note for each in drafts for note in each.looked_up),
-            )
+        whole, size, proposal = self._whole, self._size_in_words(), None
+        if whole.changes:
+            whole = replace(whole, left_out=account.missed + whole.left_out, usage=account.usage)
             told = evidence(("Examined", account.in_words), ("Size", size))
             proposal = whole.proposal(f"Tidy {self._agent.name}", "tidy", trigger="tidy", evidence=told)
             proposal = Inbox(self._workspace).file(proposal, self._snapshot)
         keep_tidied(self._workspace, self._agent.id, self._done if account.stopped else ())
-        said = size if changes else notes and f"The model's note: {headline(notes, 600)}"
-        return Tidied(account, proposal, (*skipped, *account.missed), said)
-
-    @property
-    def _changes(self) -> tuple[Change, ...]:
-        return tuple(change for each in self._drafts for change in each.changes)
+        said = size if whole.changes else whole.note and f"The model's note: {headline(whole.note, 600)}"
+        return Tidied(account, proposal, whole.skipped + account.missed, said)
 
     def _examine(self, batch: list[Entry], known: TidyEvidence, model: Model, control: Control) -> set[Entry]:
-        earlier, tokens = self._changes, self._budget.tokens
+        earlier, tokens = self._whole.changes, self._budget.tokens
         changed = {change.target for change in earlier}
         subject = " ".join(entry.text for entry in batch)
         made = [f"- {describe(change, 400)}" for change in earlier]
@@ -138,7 +122,7 @@ class Tidying:
         )
         drafted = with_grounds(draft(self._workspace, self._snapshot, brief, model, control))
         duplicates = [change for change in drafted.changes if change.reasoning.endswith(GROUNDS["duplicate"])]
-        self._drafts.append(replace(drafted, changes=with_merges_tied(drafted.changes, duplicates, self._entries)))
+        self._whole += replace(drafted, changes=with_merges_tied(drafted.changes, duplicates, self._entries))
         changed = {change.target for change in drafted.changes}
         examined = {*drafted.shown.intersection(batch), *(each for each in self._entries if each.locator in changed)}
         self._done.update(map(_key, examined))
@@ -150,17 +134,14 @@ class Tidying:
 
     def _size_in_words(self) -> str:
         with suppress(StudioError):  # One of its files cannot be read.
-            before, after, limit = (
-                self._loaded(())[1],
-                self._loaded(self._changes)[1],
-                self._snapshot.config.prompt_tokens,
-            )
+            before, after = (self._loaded(changes)[1] for changes in ((), self._whole.changes))
+            limit = self._snapshot.config.prompt_tokens
             return f"Always loaded: {before:,} tokens now and {after:,} if all is approved, of a budget of {limit:,}."
         return ""
 
     def _share_of_the_budget(self, batch: list[Entry]) -> str:
         """What is still over is spread over the lessons that are still to come, by their size."""
-        (after, size), config = self._loaded(self._changes), self._snapshot.config
+        (after, size), config = self._loaded(self._whole.changes), self._snapshot.config
         loaded = {
             self._snapshot.proposal_path(part.path) for part in after.always_loaded(self._agent).parts if part.path
         }

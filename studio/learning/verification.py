@@ -12,7 +12,7 @@ from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import Agent
 from studio.learning.batches import Estimate, JobAccount, estimate_for, tokens_of, work_through
 from studio.learning.budget import Material, Packed, TokenBudget, pack
-from studio.learning.drafting import DraftedProposal, brief_list
+from studio.learning.drafting import DraftedProposal
 from studio.learning.excerpts import Excerpts
 from studio.learning.judging import (
     LessonVerdict,
@@ -75,9 +75,7 @@ class Verification:
         self._code = ReadableCode(workspace, snapshot)
         self._excerpts = Excerpts(self._code)
         self._changes: list[Change] = []
-        self._notes: list[str] = []
-        self._sent: list[Note] = []
-        self._looked_up: list[Note] = []
+        self._asked = DraftedProposal()  # What was sent and looked up, and the notes.
         self._skipped: list[Note] = []
 
     def estimate(self) -> Estimate:
@@ -95,16 +93,8 @@ class Verification:
         verified = Verified(account, judged, None, (*self._skipped, *account.missed))
         if not self._changes:
             return verified
-        drafted = DraftedProposal(
-            "",
-            tuple(self._changes),
-            brief_list(self._skipped),
-            brief_list(self._sent),
-            brief_list(account.missed),
-            model.name,
-            account.usage,
-            "\n".join(self._notes),
-            tuple(self._looked_up),
+        drafted = self._asked + DraftedProposal(
+            "", tuple(self._changes), tuple(self._skipped), (), account.missed, model.name, account.usage
         )
         told = evidence(("Checked", f"{account.in_words} {verified.in_words}"))
         proposal = drafted.proposal(f"Correct {self._agent.name}", "verify", trigger="self_correction", evidence=told)
@@ -131,9 +121,8 @@ class Verification:
         judged = {entry: self._judge(entry, verdicts, model.name) for entry, verdicts in said.items() if verdicts}
         keep_judgements(self._workspace, self._agent.id, {lesson_id(entry): each for entry, each in judged.items()})
         self._judged |= judged
-        self._notes += filter(None, [reply.note.strip()])
-        self._sent += [Note(label=f"{len(batch)} of its lessons", text=f"about {lessons.tokens:,} tokens"), *code.sent]
-        self._looked_up += inquiry.looked_up
+        sent = (Note(label=f"{len(batch)} of its lessons", text=f"about {lessons.tokens:,} tokens"), *code.sent)
+        self._asked += DraftedProposal(sent=sent, note=reply.note.strip(), looked_up=tuple(inquiry.looked_up))
         for entry, judgement in judged.items():
             self._propose(entry, judgement)
         return list(judged)

@@ -29,13 +29,13 @@ def turns_in_record(value: Any, place: str) -> Iterator[Turn | Skipped]:
     inner = next((record[name] for name in LISTS if isinstance(record.get(name), list)), None)
     for each in [record] if inner is None else map(fields_of, inner):
         yield _turn(each, place)
-        for said in () if _is_aside(each) else failures_in(each):
+        for said in failures_in(each) if _flags(each).isdisjoint(_NOT_TYPED) else ():
             if not _TYPED_INTO_A_REFUSAL.match(said):
                 yield Turn(False, plain(said[:TURN_LIMIT]), place, failed=True)
 
 
-def _is_aside(record: dict[str, Any]) -> bool:
-    return any(value and key.replace("_", "") in _NOT_TYPED for key, value in record.items())
+def _flags(record: dict[str, Any]) -> set[str]:
+    return {key.replace("_", "") for key, value in record.items() if value}
 
 
 def _turn(record: dict[str, Any], place: str) -> Turn | Skipped:
@@ -49,7 +49,7 @@ def _turn(record: dict[str, Any], place: str) -> Turn | Skipped:
         return Skipped("by a speaker that is neither “user” nor “assistant”" if speaker else "of an unknown type")
     content = next(filter(None, map(message.get, ("content", "text", "value", "parts", "message"))), "")
     text = plain("\n".join(_texts(content))[:TURN_LIMIT]).strip()
-    flags = {key.replace("_", "") for key, value in record.items() if value}
+    flags = _flags(record)
     if role in AGENTS and "issidechain" not in flags:
         return Turn(False, text, place)
     if role in PEOPLE and flags.isdisjoint(_NOT_TYPED):
