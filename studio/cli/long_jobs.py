@@ -1,4 +1,4 @@
-"""What `tidy` and `verify` share: the cost beforehand, the cap, and the account afterwards."""
+"""What the commands with many model calls share: the cost beforehand, the cap, and the account afterwards."""
 
 from argparse import ArgumentParser, ArgumentTypeError
 

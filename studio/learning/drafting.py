@@ -85,9 +85,9 @@ class DraftedProposal:
             "model": self.model,
             "input_tokens": self.usage.input_tokens,
             "output_tokens": self.usage.output_tokens,
-            "sent": (*_abridged(self.sent), *self.looked_up),
-            "left_out": _abridged(self.left_out),
-            "skipped": _abridged(self.skipped),
+            "sent": (*abridged(self.sent), *self.looked_up),
+            "left_out": abridged(self.left_out),
+            "skipped": abridged(self.skipped),
         }
         proposal = Proposal.model_validate({"title": headline(title), "origin": origin} | account | fields)
         notes = (*evidence(("The model's note", self.note)), *proposal.evidence)
@@ -210,6 +210,6 @@ def _crowded(snapshot: Snapshot, changes: Sequence[Change]) -> list[str]:
     return crowded
 
 
-def _abridged(notes: Sequence[Note]) -> tuple[Note, ...]:
+def abridged(notes: Sequence[Note]) -> tuple[Note, ...]:
     more = len(notes) - _MOST_NOTES
     return (*notes[:_MOST_NOTES], *([Note(label=f"{more} more")] if more > 0 else []))

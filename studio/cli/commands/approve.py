@@ -22,8 +22,7 @@ def run(args: Arguments) -> Output:
         )
     changes = counted(receipt.approved, "change")
     text = f"Committed {changes} as {receipt.commit[:8]}." if receipt.commit else f"Staged {changes}."
-    text += f" That is on {receipt.branch}. To send it: knowledge-studio review {receipt.branch} --send" * bool(
-        receipt.branch
-    )
+    if receipt.branch:
+        text += f" That is on {receipt.branch}. To send it: knowledge-studio review {receipt.branch} --send"
     text = f"{text if receipt.approved or not receipt.repeats else ''} {receipt.also_settled}".strip()
     return Output({"commit": receipt.commit}, text, receipt.warnings)

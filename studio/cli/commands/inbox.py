@@ -9,7 +9,7 @@ from studio.cli.output import Output
 from studio.review import ChangeView
 from studio.review.preview import budget_notices
 from studio.text.invisible import reveal
-from studio.workspace.records import Proposal, log_record_of
+from studio.workspace.records import Note, Proposal, log_record_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,28 +27,37 @@ def run(args: Arguments) -> Output:
     rows, lines = [], []
     for each in waiting:
         proposal, behind = each.proposal, each.draft_warning
-        about: dict[str, object] = {
-            "id": proposal.id,
-            "title": proposal.title,
-            "origin": proposal.origin,
-            "model": proposal.model or None,
-        }
-        skipped = [f"{note.label}: {note.text}" for note in proposal.skipped]
         changes = []
         for view in each.changes:
             in_a_draft = snapshot.locate(view.change.path) != view.change.path
             row = _row(proposal, view, [*said_on[view.proposed.id], behind if in_a_draft else ""])
             changes.append(row | {"times_proposed": each.cards.times(proposal, view.proposed)})
-        about |= {key: [f"{n.label}: {n.text}" for n in getattr(proposal, key)] for key in ("evidence", "sent")}
-        created = None if proposal.kind.in_files else proposal.created.isoformat()
-        rows.append(
-            about | {"branch": proposal.branch or None, "changes": changes, "skipped": skipped, "created": created}
-        )
+        rows.append(_record(proposal, changes))
         if views := [view for view in each.changes if _is_listed(each, view)]:
             lines += [_heading(proposal), *(line for v in views for line in (*_lines(proposal, v), *_repeats(each, v)))]
-            lines += [*(f"  Skipped: {cause}" for cause in skipped), *([f"  Warning: {behind}"] if behind else []), ""]
+            lines += [f"  Skipped: {cause}" for cause in _notes(proposal.skipped)]
+            lines += [f"  Warning: {behind}", ""] if behind else [""]
     lines += [f"Budget of {view.agent}: {notice.message}" for view, notice in budgets]
     return Output(rows, "\n".join(lines).rstrip("\n") or "Nothing is waiting for review.", problems)
+
+
+def _record(proposal: Proposal, changes: list[dict[str, object]]) -> dict[str, object]:
+    return {
+        "id": proposal.id,
+        "title": proposal.title,
+        "origin": proposal.origin,
+        "model": proposal.model or None,
+        "evidence": _notes(proposal.evidence),
+        "sent": _notes(proposal.sent),
+        "branch": proposal.branch or None,
+        "changes": changes,
+        "skipped": _notes(proposal.skipped),
+        "created": None if proposal.kind.in_files else proposal.created.isoformat(),
+    }
+
+
+def _notes(notes: tuple[Note, ...]) -> list[str]:
+    return [f"{note.label}: {note.text}" for note in notes]
 
 
 def _is_listed(waiting: Waiting, view: ChangeView) -> bool:
@@ -57,11 +66,8 @@ def _is_listed(waiting: Waiting, view: ChangeView) -> bool:
 
 def _heading(proposal: Proposal) -> str:
     since = "" if proposal.kind.in_files else f", waiting since {proposal.created.astimezone():%Y-%m-%d %H:%M}"
-    return (
-        f"{proposal.id}  {proposal.title} ({proposal.origin})"
-        + f" from {proposal.branch}" * bool(proposal.branch)
-        + since
-    )
+    branch = f" from {proposal.branch}" if proposal.branch else ""
+    return f"{proposal.id}  {proposal.title} ({proposal.origin}){branch}{since}"
 
 
 def _repeats(waiting: Waiting, view: ChangeView) -> list[str]:
