@@ -102,7 +102,7 @@ def recall(
     paths = [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
     with _opened(folder) as workspace:
         lessons = recalling.recall(workspace, RecallRequest(task, paths, agent or "", limit, tokens))
-    return [RecalledLesson(**recalling.recalled_row(lesson)) for lesson in lessons]
+    return [RecalledLesson(**vars(lesson)) for lesson in lessons]
 
 
 def file_proposal(

@@ -16,6 +16,7 @@ from studio.storage import write_atomically
 from studio.text.encoding import decode, with_lf
 from studio.text.front_matter import front_matter
 from studio.text.secrets import find_secrets
+from studio.wording import listed
 from studio.workspace import Snapshot, Workspace
 
 TEMPLATES = ("CLAUDE.md", "AGENTS.md")
@@ -24,8 +25,9 @@ _IN_TEMPLATE = ("memory.md", "pitfalls.md")
 
 class WouldOverwrite(StudioError):
     def __init__(self, paths: list[str]) -> None:
-        shown = ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if paths[5:] else "")
-        super().__init__(f"The folder already has different files under these names: {shown}. Nothing was written.")
+        super().__init__(
+            f"The folder already has different files under these names: {listed(paths, 5)}. Nothing was written."
+        )
         self.paths = paths
 
 
@@ -131,8 +133,8 @@ def _instructions(source: str, skills: dict[str, str], lessons: list[Document]) 
     yield f"# Instructions for agents\n\nFrom {source}."
     yield "## About this project\n\n<!-- Say what this project is, and how to build and test it. -->"
     if skills:
-        listed = (f"- [{name}](skills/{name}/SKILL.md): {' '.join(about.split())}" for name, about in skills.items())
-        yield "## Skills\n\nRead a skill before you do what it describes.\n\n" + "\n".join(listed)
+        links = (f"- [{name}](skills/{name}/SKILL.md): {' '.join(about.split())}" for name, about in skills.items())
+        yield "## Skills\n\nRead a skill before you do what it describes.\n\n" + "\n".join(links)
     for document in lessons:
         if document.entries:
             text = with_lf(document.text)

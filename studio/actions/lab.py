@@ -55,10 +55,8 @@ class MadeTiers:
 def tiers_from_files(workspace: Workspace, source: Path, docs: str = "") -> MadeTiers:
     """One commit. A tier that has an assignment already is left as it is."""
     store, snapshot = LabStore(workspace), workspace.snapshot()
-    ledger, found = (
-        store.ledger(snapshot),
-        {file: tier_from(file, text) for file, text in markdown_files(source).items()},
-    )
+    ledger = store.ledger(snapshot)
+    found = {file: tier_from(file, text) for file, text in markdown_files(source).items()}
     addresses = {tier.docs for tier in found.values() if tier.docs}
     shared = addresses.pop() if len(addresses) == 1 else ""
     expert = snapshot.experts[0].root if len(snapshot.experts) == 1 else ""

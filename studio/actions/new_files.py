@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from studio.actions.skill_files import LONGEST_DESCRIPTION, LONGEST_NAME
 from studio.errors import StudioError
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.config import CONFIG_PATH, read_config
@@ -21,7 +22,6 @@ from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 
 _SKILLS = ".claude/skills"
-_LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
 
 
 def new_discipline(snapshot: Snapshot, agent: Agent, name: str) -> Change:
@@ -100,15 +100,15 @@ def _slug(name: str, joiner: str) -> str:
     slug = slug_of(name, joiner, None)
     if not slug:
         raise StudioError("Give it a name.")
-    if len(slug) > _LONGEST_NAME:
-        raise StudioError(f"The name is longer than {_LONGEST_NAME} characters.")
+    if len(slug) > LONGEST_NAME:
+        raise StudioError(f"The name is longer than {LONGEST_NAME} characters.")
     return slug
 
 
 def _front_matter(name: str, description: str) -> str:
     description = " ".join(description.split())
-    if not 0 < len(description) <= _LONGEST_DESCRIPTION:
-        raise StudioError(f"Say what it is for, in at most {_LONGEST_DESCRIPTION:,} characters.")
+    if not 0 < len(description) <= LONGEST_DESCRIPTION:
+        raise StudioError(f"Say what it is for, in at most {LONGEST_DESCRIPTION:,} characters.")
     return named_front_matter(name, description)
 
 

@@ -1,6 +1,5 @@
 """A range's changes and new findings, written for a pull request and for GitHub's annotations."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,10 +8,10 @@ from studio.checks.run import check
 from studio.knowledge.change import Change
 from studio.review.commit_message import describe
 from studio.review.sources.committed_range import CommittedChanges
-from studio.text.escaping import markdown_text
+from studio.text.escaping import fenced, markdown_text
 from studio.text.invisible import reveal
 from studio.text.secrets import redact
-from studio.wording import counted
+from studio.wording import counted, shortened
 from studio.workspace import Snapshot, Workspace
 
 _LONGEST_PAGE = 60_000  # GitHub refuses a comment of over 65,536 characters.
@@ -74,21 +73,6 @@ def as_annotations(findings: Sequence[Finding], prefix: str) -> str:
 
 def _section(change: Change) -> str:
     sides = (("-", change.before), ("+", change.after))
-    shown = ((sign, reveal(redact(text)[:_LONGEST_TEXT].replace("\r\n", "\n")), text) for sign, text in sides if text)
-    lines = [
-        f"{sign} {line}"
-        for sign, text, whole in shown
-        for line in (text + "…" * bool(whole[_LONGEST_TEXT:])).split("\n")
-    ]
-    fence = "`" * max([3, *(len(run) + 1 for line in lines for run in re.findall("`+", line))])
-    return "\n".join(
-        [
-            f"### {markdown_text(describe(change))}",
-            "",
-            markdown_text(change.reasoning),
-            "",
-            f"{fence}diff",
-            *lines,
-            fence,
-        ]
-    )
+    shown = ((sign, shortened(redact(text), _LONGEST_TEXT).replace("\r\n", "\n")) for sign, text in sides if text)
+    diff = "\n".join(f"{sign} {line}" for sign, text in shown for line in reveal(text).split("\n"))
+    return f"### {markdown_text(describe(change))}\n\n{markdown_text(change.reasoning)}\n\n{fenced(diff, 'diff')}"

@@ -3,9 +3,9 @@
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from studio.errors import StudioError
 from studio.serving.choosing import RecallRequest, choose
@@ -49,11 +49,6 @@ def prepare(workspace: Workspace, *, checking: bool = True) -> None:
 def closest_lessons(workspace: Workspace, text: str, limit: int, *, fitting: bool = False) -> list[Recalled]:
     """The ranking alone, with no budget and no wait for Health."""
     return recall(workspace, RecallRequest(text, limit=limit, tokens=sys.maxsize, fitting=fitting), checking="none")
-
-
-def recalled_row(lesson: Recalled) -> dict[str, Any]:
-    """These keys are public, in JSON and in the API."""
-    return asdict(lesson)
 
 
 def for_an_agent(lessons: Sequence[Recalled]) -> str:

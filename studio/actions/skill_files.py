@@ -16,7 +16,7 @@ from studio.text.front_matter import front_matter, read_front_matter
 from studio.wording import counted, listed, shortened
 from studio.workspace import Snapshot
 
-_LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
+LONGEST_NAME, LONGEST_DESCRIPTION = 64, 1024
 _NAME_OR_DESCRIPTION = re.compile(r"^(?:name|description)[ \t]*:.*\n(?:[ \t]+.*\n|\n)*", re.M | re.I)
 
 
@@ -87,16 +87,16 @@ def _as_markdown(document: Document, title: str) -> str:
 
 
 def _description(said: str) -> str:
-    return shortened(" ".join("".join(c if c.isprintable() else " " for c in said).split()), _LONGEST_DESCRIPTION)
+    return shortened(" ".join("".join(c if c.isprintable() else " " for c in said).split()), LONGEST_DESCRIPTION)
 
 
 def skill_name(wanted: str, taken: dict[str, str]) -> str:
     plain = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode().lower()
     base = "-".join(re.findall("[a-z0-9]+", plain)) or "skill"
-    name, number = base[:_LONGEST_NAME].rstrip("-"), 1
+    name, number = base[:LONGEST_NAME].rstrip("-"), 1
     while name in taken:
         number += 1
-        name = f"{base[: _LONGEST_NAME - 1 - len(str(number))].rstrip('-')}-{number}"
+        name = f"{base[: LONGEST_NAME - 1 - len(str(number))].rstrip('-')}-{number}"
     return name
 
 

@@ -1,6 +1,5 @@
 """A cohort's package as Markdown, to print or to export."""
 
-import re
 from collections.abc import Iterable
 from difflib import unified_diff
 
@@ -8,6 +7,7 @@ from studio.lab.cohort_figures import Figures
 from studio.lab.package import DRAFT_KINDS, STANDINGS, DraftState, Package, feedback_byline
 from studio.lab.run_timeline import RunMoment
 from studio.lab.runs import WorkFile
+from studio.text.escaping import fenced
 
 
 def as_markdown(package: Package) -> str:
@@ -28,7 +28,7 @@ def as_markdown(package: Package) -> str:
         ],
         "The assignment and its variant": [
             _compared(package.variants),
-            _fenced(cohort.header.variant, "markdown") if cohort.header.variant else "",
+            fenced(cohort.header.variant, "markdown") if cohort.header.variant else "",
         ],
         "With and without the doc patches": [_compared(package.reruns)],
         "Patterns": [_list(patterns)],
@@ -64,7 +64,7 @@ def _table(events: list[tuple[str, RunMoment]]) -> str:
 def _draft_text(state: DraftState) -> str:
     draft = state.draft
     lines = list(unified_diff(draft.before.splitlines(), draft.after.splitlines(), lineterm=""))[3:]
-    diff = _fenced("\n".join(lines), "diff")
+    diff = fenced("\n".join(lines), "diff")
     return f"### {draft.path} ({STANDINGS[state.standing].lower()})\n\n{diff}\n\n{draft.reason}".rstrip()
 
 
@@ -74,10 +74,4 @@ def _compared(sides: list[tuple[str, Figures]]) -> str:
 
 def _work_text(worker: str, file: WorkFile) -> str:
     title = f"### {worker}: {file.path} ({file.remark})"
-    return f"{title}\n\n{_fenced(file.text.rstrip())}" if file.text.strip() else title
-
-
-def _fenced(text: str, language: str = "") -> str:
-    # Longer than any fence in the text, which would otherwise close it.
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"
+    return f"{title}\n\n{fenced(file.text.rstrip())}" if file.text.strip() else title

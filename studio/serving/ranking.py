@@ -30,7 +30,7 @@ _EVERYDAY = frozenset(_EVERYDAY_TEXT.split())  # They help to rank, and are no s
 
 @dataclass(frozen=True)
 class Recalled:
-    """A committed lesson as an agent is given it."""
+    """A committed lesson as an agent is given it. Its fields are public, in JSON and in the API."""
 
     id: str
     agent: str

@@ -1,8 +1,9 @@
 """Print the committed lessons that fit a task, best first."""
 
 import argparse
+from dataclasses import asdict
 
-from studio.actions.recalling import recall, recalled_row
+from studio.actions.recalling import recall
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.serving.choosing import LIMIT, TOKENS, RecallRequest
@@ -19,4 +20,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: Arguments) -> Output:
     lessons = recall(args.workspace, RecallRequest(" ".join(args.task), args.file, args.agent, args.limit, args.tokens))
     text = "\n\n".join(lesson.for_an_agent for lesson in lessons) or "No lesson fits."
-    return Output([recalled_row(lesson) for lesson in lessons], text)
+    return Output([asdict(lesson) for lesson in lessons], text)
