@@ -15,7 +15,8 @@ from studio.knowledge.change import Change, edit_entry, file_change
 from studio.knowledge.document import File
 from studio.knowledge.entry import Entry, Landing, Locator
 from studio.knowledge.lesson import format_related, read_lesson, rewrite_lesson
-from studio.learning.new_notes import NOTE_TIE, without_index_lines
+from studio.knowledge.markdown_spans import title_of
+from studio.knowledge.memory_index import NOTE_TIE
 from studio.learning.on_demand import idle_signposts, put_away
 from studio.review.edit_folding import Laid
 from studio.review.edits_summary import MERGE_TIE, is_merge
@@ -68,7 +69,8 @@ class CuratingPass:
             kept, *others = (row.latest for row in rows)
             document, entry = editing.find_entry(snapshot, kept.path, kept.locator)
             why = reason.strip() or f"Merged with {', '.join(f'“{brief(other.title)}”' for other in others)}."
-            into = reason.strip() or f"Merged into “{brief(read_lesson(text).title or text)}”."
+            title = read_lesson(text).title or (kept.title if kept.kind == "file" else title_of(text))
+            into = reason.strip() or f"Merged into “{brief(title)}”."
             edit = edit_entry(document, entry, text, reasoning=why)
             changes = [edit if edit.after != edit.before else _marking(snapshot, rows[0], self._plain_mark())]
             changes += [replace(_removal(snapshot, other), reasoning=into) for other in others]
@@ -82,7 +84,10 @@ class CuratingPass:
 
     def move(self, keys: Keys, landing: Landing) -> None:
         def build(snapshot: Snapshot, rows: list[LessonRow]) -> list[Change]:
-            return [editing.move(snapshot, entry.path, entry.locator, landing) for entry in _movable(rows)]
+            moves = [editing.move(snapshot, entry.path, entry.locator, landing) for entry in _movable(rows)]
+            if moves := [move for move in moves if move.to or (move.target and move.target.group != move.group)]:
+                return moves
+            raise StudioError("That is the present place. Choose another.")
 
         self._decide("Move", keys, build, _removes_or_marks)
 
@@ -144,10 +149,7 @@ class CuratingPass:
             ids |= {change.id for change in laid.fitting if change.tie in notes}
             return ids | idle_signposts([change for change in laid.fitting if change.id not in ids])
 
-        def built(laid: Laid) -> Sequence[Change]:
-            return without_index_lines(laid.snapshot, build(laid.snapshot, chosen(laid)))
-
-        MyEdits(self._workspace).make_many(label, built, replaced)
+        MyEdits(self._workspace).make_many(label, lambda laid: build(laid.snapshot, chosen(laid)), replaced)
 
 
 def merged_draft(entries: Sequence[Entry]) -> str:

@@ -12,6 +12,7 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry, Locator, digest_of
+from studio.knowledge.memory_index import note_behind
 from studio.knowledge.prompt import estimate_tokens
 from studio.review.edit_folding import Laid
 from studio.review.edits_summary import SIGNPOST_TIE, is_merge
@@ -100,6 +101,13 @@ def rows_of(laid: Laid, scope: TableScope) -> list[LessonRow]:
             key = Locator(named, entry.group, f"new {digest_of(entry.text)}", entry.occurrence)
             rows.append(LessonRow(key, entry, entry, "New", changes, is_loaded(entry, edited)))
     return rows
+
+
+def listed_rows(laid: Laid, scope: TableScope) -> list[LessonRow]:
+    """A note's row stands for its index line too. A table of the index alone lists the lines."""
+    rows = rows_of(laid, scope)
+    listed = {row.entry.path for row in rows}
+    return [row for row in rows if note_behind(row.entry.path, row.entry.text) not in listed]
 
 
 def always_loaded(laid: Laid, scope: TableScope) -> Budget | None:

@@ -11,6 +11,7 @@ from studio.history.commit_index import EVERYTHING, CommitIndex, Filter
 from studio.history.pairing import holds_entries
 from studio.history.versions import Versions
 from studio.knowledge.layouts.expert import iteration_path
+from studio.knowledge.memory_index import lessons_in
 from studio.knowledge.prompt import estimate_tokens
 from studio.repository.log import Commit
 
@@ -49,7 +50,7 @@ def sizes_over_time(
         for _, blob in reversed(blobs[path][: version + 1]):
             document = versions.document(path, blob, chronicle.known.split_of(path)) if blob else None
             if document and not document.problem:  # A broken file is not an empty one: it keeps its last size.
-                return len(document.entries), estimate_tokens(document.text)
+                return len(lessons_in(document)), estimate_tokens(document.text)
         return 0, 0
 
     def size(at: int) -> Size:

@@ -5,17 +5,39 @@ from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import unquote
 
+from studio.knowledge.change import Change
+from studio.knowledge.document import Document
+from studio.knowledge.entry import Entry
 from studio.knowledge.loading import Cut, Loading, cut_at
-from studio.knowledge.paths import name_of, stem_of
+from studio.knowledge.paths import folder_of, join, name_of, stem_of
 from studio.knowledge.tools.markup import unsent_spans, without
 from studio.text.encoding import with_lf
 
 MEMORY_LINES, MEMORY_BYTES = 200, 25_000
+NOTE_TIE = "note:"  # Starts the tie between a note and its index line.
+_INDEX_LINE = re.compile(r"[-*+] +\**\[[^\]\n]*\]\((?:\./)?([^/:()\s]+\.md)\)")
 _LIMIT = f"Only the first {MEMORY_LINES} lines or {MEMORY_BYTES:,} bytes of this file are loaded."
 
 
 def is_index(path: str) -> bool:
     return name_of(path).lower() == "memory.md"
+
+
+def note_behind(path: str, text: str) -> str:
+    """The path of the note, if this entry is a line of an index that leads to one note and nowhere else."""
+    line = _INDEX_LINE.match(text) if is_index(path) and text.count("](") == 1 else None
+    return join(folder_of(path), unquote(line[1])) if line else ""
+
+
+def lessons_in(document: Document) -> list[Entry]:
+    """A note and its index line are one lesson, which is counted at the note."""
+    return [entry for entry in document.entries if not note_behind(entry.path, entry.text)]
+
+
+def follows_its_note(change: Change) -> bool:
+    """Whether it only adds or removes the index line of a note that comes or goes with it."""
+    is_tied = change.action in ("add", "remove") and bool(change.tie)
+    return is_tied and bool(note_behind(change.path, change.after or change.before or ""))
 
 
 def index_cut(text: str) -> Cut | None:

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from studio.knowledge.change import Change
+from studio.knowledge.memory_index import NOTE_TIE
 from studio.learning.drafting import DraftedProposal
-from studio.learning.new_notes import NOTE_TIE
 from studio.learning.quoting import headline
 from studio.review.commit_message import describe
 from studio.workspace.records import Note

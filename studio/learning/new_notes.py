@@ -7,21 +7,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from studio.knowledge.change import Change, add_entry, file_change, remove_entry
+from studio.knowledge.change import Change, add_entry, file_change
 from studio.knowledge.document import Document, File
 from studio.knowledge.entry import Entry
 from studio.knowledge.entry_form import short_title, slug_of
 from studio.knowledge.markdown_spans import level_of, title_of
-from studio.knowledge.memory_index import is_index
+from studio.knowledge.memory_index import NOTE_TIE, is_index
 from studio.knowledge.paths import folder_of, is_skill, join, name_of, stem_of
 from studio.text.front_matter import front_matter, read_front_matter
 from studio.wording import shortened
 from studio.workspace import Snapshot
 
-NOTE_TIE = "note:"  # Starts the tie between a note and its index line.
 _SOLUTIONS = re.compile(r"(^|/)docs/solutions/", re.I)
 _INDEX_LINE = re.compile(r"\[[^\]\n]*\]\((?P<folder>\./)?[^/:()\s]+\.md\)(?P<joint>\**(?: [-–—]+ |: ))?")
-_LINKED = re.compile(r"\]\((?:\./)?([^()\s]+)\)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PLAIN_IN_YAML = re.compile(r"(?!(?:null|true|false|yes|no|on|off)$)[^\W\d][\w ,./()-]*(?<! )", re.I)
 _LONGEST_DESCRIPTION = 150
@@ -57,22 +55,6 @@ def with_index_lines(snapshot: Snapshot, changes: Sequence[Change]) -> tuple[Cha
             completed += [replace(change, tie=tie), replace(_index_line(index, change), tie=tie)]
         else:
             completed.append(change)
-    return tuple(completed)
-
-
-def without_index_lines(snapshot: Snapshot, changes: Sequence[Change]) -> tuple[Change, ...]:
-    """The changes, with the removal of each line that leads only to a note that they delete."""
-    completed, removed = [], {(change.path, change.before) for change in changes}
-    for change in changes:
-        beside = _beside(snapshot, folder_of(change.path)) if change.action == "delete" else []
-        lines = [
-            remove_entry(index, line, reasoning="The note that it leads to is removed.")
-            for index in map(snapshot.document, filter(is_index, beside))
-            for line in _links(index)
-            if _LINKED.findall(line.text) == [name_of(change.path)] and (index.path, line.text) not in removed
-        ]
-        tie = change.tie or NOTE_TIE + change.path
-        completed += [replace(each, tie=tie) for each in (change, *lines)] if lines else [change]
     return tuple(completed)
 
 

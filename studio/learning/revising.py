@@ -6,9 +6,9 @@ from studio.assets import resource_text
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.change import Change
+from studio.knowledge.memory_index import NOTE_TIE
 from studio.learning.budget import Material
 from studio.learning.drafting import Brief, DraftedProposal, draft
-from studio.learning.new_notes import NOTE_TIE
 from studio.learning.prior_proposals import describe
 from studio.learning.quoting import evidence
 from studio.learning.triggers import SentBack

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from studio.knowledge.change import Action, Change
+from studio.knowledge.memory_index import NOTE_TIE, follows_its_note
 from studio.wording import counted, listed
 from studio.workspace.pending_marks import is_marking
 
@@ -19,9 +21,16 @@ def is_merge(change: Change) -> bool:
     return change.tie.startswith(MERGE_TIE)
 
 
+def removes_a_lesson(change: Change) -> bool:
+    """A note that goes with its index line, or into a merge, is a lesson rather than a file."""
+    return change.action == "remove" or (change.action == "delete" and change.tie.startswith((NOTE_TIE, MERGE_TIE)))
+
+
 def summary_of(changes: Sequence[Change], agents: Sequence[str]) -> str:
     """Such as "Remove 9, merge 4 into 2 and confirm 12 lessons in billing"."""
     changes = [change for change in changes if not change.tie.startswith(SIGNPOST_TIE)] or changes
+    changes = [change for change in changes if not follows_its_note(change)] or changes
+    changes = [replace(change, action="remove") if removes_a_lesson(change) else change for change in changes]
     merging = [change for change in changes if is_merge(change)]
     others = [change for change in changes if not is_merge(change) and not is_marking(change)]
     on_lessons = Counter(c.action for c in others if not c.on_file and c.kind not in ("gap", "spacing"))

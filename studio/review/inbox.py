@@ -12,6 +12,7 @@ from studio.review.commit_message import default_message, styled
 from studio.review.intake import read_proposal
 from studio.review.other_branch import settle_on_its_branch
 from studio.review.preview import Review, review_of
+from studio.review.removed_notes import without_index_lines
 from studio.review.rights import refuse_beyond_rights
 from studio.review.settling import with_settled
 from studio.review.shown_edits import ShownEditsStore
@@ -71,8 +72,10 @@ class Inbox:
 
     def file(self, proposal: Proposal, snapshot: Snapshot | None = None) -> Proposal:
         """Checks a new proposal's rights and that it applies, numbers its changes, and stores it."""
-        proposal = self._checked(proposal, snapshot or self.workspace.snapshot())
-        return self._store.save(proposal)
+        snapshot = snapshot or self.workspace.snapshot()
+        if proposal.rights == "model":
+            proposal = proposal.model_copy(update={"changes": without_index_lines(snapshot, proposal.changes)})
+        return self._store.save(self._checked(proposal, snapshot))
 
     def update(self, proposal_id: str, alter: Callable[[Proposal | None], Proposal | None]) -> Proposal | None:
         """Rewrites a private proposal under the lock. With no changes left, or None, it is removed."""

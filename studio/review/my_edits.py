@@ -10,6 +10,7 @@ from studio.knowledge.file_diff import with_needs
 from studio.review.edit_folding import Laid, fold, fold_all, lay_over
 from studio.review.inbox import Inbox
 from studio.review.preview import ChangeView
+from studio.review.removed_notes import without_index_lines
 from studio.review.rights import refuse_beyond_rights
 from studio.review.store import Store
 from studio.review.three_way_apply import RestsOnUncommitted
@@ -95,11 +96,13 @@ class MyEdits:
         """`build` gets the workspace with the earlier edits in it, and names files as a proposal does."""
         with self._workspace.repository.lock():
             work, changes = self._workspace.snapshot(), self._changes()
-            if (step := build(lay_over(work, changes).snapshot)) is None:
+            edited = lay_over(work, changes).snapshot
+            if (step := build(edited)) is None:
                 return None
             refuse_beyond_rights(work, [step], "person")
             self._refuse_uncommittable(work, step.destination)
-            self._push(label, changes, fold(work, changes, step))
+            steps = without_index_lines(edited, [step])
+            self._push(label, changes, fold_all(work, changes, steps) if steps[1:] else fold(work, changes, step))
         return step
 
     def make_many(
@@ -110,7 +113,8 @@ class MyEdits:
             work, changes = self._workspace.snapshot(), self._changes()
             laid = lay_over(work, changes)
             kept = _without(changes, replacing(laid))
-            steps = build(laid if len(kept) == len(changes) else lay_over(work, kept))
+            laid = laid if len(kept) == len(changes) else lay_over(work, kept)
+            steps = without_index_lines(laid.snapshot, build(laid))
             refuse_beyond_rights(work, steps, "person")
             self._refuse_uncommittable(work, *(step.destination for step in steps))
             self._push(label, changes, fold_all(work, kept, steps))

@@ -8,6 +8,7 @@ from studio.actions.reporting.growth import AgentFigures, LessonChange, counted_
 from studio.actions.reporting.period import Period
 from studio.history import Difference, Event, History
 from studio.jobs import Control
+from studio.knowledge.memory_index import lessons_in
 from studio.repository.branches import arrivals
 from studio.workspace import Snapshot, Workspace
 
@@ -38,7 +39,7 @@ def steps_by_agent(
 
     def count(snapshot: Snapshot, path: str) -> int:
         if (key := (path, snapshot.listing[path].id)) not in counted:
-            counted[key] = len(snapshot.document(path).entries)
+            counted[key] = len(lessons_in(snapshot.document(path)))
         return counted[key]
 
     for _, (commit, share) in sorted(sampled.items()):

@@ -17,6 +17,7 @@ from studio.knowledge.document import Document
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
+from studio.knowledge.memory_index import lessons_in, note_behind
 from studio.wording import counted, listed
 from studio.workspace import Snapshot
 from studio.workspace.reviewed import Approval, Approvals
@@ -107,7 +108,7 @@ def figures_of(start: Snapshot, end: Snapshot, approvals: Approvals, control: Co
     for was, agent, is_gone in sides:
         control.check()
         old, new = _documents(start, was), _documents(end, None if is_gone else agent)
-        entries = [entry for document in new.values() for entry in document.entries]
+        entries = [entry for document in new.values() for entry in lessons_in(document)]
         changes = tuple(LessonChange(agent, each, _approval(approvals, each)) for each in _differences(old, new))
         problems = [document.complaint for document in new.values() if document.problem]
         problems += [f"At the start, {document.complaint}" for document in old.values() if document.problem]
@@ -152,7 +153,7 @@ def _differences(old: dict[str, Document], new: dict[str, Document]) -> Iterator
     for pair in pairs_of(steps):
         was, now = (side.entry if side else None for side in (pair.old, pair.new))
         before_text, after_text = was.text if was else "", now.text if now else ""
-        if (entry := now or was) and not (was and now and before_text == after_text):
+        if (entry := now or was) and before_text != after_text and not note_behind(entry.path, entry.text):
             kind: Kind = "added" if not was else "removed" if not now else "edited"
             yield Difference(kind, "entry", entry.path, (was or entry).path, before_text, after_text, was, now)
 

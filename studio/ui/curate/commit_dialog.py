@@ -10,9 +10,10 @@ from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.entry_labels import without_links
 from studio.knowledge.markdown_spans import title_of
+from studio.knowledge.memory_index import follows_its_note
 from studio.review import Receipt
 from studio.review.commit_message import default_message, styled
-from studio.review.edits_summary import is_merge
+from studio.review.edits_summary import is_merge, removes_a_lesson
 from studio.review.my_edits import EditsReview, MyEdits
 from studio.review.preview import ChangeView
 from studio.review.verdicts import Ruling
@@ -75,13 +76,15 @@ class _CommitDialog(SavingDialog):
         review = self._review
         own = [view for view in review.own if view.verdict.state != "rejected"]
         own = [view for view in own if not (is_marking(view.change) and is_merge(view.change))]
+        own = [view for view in own if not (view.change.action == "remove" and follows_its_note(view.change))]
         for view in (view for view in review.views if view.conflict or view.blocked):
             cause = view.conflict.message if view.conflict else next(n.message for n in view.notices if n.blocks)
             settle = ("Settle it in the Inbox", partial(self._open_inbox, view.change.id))
             yield Strip(f"{_title(view.change)}: {cause}", "danger", settle)
+        gone = [view for view in own if removes_a_lesson(view.change)]
         listed = {
-            "Removed": [v for v in own if v.change.action == "remove" and not is_merge(v.change)],
-            "Merged into others": [v for v in own if v.change.action == "remove" and is_merge(v.change)],
+            "Removed": [view for view in gone if not is_merge(view.change)],
+            "Merged into others": [view for view in gone if is_merge(view.change)],
             "Moved": [view for view in own if view.change.action == "move"],
             "Still true": [view for view in own if is_marking(view.change)],
         }

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter
 from studio.actions.lesson_table import TableScope, key_of
 from studio.checks.finding import Finding
 from studio.knowledge.entry import Locator
+from studio.knowledge.memory_index import is_index
 from studio.ui.curate.budget_bar import BudgetBar
 from studio.ui.curate.columns import ALL
 from studio.ui.curate.decisions import Decisions
@@ -86,7 +87,7 @@ class TablePage(Page):
         monitor_of(self._shell).catch_up()
 
     def reveal(self, place: Place) -> None:
-        """A path without a locator narrows the table to that document.
+        """A path without a locator narrows the table to that document, and so does a line of a memory's index.
 
         `detail` may name a filter, or be a finding whose lessons are to be merged.
         """
@@ -95,7 +96,7 @@ class TablePage(Page):
         if (agent := snapshot.owner(path) or next(iter(agents), None)) is None:
             return
         info = snapshot.info(path)
-        is_narrowed = not place.locator and info is not None and info.access in ("open", "sealed")
+        is_narrowed = info is not None and info.access in ("open", "sealed") and (not place.locator or is_index(path))
         self._wanted = key_of(snapshot, path, place.locator) if place.locator else None
         self._to_merge = place.detail if isinstance(place.detail, Finding) else None
         self.editor_host.set_aside()

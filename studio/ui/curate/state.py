@@ -20,7 +20,7 @@ from studio.actions.lesson_table import (
     always_loaded,
     document_budgets,
     key_of,
-    rows_of,
+    listed_rows,
 )
 from studio.checks.finding import Fix
 from studio.errors import StudioError
@@ -72,7 +72,7 @@ def _read_contents(workspace: Workspace, snapshot: Snapshot, scope: TableScope) 
     laid = edited.laid
     if not any(agent.id == scope.agent for agent in (*laid.snapshot.agents, *snapshot.agents)):
         return _Contents(edited, scope)
-    return _Contents(edited, scope, rows_of(laid, scope), always_loaded(laid, scope), document_budgets(laid, scope))
+    return _Contents(edited, scope, listed_rows(laid, scope), always_loaded(laid, scope), document_budgets(laid, scope))
 
 
 class TableState(QObject):

@@ -14,6 +14,7 @@ from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.layouts.expert import iterations_of
 from studio.knowledge.markdown_spans import title_of
+from studio.knowledge.memory_index import lessons_in
 from studio.knowledge.paths import name_of
 from studio.knowledge.section_spans import UNDER
 from studio.review.my_edits import Edited
@@ -64,7 +65,7 @@ class Outliner:
         if all(info.role == "reference" for info in infos):
             return counted(len(infos), "file") if infos else ""
         used = [info for info in infos if info.access == "open" and not info.twin_of]
-        return f"{sum(len(self._snapshot.document(info.path).entries) for info in used):,}" if used else ""
+        return f"{sum(len(lessons_in(self._snapshot.document(info.path))) for info in used):,}" if used else ""
 
     def _agent(self, agent: Agent) -> Node:
         node = nodes.bare_node(agent)

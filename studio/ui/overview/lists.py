@@ -10,6 +10,7 @@ from studio.actions.reporting.growth import counted_documents
 from studio.actions.reporting.reviewers import GivenVerdict
 from studio.knowledge.entry_labels import entry_label
 from studio.knowledge.layouts.base import Agent
+from studio.knowledge.memory_index import lessons_in
 from studio.review.preview import where_of
 from studio.ui.history.event_cards import EventColumn, Told
 from studio.ui.shell import Shell
@@ -95,7 +96,7 @@ def show_past_lessons(shell: Shell, end: Snapshot, agent: Agent, text: str, *, u
 
     def read(_: object) -> list[Row]:
         approvals = Approvals(work)
-        entries = [entry for path in counted_documents(end, agent).values() for entry in end.document(path).entries]
+        entries = [entry for path in counted_documents(end, agent).values() for entry in lessons_in(end.document(path))]
         shown = [entry for entry in entries if not (unreviewed and approvals.of_text(entry.text))]
         return [Row(str(at), entry_label(entry), entry.path) for at, entry in enumerate(shown)]
 
