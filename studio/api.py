@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from studio.actions.listing import entry_row, listing, prompt_of
-from studio.errors import StudioError
+from studio.errors import StudioError, unusable
 from studio.workspace import Workspace
 
 __all__ = [
@@ -135,4 +135,4 @@ def _opened(folder: str | os.PathLike[str]) -> Iterator[Workspace]:
         with closing(Workspace(folder)) as workspace:
             yield workspace
     except OSError as error:
-        raise StudioError(f"{error.filename or os.fspath(folder)} could not be used: {error.strerror}.") from error
+        raise unusable(error, os.fspath(folder)) from error

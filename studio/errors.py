@@ -18,3 +18,8 @@ class FileUnreadable(StudioError):
     def __reduce__(self) -> tuple[object, ...]:
         """It may come back from a child process."""
         return type(self), (self.path, self.cause)
+
+
+def unusable(error: OSError, name: str = "A file") -> StudioError:
+    """`name` is for an error that names no file."""
+    return StudioError(f"{error.filename or name} could not be used: {error.strerror or str(error).rstrip('.')}.")

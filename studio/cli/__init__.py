@@ -16,7 +16,7 @@ from pathlib import Path
 from studio import __version__
 from studio.cli import commands
 from studio.cli.output import Output, tell, tell_error
-from studio.errors import StudioError
+from studio.errors import StudioError, unusable
 
 _PROGRAM = "knowledge-studio"
 _INTERRUPTED = 130
@@ -68,7 +68,7 @@ def _run(arguments: list[str], *, own_process: bool) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains again as it exits.
     except OSError as error:
-        tell(f"{error.filename or 'A file'} could not be used: {error.strerror}.")
+        tell_error(unusable(error))
     except MemoryError:
         tell("There was not enough memory to finish.")
     except KeyboardInterrupt:

@@ -15,7 +15,7 @@ from pydantic import Field
 from studio import __version__
 from studio.actions import recalling
 from studio.actions.agent_lessons import AgentLessons
-from studio.errors import StudioError
+from studio.errors import StudioError, unusable
 from studio.serving.choosing import RecallRequest
 from studio.workspace import Workspace
 from studio.workspace.usage import Outcome
@@ -46,7 +46,7 @@ def build_server(workspace: Workspace, agent: str = "", tool: str = "") -> MCPSe
         except StudioError as error:
             raise ToolError(error.message) from None
         except OSError as error:
-            raise ToolError(f"{error.filename or 'A file'} could not be used: {error.strerror}.") from None
+            raise ToolError(unusable(error).message) from None
 
     def prepare() -> None:
         """A large workspace is indexed and checked here, so that neither a call nor a hook waits for it."""

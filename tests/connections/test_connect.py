@@ -5,11 +5,13 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from studio.actions.connecting import tool_states
 from studio.connections.program import own_program, shell_words
 from studio.connections.workspace_choice import workspace_for
 from studio.errors import StudioError
+from studio.user_files import config_folder
 from tests.support.workspaces import Folder
 
 FILES = {
@@ -234,3 +236,10 @@ def test_the_server_serves_the_connected_workspace_that_the_agent_is_in(repo, tm
         (".", [top, web], None),
     ]:
         assert workspace_for(tmp_path / folder, connected) == served
+
+
+def test_a_connection_that_another_holds_up_says_why(repo, cli, monkeypatch):
+    monkeypatch.setattr("studio.actions.connecting._LOCK_PATIENCE", 0)
+    config_folder().mkdir(parents=True, exist_ok=True)
+    with FileLock(config_folder() / "connections.lock"):
+        assert "could not be acquired." in cli(repo, "connect", "claude").err
