@@ -25,10 +25,8 @@ _IN_TEMPLATE = ("memory.md", "pitfalls.md")
 
 class WouldOverwrite(StudioError):
     def __init__(self, paths: list[str]) -> None:
-        super().__init__(
-            f"The folder already has different files under these names: {listed(paths, 5)}. Nothing was written."
-        )
-        self.paths = paths
+        names = listed(paths, 5)
+        super().__init__(f"The folder already has different files under these names: {names}. Nothing was written.")
 
 
 @dataclass(frozen=True)

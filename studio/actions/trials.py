@@ -8,6 +8,7 @@ from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts.base import Agent
 from studio.learning.benchmark_results import BenchmarkResult, read_queries, same_query
+from studio.learning.experience_context import ExperienceContext
 from studio.learning.trials.answers import MOST_REPEATS, AgentCommand, Answerer, ModelAnswerer, TrialSettings
 from studio.learning.trials.cases import Case, read_cases
 from studio.learning.trials.comparison import Comparison
@@ -51,9 +52,7 @@ def case_from(snapshot: Snapshot, proposal: Proposal) -> Case | None:
 
 def importable(workspace: Workspace, snapshot: Snapshot, agent: Agent) -> Importable:
     """The agent's benchmark queries that are not cases yet."""
-    from studio.learning.experience_context import Surroundings
-
-    around, existing = Surroundings(workspace, agent, Control()), read_cases(snapshot)
+    around, existing = ExperienceContext(workspace, agent, Control()), read_cases(snapshot)
     results: dict[str, list[BenchmarkResult]] = {}
     for result in around.results:
         results.setdefault(same_query(result.query), []).append(result)

@@ -95,7 +95,7 @@ class Inspection(BaseModel):
 
 
 class WatchingExpert:
-    """It answers the worker's three questions, and has no line of its own to the newcomer."""
+    """It answers the worker's questions, and has no line of its own to the newcomer."""
 
     def __init__(self, ask: Ask, knowledge: str, brief: str, budget: int) -> None:
         self._ask, self._brief, self._budget = ask, brief, TokenBudget(budget)

@@ -13,7 +13,7 @@ from studio.knowledge.layouts.base import Agent
 from studio.learning.benchmark_results import BenchmarkResult, same_query
 from studio.learning.budget import Material
 from studio.learning.drafting import draft
-from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
+from studio.learning.experience_context import IGNORED_CONTEXT, ExperienceContext
 from studio.learning.feedback import lesson_brief
 from studio.learning.quoting import evidence
 from studio.learning.triggers import Shortfall
@@ -49,7 +49,7 @@ class _Barren(Stored):
 
 
 def scan_benchmarks(workspace: Workspace, snapshot: Snapshot, agent: Agent, control: Control) -> Scan:
-    around = Surroundings(workspace, agent, control)
+    around = ExperienceContext(workspace, agent, control)
     failed = [result for result in around.results if result.faults]
     fresh = list(_not_learned_from(workspace, snapshot, agent, failed)) if failed else []
     by_query: dict[str, list[BenchmarkResult]] = defaultdict(list)

@@ -27,7 +27,7 @@ _RECENT_RUNS = 3
 _RANKED_LENGTH = 30_000
 
 
-class Surroundings:
+class ExperienceContext:
     def __init__(self, workspace: Workspace, agent: Agent, control: Control) -> None:
         self._workspace, self._control = workspace, control
         self._disk = workspace.disk()

@@ -11,7 +11,7 @@ from studio.knowledge.layouts.base import Agent, LessonPlace
 from studio.learning.budget import Material
 from studio.learning.corrections import Conversation, Correction
 from studio.learning.drafting import Brief, DraftedProposal, draft
-from studio.learning.experience_context import Surroundings
+from studio.learning.experience_context import ExperienceContext
 from studio.learning.lesson_changes import Wording, add_lesson
 from studio.learning.new_notes import with_index_lines
 from studio.learning.places import ranked_places
@@ -106,7 +106,7 @@ def lesson_brief(
 ) -> Brief:
     """`without` holds the keys of benchmark results that `told` has already. `guidance` names more instructions."""
     subject, quotes = " ".join(material.text for material in told), quotes or {}
-    around, held_back = Surroundings(workspace, agent, control).materials(subject, without)
+    around, held_back = ExperienceContext(workspace, agent, control).materials(subject, without)
     instructions = "\n".join(resource_text(f"instructions/{name}.md") for name in ("learn", guidance) if name)
     most = 4 + min(len(quotes), CORRECTIONS_PER_JOB)
     return Brief(agent, instructions, [*told, *around], subject, held_back, quotes, most_updates=most)

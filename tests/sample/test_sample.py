@@ -8,7 +8,7 @@ from studio.actions.committed import branches_with_lessons, unreviewed_by_agent
 from studio.checks.run import check
 from studio.errors import StudioError
 from studio.jobs import Control
-from studio.learning.experience_context import Surroundings
+from studio.learning.experience_context import ExperienceContext
 from studio.review import Inbox
 from studio.sample import write_sample
 from tests.sample.regenerate import TRACKED
@@ -81,7 +81,7 @@ def test_health_has_something_to_show_but_no_error(sample):
 
 def test_the_pending_benchmark_lesson_names_its_result(sample):
     workspace = sample.open()
-    results = Surroundings(workspace, workspace.snapshot().agent("Site Clerk"), Control()).results
+    results = ExperienceContext(workspace, workspace.snapshot().agent("Site Clerk"), Control()).results
     proposal = Inbox(workspace).get("sewer-handoff")
     assert proposal.sources == tuple(result.key for result in results if result.query == proposal.query)
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.layouts import layout_of
-from studio.learning.experience_context import IGNORED_CONTEXT, Surroundings
+from studio.learning.experience_context import IGNORED_CONTEXT, ExperienceContext
 from studio.learning.triggers import Unfinished, unfinished
 from studio.llm import ModelChoice, open_model
 from studio.repository.log import subjects_by_id
@@ -57,7 +57,9 @@ def read_teach_data(workspace: Workspace, snapshot: Snapshot, named: str, browse
         subjects_by_id(workspace.repository, _COMMITS_LISTED),
         tuple(unfinished(workspace, problems)),
         tuple(problems),
-        any(Surroundings(workspace, a, control).ignored for a in snapshot.agents if layout_of(a).answers_questions),
+        any(
+            ExperienceContext(workspace, a, control).ignored for a in snapshot.agents if layout_of(a).answers_questions
+        ),
         bool(consent(workspace.folder, IGNORED_CONTEXT)),
         Settings.load().token_budget,
     )
