@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from datetime import date, timedelta
 
-from PySide6.QtCore import QDate, Qt, Signal
-from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QDateEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from studio.history import Filter
 from studio.history.events import ORIGIN_LABELS
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.drop_downs import NarrowBox
+from studio.ui.widgets.drop_downs import DayField, NarrowBox
 from studio.ui.widgets.labels import ElidedLabel, Glyph
 from studio.ui.widgets.layout import boxed, column, form, row
 
@@ -19,40 +18,25 @@ _PERIODS = {"7": "Last 7 days", "30": "Last 30 days", "365": "Last year", _CHOSE
 _NOT_REVIEWED = "not reviewed"
 
 
-def date_field(day: QDate) -> QDateEdit:
-    field = QDateEdit(day)
-    field.setDisplayFormat("yyyy-MM-dd")
-    field.setCalendarPopup(True)
-    for weekday in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
-        field.calendarWidget().setWeekdayTextFormat(weekday, QTextCharFormat())  # Red is for what was removed.
-    return field
-
-
 class _Choice(NarrowBox):
     def __init__(self, name: str, anything: str) -> None:
         super().__init__(name, 4)
-        self._options: Mapping[str, str] = {}
         self.setMaxVisibleItems(18)
-        self.addItem(anything)
+        self.set_choices({"": anything})
 
     @property
     def key(self) -> str:
-        return ("", *self._options)[max(self.currentIndex(), 0)]
+        return str(self.currentData())
 
     def offer(self, options: Mapping[str, str], key: str | None = None) -> None:
         """What is chosen stays on offer, so that the list never shows something other than what filters it."""
         key = self.key if key is None else key
-        options = options if not key or key in options else {**options, key: self._options.get(key, key)}
-        self.blockSignals(True)
-        if options != self._options:
-            self._options = options
-            self.model().removeRows(1, self.count() - 1)
-            self.addItems(list(options.values()))
-        self.setCurrentIndex(("", *self._options).index(key))
-        self.blockSignals(False)
+        choices = {"": self.choices[""], **options}
+        choices.setdefault(key, self.choices.get(key, key))
+        self.set_choices(choices, key)
 
     def choose(self, key: str) -> None:
-        self.offer(self._options, key)
+        self.offer(self.choices, key)
 
 
 class FilterBar(QWidget):
@@ -67,7 +51,7 @@ class FilterBar(QWidget):
         self._origin.offer({_NOT_REVIEWED: "Not reviewed"} | origins)
         self._period.offer(_PERIODS)
         self._dates = QWidget()
-        self._date_fields: list[QDateEdit] = []
+        self._date_fields: list[DayField] = []
         self._document = ElidedLabel(role="small", tone="accent")
         drop = Button("", self._drop_path, icon="x", kind="quiet", tip="Show every document")
         self._only = boxed(
@@ -83,7 +67,7 @@ class FilterBar(QWidget):
     def filter(self) -> Filter:
         period, since, until = self._period.key, None, None
         if period == _CHOSEN_DATES:
-            since, until = sorted(date.fromisoformat(each.date().toString("yyyy-MM-dd")) for each in self._date_fields)
+            since, until = sorted(each.day for each in self._date_fields)
         elif period:
             since = date.today() - timedelta(int(period))
         unreviewed = self._origin.key == _NOT_REVIEWED
@@ -103,8 +87,8 @@ class FilterBar(QWidget):
 
     def _make_date_fields(self) -> None:
         """Only when they are asked for, since their calendars are slow to build."""
-        for days_from_now in (-90, 0):
-            field = date_field(QDate.currentDate().addDays(days_from_now))
+        for days_ago in (90, 0):
+            field = DayField(date.today() - timedelta(days_ago))
             field.dateChanged.connect(self._announce)
             self._date_fields.append(field)
         lines = form(*zip(("From", "Until"), self._date_fields, strict=True))

@@ -21,14 +21,9 @@ class KindBox(NarrowBox):
 
     def offer(self, differences: Sequence[Difference]) -> None:
         """The choice holds from one list to the next, for as long as they have changes of that kind."""
-        counts, chosen = Counter(map(_kind_of, differences)), self.currentData()
-        self.blockSignals(True)
-        self.clear()
-        self.addItem("All changes", "")
-        for kind in filter(counts.__contains__, _NAMES):
-            self.addItem(f"{_NAMES[kind]} ({counts[kind]:,})", kind)
-        self.setCurrentIndex(max(self.findData(chosen), 0))
-        self.blockSignals(False)
+        counts = Counter(map(_kind_of, differences))
+        kinds = {kind: f"{name} ({counts[kind]:,})" for kind, name in _NAMES.items() if kind in counts}
+        self.set_choices({"": "All changes"} | kinds)
         self.setVisible(len(counts) > 1 and self.count() > 1)
 
     def admits(self, difference: Difference) -> bool:

@@ -1,6 +1,5 @@
 """What the History screen shows, worked out away from the UI thread."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,6 +9,7 @@ from studio.history.iterations import summary_of
 from studio.jobs import Control
 from studio.ui.history.event_cards import Told
 from studio.ui.history.event_text import when
+from studio.ui.widgets.drop_downs import distinct_names
 from studio.ui.widgets.row_list import Row
 from studio.ui.wording import day_and_time, day_in_words
 from studio.wording import counted
@@ -76,8 +76,7 @@ def read_listing(history: History, snapshot: Snapshot, query: Query, control: Co
             origins = [ORIGIN_LABELS.get(o, o) for o in history.reasons.origins(item) if o not in (UNREVIEWED, "log")]
             detail = " · ".join((day_in_words(item.date), item.author, *origins[:1]))
             rows.append(Row(key, item.subject or key[:7], detail, value=commits[key]))
-    names = Counter(agent.name for agent in chronicle.known.agents)
-    agents = {a.id: a.name if names[a.name] == 1 else f"{a.name} ({a.id})" for a in chronicle.known.agents}
+    agents = distinct_names(chronicle.known.agents)
     authors = {chronicle.commits[each].author for each in chronicle.touched} - {""}
     people = sorted(authors | history.later_reviews().reviewers, key=str.casefold)
     note = shallow_note(history.stops_at())

@@ -1,17 +1,16 @@
 """Asks which agent to return, and to when."""
 
+from datetime import date, timedelta
 from functools import partial
 
 from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QComboBox
 
 from studio.actions.undoing import return_agent
 from studio.history import Commit
 from studio.ui.history.event_cards import offer_review
-from studio.ui.history.filter_bar import date_field
 from studio.ui.shell import Shell
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.widgets.drop_downs import AgentBox
+from studio.ui.widgets.drop_downs import AgentBox, ChoiceBox, DayField
 from studio.ui.widgets.layout import form, row
 from studio.ui.wording import day_and_time
 from studio.workspace.records import Proposal
@@ -27,14 +26,13 @@ class ReturnDialog(Dialog):
         super().__init__(shell, "Return an agent to an earlier point", _ABOUT, width=560)
         self._shell = shell
         self._agents = AgentBox(shell.session.snapshot.agents, agent_id)
-        self._point = QComboBox()
-        self._point.setAccessibleName("Return to")
+        self._point = ChoiceBox("Return to")
         if commit:
             self._point.addItem(f"Just after the chosen change, {day_and_time(commit.date)}", commit.id)
         if commit and commit.parents:
             self._point.addItem("Just before it", commit.parents[0])
         self._point.addItem("The end of a day", "")
-        self._day = date_field(QDate.currentDate().addDays(-1))
+        self._day = DayField(date.today() - timedelta(1))
         self._day.setAccessibleName("Day")
         self._day.setMaximumDate(QDate.currentDate())
         if commit:
@@ -44,7 +42,7 @@ class ReturnDialog(Dialog):
         self.add_button("Add to the Inbox", self._propose)
 
     def _propose(self) -> None:
-        point = self._point.currentData() or self._day.date().toString("yyyy-MM-dd")
+        point = self._point.currentData() or self._day.day.isoformat()
         work = partial(return_agent, self._shell.session.history, self._agents.agent.id, point)
         self.hold()
         self._shell.session.write("Working out the way back", lambda _: work(), self._filed, self.show_error)

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import accumulate
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QMenu
+from PySide6.QtWidgets import QMenu
 
 from studio.history import Commit, Filter, History
 from studio.history.agent_colors import agent_color
@@ -19,6 +19,7 @@ from studio.knowledge.paths import name_of
 from studio.ui.session import Session
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
+from studio.ui.widgets.drop_downs import ChoiceBox
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, row
 from studio.ui.widgets.line_chart import LineChart, Point, Series
@@ -64,9 +65,7 @@ class SizeCard(Card):
         self._picked: list[str] = []  # By the person, in place of those that the filters suggest.
         self._marked: Commit | None = None
         self._commits: dict[Point, str] = {}
-        self._measure = QComboBox()
-        self._measure.setAccessibleName("Measure of size")
-        self._measure.addItems(("Entries", "Tokens"))
+        self._measure = ChoiceBox("Measure of size", {"entries": "Entries", "tokens": "Tokens"})
         self._about = ElidedLabel(role="small", tone="muted")
         self._agents = Button("Agents", kind="quiet", tip="Choose which agents are charted")
         self._menu = QMenu(self._agents)
@@ -110,7 +109,7 @@ class SizeCard(Card):
 
     def _draw(self) -> None:
         series, self._commits = [], {}
-        unit, only = self._measure.currentText().lower(), self._charted.only
+        unit, only = self._measure.currentData(), self._charted.only
         lines = [(agent, sizes) for agent, sizes in self._charted.lines if sizes]
         dates = [size.commit.date for _, sizes in lines for size in sizes]
         # The list shows each author's own day, so the axis keeps to an author's time zone too.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.actions.iterations import discard_draft, start_draft_from, starter_expert
 from studio.history import History
@@ -25,6 +25,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import EmptyState, Strip
 from studio.ui.widgets.dialog import confirm
+from studio.ui.widgets.drop_downs import ChoiceBox
 from studio.ui.widgets.labels import ElidedLabel, Glyph, Label
 from studio.ui.widgets.layout import STRETCH, ListPane, boxed, column, row
 from studio.ui.widgets.row_list import Row, RowList
@@ -82,9 +83,7 @@ class IterationsPage(Page):
 
     def _build_comparison(self) -> EventColumn:
         self._title = Label(role="title")
-        self._other = QComboBox()
-        self._other.setAccessibleName("Compared with")
-        self._other.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._other = ChoiceBox("Compared with")
         self._other.currentIndexChanged.connect(self._compare)
         self._promote = Button("Make current", self._make_current, kind="primary")
         export = Button("Export…", self._export)
@@ -160,12 +159,7 @@ class IterationsPage(Page):
         same = earlier is not None and earlier.facts.iteration.folder == iteration.folder
         others = {f.iteration.folder: f"Iteration {f.iteration.number}" for f in shown.family if f is not facts}
         other = self._other.currentData() if same else facts.source.folder if facts.source else ""
-        self._other.blockSignals(True)
-        self._other.clear()
-        for folder, name in (others | {"": "Nothing"}).items():
-            self._other.addItem(name, folder)
-        self._other.setCurrentIndex(max(self._other.findData(other), 0))
-        self._other.blockSignals(False)
+        self._other.set_choices(others | {"": "Nothing"}, other)
         self._title.setText(f"Iteration {iteration.number}")
         self._promote.setVisible(iteration.is_draft or not facts.is_current)
         self._start.setVisible(not any(each.iteration.is_draft for each in shown.family))

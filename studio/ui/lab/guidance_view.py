@@ -3,7 +3,6 @@
 from collections import Counter
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox
 from shiboken6 import isValid
 
 from studio.errors import StudioError
@@ -17,6 +16,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.dialog import show_text
+from studio.ui.widgets.drop_downs import ChoiceBox
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
 from studio.ui.widgets.text_editor import TextEditor
@@ -36,10 +36,7 @@ class _UnsentFeedback(dict[str, str]):
 class FeedbackBox(Card):
     def __init__(self, shell: Shell, cohort: str = "") -> None:
         self._shell, self._cohort = shell, cohort
-        self._audience = QComboBox()
-        self._audience.setAccessibleName("Feedback to")
-        for audience, title in AUDIENCES.items():
-            self._audience.addItem(f"the {title.lower()}", audience)
+        self._audience = ChoiceBox("Feedback to", {key: f"the {title.lower()}" for key, title in AUDIENCES.items()})
         self._effect = ElidedLabel(_EFFECTS["expert"], "small", "muted")
         self._text = TextEditor("Feedback", placeholder="What should be done differently next time?", lines=2)
         self._send = Button("Send feedback", self._submit, icon="send")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from studio.lab.cohort_figures import Figures
 from studio.lab.ledger import Ledger, TierRecord
@@ -11,6 +11,7 @@ from studio.lab.store import LabStore
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card, Strip
+from studio.ui.widgets.drop_downs import ChoiceBox
 from studio.ui.widgets.labels import Chip, ElidedLabel, Glyph
 from studio.ui.widgets.layout import STRETCH, column, row
 from studio.ui.widgets.line_chart import LineChart, Point, Series
@@ -40,10 +41,8 @@ class ResultsChart(Card):
 
     def __init__(self, *beside: QWidget) -> None:
         self._results: dict[int, Figures] = {}
-        self._measure = QComboBox()
-        self._measure.setAccessibleName("Measure")
+        self._measure = ChoiceBox("Measure")
         self._measure.addItems(_MEASURES)
-        self._measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._phase = Chip()
         self._advice = ElidedLabel(role="small", tone="muted")
         self._flag = Glyph("flag", size=13)
@@ -101,9 +100,7 @@ class ResultsPanel(QWidget):
         self._session = shell.session
         self._expert: str | None = None
         self._tiers: list[TierRecord] = []
-        self._choice = QComboBox()
-        self._choice.setAccessibleName("Tier")
-        self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._choice = ChoiceBox("Tier")
         self._choice.setMaximumWidth(200)
         self._chart = ResultsChart(self._choice)
         self._nothing = Strip(
@@ -142,15 +139,9 @@ class ResultsPanel(QWidget):
             self._session.read(("lab results", id(self)), lambda _: store.ledger(), self._show)
 
     def _show(self, ledger: Ledger) -> None:
-        chosen = self._choice.currentData()
         self._tiers = [r for r in ledger.tiers if r.results and r.tier.expert in ("", self._expert)]
-        self._choice.clear()
-        for record in self._tiers:
-            self._choice.addItem(record.tier.short_title, record.tier.id)
-        if self._tiers:
-            latest = max(self._tiers, key=lambda record: record.cohorts[-1].header.started_at)
-            kept = self._choice.findData(chosen)
-            self._choice.setCurrentIndex(kept if kept >= 0 else self._tiers.index(latest))
+        shown = self._chosen or max(self._tiers, key=lambda record: record.cohorts[-1].header.started_at, default=None)
+        self._choice.set_choices({each.tier.id: each.tier.short_title for each in self._tiers}, shown and shown.tier.id)
         self._chart.setVisible(bool(self._tiers))
         self._nothing.setVisible(not self._tiers)
         self._show_chosen()

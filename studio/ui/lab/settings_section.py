@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSpinBox, QWidget
 
 from studio.lab.settings import LabSettings
 from studio.ui.shell import Shell
+from studio.ui.widgets.drop_downs import ChoiceBox
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, form, row
 
@@ -36,10 +37,7 @@ class LabSettingsSection(QWidget):
         self._session.read("lab settings", lambda _: LabSettings.load(), self._show)
 
     def _show(self, settings: LabSettings) -> None:
-        sandbox = QComboBox()
-        for value, title in _SANDBOXES.items():
-            sandbox.addItem(title, value)
-        sandbox.setCurrentIndex(sandbox.findData(settings.sandbox))
+        sandbox = ChoiceBox("Sandbox", _SANDBOXES, settings.sandbox)
         sandbox.currentIndexChanged.connect(lambda: self._save("sandbox", sandbox.currentData()))
         image = QLineEdit(settings.docker_image)
         image.editingFinished.connect(lambda: self._save("docker_image", image.text().strip()))

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 
-from PySide6.QtCore import QDate, Qt
-from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QDateEdit, QMenu
+from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QMenu
 
 from studio.actions.reporting.period import Period
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
+from studio.ui.widgets.drop_downs import DayField
 from studio.ui.widgets.layout import form
 from studio.ui.wording import day_in_words
 
@@ -59,16 +59,12 @@ class PeriodButton(Button):
     def _ask(self) -> None:
         dialog, fields = Dialog(self, "Choose a period", "Both days are included.", width=380), []
         for day in (self._period.since or self._period.last_day - timedelta(30), self._period.last_day):
-            field = QDateEdit(QDate(day.year, day.month, day.day))
-            field.setDisplayFormat("yyyy-MM-dd")
+            field = DayField(day)
             field.setDateRange(QDate(1971, 1, 1), QDate.currentDate())
-            field.setCalendarPopup(True)
-            for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
-                field.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
             fields.append(field)
 
         def show() -> None:
-            since, until = sorted(date.fromisoformat(each.date().toString("yyyy-MM-dd")) for each in fields)
+            since, until = sorted(each.day for each in fields)
             dialog.accept()
             self.choose(f"{day_in_words(since)} to {day_in_words(until)}", Period(since, until))
 

@@ -1,9 +1,8 @@
 """What a coding tool or an agent is given, part by part."""
 
-from collections import Counter
 from dataclasses import replace
 
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from studio.actions.context import context_of
 from studio.errors import StudioError
@@ -20,7 +19,7 @@ from studio.ui.prompt.text_view import PromptText
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Card, Strip
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.widgets.drop_downs import NarrowBox
+from studio.ui.widgets.drop_downs import ChoiceBox, NarrowBox, distinct_names
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import LIST_WIDTH, boxed, column, row
 from studio.ui.widgets.path_field import PathField
@@ -41,10 +40,8 @@ class PromptDialog(Dialog):
         self._readers = self._reader_box(agent.id if agent else shell.session.browsed_agent)
         self._task = QLineEdit(placeholderText="Describe a task, to see which principles it brings in")
         self._task.setAccessibleName("Task")
-        self._design = QComboBox()
-        self._design.setAccessibleName("Design context")
+        self._design = ChoiceBox("Design context", {"": "No design context"})
         self._design.setFixedWidth(220)
-        self._design.addItem("No design context", "")
         self._request = boxed(row(self._task, self._design, grow=self._task))
         self._folder = PathField(self._session, lambda _: True, "The top folder", folders_only=True)
         self._folder.setAccessibleName("Started in")
@@ -90,10 +87,10 @@ class PromptDialog(Dialog):
         for tool in TOOLS.values():
             box.addItem(tool.label, f"tool:{tool.name}")
         box.insertSeparator(box.count())
-        names = Counter(agent.name for agent in agents)
+        names = distinct_names(agents)
         for agent in agents:
             if not agent.tool:
-                box.addItem(agent.name if names[agent.name] == 1 else f"{agent.name} ({agent.id})", f"agent:{agent.id}")
+                box.addItem(names[agent.id], f"agent:{agent.id}")
         chosen = next((agent for agent in agents if agent.id == chosen_id), agents[0])
         box.setCurrentIndex(box.findData(f"tool:{chosen.tool}" if chosen.tool else f"agent:{chosen.id}"))
         return box

@@ -11,6 +11,7 @@ from studio.settings import PROVIDERS, Key, Provider, Settings, find_key, save_k
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip
+from studio.ui.widgets.drop_downs import ChoiceBox
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, column, form, row
 from studio.wording import counted
@@ -38,11 +39,8 @@ class ModelForm(QWidget):
     def __init__(self, shell: Shell, settings: Settings) -> None:
         super().__init__()
         self._session = shell.session
-        self._provider = QComboBox()
-        self._provider.setAccessibleName("Provider")
-        for name, info in PROVIDERS.items():
-            self._provider.addItem(info.label, name)
-        self._provider.setCurrentIndex(self._provider.findData(settings.provider))
+        providers = {name: info.label for name, info in PROVIDERS.items()}
+        self._provider = ChoiceBox("Provider", providers, settings.provider)
         self._url = QLineEdit(settings.base_url)
         self._key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self._key.setAccessibleName("API key")

@@ -15,6 +15,7 @@ from studio.ui.theme import theme
 from studio.ui.welcome.git_setup import choose_git
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Strip
+from studio.ui.widgets.drop_downs import ChoiceBox
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import FORM_PAGE_WIDTH, STRETCH, ScrollPage, boxed, column, form, row
 
@@ -63,11 +64,7 @@ class SettingsPage(Page):
             control.installEventFilter(self)
 
     def _program_form(self, settings: Settings) -> QWidget:
-        self._theme = QComboBox()
-        self._theme.setAccessibleName("Theme")
-        for name, label in _THEMES.items():
-            self._theme.addItem(label, name)
-        self._theme.setCurrentIndex(self._theme.findData(settings.theme))
+        self._theme = ChoiceBox("Theme", _THEMES, settings.theme)
         self._theme.currentIndexChanged.connect(self._choose_theme)
         self._git = ElidedLabel()
         self._usual_git = Button("Use the usual one", self._forget_git, kind="link")

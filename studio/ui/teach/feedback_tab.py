@@ -37,8 +37,7 @@ class FeedbackTab(Tab):
         )
         self._feedback = self.editor("Your feedback", hint)
         self._kind = NarrowBox("Kind")
-        for kind, text in _KINDS.items():
-            self._kind.addItem(text, kind)
+        self._kind.set_choices(_KINDS)
         self._where = NarrowBox("Goes to")
         self._places: list[LessonPlace] = []
         layout = form(

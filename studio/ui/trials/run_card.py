@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QSpinBox
 
 from studio.actions.trials import plan_trial
 from studio.errors import StudioError
@@ -19,6 +19,7 @@ from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
+from studio.ui.widgets.drop_downs import ChoiceBox
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, boxed, row
 from studio.workspace.trials import WITHOUT_TOOLS, Trial
@@ -51,9 +52,7 @@ class TrialRunCard(Card):
     started = Signal()
 
     def __init__(self, shell: Shell) -> None:
-        self._who = QComboBox()
-        self._who.setAccessibleName("Answered by")
-        self._who.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._who = ChoiceBox("Answered by")
         self._who.setMaximumWidth(200)
         self._repeats = QSpinBox(minimum=1, maximum=MOST_REPEATS, suffix=" ×")
         self._repeats.setAccessibleName("Answers per question")
@@ -98,11 +97,8 @@ class TrialRunCard(Card):
             self._session.read("trial-calls", lambda _: _offer(comparison, folder, *choices), self._take_offer)
 
     def _take_offer(self, offer: _Offer) -> None:
-        self._offer, chosen = offer, self._who.currentData()
-        self._who.clear()
-        for key, name in offer.answerers.items():
-            self._who.addItem(name, key)
-        self._who.setCurrentIndex(max(self._who.findData(chosen), 0))
+        self._offer = offer
+        self._who.set_choices(offer.answerers)
         self._repeats.blockSignals(True)
         self._repeats.setValue(offer.repeats)
         self._repeats.blockSignals(False)
