@@ -62,7 +62,7 @@ def _is_url_password(value: str) -> bool:
 
 # An escape such as \n in JSON may stand right before a token.
 _EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
-_ASSIGNED = r"""(?:\\?["'`]|\*\*)?(?:[ \t]{0,8}(?:=>|:=|[:=])| is)(?:\*\*)?[ \t]{0,8}(?:\\?["'`])?"""
+_ASSIGNED = r"""(?:\\?["'`]|\*\*)?(?:[ \t]{0,8}(?:=>|:=|[:=])| is)(?:\*\*)?(?:[ \t]|\\t){0,8}(?:\\?["'`])?"""
 _KEY_LINE = r"(?>(?>\s|\\[nr]|[>\"',+])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+))"
 
 # Kind, lower-case text of which one must be present, pattern, and a test of the value (group 1, or the match).
@@ -93,7 +93,7 @@ _SHAPES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool]], ...] = (
     ),
     ("signed web token", ("eyj",), r"(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{16,}", _is_real),
     ("password in a URL", ("://",), r"://[^\s:/@]{0,100}:([^\s/@\"'\\]{4,200})@", _is_url_password),
-    ("access token", ("bearer ", "basic "), r"(?i)\b(?:bearer|basic) ([\w.~+/-]{16,}=*)", _looks_random),
+    ("access token", ("bearer ", "basic "), _EDGE + r"(?i:bearer|basic) ([\w.~+/-]{16,}=*)", _looks_random),
     (
         "password",
         ("passw", "passphrase", "pwd"),

@@ -17,6 +17,8 @@ from tests.support.tokens import github_token, private_key, random_text
         ("id {}", "AK" + "IA" + random_text(16).upper()),
         ("aws_secret_access_key = {}", random_text(40)),
         ("Authorization: Bearer {}", random_text(32)),
+        (r'"Sent:\nBearer {}"', random_text(32)),
+        (r'"token:\t{}"', random_text(32)),
         ("postgres://app:{}@db.internal/app", random_text(14)),
         ('{{"password": "{}"}}', "Harbour" + "2019!"),
         ("The staging password is {}.", "tr0ub4" + "dor&3"),
