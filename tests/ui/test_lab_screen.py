@@ -1,6 +1,7 @@
 import json
 import threading
 
+import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from studio.lab.settings import LabSettings
@@ -258,3 +259,17 @@ def test_thresholds_are_settings(open_window, sample):
     window.find("Failed attempts at one thing").setValue(5)
     window.idle()
     assert LabSettings.load().thresholds.failed_attempts == 5
+
+
+@pytest.mark.parametrize(
+    ("command", "field", "verb"),
+    [("Import Written Reviews…", "File or folder", "Continue"), ("Import Run Records…", "Folder", "Import")],
+)
+def test_a_typed_path_begins_in_the_workspace_even_with_a_tilde(repo, open_window, command, field, verb):
+    repo.commit({"CLAUDE.md": "- Run make.\n"})
+    window = open_window(repo)
+    window.menu("Teach", command)
+    window.type(field, "~nobody-at-all")
+    window.click(verb)
+    assert str(repo.path / "~nobody-at-all") in window.dialog().error.text()
+    window.click("Cancel")

@@ -16,7 +16,7 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.drop_downs import AgentBox
-from studio.ui.widgets.file_chooser import choose_path
+from studio.ui.widgets.file_chooser import choose_path, typed_path
 from studio.ui.widgets.layout import form, row
 from studio.wording import counted
 
@@ -72,7 +72,7 @@ class ExportDialog(Dialog):
         if not (typed := self._folder.text().strip()):
             self.show_error("Choose a folder to export to.")
             return
-        folder = Path(typed) if typed.startswith("~") else Path.home() / typed
+        folder = typed_path(typed, Path.home())
         self.hold()
         self._shell.session.write(
             "Exporting",

@@ -1,7 +1,6 @@
 """The dialogs that end a package: graduating its tier, and putting its doc patches on a branch."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
@@ -15,7 +14,7 @@ from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip
-from studio.ui.widgets.file_chooser import choose_path
+from studio.ui.widgets.file_chooser import choose_path, typed_path
 from studio.ui.widgets.layout import form, row
 from studio.ui.widgets.text_editor import TextEditor
 
@@ -74,7 +73,7 @@ class BranchDialog(SavingDialog):
     def submit(self) -> None:
         package, key, banner = self._package, self._key, self.shell.banner
         typed, name, base = self._folder.text().strip(), self._name.text(), self._base.text()
-        folder = self.workspace.folder / Path(typed).expanduser()
+        folder = typed_path(typed, self.workspace.folder)
 
         def make() -> DocsBranch:
             LabSettings.modify(lambda now: {"docs_clones": now.docs_clones | {key: typed}})

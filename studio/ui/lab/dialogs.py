@@ -1,7 +1,6 @@
 """The lab's short forms: a sentence of text, a cohort to run, and records to import."""
 
 from collections.abc import Callable, Collection, Sequence
-from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
 
@@ -17,7 +16,7 @@ from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip
-from studio.ui.widgets.file_chooser import choose_path
+from studio.ui.widgets.file_chooser import choose_path, typed_path
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, boxed, column, form, row
 from studio.ui.widgets.text_editor import TextEditor
@@ -171,6 +170,6 @@ class ImportRunsDialog(SavingDialog):
         workspace, folder, tier = self.workspace, self._folder.text().strip(), self._tier.currentText()
         iteration = self._iteration.value() if self._iteration.value() >= 0 else None
         if folder:
-            self.save(lambda: import_runs(workspace, Path(folder).expanduser(), tier, iteration), self._then)
+            self.save(lambda: import_runs(workspace, typed_path(folder, workspace.folder), tier, iteration), self._then)
         else:
             self.show_error("Choose the folder that holds the records.")

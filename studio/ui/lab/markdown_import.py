@@ -18,13 +18,12 @@ from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import confirm, show_text
-from studio.ui.widgets.file_chooser import choose_path
+from studio.ui.widgets.file_chooser import choose_path, typed_path
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import STRETCH, column, form, row
 from studio.ui.widgets.markdown import MarkdownView
 from studio.wording import counted
 
-_SHOWN_CHARACTERS = 60_000
 _CAPTION_WIDTH = 96
 
 
@@ -43,7 +42,7 @@ class _SourceDialog(SavingDialog):
 
     def submit(self) -> None:
         if typed := self._path.text().strip():
-            self.take(self.workspace.folder / Path(typed).expanduser())
+            self.take(typed_path(typed, self.workspace.folder))
         else:
             self.show_error("Choose a Markdown file, or a folder of them.")
 
@@ -157,7 +156,7 @@ class ReviewsDialog(SavingDialog):
     def _show(self) -> None:
         result = self._results[self._review]
         self._form.show_result(result)
-        self._text.set_markdown(self._texts[self._review][:_SHOWN_CHARACTERS])
+        self._text.set_markdown(self._texts[self._review])
         read = f"Filled in by {result.filled_in_by}" + (f", from “{result.quote}”" if result.quote else "")
         self._origin.setText(read if result.filled_in_by else "Fill in what the review says, and leave the rest.")
         self.show_error("")

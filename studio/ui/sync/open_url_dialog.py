@@ -14,7 +14,7 @@ from studio.ui.shell import Shell
 from studio.ui.sync.questions import EXAMPLE_ADDRESS, Asker
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.widgets.file_chooser import choose_path
+from studio.ui.widgets.file_chooser import choose_path, typed_path
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import boxed, column, form, row
 
@@ -61,7 +61,7 @@ class OpenUrlDialog(Dialog):
         if not address.strip() or not typed:
             self._fail(StudioError("Choose a folder to keep it in." if address.strip() else "Paste the address first."))
             return
-        folder = self._parent_folder / typed if not typed.startswith("~") else Path(typed)
+        folder = typed_path(typed, self._parent_folder)
         sign_in = self._sign_in.asking(self._asker)
         self.show_error("")
         self._show_running(True)

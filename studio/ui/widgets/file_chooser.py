@@ -1,5 +1,6 @@
-"""The system's dialog for choosing a file or a folder."""
+"""The system's dialog for choosing a file or a folder, and what a typed path means."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,11 @@ from studio.ui.icons import icon
 
 Wanted = Literal["file", "folder", "new file"]
 _ARROWS = {"backButton": "chevron-left", "forwardButton": "chevron-right", "toParentButton": "arrow-up"}
+
+
+def typed_path(text: str, start: Path) -> Path:
+    """A relative one begins at `start`, as does a name that only looks like somebody's home folder."""
+    return start / os.path.expanduser(text)
 
 
 def choose_path(
