@@ -90,6 +90,9 @@ class Shell(QMainWindow):
                 self.page(other)  # Built at once, so that the empty screen is never painted.
                 self.go(other)
 
+    def title_of(self, screen_id: str) -> str:
+        return self._screens[screen_id].title
+
     def is_showing(self, screen_id: str) -> bool:
         return self._pages.get(screen_id) is self.stack.currentWidget()
 

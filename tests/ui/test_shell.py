@@ -180,4 +180,5 @@ def test_a_missing_library_is_named_by_its_package(monkeypatch, capsys):
 def test_help_lists_the_keys(window):
     window.menu("Help", "Keyboard Shortcuts")
     assert ("⌘O" if sys.platform == "darwin" else "Ctrl+O") in window.text()
+    assert {"In Inbox", "In Table"} <= set(window.text().split("\n"))
     window.click("Close")

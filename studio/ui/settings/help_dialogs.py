@@ -15,15 +15,15 @@ from studio.ui.widgets.layout import STRETCH, ScrollPage, row
 def show_shortcuts(shell: Shell) -> None:
     dialog = Dialog(shell, "Keyboard shortcuts", width=460, height=640, close="Close")
     page = ScrollPage(spacing=6, margins=(0, 0, 12, 0))
-    actions = sorted(
-        (action for action in shell.commands.everything() if action.shortcut),
-        key=lambda action: (action.screen != shell.current, action.screen, action.menu, action.order),
+    commands = sorted(
+        (command for command in shell.commands.everything() if command.shortcut),
+        key=lambda command: (command.screen != shell.current, command.screen, command.menu, command.order),
     )
-    for screen, group in groupby(actions, lambda action: action.screen):
+    for screen, group in groupby(commands, lambda command: command.screen):
         page.body.addSpacing(6)
-        page.body.addWidget(Label(f"In {screen.capitalize()}" if screen else "Everywhere", "caption", "muted"))
-        for action in group:
-            page.body.addLayout(row(Label(action.text), STRETCH, Chip(key_name(action.shortcut))))
+        page.body.addWidget(Label(f"In {shell.title_of(screen)}" if screen else "Everywhere", "caption", "muted"))
+        for command in group:
+            page.body.addLayout(row(Label(command.text), STRETCH, Chip(key_name(command.shortcut))))
     dialog.body.addWidget(page)
     dialog.open()
 
