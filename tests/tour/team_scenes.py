@@ -4,7 +4,7 @@ from concurrent.futures import Future
 
 from studio.review import Inbox
 from studio.sync.sign_in import Question
-from studio.ui.sync.questions import SignInDialog
+from studio.ui.sync.sign_in_dialog import SignInDialog
 from tests.support.team import FIRST, GOTCHAS, PASSWORD, ROUNDING, USER, give, lesson, rewording, shared
 
 NEW_SERVER = (

@@ -42,7 +42,7 @@ class AcceptDialog(Dialog):
             warning = f"It also holds {counted(sent.undecided, 'change')} to knowledge that nobody has reviewed."
             self.body.addWidget(Strip(warning))
             review = partial(open_review, shell, partial(review_of_branch, name=sent.branch))
-            self.add_button("Review those first", partial(self._close_and, review), kind="default")
+            self.add_closing_button("Review those first", review, kind="default")
         if others := sent.other_files:
             more = f" and {len(others) - _MOST_NAMED} more" if others[_MOST_NAMED:] else ""
             named = ", ".join(others[:_MOST_NAMED]) + more
@@ -60,8 +60,4 @@ class AcceptDialog(Dialog):
         self.body.addWidget(page, 1)
         if sent.page:
             self.add_button("Open a pull request", partial(QDesktopServices.openUrl, QUrl(sent.page)), kind="default")
-        self.add_button("Accept and send", partial(self._close_and, partial(accept, sent)), icon="check")
-
-    def _close_and(self, go_on: Callable[[], object]) -> None:
-        self.accept()
-        go_on()
+        self.add_closing_button("Accept and send", partial(accept, sent), icon="check")

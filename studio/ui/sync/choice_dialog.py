@@ -53,12 +53,14 @@ class ChoiceDialog(Dialog):
             text, captions, finish = _ABOUT_ACCEPTING, _CAPTIONS_ON_ACCEPTING, "Accept and send"
         room = sum(130 + min(_guessed_height(choice), _TALLEST_TEXT) + 34 * bool(choice.before) for choice in choices)
         super().__init__(parent, "Choose what to keep", text, width=920, height=min(190 + room, 700))
-        self._then, self._later = then, len(choices[_AT_ONCE:])
+        self._later = len(choices[_AT_ONCE:])
         self._cards = [_ChoiceCard(choice, captions, self._count) for choice in choices[:_AT_ONCE]]
         self._tally = Label(tone="muted")
         self.body.addWidget(ScrollPage(*self._cards, margins=0))
         self.footer.insertWidget(0, self._tally)
-        self._finish = self.add_button(finish, self._submit)
+        self._finish = self.add_closing_button(
+            finish, lambda: then({card.choice.id: card.side for card in self._cards if card.side})
+        )
         self._count()
 
     def _count(self) -> None:
@@ -67,11 +69,6 @@ class ChoiceDialog(Dialog):
             f"{chosen} of {len(self._cards)} chosen" + f", and {self._later} to come" * bool(self._later)
         )
         self._finish.setEnabled(chosen == len(self._cards))
-
-    def _submit(self) -> None:
-        answers = {card.choice.id: card.side for card in self._cards if card.side}
-        self.accept()
-        self._then(answers)
 
 
 def _guessed_height(choice: Choice) -> int:

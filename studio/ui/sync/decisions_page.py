@@ -48,21 +48,18 @@ class DecisionsPage(Page):
         found, places = read
         self._where |= places
         self._stack.setCurrentWidget(self._filled if found else self._empty)
-        keys = [f"{each.when} {each.proposal.id} {each.changes[0].change.id}" for each in found]
         rows = [
             Row(
-                key,
+                f"{each.when} {each.proposal.id} {each.changes[0].change.id}",
                 each.proposal.title,
                 f"{day_in_words(each.when.astimezone())} · {each.summary}",
                 "Overruled" if each.overruled else "",
                 "warning",
                 value=each,
             )
-            for key, each in zip(keys, found, strict=True)
+            for each in found
         ]
         self._list.set_rows(rows)
-        if rows and self._list.current() is None:
-            self._list.select(rows[0].key)
 
     def _show_one(self, chosen: Row | None) -> None:
         clear(self._detail.body)

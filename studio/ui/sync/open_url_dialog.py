@@ -11,7 +11,8 @@ from studio.jobs import Job
 from studio.sync.network import Offline
 from studio.sync.sign_in import SignIn
 from studio.ui.shell import Shell
-from studio.ui.sync.questions import EXAMPLE_ADDRESS, Asker
+from studio.ui.sync.questions import EXAMPLE_ADDRESS
+from studio.ui.sync.sign_in_dialog import Asker
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.file_chooser import choose_path, typed_path

@@ -25,7 +25,7 @@ from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.sync import questions
 from studio.ui.sync.choice_dialog import ChoiceDialog
-from studio.ui.sync.questions import Asker
+from studio.ui.sync.sign_in_dialog import Asker
 from studio.ui.welcome.git_setup import IdentityDialog
 from studio.ui.widgets.cards import Link
 from studio.ui.widgets.dialog import confirm

@@ -53,6 +53,11 @@ class Dialog(QDialog):
                 QShortcut(QKeySequence(keys), self).activated.connect(button.click)
         return button
 
+    def add_closing_button(
+        self, text: str, then: Callable[[], object], *, kind: str = "primary", icon: str = ""
+    ) -> Button:
+        return self.add_button(text, lambda: (self.accept(), then()), kind=kind, icon=icon)
+
     def add_copy_button(self, text: str, content: Callable[[], str]) -> Button:
         def copy() -> None:
             QGuiApplication.clipboard().setText(content())
@@ -129,8 +134,7 @@ def confirm(
     parent: QWidget, title: str, text: str, verb: str, then: Callable[[], object], *, danger: bool = False
 ) -> None:
     dialog = Dialog(parent, title, text, width=460)
-    dialog.add_button(verb, dialog.accept, kind="danger" if danger else "primary")
-    dialog.accepted.connect(then)
+    dialog.add_closing_button(verb, then, kind="danger" if danger else "primary")
     dialog.open()
 
 
