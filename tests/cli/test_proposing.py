@@ -252,3 +252,10 @@ def test_unreadable_verdicts_on_one_proposal_hide_no_other(repo, cli, file_it):
     listed = cli(repo, "inbox")
     assert [each["id"] for each in listed.data] == [sound]
     assert listed.err.count(f"{broken}.json cannot be read") == 1
+
+
+def test_a_rejection_passes_on_what_its_commit_warns_of(repo, cli, file_it, monkeypatch):
+    proposal = file_it(add(GOTCHAS, "Mind the gap.")).data["id"]
+    cli(repo, "share", proposal)
+    monkeypatch.setattr("studio.repository.journal.JournalKeeper.keep_late_writes", lambda _: ["Written meanwhile."])
+    assert "Written meanwhile." in cli(repo, "reject", proposal).err

@@ -16,4 +16,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: Arguments) -> Output:
     receipt = Inbox(args.workspace).reject(args.id, args.only, args.reason)
     where = f" on {receipt.branch}" if receipt.branch else ""
-    return Output({"rejected": receipt.rejected}, f"Rejected {counted(receipt.rejected, 'change')}{where}.")
+    text = f"Rejected {counted(receipt.rejected, 'change')}{where}."
+    return Output({"rejected": receipt.rejected}, text, receipt.warnings)
