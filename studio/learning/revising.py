@@ -8,7 +8,7 @@ from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.knowledge.memory_index import NOTE_TIE
 from studio.learning.budget import Material
-from studio.learning.drafting import Brief, DraftedProposal, draft
+from studio.learning.drafting import Brief, DraftedProposal, abridged, draft
 from studio.learning.prior_proposals import describe
 from studio.learning.quoting import evidence
 from studio.learning.triggers import SentBack
@@ -84,8 +84,8 @@ def _revised(proposal: Proposal, old: Change, drafted: DraftedProposal) -> Propo
         "model": ", ".join(models),
         "input_tokens": proposal.input_tokens + drafted.usage.input_tokens,
         "output_tokens": proposal.output_tokens + drafted.usage.output_tokens,
-        "sent": tuple(dict.fromkeys((*proposal.sent, *drafted.sent))),
-        "left_out": tuple(dict.fromkeys((*proposal.left_out, *drafted.left_out))),
+        "sent": tuple(dict.fromkeys((*proposal.sent, *abridged(drafted.sent)))),
+        "left_out": tuple(dict.fromkeys((*proposal.left_out, *abridged(drafted.left_out)))),
         "skipped": (*proposal.skipped, *drafted.skipped),
         "evidence": (*proposal.evidence, *evidence(("The model's note", drafted.note))),
     }

@@ -114,3 +114,13 @@ def _of_documents(workspace: Workspace, snapshot: Snapshot) -> dict[str, str]:
 def refuse_converted(workspace: Workspace, paths: Iterable[str]) -> None:
     if found := conversions(workspace, paths):
         raise StudioError(found[min(found)])
+
+
+def checked_new_paths(workspace: Workspace, snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
+    """Those of these proposal paths that have no file yet. Raises if one of them could never be committed."""
+    new = {path for path in map(snapshot.locate, paths) if path not in snapshot.listing}
+    for path in new:
+        workspace.disk().location(path)
+    if new and (ignored := workspace.repository.ignored(new)):
+        raise StudioError(f"Git ignores {min(ignored)}, so a change to it cannot be committed.")
+    return new

@@ -9,6 +9,7 @@ from studio.checks.rivals import Rivals
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.review.commit_message import default_message, styled
+from studio.review.conflicts import checked_new_paths
 from studio.review.intake import read_proposal
 from studio.review.other_branch import settle_on_its_branch
 from studio.review.preview import Review, review_of
@@ -234,12 +235,8 @@ class Inbox:
             raise StudioError("The proposal has no changes.")
         proposal = proposal.with_changes(proposal.changes)
         refuse_beyond_rights(snapshot, proposal.changes, proposal.rights, proposal.scope)
-        new = {path for path in map(snapshot.locate, paths_of(proposal.changes)) if path not in snapshot.listing}
-        for path in new:
-            self.workspace.disk().location(path)
+        new = checked_new_paths(self.workspace, snapshot, paths_of(proposal.changes))
         self.workspace.refuse_obstructed(new, {c.path for c in proposal.changes if c.action in ("delete", "rename")})
-        if new and (ignored := self.workspace.repository.ignored(new)):
-            raise StudioError(f"Git ignores {min(ignored)}, so a change to it cannot be committed.")
         snapshot.apply(proposal.changes)
         return _with_agents(proposal, snapshot)
 

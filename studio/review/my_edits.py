@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.knowledge.file_diff import with_needs
+from studio.review.conflicts import checked_new_paths
 from studio.review.edit_folding import Laid, fold, fold_all, lay_over
 from studio.review.inbox import Inbox
 from studio.review.preview import ChangeView
@@ -100,7 +101,7 @@ class MyEdits:
             if (step := build(edited)) is None:
                 return None
             refuse_beyond_rights(work, [step], "person")
-            self._refuse_uncommittable(work, step.destination)
+            checked_new_paths(self._workspace, work, [step.destination])
             steps = without_index_lines(edited, [step])
             self._push(label, changes, fold_all(work, changes, steps) if steps[1:] else fold(work, changes, step))
         return step
@@ -116,7 +117,7 @@ class MyEdits:
             laid = laid if len(kept) == len(changes) else lay_over(work, kept)
             steps = without_index_lines(laid.snapshot, build(laid))
             refuse_beyond_rights(work, steps, "person")
-            self._refuse_uncommittable(work, *(step.destination for step in steps))
+            checked_new_paths(self._workspace, work, [step.destination for step in steps])
             self._push(label, changes, fold_all(work, kept, steps))
 
     def discard(self, ids: Collection[str]) -> None:
@@ -165,13 +166,6 @@ class MyEdits:
     def _changes(self) -> Changes:
         proposal = self._store.proposal(MY_EDITS)
         return proposal.changes if proposal else ()
-
-    def _refuse_uncommittable(self, work: Snapshot, *named: str) -> None:
-        new = {path for path in map(work.locate, named) if path not in work.listing}
-        for path in new:
-            self._workspace.disk().location(path)
-        if new and (ignored := self._workspace.repository.ignored(new)):
-            raise StudioError(f"Git ignores {min(ignored)}, so a change to it cannot be committed.")
 
     def _history(self, changes: Changes) -> tuple[list[tuple[str, Changes]], int]:
         """A commit or a rejection ends the history: the states before it no longer fit the files."""
