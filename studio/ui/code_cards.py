@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.checks.code_evidence import CodeEvidence, CodeExcerpt, EvidenceReader
 from studio.checks.finding import brief
 from studio.errors import StudioError
+from studio.jobs import Control
 from studio.knowledge.entry import Entry, Locator
 from studio.text.encoding import decode
 from studio.text.invisible import reveal
@@ -17,7 +18,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline
 from studio.ui.widgets.code_lines import CodeLines
 from studio.ui.widgets.dialog import Dialog
-from studio.ui.widgets.labels import ElidedLabel, Label, plain_tooltip
+from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, clear, column, laid_out_once, row
 from studio.ui.widgets.text_editor import TextEditor
 from studio.ui.wording import day_in_words
@@ -36,16 +37,14 @@ def _end_of(text: str, length: int) -> str:
 
 def path_link(shell: Shell, path: str, line: int = 0) -> Button:
     text = _end_of(f"{path}:{line}" if line else path, _LONGEST_LINK)
-    link = Button(text, partial(open_file, shell, path, line), kind="link")
-    link.setToolTip(plain_tooltip(f"Open {path}"))
-    return link
+    return Button(text, partial(open_file, shell, path, line), kind="link", tip=f"Open {path}")
 
 
 def open_file(shell: Shell, path: str, line: int = 0) -> None:
     """In a viewer of our own, since the desktop might run what it was asked to open. A folder lists its files."""
     snapshot = shell.session.snapshot
 
-    def read() -> str:
+    def read(_: Control) -> str:
         if path.endswith("/"):
             return "\n".join(snapshot.under(path.rstrip("/")))
         if (data := snapshot.read(path)) is None or "\0" in (text := decode(data)[0]):
@@ -65,7 +64,7 @@ def open_file(shell: Shell, path: str, line: int = 0) -> None:
             view.setTextCursor(cursor)
             view.centerCursor()
 
-    shell.session.read("curate.file", lambda _: read(), show)
+    shell.session.read("curate.file", read, show)
 
 
 class CodeCards(QWidget):
@@ -96,13 +95,13 @@ class CodeCards(QWidget):
             self.setVisible(self._is_brief and lesson is not None)
             self._say("Reading the code…" * self._is_brief)
 
-        def read() -> CodeEvidence:
+        def read(_: Control) -> CodeEvidence:
             entry = snapshot.document(lesson.path).find(lesson) if isinstance(lesson, Locator) else lesson
             return reader.read(snapshot, entry, line) if entry else CodeEvidence()
 
         if lesson:
             done, failed = partial(self._show, lesson), partial(self._fail, lesson)
-            self._shell.session.read(("code", id(self)), lambda _: read(), done, failed, owner=self)
+            self._shell.session.read(("code", id(self)), read, done, failed, owner=self)
 
     def _fail(self, lesson: object, error: StudioError) -> None:
         if lesson == self._about:

@@ -28,15 +28,15 @@ def paint_icon(painter: QPainter, name: str, area: QRect, tone: str = "text", si
 
 
 class _ThemedEngine(QIconEngine):
-    def __init__(self, name: str, tone: str) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self._name, self._tone = name, tone
+        self._name = name
 
     def clone(self) -> QIconEngine:
-        return _ThemedEngine(self._name, self._tone)
+        return _ThemedEngine(self._name)
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
-        tone = "faint" if mode == QIcon.Mode.Disabled else self._tone
+        tone = "faint" if mode == QIcon.Mode.Disabled else "text"
         paint_icon(painter, self._name, rect, tone, min(rect.width(), rect.height()))
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
@@ -48,9 +48,9 @@ class _ThemedEngine(QIconEngine):
 
 
 @cache
-def icon(name: str, tone: str = "text") -> QIcon:
+def icon(name: str) -> QIcon:
     """For Qt's own controls. It follows the theme."""
-    return QIcon(_ThemedEngine(name, tone))
+    return QIcon(_ThemedEngine(name))
 
 
 def app_icon() -> QIcon:

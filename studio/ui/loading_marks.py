@@ -5,6 +5,7 @@ from itertools import groupby
 
 from studio.knowledge.loading import CERTAINTY_LABELS, WHEN_LABELS, Certainty, Loading, When
 from studio.knowledge.tools import TOOLS
+from studio.wording import listed
 
 ICONS: dict[When, str] = {"always": "eye", "matching": "list-filter", "on-demand": "book-open", "never": "eye-off"}
 
@@ -29,7 +30,7 @@ def explained(loadings: Sequence[Loading]) -> list[tuple[Loading, str]]:
     for _, group in groupby(sorted(loadings, key=_treatment), _treatment):
         first, *others = group
         tools = [TOOLS[each.tool].label for each in (first, *others) if each.tool]
-        by = " and ".join(filter(None, (", ".join(tools[:-1]), *tools[-1:])))
+        by = listed(tools, most=len(tools))
         certainty = least_sure([first, *others])
         words = [f"{headline(first)} by {by}." if by else f"{headline(first)}.", first.why]
         words += [f"It is cut off. {first.cut.why}"] if first.cut else []

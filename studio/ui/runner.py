@@ -87,12 +87,11 @@ class Runner(QObject):
         failed: Failed = None,
         *,
         owner: QObject | None = None,
-        listed: bool = False,
         refresh: bool = True,
     ) -> Job[T]:
         """Writes run one at a time, in order. Afterwards the workspace is read again, unless `refresh` is off."""
         job = self._submit(Lane.WRITE, title, work)
-        return self._track(Task(job, done, failed, owner, listed=listed, refresh=refresh, lasting=True))
+        return self._track(Task(job, done, failed, owner, listed=False, refresh=refresh, lasting=True))
 
     def job(
         self,

@@ -1,4 +1,4 @@
-"""Ages, days and changes in the window's words."""
+"""Ages, days, long texts and changes in the window's words."""
 
 import re
 from datetime import UTC, date, datetime
@@ -16,6 +16,12 @@ def age(moment: datetime) -> str:
         if seconds >= length:
             return counted(seconds // length, unit)
     return f"{seconds // 3600} h" if seconds >= 3600 else f"{seconds // 60} min" if seconds >= 60 else "just now"
+
+
+def opening(text: str, characters: int, lines: int) -> str:
+    """With an ellipsis if there is more."""
+    start = "\n".join(text[:characters].split("\n")[:lines])
+    return text if start == text else start.rstrip() + "…"
 
 
 def day_in_words(day: date) -> str:

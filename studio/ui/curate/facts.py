@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from studio.checks.code_evidence import EvidenceReader
 from studio.checks.report import Report
 from studio.knowledge.entry import Entry
 from studio.workspace import Snapshot, Workspace
+from studio.workspace.marks import all_marks
 
 OUT_OF_DATE, ALIKE = "May be out of date", "Alike"
 
@@ -36,3 +38,10 @@ class Reading:
     entries: Sequence[Entry]  # One agent's, as the files have them.
     findings: Report | None
     evidence: EvidenceReader
+
+    def last_vouched_for(self) -> dict[str, datetime]:
+        """By text, when a person last marked a lesson as still true."""
+        marks = sorted(
+            (mark for mark in all_marks(self.snapshot) if mark.kind == "still_true"), key=lambda m: m.created
+        )
+        return {mark.text: mark.created for mark in marks}

@@ -124,14 +124,14 @@ class CommitBar(Pane):
         self._commit.setEnabled(ready)
         self._more.setEnabled(ready)
         self._approve_all.setEnabled(waiting > 0)
-        for action, enabled in {
+        for command, enabled in {
             "inbox.approve_all": waiting > 0,
             "inbox.commit": ready,
             "inbox.message": ready and bool(own or all_approved),
             "inbox.stage": ready and bool(own or all_approved),
             "inbox.commit_one": ready and bool(approved or rejected),
         }.items():
-            self._shell.commands.set_enabled(action, enabled)
+            self._shell.commands.set_enabled(command, enabled)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._commit.restyle(key="Ctrl+Return" if self.width() >= 700 else "")
@@ -139,8 +139,8 @@ class CommitBar(Pane):
     def _open_menu(self) -> None:
         menu = PopupMenu(self)
         menu.setToolTipsVisible(True)
-        for action, tip in _VARIANTS.items():
-            menu.addAction(item := self._shell.commands.item(action))
+        for command, tip in _VARIANTS.items():
+            menu.addAction(item := self._shell.commands.item(command))
             item.setToolTip(tip)
         size = menu.sizeHint()
         menu.popup(self._more.mapToGlobal(QPoint(self._more.width() - size.width(), -size.height() - 6)))

@@ -15,6 +15,7 @@ from studio.ui.widgets.cards import Card, Link, Strip
 from studio.ui.widgets.dialog import Dialog, show_text
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
+from studio.ui.wording import opening
 from studio.wording import counted
 from studio.workspace.pending_marks import is_marking
 from studio.workspace.records import Note, Proposal
@@ -24,11 +25,6 @@ _MOST_LINES = 4
 _LONGEST_NOTE = 360
 _LINK_GAP, _BESIDE_LINKS = 14, 150
 _DRAFTED_BY_A_MODEL = ("feedback", "benchmark", "transcript", "reflection")
-
-
-def _shortened(text: str, most_lines: int) -> str:
-    short = "\n".join(text.strip()[:_LONGEST_NOTE].split("\n")[:most_lines])
-    return short if short == text.strip() else short.rstrip() + "…"
 
 
 def _notes(proposal: Proposal) -> list[Note]:
@@ -65,7 +61,7 @@ class _NoteLine(QWidget):
     def show_note(self, note: Note, most_lines: int) -> None:
         self._caption.setText(note.label[:40])
         self._caption.setVisible(bool(note.label))
-        self._words.setText(reveal(_shortened(note.text, most_lines)))
+        self._words.setText(reveal(opening(note.text.strip(), _LONGEST_NOTE, most_lines)))
 
 
 def _show_notes(parent: QWidget, title: str, text: str, groups: dict[str, Sequence[Note]]) -> None:
@@ -102,7 +98,9 @@ class EvidenceCard(Card):
             line.setVisible(place < len(notes))
         self._byline.setText(_byline(proposal, own_branch))
         links: list[Link] = []
-        if notes[_MOST_NOTES:] or any(_shortened(note.text, most_lines) != note.text.strip() for note in notes):
+        if notes[_MOST_NOTES:] or any(
+            opening(note.text.strip(), _LONGEST_NOTE, most_lines) != note.text.strip() for note in notes
+        ):
             everything = "\n\n".join(f"{note.label}\n{note.text}" for note in notes)
             links.append(("All the evidence", partial(show_text, self, "Evidence", everything)))
         if proposal.sent or proposal.left_out:

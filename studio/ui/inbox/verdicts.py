@@ -17,8 +17,8 @@ def approve(state: InboxState, proposal: Proposal, changes: Sequence[Change]) ->
     approve_many(state, [(proposal, changes)])
 
 
-def reject(state: InboxState, proposal: Proposal, changes: Sequence[Change], reason: str = "") -> None:
-    reject_many(state, [(proposal, changes)], reason)
+def reject(state: InboxState, proposal: Proposal, changes: Sequence[Change]) -> None:
+    reject_many(state, [(proposal, changes)], "")
 
 
 def clear(state: InboxState, proposal: Proposal, changes: Sequence[Change]) -> None:

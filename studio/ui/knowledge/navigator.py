@@ -49,9 +49,8 @@ class Navigator(QObject):
         self.tree.chosen.connect(self._chosen)
         self.tree.needs_rows.connect(self._read_outline)
         self._session.findings_changed.connect(self._findings_changed)
-        if agents and not (
-            nodes.is_one_file(agents[0]) and agents[1:]
-        ):  # Its entries would push the rest out of sight.
+        # The entries of a one-file agent would push the other agents out of sight.
+        if agents and not (nodes.is_one_file(agents[0]) and agents[1:]):
             self.tree.opened.add(nodes.agent_key(agents[0]))
 
     def refresh(self) -> None:

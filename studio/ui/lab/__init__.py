@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 from studio.ui.command_registry import Command
 from studio.ui.extension_points import ProposalAction, SettingsSection
 from studio.ui.screen import Page, Place, Screen
-from studio.ui.session import Changed
 from studio.ui.shell import Shell
 
 if TYPE_CHECKING:
@@ -30,13 +29,9 @@ def install(shell: Shell) -> None:
         shell.go("lab", Place(detail=key))
 
     def count() -> None:
-        workspace, snapshot = shell.session.workspace, shell.session.snapshot
-        shell.session.read("lab count", lambda _: _waiting(workspace, snapshot), partial(shell.set_count, "lab"))
-
-    def recount(changed: Changed) -> None:
-        # A cancelled cohort and a drafted patch change no file, so every change is a reason to look.
         if shell.session.is_open:
-            count()
+            workspace, snapshot = shell.session.workspace, shell.session.snapshot
+            shell.session.read("lab count", lambda _: _waiting(workspace, snapshot), partial(shell.set_count, "lab"))
 
     shell.add_screen(Screen("lab", "Lab", build, icon="flask-conical", order=60))
     shell.add_command(Command("lab.new_tier", "New Lab Tier…", lambda: show("new tier"), menu="Teach", order=80))
@@ -44,7 +39,7 @@ def install(shell: Shell) -> None:
     for key, title in (("assignments", "Make Tiers from Assignments…"), ("reviews", "Import Written Reviews…")):
         shell.add_command(Command(f"lab.{key}", title, partial(show, key), menu="Teach", order=82))
     shell.session.opened.connect(count)
-    shell.session.changed.connect(recount)
+    shell.session.changed.connect(count)  # Even if no file changed, as after a cancelled cohort or a drafted patch.
     shell.session.closed.connect(lambda: shell.set_count("lab", 0))
     shell.extensions.settings_sections.append(SettingsSection("Lab", settings, order=60))
     shell.extensions.proposal_actions.append(

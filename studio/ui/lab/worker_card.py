@@ -16,6 +16,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, Hairline, Strip
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
+from studio.ui.wording import opening
 from studio.wording import counted
 
 _LATEST_WHILE_LIVE = 3
@@ -40,7 +41,7 @@ _LEGEND: dict[Kind, str] = {
     "passed": "Passed",
 }
 _MARK = 10
-_SHOWN_CHARACTERS = 1500
+_SHOWN_CHARACTERS, _SHOWN_LINES = 1500, 14
 
 
 class WorkerCard(Card):
@@ -193,17 +194,12 @@ def event_row(event: RunMoment, lead: str | None = None) -> QWidget:
     chip = boxed(row(Chip(event.label, _LOOKS[event.kind][0]), STRETCH))
     chip.setFixedWidth(104)
     is_command = event.kind == "command"
-    text = Label(_cut(event.text), "code" if is_command else "body", wrap=True)
+    said, detail = (opening(text, _SHOWN_CHARACTERS, _SHOWN_LINES) for text in (event.text, event.detail))
+    text = Label(said, "code" if is_command else "body", wrap=True)
     words = column(text, spacing=2)
-    if event.detail:
-        words.addWidget(Label(_cut(event.detail), "code" if is_command else "small", "muted", wrap=True))
+    if detail:
+        words.addWidget(Label(detail, "code" if is_command else "small", "muted", wrap=True))
     line = row(first, chip, words, grow=words)
     for item in (first, chip):
         line.setAlignment(item, Qt.AlignmentFlag.AlignTop)
     return boxed(line)
-
-
-def _cut(text: str) -> str:
-    lines = text[:_SHOWN_CHARACTERS].split("\n")[:14]
-    shown = "\n".join(lines)
-    return shown if shown == text else f"{shown} …"

@@ -92,13 +92,16 @@ class OverviewState(QObject):
 
         self._read("figures", partial(period_figures, workspace, work, period), the_rest, key="period")
 
-    def _read(self, name: str, work: Callable[[Control], T], then: Callable[[T], object] = bool, key: str = "") -> None:
+    def _read(
+        self, name: str, work: Callable[[Control], T], then: Callable[[T], object] | None = None, key: str = ""
+    ) -> None:
         """Of the reads that share a key, a new one ends the last."""
 
         def take(found: T) -> None:
             setattr(self, name, found)
             self.changed.emit(name)
-            then(found)
+            if then:
+                then(found)
 
         self._session.read(("overview", key or name), work, take, self._fail, owner=self)
 

@@ -27,15 +27,15 @@ _FEW_ENTRIES, _MOST_CLOSEST = 3, 8
 def command_shelf(shell: Shell) -> Shelf[list[Row]]:
     """The commands that work now. Build it on the UI thread."""
 
-    def as_row(action: Command) -> Row:
-        title = f"Go to {action.text}" if action.id.startswith("go.") else action.text
-        run = partial(shell.commands.trigger, action.id)
+    def as_row(command: Command) -> Row:
+        title = f"Go to {command.text}" if command.id.startswith("go.") else command.text
+        run = partial(shell.commands.trigger, command.id)
         return Row(
-            f"command {action.id}", title, badge=key_name(action.shortcut), icon=action.icon or "terminal", value=run
+            f"command {command.id}", title, badge=key_name(command.shortcut), icon=command.icon or "terminal", value=run
         )
 
-    actions = sorted(shell.commands.available(), key=lambda action: not action.id.startswith("go."))
-    rows = [as_row(action) for action in actions if action.id != "search"]
+    commands = sorted(shell.commands.available(), key=lambda command: not command.id.startswith("go."))
+    rows = [as_row(command) for command in commands if command.id != "search"]
     return shelve(rows, ((each.title, "") for each in rows))
 
 

@@ -24,7 +24,6 @@ class IdentityForm(QWidget):
         for field in (self._name, self._email):
             field.editingFinished.connect(self._save)
         self.setEnabled(False)
-        session.opened.connect(self._read)
         if session.is_open:
             self._read()
 

@@ -56,8 +56,6 @@ class ManualPage(Page):
         found = {path: text for path, text in self._pages.items() if all(word in text.casefold() for word in words)}
         rows = [Row(path, text.partition("\n")[0].lstrip("# ")) for path, text in found.items()]
         self._list.set_rows(rows or [Row("", "No page has those words", heading=True)])
-        if rows and self._list.current() is None:
-            self._list.select(rows[0].key)
         self._show(self._list.current())
 
     def _show(self, chosen: Row | None) -> None:

@@ -161,7 +161,7 @@ class ModelForm(QWidget):
     def _store_key(self, key: str) -> None:
         choice = self._choice()
 
-        def stored(notice: str) -> None:
+        def stored(_: str) -> None:
             if self._key.text().strip() == key:
                 self._key.clear()
             self._look_for_key()

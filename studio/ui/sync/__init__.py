@@ -55,13 +55,13 @@ def install(shell: Shell) -> None:
 
     shell.add_to_top_bar(team.buttons, "right", 20)
     shell.add_screen(Screen("decisions", "Who Decided What", decisions))
-    for action in (
+    for command in (
         Command("open_url", "Open from URL…", open_url, "File", icon="globe", order=11, needs_workspace=False),
         Command("sync", "Sync", team.sync, "Team", "Ctrl+Shift+Y", "refresh-cw", 10),
         Command("team.check", "Check for the Team's Changes", team.check, "Team", icon="download", order=11),
         Command("team.decisions", "Who Decided What", lambda: shell.go("decisions"), "Team", icon="users", order=20),
     ):
-        shell.add_command(action)
+        shell.add_command(command)
     extensions = shell.extensions
     extensions.welcome_options.append(WelcomeOption("Open from URL…", open_url, "globe"))
     for offered in (

@@ -27,10 +27,8 @@ _WAYS_IN = (
 
 
 def install(shell: Shell) -> None:
-    for order, (action, text, tab, icon, shortcut) in enumerate(_WAYS_IN):
-        shell.add_command(
-            Command(action, text, partial(show_teach, shell, tab=tab), "Teach", shortcut, icon, 10 + order)
-        )
+    for order, (name, text, tab, icon, shortcut) in enumerate(_WAYS_IN):
+        shell.add_command(Command(name, text, partial(show_teach, shell, tab=tab), "Teach", shortcut, icon, 10 + order))
     shell.add_to_top_bar(Button("Teach…", partial(show_teach, shell), icon="sparkles"), "right", 10)
     shell.extensions.change_actions.append(
         ChangeAction("Send back to the model…", partial(_send_back, shell), _can_be_sent_back)

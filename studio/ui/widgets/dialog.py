@@ -56,7 +56,11 @@ class Dialog(QDialog):
     def add_closing_button(
         self, text: str, then: Callable[[], object], *, kind: str = "primary", icon: str = ""
     ) -> Button:
-        return self.add_button(text, lambda: (self.accept(), then()), kind=kind, icon=icon)
+        def close_and_go_on() -> None:
+            self.accept()
+            then()
+
+        return self.add_button(text, close_and_go_on, kind=kind, icon=icon)
 
     def add_copy_button(self, text: str, content: Callable[[], str]) -> Button:
         def copy() -> None:

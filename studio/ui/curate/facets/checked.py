@@ -3,7 +3,6 @@
 from studio.knowledge.entry import Entry
 from studio.ui.curate.facts import Fact, Reading
 from studio.ui.curate.state import Facet
-from studio.workspace.marks import all_marks
 from studio.workspace.stored import now
 
 _LONG_AGO = 90  # Days.
@@ -17,9 +16,7 @@ class LastChecked(Facet):
     filters = (_UNCHECKED,)
 
     def read(self, reading: Reading) -> dict[Entry, Fact]:
-        snapshot, scope = reading.snapshot, reading.evidence.scope(reading.snapshot)
-        marks = sorted((mark for mark in all_marks(snapshot) if mark.kind == "still_true"), key=lambda m: m.created)
-        marked = {mark.text: mark.created for mark in marks}
+        scope, marked = reading.evidence.scope(reading.snapshot), reading.last_vouched_for()
         facts = {}
         for entry in reading.entries:
             written = scope.written(entry)

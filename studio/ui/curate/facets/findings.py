@@ -35,9 +35,11 @@ class Findings(Facet):
     filters = (OUT_OF_DATE,)
 
     def read(self, reading: Reading) -> dict[Entry, Fact]:
+        if not reading.findings:
+            return {}
         found: dict[Locator | None, list[Finding]] = defaultdict(list)
-        for path in {entry.path for entry in reading.entries} if reading.findings else ():
-            for finding in reading.findings.of_document(path) if reading.findings else ():
+        for path in {entry.path for entry in reading.entries}:
+            for finding in reading.findings.of_document(path):
                 # The twins have a facet of their own, and hints on form would bury what is untrue.
                 if finding.rule != "similar" and (finding.rule, finding.severity) != ("format", "hint"):
                     found[finding.locator].append(finding)

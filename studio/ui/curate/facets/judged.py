@@ -20,7 +20,6 @@ from studio.ui.widgets.layout import STRETCH, Item, row
 from studio.ui.widgets.markdown import MarkdownView
 from studio.ui.wording import day_in_words
 from studio.workspace.examinations import TRUTH_LABELS, Judgement, Truth
-from studio.workspace.marks import all_marks
 
 _ADDS_LITTLE = "Adds little"
 _FLAGS: dict[Truth, Flag] = {
@@ -41,9 +40,7 @@ class Judged(Facet):
     filters = (_ADDS_LITTLE,)
 
     def read(self, reading: Reading) -> dict[Entry, Fact]:
-        facts = {}
-        marks = sorted((m for m in all_marks(reading.snapshot) if m.kind == "still_true"), key=lambda m: m.created)
-        vouched = {mark.text: mark.created for mark in marks}
+        facts, vouched = {}, reading.last_vouched_for()
         for entry, judgement in standing_judgements(reading.workspace, reading.snapshot, reading.entries).items():
             if entry.text in vouched and vouched[entry.text] > judgement.judged:
                 continue  # A person's later word settles it.
@@ -70,8 +67,7 @@ class Judged(Facet):
         if (fix := fact.value[1]) and not lesson.outcome:
             lines.append(row(Button(fix.label, partial(state.fix, lesson, fix), kind="link"), STRETCH))
             if judgement.wording:
-                suggestion = MarkdownView(name="Suggested wording")
-                suggestion.set_markdown(_new_lines(lesson.entry.text, judgement.wording))
+                suggestion = MarkdownView(_new_lines(lesson.entry.text, judgement.wording), name="Suggested wording")
                 lines += [Hairline(), Label("It would then read", "small", "muted"), suggestion]
         return Card(*lines, spacing=4)
 
