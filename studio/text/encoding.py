@@ -66,6 +66,8 @@ _KNOWN = (
     Encoding("UTF-32 BE", "utf_32_be", codecs.BOM_UTF32_BE),
     Encoding("UTF-16 LE", "utf_16_le", codecs.BOM_UTF16_LE),
     Encoding("UTF-16 BE", "utf_16_be", codecs.BOM_UTF16_BE),
+    Encoding("UTF-32 LE without BOM", "utf_32_le", guessed=True),
+    Encoding("UTF-32 BE without BOM", "utf_32_be", guessed=True),
     Encoding("UTF-16 LE without BOM", "utf_16_le", guessed=True),
     Encoding("UTF-16 BE without BOM", "utf_16_be", guessed=True),
 )
@@ -77,7 +79,7 @@ def encoding_of(data: bytes) -> Encoding:
     from charset_normalizer import from_bytes  # A hook that answers from its index decodes nothing.
 
     # Left to itself, the library takes short UTF-8 for UTF-16, and turns down text with many symbols.
-    wide = ["utf_16_le", "utf_16_be"] if data.count(0, 0, 200) > 3 else []
+    wide = ["utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be"] if data.count(0, 0, 200) > 3 else []
     allowed = ["utf_8", "utf_16", "utf_32", "cp1252", *wide]
     sample = 512 if wide else 4  # It only ranks the encodings that fit all of the bytes, and is slow to judge.
     matches = from_bytes(data, 1, sample, threshold=math.inf, cp_isolation=allowed, preemptive_behaviour=False)

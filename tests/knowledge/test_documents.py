@@ -31,6 +31,8 @@ def titles(text, path="notes.md"):
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
         lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
         lambda text: text.encode("utf-16-le"),
+        lambda text: text.encode("utf-32-le"),
+        lambda text: text.encode("utf-32-be"),
         lambda text: text.encode("cp1252"),
         lambda text: text.replace("One\n", "One\r\n").replace("More.\n", "More.\r\n").encode(),
     ],

@@ -20,3 +20,11 @@ def test_a_stray_byte_near_the_start_spoils_only_itself(stray):
     for data in (long_start, prose, *(as_lines(each("/work")) for each in RECORDS.values())):
         found = find_corrections(data.replace(b"refunds", b"ref" + stray + b"unds", 1), Control())
         assert found.corrections[-1].said == SAID and "Windows-1252" not in str(found.notes)
+
+
+def test_accents_that_were_saved_again_as_windows_1252_are_not_lost_in_silence():
+    text = '{"type": "user", "message": {"role": "user", "content": "Never skip the café"}}\n'
+    assert find_corrections(text.encode(), Control()).notes == ()
+    assert find_corrections(text.encode("cp1252"), Control()).notes == (
+        "Characters that are not UTF-8 were lost (first at line 1). Save the file as UTF-8",
+    )

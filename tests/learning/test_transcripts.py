@@ -35,7 +35,7 @@ def result(text):
     return record("user", [{"type": "tool_result", "tool_use_id": "1", "content": text}])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32-le", "cp1252"])
 @pytest.mark.parametrize(
     "text",
     [
@@ -145,6 +145,14 @@ def test_a_message_that_cannot_be_read_costs_only_itself(monkeypatch, form, midd
     found = find(form.format(record("assistant", ANSWER), middle, record("user", SAID)))
     assert [(each.answer, each.said) for each in found.corrections] == [(ANSWER, SAID)]
     assert found.notes == (f"Skipped 1: {cause} (at {'message' if '[' in form else 'line'} 2)",)
+
+
+@pytest.mark.parametrize("form", ["[{},{}]", "{}\n{}\n"], ids=["list", "lines"])
+def test_a_message_of_exactly_the_limit_is_read(monkeypatch, form):
+    long = record("user", SAID + " " * 100_000)
+    for limit, corrections in ((len(long), 1), (len(long) - 1, 0)):
+        monkeypatch.setattr(streams, "RECORD_LIMIT", limit)
+        assert len(find(form.format(record("assistant", ANSWER), long)).corrections) == corrections
 
 
 def test_a_list_reads_the_same_wherever_its_chunks_end(monkeypatch):

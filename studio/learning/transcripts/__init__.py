@@ -32,23 +32,30 @@ class Transcript:
         self._skipped: Counter[Skipped] = Counter()
         self._first_places: dict[Skipped, str] = {}
         self.guessed_encoding = False
+        self._first_garbled = ""
         self._size = 0
 
     def __iter__(self) -> Iterator[Turn]:
         try:
             with self._open() as raw:
-                yield from self._turns(raw)
+                for turn in self._turns(raw):
+                    # What a tool printed may have been garbled before it was saved.
+                    if not self._first_garbled and not turn.failed and "\ufffd" in turn.text:
+                        self._first_garbled = turn.place
+                    yield turn
         except OSError as error:
             raise StudioError(f"{self.name} cannot be read: {error.strerror or error}.") from error
 
     @property
     def notes(self) -> list[str]:
         """What could not be read may have been a correction, so its note says where to look."""
-        return [
+        skipped = [
             f"Skipped {count}: {why.cause}"
             + (f" ({'first ' * (count > 1)}at {self._first_places[why]})" if why in (UNREADABLE, TOO_LONG) else "")
             for why, count in self._skipped.items()
         ]
+        garbled = f"Characters that are not UTF-8 were lost (first at {self._first_garbled}). Save the file as UTF-8"
+        return skipped + [garbled] * bool(self._first_garbled)
 
     def _skip(self, why: Skipped, place: str) -> None:
         self._skipped[why] += 1

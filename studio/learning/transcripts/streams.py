@@ -32,8 +32,8 @@ class Stream:
         self._buffer, self._at = "", 0
 
     def lines(self) -> Iterator[str | Skipped]:
-        while line := self._counted(self._text.readline(RECORD_LIMIT)):
-            if len(line) < RECORD_LIMIT:
+        while line := self._counted(self._text.readline(RECORD_LIMIT + 1)):
+            if len(line) <= RECORD_LIMIT or line.endswith("\n"):
                 yield line
                 continue
             while line and not line.endswith("\n"):
@@ -68,9 +68,9 @@ class Stream:
         pieces, length = [], 0
         for piece in self._to_the_closing_bracket():
             length += len(piece)
-            if length < RECORD_LIMIT:
+            if length <= RECORD_LIMIT:
                 pieces.append(piece)
-        return parse("".join(pieces)) if length < RECORD_LIMIT else TOO_LONG
+        return parse("".join(pieces)) if length <= RECORD_LIMIT else TOO_LONG
 
     def _to_the_closing_bracket(self) -> Iterator[str]:
         depth, quoted = 0, False
