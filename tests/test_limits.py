@@ -1,15 +1,17 @@
-"""Each limit on documents and proposals from both sides, through the command, under caps on memory and time.
+"""Each limit on what people bring, from both sides, through the command, under caps on memory and time.
 
 STUDIO_FULL_SIZE=1 adds the slow ones.
 """
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from studio.connections import planning
 from studio.knowledge import tiling
 from studio.knowledge.applying import apply
 from studio.knowledge.document import File, InMemory, parse
@@ -20,12 +22,12 @@ slow = pytest.mark.skipif(not os.environ.get("STUDIO_FULL_SIZE"), reason="set ST
 MB = 2**20
 
 
-def capped(repo, *arguments, megabytes=300, seconds=30):
+def capped(repo, *arguments, megabytes=300, seconds=30, typed=None):
     if sys.platform != "linux":
         pytest.skip("the caps need prlimit, which only Linux has")
     caps = ["prlimit", f"--data={megabytes * MB}", f"--cpu={seconds}"]
     command = [*caps, sys.executable, "-m", "studio", *arguments, "-C", repo.path]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
+    return subprocess.run(command, input=typed, capture_output=True, encoding="utf-8")
 
 
 def padded(start, end, size):
@@ -119,3 +121,45 @@ def test_too_many_scattered_fields_are_refused_or_shown_as_the_whole_file(monkey
     file = tmp_path / "proposal.json"
     file.write_text(json.dumps({"updates": [add(CIVIL, "Rock", "a.y"), add(CIVIL, "Clay", "b.y")]}), "utf-8")
     assert "smaller batches" in cli(fill(repo, EXPERIENCE | {CIVIL: old}), "propose", file).err
+
+
+def test_connect_never_takes_settings_past_the_limit_at_which_it_could_not_disconnect(
+    monkeypatch, repo, cli, isolated_user
+):
+    (settings := isolated_user / ".cursor/mcp.json").parent.mkdir()
+    settings.write_bytes(theirs := b'{"mcpServers": {}}')
+    cli(repo, "connect", "cursor")
+    monkeypatch.setattr(planning, "_SIZE_LIMIT", connected := settings.stat().st_size)
+    assert cli(repo, "connect", "cursor", "--remove").code == 0
+    monkeypatch.setattr(planning, "_SIZE_LIMIT", connected - 1)
+    assert "over the limit of 50 MB, so nothing was changed" in cli(repo, "connect", "cursor").err
+    assert settings.read_bytes() == theirs
+    monkeypatch.setattr(planning, "_SIZE_LIMIT", len(theirs) - 1)
+    assert "it is over the limit of 50 MB" in cli(repo, "connect", "cursor").err
+
+
+def test_a_hooks_event(repo):
+    repo.commit({"lessons.md": "- Retry refunds with the same key.\n"})
+    start = '{"hook_event_name": "UserPromptSubmit", "prompt": "Retry refunds with a key", "more": "'
+    at, over = (capped(repo, "hook", "claude", typed=padded(start, '"}', 16 * MB + more)) for more in (0, 1))
+    assert "with the same key" in at.stdout
+    assert (over.returncode, over.stdout) == (0, "") and "at most 16 MB" in over.stderr
+
+
+def test_an_assignment_and_the_figures_of_reviews(repo, cli, tmp_path):
+    repo.commit({"README.md": "# Lab\n"})
+    file, start = tmp_path / "tier-1.md", "# Tier 1\n\n## Criteria\n\n- One\n\n## Task\n\n"
+    file.write_bytes(start.ljust(MB + 1, '"').encode())
+    for action in ("import-tiers", "enter"):
+        assert "over the limit of 1 MB" in cli(repo, "lab", action, file).err
+    file.write_bytes(start.ljust(MB, '"').encode())
+    assert cli(repo, "lab", "import-tiers", file).data == {"tiers": ["tier-1"]}
+    assert cli(repo, "lab", "grid").err == ""
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_command_that_prints_past_the_limit_is_ended_at_once(repo, stream):
+    program = f"import signal, sys; sys.{stream}.write('x' * {8 * MB + 1}); sys.{stream}.flush(); signal.pause()"
+    repo.commit({"lessons.md": "- Retry once.\n"})
+    done = capped(repo, "observe", "lessons.md", "--run", shlex.join([sys.executable, "-c", program]))
+    assert "over the limit of 8 MB" in done.stderr

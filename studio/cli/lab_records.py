@@ -11,6 +11,7 @@ from studio.cli.output import Output
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.knowledge.document import load_json
+from studio.lab.assignment_files import lab_file
 from studio.lab.cohort_figures import Figures
 from studio.lab.grid import grid_as_markdown, grid_of
 from studio.lab.store import LabStore
@@ -69,7 +70,7 @@ def read_reviews(args: Arguments) -> Output:
 
 def enter(args: Arguments) -> Output:
     try:
-        rows = load_json(str(args.draft), args.draft.read_bytes())
+        rows = load_json(str(args.draft), lab_file(args.draft))
         results = TypeAdapter(list[ReportedResult]).validate_python(rows if isinstance(rows, list) else [rows])
     except OSError as error:
         raise StudioError(f"{args.draft} cannot be read: {error.strerror}.") from error

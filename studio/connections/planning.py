@@ -45,8 +45,10 @@ class _SettingsFile:
         self.path, self._were_empty = path, empty_parts_of(path)
         data = b""
         try:
-            if path.stat().st_size > _SIZE_LIMIT or not path.is_file():
-                raise FileUnreadable(str(path), "it is not a file of at most 50 MB")
+            if path.stat().st_size > _SIZE_LIMIT:
+                raise FileUnreadable(str(path), "it is over the limit of 50 MB")
+            if not path.is_file():
+                raise FileUnreadable(str(path), "it is not a file")
             data = path.read_bytes()
         except FileNotFoundError:
             self._were_empty = {_NO_FILE: ""}
@@ -67,7 +69,9 @@ class _SettingsFile:
             return None
         if not after and _NO_FILE in self._were_empty:
             return SettingsEdit(self.path, self._before, "", None, {})
-        return SettingsEdit(self.path, self._before, after, self._encoding.encode(after), self._were_empty)
+        if len(data := self._encoding.encode(after)) > _SIZE_LIMIT:  # It could then never be disconnected.
+            raise StudioError(f"Connecting would take {self.path} over the limit of 50 MB, so nothing was changed.")
+        return SettingsEdit(self.path, self._before, after, data, self._were_empty)
 
 
 def plan_edits(workspace: Workspace, tool: ToolSetup, *, remove: bool = False) -> list[SettingsEdit]:

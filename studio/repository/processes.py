@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -119,14 +120,20 @@ def run_to_end(
         )
         try:
             with control.on_cancel(lambda: end_with_children(process, by_force=True)):
-                status = process.wait(seconds)
+                deadline, status = time.monotonic() + seconds, None
+                while status is None:
+                    with suppress(subprocess.TimeoutExpired):
+                        status = process.wait(min(seconds, 0.1))
+                    # Its start alone would pass for the whole answer, and an endless one would fill the disk.
+                    if any(os.fstat(file.fileno()).st_size > _MOST_BYTES_READ for file in (said, errors)):
+                        raise StudioError(f"What {Path(words[0]).name} printed is over the limit of 8 MB.")
+                    if status is None and time.monotonic() >= deadline:
+                        raise subprocess.TimeoutExpired(words, seconds)
         finally:
             if process.poll() is None:
                 end_with_children(process, by_force=True)
                 process.wait()
         control.check()
-        if said.seek(0, os.SEEK_END) > _MOST_BYTES_READ:  # Its start alone would pass for the whole answer.
-            raise StudioError(f"What {Path(words[0]).name} printed is over the limit of 8 MB.")
         said.seek(0)
         errors.seek(0)
         return Finished(

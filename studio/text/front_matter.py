@@ -12,6 +12,7 @@ _UNCLOSED = re.compile(r"---[ \t]*\r?\n(?:name|description|title):")
 _FIELD = re.compile(r"^([\w-]+)[ \t]*:(.*)(?:\n(?:[ \t-].*)?$)*", re.M)
 _UNQUOTED = re.compile(r"([\w-]+:[ \t]+)([^\s\"'|>\[{].*?)[ \t]*")
 _LONGEST = 50_000  # Characters.
+TOO_LONG = f"The front matter is over the limit of {_LONGEST:,} characters."
 
 _Field = tuple[str, str, int]  # Key, value, and line among those between the fences.
 
@@ -40,11 +41,14 @@ def front_matter(text: str) -> str:
     return text[: closing.end()] if closing else ""
 
 
+def has_too_much_front_matter(text: str) -> bool:
+    return len(text) > _LONGEST and len(front_matter(text)) > _LONGEST
+
+
 def read_front_matter(text: str) -> FrontMatter:
-    header = front_matter(text)
-    if len(header) > _LONGEST:
-        return FrontMatter({}, {}, (Fault(f"The front matter is over the limit of {_LONGEST:,} characters."),))
-    if not header:
+    if has_too_much_front_matter(text):
+        return FrontMatter({}, {}, (Fault(TOO_LONG),))
+    if not (header := front_matter(text)):
         return FrontMatter({}, {}, (Fault("The front matter has no closing “---”."),) if _UNCLOSED.match(text) else ())
     return _read(header)
 

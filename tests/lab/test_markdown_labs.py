@@ -23,6 +23,13 @@ def test_assignment_files_become_tiers_whose_criteria_the_newcomer_is_not_shown(
     assert "already a tier tier-1b" in cli(repo, "lab", "import-tiers", saved).err
 
 
+def test_no_break_spaces_from_a_word_processor_hide_neither_the_tier_nor_its_criteria(cli, repo):
+    repo.commit({"task.md": "# Tier\xa02\xa0- Taking\n\nTake them.\n\n## Done\xa0when\n\n- None is lost\n"})
+    cli(repo, "lab", "import-tiers", repo.path / "task.md")
+    [record] = ledger(repo).tiers
+    assert (record.tier.title, record.tier.criteria) == ("Tier 2: Taking", ("None is lost",))
+
+
 def test_written_reviews_are_drafted_confirmed_corrected_and_withdrawn(cli, repo, model_server, tmp_path):
     head, draft = repo.commit(MARKDOWN_LAB), tmp_path / "figures.json"
     model_server.respond = read_review

@@ -171,6 +171,37 @@ def test_gemini_settings_may_have_comments(repo):
     assert loaded(repo.open().snapshot(), "gemini") == ["AGENTS.md"]
 
 
+def test_gemini_settings_that_cannot_be_read_are_named(repo, cli):
+    repo.write({"AGENTS.md": "- Be kind.\n", ".gemini/settings.json": '{\n"context": {"fileName": "AGENTS.md"},\n}'})
+    said = cli(repo, "context", "gemini", json=False).out
+    assert ".gemini/settings.json cannot be read: a comma stands before a closing bracket (line" in said
+
+
+@pytest.mark.parametrize(
+    ("tool", "path", "fields"),
+    [
+        ("cursor", ".cursor/rules/a.mdc", "alwaysApply: true"),
+        ("claude", ".claude/rules/a.md", "paths: '*.py'"),
+        ("codex", ".agents/skills/a/SKILL.md", "name: a\ndescription: Tides"),
+    ],
+)
+def test_front_matter_over_the_limit_is_given_as_the_reason(repo, tool, path, fields):
+    def with_front_matter_of(size):
+        repo.write({path: f"---\n{fields}\nmore: ".ljust(size - 5, "x") + "\n---\n- Be kind.\n"})
+        [file] = repo.open().snapshot().context(tool, "", ["a.py"]).files
+        return file
+
+    assert with_front_matter_of(50_000).text
+    loading = with_front_matter_of(50_001).loading
+    assert "over the limit of 50,000 characters" in loading.why and loading.certainty == "assumed"
+
+
+def test_a_pattern_over_the_limit_matches_nothing(repo):
+    for length, expected in ((1000, [".cursor/rules/a.mdc"]), (1001, [])):
+        repo.write({".cursor/rules/a.mdc": f"---\nglobs: {'{a.py,'.ljust(length - 1, 'x')}}}\n---\n- Be kind.\n"})
+        assert loaded(repo.open().snapshot(), "cursor", "", "a.py") == expected
+
+
 def test_a_rule_is_not_taken_for_the_local_file_because_of_its_name(repo):
     paths = ["CLAUDE.md", ".claude/rules/localisation.md", ".claude/rules/tests.md", "CLAUDE.local.md"]
     repo.write(dict.fromkeys(paths, "- Be kind.\n"))

@@ -7,6 +7,7 @@ from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.knowledge.loading import CERTAINTY_LABELS, WHEN_LABELS, ContextFile
 from studio.knowledge.tools import TOOLS
+from studio.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +26,20 @@ def run(args: Arguments) -> Output:
     for when, label in WHEN_LABELS.items():
         if files := [file for file in context.files if file.loading.when == when]:
             lines += [label, *(line for file in files for line in _lines(file)), ""]
-    given = f"about {record['tokens']:,} tokens" if record["tokens"] else "nothing"
+    given = f"about {counted(record['tokens'], 'token')}" if record["tokens"] else "nothing"
     version = f", version {tool.checked_against}" if tool.checked_against else ""
     lines.append(f"{tool.label} is given {given} from this workspace. {CERTAINTY_LABELS[tool.certainty]}{version}.")
     return Output(record, "\n".join(lines))
 
 
 def _lines(file: ContextFile) -> list[str]:
-    size = f" ({file.tokens:,} tokens)" if file.text else " (not loaded now)" if file.loading.when == "matching" else ""
+    size = (
+        f" ({counted(file.tokens, 'token')})"
+        if file.text
+        else " (not loaded now)"
+        if file.loading.when == "matching"
+        else ""
+    )
     return [
         f"  {file.path}{size}: {file.loading.why}",
         *([f"    Cut off. {cut.why}"] if (cut := file.loading.cut) else []),

@@ -8,6 +8,7 @@ from studio.knowledge.loading import Alarm, Certainty, ContextFile, Cut, Loading
 from studio.knowledge.tools.markup import matches
 from studio.knowledge.tools.tool_files import ToolFiles
 from studio.text.encoding import with_lf
+from studio.text.front_matter import TOO_LONG
 
 
 class Reach(NamedTuple):
@@ -52,6 +53,9 @@ class Launch:
     def note(self, path: str, reach: Reach, text: str = "", cut: Cut | None = None, hidden_by: str = "") -> bool:
         """Of several ways to one file, the one that gives most counts. Says whether this one does."""
         real = self.files.real(path)
+        # Front matter decides only for the rules and skills in a tool's own folder, whose name starts with a dot.
+        if path in self.files.past_the_limit and "/." in f"/{path}":
+            reach = assumed(on_demand(f"{TOO_LONG} The studio therefore cannot tell when this loads."))
         why = reach.why if real == path else f"{reach.why} It is found as {path}, through a link."
         certainty = "assumed" if reach.is_assumed else self.certainty
         loading = Loading(reach.when, why, certainty, self.tool, cut, reach.alarm, hidden_by)

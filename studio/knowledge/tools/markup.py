@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from studio.knowledge.lesson import blank_code
 from studio.text.encoding import with_lf
-from studio.text.front_matter import front_matter
+from studio.text.front_matter import front_matter, has_too_much_front_matter
 
 _BLOCK_COMMENT = re.compile(r"^ {0,3}<!--.*?(?:-->[ \t]*(?:\r?\n)?|\Z)", re.M | re.S)
 _PATTERN = re.compile(r"(?:\{[^{}\n]*\}|[^,\n])+")
 _BRACES = re.compile(r"\{([^{}]*)\}")
-_MOST_PATTERNS = 1000
+_MOST_PATTERNS, _LONGEST_PATTERN = 1000, 1000
 
 
 def unsent_spans(text: str) -> list[tuple[int, int]]:
@@ -32,6 +32,8 @@ def body_of(text: str) -> str:
 
 def patterns_in(text: str, key: str) -> list[str]:
     """A front matter field as a list or with commas. It need not be YAML, as `globs: *.ts` is not."""
+    if has_too_much_front_matter(text):
+        return []
     header = with_lf(front_matter(text)).rstrip("\n").rpartition("\n")[0]
     field = re.search(rf"^{key}[ \t]*:(.*(?:\n(?:[ \t-].*)?$)*)", header, re.M)
     value = re.sub(r"(?m)(?:^|\s)#.*|^\s*- ", "", field[1]).strip() if field else ""
@@ -45,7 +47,7 @@ def matches(patterns: tuple[str, ...], path: str) -> bool:
     from pathspec import GitIgnoreSpec
 
     spelled: list[str] = []
-    waiting = list(reversed(patterns))
+    waiting = [pattern for pattern in reversed(patterns) if len(pattern) <= _LONGEST_PATTERN]
     while waiting and len(spelled) < _MOST_PATTERNS:
         pattern = waiting.pop()
         if braces := _BRACES.search(pattern):

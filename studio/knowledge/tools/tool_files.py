@@ -10,6 +10,7 @@ from studio.errors import StudioError
 from studio.knowledge.document import File
 from studio.knowledge.paths import folder_of
 from studio.text.encoding import decode
+from studio.text.front_matter import has_too_much_front_matter
 
 ENDINGS = (".md", ".mdc", ".txt", ".cursorrules", ".windsurfrules", ".clinerules")
 _MOST_HOPS = 8
@@ -27,6 +28,7 @@ class FileListing(Protocol):
 class ToolFiles:
     def __init__(self, tree: FileListing) -> None:
         self._tree = tree
+        self.past_the_limit: set[str] = set()  # Of the paths read so far, those with too much front matter.
 
     def real(self, path: str) -> str:
         """The file that a path leads to, or nothing."""
@@ -40,7 +42,9 @@ class ToolFiles:
 
     def text(self, path: str) -> str:
         """Nothing for a file that is absent or cannot be read."""
-        return self._read(self.real(path))
+        if has_too_much_front_matter(text := self._read(self.real(path))):
+            self.past_the_limit.add(path)
+        return text
 
     def matching(self, pattern: re.Pattern[str]) -> list[str]:
         return list(filter(pattern.search, self._texts))
