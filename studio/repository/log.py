@@ -1,7 +1,7 @@
 """Reads git's history: the commits, how they descend from each other, and the files that each one touched."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -56,9 +56,14 @@ class Commit:
 
 def read_log(repository: Repository, *revisions: str, path: str = "") -> dict[str, Commit]:
     """Newest first, and no parent before its child. With a path, only the commits that shaped that file."""
-    limits = ("--parents", "--full-diff", "--no-follow") if path else ("--date-order",)
-    options = (*_RAW, "--root", "--diff-merges=first-parent", *limits)
-    return {commit.id: commit for commit in _log(repository, *options, *revisions, path=path)}
+    options = (*_RAW, "--root", "--diff-merges=first-parent")
+    if not path:
+        return {commit.id: commit for commit in _log(repository, *options, "--date-order", *revisions)}
+    # Asked for merges' diffs, git would also list the merges that did nothing to the file. So it chooses first.
+    lines = repository.git.text("rev-list", "--parents", *revisions, "--", path).splitlines()
+    parents = {commit: tuple(earlier) for commit, *earlier in map(str.split, lines)}
+    found = _log(repository, *options, "--no-walk=unsorted", "--stdin", stdin="\n".join(parents)) if parents else ()
+    return {commit.id: replace(commit, parents=parents[commit.id]) for commit in found}
 
 
 def mainline(repository: Repository, revision: str, limit: int) -> list[Commit]:
@@ -138,9 +143,10 @@ def shallow_commits(repository: Repository) -> frozenset[str]:
     return frozenset(commit for commit, stored in found if stored and b"\nparent " in stored[1])
 
 
-def _log(repository: Repository, *arguments: str, path: str) -> list[Commit]:
+def _log(repository: Repository, *arguments: str, path: str = "", stdin: str = "") -> list[Commit]:
     in_blocks = {"GIT_FLUSH": "0"}  # Or git hands over one commit at a time.
-    listed = repository.git.run("log", _FORMAT, *arguments, "--", *([path] if path else []), env=in_blocks)
+    paths = [path] if path else []
+    listed = repository.git.run("log", _FORMAT, *arguments, "--", *paths, stdin=stdin.encode(), env=in_blocks)
     return [
         _commit(record, age) for age, record in enumerate(_HEADER.split(listed.decode(errors="surrogateescape"))[1:])
     ]

@@ -64,6 +64,18 @@ def test_a_merge_credits_the_commit_on_the_branch(repo):
     assert {commit.id for commit, _ in History(repo.open()).commits()} == {added, reworded, other}
 
 
+def test_an_entry_keeps_its_timeline_when_an_older_branch_is_merged(repo):
+    repo.commit({"app.py": "x = 1\n"})
+    repo.git("switch", "-qc", "side")
+    repo.commit({"app.py": "x = 2\n"})
+    repo.git("switch", "-q", "main")
+    added = repo.commit({GOTCHAS: sections(MINOR, ORDER)})
+    repo.git("merge", "-q", "--no-edit", "side")
+    assert story(repo, GOTCHAS, "Webhooks") == [("Added", added)]
+    reworded = repo.commit({GOTCHAS: sections(MINOR, LONGER)})
+    assert story(repo, GOTCHAS, "Webhooks") == [("Reworded", reworded), ("Added", added)]
+
+
 def test_a_merge_that_settles_a_conflict_is_an_event_after_both_sides(repo):
     added = repo.commit({GOTCHAS: sections(ORDER)})
     repo.git("switch", "-qc", "side")
