@@ -96,7 +96,9 @@ class _Undoing:
         fate = fate_of(self._history, self._commit, entry.path, entry)
         document = self._snapshot.target(self._snapshot.proposal_path(fate.path))
         last = fate.entry or entry
-        found = document.find(last.locator) or next((e for e in document.entries if same_lesson(last, e)), None)
+        found = document.find(last.locator)
+        if not found and not fate.removed:  # Otherwise, what looks like it is another lesson.
+            found = next((each for each in document.entries if same_lesson(last, each)), None)
         if not found and not fate.removed and (at := match_entries([last], document.entries).get(0)) is not None:
             found = document.entries[at]
         if not found:

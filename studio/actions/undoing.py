@@ -37,7 +37,7 @@ def undo_commit(history: History, revision: str) -> Proposal:
     gone = {path for change in inverse.changes for path in change.paths if path in then.listing} - set(head.listing)
     homes = {path: fate_of(history, commit, path).path for path in gone}
     changes = [replace(change, id="", number=0).repathed(homes) for change in inverse.changes]
-    changes, skipped = _fitted(head, [change for change in changes if not _is_back(head, then, change)])
+    changes, skipped = _fitted(history, commit, [change for change in changes if not _is_back(head, then, change)])
     if not changes:
         causes = " ".join(f"{note.label}: {note.text}" for note in skipped[:3])
         raise StudioError(f"Nothing of that commit is left to undo. {causes}".strip())
@@ -116,9 +116,20 @@ def _is_back(head: Snapshot, then: Snapshot, change: Change) -> bool:
     return change.action != "move" and any((e.group, e.text) == (change.group, change.after) for e in document.entries)
 
 
-def _fitted(head: Snapshot, changes: list[Change]) -> tuple[list[Change], list[Note]]:
+def _fitted(history: History, commit: Commit, changes: list[Change]) -> tuple[list[Change], list[Note]]:
     """The changes as they apply today, and why the others do not."""
+    head, then = history.workspace.at(), history.workspace.at(commit.id)
+
+    def was_removed(change: Change) -> bool:
+        entry = change.target and then.target(change.path).find(change.target)
+        return bool(entry and fate_of(history, commit, entry.path, entry).removed)
+
     conflicts = _conflicts(head, changes)
+    # What looks like today's wording of a lesson that has gone is another lesson.
+    gone = {at for at, conflict in conflicts.items() if conflict.entry and was_removed(changes[at])}
+    if gone:
+        changes = [change for at, change in enumerate(changes) if at not in gone]
+        conflicts = _conflicts(head, changes)
     changes = [_on_todays_wording(head, change, conflicts.get(at)) for at, change in enumerate(changes)]
     conflicts = _conflicts(head, changes) if conflicts else {}
     skipped = [

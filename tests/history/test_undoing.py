@@ -1,6 +1,8 @@
 import pytest
 
 from studio.actions import undoing
+from studio.actions.restoring import undo_event
+from studio.errors import StudioError
 from studio.history import Filter, History
 from studio.review import Inbox
 from tests.support.lessons import GOTCHAS, KEYS, MINOR, ORDER, sections
@@ -129,3 +131,14 @@ def test_the_real_commit_that_deleted_every_lesson_is_undone_byte_for_byte(real_
         path: parent.listing[path] for path in parent.catalogue.documents
     }
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_undoing_a_repeat_that_has_gone_leaves_the_lesson_that_it_repeated(repo, cli):
+    repo.commit({GOTCHAS: sections(MINOR, ORDER)})
+    commit = repo.commit({GOTCHAS: sections(MINOR, ORDER, ORDER + " Really.")})
+    repo.commit({GOTCHAS: sections(MINOR, ORDER)})
+    assert "Nothing of that commit is left" in cli(repo, "undo", commit).err
+    history = History(repo.open())
+    [added] = history.events(history.chronicle().commits[commit])
+    with pytest.raises(StudioError, match="has been removed since"):
+        undo_event(history, added)
