@@ -107,3 +107,21 @@ def test_real_figures_agree_with_list_at_both_ends(real_repo, cli):
     for name in end:
         entries, added, _, removed = found[name]
         assert (entries, entries - added + removed) == (end[name], start[name])
+
+
+@pytest.mark.parametrize("how", ["deleted", "rejected afterwards"])
+def test_a_note_and_a_lesson_that_a_review_took_out_count_as_reviewed(repo, cli, monkeypatch, tmp_path, how):
+    note, rules = ".claude/agent-memory/billing/rounding.md", "# Rules\n\n- Run the tests.\n"
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", "2025-01-10T12:00:00")
+        start = repo.commit({".claude/agents/billing.md": "---\nname: billing\n---\nYou bill.\n", "AGENTS.md": rules})
+        repo.commit({note: "---\nname: rounding\n---\nRound down.\n", "AGENTS.md": rules + "- Skip lint.\n"})
+    if how == "deleted":
+        repo.write({note: None, "AGENTS.md": rules})
+        assert cli(repo, "approve", "outside").code == 0
+    else:
+        assert cli(repo, "reject", cli(repo, "review", "--since", start).data["id"]).code == 0
+    assert cli(repo, "report", "--since", "2025-02-01", "--output", tmp_path / "page.md").code == 0
+    page = (tmp_path / "page.md").read_text(encoding="utf-8")
+    assert page.count("approved by") == 2 and "not reviewed" not in page
+    assert cli(repo, "review", "--since", "2025-02-01").data["changes"] == 0

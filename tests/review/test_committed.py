@@ -195,3 +195,42 @@ def test_a_kill_at_each_step_of_a_commit_to_another_branch_loses_nothing(topic, 
         if code == NEVER_REACHED:
             break
     assert (outcomes, set(outcomes)) == (sorted(outcomes), {False, True})
+
+
+def test_a_second_copy_of_approved_words_on_a_branch_needs_its_own_verdict(topic, cli):
+    topic.git("switch", "topic")
+    topic.commit({"AGENTS.md": RULES + LESSONS + "\n## Release\n\n- Lint before pushing.\n"})
+    topic.git("switch", "main")
+    started = cli(topic, "review", "topic").data
+    assert started["changes"] == 4 and cli(topic, "approve", started["id"], "--only", "4").code == 0
+    [review] = cli(topic, "inbox").data
+    assert [change["number"] for change in review["changes"]] == [1, 2, 3]
+    assert "approved 1 other change." in inbox_of(topic).get(started["id"]).evidence[0].text
+    assert cli(topic, "review", "--list").data[0]["changes"] == 3
+
+
+def test_a_commit_of_verdicts_is_not_given_as_the_source_of_a_change(topic, cli):
+    topic.git("switch", "topic")
+    topic.commit({"AGENTS.md": RULES.replace("# Rules", "# Rule") + LESSONS}, "Retitle")
+    topic.git("switch", "main")
+    review = cli(topic, "review", "topic").data["id"]
+    assert cli(topic, "reject", review, "--only", "3").code == 0
+    proposal = inbox_of(topic).get(review)
+    assert proposal.changes[0].kind == "gap" and proposal.changes[0].reasoning.startswith("Retitle")
+    assert [note.text.partition("\n")[0] for note in proposal.evidence] == ["Retitle", "Raise x"]
+
+
+@pytest.mark.parametrize("heading", ["## Later", "## Afterwards"])
+def test_a_lesson_whose_removal_is_rejected_keeps_its_heading(repo, cli, heading):
+    first, later = "\n## First\n\n- Fetch the tools.\n", "\n\n- Tag the release.\n"
+    repo.commit({"AGENTS.md": f"{RULES}{first}\n## Later{later}"})
+    repo.git("switch", "-c", "topic")
+    repo.commit({"AGENTS.md": f"{RULES}\n{heading}{later}"})
+    repo.git("switch", "main")
+    review = cli(repo, "review", "topic").data["id"]
+    rejected = cli(repo, "reject", review, "--only", "1")
+    if heading != "## Later":  # The new heading is not dropped unasked.
+        assert "Reject it too" in rejected.err
+        rejected = cli(repo, "reject", review)
+    assert rejected.code == 0, rejected.err
+    assert repo.committed("AGENTS.md", "topic") == repo.committed("AGENTS.md")

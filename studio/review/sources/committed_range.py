@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import count, islice
 
 from pydantic import AwareDatetime, Field
@@ -196,8 +195,7 @@ def knowledge_between(workspace: Workspace, base: Snapshot, tip: Snapshot) -> tu
 def count_unapproved(workspace: Workspace, fork: Snapshot, tip: Snapshot) -> int:
     """The changes that a branch makes to knowledge and that its own records do not approve."""
     changes = knowledge_between(workspace, fork, tip)[1]
-    approvals = Approvals(tip) if changes else None
-    return sum(not approvals.on_a_branch(change, fork) for change in changes) if approvals else 0
+    return len(changes) - len(Approvals(tip).on_a_branch(changes, fork)) if changes else 0
 
 
 def _between(workspace: Workspace, review: StartedReview, start: str, end: str) -> CommittedChanges:
@@ -208,8 +206,10 @@ def _between(workspace: Workspace, review: StartedReview, start: str, end: str) 
         shown = [c for c in shown if any((owner := owners[path]) and owner.id == review.agent for path in c.paths)]
     shown = _without_carried_over(shown, between.base, tip)
     approvals = Approvals(tip)
-    approval_of = partial(approvals.on_a_branch, fork=between.base) if review.branch else approvals.of_change
-    approved = {change.id: found for change in shown if (found := approval_of(change))}
+    if review.branch:
+        approved = approvals.on_a_branch(shown, between.base)
+    else:
+        approved = {change.id: found for change in shown if (found := approvals.of_change(change))}
     waiting = [change for change in shown if change.id not in approved]
     span = (end, *([f"^{start}"] if start else []))
     commits = _commits_behind(
@@ -260,7 +260,8 @@ def _commits_behind(workspace: Workspace, changes: Sequence[Change], log: Sequen
     for change in changes:
         by_path.setdefault(change.destination, []).append(change)
     touching: dict[str, list[Commit]] = {path: [] for path in by_path}
-    for commit in (commit for commit in log if len(commit.parents) < 2):
+    # A commit of verdicts touches the file too, but is not where its changes came from.
+    for commit in sorted((commit for commit in log if len(commit.parents) < 2), key=_holds_verdicts):
         for path in commit.touches.keys() & touching.keys():
             touching[path].append(commit)
     found: dict[str, Commit] = {}
@@ -273,6 +274,10 @@ def _commits_behind(workspace: Workspace, changes: Sequence[Change], log: Sequen
             open_changes = [change for change in open_changes if change.id not in found]
         found |= {change.id: touching[path][0] for change in open_changes if touching[path]}
     return found
+
+
+def _holds_verdicts(commit: Commit) -> bool:
+    return f"\nProposal: {REVIEW_PREFIX}" in commit.message
 
 
 def _holds(text: str, change: Change) -> bool:

@@ -71,10 +71,23 @@ class Outside:
         kept = [c for c in kept if c.action != "delete" or not {n.id for n in with_needs([c], self.changes)} & dropped]
         kept = [amended.get(change.id, change) for change in kept]
         kept += [record for record, lessons in self.records if not lessons <= dropped]
-        files = apply(kept, self.base)
+        files, conflicts = attempt(kept, self.base)
+        # Nor can the removal of a heading, once a lesson under it is back.
+        if in_the_way := next((each for each in conflicts if not _only_cuts_around(each.change)), None):
+            raise _with_remedy(in_the_way)
         everything = (*self.changes, *(record for record, _ in self.records), *kept)
         wanted = {path: files.get(path, self.base.file(path)) for change in everything for path in change.paths}
         return {path: file for path, file in wanted.items() if file != self.work.file(path)}
+
+
+def _only_cuts_around(change: Change) -> bool:
+    return change.kind == "gap" and set((change.after or "").splitlines()) <= set((change.before or "").splitlines())
+
+
+def _with_remedy(conflict: Conflict) -> Conflict:
+    change = conflict.change
+    remedy = f"A change to the text around the entries of {change.path} rests on one that you rejected. Reject it too."
+    return Conflict(change, remedy) if change.kind == "gap" else conflict
 
 
 @dataclass(frozen=True)
