@@ -21,9 +21,10 @@ from studio.lab.store import LabStore
 from studio.storage import write_atomically
 from studio.ui.lab import summary_cards
 from studio.ui.lab.decision_dialogs import BranchDialog, GraduateDialog, undo_graduation
-from studio.ui.lab.dialogs import TextDialog, open_run_dialog
+from studio.ui.lab.dialogs import TextDialog
 from studio.ui.lab.guidance_view import FeedbackBox
-from studio.ui.lab.running_cohorts import Activity
+from studio.ui.lab.run_dialog import open_run_dialog
+from studio.ui.lab.running_cohorts import RunningCohorts
 from studio.ui.lab.work_view import WorkView
 from studio.ui.lab.worker_card import TimelineLegend, WorkerCard
 from studio.ui.screen import Place
@@ -42,7 +43,9 @@ _STANDING_TONES = {"pending": "warning", "approved": "success", "rejected": "dan
 
 
 class PackageView(QWidget):
-    def __init__(self, shell: Shell, activity: Activity, cohort: str, correct: Callable[[Cohort], object]) -> None:
+    def __init__(
+        self, shell: Shell, activity: RunningCohorts, cohort: str, correct: Callable[[Cohort], object]
+    ) -> None:
         super().__init__()
         self._correct = correct
         self._shell, self._session, self._activity, self._id = shell, shell.session, activity, cohort

@@ -9,13 +9,15 @@ from studio.lab.ledger import Cohort, Ledger, TierRecord
 from studio.lab.package import Package
 from studio.lab.records import Tier
 from studio.lab.store import LabStore
-from studio.ui.lab.dialogs import ImportRunsDialog, open_run_dialog
+from studio.ui.lab.dialogs import ImportRunsDialog
 from studio.ui.lab.grid_view import GridView
 from studio.ui.lab.guidance_view import GuidanceView
+from studio.ui.lab.live_view import LiveView
 from studio.ui.lab.markdown_import import AssignmentsDialog, ChooseReviewsDialog
 from studio.ui.lab.package_view import PackageView
 from studio.ui.lab.result_form import ResultDialog
-from studio.ui.lab.running_cohorts import Activity, LiveView
+from studio.ui.lab.run_dialog import open_run_dialog
+from studio.ui.lab.running_cohorts import RunningCohorts
 from studio.ui.lab.tier_dialog import TierDialog
 from studio.ui.lab.tier_view import TierView
 from studio.ui.screen import Page, Place
@@ -36,7 +38,7 @@ class LabPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.session, shell.stack)
         self.shell = shell
-        self._activity = self.session.keep(Activity, shell)
+        self._activity = self.session.keep(RunningCohorts, shell)
         self._ledger: Ledger | None = None
         self._tiers: tuple[TierRecord, ...] = ()
         self._packages: dict[str, Package] = {}
