@@ -107,7 +107,7 @@ class _Undoing:
 
     def _restored(self, entry: Entry) -> Change:
         path = self._path_today(self._done.path)
-        was = self._earlier(entry.path, self._history.chronicle().known.split_of(entry.path))
+        was = self._earlier(entry.path, self._history.commit_index().known.split_of(entry.path))
         if self._file(path) is None and entry.kind == "file":
             return file_change(path, None, File(was.data))
         scaffold = emptied(was)[1].text if self._file(path) is None and not is_json(path) else None

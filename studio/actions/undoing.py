@@ -50,19 +50,19 @@ def undo_commit(history: History, revision: str) -> Proposal:
 
 def return_agent(history: History, name: str, point: str) -> Proposal:
     """`point` is a revision, or a date, which means the end of that day. Logs and sealed iterations stay."""
-    workspace, chronicle = history.workspace, history.chronicle()
+    workspace, index = history.workspace, history.commit_index()
     day = None if workspace.repository.commit_id(point) else read_date(point)
     commit = _last_commit_of(history, day) if day else _commit_named(history, point)
     head, then = workspace.at(), workspace.at(commit.id)
     try:
         agent = head.agent(name)
     except StudioError:
-        agent = chronicle.known.agent(name)  # It may have gone.
+        agent = index.known.agent(name)  # It may have gone.
     own = {*(info.path for info in agent.documents), *agent.fixtures}
     if agent.picked_as:
-        own |= {path for path in chronicle.paths_of(agent.id) if path.startswith(f"{agent.picked_as}/")}
+        own |= {path for path in index.paths_of(agent.id) if path.startswith(f"{agent.picked_as}/")}
     else:
-        own |= chronicle.paths_of(agent.id)
+        own |= index.paths_of(agent.id)
     when = f"{day_and_year(day or commit.date)} (commit {commit.id[:7]})"
     if own.isdisjoint(then.listing):
         raise StudioError(f"{agent.name} did not exist yet on {when}.")
@@ -81,14 +81,14 @@ def return_agent(history: History, name: str, point: str) -> Proposal:
 def _commit_named(history: History, revision: str) -> Commit:
     if not (commit_id := history.workspace.repository.commit_id(revision)):
         raise StudioError(f"“{revision}” is not a commit in this repository.")
-    if not (commit := history.chronicle().commits.get(commit_id)):
+    if not (commit := history.commit_index().commits.get(commit_id)):
         raise StudioError(f"Commit {commit_id[:7]} is not in this branch's history.")
     return commit
 
 
 def _last_commit_of(history: History, day: date) -> Commit:
     """By each author's own day, as the timeline shows it."""
-    if found := next((commit for commit in history.chronicle().mainline() if commit.date.date() <= day), None):
+    if found := next((commit for commit in history.commit_index().mainline() if commit.date.date() <= day), None):
         return found
     raise StudioError(f"This clone has no commit as early as {day_and_year(day)}.")
 

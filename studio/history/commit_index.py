@@ -35,7 +35,7 @@ EVERYTHING = Filter()
 
 class CommitIndex:
     def __init__(self, versions: Versions, head: str | None, earlier: "CommitIndex | None" = None) -> None:
-        """Where `head` only adds to an `earlier` chronicle, just the new commits are read."""
+        """Where `head` only adds to an `earlier` index, just the new commits are read."""
         self._versions, self.head = versions, head
         self.commits: dict[str, Commit] = {}
         repository = versions.repository

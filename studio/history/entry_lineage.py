@@ -5,7 +5,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from studio.history.events import Difference
-from studio.history.pairing import Pair, Placed, SplitOf, VersionPair, holds_entries, pairs_of, same_lesson, steps_of
+from studio.history.pairing import (
+    Pair,
+    Placed,
+    SplitOf,
+    VersionPair,
+    holds_entries,
+    pairs_of,
+    same_lesson,
+    version_pairs,
+)
 from studio.history.versions import Versions
 from studio.knowledge.document import REGULAR, Document
 from studio.knowledge.entry import Split
@@ -124,7 +133,7 @@ class Lineage:
         own = touches.get(node.path, node.touch)
         twins = [touch for touch in givers if touch.old == own.new and not touch.new] if not own.old else []
         others = [touch for touch in twins or givers if touch.path != node.path]
-        return steps_of(self._versions, node.commit.id, [own, *others], splits)
+        return version_pairs(self._versions, node.commit.id, [own, *others], splits)
 
     def _arrival(self, node: _Node, placed: Placed, splits: SplitOf) -> tuple[Found, list[tuple[_Node | None, Placed]]]:
         """The entry is new here, unless its document once lost it."""

@@ -12,7 +12,7 @@ from studio.history.commit_index import EVERYTHING, CommitIndex, Filter
 from studio.history.entry_lineage import Lineage
 from studio.history.events import Difference, Event, Timeline
 from studio.history.later_reviews import LaterReviews
-from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, steps_of
+from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, version_pairs
 from studio.history.reasons import Reasons
 from studio.history.sizes import Size, sizes_over_time
 from studio.history.versions import Versions
@@ -54,7 +54,7 @@ class History:
     def _forget(self, boundary: frozenset[str]) -> None:
         self._boundary = boundary
         self._lineage = Lineage(self.versions)
-        self._chronicle: CommitIndex | None = None
+        self._commit_index: CommitIndex | None = None
         self._traced = lru_cache(maxsize=256)(self._trace)
         self._events = lru_cache(maxsize=256)(self._read_events)
         self._removals: dict[str, list[Event]] = {}
@@ -64,16 +64,16 @@ class History:
             self._forget(boundary)
         return self.workspace.repository.commit_id()
 
-    def chronicle(self) -> CommitIndex:
+    def commit_index(self) -> CommitIndex:
         with self._lock:
             head = self._head()
-            if self._chronicle is None or self._chronicle.head != head:
-                self._chronicle = CommitIndex(self.versions, head, self._chronicle)
-            return self._chronicle
+            if self._commit_index is None or self._commit_index.head != head:
+                self._commit_index = CommitIndex(self.versions, head, self._commit_index)
+            return self._commit_index
 
     def stops_at(self) -> Commit | None:
         """The oldest commit of a shallow clone."""
-        commits = self.chronicle().commits
+        commits = self.commit_index().commits
         return next((commit for commit in reversed(commits.values()) if commit.id in self._boundary), None)
 
     def of_entry(self, snapshot: Snapshot, entry: Entry) -> Timeline:
@@ -94,8 +94,8 @@ class History:
         revision = commit.id if removal.difference.carried else self.workspace.repository.commit_id(f"{commit.id}^")
         if entry is None or revision is None:
             return Timeline((removal,))
-        earlier = self._traced(revision, entry, self.chronicle().known.split_of(entry.path))
-        return self._credited(replace(earlier, events=(removal, *earlier.events)), self.chronicle().head)
+        earlier = self._traced(revision, entry, self.commit_index().known.split_of(entry.path))
+        return self._credited(replace(earlier, events=(removal, *earlier.events)), self.commit_index().head)
 
     def _trace(self, revision: str, entry: Entry, split: Split | None) -> Timeline:
         document = self.versions.at(revision, entry.path, split)
@@ -106,19 +106,19 @@ class History:
         return Timeline(events, next((event.commit for event in events if event.at_boundary), None))
 
     def later_reviews(self) -> LaterReviews:
-        return self._later(self.chronicle().head)
+        return self._later(self.commit_index().head)
 
     def _credited(self, timeline: Timeline, head: str | None) -> Timeline:
         return replace(timeline, events=tuple(map(self._later(head).credited, timeline.events)))
 
     def commits(self, only: Filter = EVERYTHING, check: Check = bool) -> list[tuple[Commit, frozenset[str] | None]]:
         """Those that changed knowledge, newest first, each with the paths that the filter asks about."""
-        chronicle = self.chronicle()
-        paths = self._paths(chronicle, only)
+        index = self.commit_index()
+        paths = self._paths(index, only)
         found = []
-        for commit_id, touches in chronicle.touched.items():
+        for commit_id, touches in index.touched.items():
             check()
-            commit, wanted = chronicle.commits[commit_id], paths
+            commit, wanted = index.commits[commit_id], paths
             if wanted is not None and not any(touch.path in wanted for touch in touches):
                 continue
             if wanted and only.path in wanted and any(touch.path in wanted and not touch.old for touch in touches):
@@ -128,10 +128,10 @@ class History:
                 found.append((commit, wanted))
         return found
 
-    def _paths(self, chronicle: CommitIndex, only: Filter) -> frozenset[str] | None:
-        paths = frozenset(chronicle.paths_of(only.agent)) if only.agent else None
+    def _paths(self, index: CommitIndex, only: Filter) -> frozenset[str] | None:
+        paths = frozenset(index.paths_of(only.agent)) if only.agent else None
         if only.path:
-            inside = frozenset((only.path, *chronicle.known.under(only.path)))
+            inside = frozenset((only.path, *index.known.under(only.path)))
             return inside if paths is None else inside & paths
         return paths
 
@@ -152,8 +152,8 @@ class History:
 
     def events(self, commit: Commit, paths: frozenset[str] | None = None, *, unreviewed: bool = False) -> list[Event]:
         """What one commit did, entry by entry: all of it, or what concerns `paths`."""
-        chronicle = self.chronicle()
-        touches, later = chronicle.touched.get(commit.id, ()), self._later(chronicle.head)
+        index = self.commit_index()
+        touches, later = index.touched.get(commit.id, ()), self._later(index.head)
         if paths is not None and all(not touch.old for touch in touches):
             touches = tuple(touch for touch in touches if touch.path in paths)  # A first commit may be huge.
         events = (event for event in self._events(commit, touches) if _concerns(event.difference, paths))
@@ -167,17 +167,17 @@ class History:
             theirs = touches_between(repository, parent, commit).values()
             outcomes = {_outcome(each) for each in self._differences(commit.id, theirs)}
             differences = [each for each in differences if _outcome(each) in outcomes and each.part != "file"]
-        head, at_boundary = str(self.chronicle().head), commit.id in self._boundary
+        head, at_boundary = str(self.commit_index().head), commit.id in self._boundary
         return [self.reasons.event(commit, difference, head, at_boundary=at_boundary) for difference in differences]
 
     def _differences(self, revision: str, touches: Iterable[Touch]) -> list[Difference]:
-        chronicle = self.chronicle()
-        touches = list(filter(chronicle.is_knowledge, touches))
+        index = self.commit_index()
+        touches = list(filter(index.is_knowledge, touches))
         links = []
         for _, path, old, new, _ in (touch for touch in touches if not holds_entries(touch)):
             before, after = (decode(self.versions.data(blob))[0].strip() if blob else "" for blob in (old, new))
             links.append(Difference("edited" if old else "added", "link", path, path, before, after))
-        steps = steps_of(self.versions, revision, filter(holds_entries, touches), chronicle.known.split_of)
+        steps = version_pairs(self.versions, revision, filter(holds_entries, touches), index.known.split_of)
         return [*links, *differences_of(steps)]
 
     def timeline(self, only: Filter = EVERYTHING, *, most: int | None = None, check: Check = bool) -> Timeline:
@@ -228,41 +228,41 @@ class History:
 
     def deleted(self, snapshot: Snapshot, check: Check = bool) -> list[Deleted]:
         """The entries that were removed and that their agent still lacks in `snapshot`, latest first."""
-        chronicle = self.chronicle()
+        index = self.commit_index()
         found, seen = [], set()
         held: dict[str, set[str]] = {}
-        for commit_id, touches in chronicle.touched.items():
+        for commit_id, touches in index.touched.items():
             if commit_id not in self._removals:
                 check()
-                commit = chronicle.commits[commit_id]
-                events = self.events(commit) if any(self._may_remove(chronicle, touch) for touch in touches) else []
+                commit = index.commits[commit_id]
+                events = self.events(commit) if any(self._may_remove(index, touch) for touch in touches) else []
                 self._removals[commit_id] = [e for e in events if e.difference.kind == "removed" and e.difference.old]
             for event in self._removals[commit_id]:
-                entry, agent = event.difference.old, chronicle.known.owner(event.difference.path)
+                entry, agent = event.difference.old, index.known.owner(event.difference.path)
                 if entry and agent:
                     if agent.id not in held:
-                        held[agent.id] = set(map(_identity, _live_entries(snapshot, chronicle.paths_of(agent.id))))
+                        held[agent.id] = set(map(_identity, _live_entries(snapshot, index.paths_of(agent.id))))
                     if (name := _identity(entry)) not in held[agent.id] and (agent.id, name) not in seen:
                         seen.add((agent.id, name))
                         found.append(Deleted(agent, entry, event))
         return found
 
-    def _may_remove(self, chronicle: CommitIndex, touch: Touch) -> bool:
+    def _may_remove(self, index: CommitIndex, touch: Touch) -> bool:
         """Sections with unchanged headings are all still there, which spares parsing most of a long history."""
-        if not touch.old or not touch.new or chronicle.known.split_of(touch.path) != "h2":
+        if not touch.old or not touch.new or index.known.split_of(touch.path) != "h2":
             return bool(touch.old or iteration_path(touch.path))
         old, new = (_HEADING_LINE.findall(self.versions.data(blob)) for blob in (touch.old, touch.new))
         return not old or bool(Counter(old) - Counter(new))
 
     def sizes(self, agent_id: str, check: Check = bool, only: Filter = EVERYTHING) -> list[Size]:
         """Within the filter's path and period. What only people write is left out, unless the agent has no more."""
-        chronicle = self.chronicle()
-        paths = chronicle.paths_of(agent_id)
+        index = self.commit_index()
+        paths = index.paths_of(agent_id)
         if only.path:
             paths &= {path for _, each in self.commits(Filter(path=only.path), check)[-1:] for path in each or ()}
-        infos = [info for path in paths if (info := chronicle.known.info(path))]
+        infos = [info for path in paths if (info := index.known.info(path))]
         learned = [info.path for info in infos if info.access != "people"] or [info.path for info in infos]
-        return sizes_over_time(self.versions, chronicle, learned, check, only)
+        return sizes_over_time(self.versions, index, learned, check, only)
 
 
 def _concerns(difference: Difference, paths: frozenset[str] | None) -> bool:

@@ -116,7 +116,7 @@ def _dates(history: History, agent: Agent) -> dict[str, datetime]:
     """By folder: when its draft mark last came or went, or without one, when it first appeared."""
     dates: dict[str, datetime] = {}
     prefix = f"{agent.root}/" if agent.root else ""
-    for commit in reversed(history.chronicle().commits.values()):
+    for commit in reversed(history.commit_index().commits.values()):
         for path in commit.touches if f"\0{prefix}" in commit.raw else ():
             if path.startswith(prefix):
                 name, _, inside = path[len(prefix) :].partition("/")

@@ -18,14 +18,14 @@ class LaterReviews:
     def reviewers(self) -> set[str]:
         records = decisions(self._head).values()
         later = (each for each in records if any(part.proposal.kind.committed for part in each.proposals))
-        return {_name(each.reviewer) for each in later} - {""}
+        return {each.reviewer for each in later} - {""}
 
     def credited(self, event: Event) -> Event:
         """With who approved its words, where its own commit does not say."""
         approval = None if event.reason.reviewer else self._approval_of(event.difference)
         if approval is None or (event.difference.kind == "moved" and approval.when < event.commit.date):
             return event
-        who = replace(event.reason, reviewer=_name(approval.by), via=approval.via)
+        who = replace(event.reason, reviewer=approval.by, via=approval.via)
         return replace(event, reason=replace(who, reviewed=approval.when, is_starting_point=approval.is_starting_point))
 
     def awaits_review(self, event: Event) -> bool:
@@ -47,7 +47,3 @@ class LaterReviews:
     @cached_property
     def _standing(self) -> set[str]:
         return {lesson_key(entry.text) for entry in self._head.entries()}
-
-
-def _name(identity: str) -> str:
-    return identity.partition(" <")[0]

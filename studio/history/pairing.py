@@ -70,7 +70,7 @@ def holds_entries(touch: Touch) -> bool:
     return ordinary and has_known_ending(path) and not log_number(path)
 
 
-def steps_of(versions: Versions, revision: str, touches: Iterable[Touch], split_of: SplitOf) -> list[VersionPair]:
+def version_pairs(versions: Versions, revision: str, touches: Iterable[Touch], split_of: SplitOf) -> list[VersionPair]:
     """`revision` is the newer side, where a new iteration's files are compared with those of earlier ones."""
     steps, gone, come = [], [], []
     for _, path, old_blob, new_blob, _ in touches:

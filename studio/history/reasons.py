@@ -70,7 +70,7 @@ class Reasons:
         return tuple(dict.fromkeys(origins)) or ("log" if f"{LOG_NAME}\0" in commit.raw else UNREVIEWED,)
 
     def _reviewers(self, commit: Commit) -> set[str]:
-        return {_reviewer(decision) for decision in self._decisions(commit) if decision.reviewer}
+        return {decision.reviewer for decision in self._decisions(commit) if decision.reviewer}
 
     def _read_decisions(self, commit: Commit) -> list[Decision]:
         if f"\0{DECISIONS}/" not in commit.raw:
@@ -92,9 +92,7 @@ class Reasons:
             reasoning = (
                 f"This approval was overruled. {lost.reason} The reason for the change was: {reasoning or 'none'}"
             )
-        return Reason(
-            reasoning, about.origin, about.trigger, about.query, about.model, _reviewer(decision), decision.via
-        )
+        return Reason(reasoning, about.origin, about.trigger, about.query, about.model, decision.reviewer, decision.via)
 
     def _find_upholdings(self, head: str) -> list[Decision]:
         records = self._versions.repository.tree(head, DECISIONS)
@@ -139,10 +137,6 @@ class Reasons:
                 log["added", update.added].append(update)
                 log["removed", update.removed].append(update)
         return log
-
-
-def _reviewer(decision: Decision) -> str:
-    return decision.reviewer.partition(" <")[0]
 
 
 def _nearest(updates: list[_Logged], difference: Difference, moment: datetime) -> Reason:

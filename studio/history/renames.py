@@ -123,14 +123,14 @@ class Fate(NamedTuple):
 
 def fate_of(history: History, since: Commit, path: str, entry: Entry | None = None) -> Fate:
     """What the commits after `since` did to it. Any iteration's copy of a file counts as that file."""
-    chronicle = history.chronicle()
+    index = history.commit_index()
     fate = Fate(path, entry)
-    for commit_id in reversed(list(takewhile(since.id.__ne__, chronicle.commits))):
+    for commit_id in reversed(list(takewhile(since.id.__ne__, index.commits))):
         home = _in_any_iteration(fate.path)
-        if all(_in_any_iteration(touch.path) != home for touch in chronicle.touched.get(commit_id, ())):
+        if all(_in_any_iteration(touch.path) != home for touch in index.touched.get(commit_id, ())):
             continue
         text = fate.entry.text if fate.entry else None
-        for event in history.events(chronicle.commits[commit_id]):
+        for event in history.events(index.commits[commit_id]):
             done = event.difference
             if _in_any_iteration(done.source) != home:
                 continue

@@ -28,7 +28,7 @@ class Size:
 
 def sizes_over_time(
     versions: Versions,
-    chronicle: CommitIndex,
+    index: CommitIndex,
     paths: Collection[str],
     check: Callable[[], object],
     period: Filter = EVERYTHING,
@@ -38,7 +38,7 @@ def sizes_over_time(
     A long history is sampled evenly. Each leap between two samples is then traced to its own commit.
     """
     wanted = set(paths)
-    commits = [commit for commit in chronicle.mainline() if not wanted.isdisjoint(commit.touches)][::-1]
+    commits = [commit for commit in index.mainline() if not wanted.isdisjoint(commit.touches)][::-1]
     blobs: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for at, commit in enumerate(commits):
         for touch in filter(holds_entries, (commit.touches[path] for path in wanted.intersection(commit.touches))):
@@ -48,7 +48,7 @@ def sizes_over_time(
     @cache
     def measure(path: str, version: int) -> tuple[int, int]:
         for _, blob in reversed(blobs[path][: version + 1]):
-            document = versions.document(path, blob, chronicle.known.split_of(path)) if blob else None
+            document = versions.document(path, blob, index.known.split_of(path)) if blob else None
             if document and not document.problem:  # A broken file is not an empty one: it keeps its last size.
                 return len(lessons_in(document)), estimate_tokens(document.text)
         return 0, 0

@@ -139,6 +139,6 @@ def test_undoing_a_repeat_that_has_gone_leaves_the_lesson_that_it_repeated(repo,
     repo.commit({GOTCHAS: sections(MINOR, ORDER)})
     assert "Nothing of that commit is left" in cli(repo, "undo", commit).err
     history = History(repo.open())
-    [added] = history.events(history.chronicle().commits[commit])
+    [added] = history.events(history.commit_index().commits[commit])
     with pytest.raises(StudioError, match="has been removed since"):
         undo_event(history, added)

@@ -76,13 +76,13 @@ def dated_changes(
     changes = [change for each in figures for change in each.changes]
     wanted = {_outcome(change.difference) for change in changes}
     causes: dict[tuple[bool, str], Event] = {}
-    chronicle = history.chronicle()
+    index = history.commit_index()
     within = {*_ancestry(history, end.revision)} - {*_ancestry(history, start.revision)}
-    for commit in [commit for commit in chronicle.touched if commit in within][:_MOST_EXPLAINED]:
+    for commit in [commit for commit in index.touched if commit in within][:_MOST_EXPLAINED]:
         control.check()
         if len(causes) == len(wanted):
             break
-        for event in history.events(chronicle.commits[commit]):
+        for event in history.events(index.commits[commit]):
             done = event.difference
             if done.before != done.after and _outcome(done) in wanted:
                 causes.setdefault(_outcome(done), event)
@@ -104,7 +104,7 @@ def _outcome(difference: Difference) -> tuple[bool, str]:
 
 
 def _ancestry(history: History, revision: str | None) -> Iterator[str]:
-    commits, reached = history.chronicle().commits, {revision}
+    commits, reached = history.commit_index().commits, {revision}
     for commit in commits.values():  # No parent comes before its child.
         if commit.id in reached:
             reached.update(commit.parents)
@@ -113,8 +113,6 @@ def _ancestry(history: History, revision: str | None) -> Iterator[str]:
 
 def last_learned(history: History) -> date | None:
     """The day of the latest commit to knowledge."""
-    chronicle = history.chronicle()
-    latest = (
-        commit for commit in chronicle.commits.values() if any(map(chronicle.is_knowledge, commit.touches.values()))
-    )
+    index = history.commit_index()
+    latest = (commit for commit in index.commits.values() if any(map(index.is_knowledge, commit.touches.values())))
     return next((commit.date.astimezone().date() for commit in latest), None)

@@ -55,7 +55,7 @@ def key_of(deleted: Deleted) -> str:
 
 
 def read_listing(history: History, snapshot: Snapshot, query: Query, control: Control) -> HistoryRows:
-    chronicle = history.chronicle()
+    index = history.commit_index()
     commits = {commit.id: (commit, paths) for commit, paths in history.commits(query.only, control.check)}
     words = query.words.casefold().split()
     found: dict[str, Deleted | Commit] = {}
@@ -76,15 +76,15 @@ def read_listing(history: History, snapshot: Snapshot, query: Query, control: Co
             origins = [ORIGIN_LABELS.get(o, o) for o in history.reasons.origins(item) if o not in (UNREVIEWED, "log")]
             detail = " · ".join((day_in_words(item.date), item.author, *origins[:1]))
             rows.append(Row(key, item.subject or key[:7], detail, value=commits[key]))
-    agents = distinct_names(chronicle.known.agents)
-    authors = {chronicle.commits[each].author for each in chronicle.touched} - {""}
+    agents = distinct_names(index.known.agents)
+    authors = {index.commits[each].author for each in index.touched} - {""}
     people = sorted(authors | history.later_reviews().reviewers, key=str.casefold)
     note = shallow_note(history.stops_at())
     return HistoryRows(tuple(rows), page, page * PAGE, len(keys), agents, {name: name for name in people}, note)
 
 
 def read_commit(history: History, commit: Commit, paths: frozenset[str] | None, unreviewed: bool) -> Account:
-    touched = [t.path for t in history.chronicle().touched.get(commit.id, ()) if paths is None or t.path in paths]
+    touched = [t.path for t in history.commit_index().touched.get(commit.id, ()) if paths is None or t.path in paths]
     more = ""
     if len(touched) > _MOST_FILES:
         paths = frozenset(touched[:_MOST_FILES])
@@ -106,22 +106,22 @@ def read_deleted(history: History, deleted: Deleted) -> Account:
 
 def read_comparison(history: History, one: Commit, other: Commit | None, only: Filter, control: Control) -> Account:
     """From the earlier to the later. Without `other`, that is the latest commit."""
-    chronicle = history.chronicle()
-    order = [each for each in chronicle.commits if each in (one.id, other.id if other else chronicle.head)]
+    index = history.commit_index()
+    order = [each for each in index.commits if each in (one.id, other.id if other else index.head)]
     if not order:
         return Account("Compare", "That point is no longer in this history.", ())
-    old, new = chronicle.commits[order[-1]], chronicle.commits[order[0]]
+    old, new = index.commits[order[-1]], index.commits[order[0]]
     only = Filter(only.agent, only.path)
     differences = history.between(old.id, new.id, only)
     causes = history.explain(differences, replace(only, until=new.date.date()), control.check)
-    told = [Told(d, cause, _owner(chronicle.known, d.path)) for d, cause in zip(differences, causes, strict=True)]
+    told = [Told(d, cause, _owner(index.known, d.path)) for d, cause in zip(differences, causes, strict=True)]
     title = f"From {day_in_words(old.date)} to {day_in_words(new.date) if other else 'now'}"
     detail = f"{summary_of(differences)} · after commit {old.id[:7]}, up to {new.id[:7]}"
     return Account(title, detail, told, "" if told else "The knowledge is the same at both points.")
 
 
 def _told(history: History, events: Iterable[Event]) -> list[Told]:
-    known = history.chronicle().known
+    known = history.commit_index().known
     return [Told(event.difference, event, _owner(known, event.difference.path), True) for event in events]
 
 

@@ -41,12 +41,12 @@ class _Charted:
 
 
 def _read(history: History, only: Filter, picked: Sequence[str], control: Control) -> _Charted:
-    chronicle = history.chronicle()
-    agents = {agent.id: agent for agent in chronicle.known.agents}
+    index = history.commit_index()
+    agents = {agent.id: agent for agent in index.known.agents}
     changes: Counter[str] = Counter()
     for commit, paths in history.commits(only, control.check):
-        touched = (touch.path for touch in chronicle.touched[commit.id] if paths is None or touch.path in paths)
-        changes.update(list(dict.fromkeys(owner.id for owner in map(chronicle.known.owner, touched) if owner)))
+        touched = (touch.path for touch in index.touched[commit.id] if paths is None or touch.path in paths)
+        changes.update(list(dict.fromkeys(owner.id for owner in map(index.known.owner, touched) if owner)))
     usual = [only.agent] if only.agent else [each for each, _ in changes.most_common(_MOST_LINES)]
     lines = [(agents[each], history.sizes(each, control.check, only)) for each in picked or usual if each in agents]
     about = f"the {_MOST_LINES} most changed of {len(changes):,}" if len(changes) > _MOST_LINES else ""
