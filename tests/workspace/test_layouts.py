@@ -212,3 +212,18 @@ def test_browsing_runs_nothing_from_the_workspace_and_changes_nothing(repo, cli,
     assert not (tmp_path / "ran").exists()
     assert (repo.path / ".git/index").read_bytes() == index
     assert state_of(repo) == before
+
+
+def test_a_memory_at_the_top_is_named_as_a_whole_and_still_answers_to_its_index(repo):
+    repo.commit({"MEMORY.md": "- [A](user_a.md)\n", "user_a.md": "A.\n", "memory/MEMORY.md": "", "memory/b.md": "B.\n"})
+    snapshot = repo.open().snapshot()
+    assert [snapshot.agent(path).name for path in ("MEMORY.md", "memory/MEMORY.md")] == ["Memory", "memory/MEMORY.md"]
+
+
+def test_commands_follow_the_skills_in_the_order_of_their_names(repo):
+    names = ["2-build", "10-ship", "audit", "Deploy", "fix", "fix-issue", "git/commit"]
+    commands = [f".claude/commands/{name}.md" for name in names]
+    repo.commit(dict.fromkeys([*commands, ".agents/skills/a/SKILL.md", ".claude/skills/z/SKILL.md"], "Do it.\n"))
+    agents = repo.open().snapshot().agents
+    assert [agent.name for agent in agents] == ["a", "z", ".claude/commands"]
+    assert [info.path for info in agents[-1].documents] == commands

@@ -1,6 +1,7 @@
 """Notes and skills: each coding agent's instructions, skills, memory folders, and any Markdown that the config adds."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ from studio.knowledge.layouts.base import (
 from studio.knowledge.loading import Loading
 from studio.knowledge.memory_index import is_index, memory_loading
 from studio.knowledge.note_homes import MARKDOWN, NoteHomes, NotePlace, Role
-from studio.knowledge.paths import folder_of, is_skill, label_of, name_of
+from studio.knowledge.paths import folder_of, is_skill, label_of, name_of, stem_of
 from studio.knowledge.prompt import Part, Prompt
 from studio.knowledge.tools import TOOLS
 from studio.knowledge.tools.base import HEADINGS, INSTRUCTIONS, Home, project_of
@@ -48,10 +49,7 @@ class Notes(Layout):
         by_id: dict[str, dict[str, NotePlace]] = defaultdict(dict)
         for path, place in NoteHomes(tree.contexts.files, paths, tree.paths, tree.config.include).places().items():
             by_id[place.home.id][path] = place
-        agents = [self._agent(places) for places in by_id.values()]
-        return sorted(
-            agents, key=lambda agent: (HEADINGS.index(agent.heading), "/" in agent.id, "/_" in agent.id, agent.id)
-        )
+        return sorted(map(self._agent, by_id.values()), key=_agent_order)
 
     def _agent(self, places: dict[str, NotePlace]) -> Agent:
         paths = sorted(places, key=lambda path: _listing_order(path, places[path]))
@@ -142,10 +140,18 @@ def _is_misspelt(agent: Agent) -> bool:
     return name != agent.id and name.lower() == agent.id.lower()
 
 
+def _agent_order(agent: Agent) -> tuple[int, bool, bool, bool, str]:
+    """Folders of commands follow the skills, with which they share a heading."""
+    has_commands = agent.documents[0].role == "command"
+    return HEADINGS.index(agent.heading), has_commands, "/" in agent.id, "/_" in agent.id, agent.id
+
+
 def _listing_order(path: str, place: NotePlace) -> tuple[bool, bool, bool, list[str], str]:
     """The main file, those beside it, those in folders, and then what they import."""
     is_main = place.role == "skill" or (place.role == "memory" and is_index(path)) or path == place.home.id
-    return not is_main, place.role == "import", bool(_section(path, *place)), folder_of(path).split("/"), path
+    # A person looks a command up by its name, so "fix" comes before "fix-issue", and 2 before 10.
+    name = re.sub(r"\d+", lambda n: n[0].zfill(9), stem_of(path).casefold()) if place.role == "command" else path
+    return not is_main, place.role == "import", bool(_section(path, *place)), folder_of(path).split("/"), name
 
 
 def _section(path: str, home: Home, role: Role) -> str:
