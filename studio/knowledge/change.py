@@ -1,5 +1,7 @@
 """One reviewable step, on a span of a document or on a whole file."""
 
+import re
+import textwrap
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -7,10 +9,12 @@ from studio.errors import StudioError
 from studio.knowledge.document import REGULAR, Document, File
 from studio.knowledge.entry import Entry, EntryKind, Locator, Split
 from studio.knowledge.entry_form import fit, kind_of, trimmed
+from studio.knowledge.markdown_spans import BULLET
 from studio.text.encoding import ENCODINGS, UTF8, decode, with_lf
 
 Action = Literal["add", "edit", "remove", "move", "create", "replace", "rename", "delete"]
 FILE_ACTIONS = ("create", "replace", "rename", "delete")
+_COMMENT_LINES = re.compile(r"^<!--(?:(?!<!--).)*?-->", re.M | re.S)
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,8 @@ class Change:
             raise StudioError("A change of spacing has no wording to edit.")
         if self.kind not in ("item", "field"):
             text = with_lf(text).strip("\n") if self.kind == "gap" else trimmed(text)
+        if self.kind == "bullet" and (marker := BULLET.match(text)):  # At the margin, a comment would end the list.
+            text = _COMMENT_LINES.sub(lambda found: textwrap.indent(found[0], " " * len(marker[0])), text)
         return replace(self, after=text, touch_ups=None)
 
     def repathed(self, paths: dict[str, str]) -> "Change":

@@ -7,16 +7,16 @@ from studio.actions.editing import find_entry
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict, add_entry, edit_entry, file_change
 from studio.knowledge.document import Document, File, is_json, parse
-from studio.knowledge.entry import Locator, digest_of
-from studio.knowledge.entry_form import heading_level
+from studio.knowledge.entry import Entry, Locator, digest_of
+from studio.knowledge.entry_form import heading_level, spills
 from studio.knowledge.lesson import Lesson, read_lesson
-from studio.knowledge.markdown_spans import BULLET
+from studio.knowledge.markdown_spans import BULLET, level_of
 from studio.learning.lesson_changes import habits_of
 from studio.learning.moving import lesson_group, lists_of
 from studio.review.conflicts import refitted
 from studio.review.intake import with_scaffold
 from studio.review.store import Store
-from studio.text.encoding import ENCODINGS
+from studio.text.encoding import ENCODINGS, with_lf
 from studio.ui.knowledge.nodes import entry_label
 from studio.ui.knowledge.row_details import place_label
 from studio.ui.workspace_state import TYPING
@@ -114,11 +114,29 @@ def _change(snapshot: Snapshot, draft: TypedText) -> Change:
         raise StudioError("The entry is empty. Write something, or cancel and remove it.")
     if start.action == "add":
         return _addition(snapshot, snapshot.target(start.path), draft)
+    if start.target and _reaches_past_the_entry(start, text):
+        document = snapshot.target(start.path)
+        if entry := document.find(start.target):
+            return _written_in_place(document, entry, text)
     if start.kind == "bullet" and not BULLET.match(text) and (marker := BULLET.match(start.before or "")):
         text = marker[0] + text.strip().replace("\n", "\n" + " " * len(marker[0]))
     if start.kind == "section" and not read_lesson(text.lstrip("\n")).title:
         raise StudioError("The entry needs a title.")
     return start.reworded(text)
+
+
+def _reaches_past_the_entry(start: Change, text: str) -> bool:
+    """A comment above an entry is no part of it, and the depth of a heading decides which entries stand under it."""
+    if start.kind not in ("section", "bullet", "paragraph") or start.split == "divided" or spills(text):
+        return False
+    before, text = start.before or "", text.strip()
+    gains_a_comment = text.startswith("<!--") and not before.startswith("<!--")
+    return gains_a_comment or (bool(read_lesson(text).title) and level_of(text) not in (0, level_of(before)))
+
+
+def _written_in_place(document: Document, entry: Entry, text: str) -> Change:
+    whole = document.text[: entry.start] + text.strip("\n") + document.text[entry.end :]
+    return _retyped(file_change(document.path, File(document.data), File(document.data)), with_lf(whole))
 
 
 def _retyped(start: Change, text: str) -> Change:
