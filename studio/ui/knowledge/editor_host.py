@@ -8,12 +8,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from studio.errors import StudioError
-from studio.jobs import Control
 from studio.knowledge.change import Change
 from studio.review.my_edits import Edited
 from studio.ui.knowledge.editor import Editor
 from studio.ui.knowledge.nodes import Spot
-from studio.ui.knowledge.typed_text import TypedText, finished, keep_draft, kept_drafts
+from studio.ui.knowledge.typed_text import TypedText, finished, keep_draft
+from studio.ui.knowledge.unsaved_texts import UnsavedTexts
 from studio.ui.shell import Shell
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.dialog import confirm
@@ -51,7 +51,7 @@ class EditorHost(QWidget):
         self._home = home
         self._shell, self._session, self._navigator = shell, shell.session, navigator
         self.editor: Editor | None = None
-        self._drafts: dict[str, TypedText] = {}
+        self._unsaved = self._session.keep(UnsavedTexts, shell)
         self._is_saving = False
         self._reminders = column(spacing=1)
         self._stack = QStackedWidget()
@@ -60,13 +60,9 @@ class EditorHost(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=_KEEP_AFTER_MS)
         self._pause.timeout.connect(self._keep)
         self._session.closing.connect(self._keep)
-        workspace = self._session.workspace
-
-        def load(_: Control) -> tuple[list[TypedText], list[str]]:
-            problems: list[str] = []
-            return kept_drafts(workspace, problems), problems
-
-        self._session.read(("knowledge.drafts", id(self)), load, self._loaded, owner=self)
+        self._unsaved.wanted.connect(self.set_aside)
+        self._unsaved.changed.connect(self._remind)
+        self._remind()
 
     def begin(self, start: Callable[[Snapshot], TypedText]) -> None:
         snapshot = self._navigator.edited.snapshot
@@ -89,12 +85,11 @@ class EditorHost(QWidget):
 
         def saved() -> None:
             self._is_saving = False
-            self._drafts.pop(draft.key, None)
+            self._unsaved.store(draft.key, None)
             if self.editor is editor and editor.draft() != draft:
                 self.set_aside()  # More was typed while this was being saved.
             elif self.editor is editor:
                 self._close()
-            self._remind()
 
         def failed(error: StudioError) -> None:
             self._is_saving = False
@@ -108,15 +103,9 @@ class EditorHost(QWidget):
             afterwards=partial(keep_draft, workspace, draft.key, None),
         )
 
-    def _loaded(self, found: tuple[list[TypedText], list[str]]) -> None:
-        self._drafts = {draft.key: draft for draft in found[0]} | self._drafts
-        self._remind()
-        if found[1]:
-            self._shell.banner.warning(found[1][0])
-
     def _open(self, draft: TypedText) -> None:
-        self.set_aside()
-        self.editor = Editor(self._session, self._drafts.get(draft.key, draft), self.save, self._cancel)
+        self._unsaved.wanted.emit()
+        self.editor = Editor(self._session, self._unsaved.by_key.get(draft.key, draft), self.save, self._cancel)
         self.editor.typed.connect(self._typed)
         self._stack.addWidget(self.editor)
         self._stack.setCurrentWidget(self.editor)
@@ -150,10 +139,8 @@ class EditorHost(QWidget):
         confirm(self, "Discard your text?", text, "Discard", partial(self._discard, draft.key), danger=True)
 
     def _discard(self, key: str) -> None:
-        if self.editor and self.editor.draft().key == key:
-            self._close()
-        self._store(key, None)
-        self._remind()
+        self._unsaved.wanted.emit()
+        self._unsaved.store(key, None)
 
     def _typed(self) -> None:
         if not self._pause.isActive():
@@ -163,21 +150,11 @@ class EditorHost(QWidget):
         self._pause.stop()
         if self.editor:
             draft = self.editor.draft()
-            self._store(draft.key, draft if draft.is_modified else None)
-
-    def _store(self, key: str, draft: TypedText | None) -> None:
-        if self._drafts.get(key) == draft:
-            return
-        if draft:
-            self._drafts[key] = draft
-        else:
-            del self._drafts[key]
-        workspace = self._session.workspace
-        self._session.write("Keeping your text", lambda _: keep_draft(workspace, key, draft), refresh=False)
+            self._unsaved.store(draft.key, draft if draft.is_modified else None)
 
     def _remind(self) -> None:
         clear(self._reminders)
-        for draft in [] if self.editor else list(self._drafts.values())[-_MOST_REMINDERS:]:
+        for draft in [] if self.editor else list(self._unsaved.by_key.values())[-_MOST_REMINDERS:]:
             links = (("Continue", partial(self._resume, draft)), ("Discard", partial(self._confirm_discard, draft)))
             self._reminders.addWidget(
                 Strip(f"You have unsaved text for {draft.name}.", "accent", *links, icon="pencil")
