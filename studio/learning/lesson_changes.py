@@ -89,7 +89,10 @@ def add_lesson(snapshot: Snapshot, place: LessonPlace, wording: Wording) -> Chan
 def relocated(snapshot: Snapshot, change: Change, place: LessonPlace) -> Change:
     """A proposed lesson in the form of another place. It is refused if it would not apply there."""
     text, wording = change.after or "", Wording(change.after or "", reasoning=change.reasoning)
-    if change.kind == "section":
+    if change.action == "create":  # A note's front matter and title describe its file.
+        text = text.removeprefix(front_matter(text)).strip()
+        wording = replace(wording, text=text)
+    if change.kind == "section" or (change.action == "create" and level_of(text)):
         lesson = read_lesson(text)
         has_headings = place.kind == "entry" and heading_level(snapshot.target(place.path), place.group)
         wording = Wording(text if has_headings else _without_heading(lesson), lesson.title, (), change.reasoning)

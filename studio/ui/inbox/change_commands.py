@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from studio.actions.placing import can_change_place
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.review import ChangeView
@@ -148,8 +149,7 @@ class Reviewer(QObject):
     def more_for(self, index: int) -> list[Link]:
         item, proposal = self._view.item(index), self.proposal
         links: list[Link] = [("Reject with a reason", partial(self.reject_and_ask, index))]
-        is_written = proposal.kind.in_files or proposal.kind.committed
-        if item.change.action == "add" and item.change.kind != "field" and not is_written:
+        if can_change_place(proposal, item.change):
             links.append(("Change place…", partial(self.change_place, index)))
         if item.verdict.amended:
             undone = {"amended": None, "draft": None, "state": None}

@@ -1,11 +1,13 @@
 """Dialogs about one change: its near twin, the three texts of its conflict, and another place for it."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from studio.actions.placing import involves_a_note, places_for, refile
 from studio.knowledge.change import Change
 from studio.knowledge.word_diff import merged
 from studio.learning.lesson_changes import relocated
-from studio.learning.places import ranked_places
 from studio.review import ChangeView
 from studio.review.conflicts import refitted
 from studio.ui.inbox import verdicts
@@ -97,7 +99,7 @@ class PlaceDialog(Dialog):
         self._picker = PlacePicker(
             state.session,
             AgentBox(snapshot.agents, owner.id if owner else ""),
-            lambda agent: [each for each in ranked_places(snapshot, agent, change.after or "") if each.kind == "entry"],
+            lambda agent: places_for(snapshot, agent, proposal, change),
             (change.path, change.group),
         )
         self.body.addWidget(self._picker)
@@ -107,9 +109,12 @@ class PlaceDialog(Dialog):
 
     def _place(self) -> None:
         snapshot, change, place = self._snapshot, self._change, self._picker.place
-        self._state.session.read(
-            "inbox.place", lambda _: relocated(snapshot, change, place), self._keep, self.show_error
-        )
+        session = self._state.session
+        if involves_a_note(change, place):
+            rewrite = partial(refile, session.workspace, self._proposal.id, change, place)
+            session.write("Moving it", lambda _: rewrite(), lambda _: self.accept(), self.show_error, owner=self)
+        else:
+            session.read("inbox.place", lambda _: relocated(snapshot, change, place), self._keep, self.show_error)
 
     def _keep(self, moved: Change) -> None:
         self._state.amend(self._proposal, [self._proposed], amended=moved)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from studio.actions.placing import can_change_place
 from studio.knowledge.change import Change
 from studio.review import ChangeView
 from studio.review.three_way_apply import RestsOnUncommitted
@@ -34,7 +35,8 @@ def remarks_on(view: ChangeView, verdict: Verdict, reviewer: Reviewer, index: in
         remarks.append(Remark(f"The agent's log record goes with it:\n{reveal(spelled_out(record))}", "neutral"))
     if view.change.action == "create" and not (view.change.after or "").strip():
         remarks.append(Remark("The file starts empty. Any entries in it are changes of their own.", "neutral"))
-    if view.change.action == "add" and _is_filed_by_guess(reviewer.proposal) and not verdict.state:
+    is_guess = _is_filed_by_guess(reviewer.proposal) and can_change_place(reviewer.proposal, view.change)
+    if is_guess and not verdict.state:
         text = "These are your own words, filed where they seemed to fit best."
         remarks.append(Remark(text, "accent", [("Change place…", partial(reviewer.change_place, index))]))
     return remarks
