@@ -8,7 +8,7 @@ from studio.knowledge.change import Change, add_entry, file_change
 from studio.knowledge.document import File
 from studio.knowledge.entry import Entry, Landing
 from studio.knowledge.entry_form import named_front_matter, slug_of
-from studio.knowledge.layouts.specialist import ON_DEMAND, Specialist
+from studio.knowledge.layouts.specialist import ON_DEMAND, SIGNPOST, Specialist
 from studio.knowledge.memory_index import is_index
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.knowledge.tools.base import project_of
@@ -52,7 +52,7 @@ def _place_for(snapshot: Snapshot, entry: Entry) -> tuple[str, Change]:
     if agent and agent.layout == Specialist.name:
         path = join(folder, f"{ON_DEMAND}/{name_of(entry.path)}")
         advice = f"Search `{path}` when your task touches something that is not covered here."
-        return path, add_entry(document, f"## More lessons, to read when needed\n\n{advice}")
+        return path, add_entry(document, f"## {SIGNPOST}\n\n{advice}")
     if tool := snapshot.loading(entry.path).tool:
         return _skill_for(entry, join(project_of(entry.path), _SKILLS.get(tool, _SHARED_SKILLS)))
     raise StudioError(

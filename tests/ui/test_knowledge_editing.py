@@ -95,7 +95,7 @@ def test_entries_move_by_key_by_dragging_and_by_menu_with_undo_and_redo(w, b, re
     w.find("Place", QComboBox).setCurrentText("Civil › What to watch")
     w.click("Move")
     w.press("Ctrl+Return")
-    assert w.dialog().windowTitle() == "Commit 2 edits?" and "Move to" in w.text()
+    assert w.dialog().windowTitle() == "Review and commit" and "civil.json › What to watch" in w.text()
     w.click("Commit")
     assert "## Pattern: Cents" in repo.read(PATTERNS) and "Cents" not in repo.read(GOTCHAS)
     assert json.loads(repo.committed(CIVIL))["what_to_watch"] == ["Feet are decimal."]

@@ -12,6 +12,7 @@ from studio.knowledge.change import edit_entry
 from studio.knowledge.config import CONFIG_PATH, covers
 from studio.knowledge.entry import Entry
 from studio.knowledge.layouts.base import DocumentInfo
+from studio.knowledge.layouts.specialist import SIGNPOST
 from studio.knowledge.lesson import Lesson, blank_code, read_lesson, rewrite_lesson
 from studio.knowledge.log_format import is_full_log
 from studio.knowledge.paths import folder_of, join, name_of
@@ -94,6 +95,8 @@ class Format(Rule):
         dated = 3 * sum(bool(lesson.added) for lesson in all_lessons) >= len(everyone)
         cites = 3 * sum(bool(lesson.related) for lesson in all_lessons) >= len(everyone)
         for entry, lesson in lessons:
+            if entry.title == SIGNPOST:
+                continue
             if (lesson.added or dated) and not lesson.added_on:
                 yield self._date(scope, subject, entry, lesson)
             if lesson.updated and not lesson.updated_on:

@@ -10,10 +10,11 @@ from studio.knowledge.config import Config
 from studio.knowledge.document import Document, File, Source
 from studio.knowledge.entry import Entry, Split
 from studio.knowledge.entry_form import lesson_groups
+from studio.knowledge.entry_labels import group_label
 from studio.knowledge.loading import Context, Loading
 from studio.knowledge.log_format import log_names
 from studio.knowledge.memory_index import loaded_index
-from studio.knowledge.paths import in_words, join, label_of, name_of
+from studio.knowledge.paths import join, label_of, name_of
 from studio.knowledge.prompt import Part, Prompt
 from studio.knowledge.tools import Contexts
 from studio.text.encoding import with_lf
@@ -68,7 +69,7 @@ class LessonPlace:
             return f"A new note in {name_of(self.path)}" if self.path else "A new note"
         if self.kind in ("discipline", "skill"):
             return f"A new {self.kind}"
-        return " › ".join(filter(None, (label_of(self.path), in_words(self.group))))
+        return " › ".join(filter(None, (label_of(self.path), group_label(self.path, self.group))))
 
 
 class Tree(Source, Protocol):

@@ -10,12 +10,12 @@ from studio.actions.lesson_table import LessonRow, Outcome, TableScope, key_of, 
 from studio.checks.finding import Finding
 from studio.checks.similar_groups import near_twins
 from studio.knowledge.entry import Locator
-from studio.ui.curate.commit_dialog import review_and_commit
 from studio.ui.curate.dialogs import MoveLessonsDialog, RemovalDialog, point_at
 from studio.ui.curate.facets import findings, twins
 from studio.ui.curate.merge_dialog import MOST_MERGED, MergeDialog
 from studio.ui.curate.state import TableState
 from studio.ui.curate.table import LessonTable
+from studio.ui.knowledge.commit_dialog import review_and_commit
 from studio.ui.knowledge.editor_host import EditorHost
 from studio.ui.knowledge.typed_text import draft_of_entry, draft_of_text
 

@@ -10,7 +10,7 @@ from studio.actions.lesson_table import LessonRow
 from studio.knowledge.entry import Locator
 from studio.knowledge.lesson import code_spans
 from studio.text.invisible import reveal
-from studio.ui.curate.columns import ALL, NEEDS_A_LOOK, Column, arranged, columns_of, filters_of
+from studio.ui.curate.columns import ALL, NEEDS_A_LOOK, Column, arranged, columns_of, filters_of, twins_of
 from studio.ui.curate.state import TableState
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
@@ -243,6 +243,7 @@ class LessonTable(QTableView):
         keys = [key for key in order if self._lists(state.rows[key])]
         if self._is_in_use:  # What arrives now goes to the end.
             keys = list(dict.fromkeys([*staying, *keys]))
+            model.followers = {key for key in model.followers if key in state.rows and twins_of(state, state.rows[key])}
         else:
             model.followers = followers if self.filter == ALL or not followers - set(keys) else set()
         if keys == shown:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from studio.checks.finding import ABOUT_TRUTH, Evidence, Finding, brief
 from studio.knowledge.entry import Locator
-from studio.knowledge.entry_labels import without_links
+from studio.knowledge.entry_labels import plain_title
 from studio.text.invisible import reveal
 from studio.ui.code_cards import CodeCards
 from studio.ui.health import finding_actions
@@ -81,7 +81,7 @@ class FindingCard(Card):
         tone = finding_actions.TONES[finding.severity]
         self._glyph.set_icon(TONE_ICONS[tone], tone)
         self._glyph.setAccessibleName(finding.severity.capitalize())
-        self._title.setText(reveal(without_links(finding.title)))
+        self._title.setText(reveal(plain_title(finding.title)))
         self._rule.setText(rule)
         self._rule.setVisible(bool(rule))
         self._where.setText(self._place_of(finding))

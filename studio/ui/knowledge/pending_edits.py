@@ -11,15 +11,15 @@ from studio.review import Receipt
 from studio.review.my_edits import EditsReview, MyEdits
 from studio.review.preview import ChangeView
 from studio.ui.commit_report import report_commit
+from studio.ui.knowledge.commit_dialog import review_and_commit
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Strip
 from studio.ui.widgets.change_card import ChangeCard
-from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, Pane, ScrollPage, clear, column, row
+from studio.ui.widgets.layout import STRETCH, Pane, clear, column, row
 from studio.ui.wording import texts_of, without_the_known
 from studio.wording import counted
 from studio.workspace.records import MY_EDITS
@@ -71,7 +71,7 @@ class PendingEdits(QWidget):
         elif len(self._shown) == len(review.views) and self._is_in_view():
             self._land(review)
         else:
-            self._ask(review)
+            review_and_commit(self._shell)
 
     def _is_in_view(self) -> bool:
         return all(not card.visibleRegion().isEmpty() for card in self.findChildren(ChangeCard) if not card.isHidden())
@@ -114,7 +114,7 @@ class PendingEdits(QWidget):
         self._shown = own[:_MOST_ON_THE_PAGE]
         clear(self._cards)
         self._cards.addWidget(Label("Not committed yet", "strong"))
-        for card in self._cards_of(self._shown, discardable=True):
+        for card in self._cards_of(self._shown):
             self._cards.addWidget(card)
             card.show()
         if rest := len(own) - len(self._shown):
@@ -124,7 +124,7 @@ class PendingEdits(QWidget):
             self._expects_diff = False
             self.diff_appeared.emit()
 
-    def _cards_of(self, views: Sequence[ChangeView], *, discardable: bool = False) -> Iterator[ChangeCard]:
+    def _cards_of(self, views: Sequence[ChangeView]) -> Iterator[ChangeCard]:
         for view in views:
             change = view.change
             texts = texts_of(change)
@@ -133,9 +133,8 @@ class PendingEdits(QWidget):
             card = ChangeCard()
             card.show_change(change, view.where, view.context, texts)
             settle = ("Settle it in the Inbox", partial(self._open_inbox, change.id))
-            if discardable:
-                discard = partial(self._navigator.discard, change.id)
-                card.buttons.addWidget(Button(on_click=discard, icon="x", kind="quiet", tip="Discard this edit"))
+            discard = partial(self._navigator.discard, change.id)
+            card.buttons.addWidget(Button(on_click=discard, icon="x", kind="quiet", tip="Discard this edit"))
             if view.conflict:
                 card.body.addWidget(Strip(view.conflict.message, "danger", settle))
             if view.verdict.state == "rejected":
@@ -147,17 +146,6 @@ class PendingEdits(QWidget):
 
     def _open_inbox(self, change_id: str = "") -> None:
         self._shell.go("inbox", Place(proposal=MY_EDITS, change=change_id))
-
-    def _ask(self, review: EditsReview) -> None:
-        dialog = Dialog(self, f"Commit {counted(len(review.own), 'edit')}?", width=860, height=560)
-        items: list[QWidget] = [*self._cards_of(review.own)]
-        if review.taken_along:
-            text = "Your edits rest on this, which was written outside the studio. It is committed with them."
-            items += [Strip(text, "accent"), *self._cards_of(review.taken_along)]
-        dialog.body.addWidget(ScrollPage(*items, margins=0))
-        dialog.add_button("Commit", dialog.accept)
-        dialog.accepted.connect(partial(self._land, review))
-        dialog.open()
 
     def _land(self, review: EditsReview) -> None:
         workspace = self._session.workspace

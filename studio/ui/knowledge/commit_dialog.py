@@ -1,4 +1,4 @@
-"""A whole pass before it becomes one commit: its subject, and every decision in it."""
+"""My edits before they become one commit: its subject, and every decision in it."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from studio.checks.finding import brief
 from studio.errors import StudioError
 from studio.knowledge.change import Change
-from studio.knowledge.entry_labels import without_links
+from studio.knowledge.entry_labels import group_label, plain_title
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.memory_index import follows_its_note
 from studio.review import Receipt
@@ -108,12 +108,13 @@ def _tell(shell: Shell, receipt: Receipt) -> None:
 def _title(change: Change) -> str:
     mark = pending_mark(change)
     title = mark.title if mark else change.path if change.on_file else title_of(change.before or change.after or "")
-    return brief(without_links(title))
+    return brief(plain_title(title))
 
 
 def _line(view: ChangeView) -> str:
     change = view.change
-    note = f"to {change.destination}" if change.action == "move" else "" if is_marking(change) else change.reasoning
+    place = " › ".join(filter(None, (change.destination, group_label(change.destination, change.group))))
+    note = f"to {place}" if change.action == "move" else "" if is_marking(change) else change.reasoning
     return f"{_title(change)} — {brief(note, 160)}" if note else _title(change)
 
 
