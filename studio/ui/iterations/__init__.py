@@ -18,9 +18,9 @@ def install(shell: Shell) -> None:
         paths = {path for change in shown.proposal.changes for path in change.paths}
         if not any("current/" in path or "iteration-" in path.lower() for path in paths):
             return None
-        from studio.ui.iterations.draft_behind import LackingNotice
+        from studio.ui.iterations.draft_behind import DraftBehindNotice
 
-        notice = LackingNotice(shell)
+        notice = DraftBehindNotice(shell)
         notice.show_for_proposal(shown.proposal)
         return notice
 

@@ -25,7 +25,7 @@ class _Gap:
     waiting: str  # The id of the proposal that brings them in, once there is one.
 
 
-class LackingNotice(QWidget):
+class DraftBehindNotice(QWidget):
     """Hidden until it has something to say."""
 
     def __init__(self, shell: Shell) -> None:

@@ -15,7 +15,7 @@ from studio.learning.trials.subjects import IterationsSubject
 from studio.ui.commit_report import commit_and_report
 from studio.ui.history.event_cards import EventColumn, Told
 from studio.ui.history.kind_box import KindBox
-from studio.ui.iterations.draft_behind import LackingNotice
+from studio.ui.iterations.draft_behind import DraftBehindNotice
 from studio.ui.iterations.export_dialog import ExportDialog
 from studio.ui.iterations.promote_dialog import PromoteDialog
 from studio.ui.lab.results_panel import ResultsPanel
@@ -100,7 +100,7 @@ class IterationsPage(Page):
         self._adrift = Strip(
             "No iteration is current, so the expert is given none of them. Make one current.", "danger"
         )
-        self._lacking = LackingNotice(self.shell)
+        self._lacking = DraftBehindNotice(self.shell)
         self._results = ResultsPanel(self.shell)
         self._results.summaries_changed.connect(self._show_rows)
         head = column(heading, self._adrift, self._lacking, self._results, actions, margins=(0, 18, 0, 0), spacing=10)

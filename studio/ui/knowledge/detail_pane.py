@@ -12,7 +12,7 @@ from studio.ui.knowledge.menu_items import COMMANDS
 from studio.ui.knowledge.navigator import Navigator
 from studio.ui.knowledge.nodes import Spot
 from studio.ui.knowledge.pending_edits import PendingEdits
-from studio.ui.knowledge.row_page import Reader
+from studio.ui.knowledge.row_page import RowPage
 from studio.ui.knowledge.timeline import RowTimeline
 from studio.ui.knowledge.tree import KnowledgeTree
 from studio.ui.prompt import show_prompt
@@ -34,10 +34,10 @@ class DetailPane(QWidget):
         super().__init__()
         self.shell, self.session, self.tree = shell, shell.session, tree
         self.navigator = Navigator(shell, tree, self)
-        self.reader = Reader(shell, self.navigator.go)
+        self.row_page = RowPage(shell, self.navigator.go)
         self._pending = PendingEdits(shell, self.navigator)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.reader)
+        self._pages.addWidget(self.row_page)
         self.editor_host = EditorHost(shell, self.navigator, self._pages, tree)
         self.commands = Commands(shell, self.navigator, self.editor_host, self._pending)
         self._buttons = {
@@ -48,16 +48,16 @@ class DetailPane(QWidget):
         self._prompt = Button("Prompt", self._show_prompt, icon="eye")
         self._more: Button = Button(on_click=lambda: self._show_menu(under(self._more)), icon="ellipsis", tip="More")
         for button in (*self._buttons.values(), self._teach, self._prompt, self._more):
-            self.reader.buttons.addWidget(button)
+            self.row_page.buttons.addWidget(button)
         self._timeline = RowTimeline(shell, self.navigator)
         for widget in (self._pending, self._timeline.event_section, self._timeline.card):
-            self.reader.below.addWidget(widget)
+            self.row_page.below.addWidget(widget)
         middle = column(self.editor_host, self._pending.bar, spacing=0, grow=self.editor_host)
         self.setLayout(row(middle, self._timeline.pane, spacing=0, grow=middle))
         self.navigator.details_changed.connect(self._show_details)
         self.editor_host.mode_changed.connect(self._make_room)
-        self._pending.diff_appeared.connect(partial(self.reader.bring_into_view, self._pending))
-        self._timeline.event_clicked.connect(partial(self.reader.bring_into_view, self._timeline.event_section))
+        self._pending.diff_appeared.connect(partial(self.row_page.bring_into_view, self._pending))
+        self._timeline.event_clicked.connect(partial(self.row_page.bring_into_view, self._timeline.event_section))
         self.tree.chosen.connect(self.editor_host.set_aside)
         self.tree.invoked.connect(partial(self.run, "edit"))
         self.tree.dropped.connect(self.commands.drop)
@@ -102,8 +102,8 @@ class DetailPane(QWidget):
         )
         self._buttons["edit"].setVisible(details.can_retype and node.kind in ("entry", "document"))
         self._teach.setVisible(node.kind == "agent" and self._is_on_disk(node.agent))
-        self.reader.show_details(details)
-        self._pages.setCurrentWidget(self.reader)
+        self.row_page.show_details(details)
+        self._pages.setCurrentWidget(self.row_page)
 
     def _is_on_disk(self, agent_id: str) -> bool:
         return any(agent.id == agent_id for agent in self.session.snapshot.agents)

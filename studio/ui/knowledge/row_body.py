@@ -32,7 +32,7 @@ _FIRST_CHARACTERS, _FIRST_LINES, _FIRST_UPDATES = 5000, 30, 10
 _MARGINS = (16, 13, 16, 8)
 
 
-class Content:
+class RowBody:
     """At first only so much is laid out as a screen or two can hold. `show_all` is called to get the rest."""
 
     def __init__(

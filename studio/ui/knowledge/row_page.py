@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from studio.text.invisible import reveal
 from studio.ui.health.finding_strips import FindingStrips
 from studio.ui.knowledge.nodes import Spot
-from studio.ui.knowledge.row_body import Content
+from studio.ui.knowledge.row_body import RowBody
 from studio.ui.knowledge.row_details import RowDetails
 from studio.ui.loading_marks import ICONS, explained, tone_of
 from studio.ui.prompt import show_prompt
@@ -32,7 +32,7 @@ def title_of(details: RowDetails) -> str:
     return node.label
 
 
-class Reader(ScrollPage):
+class RowPage(ScrollPage):
     """`buttons` stands beside the title and `below` under the content. Both outlast a change of details."""
 
     def __init__(self, shell: Shell, go: Callable[[Spot], object]) -> None:
@@ -55,7 +55,7 @@ class Reader(ScrollPage):
         clear(self._content)
         show_all = None if self._is_whole else partial(self.show_details, details, whole=True)
         strips = FindingStrips(self._shell)
-        for widget in Content(details, self._go, show_all).widgets([strips, *self._notices(details)]):
+        for widget in RowBody(details, self._go, show_all).widgets([strips, *self._notices(details)]):
             self._content.addWidget(widget)
             if widget is not strips:
                 widget.show()  # Now, or the page would be short for a moment and lose its scroll position.

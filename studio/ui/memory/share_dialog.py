@@ -27,7 +27,7 @@ def share_with_project(shell: Shell, entry: Entry) -> None:
 
     def start(folder: str | Path) -> None:
         shell.session.read(
-            "memory.project", partial(load, Path(folder)), lambda found: ContributeDialog(shell, entry, *found).open()
+            "memory.project", partial(load, Path(folder)), lambda found: ShareDialog(shell, entry, *found).open()
         )
 
     if known := personal.repository.project:
@@ -36,7 +36,7 @@ def share_with_project(shell: Shell, entry: Entry) -> None:
         choose_path(shell, "folder", "Which project is this lesson for?", start)
 
 
-class ContributeDialog(SavingDialog):
+class ShareDialog(SavingDialog):
     def __init__(self, shell: Shell, entry: Entry, project: Workspace, snapshot: Snapshot, paths: list[str]) -> None:
         text = f"This is proposed in the Inbox of {project.folder.name}. Take out anything personal. Your note stays."
         super().__init__(shell, "Share with the project", text, "Propose", width=620, height=460)

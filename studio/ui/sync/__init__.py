@@ -8,14 +8,14 @@ from studio.ui.command_registry import Command
 from studio.ui.extension_points import ProposalAction, ProposalPanel, SettingsSection, ShownProposal, WelcomeOption
 from studio.ui.screen import Page, Screen
 from studio.ui.shell import Shell
-from studio.ui.sync.sync_button import Team
+from studio.ui.sync.sync_button import SyncButtons
 
 if TYPE_CHECKING:
     from studio.workspace.records import Proposal
 
 
 def install(shell: Shell) -> None:
-    team = Team(shell)
+    team = SyncButtons(shell)
 
     def open_url() -> None:
         from studio.ui.sync.open_url_dialog import OpenUrlDialog

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from studio.ui.sync.syncing import Syncing
 
 
-class Team(QObject):
+class SyncButtons(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._shell, self._session = shell, shell.session

@@ -14,7 +14,7 @@ from studio.ui.teach.dialog_data import TeachData, save_typed
 from studio.ui.teach.feedback_tab import FeedbackTab
 from studio.ui.teach.recent_tab import RecentTab
 from studio.ui.teach.reflection_tab import ReflectionTab
-from studio.ui.teach.start_jobs import start
+from studio.ui.teach.start_jobs import start_jobs
 from studio.ui.teach.tab import Tab
 from studio.ui.teach.unfinished_tab import UnfinishedTab
 from studio.ui.widgets.buttons import Button
@@ -113,7 +113,7 @@ class TeachDialog(Dialog):
             return
         self._sending = self._tab
         self._update_button()
-        start(self._shell, triggers, self._started, self._not_started, self, self._tab.cap())
+        start_jobs(self._shell, triggers, self._started, self._not_started, self, self._tab.cap())
 
     def _started(self) -> None:
         if self._sending:

@@ -3,7 +3,7 @@
 from studio.knowledge.change import Change
 from studio.learning.triggers import SentBack
 from studio.ui.shell import Shell
-from studio.ui.teach.start_jobs import start
+from studio.ui.teach.start_jobs import start_jobs
 from studio.ui.widgets.cards import Card
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
@@ -40,4 +40,4 @@ class SendBackDialog(Dialog):
             return
         self.hold()
         trigger = SentBack(kind="revision", proposal=self._proposal.id, change=self._change.id, comment=comment)
-        start(self._shell, [trigger], self.accept, self.show_error, self)
+        start_jobs(self._shell, [trigger], self.accept, self.show_error, self)

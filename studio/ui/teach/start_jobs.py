@@ -22,7 +22,7 @@ from studio.workspace import Workspace
 from studio.workspace.records import Proposal
 
 
-def start(
+def start_jobs(
     shell: Shell,
     triggers: Sequence[Trigger],
     started: Callable[[], object],

@@ -10,7 +10,7 @@ from studio.llm import ModelChoice, require_model
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
 from studio.ui.tidy import checks_of
-from studio.ui.tidy.job_dialog import LongJobDialog, report
+from studio.ui.tidy.job_dialog import LongJobDialog, report_outcome
 
 
 class CheckDialog(LongJobDialog):
@@ -43,4 +43,4 @@ def _report(shell: Shell, agent: Agent, verified: Verified) -> None:
     checks_of(shell).finished.emit()
     table = [] if shell.is_showing("curate") else [("Show the table", lambda: shell.go("curate", Place(agent.id)))]
     outcome = verified.in_words or f"No lesson of {agent.name} was judged."
-    report(shell, outcome, verified.account, verified.proposal, verified.skipped, *table)
+    report_outcome(shell, outcome, verified.account, verified.proposal, verified.skipped, *table)

@@ -90,7 +90,7 @@ class LongJobDialog(Dialog):
         self.accept()
 
 
-def report(
+def report_outcome(
     shell: Shell, outcome: str, account: JobAccount, proposal: Proposal | None, skipped: Sequence[Note], *links: Link
 ) -> None:
     text, offered = f"{outcome} {account.in_words}", list(links)

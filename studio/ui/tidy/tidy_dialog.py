@@ -8,7 +8,7 @@ from studio.learning.batches import Estimate
 from studio.learning.tidy import Tidied, Tidying
 from studio.llm import ModelChoice, require_model
 from studio.ui.shell import Shell
-from studio.ui.tidy.job_dialog import LongJobDialog, report
+from studio.ui.tidy.job_dialog import LongJobDialog, report_outcome
 from studio.wording import counted
 
 
@@ -46,4 +46,4 @@ def _report(shell: Shell, agent: Agent, tidied: Tidied) -> None:
     else:
         outcome = f"The model found nothing to tidy in {agent.name}{' so far' * bool(tidied.account.stopped)}. "
         outcome += tidied.in_words
-    report(shell, outcome.strip(), tidied.account, tidied.proposal, tidied.skipped)
+    report_outcome(shell, outcome.strip(), tidied.account, tidied.proposal, tidied.skipped)

@@ -28,7 +28,7 @@ def try_proposal(shell: Shell, shown: ShownProposal) -> None:
     shell.go("trials", Place(detail=ProposalSubject(shown.proposal.id, shown.proposal.title, shown.standing)))
 
 
-class _Follower(QWidget):
+class _TrialPanel(QWidget):
     """Follows one proposal's trial through verdicts and new runs."""
 
     _checks_date = False
@@ -79,7 +79,7 @@ class _Follower(QWidget):
         self.setVisible(bool(text))
 
 
-class NotTried(_Follower):
+class NotTried(_TrialPanel):
     """A line among the evidence, which gives way to `TrialStatus` once there is a result."""
 
     def _start(self) -> None:
@@ -89,7 +89,7 @@ class NotTried(_Follower):
         self.setVisible(trial is None)
 
 
-class TrialStatus(_Follower):
+class TrialStatus(_TrialPanel):
     _checks_date = True
 
     def _show(self, trial: Trial | None, up_to_date: bool) -> None:
@@ -102,6 +102,6 @@ class TrialStatus(_Follower):
         self._say(text if up_to_date else f"{text} {OUT_OF_DATE}", tone, "flask-conical")
 
 
-class RegressionWarning(_Follower):
+class RegressionWarning(_TrialPanel):
     def _show(self, trial: Trial | None, up_to_date: bool) -> None:
         self._say(trial.warning if trial else "")
