@@ -21,7 +21,7 @@ from studio.ui.screen import Page, Place
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.card_column import paging_direction
-from studio.ui.widgets.cards import EmptyState, Strip
+from studio.ui.widgets.cards import EmptyState, OptionalStrip
 from studio.ui.widgets.labels import ElidedLabel
 from studio.ui.widgets.layout import boxed, column, row
 from studio.ui.widgets.raw_text import raw_text_button
@@ -55,13 +55,13 @@ class InboxPage(Page):
         self._raw_button = raw_text_button()
         buttons = (self._raw_button, self._files_button, *(button for _, button in self._offers))
         self._heading = boxed(row(self._title, *buttons, margins=(22, 18, 22, 12), grow=self._title))
-        self._problems = Strip()
+        self._problems = OptionalStrip()
         self._stack = QStackedWidget(self)
         self._stack.addWidget(self.view)
         right = column(self._problems, self._heading, self._stack, self.bar, spacing=0, grow=self._stack)
         self.setLayout(row(self.list, right, spacing=0, grow=right))
         self.first_focus = self.view
-        for widget in (self._problems, self._heading, self._stack, self.bar):
+        for widget in (self._heading, self._stack, self.bar):
             widget.hide()
         # It waits for the paint, which a busy worker would slow.
         self._look_ahead = QTimer(self, singleShot=True, interval=60)
@@ -148,7 +148,6 @@ class InboxPage(Page):
 
     def _show_problems(self) -> None:
         problems = [*self.state.notices, *(self.state.pending.problems[:3] if self.state.pending else ())]
-        self._problems.setVisible(bool(problems))
         self._problems.show_notice("\n".join(problems))
 
     def _selection_changed(self) -> None:

@@ -17,7 +17,7 @@ from studio.ui.commit_report import commit_and_report
 from studio.ui.history.event_cards import EventCard, Told
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
-from studio.ui.widgets.cards import Card, Strip
+from studio.ui.widgets.cards import Card, OptionalStrip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.labels import Chip
 from studio.ui.widgets.layout import STRETCH, ScrollPage, form, row
@@ -48,7 +48,7 @@ class PromoteDialog(Dialog):
         self._shell, self._agent, self._chosen = shell, agent, chosen
         self._subject = IterationsSubject(agent, current.folder, chosen.folder) if instead and current else None
         self._counts = {name: Chip("", tone) for name, tone in _GROUPS.items()}
-        self._trial = Strip()
+        self._trial = OptionalStrip()
         self.list = RowList("Gains and losses")
         self.list.chosen.connect(self._show_one)
         self._card = EventCard(shell)
@@ -64,7 +64,7 @@ class PromoteDialog(Dialog):
             self.body.addLayout(form(("Reason", self._reason)))
         self._confirm = self.add_button("Make current", self._promote)
         self._confirm.setEnabled(False)
-        for widget in (*self._counts.values(), self._trial, self._card):
+        for widget in (*self._counts.values(), self._card):
             widget.hide()
         self.list.setFocus()
         self._load(current)
@@ -99,7 +99,6 @@ class PromoteDialog(Dialog):
             tried = f"Tried: {stakes.trial}." if stakes.trial else "These two have not been tried against each other."
             tone, icon = ("warning", "") if stakes.warning else ("neutral", "flask-conical")
             self._trial.show_notice(stakes.warning or tried, tone, ("Try before and after", self._try), icon=icon)
-            self._trial.show()
         self._confirm.setEnabled(True)
 
     def _show_one(self, chosen: Row | None) -> None:

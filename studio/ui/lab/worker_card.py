@@ -13,7 +13,7 @@ from studio.lab.runs import Run
 from studio.ui.icons import paint_icon
 from studio.ui.theme import color, font
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, Hairline, Strip
+from studio.ui.widgets.cards import Card, Hairline, OptionalStrip
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label, plain_tooltip
 from studio.ui.widgets.layout import STRETCH, boxed, column, row
 from studio.ui.wording import opening
@@ -55,7 +55,7 @@ class WorkerCard(Card):
         self._standing = Chip()
         self._facts = ElidedLabel(role="small", tone="muted")
         self._track = RunTrack()
-        self._stopped = Strip(tone="neutral")
+        self._stopped = OptionalStrip()
         self.toggle = Button("Steps", self._fill, icon="chevron-right", kind="quiet")
         self.toggle.setCheckable(True)
         self._more = Button("Show more", self._show_more, kind="link")
@@ -82,7 +82,6 @@ class WorkerCard(Card):
         self._track.show_events(self._events, length_of(run), span)
         self._track.setVisible(live or length_of(run) > 0)
         self._stopped.show_notice(run.stopped_because[:600], "neutral")
-        self._stopped.setVisible(bool(run.stopped_because))
         self.toggle.setEnabled(bool(self._events))
         self._fill()
 

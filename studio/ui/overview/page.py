@@ -25,7 +25,7 @@ from studio.ui.screen import Page
 from studio.ui.session import Changed
 from studio.ui.shell import Shell
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Card, EmptyState, Strip
+from studio.ui.widgets.cards import Card, EmptyState, OptionalStrip
 from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import ElidedLabel, Label
 from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
@@ -54,9 +54,8 @@ class OverviewPage(Page):
             tools = ToolsCard(shell)
             tools.setFixedWidth(_TOOLS_WIDTH)
             lower.addLayout(column(tools, STRETCH))
-        self._scores, self._problem = column(spacing=_GAP), Strip()
+        self._scores, self._problem = column(spacing=_GAP), OptionalStrip()
         self._scores_shown: list[Scores] = []
-        self._problem.hide()
         parts = (heading, self.tiles, self._nobody, self.agents, self._problem, lower, self._scores)
         self.setLayout(column(ScrollPage(*parts, spacing=_GAP)))
         self.first_focus = self._period
@@ -92,7 +91,6 @@ class OverviewPage(Page):
         if part in ("period", "figures"):
             self._summary.setText(summary_of(found.agents) if found else "")
             self._problem.show_notice(" ".join(found.problems[:3]) if found else "")
-            self._problem.setVisible(bool(found and found.problems))
         if part == "scores" and (scores := self.state.scores or []) != self._scores_shown:
             self._scores_shown = scores
             clear(self._scores)
@@ -101,7 +99,6 @@ class OverviewPage(Page):
 
     def _show_error(self, error: StudioError) -> None:
         self._problem.show_notice(error.message, "danger", ("Try again", partial(self.refresh, Changed())))
-        self._problem.show()
 
     def export(self) -> None:
         name = Path.home() / f"{self.session.folder.name}-report-{date.today()}.html"

@@ -8,7 +8,7 @@ from studio.knowledge.prompt import Prompt
 from studio.knowledge.word_diff import DiffRow, diff_rows
 from studio.learning.trials.subjects import BeforeAndAfter, ProposalSubject
 from studio.ui.shell import Shell
-from studio.ui.widgets.cards import Card, Hairline, Strip
+from studio.ui.widgets.cards import Card, Hairline, OptionalStrip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.drop_downs import AgentBox
@@ -37,8 +37,7 @@ class PromptAroundDialog(Dialog):
         super().__init__(shell, "Prompt before and after", intro, width=1040, height=720, close="Close")
         self._session = shell.session
         self._top = row(STRETCH)
-        self._notice = Strip()
-        self._notice.hide()
+        self._notice = OptionalStrip()
         self._captions = Label("Before", "strong"), Label("After", "strong")
         self._diff = DiffView(max_height=None)
         captions = row(*self._captions, spacing=28, margins=(14, 8, 14, 8))
@@ -55,7 +54,7 @@ class PromptAroundDialog(Dialog):
     def _offer_agents(self, sides: BeforeAndAfter) -> None:
         self._sides = sides
         if not sides.agents:
-            self._say("No change that still stands alters what an agent knows.")
+            self._notice.show_notice("No change that still stands alters what an agent knows.")
             return
         self._agents = AgentBox(sides.agents)
         self._agents.currentIndexChanged.connect(self._load)
@@ -73,8 +72,4 @@ class PromptAroundDialog(Dialog):
         self._diff.set_texts(pair.before.text, pair.after.text, rows=pair.rows)
         self._copy.setEnabled(True)
         same = ["This agent's prompt stays as it is."] if pair.before.text == pair.after.text else []
-        self._say(" ".join([*same, *self._sides.left_out[:3]]))
-
-    def _say(self, text: str) -> None:
-        self._notice.show_notice(text)
-        self._notice.setVisible(bool(text))
+        self._notice.show_notice(" ".join([*same, *self._sides.left_out[:3]]))

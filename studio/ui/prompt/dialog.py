@@ -17,7 +17,7 @@ from studio.ui.prompt.command_dialog import PromptCommandDialog
 from studio.ui.prompt.outline import Passage, PromptExcerpt, PromptOutline, agent_outline, context_outline
 from studio.ui.prompt.text_view import PromptText
 from studio.ui.shell import Shell
-from studio.ui.widgets.cards import Card, Strip
+from studio.ui.widgets.cards import Card, OptionalStrip, Strip
 from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.drop_downs import ChoiceBox, NarrowBox, distinct_names
 from studio.ui.widgets.labels import ElidedLabel, Label
@@ -52,8 +52,8 @@ class PromptDialog(Dialog):
         self._files = PathField(self._session, lambda _: True, "Files, with commas between them")
         self._files.setAccessibleName("Working on")
         self._start = boxed(row(Label("Started in"), self._folder, Label("Working on"), self._files, grow=self._files))
-        self._sureness, self._matches, self._notice = Strip(), Strip(), Strip()
-        for widget in (self._request, self._start, self._matches, self._notice):
+        self._sureness, self._matches, self._notice = OptionalStrip(), Strip(), OptionalStrip()
+        for widget in (self._request, self._start, self._matches):
             widget.hide()
         self._parts = RowList("Parts")
         self._caption = ElidedLabel(role="small", tone="muted")
@@ -165,4 +165,3 @@ class PromptDialog(Dialog):
         self._view.show_passages(excerpt.passages)
         self._caption.setText(excerpt.caption)
         self._notice.show_notice(excerpt.notice, excerpt.tone, icon=excerpt.icon)
-        self._notice.setVisible(bool(excerpt.notice))

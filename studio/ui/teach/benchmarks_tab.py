@@ -12,7 +12,7 @@ from studio.ui.teach.dialog_data import TeachData
 from studio.ui.teach.pick_list import Pick, PickList
 from studio.ui.teach.start_jobs import is_under_way
 from studio.ui.teach.tab import MARGINS, Tab
-from studio.ui.widgets.cards import EmptyState, Strip
+from studio.ui.widgets.cards import EmptyState, OptionalStrip
 from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.layout import column, form
 from studio.wording import counted
@@ -32,12 +32,11 @@ class BenchmarksTab(Tab):
         self._list = PickList("Results that fell short")
         self._list.changed.connect(self.changed)
         self._empty = EmptyState("chart-line", "Reading the results…")
-        self._problems = Strip()
+        self._problems = OptionalStrip()
         self._ignored: frozenset[str] = frozenset()
         filling = column(self._list, self._empty)
         self.setLayout(column(form(("Agent", self._agents)), self._problems, filling, margins=MARGINS, grow=filling))
         self._list.hide()
-        self._problems.hide()
         self.first_focus = self._agents
 
     def activate(self) -> None:
@@ -77,7 +76,6 @@ class BenchmarksTab(Tab):
         self._empty.text.setText(f"{summary}." if scan.results else _WHERE)
         more = f" And {len(scan.problems) - 2} more." if scan.problems[2:] else ""
         self._problems.show_notice(" ".join(scan.problems[:2]) + more)
-        self._problems.setVisible(bool(scan.problems))
 
 
 def _pick(shortfall: Shortfall) -> Pick:

@@ -11,7 +11,7 @@ from studio.learning.trials.cases import Case
 from studio.ui.saving_dialog import SavingDialog
 from studio.ui.shell import Shell
 from studio.ui.teach.pick_list import Pick, PickList
-from studio.ui.widgets.cards import Strip
+from studio.ui.widgets.cards import OptionalStrip
 from studio.ui.widgets.drop_downs import AgentBox
 from studio.ui.widgets.layout import form
 from studio.ui.widgets.text_editor import TextEditor
@@ -82,8 +82,7 @@ class ImportCasesDialog(SavingDialog):
         super().__init__(shell, "Import benchmark queries", _ABOUT_IMPORTING, "Import", width=640, height=480)
         self._agents = AgentBox(agents)
         self._queries = PickList("Queries")
-        self._notice = Strip()
-        self._notice.hide()
+        self._notice = OptionalStrip()
         self.body.addLayout(form(("Agent", self._agents)))
         self.body.addWidget(self._queries, 1)
         self.body.addWidget(self._notice)
@@ -102,7 +101,6 @@ class ImportCasesDialog(SavingDialog):
         self._queries.show_picks(picks, counted(len(picks), "new query", "new queries"))
         nothing = [] if found.cases else ["No new queries were found in a benchmarks folder above this agent's files."]
         self._notice.show_notice("\n".join([*nothing, *found.problems[:3]]), "warning" if found.problems else "neutral")
-        self._notice.setVisible(bool(self._notice.text()))
 
     def submit(self) -> None:
         cases = self._queries.ticked()

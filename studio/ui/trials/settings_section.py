@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from studio.errors import StudioError
 from studio.learning.trials.answers import MOST_REPEATS, PROMPT_FILE, WORKSPACE, TrialSettings, check_command
 from studio.ui.shell import Shell
-from studio.ui.widgets.cards import Strip
+from studio.ui.widgets.cards import OptionalStrip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, column, form, row
 
@@ -24,8 +24,7 @@ class TrialSettingsForm(QWidget):
         self._timeout = QSpinBox(minimum=1, maximum=3600, suffix=" seconds")
         self._timeout.setAccessibleName("Wait for it")
         self._command = QLineEdit(placeholderText=f"my-agent --system-prompt {PROMPT_FILE}")
-        self._problem = Strip(tone="danger")
-        self._problem.hide()
+        self._problem = OptionalStrip()
         fields = form(
             ("Answers per question", row(self._repeats, STRETCH)),
             ("Agent command", self._command),
@@ -53,9 +52,8 @@ class TrialSettingsForm(QWidget):
             if command:
                 check_command(command)
 
-        self._problem.hide()
+        self._problem.show_notice("")
         self._session.write("Save settings", save, failed=self._fail, refresh=False)
 
     def _fail(self, error: StudioError) -> None:
         self._problem.show_notice(error.message, "danger")
-        self._problem.show()

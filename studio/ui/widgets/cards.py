@@ -115,6 +115,14 @@ class Strip(QWidget):
             paint_ground(painter, self.rect(), f"{self._tone}_soft", radius)
 
 
+class OptionalStrip(Strip):
+    """It is in sight only while it has a text, and starts without one."""
+
+    def show_notice(self, text: str, tone: str = "warning", *links: Link, icon: str = "") -> None:
+        super().show_notice(text, tone, *links, icon=icon)
+        self.setVisible(bool(text))
+
+
 def _in_card(widget: QWidget) -> bool:
     parent = widget.parentWidget()
     return parent is not None and (isinstance(parent, Card) or _in_card(parent))

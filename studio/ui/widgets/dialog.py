@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShortcut, Q
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from studio.ui.widgets.buttons import Button
-from studio.ui.widgets.cards import Strip
+from studio.ui.widgets.cards import OptionalStrip
 from studio.ui.widgets.labels import Label
 from studio.ui.widgets.layout import STRETCH, Pane, column, row
 from studio.ui.widgets.text_editor import TextEditor
@@ -31,7 +31,7 @@ class Dialog(QDialog):
         self.__held = False
         self.__in_turn: tuple[QLineEdit, ...] = ()
         self.body = column(spacing=10)
-        self.error = Strip(tone="danger")
+        self.error = OptionalStrip()
         self.close_button = Button(close, self.reject)
         self.footer = row(STRETCH, self.close_button, margins=(20, 10, 20, 10))
         heading = [Label(title, "heading", wrap=True), *([Label(text, tone="muted", wrap=True)] if text else [])]
@@ -39,7 +39,6 @@ class Dialog(QDialog):
         self.__bar = Pane(self.footer, edge="top")
         self.__frame = column(page, self.__bar, spacing=0, grow=page)
         self.setLayout(self.__frame)
-        self.error.hide()
         self.__fit()
 
     def add_button(self, text: str, on_click: Callable[[], object], *, kind: str = "primary", icon: str = "") -> Button:
@@ -82,7 +81,6 @@ class Dialog(QDialog):
     def show_error(self, error: BaseException | str) -> None:
         """Say what went wrong without closing, so that nothing typed is lost. An empty text clears it."""
         self.error.show_notice(str(error), "danger")
-        self.error.setVisible(bool(str(error)))
         if self.__held and str(error):
             self.__set_held(False)
 
