@@ -42,6 +42,8 @@ def build() -> Path:
         (root / folder).mkdir(parents=True)
     (root / "usr" / "bin" / NAME).symlink_to(f"/opt/{NAME}/{NAME}")
     (share / "doc" / NAME / "licences").symlink_to(f"/opt/{NAME}/_internal/licences")
+    # Qt's wheel for Linux brings ICU without its licence. Qt's system libraries install one that has it.
+    shutil.copy(max(Path("/usr/share/doc").glob("libicu[0-9]*/copyright")), program / "_internal/licences/ICU.txt")
     shutil.copy(PROJECT / "packaging" / "linux" / f"{NAME}.desktop", share / "applications")
     shutil.copy(ICON, share / "icons" / "hicolor" / "scalable" / "apps" / f"{NAME}.svg")
     render_icon(share / "icons" / "hicolor" / "256x256" / "apps" / f"{NAME}.png", 256)

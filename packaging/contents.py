@@ -19,6 +19,8 @@ VERSION = __version__
 NAME = "knowledge-studio"
 ICON = PROJECT / "resources" / "icons" / "app.svg"
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice|authors|^ofl", re.I)
+_LICENCE_IN_SOURCE = ("pytimeparse2.py",)
+_UNDER_LGPL = ("pyside6-essentials", "shiboken6")  # Their wheels lack the text, which packaging/licences has.
 
 
 def work_folder(target: str) -> Path:
@@ -76,15 +78,22 @@ def collect_licences(target: Path, distributions: list[importlib.metadata.Distri
         folder, about = target / distribution.name, distribution.metadata
         if distribution.name == NAME:
             continue
-        for path in distribution.files or ():
-            if path.parts[0].endswith(".dist-info") and _LICENCE_FILE.search(path.name):
-                # Some have several of one name, in folders.
-                _copy(Path(str(path.locate())), folder.joinpath(*path.parts[2:-1]))
+        texts = [path for path in distribution.files or () if _holds_licence(path)]
+        if not texts and canonicalize_name(distribution.name) not in _UNDER_LGPL:
+            sys.exit(f"{distribution.name} has no licence file. Say in packaging/contents.py where its licence is.")
+        for path in texts:
+            # Some have several of one name, in folders.
+            _copy(Path(str(path.locate())), folder.joinpath(*path.parts[2:-1]))
         folder.mkdir(exist_ok=True)
         licence = next(
             iter(about.get_all("License-Expression") or about.get_all("License") or ()), "See the files here."
         )
         (folder / "ABOUT.txt").write_text(f"{distribution.name} {distribution.version}\n{licence}\n", encoding="utf-8")
+
+
+def _holds_licence(path: importlib.metadata.PackagePath) -> bool:
+    is_own_or_vendored = path.parts[0].endswith(".dist-info") or "_vendor" in path.parts
+    return path.name in _LICENCE_IN_SOURCE or (is_own_or_vendored and bool(_LICENCE_FILE.search(path.name)))
 
 
 def _copy(file: Path, folder: Path) -> None:

@@ -13,7 +13,8 @@ from run import PROJECT
 def freeze(work: Path, icon: Path | None = None) -> Path:
     """Returns the folder that holds the program's folder and, on macOS, the app."""
     licences = work / "licences"
-    collect_licences(licences, libraries_needed(importlib.metadata.distribution, {}))
+    starter = importlib.metadata.distribution("pyinstaller")  # The program's first steps are its code.
+    collect_licences(licences, [starter, *libraries_needed(importlib.metadata.distribution, {})])
     (licences / "Python").mkdir()
     shutil.copy(Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), licences / "Python")
     places = ("--distpath", work / "frozen", "--workpath", work / "pyinstaller")

@@ -20,7 +20,7 @@ analysis = Analysis(
     ],
     hiddenimports=[
         *(name.removesuffix(".__init__") for name in own if not name.endswith("__main__")),
-        *collect_submodules("rapidfuzz"),
+        *collect_submodules("rapidfuzz", lambda name: "__pyinstaller" not in name),
     ],
     excludes=["tkinter", "readline", "mypy", "pydantic.mypy", "pydantic.v1", "hypothesis", "pytest", "rich", "setuptools", "PySide6.QtNetwork"],
 )

@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tests.support.desktop import Desktop
-from tests.support.installed_commands import LESSON, TASK, use_commands
+from tests.support.installed_commands import LESSON, TASK, check_licences, use_commands
 from tests.support.model_replies import add, lessons
 from tests.support.real_agent_turns import sent_while
 from tests.support.workspaces import GIT_CONFIG, Folder
@@ -60,7 +60,7 @@ def test_the_package_installs_reviews_learns_and_uninstalls(tmp_path, model_serv
         )
         assert list(root.glob("usr/bin/python*")) == []
         assert (root / "usr/share/applications/knowledge-studio.desktop").is_file()
-        assert (root / "opt/knowledge-studio/_internal/licences/LGPL-3.0.txt").is_file()
+        check_licences(root / "opt/knowledge-studio/_internal/licences")
 
         with desktop.running(inside("knowledge-studio")) as window:
             sample = desktop.approve_first_change(window, lambda: Folder(next((root / "root").rglob(".git")).parent))

@@ -34,6 +34,15 @@ def served_over_mcp(command, environment=None):
     return asyncio.run(ask())
 
 
+def check_licences(folder):
+    """Each library's folder holds a text besides our note of its version. Qt's is the one at the top."""
+    bare = {note.parent.name for note in folder.glob("*/ABOUT.txt") if list(note.parent.iterdir()) == [note]}
+    assert bare <= {"PySide6_Essentials", "shiboken6"}
+    assert (folder / "LGPL-3.0.txt").is_file()
+    assert (folder / "openai/httpx_aiohttp/LICENSE").is_file()
+    assert "Permission is hereby granted" in (folder / "pytimeparse2/pytimeparse2.py").read_text("utf-8")
+
+
 def use_commands(program, home, model_server):
     """`program` is the words that start it, and `home` is its user's. Returns a workspace connected to Claude Code."""
     project, notes = Folder(home / "project"), Folder(home / "notes")
