@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from tests.support.desktop import Desktop
-from tests.support.installed_commands import served_over_mcp
+from tests.support.installed_commands import check_licences, served_over_mcp
 
 DIST = Path(__file__).parents[2] / "dist"
 ORDINARY = dict(os.environ)
@@ -86,8 +86,9 @@ def test_the_installer_installs_shows_the_window_and_uninstalls(tmp_path):
             add_what_wine_lacks(drive / "windows/system32", program / "Lib/site-packages/PySide6", tmp_path)
             assert "approve" in run("wine", program / "python.exe", "-c", IMPORTS)
             server = ["wine", program / "python.exe", "-P", "-m", "studio", "mcp", "--workspaces", "C:/none"]
-            assert served_over_mcp(server, desktop.environment | wine) == ([], "")
-            assert (program / "licences/cryptography/ABOUT.txt").is_file()
+            errors_piped = ["bash", "-c", 'exec "$@" 2> >(cat >&2)', "bash"]
+            assert served_over_mcp([*errors_piped, *server], desktop.environment | wine) == ([], "")
+            check_licences(program / "licences")
 
             pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
             with desktop.running(["wine", program / "pythonw.exe", "-m", "studio"], wine, **pipes) as window:
