@@ -24,7 +24,7 @@ from studio.review.twins import wording
 from studio.serving.index import with_index
 from studio.serving.ranking import Recalled, lessons_with_id
 from studio.text.encoding import encodable, with_lf
-from studio.text.front_matter import front_matter
+from studio.text.front_matter import body_of
 from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Note, Proposal
@@ -161,7 +161,7 @@ def _says(written: str, offered: str) -> bool:
 def _offered_before(snapshot: Snapshot, owner: Agent | None, changes: Iterable[Change], text: str) -> Change | None:
     """A repeat takes the first one's place and form, so that it is known for one wherever it would go today."""
     arrivals = (change for change in changes if change.action in ("add", "create"))
-    adds = (c for c in arrivals if _says((c.after or "").removeprefix(front_matter(c.after or "")).strip(), text))
+    adds = (c for c in arrivals if _says(body_of(c.after or "").strip(), text))
     return next((change for change in adds if owner in (None, snapshot.owner(change.path))), None)
 
 

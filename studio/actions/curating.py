@@ -21,7 +21,6 @@ from studio.learning.on_demand import idle_signposts, put_away
 from studio.review.edit_folding import Laid
 from studio.review.edits_summary import MERGE_TIE, is_merge
 from studio.review.my_edits import MyEdits
-from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import Mark
 from studio.workspace.pending_marks import is_marking
@@ -167,9 +166,9 @@ def _removes_or_marks(change: Change) -> bool:
 
 
 def _marking(snapshot: Snapshot, row: LessonRow, mark: Mark) -> Change:
-    entry = replace(row.latest, title=redact(row.latest.title), text=redact(row.latest.text))
-    about = f"“{brief(entry.title)}” in {entry.path} was checked."
-    return file_change(mark.file, None, File(mark.on(snapshot, entry).dump()), reasoning=about)
+    mark = mark.on(snapshot, row.latest)
+    about = f"“{brief(mark.title)}” in {row.latest.path} was checked."
+    return file_change(mark.file, None, File(mark.dump()), reasoning=about)
 
 
 def _removal(snapshot: Snapshot, entry: Entry) -> Change:

@@ -1,7 +1,5 @@
 """Editing by hand: the changes that remove, reorder, move and copy an entry, and pinning one."""
 
-from dataclasses import replace
-
 from studio.errors import StudioError
 from studio.knowledge.change import Change, add_entry, file_change, remove_entry
 from studio.knowledge.document import Document
@@ -67,6 +65,6 @@ def toggle_pin(workspace: Workspace, path: str, locator: Locator, label: str) ->
         commit_records(workspace, dict.fromkeys(pin.file for pin in pins), f"Unpin “{title}”", f"In {path}.")
         return False
     pin = Mark(kind="pinned", path="", by=workspace.repository.identity()[0])
-    pin = pin.on(snapshot, replace(entry, title=redact(entry.title), text=redact(entry.text)))
+    pin = pin.on(snapshot, entry)
     commit_records(workspace, {pin.file: pin.dump()}, f"Pin “{title}”", f"No model may change or remove it in {path}.")
     return True

@@ -14,7 +14,7 @@ from studio.knowledge.markdown_spans import headings
 from studio.knowledge.paths import folder_of, in_words, name_of, stem_of
 from studio.storage import write_atomically
 from studio.text.encoding import decode, with_lf
-from studio.text.front_matter import front_matter
+from studio.text.front_matter import body_of
 from studio.text.secrets import find_secrets
 from studio.wording import listed
 from studio.workspace import Snapshot, Workspace
@@ -136,7 +136,7 @@ def _instructions(source: str, skills: dict[str, str], lessons: list[Document]) 
     for document in lessons:
         if document.entries:
             text = with_lf(document.text)
-            body = text[len(front_matter(text)) :].strip("\n")
+            body = body_of(text).strip("\n")
             lines, found = body.split("\n"), headings(body)
             titled = bool(found) and found[0].level == 1 and found[0].line == 0
             for heading in found:

@@ -1,13 +1,11 @@
 """The two answers to a finding: propose its fix, or mark it as still true."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from studio.checks.finding import Finding, Fix, brief
 from studio.checks.silencing import Silencing
 from studio.review import Inbox
 from studio.review.writing import commit_records
-from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import Mark
 from studio.workspace.records import Note, Proposal
@@ -62,7 +60,7 @@ def still_true_mark(snapshot: Snapshot, finding: Finding, by: str) -> Mark:
     entry = snapshot.document(finding.path).find(finding.locator) if finding.locator else None
     if entry is None:
         return mark
-    return mark.on(snapshot, replace(entry, title=redact(entry.title), text=redact(entry.text)))
+    return mark.on(snapshot, entry)
 
 
 def _marks_silencing(snapshot: Snapshot, finding: Finding) -> list[Mark]:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from studio.actions.skill_files import LONGEST_DESCRIPTION, LONGEST_NAME
+from studio.checks.skills import LONGEST_DESCRIPTION, LONGEST_NAME
 from studio.errors import StudioError
 from studio.knowledge.change import Change, file_change
 from studio.knowledge.config import CONFIG_PATH, read_config

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-from studio.checks.skills import skill_faults
+from studio.checks.skills import LONGEST_DESCRIPTION, LONGEST_NAME, skill_faults
 from studio.errors import StudioError
 from studio.knowledge.document import MAX_DOCUMENT_BYTES, Document, File
 from studio.knowledge.entry_form import named_front_matter
@@ -12,11 +12,10 @@ from studio.knowledge.layouts.base import Agent, DocumentInfo
 from studio.knowledge.markdown_spans import BULLET, HEADING, headings, is_spacing
 from studio.knowledge.paths import folder_of, in_words, name_of, stem_of
 from studio.text.encoding import with_lf
-from studio.text.front_matter import front_matter, read_front_matter
+from studio.text.front_matter import body_of, front_matter, read_front_matter
 from studio.wording import counted, listed, shortened
 from studio.workspace import Snapshot
 
-LONGEST_NAME, LONGEST_DESCRIPTION = 64, 1024
 _NAME_OR_DESCRIPTION = re.compile(r"^(?:name|description)[ \t]*:.*\n(?:[ \t]+.*\n|\n)*", re.M | re.I)
 
 
@@ -65,7 +64,7 @@ def _gathered(snapshot: Snapshot, agent: Agent, infos: list[DocumentInfo], name:
             files[f"references/{reference}.md"] = _as_markdown(document, info.label)
             size = counted(len(document.entries), "entry", "entries")
             links.append(f"- [{in_words(reference)}](references/{reference}.md): {size}")
-    body = lead[len(front_matter(lead)) :].strip("\n")
+    body = body_of(lead).strip("\n")
     body += "\n\n## What has been learned\n\nRead those that bear on your task.\n\n" * bool(links) + "\n".join(links)
     topics = [entry.group or entry.title for entry in snapshot.document(infos[0].path).entries] if not names else []
     about = listed(list(dict.fromkeys(names.values() or topics)), 8)

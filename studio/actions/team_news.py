@@ -15,7 +15,7 @@ from studio.storage import write_atomically
 from studio.sync.review_branches import is_accepted, is_review_branch, request_page
 from studio.sync.upstream import upstream_of
 from studio.wording import counted, listed
-from studio.workspace import Snapshot, Workspace
+from studio.workspace import Workspace
 from studio.workspace.overruled import Overruling, overrulings
 from studio.workspace.records import Proposal, decisions
 from studio.workspace.stored import Stored
@@ -74,7 +74,7 @@ class SentForReview:
 
 def news_since(workspace: Workspace, before: str | None) -> News:
     head, person = workspace.at(), reviewer_of(workspace)
-    old = workspace.at(before) if before else Snapshot({}, lambda path: None)
+    old = workspace.at_or_empty(before)
     shared, known = shared_proposals(head, []), shared_proposals(old, [])
     lost, lost_before = (overrulings(decisions(side).values()) for side in (head, old))
     overruled = (each for key, each in lost.items() if key not in lost_before and each.by != person)

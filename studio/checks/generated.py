@@ -7,8 +7,8 @@ from studio.checks.finding import Notice
 from studio.knowledge.change import Change
 from studio.knowledge.lesson import blank_code
 from studio.knowledge.paths import name_of
-from studio.knowledge.tools.markup import body_of
 from studio.knowledge.tools.tool_files import beside
+from studio.text.front_matter import body_of
 from studio.workspace import Snapshot
 
 _HEAD_LINES = 8

@@ -19,7 +19,7 @@ from studio.learning.dating import dated_like
 from studio.learning.new_notes import new_note
 from studio.review.intake import with_scaffold
 from studio.text.encoding import folded
-from studio.text.front_matter import front_matter
+from studio.text.front_matter import body_of, front_matter
 from studio.text.times import read_date
 from studio.workspace import Snapshot
 
@@ -90,7 +90,7 @@ def relocated(snapshot: Snapshot, change: Change, place: LessonPlace) -> Change:
     """A proposed lesson in the form of another place. It is refused if it would not apply there."""
     text, wording = change.after or "", Wording(change.after or "", reasoning=change.reasoning)
     if change.action == "create":  # A note's front matter and title describe its file.
-        text = text.removeprefix(front_matter(text)).strip()
+        text = body_of(text).strip()
         wording = replace(wording, text=text)
     if change.kind == "section" or (change.action == "create" and level_of(text)):
         lesson = read_lesson(text)

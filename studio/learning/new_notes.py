@@ -14,7 +14,7 @@ from studio.knowledge.entry_form import short_title, slug_of
 from studio.knowledge.markdown_spans import level_of, title_of
 from studio.knowledge.memory_index import NOTE_TIE, is_index
 from studio.knowledge.paths import folder_of, is_skill, join, name_of, stem_of
-from studio.text.front_matter import front_matter, read_front_matter
+from studio.text.front_matter import body_of, front_matter, read_front_matter
 from studio.wording import shortened
 from studio.workspace import Snapshot
 
@@ -35,7 +35,7 @@ def note_folders(documents: Sequence[Document]) -> list[str]:
 def new_note(snapshot: Snapshot, folder: str, title: str, text: str, reasoning: str) -> Change:
     notes = [snapshot.document(path) for path in _beside(snapshot, folder) if not is_index(path)]
     title = title or short_title(text)
-    bodies = [note.text[len(front_matter(note.text)) :].lstrip() for note in notes]
+    bodies = [body_of(note.text).lstrip() for note in notes]
     heading = f"# {title}\n\n" if _usually([level_of(body) == 1 for body in bodies]) and not level_of(text) else ""
     fields = _fields(notes, title, text)
     header = "".join(["---\n", *(f"{key}: {value}\n" for key, value in fields.items()), "---\n\n"]) if fields else ""
@@ -78,7 +78,7 @@ def _index_line(index: Document, note: Change) -> Change:
     last, text = _links(index)[-1], note.after or ""
     habit, values = _INDEX_LINE.search(last.text), read_front_matter(text).values
     assert habit
-    body = text[len(front_matter(text)) :].strip()
+    body = body_of(text).strip()
     named = values.get("title") or values.get("name", "")
     title = named if " " in named else short_title(body)
     line = f"[{title.translate(str.maketrans('[]', '()'))}]({habit['folder'] or ''}{name_of(note.path)})"

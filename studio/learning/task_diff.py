@@ -106,7 +106,7 @@ def _ends(workspace: Workspace, snapshot: Snapshot, revisions: str) -> tuple[Sna
     if not dots:
         commit = workspace.at(first)
         parent = workspace.repository.commit_id(f"{commit.revision}^")
-        return workspace.at(parent) if parent else Snapshot({}, lambda path: None), commit
+        return workspace.at_or_empty(parent), commit
     old, new = workspace.at(first or "HEAD"), workspace.at(last or "HEAD")
     # As in a log, the range holds only what the second end added since the two parted.
     base = merge_base(workspace.repository, str(old.revision), str(new.revision))

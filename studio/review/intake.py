@@ -18,7 +18,7 @@ from studio.review.resolve_path import resolve_file
 from studio.review.rights import refuse_beyond_rights
 from studio.storage import format_problem
 from studio.text.encoding import encodable, folded, with_lf
-from studio.text.front_matter import front_matter
+from studio.text.front_matter import body_of, front_matter
 from studio.workspace import Snapshot
 from studio.workspace.records import MAX_CHANGES, MAX_PROPOSAL_BYTES, Note, Proposal
 
@@ -75,7 +75,7 @@ def change_from_update(snapshot: Snapshot, update: Mapping[str, Any], agent: Age
 
 def title_for(changes: list[Change]) -> str:
     text = changes[0].after or changes[0].before or ""
-    title = short_title(text[len(front_matter(text)) :].strip() or changes[0].path)
+    title = short_title(body_of(text).strip() or changes[0].path)
     return f"{title} (and {len(changes) - 1} more)" if len(changes) > 1 else title
 
 

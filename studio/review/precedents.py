@@ -20,7 +20,6 @@ class Offered:
     message: str  # In whole sentences, for whoever offered it.
     proposal_id: str = ""  # The new proposal, or the one that was waiting.
     times: int = 1  # How often it has been proposed now.
-    reason: str = ""  # Why it was rejected.
 
 
 def offer_lesson(inbox: Inbox, proposal: Proposal) -> Offered:
@@ -54,7 +53,7 @@ def offer_lesson(inbox: Inbox, proposal: Proposal) -> Offered:
 
 def _rejected(when: str, reason: str) -> Offered:
     why = f"Reason: “{brief(reason, 300)}”" if reason else "No reason was given."
-    return Offered("rejected", f"A reviewer rejected this{when}, so nothing was filed. {why}", reason=reason)
+    return Offered("rejected", f"A reviewer rejected this{when}, so nothing was filed. {why}")
 
 
 def _count_again(inbox: Inbox, first: Filed, again: Proposal) -> None:

@@ -26,7 +26,7 @@ def inverse_of(workspace: Workspace, commit: str, *, knowledge_only: bool = Fals
     repository = workspace.repository
     head, after = workspace.at(), workspace.at(commit)
     parent = repository.commit_id(f"{after.revision}^")
-    before = workspace.at(parent) if parent else Snapshot({}, lambda path: None)
+    before = workspace.at_or_empty(parent)
 
     def is_undone(path: str) -> bool:
         if path.startswith(MARKS + "/"):

@@ -41,6 +41,10 @@ def front_matter(text: str) -> str:
     return text[: closing.end()] if closing else ""
 
 
+def body_of(text: str) -> str:
+    return text[len(front_matter(text)) :]
+
+
 def has_too_much_front_matter(text: str) -> bool:
     return len(text) > _LONGEST and len(front_matter(text)) > _LONGEST
 

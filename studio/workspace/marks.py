@@ -11,6 +11,7 @@ from studio.knowledge.entry import Entry, EntryKind, Split
 from studio.knowledge.entry_matching import match_entries
 from studio.knowledge.markdown_spans import level_of
 from studio.knowledge.whole_sections import whole_sections
+from studio.text.secrets import redact
 from studio.workspace.records import ID_PATTERN
 from studio.workspace.snapshot import Snapshot
 from studio.workspace.stored import Stored, new_id, now
@@ -39,7 +40,7 @@ class Mark(Stored):
 
     def on(self, snapshot: Snapshot, entry: Entry) -> Self:
         where = {"path": snapshot.proposal_path(entry.path), "group": entry.group, "entry_kind": entry.kind}
-        return self.model_copy(update=where | {"title": entry.title, "text": entry.text})
+        return self.model_copy(update=where | {"title": redact(entry.title), "text": redact(entry.text)})
 
 
 _by_snapshot: WeakKeyDictionary[Snapshot, tuple[Mark, ...]] = WeakKeyDictionary()

@@ -149,6 +149,10 @@ class Workspace:
             self._head = snapshot
         return snapshot
 
+    def at_or_empty(self, revision: str | None) -> Snapshot:
+        """With no revision, what there was before the first commit."""
+        return self.at(revision) if revision else Snapshot({}, lambda _: None)
+
     def staged(self, paths: Iterable[str] = ()) -> Snapshot:
         """The index: all of it, or at least `paths`."""
         head, listing = self.at(), self.repository.index(paths)

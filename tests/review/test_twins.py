@@ -101,7 +101,8 @@ def test_an_offered_lesson_is_known_pending_or_rejected(harbour):
     (waiting,) = inbox.pending().proposals
     assert [note.text for note in waiting.evidence] == ["Seen on Monday."]
     inbox.reject(waiting.id, reason="They go below.")
-    assert (offer(BICYCLES).status, offer(BICYCLES).reason) == ("rejected", "They go below.")
+    assert offer(BICYCLES).status == "rejected"
+    assert offer(BICYCLES).message.endswith("Reason: “They go below.”")
     opposite = offer("Ferries never leave from pier two.")
     assert opposite.status == "filed" and "negation" in opposite.message
 

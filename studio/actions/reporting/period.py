@@ -51,6 +51,6 @@ def ends_of(workspace: Workspace, period: Period, work: Snapshot) -> tuple[Snaps
 
     def at(moment: datetime | None) -> Snapshot:
         commit = last_commit_before(workspace.repository, moment) if moment and work.revision else ""
-        return workspace.at(commit) if commit else Snapshot({}, lambda _: None)
+        return workspace.at_or_empty(commit)
 
     return at(period.start), at(period.end) if period.is_past else work

@@ -7,8 +7,8 @@ from studio.knowledge.loading import Alarm
 from studio.knowledge.paths import folder_of, join, name_of, stem_of
 from studio.knowledge.tools.base import AGENTS_FILES, Tool, elsewhere, project_of, relative_imports
 from studio.knowledge.tools.launch import Launch, Reach, is_within, never, on_demand
-from studio.knowledge.tools.markup import body_of, patterns_in, unsent_spans, without
-from studio.text.front_matter import front_matter, read_front_matter
+from studio.knowledge.tools.markup import patterns_in, unsent_spans, without
+from studio.text.front_matter import body_of, front_matter, read_front_matter
 from studio.wording import shortened
 
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")

@@ -4,7 +4,8 @@ import re
 
 from studio.knowledge.tools.base import Tool, from_the_top, note_shared_files, project_of
 from studio.knowledge.tools.launch import Launch, always, assumed, is_within, never, on_demand
-from studio.knowledge.tools.markup import body_of, patterns_in
+from studio.knowledge.tools.markup import patterns_in
+from studio.text.front_matter import body_of
 
 _SHARED = re.compile(r"(?:^|/)(?:AGENTS|CLAUDE|GEMINI)\.md$")
 

@@ -4,8 +4,8 @@ import re
 
 from studio.knowledge.tools.base import Tool, from_the_top, note_shared_files, project_of
 from studio.knowledge.tools.launch import Launch, never, on_demand
-from studio.knowledge.tools.markup import body_of, patterns_in
-from studio.text.front_matter import read_front_matter
+from studio.knowledge.tools.markup import patterns_in
+from studio.text.front_matter import body_of, read_front_matter
 
 _SHARED = re.compile(r"(?:^|/)AGENTS\.md$|^CLAUDE\.md$")
 

@@ -26,10 +26,6 @@ def without(text: str, spans: Sequence[tuple[int, int]]) -> str:
     return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
-def body_of(text: str) -> str:
-    return text[len(front_matter(text)) :]
-
-
 def patterns_in(text: str, key: str) -> list[str]:
     """A front matter field as a list or with commas. It need not be YAML, as `globs: *.ts` is not."""
     if has_too_much_front_matter(text):

@@ -5,8 +5,8 @@ import re
 from studio.knowledge.loading import Cut
 from studio.knowledge.tools.base import Tool, from_the_top, note_shared_files, project_of
 from studio.knowledge.tools.launch import Launch, assumed, on_demand
-from studio.knowledge.tools.markup import body_of, patterns_in
-from studio.text.front_matter import read_front_matter
+from studio.knowledge.tools.markup import patterns_in
+from studio.text.front_matter import body_of, read_front_matter
 
 _LONGEST = 12_000
 _LIMIT = f"Windsurf limits a rule to {_LONGEST:,} characters, and presumably cuts it there."

@@ -200,7 +200,7 @@ def count_unapproved(workspace: Workspace, fork: Snapshot, tip: Snapshot) -> int
 
 def _between(workspace: Workspace, review: StartedReview, start: str, end: str) -> CommittedChanges:
     tip = workspace.at(end)
-    between, shown = knowledge_between(workspace, workspace.at(start) if start else Snapshot({}, lambda _: None), tip)
+    between, shown = knowledge_between(workspace, workspace.at_or_empty(start), tip)
     if review.agent:
         owners = {path: tip.owner(path) or between.base.owner(path) for path in paths_of(shown)}
         shown = [c for c in shown if any((owner := owners[path]) and owner.id == review.agent for path in c.paths)]
