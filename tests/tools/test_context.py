@@ -196,6 +196,13 @@ def test_front_matter_over_the_limit_is_given_as_the_reason(repo, tool, path, fi
     assert "over the limit of 50,000 characters" in loading.why and loading.certainty == "assumed"
 
 
+def test_a_context_says_when_it_counts_only_the_start_of_a_file(repo):
+    for over in (False, True):
+        repo.write({"GEMINI.md": "x" * (8 * 2**20 + over)})
+        [file] = repo.open().snapshot().context("gemini").files
+        assert ("over the limit of 8 MB" in file.loading.why) == over
+
+
 def test_a_pattern_over_the_limit_matches_nothing(repo):
     for length, expected in ((1000, [".cursor/rules/a.mdc"]), (1001, [])):
         repo.write({".cursor/rules/a.mdc": f"---\nglobs: {'{a.py,'.ljust(length - 1, 'x')}}}\n---\n- Be kind.\n"})

@@ -54,9 +54,11 @@ class Launch:
         """Of several ways to one file, the one that gives most counts. Says whether this one does."""
         real = self.files.real(path)
         # Front matter decides only for the rules and skills in a tool's own folder, whose name starts with a dot.
-        if path in self.files.past_the_limit and "/." in f"/{path}":
+        if path in self.files.too_much_front_matter and "/." in f"/{path}":
             reach = assumed(on_demand(f"{TOO_LONG} The studio therefore cannot tell when this loads."))
         why = reach.why if real == path else f"{reach.why} It is found as {path}, through a link."
+        if real in self.files.too_large:
+            why += " It is over the limit of 8 MB, so only its start was read."
         certainty = "assumed" if reach.is_assumed else self.certainty
         loading = Loading(reach.when, why, certainty, self.tool, cut, reach.alarm, hidden_by)
         new = ContextFile(real, loading, with_lf(text).strip("\n") if reach.is_now else "")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Protocol
 
 from studio.errors import StudioError
-from studio.knowledge.document import File
+from studio.knowledge.document import MAX_DOCUMENT_BYTES, File
 from studio.knowledge.paths import folder_of
 from studio.text.encoding import decode
 from studio.text.front_matter import has_too_much_front_matter
@@ -28,7 +28,9 @@ class FileListing(Protocol):
 class ToolFiles:
     def __init__(self, tree: FileListing) -> None:
         self._tree = tree
-        self.past_the_limit: set[str] = set()  # Of the paths read so far, those with too much front matter.
+        # Of the paths read so far, those that are past a limit.
+        self.too_large: set[str] = set()
+        self.too_much_front_matter: set[str] = set()
 
     def real(self, path: str) -> str:
         """The file that a path leads to, or nothing."""
@@ -43,7 +45,7 @@ class ToolFiles:
     def text(self, path: str) -> str:
         """Nothing for a file that is absent or cannot be read."""
         if has_too_much_front_matter(text := self._read(self.real(path))):
-            self.past_the_limit.add(path)
+            self.too_much_front_matter.add(path)
         return text
 
     def matching(self, pattern: re.Pattern[str]) -> list[str]:
@@ -58,6 +60,8 @@ class ToolFiles:
             file = self._tree.file(path)
         except StudioError:
             return ""  # The format rule names it.
+        if file and len(file.data) > MAX_DOCUMENT_BYTES:
+            self.too_large.add(path)
         return decode(file.data)[0] if file else ""
 
     @cached_property
