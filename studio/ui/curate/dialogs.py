@@ -50,10 +50,7 @@ class MoveLessonsDialog(_DecisionDialog):
     def __init__(self, state: TableState, lessons: Sequence[LessonRow]) -> None:
         super().__init__(state, lessons, "Move to…", "Move")
         self._picker = picker_for_a_move(state.session, state.edited.snapshot, state.scope.agent)
-        self.body.addWidget(self._picker)
-        self._picker.can_choose.connect(self.button.setEnabled)
-        self._picker.troubled.connect(self.show_error)
-        self._picker.load()
+        self._picker.add_to(self, self.button)
         self._picker.setFocus()
 
     def submit(self) -> None:
@@ -78,7 +75,7 @@ class _PointDialog(_DecisionDialog):
         self._decide(partial(CuratingPass.point, keys=self._keys, paths=paths))
 
 
-def point_at(state: TableState, lessons: Sequence[LessonRow], then: Callable[[], object] = bool) -> None:
+def point_at(state: TableState, lessons: Sequence[LessonRow], then: Callable[[], object] = lambda: None) -> None:
     """Asks what takes the place of the files that are gone or, if none is, of any that the lessons name."""
     snapshot, reader = state.session.snapshot, reader_of(state.shell)
 

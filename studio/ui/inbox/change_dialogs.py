@@ -102,10 +102,7 @@ class PlaceDialog(Dialog):
             lambda agent: places_for(snapshot, agent, proposal, change),
             (change.path, change.group),
         )
-        self.body.addWidget(self._picker)
-        self._picker.can_choose.connect(self.add_button("Put it there", self._place).setEnabled)
-        self._picker.troubled.connect(self.show_error)
-        self._picker.load()
+        self._picker.add_to(self, self.add_button("Put it there", self._place))
 
     def _place(self) -> None:
         snapshot, change, place = self._snapshot, self._change, self._picker.place

@@ -44,10 +44,7 @@ class MoveDialog(_EditDialog):
         super().__init__(shell, navigator, "Move to…", entry_label(entry), "Move")
         self._entry = entry
         self._picker = picker_for_a_move(shell.session, self._snapshot, self._agent_id)
-        self.body.addWidget(self._picker)
-        self._picker.can_choose.connect(self.button.setEnabled)
-        self._picker.troubled.connect(self.show_error)
-        self._picker.load()
+        self._picker.add_to(self, self.button)
         self._picker.setFocus()
 
     def submit(self) -> None:
