@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from studio.knowledge.paths import folder_of
-from studio.knowledge.tools.markup import body_of
-from studio.text.front_matter import read_front_matter
+from studio.text.front_matter import body_of, read_front_matter
 from tests.support.real_agent_turns import sent_by
 from tests.support.tool_rules import EVERY_RULE, NO_CLAUDE_FILE, TOUCHED
 from tests.support.workspaces import Folder
