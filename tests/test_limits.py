@@ -8,11 +8,12 @@ import os
 import shlex
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
 from studio.connections import planning
-from studio.knowledge import tiling
+from studio.knowledge import section_tiling, tiling
 from studio.knowledge.applying import apply
 from studio.knowledge.document import File, InMemory, parse
 from studio.knowledge.entry_diff import diff
@@ -112,6 +113,17 @@ def test_new_fields_in_a_row_take_one_reading_and_keep_the_files_style(monkeypat
     new = {"a": 1, "b": 2, "c": ["x", "y"], "d": {"e": {"f": 3, "g": ["z"]}, "h": 4}, "i": 5, "z": 6}
     changes = changes_between(*(json.dumps(value, indent=indent).encode() for value in ({"a": 1, "z": 6}, new)))
     assert [(change.action, change.touch_ups) for change in changes] == [("add", ())] * 7
+
+
+@pytest.mark.parametrize(("most", "actions", "readings"), [(2000, {"add"}, 20), (500, {"replace"}, 0)])
+def test_too_many_new_headings_are_shown_as_the_whole_file_without_trying(monkeypatch, most, actions, readings):
+    monkeypatch.setattr(tiling, "_MOST_REREAD", most)
+    read = Mock(wraps=section_tiling.read_sections)
+    monkeypatch.setattr(section_tiling, "read_sections", read)
+    old = "## Last\n\n- Stays.\n"
+    new = "".join(f"## Topic {n}\n\n- Lesson {n}.\n\n" for n in range(10)) + old
+    changes = diff(parse("AGENTS.md", old.encode()), parse("AGENTS.md", new.encode()))
+    assert {change.action for change in changes} == actions and read.call_count == readings
 
 
 def test_too_many_scattered_fields_are_refused_or_shown_as_the_whole_file(monkeypatch, repo, cli, tmp_path):

@@ -13,6 +13,7 @@ from studio.knowledge.entry import Entry
 from studio.knowledge.layouts import has_known_ending
 from studio.repository.branches import Branch, branches, find_branch
 from studio.repository.log import Commit, last_commit_before, latest_commits, merge_base
+from studio.result_cache import ResultCache, program_version
 from studio.review import Inbox, Receipt
 from studio.review.sources.committed_range import CommittedChanges, StartedReview, count_unapproved, fork_point
 from studio.review.store import Store
@@ -37,6 +38,9 @@ def branches_with_lessons(workspace: Workspace, control: Control) -> list[Branch
     repository, head, found = workspace.repository, workspace.repository.commit_id(), []
     others = [each for each in branches(repository, unmerged=True).values() if each.ref != repository.branch()]
     for_the_owner = waiting_reviews(workspace)
+    # Comparing is slow, and a count holds for as long as the branch and its fork point do.
+    kept = ResultCache("branches", (str(workspace.folder), program_version()))
+    known, counts = kept.read() or {}, {}
     for done, branch in enumerate(others if head else ()):
         control.check()
         control.progress("Reading branches", done, len(others))
@@ -50,9 +54,13 @@ def branches_with_lessons(workspace: Workspace, control: Control) -> list[Branch
         sent = sent_for_review(workspace, branch.name) if branch in for_the_owner and not problem else None
         waiting = sent.undecided if sent else 0
         if not sent and _may_be_knowledge(workspace, repository.differing_paths(base, tip)):
-            waiting = count_unapproved(workspace, workspace.at(base), workspace.at(tip))
+            if (base, tip) not in known:
+                known[base, tip] = count_unapproved(workspace, workspace.at(base), workspace.at(tip))
+            waiting = counts[base, tip] = known[base, tip]
         if sent or waiting:
             found.append(BranchWithLessons(branch, latest_commits(repository, tip)[0], waiting, problem, sent))
+    if counts:
+        kept.write(counts)
     return sorted(found, key=lambda each: not each.sent)
 
 

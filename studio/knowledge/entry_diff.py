@@ -6,6 +6,7 @@ from studio.knowledge.change import Change, TouchUp, file_change, remove_entry
 from studio.knowledge.document import Document, File, parse
 from studio.knowledge.entry import Entry, digest_of
 from studio.knowledge.entry_matching import match_entries
+from studio.knowledge.markdown_tiling import VALUES_A_LINE
 from studio.knowledge.splicing import lay, splice, tiling_of
 from studio.knowledge.tiling import Tiling
 from studio.knowledge.whole_sections import cuts_to_compare
@@ -92,6 +93,8 @@ def _entry_changes(old: Document, new: Document) -> list[Change]:
 def _with_gaps(old: Document, new: Document, changes: list[Change]) -> list[Change]:
     """Adds what the entry changes leave over: edits to the text between entries, then exact spacing."""
     tiling = tiling_of(old)
+    if _opens_too_many(tiling, new, changes):
+        return []
     if lay(tiling, changes) or [tile.text for tile in tiling.tiles] != [entry.text for entry in new.entries]:
         return []
     gap_edits = []
@@ -104,6 +107,12 @@ def _with_gaps(old: Document, new: Document, changes: list[Change]) -> list[Chan
         return []
     leading = [edit for edit in gap_edits[:1] if tiling.tiles and edit.anchor == tiling.tiles[0].locator]
     return _with_touch_ups(tiling, new, [*leading, *changes, *gap_edits[len(leading) :]])
+
+
+def _opens_too_many(tiling: Tiling, new: Document, changes: list[Change]) -> bool:
+    """Spares the seconds that it takes to reach the limit. Each new heading reads about half of the text, or more."""
+    opened = {change.group for change in changes if change.anchor} - {group.name for group in tiling.document.groups}
+    return new.split != "json" and not tiling.may_reread(len(opened) * VALUES_A_LINE * new.text.count("\n") // 2)
 
 
 def _with_touch_ups(tiling: Tiling, new: Document, changes: list[Change]) -> list[Change]:

@@ -158,9 +158,12 @@ class Tiling(ABC):
         places = (at for at in reversed(range(len(self.tiles))) if self.tiles[at].group == group)
         return islice(places, self._sizes[group])
 
+    def may_reread(self, cost: int) -> bool:
+        return self._reread + cost <= _MOST_REREAD
+
     def _allow_rereading(self, cost: int) -> None:
         """Placing a new group takes a fresh reading of the whole text, so thousands in a long one would take hours."""
-        if self._reread > _MOST_REREAD:
+        if not self.may_reread(0):
             raise StudioError(
                 f"{self.document.path} is too long to gain so many new fields or headings at once. "
                 "Add them in smaller batches."

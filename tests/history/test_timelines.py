@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from studio.actions.history import timeline_of
-from studio.history import Filter, History
+from studio.history import Filter, History, kept_wordings
 from studio.review import Inbox
 from tests.support.lessons import GOTCHAS, KEYS, MINOR, ORDER, PATTERNS, expert, sections
 from tests.support.workspaces import Folder
@@ -310,3 +310,18 @@ def test_a_long_timeline_is_kept_until_the_next_commit(repo, monkeypatch):
         assert timeline_of(repo.open(), "AGENTS.md") == first
     repo.commit({"AGENTS.md": text + "## Refunds\n\nHold a refund until its charge is known.\n"})
     assert timeline_of(repo.open(), "AGENTS.md").events[0].difference.title == "Refunds"
+
+
+def test_what_awaits_review_is_found_again_without_reading_the_old_versions(repo, cli, monkeypatch):
+    monkeypatch.setattr(kept_wordings, "_WORTH_KEEPING", 1)
+
+    def unreviewed():
+        history = History(repo.open())
+        found = [commit.id for commit, _ in history.commits(Filter(unreviewed=True))]
+        return found, history.versions.document.cache_info().misses
+
+    first = repo.commit({GOTCHAS: sections(MINOR, ORDER)})
+    second = repo.commit({GOTCHAS: sections(MINOR, LONGER)})
+    assert unreviewed() == ([second, first], 2)
+    assert cli(repo, "approve", cli(repo, "review", "--since", first).data["id"]).code == 0
+    assert unreviewed() == ([first], 0)

@@ -3,10 +3,13 @@
 import itertools
 import shutil
 import signal
+from unittest.mock import Mock
 
 import pytest
 from markdown_it import MarkdownIt
 
+from studio.actions import committed
+from studio.jobs import Control
 from studio.workspace.records import Verdict
 from studio.workspace.reviewed import Approvals
 from tests.support.faults import EXHAUSTIVE, NEVER_REACHED, kill, needs_fork, run_with_fault
@@ -234,3 +237,18 @@ def test_a_lesson_whose_removal_is_rejected_keeps_its_heading(repo, cli, heading
         rejected = cli(repo, "reject", review)
     assert rejected.code == 0, rejected.err
     assert repo.committed("AGENTS.md", "topic") == repo.committed("AGENTS.md")
+
+
+def test_a_branch_is_compared_again_only_when_it_has_moved(topic, cli, monkeypatch):
+    compare = Mock(wraps=committed.count_unapproved)
+    monkeypatch.setattr(committed, "count_unapproved", compare)
+
+    def listed():
+        found = committed.branches_with_lessons(topic.open(), Control())
+        return [each.changes for each in found], compare.call_count
+
+    assert listed() == ([3], 1)
+    topic.commit({"other.py": ""})
+    assert listed() == ([3], 1)
+    assert cli(topic, "approve", cli(topic, "review", "topic").data["id"], "--only", "1").code == 0
+    assert listed() == ([2], 2)
