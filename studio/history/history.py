@@ -11,6 +11,7 @@ from studio.errors import StudioError
 from studio.history.commit_index import EVERYTHING, CommitIndex, Filter
 from studio.history.entry_lineage import Lineage
 from studio.history.events import Difference, Event, Timeline
+from studio.history.kept_wordings import KeptWordings
 from studio.history.later_reviews import LaterReviews
 from studio.history.pairing import Placed, differences_of, holds_entries, same_lesson, version_pairs
 from studio.history.reasons import Reasons
@@ -48,6 +49,7 @@ class History:
         self.versions = Versions(workspace.repository)
         self.reasons = Reasons(self.versions)
         self._lock = threading.Lock()
+        self._wordings = KeptWordings(workspace.folder)
         self._later = lru_cache(maxsize=2)(lambda head: LaterReviews(workspace.at(head)))
         self._forget(frozenset())
 
@@ -126,6 +128,7 @@ class History:
                 paths = wanted | {move.source for move in moves if move.part == "file" and move.path in wanted}
             if self._passes(commit, wanted, only) and (len(commit.parents) < 2 or self.events(commit, wanted)):
                 found.append((commit, wanted))
+        self._wordings.save()
         return found
 
     def _paths(self, index: CommitIndex, only: Filter) -> frozenset[str] | None:
@@ -141,8 +144,17 @@ class History:
             (only.since or day) <= day <= (only.until or day)
             and (not only.origin or only.origin in self.reasons.origins(commit))
             and (only.person in ("", commit.author) or self._was_reviewed_by(only.person, commit, paths))
-            and (not only.unreviewed or bool(self.events(commit, paths, unreviewed=True)))
+            and (not only.unreviewed or self._awaits_review(commit, paths))
         )
+
+    def _awaits_review(self, commit: Commit, paths: frozenset[str] | None) -> bool:
+        chronicle = self.chronicle()
+        if paths is not None or self.reasons.reviewers(commit):
+            return bool(self.events(commit, paths, unreviewed=True))
+        touches = chronicle.touched[commit.id]
+        key = (commit.id, commit.parents, *((t.path, chronicle.known.split_of(t.path)) for t in touches))
+        differences = self._wordings.of(key, lambda: self._events(commit, touches))
+        return any(map(self._later(chronicle.head).stands_unapproved, differences))
 
     def _was_reviewed_by(self, person: str, commit: Commit, paths: frozenset[str] | None) -> bool:
         return person in self.reasons.reviewers(commit) or (

@@ -29,19 +29,21 @@ class LaterReviews:
         return replace(event, reason=replace(who, reviewed=approval.when, is_starting_point=approval.is_starting_point))
 
     def awaits_review(self, event: Event) -> bool:
-        """Nobody has approved it, and it still stands: its wording is today's, or its lesson is still gone."""
-        done = event.difference
-        if done.part != "entry" or done.before == done.after or event.reason.reviewer or self._approval_of(done):
+        return not event.reason.reviewer and self.stands_unapproved(event.difference)
+
+    def stands_unapproved(self, done: Difference) -> bool:
+        """Nobody has approved it since, and it still stands: its wording is today's, or its lesson is still gone."""
+        if done.part != "entry" or done.before == done.after or self._approval_of(done):
             return False
-        if done.new:
+        if done.kind != "removed":
             return lesson_key(done.after) in self._standing
         return lesson_key(done.before) not in self._standing
 
     def _approval_of(self, done: Difference) -> Approval | None:
         if done.part != "entry":
             return None
-        if done.old and not done.new:
-            return self._approvals.of_change(Change("remove", done.path, done.before, kind=done.old.kind))
+        if done.kind == "removed":
+            return self._approvals.of_change(Change("remove", done.path, done.before))
         return self._approvals.of_text(done.after)
 
     @cached_property
