@@ -98,7 +98,7 @@ def review_since(workspace: Workspace, since: str | datetime | None, agent: str 
     else:
         start, when = (last_commit_before(repository, since), f" since {day_and_year(since)}") if since else ("", "")
     owner = head.agent(agent) if agent else None
-    title = f"Changed without review{f' to {owner.name}' if owner else ''}{when}"
+    title = f"Catch up on {owner.name if owner else 'every agent'}{when}"
     return StartedReview(since=start, agent=owner.id if owner else "", title=title)
 
 

@@ -28,11 +28,12 @@ def undo_event(history: History, event: Event) -> Proposal:
     snapshot = history.workspace.snapshot()
     changes = _Undoing(history, snapshot, event).changes()
     restores = done.kind == "removed"
-    what = f"“{short_title(done.title)}”" if done.title else done.path
+    what = f"“{short_title(done.label)}”" if done.title else done.path
     when = f"{day_and_year(commit.date)} (commit {commit.id[:7]})"
     reasoning = f"It was removed on {when}." if restores else f"Undoes a change made on {when}."
     evidence = [Note(label="Removed by" if restores else "Changed by", text=f"{commit.author}: {commit.subject}")]
-    evidence += [Note(label="The reason then", text=why)] if (why := event.reason.reasoning or commit.body) else []
+    if why := event.reason.reasoning or event.explanation:
+        evidence.append(Note(label="The reason then", text=why))
     proposal = Proposal(
         title=f"Restore {what}" if restores else f"Undo a change to {what}",
         origin="restore" if restores else "undo",

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from studio.knowledge.entry import Entry
+from studio.knowledge.entry_labels import plain_title
 from studio.knowledge.layouts.expert import iteration_path
 from studio.knowledge.paths import folder_of, in_words, label_of, name_of
 from studio.repository.log import Commit
@@ -37,6 +38,11 @@ class Difference:
         return entry.title if entry else ""
 
     @property
+    def label(self) -> str:
+        """The title without its Markdown."""
+        return plain_title(self.title)
+
+    @property
     def carried(self) -> bool:
         """Whether it went from one iteration into another, which leaves the original where it was."""
         was, now = iteration_path(self.source), iteration_path(self.path)
@@ -59,7 +65,7 @@ class Difference:
         if entry is None:
             return (label_of(self.path), "Text around the entries") if self.part == "text" else (label_of(self.path),)
         group = in_words(entry.group.replace(".", " › ")) if entry.kind in ("item", "field") else entry.group
-        return tuple(filter(None, (label_of(self.path), entry.title if entry.kind == "section" else group)))
+        return tuple(filter(None, (label_of(self.path), self.label if entry.kind == "section" else plain_title(group))))
 
     @property
     def headline(self) -> str:
@@ -130,6 +136,11 @@ class Event:
         return "Already there" if self.at_boundary and self.difference.kind == "added" else self.difference.headline
 
     @property
+    def explanation(self) -> str:
+        """What its commit's author wrote below the subject. The studio's own list is about other changes too."""
+        return "" if only_lists_changes(self.commit) else self.commit.body
+
+    @property
     def can_be_undone(self) -> bool:
         """`current` moves by promotion alone."""
         return not (self.difference.only_went_along or self.at_boundary or self.difference.part == "link")
@@ -143,6 +154,11 @@ class Timeline:
     @property
     def note(self) -> str:
         return shallow_note(self.stops_at)
+
+
+def only_lists_changes(commit: Commit) -> bool:
+    """Whether its message is the one that the studio writes."""
+    return commit.body.startswith("- ") and "\nReviewed-by: " in commit.body
 
 
 def shallow_note(boundary: Commit | None) -> str:

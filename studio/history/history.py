@@ -148,13 +148,13 @@ class History:
         )
 
     def _awaits_review(self, commit: Commit, paths: frozenset[str] | None) -> bool:
-        chronicle = self.chronicle()
+        index = self.commit_index()
         if paths is not None or self.reasons.reviewers(commit):
             return bool(self.events(commit, paths, unreviewed=True))
-        touches = chronicle.touched[commit.id]
-        key = (commit.id, commit.parents, *((t.path, chronicle.known.split_of(t.path)) for t in touches))
+        touches = index.touched[commit.id]
+        key = (commit.id, commit.parents, *((t.path, index.known.split_of(t.path)) for t in touches))
         differences = self._wordings.of(key, lambda: self._events(commit, touches))
-        return any(map(self._later(chronicle.head).stands_unapproved, differences))
+        return any(map(self._later(index.head).stands_unapproved, differences))
 
     def _was_reviewed_by(self, person: str, commit: Commit, paths: frozenset[str] | None) -> bool:
         return person in self.reasons.reviewers(commit) or (

@@ -46,7 +46,7 @@ def default_message(parts: Sequence[DecidedProposal]) -> str:
     parts = [part for part in parts if not part.proposal.kind.rides_along] or parts
     decided = [each for part in parts for each in part.changes]
     approved = [each for each in decided if each.verdict != "rejected"]
-    titles = [_title_of(part) for part in parts if any(e.verdict != "rejected" for e in part.changes)]
+    titles = [_title_of(part) for part in parts if _lands(part)]
     if len(titles) > 1:
         subject = f"Approve {len(approved)} changes from {len(titles)} proposals"
     else:
@@ -60,6 +60,11 @@ def default_message(parts: Sequence[DecidedProposal]) -> str:
     if len(decided) > _MOST_LISTED:
         lines.append(f"- {len(decided) - _MOST_LISTED} more are in the decision record.")
     return safe_line(subject, _WIDTH) + "\n\n" + "\n".join(lines)
+
+
+def _lands(part: DecidedProposal) -> bool:
+    """A review of what is committed already has a title that fits any verdicts."""
+    return part.proposal.kind.committed or any(each.verdict != "rejected" for each in part.changes)
 
 
 def _title_of(part: DecidedProposal) -> str:

@@ -1,19 +1,21 @@
-"""Uncommitted verdicts on shared changes that a colleague has decided since.
+"""Uncommitted verdicts on shared changes that a colleague has decided, or deleted, since.
 
 They are found by holding the stored verdicts against HEAD's records, so it does not matter how that commit arrived.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from studio.knowledge.change import Change
+from studio.repository.log import latest_commits
 from studio.review.intake import with_scaffold
 from studio.review.preview import where_of
-from studio.review.store import Store
+from studio.review.store import Store, shared_path, shared_proposals
 from studio.sync.choices import Choice, Version
 from studio.sync.decision_merge import Ruled, rulings_in
 from studio.text.encoding import decode
 from studio.workspace import Snapshot, Workspace
-from studio.workspace.records import Verdict, kind_of
+from studio.workspace.records import DecidedChange, Verdict, kind_of
 
 OWN_VERSION = "yours-"  # Starts the id of a private proposal that holds an overtaken wording.
 
@@ -69,16 +71,28 @@ class Overtaken:
 
 
 def find_overtaken(workspace: Workspace) -> list[Overtaken]:
-    given = {key: each for key, each in Store(workspace).all_verdicts().items() if not kind_of(key).reuses_id}
+    store = Store(workspace)
+    given = {key: each for key, each in store.all_verdicts().items() if not kind_of(key).reuses_id}
     if not given:
         return []
     head = workspace.at()
+    gone = (key for key in given if shared_path(key) not in head.listing and not store.proposal_file(key).exists())
     standing = {
         (ruled.proposal.id, ruled.decided.change.id): ruled
-        for ruled in rulings_in(head)
+        for ruled in (*(each for key in gone for each in _deleted(workspace, head, key)), *rulings_in(head))
         if ruled.proposal.rights == "shared" and ruled.decided.change.id in given.get(ruled.proposal.id, ())
     }
     return [_overtaken(head, given[proposal][change], ruled) for (proposal, change), ruled in standing.items()]
+
+
+def _deleted(workspace: Workspace, head: Snapshot, proposal_id: str) -> Iterator[Ruled]:
+    """What waited in a shared proposal when its file was deleted, as if whoever did that had rejected it."""
+    path = shared_path(proposal_id)
+    for commit in latest_commits(workspace.repository, head.revision, path, did="D") if head.revision else ():
+        if proposal := shared_proposals(workspace.at(f"{commit.id}^"), []).get(proposal_id):
+            bare = proposal.model_copy(update={"changes": ()})
+            for change in proposal.changes:
+                yield Ruled(commit.author, commit.date, bare, DecidedChange(change=change, verdict="rejected"), "")
 
 
 def _overtaken(head: Snapshot, verdict: Verdict, theirs: Ruled) -> Overtaken:

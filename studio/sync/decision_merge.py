@@ -22,7 +22,7 @@ class Ruled:
     when: datetime
     proposal: Proposal
     decided: DecidedChange
-    record: str  # Its path.
+    record: str  # Its path. Empty where the proposal was only deleted, which counts as a rejection.
 
     @property
     def approves(self) -> bool:
@@ -33,6 +33,7 @@ class Ruled:
         verdict = {"edited": "Edited and approved"}.get(self.decided.verdict, self.decided.verdict.capitalize())
         reason = f": {self.decided.reason}" if self.decided.reason else ""
         what = f"{verdict} by {self.reviewer or 'someone'}{reason}"
+        what = what if self.record else f"Deleted from the team's inbox by {self.reviewer}, without a decision"
         change = self.decided.change
         return Version(what, (change.after if self.approves else change.before) or "")
 

@@ -152,3 +152,29 @@ def test_a_formatters_version_of_the_upheld_wording_settles_the_choice(team, cli
     assert approved.code == 0, approved.err
     team.meet()
     assert "Round tax _first_." in team.a.read(GOTCHAS) and team.a.learned() == [FIRST, SECOND]
+
+
+@pytest.mark.parametrize("side", ["mine", "theirs"])
+def test_verdicts_on_a_proposal_that_a_colleague_deleted_by_hand_get_a_choice(team, cli, side):
+    proposal = shared(team, *map(lesson, ("One.", "Two.", "Three.")))
+    give(team.b, proposal, {"state": "approved", "text": "One, better."}, {"draft": "Two, ha"})
+    team.a.commit({f".studio/inbox/{proposal}.json": None})
+    team.a.git("push", "-q")
+    choices = cli(team.b, "sync").data["choices"]
+    assert [choice["mine"]["text"] for choice in choices] == ["One, better.", "Two, ha"]
+    assert choices[0]["theirs"]["what"] == "Deleted from the team's inbox by Curator A, without a decision"
+    team.b.sync(answers={"all": side})
+    inbox = Inbox(team.b.open())
+    waiting = [change.after for each in inbox.pending().proposals for change in each.changes]
+    set_aside = {each.change.after for each in inbox.rejections()}
+    mine, theirs = (["One, better."], ["Two, ha"], set()), ([], [], {"One, better.", "Two, ha"})
+    assert (team.b.learned()[2:], waiting, set_aside) == (mine if side == "mine" else theirs)
+    assert not open_choices(team.b.open())
+
+
+def test_a_shared_proposal_whose_file_is_missing_on_disk_can_still_be_decided(team):
+    proposal = shared(team, lesson("One."))
+    team.b.write({f".studio/inbox/{proposal}.json": None})
+    Inbox(team.b.open()).approve(proposal)
+    team.meet()
+    assert team.a.learned() == [FIRST, SECOND, "One."] and team.b.git("status", "--porcelain") == ""

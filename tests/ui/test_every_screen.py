@@ -49,12 +49,14 @@ def name_of(control):
 def reached_by_tab(window, front):
     front.activateWindow()
     window.until(front.isActiveWindow)
-    stops = []
+    stops, presses = [], 0
     # Cards are used again as they scroll by, so one control met twice does not end the round, but a third meeting does.
     while not stops or stops.count(stops[0]) < 3:
         QTest.keyClick(front.focusWidget() or front, Qt.Key.Key_Tab)
-        stops.append(front.focusWidget())
-        assert len(stops) < 500, f"Tab is trapped at {name_of(stops[-1])!r}"
+        presses += 1
+        if front.focusWidget() not in stops[-1:]:  # A text keeps the focus while Tab goes through its links.
+            stops.append(front.focusWidget())
+        assert presses < 500, f"Tab is trapped at {name_of(stops[-1])!r}"
     return stops
 
 

@@ -186,3 +186,26 @@ def test_an_undo_is_approved_whole_in_spite_of_its_warnings_but_not_past_a_guard
         window.click(button)
     window.press("Ctrl+Return")
     assert not (repo.path / "CLAUDE.md").exists() and repo.read("AGENTS.md") == "- Be kind.\n"
+
+
+def test_a_long_message_shows_its_opening_first(repo, open_window):
+    repo.commit({GOTCHAS: sections(MINOR)}, "Start\n\n" + "".join(f"Point {n}.\n" for n in range(40)))
+    window = open_window(repo)
+    window.go("history")
+    assert "Point 5. …" in window.text() and "Point 6." not in window.text()
+    window.click("Show or hide the message")
+    assert "Point 39." in window.text()
+
+
+def test_a_link_is_named_by_its_words_and_a_review_is_not_explained_by_its_other_changes(repo, open_window, cli):
+    repo.commit({"AGENTS.md": "- Be kind.\n"})
+    repo.commit({"AGENTS.md": "- Be kind.\n- Lint first.\n- Read [the **guide**](guide.md) daily.\n"})
+    assert cli(repo, "reject", cli(repo, "review", "--since", "HEAD^").data["id"]).code == 0
+    assert repo.git("log", "-1", "--format=%s") == "Catch up on every agent since HEAD^"
+    window = open_window(repo)
+    window.menu("View", "Deleted Entries")
+    assert titles(window.shell.page("history")) == ["Lint first.", "Read the guide daily."]
+    assert "Rejected: " not in window.text()
+    window.go("knowledge", Place(path="AGENTS.md"))
+    named = {dot.lines[0] for dot in window.find("Timeline", TimelineList).dots}
+    assert named == {"Be kind.", "Lint first.", "Read the guide daily."}

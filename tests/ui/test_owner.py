@@ -71,3 +71,16 @@ def test_a_name_is_corrected_where_it_is_in_force_and_the_manual_opens(open_wind
     assert view.toPlainText().startswith("Working in a team") and view.verticalScrollBar().value() > 0
     window.type("Search the manual", "askpass")
     assert "GIT_ASKPASS" in view.toPlainText()
+
+
+def test_a_link_in_the_manual_is_followed_by_keyboard(open_window, repo):
+    window = open_window(repo)
+    window.menu("Help", "Manual")
+    view = window.find("Manual")
+    view.setFocus()
+    for _ in range(30):
+        window.press("Tab")
+        if view.textCursor().selectedText() == "your first review":
+            break
+    window.press("Return")
+    assert view.toPlainText().startswith("Your first review")

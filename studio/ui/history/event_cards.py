@@ -58,22 +58,22 @@ class EventCard(Card):
         self._heading.show_place("Copy" if done.copied and done.kind == "moved" else ACTIONS[done.kind], done.where)
         self._agent.setText(agent)
         route = _route(done)
-        unnamed = route and done.before == done.after and done.title and done.title not in done.where
-        self._route.setText(f"“{reveal(done.title)}”\n{route}" if unnamed else route)
+        unnamed = route and done.before == done.after and done.label and done.label not in done.where
+        self._route.setText(f"“{reveal(done.label)}”\n{route}" if unnamed else route)
         self._route.setVisible(bool(route))
         has_diff = done.part != "link" and bool(done.before or done.after) and not (route and done.before == done.after)
         texts = (done.before, done.after) if has_diff else ("", "")
         self.diff.set_code(done.part == "file" and not is_prose(done.path))
         self.diff.set_texts(*(without_the_known(*texts) if done.part == "entry" else texts))
         self.diff.setVisible(has_diff)
-        self.setAccessibleName(f"{done.headline}: {done.title or done.where[0]}")
+        self.setAccessibleName(f"{done.headline}: {done.label or done.where[0]}")
         self._footer.setVisible(event is not None)
         if event:
             captions = ("Why", "Part of")
             if done.kind == "removed" and event.difference.kind != "removed":
                 captions = ("Learned because", "Learned in")
             self._caption.setText(captions[not event.reason.reasoning])
-            body = "" if event.reason.reasoning else event.commit.body
+            body = "" if event.reason.reasoning else event.explanation
             opening = shortened(" ".join(body.partition("\n\n")[0].split()), _LONGEST_OPENING) if undoable else ""
             self._why.setText(event.reason.reasoning or f"{event.commit.subject}\n{opening}".strip())
             self._whole.setVisible(bool(body))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from studio.actions.undoing import undo_commit
 from studio.errors import StudioError
 from studio.history import Commit, Deleted, Filter
+from studio.history.events import only_lists_changes
 from studio.jobs import Control
 from studio.ui.history import page_data
 from studio.ui.history.event_cards import EventColumn, offer_review
@@ -76,6 +77,7 @@ class HistoryPage(Page):
         tip = "Propose taking back everything that this changed in every agent's knowledge"
         self._undo = Button("Undo all of it", self._undo_commit, icon="rotate-ccw", tip=tip)
         self._return = Button("Return an agent…", self._return_agent, tip="To how it stood at this point")
+        self._shows_unreviewed = False
         self._message, kinds = MessageCard(), KindBox()
         actions = row(self._compare, self._undo, self._return, STRETCH, kinds, spacing=6)
         parts = (self._shallow, self.sizes, self._comparing, 4, heading, actions, self._message)
@@ -151,6 +153,9 @@ class HistoryPage(Page):
 
     def _load(self) -> None:
         query = Query(self._filters.filter, self._deleted.isChecked(), self._words.text(), self._page, self._wanted)
+        if query.only.unreviewed and not self._shows_unreviewed:  # It may take seconds, and the old rows would mislead.
+            self.list.set_rows(())
+        self._shows_unreviewed = query.only.unreviewed
         if not self.list.rows:
             self._show_empty(EmptyState("history", "Reading history…"))
         read = partial(page_data.read_listing, self._history, self.session.snapshot, query)
@@ -239,7 +244,6 @@ class HistoryPage(Page):
         only = self._filters.filter
         self._undo.setText("Undo for all" if only.agent or only.path or only.unreviewed else "Undo all of it")
         self._return.setVisible(commit is not None and bool(self.session.snapshot.agents))
-        # The studio's own message only lists what the cards show.
-        repeats = commit is not None and commit.body.startswith("- ") and "\nReviewed-by: " in commit.body
+        repeats = commit is not None and only_lists_changes(commit)
         self._message.show_message(commit.body if commit else "", folded=repeats)
         self.events.show_told(account.told, account.closing_words, keep_scroll=same)

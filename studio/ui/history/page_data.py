@@ -71,7 +71,8 @@ def read_listing(history: History, snapshot: Snapshot, query: Query, control: Co
     rows = []
     for key in keys[page * PAGE : (page + 1) * PAGE]:
         if isinstance(item := found[key], Deleted):
-            rows.append(Row(key, item.entry.title, f"{item.agent.name} · removed {when(item.event)}", value=item))
+            detail = f"{item.agent.name} · removed {when(item.event)}"
+            rows.append(Row(key, item.event.difference.label, detail, value=item))
         else:
             origins = [ORIGIN_LABELS.get(o, o) for o in history.reasons.origins(item) if o not in (UNREVIEWED, "log")]
             detail = " · ".join((day_in_words(item.date), item.author, *origins[:1]))
@@ -101,7 +102,7 @@ def read_deleted(history: History, deleted: Deleted) -> Account:
     timeline = history.of_deleted(deleted.event)
     told = [each._replace(undoable=at == 0) for at, each in enumerate(_told(history, timeline.events))]
     detail = f"{deleted.agent.name} lost this on {when(deleted.event)}. Below is its whole life, latest first."
-    return Account(deleted.entry.title, detail, told, timeline.note)
+    return Account(deleted.event.difference.label, detail, told, timeline.note)
 
 
 def read_comparison(history: History, one: Commit, other: Commit | None, only: Filter, control: Control) -> Account:

@@ -10,7 +10,6 @@ from studio.errors import StudioError
 from studio.history import Event, Filter, Timeline
 from studio.jobs import Control
 from studio.knowledge.entry import Entry
-from studio.knowledge.entry_labels import plain_title
 from studio.ui.history.event_text import how, when
 from studio.ui.history.timeline_list import Dot, TimelineList
 from studio.ui.screen import Place
@@ -121,7 +120,7 @@ class TimelinePanel(Pane):
 
     def _dot(self, event: Event) -> Dot:
         done, approval = event.difference, event.reason.approval
-        lines = [plain_title(done.title) or done.where[-1]] if isinstance(self._subject, Filter) else []
+        lines = [done.label or done.where[-1]] if isinstance(self._subject, Filter) else []
         lines.append(f"{when(event)} · {how(event)}")
         return Dot(event.headline, (*lines, approval) if approval else tuple(lines))
 

@@ -209,10 +209,9 @@ class CommitBar(Pane):
         banner, changes = self._shell.banner, counted(receipt.approved, "change")
         if any(kind_of(key).committed for key in settled):
             every = (*receipt.earlier, receipt)
-            approved, refused = sum(each.approved for each in every), sum(each.rejected for each in every)
-            report_commit(
-                self._shell, f"Recorded your review: {approved:,} approved and {refused:,} rejected.", receipt
-            )
+            counts = {"approved": sum(e.approved for e in every), "rejected": sum(e.rejected for e in every)}
+            tally = " and ".join(f"{number:,} {verdict}" for verdict, number in counts.items() if number)
+            report_commit(self._shell, f"Recorded your review: {tally}.", receipt)
             return
         rejected = f"Rejected {counted(receipt.rejected, 'change')}." if receipt.rejected else ""
         rejected += " The old text is back in its file." * discards

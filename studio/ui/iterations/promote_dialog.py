@@ -93,7 +93,7 @@ class PromoteDialog(Dialog):
             rows += [Row(name, name, heading=True)] if group else []
             for at, told in enumerate(group):
                 where = told.difference.where
-                rows.append(Row(f"{name} {at}", told.difference.title or where[-1], where[0], value=told))
+                rows.append(Row(f"{name} {at}", told.difference.label or where[-1], where[0], value=told))
         self.list.set_rows(rows or [Row("same", "They hold the same knowledge", heading=True)])
         if self._subject:
             tried = f"Tried: {stakes.trial}." if stakes.trial else "These two have not been tried against each other."

@@ -127,6 +127,8 @@ class AgentsCard(Card):
             Phrase(f"+{added:,}", "success" if added else "muted"),
             Phrase(f"−{removed:,}", "danger" if removed else "muted"),
         ]
+        if not added and not removed:
+            phrases = [Phrase(f"{edited:,} reworded", "muted", "small")]
         tip = f"{added:,} added, {removed:,} removed and {edited:,} reworded"
         return Figure(phrases, partial(self._show_changes, each.agent), tip, each.growth)
 

@@ -79,8 +79,6 @@ class _PageView(MarkdownView):
     def __init__(self) -> None:
         self.file = Path()
         super().__init__(name="Manual", fit=False)
-        # Tab would stop at each of a page's many links. The list beside it reaches every page by keyboard.
-        self.setTextInteractionFlags(self.textInteractionFlags() & ~Qt.TextInteractionFlag.LinksAccessibleByKeyboard)
 
     def show_page(self, file: Path, text: str) -> None:
         self.file = file
