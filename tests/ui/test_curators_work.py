@@ -108,6 +108,7 @@ def test_a_short_repeat_shows_where_its_twin_is_and_merges_with_it(repo, open_wi
     w = open_window(repo)
     table = w.go("curate", place_of(repo, ".cursor/rules/ship.mdc", "Which")).table
     w.until(lambda: "In plan.mdc" in w.text())
+    assert "ship.mdc: 5 of 100 lines" in w.text()
     w.press("M", "Ctrl+Return")
     assert [row.outcome for row in table.rows if row.outcome] == ["Merge", "Merge"]
     w.press("Ctrl+Return", "Return")

@@ -79,7 +79,8 @@ class BudgetBar(Pane):
         path = own if own in over or state.scope.path or not over else over[0]
         others = len(over) - (path in over)
         self._loaded.show_budget("Always loaded", state.contents.loaded)
-        self._document.show_budget(label_of(path), documents.get(path))
+        info = state.edited.snapshot.info(path)
+        self._document.show_budget(info.label if info else label_of(path), documents.get(path))
         self._document.setToolTip(plain_tooltip(f"{counted(others, 'other document')} over budget" if others else ""))
         decided = sum(bool(each.outcome) for each in state.rows.values())
         self._progress.setText(f"{decided:,} of {len(state.rows):,} decided")
