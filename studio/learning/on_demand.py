@@ -9,7 +9,7 @@ from studio.knowledge.document import File
 from studio.knowledge.entry import Entry, Landing
 from studio.knowledge.entry_form import named_front_matter, slug_of
 from studio.knowledge.layouts.specialist import ON_DEMAND, SIGNPOST, Specialist
-from studio.knowledge.memory_index import is_index
+from studio.knowledge.memory_index import is_index, note_behind
 from studio.knowledge.paths import folder_of, join, name_of
 from studio.knowledge.tools.base import project_of
 from studio.learning.moving import move_lesson
@@ -26,6 +26,8 @@ def put_away(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Change]:
     """Lessons that are not always loaded stay where they are."""
     moves, signposts = [], {}
     for entry in entries:
+        if note := note_behind(entry.path, entry.text):
+            raise StudioError(f"{name_of(note)} is read only when needed already, and is found through its line here.")
         if snapshot.loading(entry.path).when == "always":
             path, signpost = _place_for(snapshot, entry)
             group = entry.group if entry.kind != "section" else None

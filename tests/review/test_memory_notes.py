@@ -5,6 +5,7 @@ import pytest
 from studio.actions import editing
 from studio.actions.curating import CuratingPass
 from studio.actions.lesson_table import TableScope, listed_rows
+from studio.errors import StudioError
 from studio.review import Inbox
 from studio.review.my_edits import MyEdits
 
@@ -68,3 +69,10 @@ def test_two_merged_notes_are_told_as_two(memory):
     message = memory.git("log", "-1", "--format=%B")
     assert message.startswith("Merge 2 into 1 lesson in pay\n") and "Merged into “make”." in message
     assert memory.read(INDEX) == REST
+
+
+def test_a_note_is_not_cut_off_by_putting_its_line_away(memory):
+    line, *_ = rows(workspace := memory.open(), INDEX)
+    curating = CuratingPass(workspace, TableScope(workspace.snapshot().agent("pay").id, INDEX))
+    with pytest.raises(StudioError, match=r"tabs\.md is read only when needed already"):
+        curating.load_on_demand([line.key])
