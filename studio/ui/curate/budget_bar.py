@@ -62,7 +62,7 @@ class BudgetBar(Pane):
         self._loaded, self._document = _Meter(), _Meter()
         self._loaded.setToolTip(plain_tooltip("What the agent reads before every task. A token is about ¾ of a word."))
         self._progress = Label(tone="muted")
-        self._undo = Button(on_click=lambda: state.travel(back=True), icon="undo-2", kind="quiet", tip="Undo")
+        self._undo = Button(on_click=state.undo, icon="undo-2", kind="quiet", tip="Undo")
         tip = "Look over your decisions, and save them to the history in one step"
         self._commit = Button("Review and commit", commit, key="Ctrl+Return", kind="primary", tip=tip)
         items = (self._loaded, 12, self._document, STRETCH, self._progress, self._undo, self._commit)

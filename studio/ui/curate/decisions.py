@@ -34,9 +34,9 @@ class Decisions:
             return {"save": self._editor_host.save, "commit": self._editor_host.save}
         found: dict[str, Callable[[], object]] = {}
         if state.edited.undo or not state.is_settled:
-            found["undo"] = partial(state.travel, back=True)
+            found["undo"] = state.undo
         if state.edited.redo:
-            found["redo"] = partial(state.travel, back=False)
+            found["redo"] = partial(state.undo, redo=True)
         if state.edited.proposal or not state.is_settled:
             found["commit"] = partial(review_and_commit, state.shell)
         if not lessons:

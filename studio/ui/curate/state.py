@@ -156,8 +156,8 @@ class TableState(QObject):
     def fix(self, row: LessonRow, fix: Fix) -> None:
         self.decide(lambda curating: curating.fix(row.key, fix))
 
-    def travel(self, *, back: bool) -> None:
-        """Undo or redo, and go to the first row that this changed."""
+    def undo(self, *, redo: bool = False) -> None:
+        """Then goes to the first row that this changed."""
         edits = MyEdits(self.session.workspace)
         before = {(row.key, row.outcome, row.latest.text) for row in self.rows.values()}
 
@@ -165,7 +165,7 @@ class TableState(QObject):
             if changed := [key for key, row in self.rows.items() if (key, row.outcome, row.latest.text) not in before]:
                 self.wanted.emit(changed[0])
 
-        self._write(edits.undo if back else edits.redo, show, None)
+        self._write(edits.redo if redo else edits.undo, show, None)
 
     def go(self, spot: Spot) -> None:
         if spot.locator and (key := key_of(self.edited.laid.work, spot.path, spot.locator)) in self.rows:

@@ -218,11 +218,13 @@ class LessonTable(QTableView):
     def _fit_columns(self) -> None:
         room = self.width() - _NARROWEST_TITLE - sum(column.width for column in self.columns if not column.facet)
         by_need = sorted(self.columns, key=lambda column: column is not self._model.sorted_by)
-        for column in (column for column in by_need if column.facet):
-            shown = bool(self._state.facts[column.facet]) if column.facet else True
-            shown = shown and (room >= column.width or column is self._model.sorted_by)
-            room -= column.width * shown
-            self.setColumnHidden(self.columns.index(column), not shown)
+        for column in by_need:
+            if column.facet:
+                shown = bool(self._state.facts[column.facet]) and (
+                    room >= column.width or column is self._model.sorted_by
+                )
+                room -= column.width * shown
+                self.setColumnHidden(self.columns.index(column), not shown)
 
     def _go(self, place: int) -> None:
         self._is_in_use |= not self._is_replacing

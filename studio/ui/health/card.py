@@ -43,7 +43,7 @@ class _Quote(QWidget):
         self._caption = ElidedLabel(role="caption", tone="muted")
         self._body = Label(role="small", wrap=True)
         self._link = Button("Show", lambda: self._show(), kind="link")
-        self._show: Callable[[], object] = bool
+        self._show: Callable[[], object] = lambda: None
         caption = row(self._caption, self._link, STRETCH)
         caption.addStrut(20)
         self.setLayout(column(caption, self._body, STRETCH, spacing=0))

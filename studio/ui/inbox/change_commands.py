@@ -14,7 +14,7 @@ from studio.review.twins import Filed
 from studio.text.invisible import reveal
 from studio.ui.inbox import verdicts
 from studio.ui.inbox.change_dialogs import ConflictDialog, PlaceDialog, show_comparison
-from studio.ui.inbox.change_list import ChangeList, Item
+from studio.ui.inbox.change_list import CardItem, ChangeList
 from studio.ui.inbox.state import InboxState
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
@@ -130,7 +130,7 @@ class Reviewer(QObject):
         self._view.setFocus()
         self._state.amend(self.proposal, [self.proposal.changes[index]], draft=None)
 
-    def _save_draft(self, item: Item) -> bool:
+    def _save_draft(self, item: CardItem) -> bool:
         text = item.verdict.draft or ""
         try:
             if not text.strip() and (item.change.after or "").strip():

@@ -18,7 +18,7 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Item:
+class CardItem:
     proposed: Change
     change: Change
     """With the reviewer's amendment."""
@@ -43,7 +43,7 @@ class ChangeList(QWidget):
     def proposal(self) -> Proposal:
         raise NotImplementedError
 
-    def item(self, index: int) -> Item:
+    def item(self, index: int) -> CardItem:
         raise NotImplementedError
 
     def point_at(self, index: int) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QBoxLayout
 from studio.knowledge.paths import in_words, label_of
 from studio.ui.extension_points import ShownProposal
 from studio.ui.inbox.change_commands import Reviewer
-from studio.ui.inbox.change_list import ChangeList, Item
+from studio.ui.inbox.change_list import CardItem, ChangeList
 from studio.ui.inbox.change_strips import remarks_on, repeats_remark
 from studio.ui.inbox.evidence import EvidenceCard
 from studio.ui.inbox.review_card import ReviewCard
@@ -119,17 +119,17 @@ class ProposalView(ChangeList):
         card.show_item(index, self.item(index))
         card.set_current(index == self.index)
 
-    def item(self, index: int) -> Item:
+    def item(self, index: int) -> CardItem:
         proposal, proposed = self.proposal, self.proposal.changes[index]
         change, verdict = self._state.final(proposal, proposed), self._state.verdict(proposal, proposed)
         repeats = repeats_remark(self._state.cards, proposed, self.reviewer)
         if (view := self._state.view(proposal, proposed)) is None:
             group = in_words(change.group) if change.kind in ("item", "field") else change.group
-            return Item(proposed, change, verdict, (label_of(change.path), group), "", repeats)
+            return CardItem(proposed, change, verdict, (label_of(change.path), group), "", repeats)
         named = len(proposal.agents) > 1 and view.agent and view.agent != view.where[0]
         where = (f"{view.agent} › {view.where[0]}", *view.where[1:]) if named else view.where
         remarks = [] if verdict.state == "rejected" else remarks_on(view, verdict, self.reviewer, index)
-        return Item(proposed, change, verdict, where, view.context, [*repeats, *remarks])
+        return CardItem(proposed, change, verdict, where, view.context, [*repeats, *remarks])
 
     def _verdicts_changed(self, proposal_id: str, change_ids: set[str]) -> None:
         if proposal_id == self.proposal.id:

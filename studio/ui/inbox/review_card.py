@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QShortcut, QText
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from studio.ui.inbox.change_commands import Reviewer
-from studio.ui.inbox.change_list import Item, Remark
+from studio.ui.inbox.change_list import CardItem, Remark
 from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Hairline, Strip
 from studio.ui.widgets.change_card import ChangeCard
@@ -46,7 +46,7 @@ class ReviewCard(ChangeCard):
         for swallower in (self.diff.viewport(), self.why):
             swallower.installEventFilter(self)
 
-    def show_item(self, index: int, item: Item) -> None:
+    def show_item(self, index: int, item: CardItem) -> None:
         self.index = index
         change, state = item.change, item.verdict.state
         before, after = texts_of(change)
@@ -93,7 +93,7 @@ class ReviewCard(ChangeCard):
                 notice.show_notice(remarks[place].text, remarks[place].tone, *remarks[place].links)
             notice.setVisible(place < len(remarks))
 
-    def _show_editor(self, item: Item) -> None:
+    def _show_editor(self, item: CardItem) -> None:
         if item.editing and not self._editor:
             self._editor = _Editor(self, self._reviewer)
             self.body.insertWidget(self.body.indexOf(self.diff) + 1, self._editor)
@@ -102,7 +102,7 @@ class ReviewCard(ChangeCard):
                 self._editor.show_draft(item.verdict.draft or "")
             self._editor.setVisible(item.editing)
 
-    def _show_reason(self, item: Item) -> None:
+    def _show_reason(self, item: CardItem) -> None:
         rejected = item.verdict.state == "rejected"
         if rejected and not self._reason:
             self._reason = _Reason(self, self._reviewer)
