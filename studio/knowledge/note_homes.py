@@ -88,7 +88,7 @@ class NoteHomes:
         if folder in self._memories and name.lower() not in _NOT_MEMORY:
             index, is_all_memory = join(folder, "MEMORY.md"), self._memories[folder]
             if is_all_memory or path == index or _TYPED_NOTE.match(name):
-                return NotePlace(Home(index, index if folder else "Memory", folder, owns_root=is_all_memory), "memory")
+                return NotePlace(Home(index, index, folder, owns_root=is_all_memory), "memory")
         return NotePlace(_alone(path)) if name.lower() in _LONE_NAMES else None
 
     @cached_property

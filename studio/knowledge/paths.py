@@ -25,6 +25,8 @@ def in_words(name: str) -> str:
 
 
 def label_of(path: str) -> str:
+    if name_of(path) in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):  # In words, they would read as agents or tools.
+        return name_of(path)
     return in_words(name_of(folder_of(path)) if name_of(path).lower() == "skill.md" and "/" in path else stem_of(path))
 
 

@@ -99,7 +99,7 @@ def test_memory_folders(repo):
         "hermes/memories/MEMORY.md": 3,
         ".serena/memories": 1,
         "auto/MEMORY.md": 2,
-        "Memory": 2,
+        "MEMORY.md": 2,
     }
     snapshot = repo.open().snapshot()
     assert [snapshot.loading(f"claw/{name}.md").when for name in ("MEMORY", "memory/2026-02-15")] == [

@@ -82,7 +82,7 @@ def test_a_proposed_lesson_can_become_a_note_and_stop_being_one(repo, open_windo
 
     note = f"{FOLDER}/round-half-to-even.md"
     assert put("pay", "A new note in pay") == [("create", note), ("add", INDEX)]
-    assert put("AGENTS.md", "Agents › Style") == [("add", "AGENTS.md")]
+    assert put("AGENTS.md", "AGENTS.md › Style") == [("add", "AGENTS.md")]
     assert inbox.get(filed.id).changes[0].after == "- Round half to even."
     put("pay", "A new note in pay")
     w.press("A", "Ctrl+Return")

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from studio.knowledge.paths import label_of
 from tests.support.knowledge import CIVIL, EXPERIENCE, GOTCHAS, SPECIALISTS, TREE, fill, gotcha, state_of
 from tests.support.programs import write_script
 from tests.support.workspaces import Folder
@@ -214,10 +215,15 @@ def test_browsing_runs_nothing_from_the_workspace_and_changes_nothing(repo, cli,
     assert state_of(repo) == before
 
 
-def test_a_memory_at_the_top_is_named_as_a_whole_and_still_answers_to_its_index(repo):
+def test_a_memory_at_the_top_keeps_the_name_that_scripts_know_it_by(repo):
     repo.commit({"MEMORY.md": "- [A](user_a.md)\n", "user_a.md": "A.\n", "memory/MEMORY.md": "", "memory/b.md": "B.\n"})
     snapshot = repo.open().snapshot()
-    assert [snapshot.agent(path).name for path in ("MEMORY.md", "memory/MEMORY.md")] == ["Memory", "memory/MEMORY.md"]
+    assert [agent.name for agent in snapshot.agents] == ["MEMORY.md", "memory/MEMORY.md"]
+
+
+def test_a_tools_instructions_are_labelled_as_people_know_them():
+    paths = ["CLAUDE.md", "apps/AGENTS.md", "SOUL.md", "skills/ship-it/SKILL.md"]
+    assert [label_of(path) for path in paths] == ["CLAUDE.md", "AGENTS.md", "Soul", "Ship it"]
 
 
 def test_commands_follow_the_skills_in_the_order_of_their_names(repo):
