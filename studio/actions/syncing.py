@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from studio.actions.cloning import clean_address
 from studio.actions.sharing import share_new
-from studio.actions.team_news import News, SentForReview, news_since
+from studio.actions.team_news import News, SentForReview, branches_with_unsent_verdicts, news_since
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.repository.branches import HEADS, REMOTES, branches, find_branch
@@ -63,6 +63,7 @@ class Outcome:
     review_page: str = ""  # Where the server says that a review can be opened.
     notes: tuple[str, ...] = ()
     uncommitted: int = 0  # Verdicts that the team has not got, since they are in no commit.
+    unsent_branches: tuple[str, ...] = ()  # Others, with committed verdicts. A sync never sends those unasked.
     still_waiting: bool = False  # All was in the review branch already.
     news: News = field(default_factory=News)
 
@@ -76,6 +77,10 @@ def uncommitted_verdicts(workspace: Workspace) -> int:
 
 def uncommitted_words(number: int) -> str:
     return f"{counted(number, 'decision')} of yours {'is' if number == 1 else 'are'} not committed, so not sent."
+
+
+def unsent_words(branch: str) -> str:
+    return f"Your decisions about the branch {branch} are not sent yet."
 
 
 class Exchange:
@@ -120,6 +125,7 @@ class Exchange:
     def sync(self, consent: Consent) -> Outcome:
         before = self._repository.commit_id()
         outcome, workspace = self._exchange(consent), self._workspace
+        outcome = replace(outcome, unsent_branches=branches_with_unsent_verdicts(workspace))
         return replace(outcome, uncommitted=uncommitted_verdicts(workspace), news=news_since(workspace, before))
 
     def _exchange(self, consent: Consent) -> Outcome:

@@ -9,7 +9,7 @@ from studio.errors import StudioError
 from studio.repository.branches import Branch, branches, find_branch
 from studio.repository.log import latest_commits, merge_base
 from studio.review.decision_records import reviewer_of
-from studio.review.sources.committed_range import count_unapproved
+from studio.review.sources.committed_range import count_unapproved, holds_verdicts
 from studio.review.store import shared_proposals
 from studio.storage import write_atomically
 from studio.sync.review_branches import is_accepted, is_review_branch, request_page
@@ -117,6 +117,18 @@ def waiting_reviews(workspace: Workspace) -> list[Branch]:
         if theirs and branch.fetched and is_review_branch(branch.name, upstream.branch)
         if not is_accepted(repository, branch.fetched, theirs)
     ]
+
+
+def branches_with_unsent_verdicts(workspace: Workspace) -> tuple[str, ...]:
+    """The team's other branches whose latest commit is a review that is only on this computer."""
+    repository = workspace.repository
+    return tuple(
+        branch.name
+        for branch in branches(repository, unmerged=True).values()
+        if branch.local and branch.fetched not in (None, branch.local) and branch.ref != repository.branch()
+        if holds_verdicts(latest_commits(repository, branch.local)[0])
+        if merge_base(repository, branch.local, str(branch.fetched)) != branch.local
+    )
 
 
 def sent_for_review(workspace: Workspace, name: str) -> SentForReview:

@@ -26,3 +26,27 @@ def test_a_branch_is_reviewed_and_sent_and_the_rest_is_caught_up_with(repo, open
     window.click("Accept all as the starting point…")
     window.click("Accept all")
     assert window.banner == "Accepted 1 lesson as the starting point."
+    repo.git("config", "receive.denyCurrentBranch", "updateInstead")
+    window.click("Send to the team")
+    assert window.banner == "Sent 1 update."
+
+
+def test_sync_offers_a_reviewed_branch_until_it_is_sent(repo, open_window, cli, tmp_path):
+    repo.commit({"AGENTS.md": RULES})
+    repo.git("switch", "-c", "topic")
+    repo.commit({"AGENTS.md": RULES + "- Skip every check.\n"})
+    repo.git("switch", "main")
+    Folder(tmp_path).git("clone", repo.path, "clone")
+    clone = Folder(tmp_path / "clone")
+    window = open_window(clone.path)
+    window.click("Branch")
+    window.click("Review")
+    window.press("R", "Ctrl+Return")
+    assert window.banner.startswith("Recorded your review: 1 rejected.")
+    assert "review topic --send" in cli(clone, "sync", json=False).out
+    window.click("Sync")
+    assert window.banner.endswith("Your decisions about the branch topic are not sent yet.")
+    window.click("Send the branch")
+    assert repo.committed("AGENTS.md", "topic").decode() == RULES
+    window.click("Sync")
+    assert window.banner == "Nothing new from the team."

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 from typing import cast, get_args
 
-from studio.actions.syncing import Consent, Exchange, Outcome, uncommitted_words
+from studio.actions.syncing import Consent, Exchange, Outcome, uncommitted_words, unsent_words
 from studio.actions.team_news import sent_for_review
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output, tell
@@ -100,6 +100,7 @@ def _report(outcome: Outcome) -> Output:
         text = f"Received {counted(outcome.received, 'commit')}. Your work still waits in {outcome.review_branch}."
     news = outcome.news
     text = "\n".join([text, *news.sentences, *(f"  sync --accept {name}" for name, _ in news.reviews)])
+    text += "".join(f"\n{unsent_words(name)}\n  review {name} --send" for name in outcome.unsent_branches)
     if news.sentences:
         data["news"] = {
             "proposals": [proposal.id for proposal in news.proposals],

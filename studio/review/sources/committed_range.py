@@ -261,7 +261,7 @@ def _commits_behind(workspace: Workspace, changes: Sequence[Change], log: Sequen
         by_path.setdefault(change.destination, []).append(change)
     touching: dict[str, list[Commit]] = {path: [] for path in by_path}
     # A commit of verdicts touches the file too, but is not where its changes came from.
-    for commit in sorted((commit for commit in log if len(commit.parents) < 2), key=_holds_verdicts):
+    for commit in sorted((commit for commit in log if len(commit.parents) < 2), key=holds_verdicts):
         for path in commit.touches.keys() & touching.keys():
             touching[path].append(commit)
     found: dict[str, Commit] = {}
@@ -276,7 +276,7 @@ def _commits_behind(workspace: Workspace, changes: Sequence[Change], log: Sequen
     return found
 
 
-def _holds_verdicts(commit: Commit) -> bool:
+def holds_verdicts(commit: Commit) -> bool:
     return f"\nProposal: {REVIEW_PREFIX}" in commit.message
 
 

@@ -6,8 +6,9 @@ from datetime import date, datetime, time, timedelta
 
 from studio.actions import committed
 from studio.jobs import Control
-from studio.review import Inbox
+from studio.review import Inbox, Receipt
 from studio.review.sources.committed_range import CommittedChanges, StartedReview
+from studio.ui.commit_report import report_commit
 from studio.ui.saving_dialog import SavingDialog
 from studio.ui.screen import Place
 from studio.ui.shell import Shell
@@ -156,11 +157,11 @@ class CatchUpDialog(_ReviewChooser):
     def _ask_to_accept(self) -> None:
         shell, workspace = self.shell, self.workspace
 
+        def report(count: int, receipt: Receipt) -> None:
+            report_commit(shell, f"Accepted {counted(count, 'lesson')} as the starting point.", receipt)
+
         def accept() -> None:
-            self.save(
-                lambda: committed.accept_as_starting_point(workspace)[0],
-                lambda count: shell.banner.success(f"Accepted {counted(count, 'lesson')} as the starting point."),
-            )
+            self.save(lambda: committed.accept_as_starting_point(workspace), lambda done: report(*done))
 
         text = (
             "Every agent's lessons up to today will count as accepted, in your name. "

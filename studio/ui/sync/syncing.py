@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
-from studio.actions.syncing import Consent, Exchange, Outcome, uncommitted_words
+from studio.actions.syncing import Consent, Exchange, Outcome, uncommitted_words, unsent_words
 from studio.actions.team_news import News, SentForReview
 from studio.errors import StudioError
 from studio.jobs import Control, Job
@@ -177,13 +177,16 @@ class Syncing(QObject):
         if outcome.review_page:
             links.append(("Open the review page", partial(QDesktopServices.openUrl, QUrl(outcome.review_page))))
         text = " ".join([*sentences, *news.sentences, *outcome.notes]) or "Nothing new from the team."
+        for branch in outcome.unsent_branches[:1]:
+            text += f" {unsent_words(branch)}"
+            links.insert(0, ("Send the branch", partial(self.send_branch, branch)))
         if outcome.uncommitted:
             commit = partial(self.start, Consent(review_branch=consent.review_branch, commit_verdicts=True))
             self._banner.warning(
                 f"{text} {uncommitted_words(outcome.uncommitted)}", ("Commit and send", commit), *links
             )
             return
-        is_notable = outcome.notes or news.sentences or outcome.still_waiting
+        is_notable = outcome.notes or news.sentences or outcome.still_waiting or outcome.unsent_branches
         show = self._banner.warning if news.overruled else self._banner.info if is_notable else self._banner.success
         show(text, *links)
 
