@@ -19,6 +19,11 @@ APP = "knowledge-studio"
 GENERAL = "general"
 
 
+def with_home(path: str | os.PathLike[str]) -> Path:
+    """Spells out a leading ~. Unlike `Path.expanduser`, it takes a name such as ~old, which is nobody's, as it is."""
+    return Path(os.path.expanduser(path))
+
+
 def config_folder() -> Path:
     return _folder("config", platformdirs.user_config_path)
 
@@ -43,13 +48,13 @@ def tool_folder(tool: str) -> Path:
     """Where a coding tool, such as `claude`, keeps the person's settings and conversations."""
     variable = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "gemini": "GEMINI_CLI_HOME"}.get(tool, "")
     if moved := os.environ.get(variable):
-        return Path(moved, ".gemini" if tool == "gemini" else "").expanduser().absolute()
+        return with_home(moved).absolute() / (".gemini" if tool == "gemini" else "")
     return Path.home() / f".{tool}"
 
 
 def _folder(name: str, usual: Callable[..., Path]) -> Path:
     home = os.environ.get("KNOWLEDGE_STUDIO_HOME")
-    return Path(home).expanduser().absolute() / name if home else usual(APP, appauthor=False)
+    return with_home(home).absolute() / name if home else usual(APP, appauthor=False)
 
 
 def read_settings() -> dict[str, Any]:

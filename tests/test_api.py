@@ -77,3 +77,10 @@ def test_recall_gives_what_the_command_does(sample, cli):
     assert any("rounds down" in lesson.title for lesson in lessons[:2])
     with pytest.raises(api.StudioError, match="Give a task"):
         api.recall(sample.path, " ")
+
+
+def test_a_folder_whose_name_only_looks_like_a_home_is_opened(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~old notes").mkdir()
+    (tmp_path / "~old notes/AGENTS.md").write_text("- Be brief.\n", "utf-8")
+    assert [entry.text.strip() for entry in api.list_entries("~old notes")] == ["- Be brief."]

@@ -14,6 +14,7 @@ from studio.repository.setting_up import leave_a_missing_branch
 from studio.storage import PARTIAL_SUFFIX
 from studio.sync.network import Connection, failure
 from studio.sync.sign_in import SignIn, SignInAnswer
+from studio.user_files import with_home
 
 _WITH_PASSWORD = re.compile(r"(https?://)([^/:]*):([^/]*)@([^/@]+)(/.*)?", re.I)
 _PAGE_OF_A_REPOSITORY = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/(?:tree|blob)/.+", re.I)
@@ -39,7 +40,7 @@ def folder_name(address: str) -> str:
 
 
 def clone(address: str, folder: Path, sign_in: SignIn, control: Control) -> Path:
-    address, folder = clean_address(address, sign_in), folder.expanduser().absolute()
+    address, folder = clean_address(address, sign_in), with_home(folder).absolute()
     partial = folder.parent / f".{folder.name}{PARTIAL_SUFFIX}"
     missing = [parent for parent in folder.parents if not parent.exists()]
     try:

@@ -16,6 +16,7 @@ from studio.storage import write_atomically
 from studio.text.encoding import decode, with_lf
 from studio.text.front_matter import body_of
 from studio.text.secrets import find_secrets
+from studio.user_files import with_home
 from studio.wording import listed
 from studio.workspace import Snapshot, Workspace
 
@@ -43,7 +44,7 @@ def export(
     snapshot = workspace.snapshot()
     agent, iteration = _named(snapshot, name)
     files = _files(snapshot, agent, iteration, template) if iteration else _files_of_agent(snapshot, agent, template)
-    folder = folder.expanduser().resolve()
+    folder = with_home(folder).resolve()
     try:
         for path in files:
             _refuse_place(workspace, snapshot, agent, folder, path)

@@ -14,6 +14,7 @@ from studio.serving.index import LessonIndex, with_index
 from studio.serving.loaded import RunningTool
 from studio.serving.ranking import MOST_RANKED, Recalled
 from studio.text.encoding import encodable
+from studio.user_files import with_home
 from studio.workspace import Workspace
 from studio.workspace.usage import note_served
 
@@ -57,7 +58,7 @@ def for_an_agent(lessons: Sequence[Recalled]) -> str:
 
 def workspace_around(folder: Path) -> Path:
     """An agent may stand in any subfolder. The nearest folder with the studio's records wins, else the top."""
-    folder = folder.expanduser().resolve()
+    folder = with_home(folder).resolve()
     top = _top_of(folder) if folder.is_dir() else None
     inside = (each for each in (folder, *folder.parents) if top in each.parents)
     return next((each for each in inside if (each / ".studio").is_dir()), top or folder)

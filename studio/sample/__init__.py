@@ -18,6 +18,7 @@ from studio.review.intake import change_from_update
 from studio.sample.dates import RECORDED_ON, redated, redated_story
 from studio.sample.reviews import FICTION, record_review
 from studio.sample.story import MAIN, Table, replay
+from studio.user_files import with_home
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 from studio.workspace.stored import now
@@ -25,7 +26,7 @@ from studio.workspace.stored import now
 
 def write_sample(folder: Path, today: date = RECORDED_ON) -> Path:
     """Fill a new or empty folder with the sample, whose history ends just before `today`. Returns its absolute path."""
-    folder = folder.expanduser().resolve()
+    folder = with_home(folder).resolve()
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise StudioError(f"{folder} already holds something. Choose a new or empty folder for the sample.")

@@ -16,6 +16,7 @@ from studio.repository.journal import recover_if_needed
 from studio.repository.repository import Busy, Index, not_a_repository
 from studio.repository.setting_up import create_repository
 from studio.storage import PARTIAL_SUFFIX
+from studio.user_files import with_home
 from studio.workspace import presence
 from studio.workspace.real_prompts import load_real_prompts
 from studio.workspace.snapshot import Snapshot
@@ -33,7 +34,7 @@ class Workspace:
     ) -> None:
         self.warn = warn  # Told what a person should know just before a commit. The window has said it long before.
         self.via = via or presence.of_this_process()  # How its decisions are made.
-        self.folder = Path(folder).expanduser().resolve()
+        self.folder = with_home(folder).resolve()
         if not self.folder.is_dir():
             fault = "is not a folder" if self.folder.exists() else "does not exist"
             raise StudioError(f"{self.folder} {fault}.")

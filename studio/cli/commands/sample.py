@@ -7,6 +7,7 @@ from pathlib import Path
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.sample import write_sample
+from studio.user_files import with_home
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,5 +15,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: Arguments) -> Output:
-    folder = write_sample(args.workspace_folder / args.folder.expanduser(), date.today())
+    folder = write_sample(args.workspace_folder / with_home(args.folder), date.today())
     return Output({"path": str(folder)}, f"The sample is in {folder}.")

@@ -14,6 +14,7 @@ from studio.ui.widgets.dialog import Dialog
 from studio.ui.widgets.diff_view import DiffView
 from studio.ui.widgets.labels import Chip, ElidedLabel, Label, one_line
 from studio.ui.widgets.layout import STRETCH, ScrollPage, column, row
+from studio.ui.wording import is_prose
 
 _AT_ONCE = 30  # The rest are asked next, since a card takes a few milliseconds to build.
 _TALLEST_TEXT = 260
@@ -89,7 +90,8 @@ class _ChoiceCard(Card):
         halves = row(spacing=0)
         halves.addLayout(self._half("mine", *captions[0], choice.mine), 1)
         halves.addLayout(self._half("theirs", *captions[1], choice.theirs), 1)
-        texts = DiffView(choice.mine.text, choice.theirs.text, max_height=_TALLEST_TEXT, even=True)
+        code = choice.kind == "file" and not is_prose(choice.path)
+        texts = DiffView(choice.mine.text, choice.theirs.text, max_height=_TALLEST_TEXT, code=code, even=True)
         texts.setAccessibleName("Yours and the team's")
         super().__init__(header, Hairline(), halves, Hairline(), texts, margins=0, spacing=0)
         if choice.before:
