@@ -70,7 +70,10 @@ class Pools(NamedTuple):
 class Rivals:
     def __init__(self, pending: Sequence[Proposal], rejections: Sequence[Rejection]) -> None:
         self._rejected = [Rival(rejection.change, rejection) for rejection in rejections]
-        self._pending = [Rival(change, proposal) for proposal in pending for change in proposal.changes]
+        # A hook's version is another spelling of the changes that it rides with.
+        self._pending = [
+            Rival(change, each) for each in pending if not each.kind.rides_along for change in each.changes
+        ]
         self._grouped: dict[Snapshot, tuple[dict[str, list[Rival]], ...]] = {}
         self._pools: dict[tuple[Snapshot, str], Pools] = {}
 

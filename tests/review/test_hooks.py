@@ -137,6 +137,13 @@ def test_one_approval_of_a_formatters_version_settles_the_original_with_its_reas
     assert "It came up." in history
 
 
+def test_a_lesson_is_no_repeat_of_its_formatted_version(rules, cli):
+    hook(rules, "pre-commit", FORMATTERS["stages"])
+    cli(rules, "approve", propose(rules, add("AGENTS.md", "Keep *names* short in every module.")))
+    warned = {row["origin"]: row["changes"][-1]["warnings"] for row in cli(rules, "inbox").data}
+    assert "hook" in warned and list(warned.values()) == [[], []]
+
+
 @pytest.mark.parametrize("formatter", FORMATTERS)
 def test_an_outside_edit_lands_through_a_formatter(rules, formatter):
     hook(rules, "pre-commit", FORMATTERS[formatter])
