@@ -42,6 +42,18 @@ def test_the_editor_changes_only_what_was_typed(shown, qtbot, text):
     assert editor.text() == text + "x"
 
 
+def test_find_goes_round_the_matches_and_types_nothing_into_the_text(shown, qtbot):
+    editor = shown(TextEditor("Text", text := "A rate, no rule, and a RATE."))
+    qtbot.keyClick(editor, Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClicks(words := editor.findChild(QLineEdit), "rate")
+    found = []
+    for _ in range(3):
+        found.append(editor.textCursor().selectedText())
+        qtbot.keyClick(words, Qt.Key.Key_Return)
+    qtbot.keyClick(words, Qt.Key.Key_Escape)
+    assert (found, editor.text(), words.isVisible()) == (["rate", "RATE", "rate"], text, False)
+
+
 def test_cut_and_paste_keep_hidden_characters(shown):
     editor = shown(TextEditor("Text", "a\u200bb\rc"))
     editor.selectAll()
