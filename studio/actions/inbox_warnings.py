@@ -4,7 +4,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from studio.checks.rule import all_rules
 from studio.errors import StudioError
 from studio.jobs import Control
 from studio.review import ChangeView, Inbox, Pending
@@ -30,6 +29,8 @@ class InboxWarnings:
 
 
 def warnings_in(inbox: Inbox, snapshot: Snapshot, pending: Pending, control: Control) -> InboxWarnings:
+    from studio.checks.rule import all_rules  # The Inbox is shown before the checks are loaded.
+
     names = {rule.name: rule.label for rule in all_rules()} | _LABELS
     views: list[ChangeView] = []
     for proposal in pending.cards.proposals:

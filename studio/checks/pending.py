@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from studio.checks.finding import Finding, Notice
 from studio.checks.generated import generated_notices
+from studio.checks.guards import blocking_notices, written_by
 from studio.checks.hidden import find_hidden
 from studio.checks.repeats import repeats
 from studio.checks.rivals import Rivals
@@ -15,7 +16,7 @@ from studio.checks.rules.hidden_text import describe
 from studio.checks.scope import Scope
 from studio.knowledge.change import Change
 from studio.knowledge.paths import name_of
-from studio.text.secrets import find_secrets, redact
+from studio.text.secrets import redact
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.records import Proposal
 
@@ -23,13 +24,6 @@ Noticed = Iterator[tuple[Change, Notice]]
 # These read the change's own text, so that they speak even when it cannot be applied.
 _FROM_THE_TEXT = ("secret", "hidden-text")
 _TRIFLE = 200  # Characters. Rewording the only entry of a tiny file is no collapse.
-
-
-def blocking_notices(change: Change) -> list[Notice]:
-    """The guards, which the write path runs on every approved change."""
-    before, after = change.before or "", _written(change)
-    new = [secret for secret in find_secrets(after) if after[secret.start : secret.end] not in before]
-    return [Notice("secret", f"It holds what looks like a secret ({secret.kind}).", blocks=True) for secret in new[:1]]
 
 
 def notices(
@@ -56,12 +50,6 @@ def _scope_of(snapshot: Snapshot, workspace: Workspace | None) -> Scope:
     return Scope(snapshot, workspace)
 
 
-def _written(change: Change) -> str:
-    """An entry that arrives may bring a new key, heading or file name with it."""
-    arrives = change.action in ("add", "move", "create")
-    return "\n".join([change.after or "", *((change.group, change.destination) if arrives else ())])
-
-
 def _there_already(snapshot: Snapshot, changes: Sequence[Change]) -> Noticed:
     """Exact repeats, however short. The duplicate rule leaves those alone, as a few words often recur by chance."""
     present = cache(lambda path: {(e.group, e.text) for e in snapshot.document(snapshot.locate(path)).entries})
@@ -73,7 +61,7 @@ def _there_already(snapshot: Snapshot, changes: Sequence[Change]) -> Noticed:
 
 
 def _hidden(change: Change) -> list[Notice]:
-    before, after = change.before or "", _written(change)
+    before, after = change.before or "", written_by(change)
     old = [before[each.start : each.end] for each in find_hidden(before)]
     new = []
     for each in find_hidden(after):

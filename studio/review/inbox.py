@@ -1,11 +1,12 @@
 """The one door to reviewing: file a proposal, look at it, give verdicts, and settle them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
-from studio.checks.rivals import Rivals
 from studio.errors import StudioError
 from studio.knowledge.change import Change
 from studio.review.commit_message import default_message, styled
@@ -41,6 +42,9 @@ from studio.workspace.records import (
     stamped,
 )
 from studio.workspace.worktrees import gather
+
+if TYPE_CHECKING:
+    from studio.checks.rivals import Rivals
 
 Source = TypeVar("Source", bound=ChangeSource)
 
@@ -270,6 +274,8 @@ class Inbox:
         return known[1]
 
     def _rivals_of(self, snapshot: Snapshot, pending: Pending) -> Rivals:
+        from studio.checks.rivals import Rivals  # Listing proposals does not wait for the checks.
+
         if not (known := self._rivals) or known[0] is not snapshot or known[1] is not pending:
             known = self._rivals = (snapshot, pending, Rivals(pending.cards.proposals, self.rejections(snapshot)))
         return known[2]

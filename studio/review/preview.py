@@ -1,12 +1,13 @@
 """A proposal as a reviewer sees it: each change in its place, with its conflict and its warnings."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from studio.checks.finding import Notice
-from studio.checks.pending import notices
-from studio.checks.rivals import Rivals
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.markdown_spans import title_of
 from studio.knowledge.paths import in_words, label_of, name_of
@@ -16,6 +17,9 @@ from studio.workspace import Snapshot
 from studio.workspace.pending_marks import pending_mark
 from studio.workspace.records import Proposal, Verdict
 from studio.workspace.trials import TrialStore
+
+if TYPE_CHECKING:
+    from studio.checks.rivals import Rivals
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ class Review:
 
 def review_of(source: ChangeSource, snapshot: Snapshot, pending: Sequence[Proposal], rivals: Rivals | None) -> Review:
     """Without `rivals`, the checks are not run."""
+    from studio.checks.pending import notices  # Listing proposals does not wait for the checks.
+
     workspace, ruling, proposal = source.workspace, source.ruling, source.proposal
     preview = source.preview(snapshot, pending)
     before, amended = preview.before, proposal.model_copy(update={"changes": tuple(ruling.finals)})

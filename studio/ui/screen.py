@@ -37,8 +37,6 @@ class Screen:
     """Without one, the screen has no place in the sidebar."""
     order: int = 50
     needs_workspace: bool = True
-    eager: bool = False
-    """Built as a workspace opens, before the title names it."""
     part_of: str = ""
     """The screen that the sidebar marks while this one shows."""
     shortcut: str = ""

@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
 from studio.errors import StudioError
-from studio.jobs import Control, Lane
+from studio.jobs import Control, Lane, Status
 from studio.ui.runner import Runner, Work
 from studio.ui.workspace_state import Stamp, WorkspaceState, current_stamp, read_workspace
 from studio.workspace import Snapshot, Workspace, presence
@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 _SECONDS_BETWEEN_LOOKS = 1.0
 _SECONDS_WHEN_AWAY = 3.0
+_MILLISECONDS_TO_SETTLE = 1000
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Changed:
 
 class Session(Runner):
     opened = Signal()
+    settled = Signal()
+    """For what the first screen can do without: when the work of opening is over, or a second after `opened`."""
     open_failed = Signal(object, object)
     """The folder and the StudioError."""
     closing = Signal()
@@ -65,6 +68,9 @@ class Session(Runner):
         self._kept: dict[type, Any] = {}
         self._watch = QTimer(self, singleShot=True)
         self._watch.timeout.connect(self.look_outside)
+        self._settling = QTimer(self, singleShot=True, interval=_MILLISECONDS_TO_SETTLE)
+        self._settling.timeout.connect(self.settled)
+        self.settled.connect(self._remember)
         if isinstance(app := QGuiApplication.instance(), QGuiApplication):
             app.applicationStateChanged.connect(self.look_outside)
 
@@ -94,6 +100,7 @@ class Session(Runner):
     def close(self) -> None:
         if not self.is_open:
             return
+        self._settle()
         self.closing.emit()
         self.is_open = False
         self.branch = ""
@@ -157,9 +164,22 @@ class Session(Runner):
         self.close()
         self._hold(state)
         self.is_open = True
+        self._settling.start()
         self.opened.emit()
-        self.write("Remembering the workspace", partial(self._apply_settings, self.folder), refresh=False)
         self._look_again(0)
+
+    def _receive(self, message: Status[Any] | Callable[[], object]) -> None:
+        super()._receive(message)
+        if not self._tasks:
+            self._settle()
+
+    def _settle(self) -> None:
+        if self._settling.isActive():
+            self._settling.stop()
+            self.settled.emit()
+
+    def _remember(self) -> None:
+        self.write("Remembering the workspace", partial(self._apply_settings, self.folder), refresh=False)
 
     def _apply_settings(self, folder: Path, _: Control) -> None:
         from studio.settings import Settings, remember_workspace
@@ -171,6 +191,8 @@ class Session(Runner):
         def with_the_core(control: Control) -> T:
             # Several features want parts of it as a workspace opens. Threads that import one package from different
             # ends can deadlock, so they all queue here.
+            import rapidfuzz  # noqa: F401
+
             import studio.review  # noqa: F401
 
             return work(control)
@@ -178,5 +200,6 @@ class Session(Runner):
         return with_the_core if self.is_open else work
 
     def _refreshed(self, result: tuple[WorkspaceState, Changed]) -> None:
+        self._settle()  # So that nobody hears of a change first.
         self._hold(result[0])
         self.changed.emit(result[1])

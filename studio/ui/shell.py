@@ -62,6 +62,7 @@ class Shell(QMainWindow):
         self.stack.setFocus()
         self.session.failed.connect(self._show_failure)
         self.session.opened.connect(self._opened)
+        self.session.settled.connect(self._settled)
         self.session.changed.connect(self._show_context)
         self.session.closed.connect(self._closed)
         self._install_features()
@@ -85,10 +86,10 @@ class Shell(QMainWindow):
     def set_count(self, screen_id: str, count: int) -> None:
         self.sidebar.set_count(screen_id, count)
         if self._is_starting and screen_id == self.current:
-            self._is_starting = False
-            if not count and (other := self._screens[screen_id].if_empty) in self._screens:
-                self.page(other)  # Built at once, so that the empty screen is never painted.
-                self.go(other)
+            other = self._screens[screen_id].if_empty
+            first = other if not count and other in self._screens else screen_id
+            self.page(first)
+            self.go(first)
 
     def title_of(self, screen_id: str) -> str:
         return self._screens[screen_id].title
@@ -162,12 +163,15 @@ class Shell(QMainWindow):
         self._drop_pages()
         if not self.broken_features:
             self.banner.hide()
-        for screen in self._screens.values():
-            if screen.eager:
-                self.page(screen.id)
         self.setWindowTitle(f"{self.session.workspace.title} — {NAME}")
-        self.go(next(screen.id for screen in self._listed() if not screen.shortcut))
-        self._is_starting = True
+        # It is built once its count is known, since an empty one gives way to another.
+        self.current, self._is_starting = next(screen.id for screen in self._listed() if not screen.shortcut), True
+        self._show_context()
+
+    def _settled(self) -> None:
+        """A count that is slow to come, or never comes, must not leave the window blank."""
+        if self._is_starting:
+            self.session.when_core_is_loaded(self.current, partial(self._raise, self.current, None))
 
     def _closed(self) -> None:
         for dialog in self.findChildren(QDialog):

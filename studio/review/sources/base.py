@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from studio.checks.finding import Notice
-from studio.checks.pending import blocking_notices
+from studio.checks.guards import blocking_notices
 from studio.errors import StudioError
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import Files

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from studio.checks.finding import Notice
-from studio.checks.pending import blocking_notices
+from studio.checks.guards import blocking_notices
 from studio.knowledge.applying import apply, attempt
 from studio.knowledge.change import Change, Conflict
 from studio.knowledge.document import LINK, MAX_DOCUMENT_BYTES, Document, File, Files

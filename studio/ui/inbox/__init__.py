@@ -40,10 +40,16 @@ def install(shell: Shell) -> None:
             shell.commands.set_enabled(f"inbox.{name}", False)
         return InboxPage(shell)
 
+    def list_proposals() -> None:
+        from studio.ui.inbox.state import InboxState
+
+        shell.session.keep(InboxState, shell)
+
     def on_page(act: Callable[[InboxPage], object]) -> Callable[[], object]:
         return lambda: act(cast("InboxPage", shell.page("inbox")))
 
     shell.add_screen(Screen("inbox", "Inbox", build, "inbox", 10, if_empty="overview"))
+    shell.session.opened.connect(lambda: shell.session.when_core_is_loaded("proposals", list_proposals))
     for name, text, key, order, act in _COMMANDS:
         item = shell.add_command(
             Command(f"inbox.{name}", text, on_page(act), "Review", key, order=order, screen="inbox")

@@ -35,7 +35,7 @@ class InboxPage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.session, shell.stack)
         self.shell = shell
-        self.state = InboxState(self.session, self)
+        self.state = self.session.keep(InboxState, shell)
         self.list = ProposalList(self.state, self.show_rejected, lambda path: shell.go("knowledge", Place(path=path)))
         self.bar: CommitBar = CommitBar(shell, self.state)
         self.view: ProposalView = ProposalView(shell, self.state, self.bar.panels)
@@ -76,6 +76,8 @@ class InboxPage(Page):
         self.state.saved.connect(self._show_files)
         self.reviewer.decided.connect(self._next_undecided)
         self.list.rows.selectionModel().selectionChanged.connect(self._selection_changed)
+        if self.state.pending:
+            self._listed()
 
     @cached_property
     def _empty(self) -> QWidget:
@@ -120,7 +122,6 @@ class InboxPage(Page):
         return True
 
     def _listed(self) -> None:
-        self.shell.set_count("inbox", len(self.state.proposals))
         self._check_rows.start()
         self._show_problems()
         self._relist()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Signal
 
 from studio.actions.inbox_warnings import InboxWarnings, warnings_at, warnings_in
 from studio.child_process import run_in_process
@@ -15,7 +15,7 @@ from studio.knowledge.change import Change
 from studio.review import ChangeView, Inbox, Pending, Review
 from studio.review.repository_notices import repository_notices
 from studio.review.twins import Cards
-from studio.ui.session import Session
+from studio.ui.shell import Shell
 from studio.workspace.records import Proposal, Verdict
 
 Chosen = Sequence[tuple[Proposal, Sequence[Change]]]
@@ -50,9 +50,10 @@ class InboxState(QObject):
     warned = Signal()
     """The warnings of the whole inbox are known."""
 
-    def __init__(self, session: Session, parent: QObject) -> None:
-        super().__init__(parent)
-        self.session = session
+    def __init__(self, shell: Shell) -> None:
+        """It serves one workspace, and lists its proposals whether or not the Inbox has been shown."""
+        super().__init__(shell)
+        self.session = session = shell.session
         self.inbox = Inbox(session.workspace)
         self.proposals: dict[str, Proposal] = {}
         self.pending: Pending | None = None
@@ -67,8 +68,15 @@ class InboxState(QObject):
         self._clock = count(1)
         self._listed_at = 0
         self._altered_at: dict[str, int] = {}
+        self.listed.connect(lambda: shell.set_count("inbox", len(self.proposals)))
         session.changed.connect(self.reload)
+        session.closed.connect(self._end)
         self.reload()
+
+    def _end(self) -> None:
+        self.deleteLater()
+        # Deleted now, so that it does not hear of the next workspace.
+        QCoreApplication.sendPostedEvents(self, QEvent.Type.DeferredDelete)
 
     # Listing
 

@@ -31,7 +31,7 @@ def install(shell: Shell) -> None:
         shell.go("knowledge")
         page().details.commands.start(name.removeprefix("new_"))
 
-    shell.add_screen(Screen("knowledge", "Knowledge", build, "library", 20, eager=True))
+    shell.add_screen(Screen("knowledge", "Knowledge", build, "library", 20))
     for name, text, key, icon, order in COMMANDS:
         item = shell.add_command(
             Command(f"knowledge.{name}", text, partial(run, name), "Edit", key, icon, order, "knowledge")

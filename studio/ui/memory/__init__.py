@@ -25,6 +25,7 @@ class PersonalMemory(QObject):
         self._shell, self._session = shell, shell.session
         self.back = Button("Back to the project", self._open_project, icon="arrow-left")
         self._session.opened.connect(self._opened)
+        self._session.settled.connect(self._offer)
 
     def review(self) -> None:
         project = self._session.workspace
@@ -61,10 +62,12 @@ class PersonalMemory(QObject):
             self._session.open(project)
 
     def _opened(self) -> None:
-        workspace = self._session.workspace
-        is_memory = workspace.repository.project is not None
+        is_memory = self._session.workspace.repository.project is not None
         self.back.setVisible(is_memory)
         self._shell.commands.set_enabled("memory", not is_memory)
+
+    def _offer(self) -> None:
+        workspace = self._session.workspace
 
         def look(_: Control) -> Path | None:
             from studio.actions.plain_folders import memory_to_offer

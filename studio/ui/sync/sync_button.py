@@ -35,6 +35,7 @@ class SyncButtons(QObject):
         self._sends_by_hand = self._sends_by_itself = False
         self._offered: set[str] = set()
         self._session.opened.connect(self._opened)
+        self._session.settled.connect(self._settled)
         self._session.changed.connect(self._changed)
 
     @cached_property
@@ -107,6 +108,8 @@ class SyncButtons(QObject):
         for name in ("sync", "team.check"):
             self._shell.commands.set_enabled(name, has_a_team)
         self._choose_button.hide()
+
+    def _settled(self) -> None:
         # Only the counts: opening must neither write nor reach the network, whatever the settings say.
         self._look(after_a_change=False)
 
