@@ -10,11 +10,13 @@ from studio.history import Difference, Event, History
 from studio.jobs import Control
 from studio.knowledge.memory_index import lessons_in
 from studio.repository.branches import arrivals
+from studio.repository.log import mainline
 from studio.workspace import Snapshot, Workspace
 
 _MOST_STEPS = 24
 _LAST_STEP = 0.92  # The rest of a line shows where it ended.
 _MOST_EXPLAINED = 500  # Commits. Each has to be read entry by entry.
+_RECENT = 20  # Commits.
 Steps = tuple[tuple[float, int], ...]
 """How far through the period, from 0 to 1, and the number of lessons from then on."""
 
@@ -111,8 +113,11 @@ def _ancestry(history: History, revision: str | None) -> Iterator[str]:
             yield commit.id
 
 
-def last_learned(history: History) -> date | None:
-    """The day of the latest commit to knowledge."""
+def last_learned(history: History, work: Snapshot) -> date | None:
+    """The day of the latest commit to knowledge. The whole log is read only if no recent one touched today's files."""
+    for commit in mainline(history.workspace.repository, work.revision, _RECENT) if work.revision else ():
+        if any(map(work.info, commit.touches)):
+            return commit.date.astimezone().date()
     index = history.commit_index()
     latest = (commit for commit in index.commits.values() if any(map(index.is_knowledge, commit.touches.values())))
     return next((commit.date.astimezone().date() for commit in latest), None)

@@ -22,6 +22,9 @@ from studio.wording import counted, listed
 from studio.workspace import Snapshot
 from studio.workspace.reviewed import Approval, Approvals
 
+VERB_TONES = {"Added": "success", "Removed": "danger", "Reworded": "neutral"}
+TOKENS = "“Always loaded” is the text that an agent reads before every task. A token is about three quarters of a word."
+
 
 @dataclass(frozen=True)
 class LessonChange:
@@ -107,7 +110,11 @@ def figures_of(start: Snapshot, end: Snapshot, approvals: Approvals, control: Co
     sides += [(agent, agent, True) for agent in start.agents if agent.id not in kept]
     for was, agent, is_gone in sides:
         control.check()
-        old, new = _documents(start, was), _documents(end, None if is_gone else agent)
+        new = {named: end.document(path) for named, path in _paths(end, None if is_gone else agent).items()}
+        old = {
+            named: end.document(path) if _is_same(start, path, end) else start.document(path)
+            for named, path in _paths(start, was).items()
+        }
         entries = [entry for document in new.values() for entry in lessons_in(document)]
         changes = tuple(LessonChange(agent, each, _approval(approvals, each)) for each in _differences(old, new))
         problems = [document.complaint for document in new.values() if document.problem]
@@ -139,9 +146,13 @@ def fastest_growing(figures: Sequence[AgentFigures]) -> AgentFigures | None:
     return next(each for each in figures if each.growth == first) if figures[1:] and first > max(second, 0) else None
 
 
-def _documents(snapshot: Snapshot, agent: Agent | None) -> dict[str, Document]:
-    paths = counted_documents(snapshot, agent) if agent else {}
-    return {named: snapshot.document(path) for named, path in paths.items()}
+def _paths(snapshot: Snapshot, agent: Agent | None) -> dict[str, str]:
+    return counted_documents(snapshot, agent) if agent else {}
+
+
+def _is_same(start: Snapshot, path: str, end: Snapshot) -> bool:
+    """Most files do not change in a period, and need not be fetched from git."""
+    return start.listing.get(path) == end.listing.get(path) and start.split_of(path) == end.split_of(path)
 
 
 def _differences(old: dict[str, Document], new: dict[str, Document]) -> Iterator[Difference]:

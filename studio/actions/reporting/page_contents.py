@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from studio.actions.connecting import ToolState
 from studio.actions.reporting.attention import Doubts
 from studio.actions.reporting.course import DatedChange, Steps, step_corners, tallest_of
-from studio.actions.reporting.growth import AgentFigures, fastest_growing
+from studio.actions.reporting.growth import TOKENS, VERB_TONES, AgentFigures, fastest_growing
 from studio.actions.reporting.page_formats import (
     Block,
     ListedChange,
@@ -26,8 +26,6 @@ from studio.review.commit_message import describe
 from studio.wording import counted, day_and_year
 from studio.workspace import Snapshot
 
-VERB_TONES = {"Added": "success", "Removed": "danger", "Reworded": "neutral"}
-TOKENS = "“Always loaded” is the text that an agent reads before every task. A token is about three quarters of a word."
 _MOST_LISTED = 300
 _STATES = {"connected": "Connected", "outdated": "Needs repair", "unreadable": "Its settings cannot be read"}
 

@@ -1,83 +1,28 @@
-"""Gathers a period's figures, and writes them as one page."""
+"""Writes a period's figures as one page."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from studio.actions.committed import branches_with_lessons, unreviewed_by_agent
 from studio.actions.connecting import tool_states
 from studio.actions.reporting import page_contents
 from studio.actions.reporting.attention import backlog_of, doubts_of
 from studio.actions.reporting.course import dated_changes, steps_by_agent
-from studio.actions.reporting.growth import AgentFigures, figures_of, summary_of
+from studio.actions.reporting.figures import PeriodFigures, period_figures
+from studio.actions.reporting.growth import summary_of
 from studio.actions.reporting.page_formats import Block, PageHeading, Sentence, as_html, as_markdown
-from studio.actions.reporting.period import Period, ends_of
-from studio.actions.reporting.reviewers import ReviewerFigures, reviewers_of
+from studio.actions.reporting.period import Period
 from studio.actions.reporting.scores import scores_of
 from studio.checks.report import report_on
 from studio.child_process import run_in_process
 from studio.errors import StudioError
 from studio.history import History
 from studio.jobs import Control
-from studio.repository.log import shallow_commits
 from studio.review import Inbox
 from studio.storage import write_atomically
-from studio.workspace import Snapshot, Workspace
-from studio.workspace.reviewed import Approvals
+from studio.workspace import Snapshot
 
 _FORMATS = {".html": as_html, ".htm": as_html, ".md": as_markdown}
-_SHALLOW = "This is a shallow clone, so what its first commit holds counts as added on that day."
-
-
-@dataclass(frozen=True)
-class PeriodFigures:
-    period: Period
-    start: Snapshot
-    end: Snapshot
-    agents: list[AgentFigures]
-    reviewers: list[ReviewerFigures]
-    problems: list[str]
-
-    def as_json(self) -> dict[str, Any]:
-        """These keys are public."""
-        return {
-            "since": self.period.since and self.period.since.isoformat(),
-            "until": self.period.last_day.isoformat(),
-            "start_commit": self.start.revision,
-            "end_commit": self.end.revision,
-            "agents": [
-                {
-                    "agent": each.agent.name,
-                    "id": each.agent.id,
-                    "entries": each.entries,
-                    "added": each.counts["added"],
-                    "edited": each.counts["edited"],
-                    "removed": each.counts["removed"],
-                    "unreviewed": each.unreviewed,
-                    "tokens": each.tokens,
-                }
-                for each in self.agents
-            ],
-            "reviewers": [
-                {
-                    "name": each.name,
-                    "approved": len(each.approved),
-                    "rejected": len(each.rejected),
-                    "unattended": len(each.unattended),
-                }
-                for each in self.reviewers
-            ],
-        }
-
-
-def period_figures(workspace: Workspace, work: Snapshot, period: Period, control: Control) -> PeriodFigures:
-    """A review counts whenever it was made, so catching up later mends an earlier period's share."""
-    start, end = ends_of(workspace, period, work)
-    agents = figures_of(start, end, Approvals(work), control)
-    problems = [_SHALLOW] if not start.revision and shallow_commits(workspace.repository) else []
-    problems += [problem for each in agents for problem in each.problems]
-    return PeriodFigures(period, start, end, agents, reviewers_of(workspace, work, period), problems)
 
 
 def export_report(history: History, period: Period, file: Path, control: Control) -> PeriodFigures:

@@ -13,7 +13,6 @@ from studio.actions.reporting.period import Period
 from studio.jobs import Control
 from studio.knowledge.layouts import layout_of
 from studio.learning.benchmark_results import PASS_MARK, BenchmarkResult, same_query
-from studio.learning.experience_context import ExperienceContext
 from studio.repository.log import latest_commits
 from studio.text.times import read_date
 from studio.wording import counted
@@ -82,6 +81,8 @@ def scores_of(workspace: Workspace, work: Snapshot, period: Period, control: Con
 
     found, seen = [], set()
     for agent in (agent for agent in work.agents if layout_of(agent).answers_questions):
+        from studio.learning.experience_context import ExperienceContext  # It brings in the models' code.
+
         around = ExperienceContext(workspace, agent, control)
         if around.benchmark_paths in seen:
             continue

@@ -4,9 +4,10 @@ import argparse
 from datetime import date
 from pathlib import Path
 
+from studio.actions.reporting.figures import PeriodFigures, period_figures
 from studio.actions.reporting.growth import summary_of
 from studio.actions.reporting.period import Period
-from studio.actions.reporting.report import PeriodFigures, export_report, period_figures
+from studio.actions.reporting.report import export_report
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.history import History

@@ -1,17 +1,21 @@
 """What a facet of the table reads, and what it finds out about each lesson."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from studio.checks.code_evidence import EvidenceReader
 from studio.checks.report import Report
 from studio.knowledge.entry import Entry
 from studio.workspace import Snapshot, Workspace
 from studio.workspace.marks import all_marks
 
-OUT_OF_DATE, ALIKE = "May be out of date", "Alike"
+if TYPE_CHECKING:
+    from studio.checks.code_evidence import EvidenceReader
+
+OUT_OF_DATE, ALIKE, NOT_REVIEWED = "May be out of date", "Alike", "Not reviewed"
 
 
 class Flag(NamedTuple):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from studio.actions.reporting.course import DatedChange
-from studio.actions.reporting.page_contents import VERB_TONES
+from studio.actions.reporting.growth import VERB_TONES
 from studio.actions.reporting.reviewers import GivenVerdict, ReviewerFigures
 from studio.knowledge.entry_labels import entry_label
 from studio.knowledge.layouts.base import Agent

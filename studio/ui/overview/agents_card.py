@@ -6,12 +6,11 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 
 from studio.actions.reporting.course import step_corners, tallest_of
-from studio.actions.reporting.growth import AgentFigures, fastest_growing, kind_of
-from studio.actions.reporting.page_contents import TOKENS
-from studio.actions.reporting.report import PeriodFigures
+from studio.actions.reporting.figures import PeriodFigures
+from studio.actions.reporting.growth import TOKENS, AgentFigures, fastest_growing, kind_of
 from studio.history.agent_colors import agent_colors
 from studio.knowledge.layouts.base import Agent
-from studio.ui.curate.facets.review import NOT_REVIEWED
+from studio.ui.curate.facts import NOT_REVIEWED
 from studio.ui.overview.figure_table import READING, Figure, FigureColumn, FigureTable, Phrase
 from studio.ui.overview.lists import show_past_lessons, show_past_prompt
 from studio.ui.overview.state import OverviewState

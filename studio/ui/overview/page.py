@@ -10,10 +10,8 @@ from PySide6.QtGui import QDesktopServices
 from studio.actions.reporting.course import last_learned
 from studio.actions.reporting.growth import summary_of
 from studio.actions.reporting.period import Period
-from studio.actions.reporting.report import export_report
 from studio.actions.reporting.scores import Scores
 from studio.errors import StudioError
-from studio.ui.connect.tools_card import ToolsCard
 from studio.ui.health.monitor import monitor_of
 from studio.ui.overview.activity_cards import ChangesCard, ReviewersCard
 from studio.ui.overview.agents_card import AgentsCard
@@ -28,7 +26,7 @@ from studio.ui.widgets.buttons import Button
 from studio.ui.widgets.cards import Card, EmptyState, OptionalStrip
 from studio.ui.widgets.file_chooser import choose_path
 from studio.ui.widgets.labels import ElidedLabel, Label
-from studio.ui.widgets.layout import STRETCH, ScrollPage, clear, column, row
+from studio.ui.widgets.layout import STRETCH, ScrollPage, boxed, clear, column, row
 
 _TOOLS_WIDTH, _GAP = 300, 14
 
@@ -50,10 +48,11 @@ class OverviewPage(Page):
         self._nobody = Card(EmptyState("bot", "No agent here yet", "Start one, and see here what it learns.", starter))
         activity = column(self.changes, self.reviewers, STRETCH, spacing=_GAP)
         lower = row(activity, spacing=_GAP, grow=activity)
+        self._tools = column(STRETCH)
+        self._has_the_rest = False
         if not self.session.workspace.repository.is_private:
-            tools = ToolsCard(shell)
-            tools.setFixedWidth(_TOOLS_WIDTH)
-            lower.addLayout(column(tools, STRETCH))
+            lower.addWidget(beside := boxed(self._tools))
+            beside.setFixedWidth(_TOOLS_WIDTH)
         self._scores, self._problem = column(spacing=_GAP), OptionalStrip()
         self._scores_shown: list[Scores] = []
         parts = (heading, self.tiles, self._nobody, self.agents, self._problem, lower, self._scores)
@@ -64,16 +63,26 @@ class OverviewPage(Page):
         self.session.findings_changed.connect(self._findings_changed)
 
     def refresh(self, changed: Changed) -> None:
-        state, history = self.state, self.session.history
-        self._nobody.setVisible(not self.session.snapshot.agents)
-        self.agents.setVisible(bool(self.session.snapshot.agents))
+        state, history, work = self.state, self.session.history, self.session.snapshot
+        self._nobody.setVisible(not work.agents)
+        self.agents.setVisible(bool(work.agents))
         state.read_backlog()
         if state.period is None:
-            self.session.read("overview.latest", lambda _: last_learned(history), self._begin, self._show_error)
+            self.session.read("overview.latest", lambda _: last_learned(history, work), self._begin, self._show_error)
         else:
             state.read_figures()
+            monitor_of(self._shell).catch_up()
         state.read_doubts()
-        monitor_of(self._shell).catch_up()
+
+    def _add_the_rest(self) -> None:
+        """The tools' card and the checks would hold up the first figures."""
+        from studio.ui.connect.tools_card import ToolsCard
+
+        if not self._has_the_rest:
+            self._has_the_rest = True
+            monitor_of(self._shell).catch_up()
+            if not self.session.workspace.repository.is_private:
+                self._tools.insertWidget(0, ToolsCard(self._shell))
 
     def _begin(self, day: date | None) -> None:
         """A quiet workspace would otherwise open on a period in which nothing happened."""
@@ -91,6 +100,8 @@ class OverviewPage(Page):
         if part in ("period", "figures"):
             self._summary.setText(summary_of(found.agents) if found else "")
             self._problem.show_notice(" ".join(found.problems[:3]) if found else "")
+        if part == "figures":
+            self.session.later(self._add_the_rest)
         if part == "scores" and (scores := self.state.scores or []) != self._scores_shown:
             self._scores_shown = scores
             clear(self._scores)
@@ -99,6 +110,7 @@ class OverviewPage(Page):
 
     def _show_error(self, error: StudioError) -> None:
         self._problem.show_notice(error.message, "danger", ("Try again", partial(self.refresh, Changed())))
+        self._add_the_rest()
 
     def export(self) -> None:
         name = Path.home() / f"{self.session.folder.name}-report-{date.today()}.html"
@@ -106,6 +118,8 @@ class OverviewPage(Page):
         choose_path(self, "new file", "Export report", self._write, name, types)
 
     def _write(self, name: str) -> None:
+        from studio.actions.reporting.report import export_report
+
         shell, file = self._shell, Path(name)
 
         def done(_: object) -> None:

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from studio.actions.committed import BranchWithLessons, branches_with_lessons, unreviewed_by_agent
 from studio.actions.reporting.attention import Backlog, Doubts, backlog_of, doubts_of
 from studio.actions.reporting.course import DatedChange, Steps, dated_changes, steps_by_agent
+from studio.actions.reporting.figures import PeriodFigures, period_figures
 from studio.actions.reporting.period import Period
-from studio.actions.reporting.report import PeriodFigures, period_figures
 from studio.actions.reporting.scores import Scores, scores_of
 from studio.errors import StudioError
 from studio.jobs import Control

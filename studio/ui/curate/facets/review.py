@@ -4,13 +4,11 @@ from PySide6.QtWidgets import QWidget
 
 from studio.actions.lesson_table import LessonRow
 from studio.knowledge.entry import Entry
-from studio.ui.curate.facts import Fact, Flag, Reading
+from studio.ui.curate.facts import NOT_REVIEWED, Fact, Flag, Reading
 from studio.ui.curate.state import Facet, TableState
 from studio.ui.widgets.labels import Label
 from studio.ui.wording import day_in_words
 from studio.workspace.reviewed import Approval, Approvals
-
-NOT_REVIEWED = "Not reviewed"
 
 
 class ReviewState(Facet):
