@@ -98,3 +98,12 @@ def test_waiting_work_keeps_the_inbox_and_a_review_shows_in_the_overview(open_wi
     assert [each.decided.change.path for each in window.dialog().judged] == [SECURITY]
     window.dialog().reject()
     assert page.tiles.waiting.number.text() == "0" and texts(window.find("Agents"))[0][REVIEWED] == "50%"
+
+
+def test_the_period_reaches_back_past_many_commits_to_code(open_window, repo, monkeypatch):
+    three_months(repo, monkeypatch)
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2025-09-01T12:00:00")
+    monkeypatch.setattr("studio.actions.reporting.course._RECENT", 2)
+    for number in range(3):
+        repo.commit({"src/count.py": f"count = {number}\n"})
+    assert open_window(repo).shell.page("overview").state.period.since == date(2025, 1, 30)
