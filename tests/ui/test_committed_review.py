@@ -1,3 +1,4 @@
+from studio.ui.screen import Place
 from tests.support.workspaces import Folder
 
 RULES = "# Rules\n\n- Run the tests.\n"
@@ -50,3 +51,13 @@ def test_sync_offers_a_reviewed_branch_until_it_is_sent(repo, open_window, cli, 
     assert repo.committed("AGENTS.md", "topic").decode() == RULES
     window.click("Sync")
     assert window.banner == "Nothing new from the team."
+
+
+def test_an_inbox_that_is_still_being_read_does_not_claim_to_be_empty(repo, open_window, cli):
+    repo.commit({"AGENTS.md": RULES})
+    window = open_window(repo)
+    assert "Nothing to review" in window.text()
+    window.shell.go("inbox", Place(proposal=cli(repo, "review", "--all").data["id"]))
+    assert "Reading the Inbox…" in window.text() and "Nothing to review" not in window.text()
+    window.idle()
+    assert "Catch up on every agent" in window.text()

@@ -209,3 +209,25 @@ def test_a_link_is_named_by_its_words_and_a_review_is_not_explained_by_its_other
     window.go("knowledge", Place(path="AGENTS.md"))
     named = {dot.lines[0] for dot in window.find("Timeline", TimelineList).dots}
     assert named == {"Be kind.", "Lint first.", "Read the guide daily."}
+
+
+def test_the_chart_ends_on_the_day_of_the_latest_commit_whatever_the_zone_of_others(repo, open_window, monkeypatch):
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2025-01-10T12:00:00+09:00")
+    repo.commit({GOTCHAS: sections(MINOR), "AGENTS.md": "- Be kind.\n"})
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2025-03-01T23:00:00+00:00")
+    repo.commit({GOTCHAS: sections(MINOR, ORDER)})
+    window = open_window(repo)
+    window.go("history")
+    ticks = window.shell.page("history").sizes.chart._ticks
+    assert "1 March 2025" in str(ticks) and "2 March" not in str(ticks)
+
+
+def test_the_old_rows_go_while_those_without_review_are_found(repo, open_window):
+    three_commits(repo)
+    window = open_window(repo)
+    window.go("history")
+    page = window.shell.page("history")
+    window.find("Origin", QComboBox).setCurrentText("Not reviewed")
+    assert titles(page) == [] and "Reading history…" in window.text()
+    window.idle()
+    assert titles(page) == ["Swap", "Reword"]

@@ -107,3 +107,13 @@ def test_the_period_reaches_back_past_many_commits_to_code(open_window, repo, mo
     for number in range(3):
         repo.commit({"src/count.py": f"count = {number}\n"})
     assert open_window(repo).shell.page("overview").state.period.since == date(2025, 1, 30)
+
+
+def test_an_agent_whose_lessons_were_only_reworded_says_so(open_window, repo, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", "2025-01-10T12:00:00")
+        repo.commit({"AGENTS.md": "- Run the tests before you push.\n"})
+    repo.commit({"AGENTS.md": "- Run the tests before you merge.\n"})
+    window = open_window(repo)
+    assert click_figure(window, "Agents", "AGENTS.md", CHANGE) == "1 reworded"
+    window.dialog().reject()

@@ -113,7 +113,7 @@ class SizeCard(Card):
         lines = [(agent, sizes) for agent, sizes in self._charted.lines if sizes]
         dates = [size.commit.date for _, sizes in lines for size in sizes]
         # The list shows each author's own day, so the axis keeps to an author's time zone too.
-        zone = dates[-1].tzinfo if dates else None
+        zone = max(dates).tzinfo if dates else None
         start = min(dates).timestamp() if dates else 0
         start = max(start, datetime.combine(only.since, time.min, zone).timestamp()) if only.since else start
         end = max([start, *(moment.timestamp() for moment in dates)])

@@ -91,6 +91,10 @@ class InboxPage(Page):
         return EmptyState("inbox", "Nothing to review", text, *links)
 
     @cached_property
+    def _reading(self) -> QWidget:
+        return EmptyState("inbox", "Reading the Inbox…")
+
+    @cached_property
     def _selection(self) -> SeveralSelected:
         return SeveralSelected(self.shell, self.state)
 
@@ -102,7 +106,8 @@ class InboxPage(Page):
 
     def reveal(self, place: Place) -> None:
         self._wanted = place
-        self._show_wanted()
+        if not self._show_wanted() and not self.state.proposals:
+            self._raise(self._reading)
         # It may have been filed or altered a moment ago.
         self.session.refresh()
 
