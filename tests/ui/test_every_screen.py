@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QTabBar,
     QTabWidget,
+    QTextBrowser,
     QTextEdit,
     QWidget,
 )
@@ -54,8 +55,9 @@ def reached_by_tab(window, front):
     while not stops or stops.count(stops[0]) < 3:
         QTest.keyClick(front.focusWidget() or front, Qt.Key.Key_Tab)
         presses += 1
-        if front.focusWidget() not in stops[-1:]:  # A text keeps the focus while Tab goes through its links.
-            stops.append(front.focusWidget())
+        focused = front.focusWidget()
+        if not (isinstance(focused, QTextBrowser) and focused in stops[-1:]):  # Tab goes through a text's links.
+            stops.append(focused)
         assert presses < 500, f"Tab is trapped at {name_of(stops[-1])!r}"
     return stops
 
