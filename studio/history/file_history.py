@@ -103,7 +103,7 @@ class FileHistory:
 
 def _kept_mainline(repository: Repository, revision: str) -> list[Commit]:
     """A long one is kept, since a check after each edit would wait for it. `revision` is made of commit ids."""
-    key = (program_version(), str(repository.git.folder), revision, sorted(shallow_commits(repository)))
+    key = (program_version(), str(repository.top), repository.prefix, revision, sorted(shallow_commits(repository)))
     kept = ResultCache("mainlines", key)
     commits: list[Commit] | None = kept.read()
     if commits is None:
