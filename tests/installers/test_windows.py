@@ -1,6 +1,7 @@
 """Installs the Windows installer from dist/ under Wine. Needs wine, gcc-mingw-w64-x86-64 and micromamba.
 
 Wine has no git, so the window shows its advice on getting one. STUDIO_SCREENSHOT may name a PNG file to keep of it.
+STUDIO_WINDOWS_GIT may name a folder that holds a git.exe. An approval is then committed from the window too.
 """
 
 import os
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from tests.support.desktop import Desktop
 from tests.support.installed_commands import check_licences, served_over_mcp
+from tests.support.workspaces import Folder
 
 DIST = Path(__file__).parents[2] / "dist"
 ORDINARY = dict(os.environ)
@@ -96,6 +98,14 @@ def test_the_installer_installs_shows_the_window_and_uninstalls(tmp_path):
                 if picture := os.environ.get("STUDIO_SCREENSHOT"):
                     time.sleep(10)
                     subprocess.run(["import", "-window", "root", picture], env=desktop.environment, check=True)
+            if git := os.environ.get("STUDIO_WINDOWS_GIT"):
+                wine["WINEPATH"] = f"Z:{git}"
+                run("wineserver", "-k")
+                run("wine", program / "python.exe", "-m", "studio", "sample", "C:/sample")
+                opening = ["wine", program / "pythonw.exe", "-m", "studio", "C:/sample"]
+                with desktop.running(opening, wine, **pipes) as window:
+                    sample = desktop.approve_first_change(window, lambda: Folder(drive / "sample"))
+                assert "Reviewed-by: Test Curator" in sample.git("log", "-1")
             run("wineserver", "-k")
 
             (program / "my-workspace").mkdir()
