@@ -1,5 +1,6 @@
 """Runs the window as a program. Qt is imported only once its system libraries are known to be there."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -13,12 +14,14 @@ def run(folder: Path | None) -> int:
         print(obstacle, file=sys.stderr)
         return 1
 
+    gc.disable()  # What the imports make stays for good, so searching it for garbage only costs time.
     from PySide6.QtWidgets import QApplication
 
     from studio.error_log import catch_errors
     from studio.ui.startup import start_window
     from studio.user_files import APP
 
+    gc.freeze()
     app = QApplication([APP])
     shell = start_window(app, folder)
     catch_errors(lambda error: shell.session.call_soon(lambda: shell.banner.error(error)))
