@@ -57,13 +57,13 @@ def _scroll(driver):
 def _teach(driver):
     """Three lessons at once, through the real SDK."""
     from studio.learning.triggers import Feedback
-    from studio.ui.teach.start_jobs import start
+    from studio.ui.teach.start_jobs import start_jobs
 
     agents = driver.session.snapshot.agents[:3]
     triggers = [Feedback(kind="feedback", agent=agent.id, feedback="Check the drawing.") for agent in agents]
     state = driver.shell.page("inbox").state
     expected = len(state.proposals) + len(triggers)
-    start(driver.shell, triggers, lambda: None, driver.shell.banner.error, driver.shell)
+    start_jobs(driver.shell, triggers, lambda: None, driver.shell.banner.error, driver.shell)
     driver.until(lambda: len(state.proposals) == expected)
     driver.idle()
 
