@@ -62,9 +62,9 @@ def _teach(driver):
     agents = driver.session.snapshot.agents[:3]
     triggers = [Feedback(kind="feedback", agent=agent.id, feedback="Check the drawing.") for agent in agents]
     state = driver.shell.page("inbox").state
-    expected = len(state.proposals) + len(triggers)
+    expected = len(state.pending.proposals) + len(triggers)  # The list folds a repeat of an earlier run.
     start_jobs(driver.shell, triggers, lambda: None, driver.shell.banner.error, driver.shell)
-    driver.until(lambda: len(state.proposals) == expected)
+    driver.until(lambda: len(state.pending.proposals) == expected)
     driver.idle()
 
 
