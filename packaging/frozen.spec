@@ -22,7 +22,7 @@ analysis = Analysis(
         *(name.removesuffix(".__init__") for name in own if not name.endswith("__main__")),
         *collect_submodules("rapidfuzz", lambda name: "__pyinstaller" not in name),
     ],
-    excludes=["tkinter", "readline", "mypy", "pydantic.mypy", "pydantic.v1", "hypothesis", "pytest", "rich", "setuptools", "PySide6.QtNetwork"],
+    excludes=["tkinter", "readline", "mypy", "pydantic.mypy", "pydantic.v1", "hypothesis", "pytest", "_pytest", "pygments", "rich", "setuptools", "PySide6.QtNetwork"],
 )
 
 UNUSED_QT = re.compile(r"Qt6?(Qml|Quick|Pdf|VirtualKeyboard|EglFS)|/translations/|egl(fs|device)|qgtk3|qpdf|qvnc|linuxfb|virtualkeyboard|/generic/", re.I)
