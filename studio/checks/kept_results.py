@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
 from studio.checks.citations import EVERY_PATH
 from studio.checks.finding import Finding
@@ -52,7 +52,7 @@ class KeptResults:
     def __init__(self, workspace: Workspace, snapshot: Snapshot, rules: Sequence[str]) -> None:
         self._workspace, self._snapshot = workspace, snapshot
         self._cache = ResultCache("checks", (str(workspace.folder), rules))
-        self._version = cache(self._version_of)
+        self._versions: dict[str, str] = {}
         self._packed = self._load()
         self.are_there = bool(self._packed)
 
@@ -118,6 +118,11 @@ class KeptResults:
     def _outside_documents(self) -> Collection[str]:
         snapshot = self._snapshot
         return [path for path in snapshot.paths if not path.startswith(_RECORDS) and not snapshot.info(path)]
+
+    def _version(self, path: str) -> str:
+        if path not in self._versions:
+            self._versions[path] = self._version_of(path)
+        return self._versions[path]
 
     def _version_of(self, path: str) -> str:
         snapshot = self._snapshot

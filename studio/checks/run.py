@@ -38,7 +38,7 @@ class Checked:
 
 
 @contextmanager
-def without_collecting() -> Iterator[None]:
+def _without_collecting() -> Iterator[None]:
     """A check makes millions of objects and no cycles, so the collector would walk them again and again in vain."""
     was_on = gc.isenabled()
     gc.disable()
@@ -46,12 +46,10 @@ def without_collecting() -> Iterator[None]:
         yield
     finally:
         if was_on:
-            gc.freeze()  # Together these make every object old, or all would be walked at once.
-            gc.unfreeze()
             gc.enable()
 
 
-@without_collecting()
+@_without_collecting()
 def check(
     workspace: Workspace,
     snapshot: Snapshot | None = None,

@@ -1,7 +1,6 @@
 """The `knowledge-studio` program. Each module in `commands` is one command, named after it."""
 
 import argparse
-import atexit
 import gc
 import importlib
 import io
@@ -20,6 +19,7 @@ from studio.errors import StudioError, unusable
 
 _PROGRAM = "knowledge-studio"
 _INTERRUPTED = 130
+_WAITED_FOR = ("hook", "recall", "check")  # They end before their cyclic garbage is worth looking for.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -61,7 +61,8 @@ def _run(arguments: list[str], *, own_process: bool) -> int:
             from studio.error_log import catch_errors
 
             catch_errors(tell_error)
-            atexit.register(gc.freeze)  # Or Python's last search for cycles takes a tenth of a hook's time.
+            if arguments[0] in _WAITED_FOR:
+                gc.disable()
         return _run_command(arguments)
     except StudioError as error:
         tell_error(error)

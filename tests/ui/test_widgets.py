@@ -205,7 +205,7 @@ def test_a_button_keeps_its_given_name_and_its_room_follows_its_text(shown):
     card = shown(MessageCard())
     card.show_message("Why it changed.", folded=True)
     [toggle] = card.findChildren(Button)
-    assert (toggle.text(), toggle.accessibleName()) == ("Show", "Show or hide the message")
+    assert (toggle.text(), toggle.accessibleName()) == ("Show all", "Show or hide the message")
     toggle.setText("A much longer text")
     card.layout().activate()
     assert toggle.width() == toggle.sizeHint().width()

@@ -20,6 +20,7 @@ from studio.history import History
 from studio.jobs import Control
 from studio.review import Inbox
 from studio.storage import write_atomically
+from studio.user_files import with_home
 from studio.workspace import Snapshot
 
 _FORMATS = {".html": as_html, ".htm": as_html, ".md": as_markdown}
@@ -27,7 +28,7 @@ _FORMATS = {".html": as_html, ".htm": as_html, ".md": as_markdown}
 
 def export_report(history: History, period: Period, file: Path, control: Control) -> PeriodFigures:
     """The ending of `file` decides the format."""
-    workspace, file = history.workspace, file.expanduser().resolve()
+    workspace, file = history.workspace, with_home(file).resolve()
     if not (render := _FORMATS.get(file.suffix.lower())):
         raise StudioError(f"A report is a web page or Markdown, so the name “{file.name}” must end in .html or .md.")
     if file.is_dir():

@@ -7,7 +7,6 @@ from studio.actions.checking import findings_of
 from studio.actions.waiting import waiting_note
 from studio.checks.finding import SEVERITIES, Finding
 from studio.checks.rule import all_rules
-from studio.checks.run import without_collecting
 from studio.cli.arguments import Arguments
 from studio.cli.output import Output
 from studio.wording import counted
@@ -22,7 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--hints", action="store_true", help="list hints too, as --json and --rule always do")
 
 
-@without_collecting()
 def run(args: Arguments) -> Output:
     findings = findings_of(args.workspace, args.agent, args.rule)
     counts = Counter(finding.severity for finding in findings)
