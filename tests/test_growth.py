@@ -61,13 +61,14 @@ def test_a_full_inbox_finds_its_repeats_without_comparing_every_pair(tmp_path, c
 
 def test_each_rewording_of_a_large_batch_is_paired_and_explained_by_a_few_comparisons(tmp_path, calls_of):
     scored, fitted = calls_of(process, "extract"), calls_of(reasons, "_fit")
+    gone_through = calls_of(reasons, "overrulings")
     with closing(Workspace(growing.with_rewordings(tmp_path / "batch", MANY))) as workspace:
         Inbox(workspace).approve(OUTSIDE)
         events = History(workspace).timeline(most=1).events
     assert [event.difference.before for event in events] == growing.sentences(MANY)
     assert all(event.difference.after.replace(" really", "") == event.difference.before for event in events)
     assert {event.reason.origin for event in events} == {"outside"}
-    assert len(fitted) == MANY
+    assert (len(fitted), len(gone_through)) == (MANY, 1)
     assert max(len(choices) for _, choices in scored) == 20
 
 

@@ -52,6 +52,9 @@ class Reasons:
         self._logs_in = lru_cache(maxsize=64)(self._find_logs)
         self._approvals = lru_cache(maxsize=512)(lambda commit: _Approvals(self._decisions(commit)))
         self._upholdings = lru_cache(maxsize=2)(self._find_upholdings)
+        self._overruled = lru_cache(maxsize=8)(
+            lambda commit, head: overrulings([*self._decisions(commit), *self._upholdings(head)])
+        )
         self._upholding = cache(self._read_upholding)
         self._log = lru_cache(maxsize=8)(self._read_log)
 
@@ -88,7 +91,7 @@ class Reasons:
             return None
         decision, about, each = approval.decision, approval.part.proposal, approval.decided
         reasoning = (each.change.reasoning or each.reason) if fit > _COPIED_IT else ""
-        if lost := overrulings([decision, *self._upholdings(head)]).get((decision.id, about.id, each.change.id)):
+        if lost := self._overruled(commit, head).get((decision.id, about.id, each.change.id)):
             reasoning = (
                 f"This approval was overruled. {lost.reason} The reason for the change was: {reasoning or 'none'}"
             )
