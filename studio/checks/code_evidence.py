@@ -237,6 +237,11 @@ def _marked(lines: list[CodeLine]) -> list[CodeLine]:
 def _commit_behind(past: FileHistory, touches: Sequence[Touch], lines: Sequence[CodeLine]) -> Commit | None:
     line = max((line for line in lines if line.sign), key=lambda line: (line.sign == "-", len(line.text)), default=None)
     for touch in touches if line else ():
-        if line and past.text(touch.old).count(line.text) != past.text(touch.new).count(line.text):
+        if line and _count(line, past.text(touch.old)) != _count(line, past.text(touch.new)):
             return touch.commit
     return None
+
+
+def _count(line: CodeLine, text: str) -> int:
+    """As a whole line, since the one that took its place may well contain it."""
+    return sum(each[:_LONGEST_LINE] == line.text for each in text.split("\n"))

@@ -10,8 +10,8 @@ from studio.knowledge.entry import Landing
 from studio.knowledge.lesson import read_lesson
 from studio.review import Inbox
 from studio.review.my_edits import MyEdits
-from tests.support.curating import GOTCHAS, LESSONS, aged, gotchas, section
-from tests.support.editing import PATTERNS, my_edits
+from tests.support.curating import GOTCHAS, INVOICES, LESSONS, aged, gotchas, section
+from tests.support.editing import FILES, PATTERNS, my_edits
 
 
 class Table:
@@ -187,3 +187,12 @@ def test_a_removed_note_takes_its_index_line_along_and_brings_it_back(repo):
     table.commit()
     assert repo.read(f"{folder}/MEMORY.md") == "- [Make](make.md) — needed\n"
     assert repo.git("log", "-1", "--format=%s") == "Remove 1 lesson and delete 1 file in pay"
+
+
+def test_evidence_names_the_commit_that_only_lengthened_a_line(repo):
+    repo.commit(FILES | {"pay/invoices.py": INVOICES, GOTCHAS: gotchas("Invoices lock")})
+    repo.commit({"pay/invoices.py": INVOICES.replace("300", "3000")}, "Lock later")
+    workspace = repo.open()
+    snapshot = workspace.snapshot()
+    evidence = EvidenceReader(workspace).read(snapshot, snapshot.document(GOTCHAS).entries[0])
+    assert evidence.excerpts[0].commit.subject == "Lock later"
