@@ -97,3 +97,12 @@ def test_many_rows_at_once_and_the_same_evidence_in_health(repo, open_window):
     assert [change.action for change in my_edits(repo)] == ["remove"] * 8
     w.press("Ctrl+Z")
     assert [change.action for change in my_edits(repo)] == ["edit"] * 2
+
+
+def test_home_and_end_go_to_the_first_and_last_lesson(repo, open_window):
+    w = open_window(aged(repo))
+    table = w.go("curate", Place(path=GOTCHAS)).table
+    w.press("End")
+    assert table.selected() == [table.rows[-1]]
+    w.press("Shift+Home")
+    assert table.selected() == list(table.rows) and table.current() == table.rows[0]

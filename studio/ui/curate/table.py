@@ -201,6 +201,11 @@ class LessonTable(QTableView):
     def keyboardSearch(self, search: str) -> None:
         """Letters are decisions here."""
 
+    def moveCursor(self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Home and End go to the first and last row, as in a list, rather than along the row."""
+        ends = {self.CursorAction.MoveHome: 0, self.CursorAction.MoveEnd: len(self.rows) - 1}
+        return self._model.index(ends[action], 0) if action in ends else super().moveCursor(action, modifiers)
+
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
         self._is_in_use |= not self._is_replacing
