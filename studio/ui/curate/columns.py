@@ -53,7 +53,7 @@ def columns_of(state: TableState) -> list[Column]:
     return [
         Column("Lesson", "title", lambda row: entry_label(row.latest), lambda row: entry_label(row.latest).casefold()),
         Column(NEEDS_A_LOOK, "chip", text, urgency, 120, tone=tone),
-        Column("Tokens", "number", lambda row: f"{row.tokens:,}", lambda row: row.tokens, 68, size),
+        Column("Tokens", "number", lambda row: f"{row.tokens:,}", lambda row: row.tokens, 76, size),
         *(of_facet(facet) for facet in state.facets if facet.column),
         Column("Decision", "chip", lambda row: row.outcome, lambda row: row.outcome, 92, tone=outcome_tone),
     ]
