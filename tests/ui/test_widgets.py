@@ -209,3 +209,12 @@ def test_a_button_keeps_its_given_name_and_its_room_follows_its_text(shown):
     toggle.setText("A much longer text")
     card.layout().activate()
     assert toggle.width() == toggle.sizeHint().width()
+
+
+@pytest.mark.parametrize("paragraphs", range(5))  # They shift the code by fractions of a pixel.
+def test_a_line_of_code_does_not_paint_over_the_underscores_above_it(shown, paragraphs):
+    def picture(name):
+        text = "Text\n\n" * paragraphs + f"```\n{name}\nthe next line is longer\n```"
+        return shown(MarkdownView(text)).grab().toImage()
+
+    assert picture("MAX_SIZE") != picture("MAX SIZE")

@@ -19,7 +19,8 @@ p, li {{ line-height: 125%; }} p, ul, ol, pre, table {{ margin-top: 0; margin-bo
 h1, h2, h3, h4, h5, h6 {{ font-weight: 600; margin-top: 10px; margin-bottom: 6px; }}
 h1 {{ font-size: large; }} h2, h3, h4, h5, h6 {{ font-size: medium; }} strong, th {{ font-weight: 600; }}
 code, pre {{ font-family: {code}; font-size: 12px; background-color: {neutral_soft}; color: {neutral}; }}
-pre {{ white-space: pre-wrap; }} a {{ color: {accent}; }} blockquote {{ color: {muted}; margin-left: 14px; }}
+pre {{ white-space: pre-wrap; }} pre code {{ background-color: transparent; }}
+a {{ color: {accent}; }} blockquote {{ color: {muted}; margin-left: 14px; }}
 table {{ border-collapse: collapse; }} td, th {{ border: 1px solid {border}; padding: 4px 8px; }}
 """
 
