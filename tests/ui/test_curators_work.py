@@ -100,6 +100,8 @@ def test_a_note_is_one_row_and_one_removal(repo, open_window):
     w.press("R", "Ctrl+Return")
     assert "Removed: 1 lesson" in w.text(w.dialog()) and w.find("Subject").text() == "Remove 1 lesson in pay"
     w.press("Esc")
+    w.go("knowledge")
+    assert len(my_edits(repo)) == 2 and "1 edit pending" in w.text()
 
 
 def test_a_short_repeat_shows_where_its_twin_is_and_merges_with_it(repo, open_window):

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from studio.errors import StudioError
+from studio.knowledge.memory_index import follows_its_note
 from studio.review import Receipt
 from studio.review.my_edits import EditsReview, MyEdits
 from studio.review.preview import ChangeView
@@ -82,7 +83,8 @@ class PendingEdits(QWidget):
     def _read_review(self) -> None:
         edited, workspace, snapshot = self._navigator.edited, self._session.workspace, self._session.snapshot
         proposal = edited.proposal
-        self._count.setText(f"{counted(len(edited.changes), 'edit')} pending" if proposal else "No edits pending")
+        edits = [change for change in edited.changes if not follows_its_note(change)] or edited.changes
+        self._count.setText(f"{counted(len(edits), 'edit')} pending" if proposal else "No edits pending")
         self._undo.setEnabled(bool(edited.undo))
         self._redo.setEnabled(bool(edited.redo))
         self._in_inbox.setEnabled(bool(proposal))
