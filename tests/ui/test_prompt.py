@@ -123,3 +123,13 @@ def test_an_assumed_prompt_is_checked_by_the_users_own_command(open_window, repo
     assert "Not loaded" in [row.title for row in parts.rows]
     window.click("Close")
     assert "Always loaded. The prompt that your command printed has all of it. Checked" in window.text()
+
+
+def test_no_task_is_asked_for_where_there_are_no_principles(repo, open_window):
+    repo.commit(
+        {".claude/agents/pay.md": "---\nname: pay\n---\nPay.\n", "docs/decisions/adr-0001-cents.md": "# Cents\n"}
+    )
+    window = open_window(repo)
+    open_prompt(window, "pay")
+    assert not window.find_all("Task") and window.find("Design context", QComboBox).count() == 2
+    window.click("Close")

@@ -134,6 +134,10 @@ class Layout(ABC):
             return Loading("never", reasons[0])
         return Loading("always", "It is part of the agent's prompt.")
 
+    def principles(self, tree: Tree, agent: Agent) -> list[str]:
+        """The files that a task can bring into the prompt."""
+        return []
+
     def always_loaded(self, tree: Tree, agent: Agent) -> Prompt:
         """The part of the prompt that counts towards the budget."""
         return self.prompt(tree, agent, "", "")

@@ -112,17 +112,22 @@ class Specialist(Layout):
 
     def prompt(self, tree: Tree, agent: Agent, task: str, design: str) -> Prompt:
         definition = [info for info in agent.documents if info.access == "people"]
-        project = project_of(definition[0].path) if definition else ""
         indexes = [info for info in agent.documents if info.role == "memory" and is_index(info.path)]
         return Prompt(
             (
                 *file_parts(tree, definition),
-                *_matching_principles(tree, join(project, "docs/principles"), task),
+                *_matching_principles(tree, self.principles(tree, agent) if task else [], task),
                 *file_parts(tree, [info for info in agent.documents if info.access == "open" and not info.role]),
                 *memory_parts(tree, [info for info in indexes if self.loading(tree, agent, info).when == "always"]),
                 *request_parts(tree, task, design),
             )
         )
+
+    def principles(self, tree: Tree, agent: Agent) -> list[str]:
+        project = next((project_of(info.path) for info in agent.documents if info.access == "people"), "")
+        folder = join(project, "docs/principles").lower()
+        inside = (path for path in tree.paths if folder_of(path).lower() == folder)
+        return [path for path in inside if path.lower().endswith(".md") and not tree.is_link(path)]
 
     def loading(self, tree: Tree, agent: Agent, info: DocumentInfo) -> Loading:
         if info.role == "memory":
@@ -217,15 +222,14 @@ def _project_of(definitions_folder: str) -> str:
     return folder_of(folder_of(definitions_folder))
 
 
-def _matching_principles(tree: Tree, folder: str, task: str) -> list[Part]:
+def _matching_principles(tree: Tree, paths: list[str], task: str) -> list[Part]:
     """The principles that bear on a task, by keywords."""
     parts = []
-    for path in tree.paths if task else ():
-        if folder_of(path).lower() == folder.lower() and path.lower().endswith(".md") and not tree.is_link(path):
-            text = text_of(tree, path)
-            if matched := [word for word in _keywords(tree, path, text) if _mentions(task, word)]:
-                why = "The task mentions " + ", ".join(f"“{word}”" for word in matched)
-                parts.append(Part(f"Principle: {label_of(path)}", text, path, why))
+    for path in paths:
+        text = text_of(tree, path)
+        if matched := [word for word in _keywords(tree, path, text) if _mentions(task, word)]:
+            why = "The task mentions " + ", ".join(f"“{word}”" for word in matched)
+            parts.append(Part(f"Principle: {label_of(path)}", text, path, why))
     return parts
 
 

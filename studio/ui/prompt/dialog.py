@@ -42,7 +42,9 @@ class PromptDialog(Dialog):
         self._task.setAccessibleName("Task")
         self._design = ChoiceBox("Design context", {"": "No design context"})
         self._design.setFixedWidth(220)
-        self._request = boxed(row(self._task, self._design, grow=self._task))
+        request = row(self._task, self._design, grow=self._task)
+        request.addStretch(0)  # It takes the room when the task is hidden.
+        self._request = boxed(request)
         self._folder = PathField(self._session, lambda _: True, "The top folder", folders_only=True)
         self._folder.setAccessibleName("Started in")
         self._folder.setFixedWidth(170)
@@ -121,14 +123,15 @@ class PromptDialog(Dialog):
         self._text = found.text
         self._copy.setEnabled(bool(found.text))
         self._size.setText(f"About {found.tokens:,} tokens ({in_words(found.tokens)}), estimated from its length")
-        self._request.setVisible(found.takes_a_task)
+        self._request.setVisible(found.has_principles or bool(found.decision_records))
+        self._task.setVisible(found.has_principles)
         for path in found.decision_records if self._design.count() == 1 else ():
             self._design.addItem(name_of(path), path)
         self._design.setVisible(bool(found.decision_records))
         listed, rest = found.matches[:_MATCHES_LISTED], len(found.matches) - _MATCHES_LISTED
         matches = "\n".join([*listed, *([f"And {rest} more, marked in the list."] if rest > 0 else [])])
         self._matches.show_notice(matches or "No principle matches this task.", "success" if matches else "neutral")
-        self._matches.setVisible(found.takes_a_task and bool(self._task.text().strip()))
+        self._matches.setVisible(found.has_principles and bool(self._task.text().strip()))
         link = ("Run it again…" if found.is_observed else "Check against the real prompt…", self._ask_for_command)
         self._sureness.show_notice(found.sureness, "neutral", *([link] if found.can_be_observed else []))
         self._parts.set_rows(found.rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from studio.knowledge.design_records import decision_records_among
+from studio.knowledge.layouts import layout_of
 from studio.knowledge.layouts.base import Agent
 from studio.knowledge.loading import CERTAINTY_LABELS, WHEN_LABELS, Context, ContextFile, Cut, Loading
 from studio.knowledge.paths import folder_of, label_of, name_of
@@ -50,7 +51,7 @@ class PromptOutline:
     can_be_observed: bool = False
     is_observed: bool = False
     matches: tuple[str, ...] = ()
-    takes_a_task: bool = False
+    has_principles: bool = False
     decision_records: tuple[str, ...] = ()
 
 
@@ -105,8 +106,9 @@ def _whole(prompt: Prompt, cuts: dict[str, Cut], caption: str) -> Row:
 def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> PromptOutline:
     if real := snapshot.real_prompts.get(agent.id):
         return _real_outline(snapshot, agent, real)
-    prompt = snapshot.prompt(agent, task, design)
-    takes_a_task = any(not part.path for part in (prompt if task else snapshot.prompt(agent, "?")).parts)
+    has_principles = bool(layout_of(agent).principles(snapshot, agent))
+    prompt = snapshot.prompt(agent, task if has_principles else "", design)
+    takes_a_design = any(not part.path for part in snapshot.prompt(agent, "?").parts)  # It comes with the task.
     matches = tuple(f"{part.label}. {part.why}." for part in prompt.parts if part.why)
     loadings = {info.path: snapshot.loading(info.path) for info in agent.documents if info.access != "log"}
     certainty = least_sure(loadings.values())
@@ -115,9 +117,9 @@ def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> P
     rows += _on_demand(snapshot, prompt, loadings) + _left_out(
         snapshot, agent, {p for p, each in loadings.items() if each.cut}
     )
-    records = tuple(decision_records_among(snapshot.paths))
+    records = tuple(decision_records_among(snapshot.paths)) if takes_a_design else ()
     sure = (sureness, certainty == "assumed", False)
-    return PromptOutline(prompt.text, prompt.tokens, tuple(rows), *sure, matches, takes_a_task, records)
+    return PromptOutline(prompt.text, prompt.tokens, tuple(rows), *sure, matches, has_principles, records)
 
 
 def _real_outline(snapshot: Snapshot, agent: Agent, real: RealPrompt) -> PromptOutline:
