@@ -76,3 +76,22 @@ def test_strips_follow_the_background_check(repo, open_window):
     assert (window.dialogs(), len(Inbox(repo.open()).pending().proposals)) == ([], 1)
     window.click("Still true", strips)
     assert not strips.isVisible()
+
+
+def test_a_repeated_line_is_not_quoted_below_its_own_title(repo, open_window):
+    line = "Run `make lint` before every commit to the billing service."
+    repo.commit({"AGENTS.md": f"# Notes\n\n- {line}\n- Use tabs.\n- {line}\n"})
+    window = open_window(repo)
+    window.go("health")
+    assert window.text().count("before every commit") == 2  # The title and the message.
+    assert "The other" in window.text() and "This one" not in window.text() and window.find("Show")
+
+
+def test_a_repeated_line_too_long_for_the_title_is_quoted_once(repo, open_window):
+    line = (
+        "Run the linter and the type checker before every commit to the billing service, or the build fails at night."
+    )
+    repo.commit({"AGENTS.md": f"# Notes\n\n- {line}\n- Use tabs.\n- {line}\n"})
+    window = open_window(repo)
+    window.go("health")
+    assert window.text().count(f"- {line}") == 1 and "This one" in window.text() and "The other" in window.text()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from studio.checks.finding import ABOUT_TRUTH, Evidence, Finding, brief
 from studio.knowledge.entry import Locator
 from studio.knowledge.entry_labels import plain_title
+from studio.knowledge.markdown_spans import title_of
 from studio.text.invisible import reveal
 from studio.ui.code_cards import CodeCards
 from studio.ui.health import finding_actions
@@ -48,7 +49,10 @@ class _Quote(QWidget):
         caption.addStrut(20)
         self.setLayout(column(caption, self._body, STRETCH, spacing=0))
 
-    def show_evidence(self, evidence: Evidence, document: str, show: Callable[[], object] | None) -> None:
+    def show_evidence(self, evidence: Evidence, document: str, show: Callable[[], object] | None, is_new: bool) -> None:
+        """Of words that the card has shown already, only the way to this copy is left."""
+        self.setVisible(is_new or show is not None)
+        self._body.setVisible(is_new)
         self._show = show or self._show
         self._link.setVisible(show is not None)
         self._caption.setText(f"{evidence.label}, in {document}" if document else evidence.label)
@@ -87,7 +91,7 @@ class FindingCard(Card):
         self._where.setText(self._place_of(finding))
         self._message.setText(reveal(finding.message))
         self.setAccessibleName(finding.title)
-        self._show_evidence(finding.evidence[:_MOST_QUOTES], finding.locator)
+        self._show_evidence(finding.evidence[:_MOST_QUOTES], finding.locator, finding.title)
         self._show_answers([*self._ways_to(finding), *self._answers_to(finding, proposal, silenced)])
         self._show_code(finding.locator if finding.rule in ABOUT_TRUTH and not silenced else None, finding.line)
 
@@ -103,20 +107,24 @@ class FindingCard(Card):
         parts = (finding.agent, info.section, info.label) if info else (finding.agent,)
         return " › ".join(part for part in dict.fromkeys(parts) if part and part != finding.title)
 
-    def _show_evidence(self, evidence: tuple[Evidence, ...], own: Locator | None) -> None:
+    def _show_evidence(self, evidence: tuple[Evidence, ...], own: Locator | None, title: str) -> None:
         twins = all(each.path for each in evidence)
         self._evidence.setDirection(QBoxLayout.Direction.LeftToRight if twins else QBoxLayout.Direction.TopToBottom)
         self._evidence.setSpacing(18 if twins else 8)
         while len(self._quotes) < len(evidence):
             self._quotes.append(_Quote())
             self._evidence.addWidget(self._quotes[-1], 1)
+        said = {brief(title)}  # A one-line lesson is its own title, unless that is cut short.
         for quote, each in zip_longest(self._quotes, evidence):
             if each:
+                words = each.text if "\n" in each.text.strip() else title_of(each.text)
                 info = self._shell.session.snapshot.info(each.path)
                 is_elsewhere = info and each.locator != own
                 show = partial(self._leave, partial(finding_actions.show, self._shell, each)) if is_elsewhere else None
-                quote.show_evidence(each, info.label if info else "", show)
-            quote.setVisible(bool(each))
+                quote.show_evidence(each, info.label if info else "", show, not each.path or words not in said)
+                said.add(words)
+            else:
+                quote.hide()
 
     def _show_answers(self, offered: list[_Answer]) -> None:
         self._answers = offered
