@@ -78,7 +78,8 @@ ENCODINGS = {encoding.name: encoding for encoding in (*_KNOWN, *_WITH_CR.values(
 def encoding_of(data: bytes) -> Encoding:
     from charset_normalizer import from_bytes  # A hook that answers from its index decodes nothing.
 
-    # Left to itself, the library takes short UTF-8 for UTF-16, and turns down text with many symbols.
+    # Left to itself, the library takes UTF-8 with symbols for Windows-1252, and with hidden characters for UTF-16,
+    # where no check would see them.
     wide = ["utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be"] if data.count(0, 0, 200) > 3 else []
     allowed = ["utf_8", "utf_16", "utf_32", "cp1252", *wide]
     sample = 512 if wide else 4  # It only ranks the encodings that fit all of the bytes, and is slow to judge.

@@ -228,3 +228,10 @@ def test_the_nesting_limit_from_both_sides():
     assert parse("a.json", b"[" * 64 + b"]" * 64).problem is None
     for depth in (65, 100_000):
         assert "64" in parse("a.json", b"[" * depth + b"]" * depth).problem.cause
+
+
+@pytest.mark.parametrize("ending", ["\n", "\n\n"])
+@pytest.mark.parametrize("text", ["- ✅", "- a\x1b[31mred\x1b[0m", "- Use pnpm." + "\U000e0073" * 13])
+def test_odd_utf_8_is_not_taken_for_another_encoding(text, ending):
+    document = parse("AGENTS.md", (text + ending).encode())
+    assert (document.text, document.encoding.name) == (text + ending, "UTF-8")
