@@ -21,7 +21,6 @@ def run(folder: Path | None) -> int:
     from studio.ui.startup import start_window
     from studio.user_files import APP
 
-    gc.freeze()
     app = QApplication([APP])
     shell = start_window(app, folder)
     catch_errors(lambda error: shell.session.call_soon(lambda: shell.banner.error(error)))
