@@ -52,7 +52,7 @@ class KeptResults:
     def __init__(self, workspace: Workspace, snapshot: Snapshot, rules: Sequence[str]) -> None:
         self._workspace, self._snapshot = workspace, snapshot
         self._cache = ResultCache("checks", (str(workspace.folder), rules))
-        self._versions: dict[str, str] = {}
+        self._versions: dict[str, str] = {}  # `cache` would make a cycle, which keeps every finding alive.
         self._packed = self._load()
         self.are_there = bool(self._packed)
 

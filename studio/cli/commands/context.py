@@ -33,13 +33,8 @@ def run(args: Arguments) -> Output:
 
 
 def _lines(file: ContextFile) -> list[str]:
-    size = (
-        f" ({counted(file.tokens, 'token')})"
-        if file.text
-        else " (not loaded now)"
-        if file.loading.when == "matching"
-        else ""
-    )
+    unloaded = " (not loaded now)" if file.loading.when == "matching" else ""
+    size = f" ({counted(file.tokens, 'token')})" if file.text else unloaded
     return [
         f"  {file.path}{size}: {file.loading.why}",
         *([f"    Cut off. {cut.why}"] if (cut := file.loading.cut) else []),

@@ -35,8 +35,8 @@ from studio.knowledge.tools.tool_files import ToolFiles
 
 _DEFINITIONS = ".claude/agents"
 ON_DEMAND = "on-demand"
-SIGNPOST = "More lessons, to read when needed"  # The title of the entry that leads there.
 """The folder, among a specialist's files, of those that are left out of its prompt."""
+SIGNPOST = "More lessons, to read when needed"  # The title of the entry that leads there.
 _SHELF_NAME = re.compile(r"specialist|knowledge")
 _NOT_SPECIALISTS = re.compile(r"(^|/)(\.claude/agent-memory|\.squad|\.learnings|\.jules|memory-bank|skills)(/|$)", re.I)
 _DECLARED = re.compile(r"^\W{0,3}(?:keywords|tags|triggers)\W{1,5}(.+)$", re.I | re.M)

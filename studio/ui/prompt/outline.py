@@ -108,7 +108,6 @@ def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> P
         return _real_outline(snapshot, agent, real)
     has_principles = bool(layout_of(agent).principles(snapshot, agent))
     prompt = snapshot.prompt(agent, task if has_principles else "", design)
-    takes_a_design = any(not part.path for part in snapshot.prompt(agent, "?").parts)  # It comes with the task.
     matches = tuple(f"{part.label}. {part.why}." for part in prompt.parts if part.why)
     loadings = {info.path: snapshot.loading(info.path) for info in agent.documents if info.access != "log"}
     certainty = least_sure(loadings.values())
@@ -117,7 +116,9 @@ def agent_outline(snapshot: Snapshot, agent: Agent, task: str, design: str) -> P
     rows += _on_demand(snapshot, prompt, loadings) + _left_out(
         snapshot, agent, {p for p, each in loadings.items() if each.cut}
     )
-    records = tuple(decision_records_among(snapshot.paths)) if takes_a_design else ()
+    records = tuple(decision_records_among(snapshot.paths))
+    if records and all(part.path for part in snapshot.prompt(agent, "?").parts):  # A design comes only with a task.
+        records = ()
     sure = (sureness, certainty == "assumed", False)
     return PromptOutline(prompt.text, prompt.tokens, tuple(rows), *sure, matches, has_principles, records)
 

@@ -1,6 +1,5 @@
 """The system's dialog for choosing a file or a folder, and what a typed path means."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QWidget
 
 from studio.ui.icons import icon
+from studio.user_files import with_home
 
 Wanted = Literal["file", "folder", "new file"]
 _ARROWS = {"backButton": "chevron-left", "forwardButton": "chevron-right", "toParentButton": "arrow-up"}
@@ -15,7 +15,7 @@ _ARROWS = {"backButton": "chevron-left", "forwardButton": "chevron-right", "toPa
 
 def typed_path(text: str, start: Path) -> Path:
     """A relative one begins at `start`, as does a name that only looks like somebody's home folder."""
-    return start / os.path.expanduser(text)
+    return start / with_home(text)
 
 
 def choose_path(
